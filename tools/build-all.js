@@ -1,0 +1,5 @@
+// `npm run build`.
+import { buildAll, ensureInstalled } from './workspace.js';
+
+ensureInstalled();
+buildAll();

@@ -1,0 +1,46 @@
+// Usage: node tools/build.js apps/<name>
+// swc compiles the TypeScript (esbuild cannot emit decorator metadata); esbuild joins the workspace's files.
+// npm packages stay external, so whatever is imported at run time belongs in "dependencies".
+import { cpSync, readFileSync, rmSync } from 'node:fs';
+import { transformFile } from '@swc/core';
+import { build } from 'esbuild';
+
+const app = process.argv[2];
+const outdir = `dist/${app}`;
+const { version } = JSON.parse(readFileSync('package.json', 'utf8'));
+
+const swc = {
+  name: 'swc',
+  setup(bundler) {
+    bundler.onLoad({ filter: /\.ts$/ }, async ({ path }) => {
+      const { code } = await transformFile(path, { sourceMaps: 'inline' });
+      return { contents: code, loader: 'js' };
+    });
+  },
+};
+
+rmSync(outdir, { recursive: true, force: true });
+const { metafile } = await build({
+  entryPoints: [`${app}/src/main.ts`],
+  outdir,
+  outExtension: { '.js': '.mjs' },
+  tsconfig: 'tsconfig.base.json',
+  bundle: true,
+  splitting: true,
+  packages: 'external',
+  platform: 'node',
+  format: 'esm',
+  target: 'node20',
+  sourcemap: true,
+  metafile: true,
+  define: { CROWSNEST_VERSION: JSON.stringify(version) },
+  plugins: [swc],
+});
+
+// Copied, not depended on: swagger-ui-dist brings an install script that reports to its makers.
+if ('apps/gateway/src/docs/docs.controller.ts' in metafile.inputs) {
+  cpSync('apps/gateway/docs-page', `${outdir}/docs-page`, { recursive: true });
+  for (const file of ['swagger-ui-bundle.js', 'swagger-ui.css', 'LICENSE', 'NOTICE']) {
+    cpSync(`node_modules/swagger-ui-dist/${file}`, `${outdir}/docs-page/${file}`);
+  }
+}

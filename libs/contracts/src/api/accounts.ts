@@ -1,0 +1,71 @@
+import { z } from 'zod';
+import { instantSchema } from '../events/cloud-event';
+import { LIMITS } from '../limits';
+import { repoPatternSchema } from '../text/repo-name';
+import { pageQuerySchema } from './paging';
+
+/** From the fewest rights to the most. */
+export const ROLES = ['producer', 'member', 'admin'] as const;
+export const roleSchema = z.enum(ROLES);
+export type Role = z.infer<typeof roleSchema>;
+
+export function roleCovers(held: Role, needed: Role): boolean {
+  return ROLES.indexOf(held) >= ROLES.indexOf(needed);
+}
+
+export const loginSchema = z
+  .string()
+  .trim()
+  .regex(/^[a-zA-Z\d](?:-?[a-zA-Z\d])*$/, 'must be letters, digits and single inner hyphens')
+  .max(39);
+
+export const userSchema = z
+  .object({ id: z.uuid(), login: z.string(), role: roleSchema, createdAt: instantSchema })
+  .meta({ id: 'User' });
+export type User = z.infer<typeof userSchema>;
+
+export const newUserSchema = z.strictObject({ login: loginSchema, role: roleSchema.default('member') });
+export type NewUser = z.infer<typeof newUserSchema>;
+
+/** Who is calling: the user, with the rights of the token in use. */
+export const callerSchema = z.object({
+  id: z.uuid(),
+  login: z.string(),
+  role: roleSchema,
+  repos: z.array(z.string()).optional(),
+});
+export type Caller = z.infer<typeof callerSchema>;
+
+export const meSchema = callerSchema.omit({ id: true });
+export type Me = z.infer<typeof meSchema>;
+
+export const tokenSchema = z
+  .object({
+    id: z.uuid(),
+    name: z.string(),
+    login: z.string(),
+    role: roleSchema,
+    repos: z.array(z.string()).nullable(),
+    createdAt: instantSchema,
+  })
+  .meta({ id: 'Token' });
+export type Token = z.infer<typeof tokenSchema>;
+
+export const issuedTokenSchema = tokenSchema.extend({ token: z.string().describe('Shown only this once') });
+export type IssuedToken = z.infer<typeof issuedTokenSchema>;
+
+export const newTokenSchema = z.strictObject({
+  name: z.string().trim().min(1).max(100),
+  login: loginSchema.nullish().describe('Only an admin may name another login'),
+  role: roleSchema.nullish().describe("Defaults to the user's, and is never higher"),
+  repos: z
+    .array(repoPatternSchema)
+    .min(1)
+    .max(LIMITS.patternsPerToken)
+    .nullish()
+    .describe('For a producer token: the repositories that it may report, such as `acme/*`'),
+});
+export type NewToken = z.infer<typeof newTokenSchema>;
+
+export const tokenQuerySchema = pageQuerySchema.extend({ login: loginSchema.optional() });
+export type TokenQuery = z.infer<typeof tokenQuerySchema>;

@@ -1,0 +1,10 @@
+import { z } from 'zod';
+
+export const livenessSchema = z.object({ status: z.literal('alive') });
+export type Liveness = z.infer<typeof livenessSchema>;
+
+export const readinessSchema = z.object({
+  status: z.enum(['ready', 'unready']),
+  down: z.array(z.string()).describe('What cannot work, such as `ingest: bus`'),
+});
+export type Readiness = z.infer<typeof readinessSchema>;

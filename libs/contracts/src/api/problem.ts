@@ -1,0 +1,62 @@
+import { z } from 'zod';
+
+export const PROBLEM_CONTENT_TYPE = 'application/problem+json';
+
+export const faultSchema = z.object({
+  entry: z.int().optional().describe('The place in a batch, counted from 1'),
+  field: z.string().optional(),
+  message: z.string(),
+});
+export type Fault = z.infer<typeof faultSchema>;
+
+/** RFC 9457. */
+export const problemSchema = z
+  .object({
+    type: z.string(),
+    title: z.string(),
+    status: z.int(),
+    detail: z.string(),
+    code: z.string().describe('A stable name for the cause'),
+    errors: z.array(faultSchema).optional(),
+    requestId: z.string(),
+  })
+  .meta({ id: 'Problem' });
+export type Problem = z.infer<typeof problemSchema>;
+
+export function describeFault({ entry, field, message }: Fault): string {
+  if (entry === undefined) return field ? `${field} ${message}` : message;
+  return field ? `Entry ${entry}: ${field} ${message}` : `Entry ${entry} ${message}`;
+}
+
+/** Words zod's issues so that they read on from the field's name. A schema's own message wins. */
+export const plainWording: z.core.$ZodErrorMap = (issue) => {
+  switch (issue.code) {
+    case 'invalid_type':
+      if (issue.input === undefined || issue.input === null) return 'is required';
+      return `must be ${TYPE_NAMES[issue.expected] ?? `a ${issue.expected}`}`;
+    case 'invalid_value':
+      return issue.input === undefined ? 'is required' : `must be one of: ${issue.values.join(', ')}`;
+    case 'too_big':
+      return `must be at most ${issue.maximum}${UNITS[issue.origin] ?? ''}`;
+    case 'too_small':
+      return issue.origin in UNITS && issue.minimum === 1 ? 'must not be empty' : `must be at least ${issue.minimum}`;
+    default:
+      return undefined;
+  }
+};
+
+const TYPE_NAMES: Readonly<Record<string, string>> = {
+  string: 'text',
+  int: 'a whole number',
+  object: 'a JSON object',
+  array: 'a list',
+};
+const UNITS: Readonly<Record<string, string>> = { string: ' characters', array: ' items' };
+
+export function faultsOf(error: z.ZodError): Fault[] {
+  return error.issues.flatMap((issue) =>
+    issue.code === 'unrecognized_keys'
+      ? issue.keys.map((key) => ({ field: [...issue.path, key.slice(0, 100)].join('.'), message: 'is not known here' }))
+      : [{ field: issue.path.join('.') || undefined, message: issue.message }],
+  );
+}

@@ -1,0 +1,44 @@
+import type { z } from 'zod';
+import { describeFault, faultsOf, plainWording, type Fault } from './problem';
+
+/** The `code` of each problem document, with its HTTP status. */
+export const REFUSAL_STATUS = {
+  'bad-input': 400,
+  unauthenticated: 401,
+  'bad-signature': 401,
+  forbidden: 403,
+  'not-found': 404,
+  'name-taken': 409,
+  'ticket-merged': 409,
+  'not-replayable': 409,
+  'stale-version': 412,
+  'too-large': 413,
+  'unsupported-encoding': 415,
+  'rate-limited': 429,
+} as const;
+export type RefusalCode = keyof typeof REFUSAL_STATUS;
+
+/** An expected "no": nothing has happened, and the message tells the caller why. */
+export class Refusal extends Error {
+  constructor(
+    readonly code: RefusalCode,
+    message: string,
+    readonly faults?: readonly Fault[],
+  ) {
+    super(message);
+  }
+}
+
+const MOST_FAULTS = 20;
+
+export function refusalOf(faults: readonly Fault[], code: RefusalCode = 'bad-input'): Refusal {
+  const shown = faults.slice(0, MOST_FAULTS);
+  const rest = faults.length > shown.length ? [`and ${faults.length - shown.length} more`] : [];
+  return new Refusal(code, [...shown.map(describeFault), ...rest].join('; '), shown);
+}
+
+export function parseOrRefuse<T>(schema: z.ZodType<T>, input: unknown): T {
+  const result = schema.safeParse(input, { error: plainWording });
+  if (!result.success) throw refusalOf(faultsOf(result.error));
+  return result.data;
+}

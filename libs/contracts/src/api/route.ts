@@ -1,0 +1,33 @@
+import type { z } from 'zod';
+import { LIMITS } from '../limits';
+import type { Role } from './accounts';
+
+export const SERVICE_NAMES = ['gateway', 'ingest', 'tickets'] as const;
+export type ServiceName = (typeof SERVICE_NAMES)[number];
+
+/** The least role that may call a route. A `signature` route has no caller: its service checks the body's signature. */
+export type Access = 'public' | 'signature' | Role;
+
+/** One public route. Routing, access checks and the OpenAPI document all follow from it. */
+export interface Route {
+  readonly method: 'GET' | 'POST' | 'PUT' | 'PATCH' | 'DELETE';
+  /** Parameters are written `:name`. */
+  readonly path: string;
+  readonly service: ServiceName;
+  readonly access: Access;
+  readonly tag: string;
+  readonly summary: string;
+  readonly description?: string;
+  readonly query?: z.ZodObject;
+  /** Request headers that matter, each with its meaning. */
+  readonly headers?: Readonly<Record<string, string>>;
+  readonly body?: z.ZodType;
+  readonly status: number;
+  readonly response?: z.ZodType;
+  /** Refusals besides those that every route has, each with its meaning. */
+  readonly refusals?: Readonly<Record<number, string>>;
+}
+
+export function bodyLimitOf(route: Route): number {
+  return route.path.startsWith('/webhooks/') ? LIMITS.webhookBodyBytes : LIMITS.bodyBytes;
+}

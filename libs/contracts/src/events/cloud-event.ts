@@ -1,0 +1,42 @@
+import { z } from 'zod';
+import type { ServiceName } from '../api/route';
+
+export const instantSchema = z.iso.datetime();
+
+/** A CloudEvents 1.0 document in JSON. Each kind of event narrows `type` and adds `data`. */
+export const cloudEventSchema = z.object({
+  specversion: z.literal('1.0'),
+  id: z.string().min(1),
+  source: z.string().min(1),
+  type: z.string().min(1),
+  time: instantSchema,
+  subject: z.string().min(1),
+});
+export type CloudEvent = z.infer<typeof cloudEventSchema>;
+
+/** An event from an outbox. A subject's events are numbered from 1, with no gaps. */
+export const numberedEventSchema = cloudEventSchema.extend({ subjectsequence: z.int().min(1) });
+export type NumberedEvent = z.infer<typeof numberedEventSchema>;
+
+interface EventFacts<Type extends string, Data> {
+  readonly type: Type;
+  readonly time: string;
+  readonly subject: string;
+  readonly data: Data;
+}
+
+export function cloudEvent<Type extends string, Data>(
+  service: ServiceName,
+  id: string,
+  facts: EventFacts<Type, Data>,
+): CloudEvent & EventFacts<Type, Data> {
+  return { specversion: '1.0', id, source: `/crowsnest/${service}`, ...facts };
+}
+
+export function numberedEvent<Type extends string, Data>(
+  service: ServiceName,
+  number: number,
+  facts: EventFacts<Type, Data>,
+): NumberedEvent & EventFacts<Type, Data> {
+  return { subjectsequence: number, ...cloudEvent(service, `${facts.subject}:${number}`, facts) };
+}

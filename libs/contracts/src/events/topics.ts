@@ -1,0 +1,10 @@
+/** On Kafka each name follows the topic prefix, `crowsnest.` by default. */
+export const TOPICS = {
+  workflowEvents: 'workflow-events',
+  workflowRuns: 'workflow-runs',
+  ticketEvents: 'ticket-events',
+  accountEvents: 'account-events',
+  deadLetters: 'dead-letters',
+} as const;
+
+export type Topic = (typeof TOPICS)[keyof typeof TOPICS];

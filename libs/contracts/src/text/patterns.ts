@@ -1,0 +1,23 @@
+/**
+ * Whether the text fits a pattern in which `*` stands for any characters, slashes included.
+ * Glob libraries compile to regular expressions, which a pattern with many stars can stall; this never backtracks.
+ */
+export function matchesPattern(pattern: string, text: string): boolean {
+  const [prefix = '', ...pieces] = pattern.split('*');
+  const suffix = pieces.pop();
+  if (suffix === undefined) return text === pattern;
+  if (!text.startsWith(prefix)) return false;
+
+  let position = prefix.length;
+  for (const piece of pieces) {
+    const found = text.indexOf(piece, position);
+    if (found < 0) return false;
+    position = found + piece.length;
+  }
+  return text.length - position >= suffix.length && text.endsWith(suffix);
+}
+
+/** No patterns means no restriction. Letter case does not matter. */
+export function isRepoAllowed(patterns: readonly string[] | undefined, repo: string): boolean {
+  return patterns?.some((pattern) => matchesPattern(pattern.toLowerCase(), repo.toLowerCase())) ?? true;
+}

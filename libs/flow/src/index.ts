@@ -1,0 +1,5 @@
+export * from './chunks';
+export * from './errors';
+export * from './group-commit';
+export * from './routine';
+export * from './waiting';

@@ -1,0 +1,43 @@
+import { setTimeout as delay } from 'node:timers/promises';
+import { UnavailableError } from './errors';
+
+/** Returns early, without an error, once the signal is aborted. */
+export async function pause(milliseconds: number, signal?: AbortSignal): Promise<void> {
+  await delay(milliseconds, undefined, { signal }).catch(() => undefined);
+}
+
+/** Doubles with each attempt (counted from 1), with jitter so that rivals do not collide again. */
+export function backOffMs(attempt: number, firstMs = 50, longestMs = 5_000): number {
+  return Math.min(longestMs, firstMs * 2 ** (attempt - 1)) * (0.5 + Math.random() / 2);
+}
+
+/** Stops waiting for the work, which itself goes on. */
+export async function withDeadline<T>(work: Promise<T>, milliseconds: number, what: string): Promise<T> {
+  let timer: NodeJS.Timeout | undefined;
+  const deadline = new Promise<never>((_, reject) => {
+    timer = setTimeout(
+      () => reject(new UnavailableError(`${what} did not answer within ${milliseconds / 1000} s`)),
+      milliseconds,
+    );
+  });
+  try {
+    return await Promise.race([work, deadline]);
+  } finally {
+    clearTimeout(timer);
+  }
+}
+
+/** What an optimistic write returns when another writer came first. */
+export const LOST_RACE = Symbol('lost race');
+
+const MOST_RACES = 40;
+
+/** Runs a read, decide and write step again until no other writer gets in between. */
+export async function retryLostRaces<T>(step: () => Promise<T | typeof LOST_RACE>): Promise<T> {
+  for (let race = 1; race <= MOST_RACES; race++) {
+    const result = await step();
+    if (result !== LOST_RACE) return result;
+    await pause(backOffMs(race, 4, 200));
+  }
+  throw new UnavailableError('Too many writers are changing the same thing at once');
+}

@@ -1,0 +1,80 @@
+import { randomBytes } from 'node:crypto';
+import { mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { codeOf, messageOf, SetupError } from '@crowsnest/flow';
+import { z } from 'zod';
+
+export type SecretName = 'admin-token' | 'github-webhook-secret';
+
+const runningServerSchema = z.object({ url: z.string(), token: z.string() });
+/** How client commands on this machine reach the `up` that is running. The token dies with that process. */
+export type RunningServer = z.infer<typeof runningServerSchema>;
+
+const RUNNING_SERVER_FILE = 'running.json';
+
+export function randomSecret(): string {
+  return randomBytes(32).toString('hex');
+}
+
+/** The small private files in `CROWSNEST_DATA_DIR`. */
+export class DataFolder {
+  constructor(readonly path: string) {}
+
+  create(): void {
+    this.explainFailure(() => mkdirSync(this.path, { recursive: true, mode: 0o700 }));
+  }
+
+  pathOf(name: string): string {
+    return join(this.path, name);
+  }
+
+  readSecret(name: SecretName): string | undefined {
+    return this.read(name);
+  }
+
+  readOrMakeSecret(name: SecretName): string {
+    return this.read(name) ?? this.write(name, randomSecret());
+  }
+
+  readRunningServer(): RunningServer | undefined {
+    const text = this.read(RUNNING_SERVER_FILE);
+    return text ? this.explainFailure(() => runningServerSchema.parse(JSON.parse(text))) : undefined;
+  }
+
+  noteRunningServer(server: RunningServer): void {
+    this.write(RUNNING_SERVER_FILE, JSON.stringify(server));
+  }
+
+  forgetRunningServer(): void {
+    rmSync(this.pathOf(RUNNING_SERVER_FILE), { force: true });
+  }
+
+  private read(name: string): string | undefined {
+    return this.explainFailure(() => {
+      try {
+        return readFileSync(this.pathOf(name), 'utf8').trim() || undefined;
+      } catch (error) {
+        if (codeOf(error) === 'ENOENT') return undefined;
+        throw error;
+      }
+    });
+  }
+
+  /** Through a rename, so that a crash never leaves half a secret. */
+  private write(name: string, text: string): string {
+    const draft = this.pathOf(`${name}.draft`);
+    this.explainFailure(() => {
+      writeFileSync(draft, `${text}\n`, { mode: 0o600, flush: true });
+      renameSync(draft, this.pathOf(name));
+    });
+    return text;
+  }
+
+  private explainFailure<T>(work: () => T): T {
+    try {
+      return work();
+    } catch (error) {
+      throw new SetupError(`Cannot use the data folder ${this.path} (CROWSNEST_DATA_DIR): ${messageOf(error)}`);
+    }
+  }
+}

@@ -1,0 +1,86 @@
+import { readFileSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { isIP } from 'node:net';
+import { join, resolve } from 'node:path';
+import { describeFault, faultsOf, plainWording } from '@crowsnest/contracts';
+import { messageOf, SetupError } from '@crowsnest/flow';
+import { z } from 'zod';
+import type { Environment } from './env-file';
+
+export const flag = z.stringbool({ error: 'must be true or false' });
+
+export const list = z.string().transform((text) =>
+  text
+    .split(',')
+    .map((item) => item.trim())
+    .filter(Boolean),
+);
+
+export const webUrl = z
+  .url({ protocol: /^https?$/, error: 'must be an http or https URL' })
+  .transform((url) => url.replace(/\/+$/, ''));
+
+export const fileContents = z.string().transform((path, context) => {
+  try {
+    return readFileSync(expandHome(path), 'utf8');
+  } catch (error) {
+    context.addIssue({ code: 'custom', message: `cannot be read: ${messageOf(error)}` });
+    return z.NEVER;
+  }
+});
+
+/** It travels in a header. */
+export const token = z.string().regex(/^[\x21-\x7e]+$/, 'must be printable ASCII, with no spaces');
+
+export function wholeNumber(least: number, most: number): z.ZodType<number> {
+  return z
+    .string()
+    .refine((text) => /^\d+$/.test(text) && Number(text) >= least && Number(text) <= most, {
+      error: `must be a whole number from ${least} to ${most}`,
+    })
+    .transform(Number);
+}
+
+export function word<const Words extends readonly string[]>(words: Words): z.ZodType<Words[number]> {
+  return z.string().toLowerCase().pipe(z.enum(words));
+}
+
+/** Where the server is and keeps its data, which client commands need as well. */
+export const locationFields = {
+  HOST: z
+    .string()
+    .refine((host) => isIP(host) > 0 || /^[\w.-]+$/.test(host), 'must be an IP address or a host name')
+    .default('127.0.0.1'),
+  PORT: wholeNumber(0, 65_535).default(8080),
+  CROWSNEST_DATA_DIR: z
+    .string()
+    .prefault('~/.crowsnest')
+    .transform((path) => resolve(expandHome(path))),
+  CROWSNEST_ADMIN_TOKEN: token.optional(),
+};
+
+/** No shell expands `~` in a `.env` file. */
+function expandHome(path: string): string {
+  return /^~([/\\]|$)/.test(path) ? join(homedir(), path.slice(1)) : path;
+}
+
+/** The address at which this machine reaches a server that listens on `host`. */
+export function localUrl(host: string, port: number): string {
+  const reachable = host === '0.0.0.0' ? '127.0.0.1' : host === '::' ? '::1' : host;
+  return `http://${reachable.includes(':') ? `[${reachable}]` : reachable}:${port}`;
+}
+
+/** Names every fault at once, and never a value. An empty variable counts as unset. */
+export function parseEnvironment<T>(
+  schema: z.ZodType<T>,
+  environment: Environment,
+  crossCheck: (given: Environment) => string[] = () => [],
+): T {
+  const given = Object.fromEntries(
+    Object.entries(environment).map(([name, value]) => [name, value?.trim() || undefined]),
+  );
+  const result = schema.safeParse(given, { error: plainWording });
+  const faults = [...(result.error ? faultsOf(result.error).map(describeFault) : []), ...crossCheck(given)];
+  if (result.success && faults.length === 0) return result.data;
+  throw new SetupError(['Bad settings:', ...faults].join(faults.length > 1 ? '\n  ' : ' '));
+}

@@ -1,0 +1,6 @@
+export * from './client-settings';
+export * from './data-folder';
+export * from './env-file';
+export * from './server-settings';
+export type { KafkaSettings } from './kafka-settings';
+export * from './version';

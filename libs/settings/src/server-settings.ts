@@ -1,0 +1,97 @@
+import type { ServiceName } from '@crowsnest/contracts';
+import { z } from 'zod';
+import type { Environment } from './env-file';
+import { flag, list, locationFields, parseEnvironment, webUrl, wholeNumber, word } from './fields';
+import { kafkaFaults, kafkaFields, kafkaSettings, type KafkaSettings } from './kafka-settings';
+
+export { localUrl } from './fields';
+
+export type BackendName = Exclude<ServiceName, 'gateway'>;
+
+export interface DynamoSettings {
+  /** Unset means the embedded engine. */
+  readonly remote?: { readonly endpoint?: string; readonly region: string };
+  readonly tablePrefix: string;
+  readonly createTables: boolean;
+}
+
+export interface Settings {
+  readonly host: string;
+  readonly port: number;
+  readonly publicUrl?: string;
+  readonly dataDir: string;
+  readonly logLevel: string;
+  readonly adminTokens: readonly string[];
+  readonly internalSecret?: string;
+  readonly githubWebhookSecrets: readonly string[];
+  readonly branchPatterns: readonly string[];
+  readonly requestsPerMinute: number;
+  readonly backendUrls: Readonly<Record<BackendName, string | undefined>>;
+  /** Unset means the embedded log. */
+  readonly kafka?: KafkaSettings;
+  readonly dynamo: DynamoSettings;
+}
+
+const fields = kafkaFields.extend({
+  ...locationFields,
+  CROWSNEST_PUBLIC_URL: webUrl.optional(),
+  CROWSNEST_LOG_LEVEL: word(['debug', 'info', 'warn', 'error', 'silent']).default('info'),
+  CROWSNEST_INTERNAL_SECRET: z.string().optional(),
+  CROWSNEST_GITHUB_WEBHOOK_SECRET: list.default([]),
+  CROWSNEST_BRANCHES: list.default([]),
+  CROWSNEST_RATE_LIMIT: wholeNumber(0, 1_000_000_000).default(600_000),
+  CROWSNEST_INGEST_URL: webUrl.optional(),
+  CROWSNEST_TICKETS_URL: webUrl.optional(),
+  DYNAMODB_ENDPOINT: webUrl.optional(),
+  DYNAMODB_REGION: z
+    .string()
+    .regex(/^[a-z][a-z\d-]*$/, 'must be a region such as eu-west-1')
+    .optional(),
+  DYNAMODB_TABLE_PREFIX: z
+    .string()
+    .regex(/^[\w.-]{1,200}$/, 'must be letters, digits, dots, hyphens and underscores')
+    .default(''),
+  DYNAMODB_CREATE_TABLES: flag.default(true),
+});
+
+/** Reads the settings for `up`, or with a service's name for that service alone. */
+export function readSettings(environment: Environment, alone?: ServiceName): Settings {
+  const read = parseEnvironment(fields, environment, (given) => [
+    ...kafkaFaults(given),
+    ...(alone ? faultsOfRunningAlone(alone, given) : []),
+  ]);
+  const { DYNAMODB_ENDPOINT: endpoint, DYNAMODB_REGION: region } = read;
+  return {
+    host: read.HOST,
+    port: read.PORT,
+    publicUrl: read.CROWSNEST_PUBLIC_URL,
+    dataDir: read.CROWSNEST_DATA_DIR,
+    logLevel: read.CROWSNEST_LOG_LEVEL,
+    adminTokens: read.CROWSNEST_ADMIN_TOKEN ? [read.CROWSNEST_ADMIN_TOKEN] : [],
+    internalSecret: read.CROWSNEST_INTERNAL_SECRET,
+    githubWebhookSecrets: read.CROWSNEST_GITHUB_WEBHOOK_SECRET,
+    branchPatterns: read.CROWSNEST_BRANCHES,
+    requestsPerMinute: read.CROWSNEST_RATE_LIMIT,
+    backendUrls: { ingest: read.CROWSNEST_INGEST_URL, tickets: read.CROWSNEST_TICKETS_URL },
+    kafka: kafkaSettings(read),
+    dynamo: {
+      remote: (endpoint ?? region) ? { endpoint, region: region ?? 'us-east-1' } : undefined,
+      tablePrefix: read.DYNAMODB_TABLE_PREFIX,
+      createTables: read.DYNAMODB_CREATE_TABLES,
+    },
+  };
+}
+
+function faultsOfRunningAlone(service: ServiceName, given: Environment): string[] {
+  const oneProcessOnly = 'is required with `serve`: the embedded engines serve one process, under `up`';
+  const gatewayNeeds = ['CROWSNEST_ADMIN_TOKEN', 'CROWSNEST_INGEST_URL', 'CROWSNEST_TICKETS_URL'];
+  return [
+    ...(given.KAFKA_BROKERS ? [] : [`KAFKA_BROKERS ${oneProcessOnly}`]),
+    ...((given.DYNAMODB_ENDPOINT ?? given.DYNAMODB_REGION)
+      ? []
+      : [`DYNAMODB_ENDPOINT or DYNAMODB_REGION ${oneProcessOnly}`]),
+    ...['CROWSNEST_INTERNAL_SECRET', ...(service === 'gateway' ? gatewayNeeds : [])]
+      .filter((name) => !given[name])
+      .map((name) => `${name} is required with \`serve ${service}\``),
+  ];
+}

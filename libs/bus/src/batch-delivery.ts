@@ -1,0 +1,71 @@
+import { TOPICS, type ServiceName } from '@crowsnest/contracts';
+import { backOffMs, messageOf, pause, UnavailableError } from '@crowsnest/flow';
+import type { Logger } from 'pino';
+import { eventMessage, type Bus, type BusRecord } from './bus';
+import { deadLetterEvent, isMeantFor, type Rejection } from './dead-letters';
+
+export type RecordsHandler = (records: BusRecord[]) => Promise<readonly Rejection[] | undefined>;
+
+const TRIES_BEFORE_REJECTING = 3;
+
+/** Sees one batch through: each record ends up handled or dead-lettered, unless the consumer stops first. */
+export class BatchDelivery {
+  constructor(
+    private readonly consumer: ServiceName,
+    private readonly handler: RecordsHandler,
+    private readonly bus: Bus,
+    private readonly logger: Logger,
+  ) {}
+
+  async deliver(records: BusRecord[], signal: AbortSignal): Promise<void> {
+    const mine = records.filter((record) => isMeantFor(this.consumer, record));
+    if (mine.length > 0) await this.deadLetter(await this.handleOrIsolate(mine, signal), signal);
+  }
+
+  /** A handler that throws does not say which record is at fault, so the batch is halved until one is left. */
+  private async handleOrIsolate(records: BusRecord[], signal: AbortSignal, tries = 1): Promise<readonly Rejection[]> {
+    try {
+      return (await this.outlastOutage(() => this.handler(records), signal)) ?? [];
+    } catch (error) {
+      signal.throwIfAborted();
+      const [record] = records;
+      if (!record || records.length > 1) {
+        const half = Math.ceil(records.length / 2);
+        const first = await this.handleOrIsolate(records.slice(0, half), signal);
+        return [...first, ...(await this.handleOrIsolate(records.slice(half), signal))];
+      }
+      if (tries < TRIES_BEFORE_REJECTING) {
+        await pause(backOffMs(tries), signal);
+        return this.handleOrIsolate(records, signal, tries + 1);
+      }
+      this.logger.error({ err: error, topic: record.topic, offset: record.offset }, 'A record breaks its handler');
+      return [{ record, reason: `The handler failed: ${messageOf(error)}` }];
+    }
+  }
+
+  private async deadLetter(rejections: readonly Rejection[], signal: AbortSignal): Promise<void> {
+    const [first] = rejections;
+    if (!first) return;
+    const { topic, offset } = first.record;
+    this.logger.warn({ topic, offset, count: rejections.length, reason: first.reason }, 'Rejected records');
+    // Sent back to their own topic, these would go round for ever.
+    if (topic === TOPICS.deadLetters) return;
+
+    const now = new Date();
+    const messages = rejections.map((rejection) => eventMessage(deadLetterEvent(this.consumer, rejection, now)));
+    await this.outlastOutage(() => this.bus.publish(TOPICS.deadLetters, messages), signal);
+  }
+
+  private async outlastOutage<T>(work: () => Promise<T>, signal: AbortSignal): Promise<T> {
+    for (let attempt = 1; ; attempt++) {
+      try {
+        return await work();
+      } catch (error) {
+        if (!(error instanceof UnavailableError)) throw error;
+        this.logger.warn({ cause: error.message, attempt }, 'Cannot handle a batch yet');
+        await pause(backOffMs(attempt), signal);
+        signal.throwIfAborted();
+      }
+    }
+  }
+}

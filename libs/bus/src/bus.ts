@@ -1,0 +1,50 @@
+import type { CloudEvent, Topic } from '@crowsnest/contracts';
+
+export interface Message {
+  /** Messages with one key keep their order. */
+  readonly key: string | null;
+  readonly value: Buffer | null;
+  readonly headers?: Readonly<Record<string, string>>;
+}
+
+export interface BusRecord extends Message {
+  readonly topic: Topic;
+  readonly partition: number;
+  readonly offset: string;
+  /** In epoch milliseconds. */
+  readonly timestamp: number;
+  readonly headers: Readonly<Record<string, string>>;
+}
+
+/**
+ * Gets records of one partition, in order. They are committed once it resolves, and come again if it rejects.
+ * The signal fires when the consumer stops or loses the partition.
+ */
+export type BatchHandler = (records: BusRecord[], signal: AbortSignal) => Promise<void>;
+
+export interface Subscription {
+  isReady(): boolean;
+  /** Waits for the batch in hand. */
+  close(): Promise<void>;
+}
+
+/** Kafka and the embedded log. Delivery is at least once. */
+export interface Bus {
+  /** Resolves once every message is durable. An `UnavailableError` means that any number of them may be. */
+  publish(topic: Topic, messages: readonly Message[]): Promise<void>;
+  /** Members of a group share a topic's records. A new group starts at the oldest. */
+  subscribe(group: string, topic: Topic, handler: BatchHandler): Subscription;
+  isReady(): Promise<boolean>;
+  /** Close subscriptions first. */
+  close(): Promise<void>;
+}
+
+const CLOUD_EVENT_HEADERS = { 'content-type': 'application/cloudevents+json' };
+
+export function eventMessage(event: CloudEvent): Message {
+  return serializedEventMessage(event.subject, JSON.stringify(event));
+}
+
+export function serializedEventMessage(subject: string, json: string): Message {
+  return { key: subject, value: Buffer.from(json), headers: CLOUD_EVENT_HEADERS };
+}

@@ -1,0 +1,82 @@
+import { isUtf8 } from 'node:buffer';
+import { createHash } from 'node:crypto';
+import {
+  cloudEvent,
+  RECORD_REJECTED,
+  shorten,
+  type DeadLetter,
+  type DeadLetterEvent,
+  type ServiceName,
+} from '@crowsnest/contracts';
+import type { BusRecord, Message } from './bus';
+
+/** A record that its consumer can never handle. */
+export interface Rejection {
+  readonly record: BusRecord;
+  readonly reason: string;
+}
+
+/** Marks a replayed record with the one consumer that it is for. */
+const REPLAY_HEADER = 'crowsnest-replay-for';
+
+// Even with the worst escaping, these keep the event under 300 KB.
+const MOST_VALUE_BYTES = 96_000;
+const MOST_HEADERS = 20;
+const MOST_TEXT_CHARACTERS = 300;
+
+/** The same each time the bus delivers this record, and different for any other. */
+export function recordFingerprint({ topic, partition, offset, timestamp, value }: BusRecord): string {
+  return createHash('sha256')
+    .update(`${topic}:${partition}:${offset}:${timestamp}:`)
+    .update(value ?? '')
+    .digest('hex')
+    .slice(0, 32);
+}
+
+export function deadLetterEvent(consumer: ServiceName, { record, reason }: Rejection, now: Date): DeadLetterEvent {
+  const id = createHash('sha256')
+    .update(`${consumer}:${recordFingerprint(record)}`)
+    .digest('hex')
+    .slice(0, 32);
+  const cut = (text: string): string => shorten(text, MOST_TEXT_CHARACTERS);
+  const data: DeadLetter = {
+    id,
+    reason: shorten(reason, 2_000),
+    consumer,
+    topic: record.topic,
+    partition: record.partition,
+    offset: record.offset,
+    rejectedAt: now.toISOString(),
+    key: record.key === null ? null : cut(record.key),
+    headers: Object.fromEntries(
+      Object.entries(record.headers)
+        .slice(0, MOST_HEADERS)
+        .map(([name, value]) => [cut(name), cut(value)]),
+    ),
+    ...keptValue(record.value),
+  };
+  return cloudEvent(consumer, id, { type: RECORD_REJECTED, time: data.rejectedAt, subject: id, data });
+}
+
+function keptValue(value: Buffer | null): Pick<DeadLetter, 'value' | 'valueEncoding' | 'truncated'> {
+  if (value === null) return { value, valueEncoding: 'utf8', truncated: false };
+  const isText = isUtf8(value) && !value.some((byte) => byte < 0x20 && byte !== 0x09 && byte !== 0x0a && byte !== 0x0d);
+  const valueEncoding = isText ? 'utf8' : 'base64';
+  return {
+    value: value.toString(valueEncoding, 0, MOST_VALUE_BYTES),
+    valueEncoding,
+    truncated: value.length > MOST_VALUE_BYTES,
+  };
+}
+
+export function replayMessage(letter: DeadLetter): Message {
+  return {
+    key: letter.key,
+    value: letter.value === null ? null : Buffer.from(letter.value, letter.valueEncoding),
+    headers: { ...letter.headers, [REPLAY_HEADER]: letter.consumer },
+  };
+}
+
+export function isMeantFor(consumer: ServiceName, record: BusRecord): boolean {
+  return (record.headers[REPLAY_HEADER] ?? consumer) === consumer;
+}

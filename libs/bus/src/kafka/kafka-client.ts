@@ -1,0 +1,35 @@
+import { messageOf } from '@crowsnest/flow';
+import type { KafkaSettings } from '@crowsnest/settings';
+import kafkajs, { type Kafka, type SASLOptions } from 'kafkajs';
+import type { Logger } from 'pino';
+import { mendKafkajs } from './mend-kafkajs';
+
+mendKafkajs();
+
+/** Set by hand, because kafkajs changes its defaults under `NODE_ENV=test`. Longer waits are the callers' job. */
+export const QUICK_RETRY = { retries: 3, initialRetryTime: 100, maxRetryTime: 1_000 } as const;
+
+export function kafkaClient(settings: KafkaSettings, logger: Logger, requestTimeout: number): Kafka {
+  return new kafkajs.Kafka({
+    clientId: 'crowsnest',
+    brokers: settings.brokers,
+    ssl: settings.tls,
+    sasl: settings.sasl as SASLOptions | undefined,
+    connectionTimeout: 4_000,
+    requestTimeout,
+    retry: QUICK_RETRY,
+    logLevel: kafkajs.logLevel.INFO,
+    // It logs every passing fault as an error. Those that matter reach our own code, which logs them once.
+    logCreator:
+      () =>
+      ({ namespace, log }): void =>
+        logger.debug({ namespace, cause: log.error as unknown }, log.message),
+  });
+}
+
+/** kafkajs wraps the real cause, sometimes twice. */
+export function rootCause(error: unknown): string {
+  const { cause, errors } = (error ?? {}) as { cause?: unknown; errors?: unknown[] };
+  const inner = cause ?? errors?.[0];
+  return inner ? rootCause(inner) : messageOf(error);
+}

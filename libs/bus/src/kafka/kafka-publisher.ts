@@ -1,0 +1,88 @@
+import { chunkWithin, groupBy, GroupCommit, UnavailableError, withDeadline } from '@crowsnest/flow';
+import kafkajs, { type Kafka, type Producer } from 'kafkajs';
+import type { Message } from '../bus';
+import { QUICK_RETRY, rootCause } from './kafka-client';
+
+interface Publication {
+  readonly topic: string;
+  readonly messages: readonly Message[];
+  readonly giveUpAt: number;
+}
+
+/** kafkajs can hang for 20 s on a dead broker, while an HTTP caller needs its 503 well within 10. */
+const PUBLISH_DEADLINE_MS = 5_000;
+/** Under the broker's default limit of 1 MB for one partition's batch. */
+const MOST_BYTES_PER_SEND = 900_000;
+const RECORD_OVERHEAD_BYTES = 30;
+
+/** Sends one request at a time, which keeps each key's order, with all that waited during the last one. */
+export class KafkaPublisher {
+  private readonly groups = new GroupCommit<Publication>((publications) => this.send(publications));
+  private producer: Producer | undefined;
+
+  constructor(private readonly kafka: Kafka) {}
+
+  publish(topic: string, messages: readonly Message[]): Promise<void> {
+    const giveUpAt = performance.now() + PUBLISH_DEADLINE_MS;
+    return withDeadline(
+      new Promise((resolve, reject) => {
+        this.groups.add({ topic, messages, giveUpAt }).then(() => {
+          // Past this time the messages may have been left out.
+          if (performance.now() < giveUpAt) resolve();
+        }, reject);
+      }),
+      PUBLISH_DEADLINE_MS,
+      'Kafka',
+    );
+  }
+
+  async close(): Promise<void> {
+    await this.groups.idle();
+    await this.producer?.disconnect();
+  }
+
+  private async send(publications: Publication[]): Promise<void> {
+    // Callers who were told "unavailable" while they queued will send again, or not, as they choose.
+    const wanted = publications.filter(({ giveUpAt }) => performance.now() < giveUpAt);
+    const addressed = wanted.flatMap(({ topic, messages }) => messages.map((message) => ({ topic, message })));
+    try {
+      for (const chunk of chunkWithin(addressed, {
+        most: MOST_BYTES_PER_SEND,
+        weigh: ({ message }) => sizeOf(message),
+      })) {
+        const producer = await this.connected();
+        await producer.sendBatch({
+          topicMessages: [...groupBy(chunk, ({ topic }) => topic)].map(([topic, ofTopic]) => ({
+            topic,
+            messages: ofTopic.map(({ message }) => message),
+          })),
+          acks: -1,
+        });
+      }
+    } catch (error) {
+      // A fresh producer starts again from the seed brokers, with no stale leader or dead socket.
+      void this.producer?.disconnect().catch(() => undefined);
+      this.producer = undefined;
+      // Even a "non-retriable" error from kafkajs mostly means that its own retries ran out.
+      throw new UnavailableError(`Kafka did not take the events: ${rootCause(error)}`);
+    }
+  }
+
+  private async connected(): Promise<Producer> {
+    if (this.producer) return this.producer;
+    this.producer = this.kafka.producer({
+      createPartitioner: kafkajs.Partitioners.DefaultPartitioner,
+      allowAutoTopicCreation: false,
+      // kafkajs reuses sequence numbers after a failed send, so a broker could drop a record and still acknowledge it.
+      idempotent: false,
+      retry: QUICK_RETRY,
+    });
+    await this.producer.connect();
+    return this.producer;
+  }
+}
+
+function sizeOf({ key, value, headers = {} }: Message): number {
+  const text = (key ?? '') + Object.entries(headers).join();
+  return RECORD_OVERHEAD_BYTES + Buffer.byteLength(text) + (value?.length ?? 0);
+}

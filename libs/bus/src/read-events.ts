@@ -1,0 +1,39 @@
+import { cloudEventSchema, describeFault, faultsOf, plainWording } from '@crowsnest/contracts';
+import type { z } from 'zod';
+import type { BusRecord } from './bus';
+import type { Rejection } from './dead-letters';
+
+export interface ReadEvents<Event> {
+  readonly events: Event[];
+  readonly rejections: Rejection[];
+}
+
+/** Parses records as events. A well-formed event of an unknown type is skipped: a newer release may have sent it. */
+export function readEvents<Event>(records: readonly BusRecord[], schema: z.ZodType<Event>): ReadEvents<Event> {
+  const read: ReadEvents<Event> = { events: [], rejections: [] };
+  for (const record of records) {
+    const document = parseDocument(record.value);
+    if (!document) {
+      read.rejections.push({ record, reason: 'The record is not a JSON object' });
+      continue;
+    }
+    const result = schema.safeParse(document, { error: plainWording });
+    if (result.success) {
+      read.events.push(result.data);
+      continue;
+    }
+    const faults = faultsOf(result.error);
+    const isNewerType = faults.some(({ field }) => field === 'type') && cloudEventSchema.safeParse(document).success;
+    if (!isNewerType) read.rejections.push({ record, reason: faults.map(describeFault).join('; ') });
+  }
+  return read;
+}
+
+function parseDocument(value: Buffer | null): object | null {
+  try {
+    const document: unknown = JSON.parse(value?.toString() ?? 'null');
+    return typeof document === 'object' ? document : null;
+  } catch {
+    return null;
+  }
+}

@@ -1,0 +1,118 @@
+import {
+  CreateTableCommand,
+  DescribeTableCommand,
+  DescribeTimeToLiveCommand,
+  UpdateTimeToLiveCommand,
+  type CreateTableCommandInput,
+  type KeySchemaElement,
+  type TableDescription,
+} from '@aws-sdk/client-dynamodb';
+import type { TableSpec } from '@crowsnest/entities';
+import { backOffMs, pause, SetupError } from '@crowsnest/flow';
+import { errorName, type Dynamo } from './dynamo';
+
+const MOST_WAITS = 60;
+
+interface Keys {
+  readonly partitionKey?: { readonly name: string };
+  readonly sortKey?: { readonly name: string };
+}
+
+/** Checks each table's keys, after creating it if it is missing and `mayCreate` is on. Replicas may race here. */
+export async function ensureTables(dynamo: Dynamo, specs: readonly TableSpec[], mayCreate: boolean): Promise<void> {
+  await Promise.all(
+    specs.map(async (spec) => {
+      const wanted = tableDefinition(spec);
+      const found = await describe(dynamo, wanted.TableName);
+      if (!found && !mayCreate) {
+        throw new SetupError(`The DynamoDB table ${wanted.TableName} is missing, and DYNAMODB_CREATE_TABLES is off.`);
+      }
+      if (!found) await create(dynamo, wanted);
+      checkKeys(wanted, isUsable(found) ? found : await untilUsable(dynamo, wanted.TableName));
+      if (mayCreate && spec.expiryAttribute) await enableExpiry(dynamo, wanted.TableName, spec.expiryAttribute);
+    }),
+  );
+}
+
+export function tableDefinition({ table, projection }: TableSpec): CreateTableCommandInput & { TableName: string } {
+  const KeySchema = keySchema(table);
+  const indexes = Object.entries(table.indexes as Record<string, Keys>).map(([IndexName, index]) => ({
+    IndexName,
+    KeySchema: keySchema(index),
+    Projection: { ProjectionType: projection },
+  }));
+  const names = new Set([KeySchema, ...indexes.map((index) => index.KeySchema)].flat().map((key) => key.AttributeName));
+  return {
+    TableName: table.getName(),
+    BillingMode: 'PAY_PER_REQUEST',
+    // Every key in the entities library is a string.
+    AttributeDefinitions: [...names].map((AttributeName) => ({ AttributeName, AttributeType: 'S' })),
+    KeySchema,
+    GlobalSecondaryIndexes: indexes.length > 0 ? indexes : undefined,
+  };
+}
+
+function keySchema({ partitionKey, sortKey }: Keys): KeySchemaElement[] {
+  const hash: KeySchemaElement = { AttributeName: partitionKey?.name, KeyType: 'HASH' };
+  return sortKey ? [hash, { AttributeName: sortKey.name, KeyType: 'RANGE' }] : [hash];
+}
+
+async function describe(dynamo: Dynamo, TableName: string): Promise<TableDescription | undefined> {
+  try {
+    return (await dynamo.client.send(new DescribeTableCommand({ TableName }))).Table;
+  } catch (error) {
+    if (errorName((error as Error).cause) === 'ResourceNotFoundException') return undefined;
+    throw error;
+  }
+}
+
+async function create(dynamo: Dynamo, definition: CreateTableCommandInput): Promise<void> {
+  try {
+    await dynamo.client.send(new CreateTableCommand(definition));
+  } catch (error) {
+    if (errorName(error) !== 'ResourceInUseException') throw error;
+  }
+}
+
+function isUsable(table: TableDescription | undefined): table is TableDescription {
+  return table?.TableStatus === 'ACTIVE' || table?.TableStatus === 'UPDATING';
+}
+
+async function untilUsable(dynamo: Dynamo, name: string): Promise<TableDescription> {
+  for (let wait = 1; wait <= MOST_WAITS; wait++) {
+    const table = await describe(dynamo, name);
+    if (isUsable(table)) return table;
+    await pause(backOffMs(wait, 100, 3_000));
+  }
+  throw new SetupError(`The DynamoDB table ${name} did not become active.`);
+}
+
+function checkKeys(wanted: CreateTableCommandInput, found: TableDescription): void {
+  const present = new Set(keyLayout(found));
+  const missing = keyLayout(wanted).filter((part) => !present.has(part));
+  if (missing.length > 0)
+    throw new SetupError(`The DynamoDB table ${wanted.TableName} lacks ${missing.join(' and ')}.`);
+}
+
+function keyLayout(table: TableDescription | CreateTableCommandInput): string[] {
+  const names = (keys: KeySchemaElement[] = []): string => keys.map((key) => key.AttributeName).join(', ');
+  return [
+    `the key (${names(table.KeySchema)})`,
+    ...(table.GlobalSecondaryIndexes ?? []).map((index) => `the index ${index.IndexName} (${names(index.KeySchema)})`),
+  ];
+}
+
+/** Checked at every start, since a crash may have come between creating the table and this. */
+async function enableExpiry(dynamo: Dynamo, TableName: string, AttributeName: string): Promise<void> {
+  const isOn = async (): Promise<boolean> => {
+    const { TimeToLiveDescription } = await dynamo.client.send(new DescribeTimeToLiveCommand({ TableName }));
+    return TimeToLiveDescription?.TimeToLiveStatus?.startsWith('ENABL') ?? false;
+  };
+  if (await isOn()) return;
+  try {
+    const TimeToLiveSpecification = { AttributeName, Enabled: true };
+    await dynamo.client.send(new UpdateTimeToLiveCommand({ TableName, TimeToLiveSpecification }));
+  } catch (error) {
+    if (!(await isOn())) throw error;
+  }
+}

@@ -1,0 +1,60 @@
+import { BatchGetCommand } from '@aws-sdk/lib-dynamodb';
+import { backOffMs, chunksOf, pause, UnavailableError } from '@crowsnest/flow';
+import type { Entity, FormattedItem } from 'dynamodb-toolbox/entity';
+import { EntityFormatter } from 'dynamodb-toolbox/entity/actions/format';
+import pMap from 'p-map';
+
+type Key = Record<string, string>;
+
+const MOST_KEYS_PER_GET = 100;
+const CONCURRENT_GETS = 4;
+const MOST_FRUITLESS_TRIES = 8;
+
+/** Reads the items that exist, strongly consistent and in no order. Keys may repeat. */
+export async function readMany<E extends Entity>(entity: E, keys: readonly Key[]): Promise<FormattedItem<E>[]> {
+  const { table } = entity;
+  const name = table.getName();
+  const formatter = entity.build(EntityFormatter);
+  const distinct = [...new Map(keys.map((key) => [JSON.stringify(key), key])).values()];
+
+  const items: FormattedItem<E>[] = [];
+  const read = async (Keys: Key[]): Promise<Key[]> => {
+    const answer = await table
+      .getDocumentClient()
+      .send(new BatchGetCommand({ RequestItems: { [name]: { Keys, ConsistentRead: true } } }));
+    for (const item of answer.Responses?.[name] ?? []) items.push(formatter.format(item) as FormattedItem<E>);
+    return (answer.UnprocessedKeys?.[name]?.Keys ?? []) as Key[];
+  };
+  await pMap(chunksOf(distinct, MOST_KEYS_PER_GET), (chunk) => untilProcessed(chunk, read), {
+    concurrency: CONCURRENT_GETS,
+  });
+  return items;
+}
+
+export async function readOne<E extends Entity>(entity: E, key: Key): Promise<FormattedItem<E> | undefined> {
+  return (await readMany(entity, [key]))[0];
+}
+
+/** Reads the items behind the entries of a keys-only `GSI1`, in their order. Any that has since gone is left out. */
+export async function readIndexed<E extends Entity>(
+  entity: E,
+  entries: readonly Record<string, unknown>[],
+): Promise<FormattedItem<E>[]> {
+  const keys = entries.map(({ PK, SK }) => ({ PK, SK }) as Key);
+  const items = await readMany(entity, keys);
+  const byPosition = new Map(items.map((item) => [(item as { GSI1SK?: unknown }).GSI1SK, item]));
+  return entries.map(({ GSI1SK }) => byPosition.get(GSI1SK)).filter((item) => item !== undefined);
+}
+
+/** A batch call can succeed and still hand back part of its work. */
+export async function untilProcessed<T>(work: T[], send: (work: T[]) => Promise<T[]>): Promise<void> {
+  let fruitless = 0;
+  for (let left = work; left.length > 0;) {
+    const unprocessed = await send(left);
+    if (unprocessed.length >= left.length && ++fruitless >= MOST_FRUITLESS_TRIES) {
+      throw new UnavailableError('DynamoDB keeps leaving a batch unprocessed');
+    }
+    if (unprocessed.length > 0) await pause(backOffMs(fruitless + 1, 20, 1_000));
+    left = unprocessed;
+  }
+}

@@ -1,0 +1,99 @@
+import type { CancellationReason } from '@aws-sdk/client-dynamodb';
+import { TransactWriteCommand, type TransactWriteCommandInput } from '@aws-sdk/lib-dynamodb';
+import { MEGABYTE } from '@crowsnest/contracts';
+import { backOffMs, chunkWithin, pause, UnavailableError, type Capacity } from '@crowsnest/flow';
+import pMap from 'p-map';
+import { errorName, type Dynamo } from './dynamo';
+
+export type Write = NonNullable<TransactWriteCommandInput['TransactItems']>[number];
+
+/** Takes any of dynamodb-toolbox's write transactions. */
+export function toWrite(action: { params(): Write & { ToolboxItem?: unknown } }): Write {
+  const { Put, Update, Delete, ConditionCheck } = action.params();
+  return Put ? { Put } : Update ? { Update } : Delete ? { Delete } : { ConditionCheck };
+}
+
+/** The condition of an optimistic write: the item is as it was read, where version 0 means absent. */
+export function atVersion(version: number): {
+  condition: { attr: 'version'; exists: false } | { attr: 'version'; eq: number };
+} {
+  return { condition: version === 0 ? { attr: 'version', exists: false } : { attr: 'version', eq: version } };
+}
+
+interface Unit {
+  readonly writes: readonly Write[];
+}
+
+const CAPACITIES: readonly Capacity<Unit>[] = [
+  { most: 100, weigh: ({ writes }) => writes.length },
+  // Under DynamoDB's 4 MB, since `sizeOf` is an estimate.
+  { most: 3.5 * MEGABYTE, weigh: ({ writes }) => writes.reduce((bytes, write) => bytes + sizeOf(write), 0) },
+];
+const CONCURRENT_TRANSACTIONS = 4;
+const MOST_TRIES = 8;
+
+export function fitsOneTransaction(unit: Unit): boolean {
+  return CAPACITIES.every(({ most, weigh }) => weigh(unit) <= most);
+}
+
+/**
+ * Commits each unit wholly or not at all, many to a transaction, and tells `committed` of those that went through.
+ * A unit whose condition fails is left out and holds up no other. No two units may touch one item.
+ */
+export async function commitUnits<U extends Unit>(
+  dynamo: Dynamo,
+  units: readonly U[],
+  committed: (units: U[]) => void,
+): Promise<void> {
+  const failures: unknown[] = [];
+  // Every transaction is waited for, so that none is still running when the caller tries again.
+  await pMap(
+    chunkWithin<U>(units, ...CAPACITIES),
+    async (chunk) => {
+      if (failures.length > 0) return;
+      await transact(dynamo, chunk).then(committed, (error: unknown) => failures.push(error));
+    },
+    { concurrency: CONCURRENT_TRANSACTIONS },
+  );
+  if (failures.length > 0) throw failures[0];
+}
+
+async function transact<U extends Unit>(dynamo: Dynamo, units: U[]): Promise<U[]> {
+  let hopeful = units;
+  for (let tries = 1; hopeful.length > 0;) {
+    const reasons = await send(dynamo, hopeful);
+    if (!reasons) break;
+
+    const invalid = reasons.find(({ Code }) => Code === 'ValidationError');
+    if (invalid) throw new Error(`DynamoDB refused a write: ${invalid.Message}`);
+    const blameless = hopeful.filter(
+      ({ writes }) => !reasons.splice(0, writes.length).some(({ Code }) => Code === 'ConditionalCheckFailed'),
+    );
+    if (blameless.length === hopeful.length) {
+      // What is left is a conflict with another transaction, or throttling.
+      if (tries >= MOST_TRIES) throw new UnavailableError('DynamoDB keeps cancelling a transaction');
+      await pause(backOffMs(tries++, 20, 1_000));
+    }
+    hopeful = blameless;
+  }
+  return hopeful;
+}
+
+/** Returns the reasons, in the order of the writes, if the transaction was cancelled. */
+async function send(dynamo: Dynamo, units: readonly Unit[]): Promise<CancellationReason[] | undefined> {
+  try {
+    await dynamo.documentClient.send(
+      new TransactWriteCommand({ TransactItems: units.flatMap(({ writes }) => writes) }),
+    );
+    return undefined;
+  } catch (error) {
+    if (errorName(error) !== 'TransactionCanceledException') throw error;
+    return [...((error as { CancellationReasons?: CancellationReason[] }).CancellationReasons ?? [])];
+  }
+}
+
+function sizeOf(value: unknown): number {
+  if (typeof value === 'string') return Buffer.byteLength(value);
+  if (typeof value !== 'object' || value === null) return 8;
+  return Object.entries(value).reduce((bytes, [name, inner]) => bytes + name.length + sizeOf(inner), 3);
+}

@@ -1,0 +1,56 @@
+import { afterPrefix, type Level } from '../level';
+import { validated, type Callback } from './dynalite';
+import { TABLES_PREFIX } from './layout';
+import { refusal, type Request, type TableDescription } from './protocol';
+
+/** The tables' descriptions. dynalite's own creates a table in two steps, and a crash between them strands it. */
+export class Catalog {
+  private constructor(
+    private readonly level: Level,
+    private readonly tables: Map<string, TableDescription>,
+  ) {}
+
+  static async open(level: Level): Promise<Catalog> {
+    const stored = await level.values({ gte: TABLES_PREFIX, lt: afterPrefix(TABLES_PREFIX) }).all();
+    const tables = stored.map((json) => JSON.parse(json) as TableDescription);
+    return new Catalog(level, new Map(tables.map((table) => [table.TableName, table])));
+  }
+
+  get(name: unknown): TableDescription {
+    const table = this.tables.get(name as string);
+    if (!table) throw refusal('ResourceNotFoundException', `Requested resource not found: Table: ${String(name)}`);
+    return table;
+  }
+
+  /** `get`, as dynalite calls it. */
+  readonly getTable = (name: string, done: Callback<TableDescription>): void => done(null, this.get(name));
+
+  list(): object {
+    return { TableNames: [...this.tables.keys()].sort() };
+  }
+
+  async create(request: Request): Promise<object> {
+    const table = { ...validated('CreateTable', request), TableStatus: 'ACTIVE' } as TableDescription;
+    if (this.tables.has(table.TableName)) throw refusal('ResourceInUseException', 'Table already exists');
+    await this.save(table);
+    return { TableDescription: table };
+  }
+
+  describeTimeToLive(request: Request): object {
+    const AttributeName = this.get(request.TableName).TimeToLiveAttribute;
+    return { TimeToLiveDescription: { AttributeName, TimeToLiveStatus: AttributeName ? 'ENABLED' : 'DISABLED' } };
+  }
+
+  /** Applies to items that are written from now on. */
+  async updateTimeToLive(request: Request): Promise<object> {
+    const specification = request.TimeToLiveSpecification as { AttributeName: string; Enabled: boolean };
+    const TimeToLiveAttribute = specification.Enabled ? specification.AttributeName : undefined;
+    await this.save({ ...this.get(request.TableName), TimeToLiveAttribute });
+    return { TimeToLiveSpecification: specification };
+  }
+
+  private async save(table: TableDescription): Promise<void> {
+    this.tables.set(table.TableName, table);
+    await this.level.put(TABLES_PREFIX + table.TableName, JSON.stringify(table), { sync: true });
+  }
+}

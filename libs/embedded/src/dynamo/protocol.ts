@@ -1,0 +1,71 @@
+/** DynamoDB's JSON protocol, as far as the engine itself looks into it. */
+
+export interface AttributeValue {
+  S?: string;
+  N?: string;
+  B?: string;
+  SS?: string[];
+  NS?: string[];
+  BS?: string[];
+  L?: AttributeValue[];
+  M?: Item;
+}
+export type Item = Record<string, AttributeValue>;
+export type Request = Record<string, unknown>;
+
+export type KeySchema = { AttributeName: string }[];
+
+export interface IndexDescription {
+  IndexName: string;
+  KeySchema: KeySchema;
+  Projection: { ProjectionType: 'ALL' | 'KEYS_ONLY' | 'INCLUDE'; NonKeyAttributes?: string[] };
+}
+
+export interface TableDescription {
+  TableName: string;
+  TableStatus: 'ACTIVE';
+  KeySchema: KeySchema;
+  GlobalSecondaryIndexes?: IndexDescription[];
+  LocalSecondaryIndexes?: IndexDescription[];
+  /** Not DynamoDB's own field: kept here so that a table is one record. */
+  TimeToLiveAttribute?: string;
+}
+
+/** An answer with status 400, in the shape that dynalite's own errors have. */
+export interface Refusal extends Error {
+  statusCode: number;
+  body: { __type: string };
+}
+
+export function refusal(type: string, message: string, details: object = {}): Refusal {
+  const body = { __type: `com.amazonaws.dynamodb.v20120810#${type}`, message, ...details };
+  return Object.assign(new Error(message), { statusCode: 400, body });
+}
+
+export function isRefusal(error: unknown): error is Refusal {
+  return typeof (error as Partial<Refusal> | undefined)?.body?.__type === 'string';
+}
+
+export function indexesOf(table: TableDescription): IndexDescription[] {
+  return [...(table.GlobalSecondaryIndexes ?? []), ...(table.LocalSecondaryIndexes ?? [])];
+}
+
+/** The size that DynamoDB's limits count. dynalite counts characters, which lets too much through. */
+export function itemBytes(item: Item): number {
+  return sum(Object.entries(item), ([name, value]) => Buffer.byteLength(name) + valueBytes(value));
+}
+
+function valueBytes({ S, N, B, SS, NS, BS, L, M }: AttributeValue): number {
+  if (S !== undefined) return Buffer.byteLength(S);
+  if (N !== undefined) return 1 + Math.ceil(N.length / 2);
+  if (B !== undefined) return Buffer.byteLength(B, 'base64');
+  if (SS) return sum(SS, (S) => valueBytes({ S }));
+  if (NS) return sum(NS, (N) => valueBytes({ N }));
+  if (BS) return sum(BS, (B) => valueBytes({ B }));
+  if (L) return 3 + sum(L, (element) => 1 + valueBytes(element));
+  return M ? 3 + Object.keys(M).length + itemBytes(M) : 1;
+}
+
+function sum<T>(items: T[], weigh: (item: T) => number): number {
+  return items.reduce((total, item) => total + weigh(item), 0);
+}

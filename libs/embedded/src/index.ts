@@ -1,0 +1,3 @@
+export * from './dynamo/embedded-dynamo';
+export * from './folder-lock';
+export * from './log/embedded-log';

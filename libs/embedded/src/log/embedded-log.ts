@@ -1,0 +1,72 @@
+import { EventEmitter } from 'node:events';
+import type { BatchHandler, Bus, Message, Subscription } from '@crowsnest/bus';
+import { TOPICS, type Topic } from '@crowsnest/contracts';
+import { GroupCommit, messageOf, Routine, UnavailableError } from '@crowsnest/flow';
+import type { Logger } from 'pino';
+import { LogStore, type Append } from './log-store';
+import { LogSubscription } from './log-subscription';
+
+const TRIM_EVERY_MS = 60_000;
+/** Kept though every group has them, for a group that joins later. */
+const SPARE_RECORDS = 10_000;
+
+/** The bus for one process: an append-only log in LevelDB, synced before a publish resolves. */
+export class EmbeddedLog implements Bus {
+  private readonly appends = new GroupCommit<Append>((appends) => this.append(appends));
+  private readonly appended = new EventEmitter().setMaxListeners(0);
+  private readonly turns = new Map<string, Promise<unknown>>();
+  private readonly trimming: Routine;
+  private isWritable = true;
+
+  private constructor(
+    private readonly store: LogStore,
+    private readonly logger: Logger,
+  ) {
+    this.trimming = new Routine(
+      TRIM_EVERY_MS,
+      () => this.trim(),
+      (cause) => logger.warn({ cause }, 'Cannot trim the log'),
+    );
+  }
+
+  static async open(path: string, logger: Logger): Promise<EmbeddedLog> {
+    return new EmbeddedLog(await LogStore.open(path), logger);
+  }
+
+  async publish(topic: Topic, messages: readonly Message[]): Promise<void> {
+    if (messages.length > 0) await this.appends.add({ topic, messages });
+  }
+
+  subscribe(group: string, topic: Topic, handler: BatchHandler): Subscription {
+    const { store, appended, logger } = this;
+    const reader = `${topic}/${group}`;
+    const turn = this.turns.get(reader) ?? Promise.resolve();
+    const subscription = new LogSubscription({ store, group, topic, handler, appended, turn, logger });
+    this.turns.set(reader, Promise.all([turn, subscription.finished]));
+    return subscription;
+  }
+
+  isReady(): Promise<boolean> {
+    return Promise.resolve(this.isWritable);
+  }
+
+  async trim(spare = SPARE_RECORDS): Promise<void> {
+    for (const topic of Object.values(TOPICS)) await this.store.trim(topic, spare);
+  }
+
+  async close(): Promise<void> {
+    await Promise.all([this.trimming.stop(), this.appends.idle()]);
+    await this.store.close();
+  }
+
+  private async append(appends: Append[]): Promise<void> {
+    try {
+      await this.store.append(appends, Date.now());
+      this.isWritable = true;
+    } catch (error) {
+      this.isWritable = false;
+      throw new UnavailableError(`The event log cannot be written: ${messageOf(error)}`);
+    }
+    for (const topic of new Set(appends.map((append) => append.topic))) this.appended.emit(topic);
+  }
+}

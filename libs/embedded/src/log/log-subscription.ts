@@ -1,0 +1,67 @@
+import { once, type EventEmitter } from 'node:events';
+import type { BatchHandler, Subscription } from '@crowsnest/bus';
+import type { Topic } from '@crowsnest/contracts';
+import { backOffMs, messageOf, pause } from '@crowsnest/flow';
+import type { Logger } from 'pino';
+import type { LogStore } from './log-store';
+
+export interface LogSubscriptionOptions {
+  readonly store: LogStore;
+  readonly group: string;
+  readonly topic: Topic;
+  readonly handler: BatchHandler;
+  /** Emits a topic's name when it has grown. */
+  readonly appended: EventEmitter;
+  /** Settles when the group's earlier members have left: a topic's one partition has one reader at a time. */
+  readonly turn: Promise<unknown>;
+  readonly logger: Logger;
+}
+
+export class LogSubscription implements Subscription {
+  readonly finished: Promise<void>;
+  private readonly stopping = new AbortController();
+
+  constructor(private readonly options: LogSubscriptionOptions) {
+    const stopped = once(this.stopping.signal, 'abort');
+    this.finished = Promise.race([options.turn, stopped]).then(() => this.keepConsuming());
+  }
+
+  isReady(): boolean {
+    return !this.stopping.signal.aborted;
+  }
+
+  async close(): Promise<void> {
+    this.stopping.abort();
+    await this.finished;
+  }
+
+  private async keepConsuming(): Promise<void> {
+    const { group, topic, logger } = this.options;
+    const { signal } = this.stopping;
+    for (let failures = 1; !signal.aborted; failures++) {
+      try {
+        await this.consume(signal);
+      } catch (error) {
+        if (!signal.aborted) logger.warn({ group, topic, cause: messageOf(error) }, 'Cannot consume; trying again');
+        await pause(backOffMs(failures), signal);
+      }
+    }
+  }
+
+  private async consume(signal: AbortSignal): Promise<void> {
+    const { store, group, topic, handler, appended } = this.options;
+    let position = store.positionOf(topic, group);
+    while (!signal.aborted) {
+      // Saved even before the first batch, so that trimming knows of the group.
+      await store.savePosition(topic, group, position);
+      while (position >= store.endOf(topic)) await once(appended, topic, { signal });
+
+      const end = store.endOf(topic);
+      const records = await store.read(topic, position);
+      const last = records.at(-1);
+      if (last) await handler(records, signal);
+      position = last ? Number(last.offset) + 1 : end;
+    }
+    await store.savePosition(topic, group, position);
+  }
+}

@@ -1,0 +1,18 @@
+import type { BusRecord, Message } from '@crowsnest/bus';
+
+export type StoredRecord = Pick<BusRecord, 'key' | 'value' | 'headers' | 'timestamp'>;
+
+type Head = [timestamp: number, key: string | null, headers: Record<string, string>, hasValue: boolean];
+
+/** One line of JSON, then the value's own bytes. */
+export function encodeRecord({ key, value, headers = {} }: Message, timestamp: number): Buffer {
+  const head: Head = [timestamp, key, headers, value !== null];
+  const line = Buffer.from(`${JSON.stringify(head)}\n`);
+  return value ? Buffer.concat([line, value]) : line;
+}
+
+export function decodeRecord(bytes: Buffer): StoredRecord {
+  const lineEnd = bytes.indexOf(0x0a);
+  const [timestamp, key, headers, hasValue] = JSON.parse(bytes.toString('utf8', 0, lineEnd)) as Head;
+  return { timestamp, key, headers, value: hasValue ? bytes.subarray(lineEnd + 1) : null };
+}

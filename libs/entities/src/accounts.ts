@@ -1,0 +1,65 @@
+import { ROLES } from '@crowsnest/contracts';
+import { Entity } from 'dynamodb-toolbox/entity';
+import { item, list, number, string } from 'dynamodb-toolbox/schema';
+import { sharedTable, type Binding, type ItemKey } from './tables';
+
+export const accountKeys = {
+  /** One partition, so that claiming and listing names are both strongly consistent. It is rarely written. */
+  names: 'NAMES',
+  user: ({ login }: { login: string }): ItemKey => ({ PK: accountKeys.names, SK: login.toLowerCase() }),
+  token: ({ id }: { id: string }): ItemKey => ({ PK: `TOKEN#${id}`, SK: 'TOKEN' }),
+  tokenListings: 'TOKENS',
+  tokenListingsOf: (login: string): string => `${login.toLowerCase()}#`,
+  tokenListing: ({ login, id }: { login: string; id: string }): ItemKey => ({
+    PK: accountKeys.tokenListings,
+    SK: accountKeys.tokenListingsOf(login) + id,
+  }),
+};
+
+const tokenAttributes = {
+  id: string().key(),
+  name: string(),
+  role: string().enum(...ROLES),
+  repos: list(string()).optional(),
+  createdAt: string(),
+};
+
+/** The gateway's table. */
+export class AccountEntities {
+  readonly spec = sharedTable('accounts', this.binding);
+  readonly table = this.spec.table;
+
+  readonly user = new Entity({
+    name: 'User',
+    table: this.table,
+    timestamps: false,
+    schema: item({
+      login: string().key(),
+      id: string(),
+      role: string().enum(...ROLES),
+      createdAt: string(),
+      /** The number of the user's latest event. */
+      version: number(),
+    }),
+    computeKey: accountKeys.user,
+  });
+
+  readonly token = new Entity({
+    name: 'Token',
+    table: this.table,
+    timestamps: false,
+    schema: item({ ...tokenAttributes, login: string(), secretHash: string() }),
+    computeKey: accountKeys.token,
+  });
+
+  /** A copy, not an index, so that a new token is in the very next list. */
+  readonly tokenListing = new Entity({
+    name: 'TokenListing',
+    table: this.table,
+    timestamps: false,
+    schema: item({ ...tokenAttributes, login: string().key() }),
+    computeKey: accountKeys.tokenListing,
+  });
+
+  constructor(private readonly binding: Binding) {}
+}

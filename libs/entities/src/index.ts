@@ -1,0 +1,5 @@
+export * from './accounts';
+export * from './ingest';
+export * from './outbox';
+export * from './tables';
+export * from './tickets';

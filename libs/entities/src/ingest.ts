@@ -1,0 +1,34 @@
+import { Entity } from 'dynamodb-toolbox/entity';
+import { item, number, string } from 'dynamodb-toolbox/schema';
+import { sharedTable, type Binding, type ItemKey } from './tables';
+
+export const ingestKeys = {
+  deadLetter: ({ id }: { id: string }): ItemKey => ({ PK: `DEAD_LETTER#${id}`, SK: 'DEAD_LETTER' }),
+  deadLetters: 'DEAD_LETTERS',
+  deadLetterListing: ({ id, rejectedAt }: { id: string; rejectedAt: string }): { GSI1PK: string; GSI1SK: string } => ({
+    GSI1PK: ingestKeys.deadLetters,
+    GSI1SK: `${rejectedAt}#${id}`,
+  }),
+};
+
+export class IngestEntities {
+  readonly spec = sharedTable('ingest', this.binding);
+  readonly table = this.spec.table;
+
+  readonly deadLetter = new Entity({
+    name: 'DeadLetter',
+    table: this.table,
+    timestamps: false,
+    schema: item({
+      id: string().key(),
+      /** As JSON. */
+      letter: string(),
+      expiresAt: number(),
+      GSI1PK: string(),
+      GSI1SK: string(),
+    }),
+    computeKey: ingestKeys.deadLetter,
+  });
+
+  constructor(private readonly binding: Binding) {}
+}

@@ -1,0 +1,40 @@
+import { Entity, type FormattedItem } from 'dynamodb-toolbox/entity';
+import { item, number, string } from 'dynamodb-toolbox/schema';
+import { shardOf, sortable, type ItemKey, type SharedTable } from './tables';
+
+/** Changing it would hide a subject's older unsent events from whoever publishes its newer ones. */
+const OUTBOX_SHARDS = 16;
+
+const shardPartition = (shard: number): string => `OUTBOX#${shard}`;
+
+export const outboxKeys = {
+  partitions: Array.from({ length: OUTBOX_SHARDS }, (_, shard) => shardPartition(shard)),
+  partitionOf: (subject: string): string => shardPartition(shardOf(subject, OUTBOX_SHARDS)),
+  item: ({ subject, first }: { subject: string; first: number }): ItemKey => ({
+    PK: outboxKeys.partitionOf(subject),
+    SK: `${subject}#${sortable(first)}`,
+  }),
+};
+
+export class OutboxEntities {
+  /** Consecutive events about one subject that are committed but not yet known to be published. */
+  readonly unsent = new Entity({
+    name: 'Unsent',
+    table: this.table,
+    timestamps: false,
+    schema: item({
+      subject: string().key(),
+      first: number().key(),
+      last: number(),
+      topic: string(),
+      committedAt: string(),
+      /** One JSON document a line. */
+      events: string(),
+    }),
+    computeKey: outboxKeys.item,
+  });
+
+  constructor(readonly table: SharedTable) {}
+}
+
+export type Unsent = FormattedItem<OutboxEntities['unsent']>;

@@ -1,0 +1,63 @@
+import { createHash } from 'node:crypto';
+import type { DynamoDBDocumentClient } from '@aws-sdk/lib-dynamodb';
+import { Table } from 'dynamodb-toolbox/table';
+
+/** Ties the definitions here to one DynamoDB. */
+export interface Binding {
+  readonly documentClient: DynamoDBDocumentClient;
+  readonly tablePrefix: string;
+}
+
+/** All that it takes to create a table. */
+export interface TableSpec {
+  readonly table: Table;
+  readonly projection: 'ALL' | 'KEYS_ONLY';
+  readonly expiryAttribute?: typeof EXPIRY_ATTRIBUTE;
+}
+
+export const EXPIRY_ATTRIBUTE = 'expiresAt';
+
+export type ItemKey = { PK: string; SK: string };
+
+const PK = { name: 'PK', type: 'string' } as const;
+const SK = { name: 'SK', type: 'string' } as const;
+const INDEXES = {
+  GSI1: {
+    type: 'global',
+    partitionKey: { name: 'GSI1PK', type: 'string' },
+    sortKey: { name: 'GSI1SK', type: 'string' },
+  },
+} as const;
+
+/** A table for several kinds of item. */
+export type SharedTable = Table<typeof PK, typeof SK, typeof INDEXES>;
+
+/** Its index holds keys only, so that rewriting an item costs no index write. */
+export function sharedTable(name: string, binding: Binding): TableSpec & { readonly table: SharedTable } {
+  const { documentClient, tablePrefix } = binding;
+  return {
+    table: new Table({ name: tablePrefix + name, partitionKey: PK, sortKey: SK, indexes: INDEXES, documentClient }),
+    projection: 'KEYS_ONLY',
+    expiryAttribute: EXPIRY_ATTRIBUTE,
+  };
+}
+
+/** Spreads one logical partition, so that no single key takes every write. */
+export function shardOf(id: string, shards: number): number {
+  return createHash('sha1').update(id).digest().readUInt16BE() % shards;
+}
+
+export function sortable(number: number): string {
+  return String(number).padStart(12, '0');
+}
+
+const DAY_SECONDS = 86_400;
+
+export function expiryAfter(instant: string, days: number): number {
+  return Math.ceil(Date.parse(instant) / 1000) + days * DAY_SECONDS;
+}
+
+/** DynamoDB takes days to remove what has expired, and serves it meanwhile. */
+export function hasExpired({ expiresAt }: { expiresAt: number }, now: Date): boolean {
+  return expiresAt * 1000 < now.getTime();
+}

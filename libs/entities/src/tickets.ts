@@ -1,0 +1,131 @@
+import { TICKET_STATUSES, type Ticket, type TicketStatus } from '@crowsnest/contracts';
+import { Entity } from 'dynamodb-toolbox/entity';
+import { item, list, number, string } from 'dynamodb-toolbox/schema';
+import { Table } from 'dynamodb-toolbox/table';
+import { shardOf, sharedTable, sortable, type Binding, type ItemKey, type TableSpec } from './tables';
+
+/** May grow without a migration, since lists read every shard; it must never shrink. */
+const LIST_SHARDS = 4;
+
+export const ticketKeys = {
+  listShards: (status: TicketStatus): string[] =>
+    Array.from({ length: LIST_SHARDS }, (_, shard) => `${status}#${shard}`),
+  listShard: ({ id, status }: Pick<Ticket, 'id' | 'status'>): string => `${status}#${shardOf(id, LIST_SHARDS)}`,
+  listOrder: ({ id, lastSeenAt }: Pick<Ticket, 'id' | 'lastSeenAt'>): string => `${lastSeenAt}#${id}`,
+
+  /** `alias` is `name:` and a lower-cased name, or `id:`, a host, `/` and the producer's id. */
+  alias: ({ alias }: { alias: string }): ItemKey => ({ PK: `ALIAS#${alias}`, SK: 'ALIAS' }),
+
+  /** A repository has its ticket's id, from before there is a ticket. */
+  repoPartition: (id: string): string => `REPO#${id}`,
+  repo: ({ id }: { id: string }): ItemKey => ({ PK: ticketKeys.repoPartition(id), SK: 'STATE' }),
+  repos: 'REPOS',
+  repoListing: (id: string, fingerprint: string): { GSI1PK: string; GSI1SK: string } => ({
+    GSI1PK: ticketKeys.repos,
+    GSI1SK: `${fingerprint}#${id}`,
+  }),
+  runPage: ({ id, page }: { id: string; page: number }): ItemKey => ({
+    PK: ticketKeys.repoPartition(id),
+    SK: `RUNS#${sortable(page)}`,
+  }),
+  historyPage: ({ id, first }: { id: string; first: number }): ItemKey => ({
+    PK: ticketKeys.repoPartition(id),
+    SK: `HISTORY#${sortable(first)}`,
+  }),
+};
+
+/** Nested values are kept as JSON text, which costs a fraction of DynamoDB's maps to write and read. */
+export class TicketEntities {
+  readonly todos = new Table({
+    name: `${this.binding.tablePrefix}to-dos`,
+    documentClient: this.binding.documentClient,
+    partitionKey: { name: 'id', type: 'string' },
+    indexes: {
+      'repo-status': {
+        type: 'global',
+        partitionKey: { name: 'repo', type: 'string' },
+        sortKey: { name: 'status', type: 'string' },
+      },
+      'status-lastSeenAt': {
+        type: 'global',
+        partitionKey: { name: 'listShard', type: 'string' },
+        sortKey: { name: 'listOrder', type: 'string' },
+      },
+    },
+  });
+  private readonly logSpec = sharedTable('to-dos-log', this.binding);
+  readonly log = this.logSpec.table;
+  readonly specs: readonly TableSpec[] = [{ table: this.todos, projection: 'ALL' }, this.logSpec];
+
+  readonly ticket = new Entity({
+    name: 'Ticket',
+    table: this.todos,
+    timestamps: false,
+    entityAttribute: false,
+    schema: item({
+      id: string().key(),
+      status: string().enum(...TICKET_STATUSES),
+      title: string(),
+      description: string().optional(),
+      createdAt: string(),
+      updatedAt: string(),
+      lastSeenAt: string(),
+      occurrenceCount: number(),
+      source: string(),
+      repo: string(),
+      workflowName: string().optional(),
+      runId: string().optional(),
+      runUrl: string().optional(),
+      lastStatus: string().enum('failure'),
+      message: string().optional(),
+      fingerprint: string(),
+      mergedInto: string().optional(),
+      version: number(),
+      listShard: string(),
+      listOrder: string(),
+    }),
+  });
+
+  /** Points a name, or a producer's id, at a repository. */
+  readonly alias = new Entity({
+    name: 'Alias',
+    table: this.log,
+    timestamps: false,
+    schema: item({
+      alias: string().key(),
+      holder: string(),
+      /** Other repositories that have gone by this name. */
+      namesakes: list(string()).optional(),
+      version: number(),
+    }),
+    computeKey: ticketKeys.alias,
+  });
+
+  readonly repo = new Entity({
+    name: 'Repo',
+    table: this.log,
+    timestamps: false,
+    schema: item({ id: string().key(), version: number(), state: string(), GSI1PK: string(), GSI1SK: string() }),
+    computeKey: ticketKeys.repo,
+  });
+
+  /** Marks of runs that were counted. A page never changes. */
+  readonly runPage = new Entity({
+    name: 'RunPage',
+    table: this.log,
+    timestamps: false,
+    schema: item({ id: string().key(), page: number().key(), marks: string(), expiresAt: number() }),
+    computeKey: ticketKeys.runPage,
+  });
+
+  /** The history entries of one commit, keyed by the version of the first. */
+  readonly historyPage = new Entity({
+    name: 'HistoryPage',
+    table: this.log,
+    timestamps: false,
+    schema: item({ id: string().key(), first: number().key(), entries: string(), expiresAt: number() }),
+    computeKey: ticketKeys.historyPage,
+  });
+
+  constructor(private readonly binding: Binding) {}
+}

@@ -1,0 +1,29 @@
+import { Refusal, roleCovers, type Caller, type Route } from '@crowsnest/contracts';
+import type { FastifyReply, FastifyRequest } from 'fastify';
+
+declare module 'fastify' {
+  interface FastifyRequest {
+    caller: Caller | null;
+  }
+  interface FastifyContextConfig {
+    route?: Route;
+  }
+}
+
+/** How a service learns who is calling: the gateway from a token, the others from the gateway. */
+export abstract class Doorkeeper {
+  /** Runs before the body is read. `route` is undefined where nothing is served. */
+  abstract identify(
+    request: FastifyRequest,
+    route: Route | undefined,
+    reply: FastifyReply,
+  ): Promise<Caller | null> | Caller | null;
+}
+
+export function checkAccess({ access }: Route, caller: Caller | null): void {
+  if (access === 'public' || access === 'signature') return;
+  if (!caller) throw new Refusal('unauthenticated', 'Send a token as `Authorization: Bearer TOKEN`.');
+  if (!roleCovers(caller.role, access)) {
+    throw new Refusal('forbidden', `This needs the role ${access}, and the token has the role ${caller.role}.`);
+  }
+}

@@ -1,0 +1,59 @@
+import { randomUUID } from 'node:crypto';
+import type { IncomingMessage } from 'node:http';
+import { bodyLimitOf, LIMITS, Refusal } from '@crowsnest/contracts';
+import { FastifyAdapter } from '@nestjs/platform-fastify';
+import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
+import { checkAccess, type Doorkeeper } from './access';
+import type { ProblemFilter } from './problems';
+
+const SAFE_REQUEST_ID = /^[\w.:-]{1,100}$/;
+const WHOLE_REQUEST_MS = 120_000;
+
+/** Fastify, set up so that every route has an access rule and a body limit, and gets its body as raw bytes. */
+export function httpAdapter(problems: ProblemFilter, doorkeeper: () => Doorkeeper): FastifyAdapter {
+  const adapter = new FastifyAdapter({
+    bodyLimit: LIMITS.bodyBytes,
+    requestTimeout: WHOLE_REQUEST_MS,
+    genReqId: requestIdOf,
+    routerOptions: { ignoreTrailingSlash: true },
+    // Requests on open connections are served while draining, and never get Fastify's own 503 body.
+    return503OnClosing: false,
+    frameworkErrors: (error: Error, _request: unknown, reply: FastifyReply): void => problems.answer(error, reply),
+    skipMiddie: true,
+  });
+  const fastify = adapter.getInstance<FastifyInstance>();
+
+  fastify.removeAllContentTypeParsers();
+  fastify.addContentTypeParser('*', { parseAs: 'buffer' }, (_request, body, done) => done(null, body));
+  fastify.decorateRequest('caller', null);
+
+  fastify.addHook('onRoute', (options) => {
+    const route = options.config?.route;
+    if (!route) throw new Error(`${options.url} has no access rule: declare it with @Serves`);
+    options.bodyLimit = bodyLimitOf(route);
+  });
+
+  fastify.addHook('onRequest', async (request, reply) => {
+    void reply.header('x-request-id', request.id).header('x-content-type-options', 'nosniff');
+    const { route } = request.routeOptions.config;
+    request.caller = await doorkeeper().identify(request, route, reply);
+    if (!route) throw new Refusal('not-found', `Nothing answers ${request.method} at this path. See /docs.`);
+    checkAccess(route, request.caller);
+    acceptAnyContentType(request);
+  });
+  return adapter;
+}
+
+function requestIdOf({ headers }: IncomingMessage): string {
+  const given = headers['x-request-id'];
+  return typeof given === 'string' && SAFE_REQUEST_ID.test(given) ? given : randomUUID();
+}
+
+function acceptAnyContentType({ headers }: FastifyRequest): void {
+  const encoding = headers['content-encoding']?.toLowerCase();
+  if (encoding && /gzip|deflate|br|zstd/.test(encoding)) {
+    throw new Refusal('unsupported-encoding', 'Send the body uncompressed.');
+  }
+  // Fastify refuses a malformed one, such as `json`.
+  if (!/^[\w.+-]+\/[\w.+-]+\s*(;|$)/.test(headers['content-type'] ?? '')) delete headers['content-type'];
+}

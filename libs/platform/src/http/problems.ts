@@ -1,0 +1,69 @@
+import { STATUS_CODES } from 'node:http';
+import { PROBLEM_CONTENT_TYPE, Refusal, REFUSAL_STATUS, type Problem } from '@crowsnest/contracts';
+import { messageOf, UnavailableError } from '@crowsnest/flow';
+import { Catch, HttpException, type ArgumentsHost, type ExceptionFilter } from '@nestjs/common';
+import type { FastifyReply } from 'fastify';
+import type { Logger } from 'pino';
+import { discardUnreadBody, tooLarge } from './body-limit';
+
+const RETRY_AFTER_SECONDS = 5;
+
+type Cause = Pick<Problem, 'status' | 'code' | 'detail' | 'errors'>;
+
+/** The one place where errors become HTTP answers. */
+@Catch()
+export class ProblemFilter implements ExceptionFilter {
+  constructor(private readonly logger: Logger) {}
+
+  catch(error: unknown, host: ArgumentsHost): void {
+    this.answer(error, host.switchToHttp().getResponse<FastifyReply>());
+  }
+
+  answer(error: unknown, reply: FastifyReply): void {
+    const { id: requestId } = reply.request;
+    const cause = causeOf(statusOf(error) === 413 ? tooLarge(reply.request) : error);
+    const { status } = cause;
+
+    if (status === 500) this.logger.error({ err: error, requestId }, 'A request failed');
+    if (status === 503) this.logger.warn({ cause: messageOf(error), requestId }, 'A request could not be served');
+    if (status === 503) reply.header('retry-after', RETRY_AFTER_SECONDS);
+    if (cause.code === 'unauthenticated') reply.header('www-authenticate', 'Bearer');
+
+    discardUnreadBody(reply.request, reply);
+    const problem: Problem = { type: 'about:blank', title: STATUS_CODES[status] ?? 'Error', ...cause, requestId };
+    void reply
+      .status(status)
+      .header('x-request-id', requestId)
+      .type(PROBLEM_CONTENT_TYPE)
+      .send(JSON.stringify(problem));
+  }
+}
+
+function causeOf(error: unknown): Cause {
+  if (error instanceof Refusal) {
+    const errors = error.faults && [...error.faults];
+    return { status: REFUSAL_STATUS[error.code], code: error.code, detail: error.message, errors };
+  }
+  // The cause names internal hosts, so it goes to the log alone.
+  if (error instanceof UnavailableError) {
+    return {
+      status: 503,
+      code: 'unavailable',
+      detail: 'A store, broker or service is down; /readyz says which. Try again.',
+    };
+  }
+  const status = statusOf(error) ?? 500;
+  if (status < 500) return { status, code: status === 404 ? 'not-found' : 'bad-input', detail: messageOf(error) };
+  return {
+    status: 500,
+    code: 'internal',
+    detail: 'Something went wrong. The log has the cause under this request id.',
+  };
+}
+
+/** Of Nest's and Fastify's own refusals. */
+function statusOf(error: unknown): number | undefined {
+  return error instanceof HttpException
+    ? error.getStatus()
+    : (error as { statusCode?: number } | undefined)?.statusCode;
+}

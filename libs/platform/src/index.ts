@@ -1,0 +1,13 @@
+export * from './engines';
+export { Health } from './health';
+export * from './http/access';
+export * from './http/identity';
+export * from './http/inputs';
+export * from './http/serves';
+export * from './logging';
+export * from './outbox-provider';
+export * from './process';
+export * from './serve-alone';
+export * from './service';
+export * from './service-context';
+export * from './start-service';

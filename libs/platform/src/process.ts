@@ -1,0 +1,51 @@
+import { SetupError } from '@crowsnest/flow';
+
+/** Undoes what was started, in reverse order. */
+export class Cleanup {
+  private readonly steps: (() => unknown)[] = [];
+
+  add(step: () => unknown): void {
+    this.steps.push(step);
+  }
+
+  async run(): Promise<void> {
+    for (let step = this.steps.pop(); step; step = this.steps.pop()) await step();
+  }
+}
+
+const DRAIN_LIMIT_MS = 20_000;
+/** A terminal and npm both pass on one Ctrl-C. */
+const ECHO_MS = 1_000;
+
+/** Starts a server, and at SIGINT or SIGTERM drains it and exits. A second signal does not wait. */
+export async function runUntilSignalled(start: (cleanup: Cleanup) => Promise<void>): Promise<never> {
+  const cleanup = new Cleanup();
+  const signalled = nextSignal();
+  try {
+    // Every step of starting is safe to abandon.
+    await Promise.race([start(cleanup), signalled.then(() => Promise.reject(new StoppedEarly()))]);
+    await signalled;
+  } catch (error) {
+    if (error instanceof StoppedEarly) process.exit(0);
+    console.error(error instanceof SetupError ? error.message : error);
+    process.exitCode = 1;
+  }
+
+  setTimeout(() => abandon('Stopped before everything had drained.'), DRAIN_LIMIT_MS);
+  setTimeout(() => void nextSignal().then(() => abandon('Stopped at once.')), ECHO_MS);
+  await cleanup.run();
+  process.exit();
+}
+
+class StoppedEarly extends Error {}
+
+function nextSignal(): Promise<void> {
+  return new Promise((resolve) => {
+    for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => resolve());
+  });
+}
+
+function abandon(how: string): never {
+  console.error(`${how} Accepted events are safe, and will be handled after the next start.`);
+  process.exit(1);
+}

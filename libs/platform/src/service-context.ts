@@ -1,0 +1,17 @@
+import type { Bus } from '@crowsnest/bus';
+import type { Dynamo } from '@crowsnest/dynamo';
+import type { Settings } from '@crowsnest/settings';
+import type { Logger } from 'pino';
+import type { IdentitySeal } from './http/identity';
+
+/** What a service is given to work with. Any provider can inject it. */
+export class ServiceContext {
+  constructor(
+    readonly settings: Settings,
+    /** Nest's own logger is shared by every app in a process, so each service has this one. */
+    readonly logger: Logger,
+    readonly bus: Bus,
+    readonly dynamo: Dynamo,
+    readonly identitySeal: IdentitySeal,
+  ) {}
+}

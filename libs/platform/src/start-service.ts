@@ -1,0 +1,118 @@
+import 'reflect-metadata';
+import type { Server } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import { BusServer, KeepErrorFilter } from '@crowsnest/bus';
+import { ensureTables } from '@crowsnest/dynamo';
+import type { TableSpec } from '@crowsnest/entities';
+import { codeOf, messageOf, pause, SetupError, UnavailableError } from '@crowsnest/flow';
+import { localUrl, type Settings } from '@crowsnest/settings';
+import { Module, type DynamicModule } from '@nestjs/common';
+import { NestFactory } from '@nestjs/core';
+import type { NestFastifyApplication } from '@nestjs/platform-fastify';
+import type { Logger } from 'pino';
+import type { Engines } from './engines';
+import { areReadable, Health, HealthController } from './health';
+import { Doorkeeper } from './http/access';
+import { httpAdapter } from './http/http-adapter';
+import { IdentitySeal } from './http/identity';
+import { ProblemFilter } from './http/problems';
+import { TrustGateway } from './http/trust-gateway';
+import type { Cleanup } from './process';
+import type { ServiceDefinition } from './service';
+import { ServiceContext } from './service-context';
+
+export interface Host extends Engines {
+  readonly settings: Settings;
+  readonly internalSecret: string;
+  readonly logger: Logger;
+  readonly cleanup: Cleanup;
+}
+
+export interface StartedService {
+  /** Serves any connection that it is handed, whether or not it listens. */
+  readonly server: Server;
+  /** Listens on `HOST` and `PORT`, and returns the URL. */
+  listen(): Promise<string>;
+}
+
+const STORE_WAIT_SECONDS = 20;
+
+@Module({})
+class ServiceRoot {}
+
+export async function startService(service: ServiceDefinition, host: Host): Promise<StartedService> {
+  const { settings, bus, dynamo } = host;
+  const logger = host.logger.child({ service: service.name });
+  const context = new ServiceContext(settings, logger, bus, dynamo, new IdentitySeal(host.internalSecret));
+  const tables = service.tables(dynamo);
+  await prepareTables(tables, context);
+
+  const problems = new ProblemFilter(logger);
+  const app = await NestFactory.create<NestFastifyApplication>(
+    rootModule(service, context),
+    httpAdapter(problems, () => doorkeeper),
+    { logger: false, bodyParser: false, abortOnError: false },
+  );
+  const doorkeeper: Doorkeeper =
+    service.name === 'gateway' ? app.get(Doorkeeper) : new TrustGateway(context.identitySeal);
+  app.useGlobalFilters(problems);
+
+  const strategy = new BusServer(service.name, bus, logger);
+  const consumers = app.connectMicroservice({ strategy }, { deferInitialization: true });
+  consumers.useGlobalFilters(new KeepErrorFilter());
+
+  const health = app.get(Health);
+  health.watchPart(`${service.name}: store`, () => areReadable(tables));
+  health.watchPart(`${service.name}: bus`, async () => strategy.isReady() && (await bus.isReady()));
+
+  host.cleanup.add(() => app.close());
+  await app.init();
+  await app.getHttpAdapter().getInstance().ready();
+  await app.startAllMicroservices();
+
+  return { server: app.getHttpServer(), listen: () => listen(app, settings) };
+}
+
+function rootModule(service: ServiceDefinition, context: ServiceContext): DynamicModule {
+  return {
+    module: ServiceRoot,
+    global: true,
+    imports: [service.module],
+    controllers: [HealthController],
+    providers: [Health, { provide: ServiceContext, useValue: context }],
+    exports: [Health, ServiceContext],
+  };
+}
+
+/** The store may be starting at the same time as we are. */
+async function prepareTables(
+  tables: readonly TableSpec[],
+  { dynamo, settings, logger }: ServiceContext,
+): Promise<void> {
+  const giveUpAt = performance.now() + STORE_WAIT_SECONDS * 1000;
+  for (let attempt = 1; ; attempt++) {
+    try {
+      return await ensureTables(dynamo, tables, settings.dynamo.createTables);
+    } catch (error) {
+      if (!(error instanceof UnavailableError)) throw error;
+      const isUnreachable = /^E[A-Z_]+$/.test(codeOf(error.cause) ?? '');
+      if (!isUnreachable || performance.now() > giveUpAt) {
+        throw new SetupError(`${error.message}. Check DYNAMODB_ENDPOINT, DYNAMODB_REGION and the AWS credentials.`);
+      }
+      if (attempt === 1) logger.warn({ cause: error.message }, `Waiting up to ${STORE_WAIT_SECONDS} s for DynamoDB`);
+      await pause(1_000);
+    }
+  }
+}
+
+async function listen(app: NestFastifyApplication, { host, port }: Settings): Promise<string> {
+  const fastify = app.getHttpAdapter().getInstance();
+  try {
+    await fastify.listen({ host, port });
+  } catch (error) {
+    if (codeOf(error) === 'EADDRINUSE')
+      throw new SetupError(`Port ${port} on ${host} is already in use. Set PORT to another.`);
+    throw new SetupError(`Cannot listen on port ${port} of ${host} (${messageOf(error)}). Check HOST and PORT.`);
+  }
+  return localUrl(host, (fastify.server.address() as AddressInfo).port);
+}

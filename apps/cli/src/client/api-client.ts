@@ -1,0 +1,106 @@
+import { LIMITS, problemSchema, type Page, type Route } from '@crowsnest/contracts';
+import { backOffMs, messageOf, pause } from '@crowsnest/flow';
+import { readClientSettings, type ClientSettings } from '@crowsnest/settings';
+import type { z } from 'zod';
+import { EXIT, Failure } from '../failure';
+
+interface Call {
+  readonly id?: string;
+  readonly query?: Readonly<Record<string, string | number | undefined>>;
+  /** Bytes go as they are, and anything else as JSON. */
+  readonly body?: object;
+  readonly idempotencyKey?: string;
+}
+
+type Answer<R> = R extends { response: z.ZodType<infer T> } ? T : undefined;
+
+const MOST_TRIES = 4;
+const TIMEOUT_MS = 30_000;
+const LONGEST_WAIT_MS = 10_000;
+
+export class ApiClient {
+  constructor(private readonly settings: ClientSettings = readClientSettings(process.env)) {}
+
+  /** Tries again while the server is unavailable, where that cannot do a thing twice. */
+  async call<R extends Route>(route: R, call: Call = {}): Promise<Answer<R>> {
+    const isRepeatable = route.method === 'GET' || route.method === 'PATCH' || call.idempotencyKey !== undefined;
+    for (let tries = 1; ; tries++) {
+      const outcome = await this.send(route, call);
+      if ('answer' in outcome) return outcome.answer as Answer<R>;
+      if (outcome.failure.exitCode !== EXIT.unavailable || !isRepeatable || tries === MOST_TRIES) throw outcome.failure;
+      await pause(Math.min(LONGEST_WAIT_MS, outcome.retryAfterMs || backOffMs(tries, 400)));
+    }
+  }
+
+  async list<Item>(
+    route: Route & { response: z.ZodType<Page<Item>> },
+    query: Call['query'] = {},
+    most = Infinity,
+  ): Promise<Item[]> {
+    const items: Item[] = [];
+    let cursor: string | null | undefined;
+    while (cursor !== null && items.length < most) {
+      const limit = Math.min(LIMITS.pageItems, most - items.length);
+      const page = (await this.call(route, { query: { ...query, limit, cursor } })) as Page<Item>;
+      items.push(...page.items);
+      cursor = page.nextCursor;
+    }
+    return items;
+  }
+
+  private async send(
+    route: Route,
+    call: Call,
+  ): Promise<{ answer: unknown } | { failure: Failure; retryAfterMs?: number }> {
+    let response: Response;
+    let text: string;
+    try {
+      response = await fetch(this.request(route, call));
+      text = await response.text();
+    } catch (error) {
+      const cause = messageOf((error as Error).cause ?? error);
+      return { failure: new Failure(EXIT.unavailable, `Cannot reach Crowsnest at ${this.settings.url}: ${cause}`) };
+    }
+
+    const document = parseJson(text);
+    if (response.status === route.status && (document !== undefined || !route.response)) return { answer: document };
+    const detail =
+      problemSchema.safeParse(document).data?.detail ??
+      `${this.settings.url} answered ${response.status}, and not as Crowsnest does. Check CROWSNEST_URL.`;
+    return {
+      failure: new Failure(exitCodeOf(response.status), detail),
+      retryAfterMs: 1000 * Number(response.headers.get('retry-after')),
+    };
+  }
+
+  private request({ method, path }: Route, { id = '', query = {}, body, idempotencyKey }: Call): Request {
+    const url = new URL(this.settings.url + path.replace(':id', encodeURIComponent(id)));
+    for (const [name, value] of Object.entries(query))
+      if (value !== undefined) url.searchParams.set(name, String(value));
+    return new Request(url, {
+      method,
+      headers: {
+        authorization: `Bearer ${this.settings.token}`,
+        ...(body && { 'content-type': 'application/json' }),
+        ...(idempotencyKey && { 'idempotency-key': idempotencyKey }),
+      },
+      body: body instanceof Uint8Array ? body : JSON.stringify(body),
+      // A redirect would turn a report into a GET.
+      redirect: 'manual',
+      signal: AbortSignal.timeout(TIMEOUT_MS),
+    });
+  }
+}
+
+function exitCodeOf(status: number): Failure['exitCode'] {
+  if (status === 401 || status === 403) return EXIT.denied;
+  return status === 429 || status >= 500 ? EXIT.unavailable : EXIT.refused;
+}
+
+function parseJson(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}

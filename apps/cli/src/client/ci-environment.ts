@@ -1,0 +1,66 @@
+import { fingerprintOf, parseRepo, SOURCES, type PlainEvent } from '@crowsnest/contracts';
+import type { Environment } from '@crowsnest/settings';
+
+export type EventFields = Partial<Record<keyof PlainEvent, string>>;
+
+interface CiJob {
+  readonly repository: EventFields;
+  readonly workflow: EventFields;
+  readonly run: EventFields;
+}
+
+/** Adds what a CI job knows of itself, except where the given fields are plainly about something else. */
+export function withCiFields(given: EventFields, environment: Environment): EventFields {
+  const job = githubActions(environment) ?? gitlabCi(environment);
+  if (!job) return given;
+
+  const isOwn = (field: keyof EventFields, own: EventFields): boolean => !given[field] || given[field] === own[field];
+  // This job's repository id under another name would read as a rename.
+  const isOwnRepo =
+    !given.repo || fingerprintOf(parseRepo(given.repo)?.name ?? '') === fingerprintOf(job.repository.repo ?? '');
+  const isOwnSource = isOwn('source', job.workflow);
+  return {
+    ...(isOwnRepo && job.repository),
+    ...(isOwnSource && (isOwn('workflowName', job.workflow) ? job.workflow : { source: job.workflow.source })),
+    ...(isOwn('runId', job.run) && job.run),
+    ...Object.fromEntries(Object.entries(given).filter(([, value]) => value !== undefined)),
+  };
+}
+
+function githubActions(env: Environment): CiJob | undefined {
+  if (env.GITHUB_ACTIONS !== 'true') return undefined;
+  const server = env.GITHUB_SERVER_URL ?? 'https://github.com';
+  return {
+    repository: {
+      repo: env.GITHUB_REPOSITORY,
+      repoId: env.GITHUB_REPOSITORY_ID,
+      repoHost: URL.canParse(server) ? new URL(server).hostname : undefined,
+    },
+    workflow: { source: SOURCES.githubActions, workflowName: env.GITHUB_WORKFLOW },
+    run: {
+      runId: env.GITHUB_RUN_ID,
+      runAttempt: env.GITHUB_RUN_ATTEMPT,
+      runNumber: env.GITHUB_RUN_NUMBER,
+      runUrl: env.GITHUB_RUN_ID && `${server}/${env.GITHUB_REPOSITORY}/actions/runs/${env.GITHUB_RUN_ID}`,
+      branch: env.GITHUB_HEAD_REF || env.GITHUB_REF_NAME,
+      commit: env.GITHUB_SHA,
+    },
+  };
+}
+
+function gitlabCi(env: Environment): CiJob | undefined {
+  if (env.GITLAB_CI !== 'true') return undefined;
+  // A pipeline's own name is optional, and can differ from run to run.
+  const workflow = env.CI_COMMIT_REF_NAME && `${env.CI_COMMIT_REF_NAME} (${env.CI_PIPELINE_SOURCE ?? 'push'})`;
+  return {
+    repository: { repo: env.CI_PROJECT_PATH, repoId: env.CI_PROJECT_ID, repoHost: env.CI_SERVER_HOST },
+    workflow: { source: SOURCES.gitlabCi, workflowId: workflow, workflowName: env.CI_PIPELINE_NAME || workflow },
+    run: {
+      runId: env.CI_PIPELINE_ID,
+      runNumber: env.CI_PIPELINE_IID,
+      runUrl: env.CI_PIPELINE_URL,
+      branch: env.CI_COMMIT_REF_NAME,
+      commit: env.CI_COMMIT_SHA,
+    },
+  };
+}

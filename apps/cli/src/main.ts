@@ -1,0 +1,48 @@
+import { codeOf, SetupError } from '@crowsnest/flow';
+import { applyEnvFile, VERSION } from '@crowsnest/settings';
+import { Command, CommanderError } from 'commander';
+import { plainText } from './client/output';
+import { addAccountCommands } from './commands/accounts';
+import { addReportCommand } from './commands/report';
+import { addServerCommands } from './commands/server';
+import { addTicketCommands } from './commands/tickets';
+import { EXIT, EXIT_CODE_HELP, Failure } from './failure';
+
+const program = new Command('crowsnest')
+  .description('A self-hosted lookout for people who look after many repositories')
+  .version(VERSION)
+  .option('--data-dir <path>', 'the data folder (CROWSNEST_DATA_DIR)')
+  .addHelpText(
+    'after',
+    `\nClient commands use CROWSNEST_URL and CROWSNEST_TOKEN, else the data folder.\n${EXIT_CODE_HELP}`,
+  )
+  .showHelpAfterError('(add --help for usage)')
+  .exitOverride()
+  .hook('preAction', () => {
+    const { dataDir } = program.opts<{ dataDir?: string }>();
+    if (dataDir) process.env.CROWSNEST_DATA_DIR = dataDir;
+    applyEnvFile();
+  });
+
+addServerCommands(program);
+addReportCommand(program);
+addTicketCommands(program);
+addAccountCommands(program);
+
+// As with `crowsnest tickets | head`.
+process.stdout.on('error', (error) => {
+  if (codeOf(error) !== 'EPIPE') throw error;
+});
+
+try {
+  await program.parseAsync();
+} catch (error) {
+  if (error instanceof CommanderError) {
+    process.exitCode = error.exitCode === 0 ? 0 : EXIT.usage;
+  } else if (error instanceof Failure || error instanceof SetupError) {
+    console.error(error.message.split('\n').map(plainText).join('\n'));
+    process.exitCode = error instanceof Failure ? error.exitCode : EXIT.usage;
+  } else {
+    throw error;
+  }
+}

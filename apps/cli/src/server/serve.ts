@@ -1,0 +1,13 @@
+import type { ServiceName } from '@crowsnest/contracts';
+import { gatewayService } from '@crowsnest/gateway';
+import { ingestService } from '@crowsnest/ingest';
+import { serveAlone } from '@crowsnest/platform';
+import { ticketsService } from '@crowsnest/tickets';
+
+export function serve(name: ServiceName): Promise<never> {
+  return serveAlone(
+    name,
+    ({ backendUrls }) =>
+      ({ gateway: gatewayService(backendUrls), ingest: ingestService, tickets: ticketsService })[name],
+  );
+}

@@ -1,0 +1,55 @@
+import { realpathSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { delimiter, join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { ROUTES } from '@crowsnest/contracts';
+import type { DataFolder, Settings } from '@crowsnest/settings';
+
+/** What `up` prints. `given` holds the settings before any secret was made. */
+export function welcome(url: string, given: Settings, folder: DataFolder): string {
+  const publicUrl = given.publicUrl ?? url;
+  const rows = {
+    'API docs': `${publicUrl}/docs`,
+    'GitHub webhook': publicUrl + ROUTES.receiveGithubWebhook.path,
+    'Webhook secret':
+      given.githubWebhookSecrets.length > 0
+        ? 'set by CROWSNEST_GITHUB_WEBHOOK_SECRET'
+        : folder.pathOf('github-webhook-secret'),
+    'Admin token': given.adminTokens.length > 0 ? 'set by CROWSNEST_ADMIN_TOKEN' : folder.pathOf('admin-token'),
+  };
+  const dataDir = folder.path === join(homedir(), '.crowsnest') ? [] : ['--data-dir', folder.path];
+  const command = [...cliCommand(), 'report', 'acme/api', 'failure', ...dataDir].map(quoted).join(' ');
+  return [
+    `Crowsnest is up at ${url}`,
+    '',
+    ...Object.entries(rows).map(([label, value]) => `  ${label.padEnd(16)}${value}`),
+    '',
+    'Open a first ticket from another terminal:',
+    '',
+    `  ${command}`,
+    '',
+    'Ctrl-C stops the server.',
+  ].join('\n');
+}
+
+/** How to start this very program from any folder. */
+function cliCommand(): string[] {
+  // Relative to the bundle, in dist/apps/cli.
+  const script = fileURLToPath(new URL('../../../bin/crowsnest.js', import.meta.url));
+  // npm lends its scripts folders that another terminal's PATH lacks.
+  const folders = (process.env.PATH ?? '').split(delimiter).filter((folder) => !folder.includes('node_modules'));
+  return folders.some((folder) => leadsTo(join(folder, 'crowsnest'), script)) ? ['crowsnest'] : ['node', script];
+}
+
+function leadsTo(link: string, target: string): boolean {
+  try {
+    return realpathSync(link) === target;
+  } catch {
+    return false;
+  }
+}
+
+function quoted(word: string): string {
+  if (process.platform === 'win32') return /^[\w.:\\/-]+$/.test(word) ? word : `"${word}"`;
+  return /^[\w./:@+-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
+}

@@ -1,0 +1,64 @@
+import {
+  ROUTES,
+  type Caller,
+  type IssuedToken,
+  type Me,
+  type NewToken,
+  type NewUser,
+  type Page,
+  type PageQuery,
+  type Token,
+  type TokenQuery,
+  type User,
+} from '@crowsnest/contracts';
+import { CurrentCaller, Serves, ValidBody, ValidQuery } from '@crowsnest/platform';
+import { Controller, Header, Param } from '@nestjs/common';
+import { AccountsStore } from './accounts.store';
+import { TokensService } from './tokens.service';
+import { UsersService } from './users.service';
+
+@Controller()
+export class AccountsController {
+  constructor(
+    private readonly users: UsersService,
+    private readonly tokens: TokensService,
+    private readonly store: AccountsStore,
+  ) {}
+
+  @Serves(ROUTES.getMe)
+  me(@CurrentCaller() { login, role, repos }: Caller): Me {
+    return { login, role, repos };
+  }
+
+  @Serves(ROUTES.createUser)
+  createUser(@ValidBody(ROUTES.createUser.body) request: NewUser, @CurrentCaller() caller: Caller): Promise<User> {
+    return this.users.create(request, caller);
+  }
+
+  @Serves(ROUTES.listUsers)
+  listUsers(@ValidQuery(ROUTES.listUsers.query) query: PageQuery): Promise<Page<User>> {
+    return this.store.listUsers(query);
+  }
+
+  @Serves(ROUTES.createToken)
+  @Header('cache-control', 'no-store')
+  createToken(
+    @ValidBody(ROUTES.createToken.body) request: NewToken,
+    @CurrentCaller() caller: Caller,
+  ): Promise<IssuedToken> {
+    return this.tokens.create(request, caller);
+  }
+
+  @Serves(ROUTES.listTokens)
+  listTokens(
+    @ValidQuery(ROUTES.listTokens.query) query: TokenQuery,
+    @CurrentCaller() caller: Caller,
+  ): Promise<Page<Token>> {
+    return this.tokens.list(query, caller);
+  }
+
+  @Serves(ROUTES.revokeToken)
+  revokeToken(@Param('id') id: string, @CurrentCaller() caller: Caller): Promise<void> {
+    return this.tokens.revoke(id, caller);
+  }
+}

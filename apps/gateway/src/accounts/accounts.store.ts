@@ -1,0 +1,128 @@
+import {
+  numberedEvent,
+  type AccountEvent,
+  type Page,
+  type PageQuery,
+  type Token,
+  type TokenQuery,
+  type User,
+} from '@crowsnest/contracts';
+import { atVersion, Cursors, Outbox, readOne, sortKeySchema, toWrite, type Write } from '@crowsnest/dynamo';
+import { AccountEntities, accountKeys } from '@crowsnest/entities';
+import { Injectable } from '@nestjs/common';
+import type { FormattedItem } from 'dynamodb-toolbox/entity';
+import { DeleteTransaction } from 'dynamodb-toolbox/entity/actions/transactDelete';
+import { PutTransaction } from 'dynamodb-toolbox/entity/actions/transactPut';
+import { QueryCommand } from 'dynamodb-toolbox/table/actions/query';
+
+/** A user, with the number of their latest event. */
+export interface Account {
+  readonly user: User;
+  readonly version: number;
+}
+
+export interface StoredToken {
+  readonly token: Token;
+  readonly secretHash: string;
+}
+
+const userCursors = new Cursors('users', sortKeySchema);
+const tokenCursors = new Cursors('tokens', sortKeySchema);
+
+/** Each write returns false if the account has changed since it was read. */
+@Injectable()
+export class AccountsStore {
+  constructor(
+    private readonly entities: AccountEntities,
+    private readonly outbox: Outbox,
+  ) {}
+
+  async getAccount(login: string): Promise<Account | undefined> {
+    const item = await readOne(this.entities.user, accountKeys.user({ login }));
+    return item && { user: toUser(item), version: item.version };
+  }
+
+  async getToken(id: string): Promise<StoredToken | undefined> {
+    const item = await readOne(this.entities.token, accountKeys.token({ id }));
+    return item && { token: toToken(item), secretHash: item.secretHash };
+  }
+
+  async listUsers({ limit, cursor }: PageQuery): Promise<Page<User>> {
+    const after = userCursors.read(cursor);
+    const { Items = [], LastEvaluatedKey } = await this.entities.table
+      .build(QueryCommand)
+      .entities(this.entities.user)
+      .query({ partition: accountKeys.names, range: after ? { gt: after } : undefined })
+      .options({ consistent: true, limit: limit + 1 })
+      .send();
+    return userCursors.page(Items.map(toUser), limit, (user) => accountKeys.user(user).SK, Boolean(LastEvaluatedKey));
+  }
+
+  async listTokens({ login, limit, cursor }: TokenQuery): Promise<Page<Token>> {
+    const prefix = login ? accountKeys.tokenListingsOf(login) : undefined;
+    const after = tokenCursors.read(cursor, (position) => position.startsWith(prefix ?? ''));
+    const partition = accountKeys.tokenListings;
+    const { Items = [], LastEvaluatedKey } = await this.entities.table
+      .build(QueryCommand)
+      .entities(this.entities.tokenListing)
+      .query({ partition, range: prefix ? { beginsWith: prefix } : undefined })
+      .options({
+        consistent: true,
+        limit: limit + 1,
+        exclusiveStartKey: after ? { PK: partition, SK: after } : undefined,
+      })
+      .send();
+    const positionOf = (token: Token): string => accountKeys.tokenListing(token).SK;
+    return tokenCursors.page(Items.map(toToken), limit, positionOf, Boolean(LastEvaluatedKey));
+  }
+
+  addUser(user: User, actor: string | null): Promise<boolean> {
+    return this.commit({ user, version: 0 }, [], 'crowsnest.user.created.v1', { actor });
+  }
+
+  addToken(account: Account, { token, secretHash }: StoredToken, actor: string): Promise<boolean> {
+    const listing = { ...token, repos: token.repos ?? undefined };
+    const writes = [
+      toWrite(this.entities.token.build(PutTransaction).item({ ...listing, secretHash })),
+      toWrite(this.entities.tokenListing.build(PutTransaction).item(listing)),
+    ];
+    return this.commit(account, writes, 'crowsnest.token.created.v1', { token, actor });
+  }
+
+  removeToken(account: Account, token: Token, actor: string): Promise<boolean> {
+    const stillThere = { condition: { attr: 'id', exists: true } } as const;
+    const writes = [
+      toWrite(this.entities.token.build(DeleteTransaction).key(token).options(stillThere)),
+      toWrite(this.entities.tokenListing.build(DeleteTransaction).key(token)),
+    ];
+    return this.commit(account, writes, 'crowsnest.token.revoked.v1', { token, actor });
+  }
+
+  private commit(
+    { user, version }: Account,
+    writes: Write[],
+    type: AccountEvent['type'],
+    facts: Omit<AccountEvent['data'], 'user'>,
+  ): Promise<boolean> {
+    const next = version + 1;
+    const putUser = this.entities.user
+      .build(PutTransaction)
+      .item({ ...user, version: next })
+      .options(atVersion(version));
+    const event: AccountEvent = numberedEvent('gateway', next, {
+      type,
+      time: new Date().toISOString(),
+      subject: user.id,
+      data: { user, ...facts },
+    });
+    return this.outbox.commit(this.outbox.change([toWrite(putUser), ...writes], [event]));
+  }
+}
+
+function toUser({ id, login, role, createdAt }: FormattedItem<AccountEntities['user']>): User {
+  return { id, login, role, createdAt };
+}
+
+function toToken({ id, name, login, role, repos, createdAt }: FormattedItem<AccountEntities['tokenListing']>): Token {
+  return { id, name, login, role, repos: repos ?? null, createdAt };
+}

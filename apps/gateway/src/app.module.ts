@@ -1,0 +1,38 @@
+import { TOPICS } from '@crowsnest/contracts';
+import { AccountEntities } from '@crowsnest/entities';
+import { Doorkeeper, provideEntities, provideOutbox, type ServiceDefinition } from '@crowsnest/platform';
+import { Module } from '@nestjs/common';
+import { Authenticator } from './access/authenticator';
+import { RateLimits } from './access/rate-limits';
+import { TokenDoorkeeper } from './access/token-doorkeeper';
+import { AccountsController } from './accounts/accounts.controller';
+import { AccountsStore } from './accounts/accounts.store';
+import { TokensService } from './accounts/tokens.service';
+import { UsersService } from './accounts/users.service';
+import { DocsController } from './docs/docs.controller';
+import { Backends, type BackendAddresses } from './proxy/backends';
+import { ProxyRoutes } from './proxy/proxy-routes';
+
+@Module({
+  controllers: [AccountsController, DocsController],
+  providers: [
+    provideEntities(AccountEntities),
+    provideOutbox(TOPICS.accountEvents, (dynamo) => new AccountEntities(dynamo).table),
+    { provide: Doorkeeper, useClass: TokenDoorkeeper },
+    AccountsStore,
+    Authenticator,
+    ProxyRoutes,
+    RateLimits,
+    TokensService,
+    UsersService,
+  ],
+})
+class GatewayModule {}
+
+export function gatewayService(addresses: BackendAddresses): ServiceDefinition {
+  return {
+    name: 'gateway',
+    module: { module: GatewayModule, providers: [{ provide: Backends, useFactory: () => new Backends(addresses) }] },
+    tables: (binding) => [new AccountEntities(binding).spec],
+  };
+}

@@ -1,0 +1,50 @@
+import { readFile } from 'node:fs/promises';
+import { openApiDocument, Refusal, type Route } from '@crowsnest/contracts';
+import { Serves } from '@crowsnest/platform';
+import { VERSION } from '@crowsnest/settings';
+import { Controller, Param, Res } from '@nestjs/common';
+import type { FastifyReply } from 'fastify';
+
+/** The build puts the page and Swagger UI's files beside the bundle. */
+const PAGE_FOLDER = new URL('./docs-page/', import.meta.url);
+
+const CONTENT_TYPES = new Map([
+  ['index.html', 'text/html'],
+  ['start.js', 'text/javascript'],
+  ['swagger-ui-bundle.js', 'text/javascript'],
+  ['swagger-ui.css', 'text/css'],
+]);
+
+const POLICY = "default-src 'self'; img-src 'self' data:; style-src 'self' 'unsafe-inline'; frame-ancestors 'none'";
+
+function page(path: string): Route {
+  return { method: 'GET', path, service: 'gateway', access: 'public', status: 200, tag: 'Docs', summary: path };
+}
+
+@Controller()
+export class DocsController {
+  private document: object | undefined;
+
+  @Serves(page('/openapi.json'))
+  openApi(): object {
+    return (this.document ??= openApiDocument(VERSION));
+  }
+
+  @Serves(page('/'))
+  async home(@Res() reply: FastifyReply): Promise<void> {
+    await reply.redirect('/docs', 302);
+  }
+
+  @Serves(page('/docs'))
+  docs(@Res() reply: FastifyReply): Promise<void> {
+    return this.file('index.html', reply);
+  }
+
+  @Serves(page('/docs/:name'))
+  async file(@Param('name') name: string, @Res() reply: FastifyReply): Promise<void> {
+    const type = CONTENT_TYPES.get(name);
+    if (!type) throw new Refusal('not-found', 'The docs page has no such file.');
+    const bytes = await readFile(new URL(name, PAGE_FOLDER));
+    await reply.type(`${type}; charset=utf-8`).header('content-security-policy', POLICY).send(bytes);
+  }
+}

@@ -1,0 +1,59 @@
+import type { Server } from 'node:http';
+import { readinessSchema, ROUTES } from '@crowsnest/contracts';
+import { messageOf, UnavailableError } from '@crowsnest/flow';
+import type { BackendName } from '@crowsnest/settings';
+import type { OnApplicationShutdown } from '@nestjs/common';
+import { Pool, type Dispatcher } from 'undici';
+import { inMemoryConnector } from './in-memory-connector';
+
+/** Each service's URL, or its server if it runs in this process. */
+export type BackendAddresses = Readonly<Record<BackendName, string | Server | undefined>>;
+
+type BackendRequest = Pick<Dispatcher.RequestOptions, 'method' | 'path' | 'headers' | 'body' | 'signal'>;
+
+export interface BackendAnswer {
+  readonly status: number;
+  readonly headers: Dispatcher.ResponseData['headers'];
+  readonly body: Buffer;
+}
+
+const TIMEOUTS = { connectTimeout: 3_000, headersTimeout: 40_000, bodyTimeout: 40_000 };
+/** A little longer than a service takes to give up on its own parts. */
+const READINESS_MS = 4_000;
+
+/** The services behind the gateway. */
+export class Backends implements OnApplicationShutdown {
+  private readonly pools = new Map<BackendName, Pool>();
+
+  constructor(addresses: BackendAddresses) {
+    for (const [name, address] of Object.entries(addresses) as [BackendName, string | Server | undefined][]) {
+      if (typeof address === 'string') this.pools.set(name, new Pool(new URL(address).origin, TIMEOUTS));
+      else if (address)
+        this.pools.set(name, new Pool(`http://${name}`, { ...TIMEOUTS, connect: inMemoryConnector(address) }));
+    }
+  }
+
+  async send(name: BackendName, request: BackendRequest): Promise<BackendAnswer> {
+    const pool = this.pools.get(name);
+    if (!pool) throw new UnavailableError(`The ${name} service has no address`);
+    try {
+      const { statusCode, headers, body } = await pool.request(request);
+      return { status: statusCode, headers, body: Buffer.from(await body.arrayBuffer()) };
+    } catch (error) {
+      throw new UnavailableError(`The ${name} service does not answer: ${messageOf(error)}`);
+    }
+  }
+
+  async whatIsDown(): Promise<string[]> {
+    const { method, path } = ROUTES.getReadiness;
+    const ask = async (name: BackendName): Promise<string[]> => {
+      const { body } = await this.send(name, { method, path, signal: AbortSignal.timeout(READINESS_MS) });
+      return readinessSchema.parse(JSON.parse(body.toString())).down;
+    };
+    return (await Promise.all([...this.pools.keys()].map((name) => ask(name).catch(() => [name])))).flat();
+  }
+
+  async onApplicationShutdown(): Promise<void> {
+    await Promise.all([...this.pools.values()].map((pool) => pool.destroy()));
+  }
+}

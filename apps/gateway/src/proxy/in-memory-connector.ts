@@ -1,0 +1,15 @@
+import type { Server } from 'node:http';
+import type { Socket } from 'node:net';
+import { duplexPair } from 'node:stream';
+import type { buildConnector } from 'undici';
+
+/** Connects to a server of this process with no port, so that one process and many speak the very same HTTP. */
+export function inMemoryConnector(server: Server): buildConnector.connector {
+  return (_target, connected) => {
+    const [ours, theirs] = duplexPair();
+    ours.once('close', () => theirs.destroy());
+    theirs.once('close', () => ours.destroy());
+    server.emit('connection', theirs);
+    process.nextTick(connected, null, ours as Socket);
+  };
+}

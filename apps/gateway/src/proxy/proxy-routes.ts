@@ -1,0 +1,64 @@
+import type { IncomingHttpHeaders } from 'node:http';
+import { ROUTES, type Route } from '@crowsnest/contracts';
+import { Health, IDENTITY_HEADER, ServiceContext } from '@crowsnest/platform';
+import type { BackendName } from '@crowsnest/settings';
+import { Injectable, type OnModuleInit } from '@nestjs/common';
+import { HttpAdapterHost } from '@nestjs/core';
+import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
+import { Backends } from './backends';
+
+/** Headers that are about one connection, and credentials, which end at the gateway. */
+const NOT_PASSED_ON = new Set([
+  ...['connection', 'keep-alive', 'transfer-encoding', 'te', 'trailer', 'upgrade', 'expect', 'host', 'content-length'],
+  ...['authorization', 'proxy-authorization', 'proxy-connection', 'cookie'],
+]);
+
+/** Passes each route of another service on to it, bytes unchanged, with a signed word on who is calling. */
+@Injectable()
+export class ProxyRoutes implements OnModuleInit {
+  constructor(
+    private readonly context: ServiceContext,
+    private readonly adapterHost: HttpAdapterHost,
+    private readonly backends: Backends,
+    private readonly health: Health,
+  ) {}
+
+  onModuleInit(): void {
+    this.health.watch(() => this.backends.whatIsDown());
+
+    const fastify = this.adapterHost.httpAdapter.getInstance<FastifyInstance>();
+    for (const route of Object.values<Route>(ROUTES)) {
+      const { method, path, service } = route;
+      if (service === 'gateway') continue;
+      fastify.route({
+        method,
+        url: path,
+        config: { route },
+        handler: (request, reply) => this.pass(service, request, reply),
+      });
+    }
+  }
+
+  private async pass(service: BackendName, request: FastifyRequest, reply: FastifyReply): Promise<FastifyReply> {
+    const answer = await this.backends.send(service, {
+      method: request.method,
+      path: request.url,
+      headers: {
+        ...passedOn(request.headers),
+        'x-request-id': request.id,
+        [IDENTITY_HEADER]: this.context.identitySeal.sign({ caller: request.caller }, request),
+      },
+      body: request.body as Buffer | undefined,
+    });
+    return reply
+      .status(answer.status)
+      .headers(passedOn(answer.headers))
+      .send(answer.body.length > 0 ? answer.body : undefined);
+  }
+}
+
+function passedOn(headers: IncomingHttpHeaders): IncomingHttpHeaders {
+  const kept: IncomingHttpHeaders = {};
+  for (const name in headers) if (!NOT_PASSED_ON.has(name)) kept[name] = headers[name];
+  return kept;
+}

@@ -1,0 +1,17 @@
+import { readEvents, type BusRecord, type Rejection } from '@crowsnest/bus';
+import { deadLetterEventSchema, TOPICS } from '@crowsnest/contracts';
+import { Controller } from '@nestjs/common';
+import { EventPattern } from '@nestjs/microservices';
+import { DeadLettersStore } from './dead-letters.store';
+
+@Controller()
+export class DeadLettersConsumer {
+  constructor(private readonly store: DeadLettersStore) {}
+
+  @EventPattern(TOPICS.deadLetters)
+  async consume(records: BusRecord[]): Promise<Rejection[]> {
+    const { events, rejections } = readEvents(records, deadLetterEventSchema);
+    await this.store.putAll(events.map(({ data }) => data));
+    return rejections;
+  }
+}

@@ -1,0 +1,54 @@
+import { LIMITS, type DeadLetter, type Page, type PageQuery } from '@crowsnest/contracts';
+import { Cursors, readIndexed, readOne, sortKeySchema } from '@crowsnest/dynamo';
+import { expiryAfter, hasExpired, IngestEntities, ingestKeys } from '@crowsnest/entities';
+import { Injectable } from '@nestjs/common';
+import { DeleteItemCommand } from 'dynamodb-toolbox/entity/actions/delete';
+import { PutItemCommand } from 'dynamodb-toolbox/entity/actions/put';
+import { QueryCommand } from 'dynamodb-toolbox/table/actions/query';
+import pMap from 'p-map';
+
+const CONCURRENT_PUTS = 16;
+
+const cursors = new Cursors('dead-letters', sortKeySchema);
+
+@Injectable()
+export class DeadLettersStore {
+  constructor(private readonly entities: IngestEntities) {}
+
+  /** A letter's id follows from its record, so one that comes again replaces itself. */
+  async putAll(letters: readonly DeadLetter[]): Promise<void> {
+    const put = (letter: DeadLetter): Promise<unknown> =>
+      this.entities.deadLetter
+        .build(PutItemCommand)
+        .item({
+          id: letter.id,
+          letter: JSON.stringify(letter),
+          expiresAt: expiryAfter(letter.rejectedAt, LIMITS.deadLetterDays),
+          ...ingestKeys.deadLetterListing(letter),
+        })
+        .send();
+    await pMap(letters, put, { concurrency: CONCURRENT_PUTS });
+  }
+
+  async get(id: string, now: Date): Promise<DeadLetter | undefined> {
+    const item = await readOne(this.entities.deadLetter, ingestKeys.deadLetter({ id }));
+    return item && !hasExpired(item, now) ? (JSON.parse(item.letter) as DeadLetter) : undefined;
+  }
+
+  async list({ limit, cursor }: PageQuery, now: Date): Promise<Page<DeadLetter>> {
+    const before = cursors.read(cursor);
+    const { Items = [] } = await this.entities.table
+      .build(QueryCommand)
+      .query({ index: 'GSI1', partition: ingestKeys.deadLetters, range: before ? { lt: before } : undefined })
+      .options({ reverse: true, limit: limit + 1 })
+      .send();
+    const { items: entries, nextCursor } = cursors.page(Items, limit, ({ GSI1SK }) => GSI1SK as string);
+    const items = await readIndexed(this.entities.deadLetter, entries);
+    const letters = items.filter((item) => !hasExpired(item, now)).map((item) => JSON.parse(item.letter) as DeadLetter);
+    return { items: letters, nextCursor };
+  }
+
+  async remove(id: string): Promise<void> {
+    await this.entities.deadLetter.build(DeleteItemCommand).key({ id }).send();
+  }
+}

@@ -1,0 +1,50 @@
+import {
+  decodeText,
+  JsonError,
+  jsonValues,
+  LIMITS,
+  Refusal,
+  refusalOf,
+  type Fault,
+  type PlainEvent,
+} from '@crowsnest/contracts';
+import { readEvent } from '../reports/read-event';
+
+/** Reads one event, an array or NDJSON. Throws a `Refusal` unless every entry is good. */
+export function readBatch(bytes: Uint8Array): PlainEvent[] {
+  const events: PlainEvent[] = [];
+  const faults: Fault[] = [];
+  for (const [index, { value, line }] of entriesOf(decodeText(bytes)).entries()) {
+    const read = readEvent(value);
+    const where = (message: string): string => (line && line !== index + 1 ? `${message} (line ${line})` : message);
+    if ('event' in read) events.push(read.event);
+    else faults.push(...read.faults.map((fault) => ({ ...fault, entry: index + 1, message: where(fault.message) })));
+  }
+  if (faults.length > 0) throw refusalOf(faults);
+  return events;
+}
+
+interface Entry {
+  readonly value: unknown;
+  /** Unknown inside an array. */
+  readonly line?: number;
+}
+
+function entriesOf(text: string): Entry[] {
+  if (text.trim() === '') throw new Refusal('bad-input', 'There is no event: send JSON with `repo` and `status`.');
+  const entries: Entry[] = [];
+  try {
+    for (const { value, line } of jsonValues(text)) {
+      if (entries.length + (Array.isArray(value) ? value.length : 1) > LIMITS.eventsPerBatch) {
+        throw new Refusal('too-large', `The batch is over the limit of ${LIMITS.eventsPerBatch} events.`);
+      }
+      if (Array.isArray(value)) entries.push(...value.map((element: unknown) => ({ value: element })));
+      else entries.push({ value, line });
+    }
+  } catch (error) {
+    if (!(error instanceof JsonError)) throw error;
+    const entry = entries.length + (error.element ?? 1);
+    throw refusalOf([{ entry, message: error.element ? error.message : `${error.message} (line ${error.line})` }]);
+  }
+  return entries;
+}

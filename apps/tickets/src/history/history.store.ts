@@ -1,0 +1,53 @@
+import { LIMITS, type HistoryEntry } from '@crowsnest/contracts';
+import { toWrite, type Write } from '@crowsnest/dynamo';
+import { expiryAfter, hasExpired, TicketEntities, ticketKeys } from '@crowsnest/entities';
+import { chunkWithin } from '@crowsnest/flow';
+import { Injectable } from '@nestjs/common';
+import { PutTransaction } from 'dynamodb-toolbox/entity/actions/transactPut';
+import { QueryCommand } from 'dynamodb-toolbox/table/actions/query';
+
+/** Small enough that reading a few entries never costs much. */
+const MOST_PAGE_BYTES = 32_000;
+const PAGES_PER_READ = 26;
+
+@Injectable()
+export class HistoryStore {
+  constructor(private readonly entities: TicketEntities) {}
+
+  /** Needs no condition: the ticket's version, written alongside, makes each key new. */
+  append(id: string, entries: readonly HistoryEntry[]): Write[] {
+    const serialized = entries.map((entry) => ({ entry, json: JSON.stringify(entry) }));
+    return chunkWithin(serialized, { most: MOST_PAGE_BYTES, weigh: ({ json }) => Buffer.byteLength(json) }).map(
+      (page) => {
+        const item = {
+          id,
+          first: page[0].entry.version,
+          entries: `[${page.map(({ json }) => json).join()}]`,
+          expiresAt: expiryAfter((page.at(-1) ?? page[0]).entry.at, LIMITS.historyDays),
+        };
+        return toWrite(this.entities.historyPage.build(PutTransaction).item(item));
+      },
+    );
+  }
+
+  async newestFirst(id: string, beforeVersion: number, wanted: number, now: Date): Promise<HistoryEntry[]> {
+    const from = ticketKeys.historyPage({ id, first: 0 });
+    const to = ticketKeys.historyPage({ id, first: beforeVersion - 1 });
+    const command = this.entities.log
+      .build(QueryCommand)
+      .entities(this.entities.historyPage)
+      .query({ partition: from.PK, range: { between: [from.SK, to.SK] } })
+      .options({ consistent: true, reverse: true, limit: Math.min(wanted, PAGES_PER_READ) });
+
+    const found: HistoryEntry[] = [];
+    for await (const { Items = [] } of command.paginate()) {
+      for (const page of Items) {
+        if (hasExpired(page, now)) return found;
+        const entries = JSON.parse(page.entries) as HistoryEntry[];
+        found.push(...entries.reverse().filter(({ version }) => version < beforeVersion));
+        if (found.length >= wanted) return found;
+      }
+    }
+    return found;
+  }
+}

@@ -1,0 +1,1 @@
+export { ticketsService } from './app.module';

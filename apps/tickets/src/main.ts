@@ -1,0 +1,4 @@
+import { serveAlone } from '@crowsnest/platform';
+import { ticketsService } from './app.module';
+
+await serveAlone('tickets', () => ticketsService);

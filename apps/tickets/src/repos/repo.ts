@@ -1,0 +1,52 @@
+import { fingerprintOf, type Run } from '@crowsnest/contracts';
+import { EMPTY_MEMORY, type RunMemory } from '../runs/run-memory';
+import type { WorkflowRef, WorkflowState } from '../workflows/workflow-state';
+
+/** What is known of a repository, whether or not it has a ticket. */
+export interface Repo {
+  /** Also its ticket's id. */
+  readonly id: string;
+  /** As it was read; 0 for a new one. */
+  readonly version: number;
+  readonly name: string;
+  /** The time of the latest run that tied this name to the producer's id. */
+  readonly namedAt: string;
+  /** The names and producer's ids that lead here. An alias item that is not listed counts for nothing. */
+  readonly aliases: readonly string[];
+  readonly mergedInto?: string;
+  readonly workflows: readonly WorkflowState[];
+  /** The failure that the ticket shows. */
+  readonly latestFailure?: WorkflowRef & { readonly at: string };
+  readonly memory: RunMemory;
+}
+
+export interface Alias {
+  readonly alias: string;
+  readonly holder: string;
+  readonly namesakes?: string[];
+  /** As it was read; 0 for a new one. */
+  readonly version: number;
+}
+
+export function newRepo(id: string, name: string): Repo {
+  return { id, version: 0, name, namedAt: '', aliases: [], workflows: [], memory: EMPTY_MEMORY };
+}
+
+export function nameAlias(name: string): string {
+  return `name:${fingerprintOf(name)}`;
+}
+
+export function idAlias({ repoId }: Pick<Run, 'repoId'>): string | undefined {
+  return repoId && `id:${encodeURIComponent(repoId.host)}/${repoId.id}`;
+}
+
+export function bearsName(repo: Repo, name: string): boolean {
+  return fingerprintOf(repo.name) === fingerprintOf(name);
+}
+
+/** Two ids from one host are two repositories, whatever their names. */
+export function haveRivalIds(aliases: readonly string[], others: readonly string[]): boolean {
+  const hostsOf = (list: readonly string[]): string[] =>
+    list.filter((alias) => alias.startsWith('id:')).map((alias) => alias.slice(0, alias.indexOf('/')));
+  return hostsOf(aliases).some((host) => hostsOf(others).includes(host));
+}

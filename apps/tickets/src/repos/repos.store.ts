@@ -1,0 +1,63 @@
+import { fingerprintOf } from '@crowsnest/contracts';
+import { atVersion, readIndexed, readMany, toWrite, type Write } from '@crowsnest/dynamo';
+import { TicketEntities, ticketKeys } from '@crowsnest/entities';
+import { Injectable } from '@nestjs/common';
+import type { FormattedItem } from 'dynamodb-toolbox/entity';
+import { PutTransaction } from 'dynamodb-toolbox/entity/actions/transactPut';
+import { QueryCommand } from 'dynamodb-toolbox/table/actions/query';
+import { nameAlias, type Alias, type Repo } from './repo';
+
+const REPOS_PER_READ = 50;
+
+@Injectable()
+export class ReposStore {
+  constructor(private readonly entities: TicketEntities) {}
+
+  getAliases(aliases: readonly string[]): Promise<Alias[]> {
+    const keys = aliases.map((alias) => ticketKeys.alias({ alias }));
+    return readMany(this.entities.alias, keys);
+  }
+
+  async getMany(ids: readonly string[]): Promise<Repo[]> {
+    const keys = ids.map((id) => ticketKeys.repo({ id }));
+    return (await readMany(this.entities.repo, keys)).map(fromItem);
+  }
+
+  /** Adds every repository that one of them was merged into. */
+  async getWithHeirs(ids: readonly string[]): Promise<Repo[]> {
+    const repos = await this.getMany(ids);
+    const heirs = repos.flatMap(({ mergedInto }) => mergedInto ?? []);
+    return heirs.length > 0 ? [...repos, ...(await this.getWithHeirs(heirs))] : repos;
+  }
+
+  async idsEverNamed(name: string): Promise<string[]> {
+    const [alias] = await this.getAliases([nameAlias(name)]);
+    return alias ? [alias.holder, ...(alias.namesakes ?? [])] : [];
+  }
+
+  /** Every repository in the order of names, from a position in that order. */
+  async *byName(from?: string): AsyncGenerator<Repo> {
+    const command = this.entities.log
+      .build(QueryCommand)
+      .query({ index: 'GSI1', partition: ticketKeys.repos, range: from ? { gte: from } : undefined })
+      .options({ limit: REPOS_PER_READ });
+    for await (const { Items = [] } of command.paginate()) {
+      yield* (await readIndexed(this.entities.repo, Items)).map(fromItem);
+    }
+  }
+
+  putAlias(alias: Alias): Write {
+    const item = { ...alias, version: alias.version + 1 };
+    return toWrite(this.entities.alias.build(PutTransaction).item(item).options(atVersion(alias.version)));
+  }
+
+  put({ id, version, ...state }: Repo): Write {
+    const listing = ticketKeys.repoListing(id, fingerprintOf(state.name));
+    const item = { id, version: version + 1, state: JSON.stringify(state), ...listing };
+    return toWrite(this.entities.repo.build(PutTransaction).item(item).options(atVersion(version)));
+  }
+}
+
+function fromItem({ id, version, state }: FormattedItem<TicketEntities['repo']>): Repo {
+  return { ...(JSON.parse(state) as Omit<Repo, 'id' | 'version'>), id, version };
+}

@@ -1,0 +1,77 @@
+import type { Ticket, TicketStatus } from '@crowsnest/contracts';
+import { atVersion, mergeDescending, readMany, toWrite, type Write } from '@crowsnest/dynamo';
+import { TicketEntities, ticketKeys } from '@crowsnest/entities';
+import { Injectable } from '@nestjs/common';
+import type { FormattedItem } from 'dynamodb-toolbox/entity';
+import { PutTransaction } from 'dynamodb-toolbox/entity/actions/transactPut';
+import { QueryCommand } from 'dynamodb-toolbox/table/actions/query';
+
+type TicketItem = FormattedItem<TicketEntities['ticket']>;
+
+/** Shards are uneven, and reading a little more from each at first is cheaper than asking again. */
+const SHARD_SLACK = 1.4;
+
+@Injectable()
+export class TicketsStore {
+  constructor(private readonly entities: TicketEntities) {}
+
+  async getMany(ids: readonly string[]): Promise<Ticket[]> {
+    const keys = ids.map((id) => ({ id }));
+    return (await readMany(this.entities.ticket, keys)).map(fromItem);
+  }
+
+  /** Yields tickets by latest failure, newest first, reading about `expected` of them at a time. */
+  async *byLatestFailure(statuses: readonly TicketStatus[], expected: number, before?: string): AsyncGenerator<Ticket> {
+    const shards = statuses.flatMap(ticketKeys.listShards);
+    const limit = Math.ceil((SHARD_SLACK * expected * statuses.length) / shards.length);
+    const pages = shards.map((shard) => this.pagesOfShard(shard, limit, before));
+    for await (const item of mergeDescending(pages, ({ listOrder }) => listOrder)) yield fromItem(item);
+  }
+
+  put(ticket: Ticket, versionRead: number): Write {
+    const item: TicketItem = {
+      ...ticket,
+      description: ticket.description ?? undefined,
+      workflowName: ticket.workflowName ?? undefined,
+      runId: ticket.runId ?? undefined,
+      runUrl: ticket.runUrl ?? undefined,
+      message: ticket.message ?? undefined,
+      mergedInto: ticket.mergedInto ?? undefined,
+      listShard: ticketKeys.listShard(ticket),
+      listOrder: ticketKeys.listOrder(ticket),
+    };
+    return toWrite(this.entities.ticket.build(PutTransaction).item(item).options(atVersion(versionRead)));
+  }
+
+  private async *pagesOfShard(partition: string, limit: number, before?: string): AsyncGenerator<TicketItem[]> {
+    const command = this.entities.todos
+      .build(QueryCommand)
+      .entities(this.entities.ticket)
+      .query({ index: 'status-lastSeenAt', partition, range: before ? { lt: before } : undefined })
+      .options({ reverse: true, limit });
+    for await (const { Items = [] } of command.paginate()) yield Items;
+  }
+}
+
+function fromItem(item: TicketItem): Ticket {
+  return {
+    id: item.id,
+    status: item.status,
+    title: item.title,
+    description: item.description ?? null,
+    createdAt: item.createdAt,
+    updatedAt: item.updatedAt,
+    lastSeenAt: item.lastSeenAt,
+    occurrenceCount: item.occurrenceCount,
+    source: item.source,
+    repo: item.repo,
+    workflowName: item.workflowName ?? null,
+    runId: item.runId ?? null,
+    runUrl: item.runUrl ?? null,
+    lastStatus: item.lastStatus,
+    message: item.message ?? null,
+    fingerprint: item.fingerprint,
+    mergedInto: item.mergedInto ?? null,
+    version: item.version,
+  };
+}

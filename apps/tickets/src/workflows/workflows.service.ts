@@ -1,0 +1,74 @@
+import { createHash } from 'node:crypto';
+import { fingerprintOf, type Page, type Workflow, type WorkflowQuery } from '@crowsnest/contracts';
+import { Cursors, sortKeySchema } from '@crowsnest/dynamo';
+import { ticketKeys } from '@crowsnest/entities';
+import { Injectable } from '@nestjs/common';
+import { z } from 'zod';
+import type { Repo } from '../repos/repo';
+import { ReposStore } from '../repos/repos.store';
+import type { WorkflowState } from './workflow-state';
+
+type Position = [repo: string, workflow: string];
+
+const cursors = new Cursors<Position>('workflows', z.tuple([sortKeySchema, z.string()]));
+
+@Injectable()
+export class WorkflowsService {
+  constructor(private readonly repos: ReposStore) {}
+
+  /** By repository, then by workflow name. */
+  async list({ repo: name, limit, cursor }: WorkflowQuery): Promise<Page<Workflow>> {
+    const [fromRepo, afterWorkflow = ''] = cursors.read(cursor) ?? [];
+    const repos = name ? await this.named(name, fromRepo) : this.repos.byName(fromRepo);
+
+    const found: { position: Position; workflow: Workflow }[] = [];
+    for await (const repo of repos) {
+      const rows = repo.workflows
+        .map((state) => ({
+          position: [orderOf(repo), workflowOrder(state)] as Position,
+          workflow: present(repo, state),
+        }))
+        .filter(({ position }) => position[0] !== fromRepo || position[1] > afterWorkflow)
+        .sort((a, b) => (a.position[1] < b.position[1] ? -1 : 1));
+      if (found.push(...rows) > limit) break;
+    }
+    const { items, nextCursor } = cursors.page(found, limit, ({ position }) => position);
+    return { items: items.map(({ workflow }) => workflow), nextCursor };
+  }
+
+  private async named(name: string, from = ''): Promise<Repo[]> {
+    const repos = await this.repos.getMany(await this.repos.idsEverNamed(name));
+    return repos
+      .filter((repo) => fingerprintOf(repo.name) === fingerprintOf(name) && orderOf(repo) >= from)
+      .sort((a, b) => (a.id < b.id ? -1 : 1));
+  }
+}
+
+function orderOf({ id, name }: Repo): string {
+  return ticketKeys.repoListing(id, fingerprintOf(name)).GSI1SK;
+}
+
+/** Short enough for a cursor, however long the names are. */
+function workflowOrder({ source, workflowId, workflowName = '' }: WorkflowState): string {
+  const digest = createHash('sha1')
+    .update(JSON.stringify([source, workflowId, workflowName]))
+    .digest('base64url');
+  return `${workflowName.toLowerCase().slice(0, 40)} ${digest}`;
+}
+
+function present(repo: Repo, { source, workflowId, workflowName, status, latest }: WorkflowState): Workflow {
+  return {
+    repo: repo.name,
+    source,
+    workflowId: workflowId ?? null,
+    workflowName: workflowName ?? null,
+    status,
+    runId: latest.runId ?? null,
+    runAttempt: latest.runAttempt,
+    runNumber: latest.runNumber ?? null,
+    runUrl: latest.runUrl ?? null,
+    branch: latest.branch ?? null,
+    commit: latest.commit ?? null,
+    finishedAt: latest.at,
+  };
+}

@@ -4,6 +4,7 @@ import { provideEntities, provideOutbox, type ServiceDefinition } from '@crowsne
 import { Module } from '@nestjs/common';
 import { HistoryStore } from './history/history.store';
 import { ReposStore } from './repos/repos.store';
+import { Snapshots } from './repos/snapshots';
 import { RunPagesStore } from './runs/run-pages.store';
 import { RunsConsumer } from './runs/runs.consumer';
 import { RunsService } from './runs/runs.service';
@@ -23,6 +24,7 @@ import { WorkflowsService } from './workflows/workflows.service';
     ReposStore,
     RunPagesStore,
     RunsService,
+    Snapshots,
     TicketsService,
     TicketsStore,
     TicketWriter,

@@ -1,4 +1,4 @@
-import { cloudEventSchema, describeFault, faultsOf, plainWording } from '@crowsnest/contracts';
+import { check, cloudEventSchema, describeFault } from '@crowsnest/contracts';
 import type { z } from 'zod';
 import type { BusRecord } from './bus';
 import type { Rejection } from './dead-letters';
@@ -17,12 +17,12 @@ export function readEvents<Event>(records: readonly BusRecord[], schema: z.ZodTy
       read.rejections.push({ record, reason: 'The record is not a JSON object' });
       continue;
     }
-    const result = schema.safeParse(document, { error: plainWording });
-    if (result.success) {
-      read.events.push(result.data);
+    const checked = check(schema, document);
+    if (!checked.faults) {
+      read.events.push(checked.value);
       continue;
     }
-    const faults = faultsOf(result.error);
+    const { faults } = checked;
     const isNewerType = faults.some(({ field }) => field === 'type') && cloudEventSchema.safeParse(document).success;
     if (!isNewerType) read.rejections.push({ record, reason: faults.map(describeFault).join('; ') });
   }

@@ -1,6 +1,7 @@
 export * from './cursors';
 export * from './dynamo';
 export * from './ensure-tables';
+export * from './items';
 export * from './merge-shards';
 export * from './outbox';
 export * from './reads';

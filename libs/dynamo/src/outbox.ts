@@ -2,12 +2,13 @@ import type { Bus } from '@crowsnest/bus';
 import type { NumberedEvent, Topic } from '@crowsnest/contracts';
 import { OutboxEntities, type SharedTable, type Unsent } from '@crowsnest/entities';
 import { chunkWithin, groupBy } from '@crowsnest/flow';
-import { PutTransaction } from 'dynamodb-toolbox/entity/actions/transactPut';
+
 import type { Logger } from 'pino';
 import type { Dynamo } from './dynamo';
+import { putOf } from './items';
 import { OutboxRelay } from './outbox-relay';
 import { OutboxStore } from './outbox-store';
-import { commitUnits, toWrite, type Write } from './transactions';
+import { commitUnits, type Write } from './transactions';
 
 /** Writes to a store, together with the items that will announce them. */
 export interface Change {
@@ -49,7 +50,7 @@ export class Outbox {
         },
       );
     });
-    const puts = unsent.map((item) => toWrite(this.entities.unsent.build(PutTransaction).item(item)));
+    const puts = unsent.map((item) => putOf(this.entities.unsent, item));
     return { writes: [...writes, ...puts], unsent };
   }
 

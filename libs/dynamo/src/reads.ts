@@ -1,8 +1,9 @@
 import { BatchGetCommand } from '@aws-sdk/lib-dynamodb';
 import { backOffMs, chunksOf, pause, UnavailableError } from '@crowsnest/flow';
 import type { Entity, FormattedItem } from 'dynamodb-toolbox/entity';
-import { EntityFormatter } from 'dynamodb-toolbox/entity/actions/format';
+
 import pMap from 'p-map';
+import { valuesOf } from './items';
 
 type Key = Record<string, string>;
 
@@ -14,7 +15,7 @@ const MOST_FRUITLESS_TRIES = 8;
 export async function readMany<E extends Entity>(entity: E, keys: readonly Key[]): Promise<FormattedItem<E>[]> {
   const { table } = entity;
   const name = table.getName();
-  const formatter = entity.build(EntityFormatter);
+
   const distinct = [...new Map(keys.map((key) => [JSON.stringify(key), key])).values()];
 
   const items: FormattedItem<E>[] = [];
@@ -22,7 +23,7 @@ export async function readMany<E extends Entity>(entity: E, keys: readonly Key[]
     const answer = await table
       .getDocumentClient()
       .send(new BatchGetCommand({ RequestItems: { [name]: { Keys, ConsistentRead: true } } }));
-    for (const item of answer.Responses?.[name] ?? []) items.push(formatter.format(item) as FormattedItem<E>);
+    for (const item of answer.Responses?.[name] ?? []) items.push(valuesOf(entity, item));
     return (answer.UnprocessedKeys?.[name]?.Keys ?? []) as Key[];
   };
   await pMap(chunksOf(distinct, MOST_KEYS_PER_GET), (chunk) => untilProcessed(chunk, read), {

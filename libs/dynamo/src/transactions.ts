@@ -13,13 +13,6 @@ export function toWrite(action: { params(): Write & { ToolboxItem?: unknown } })
   return Put ? { Put } : Update ? { Update } : Delete ? { Delete } : { ConditionCheck };
 }
 
-/** The condition of an optimistic write: the item is as it was read, where version 0 means absent. */
-export function atVersion(version: number): {
-  condition: { attr: 'version'; exists: false } | { attr: 'version'; eq: number };
-} {
-  return { condition: version === 0 ? { attr: 'version', exists: false } : { attr: 'version', eq: version } };
-}
-
 interface Unit {
   readonly writes: readonly Write[];
 }

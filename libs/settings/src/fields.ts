@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { isIP } from 'node:net';
 import { join, resolve } from 'node:path';
-import { describeFault, faultsOf, plainWording } from '@crowsnest/contracts';
+import { check, describeFault } from '@crowsnest/contracts';
 import { messageOf, SetupError } from '@crowsnest/flow';
 import { z } from 'zod';
 import type { Environment } from './env-file';
@@ -79,8 +79,8 @@ export function parseEnvironment<T>(
   const given = Object.fromEntries(
     Object.entries(environment).map(([name, value]) => [name, value?.trim() || undefined]),
   );
-  const result = schema.safeParse(given, { error: plainWording });
-  const faults = [...(result.error ? faultsOf(result.error).map(describeFault) : []), ...crossCheck(given)];
-  if (result.success && faults.length === 0) return result.data;
+  const checked = check(schema, given);
+  const faults = [...(checked.faults ?? []).map(describeFault), ...crossCheck(given)];
+  if (!checked.faults && faults.length === 0) return checked.value;
   throw new SetupError(['Bad settings:', ...faults].join(faults.length > 1 ? '\n  ' : ' '));
 }

@@ -7,12 +7,12 @@ import {
   type TokenQuery,
   type User,
 } from '@crowsnest/contracts';
-import { atVersion, Cursors, Outbox, readOne, sortKeySchema, toWrite, type Write } from '@crowsnest/dynamo';
+import { Cursors, Outbox, putOf, readOne, sortKeySchema, toWrite, type Write } from '@crowsnest/dynamo';
 import { AccountEntities, accountKeys } from '@crowsnest/entities';
 import { Injectable } from '@nestjs/common';
 import type { FormattedItem } from 'dynamodb-toolbox/entity';
 import { DeleteTransaction } from 'dynamodb-toolbox/entity/actions/transactDelete';
-import { PutTransaction } from 'dynamodb-toolbox/entity/actions/transactPut';
+
 import { QueryCommand } from 'dynamodb-toolbox/table/actions/query';
 
 /** A user, with the number of their latest event. */
@@ -82,10 +82,7 @@ export class AccountsStore {
 
   addToken(account: Account, { token, secretHash }: StoredToken, actor: string): Promise<boolean> {
     const listing = { ...token, repos: token.repos ?? undefined };
-    const writes = [
-      toWrite(this.entities.token.build(PutTransaction).item({ ...listing, secretHash })),
-      toWrite(this.entities.tokenListing.build(PutTransaction).item(listing)),
-    ];
+    const writes = [putOf(this.entities.token, { ...listing, secretHash }), putOf(this.entities.tokenListing, listing)];
     return this.commit(account, writes, 'crowsnest.token.created.v1', { token, actor });
   }
 
@@ -105,17 +102,14 @@ export class AccountsStore {
     facts: Omit<AccountEvent['data'], 'user'>,
   ): Promise<boolean> {
     const next = version + 1;
-    const putUser = this.entities.user
-      .build(PutTransaction)
-      .item({ ...user, version: next })
-      .options(atVersion(version));
+    const putUser = putOf(this.entities.user, { ...user, version: next }, version);
     const event: AccountEvent = numberedEvent('gateway', next, {
       type,
       time: new Date().toISOString(),
       subject: user.id,
       data: { user, ...facts },
     });
-    return this.outbox.commit(this.outbox.change([toWrite(putUser), ...writes], [event]));
+    return this.outbox.commit(this.outbox.change([putUser, ...writes], [event]));
   }
 }
 

@@ -17,7 +17,7 @@ export function readBatch(bytes: Uint8Array): PlainEvent[] {
   for (const [index, { value, line }] of entriesOf(decodeText(bytes)).entries()) {
     const read = readEvent(value);
     const where = (message: string): string => (line && line !== index + 1 ? `${message} (line ${line})` : message);
-    if ('event' in read) events.push(read.event);
+    if (!read.faults) events.push(read.value);
     else faults.push(...read.faults.map((fault) => ({ ...fault, entry: index + 1, message: where(fault.message) })));
   }
   if (faults.length > 0) throw refusalOf(faults);

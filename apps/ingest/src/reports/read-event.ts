@@ -1,10 +1,10 @@
-import { bareWord, faultsOf, plainEventSchema, plainWording, type Fault, type PlainEvent } from '@crowsnest/contracts';
+import { bareWord, check, plainEventSchema, type Checked, type PlainEvent } from '@crowsnest/contracts';
 
 const FIELDS = Object.keys(plainEventSchema.shape);
 const FIELD_BY_SPELLING = new Map(FIELDS.flatMap((field) => [field, bareWord(field)].map((word) => [word, field])));
 
 /** Reads one event as people write it: names in any case or style, padded values, and null or "" for absent ones. */
-export function readEvent(entry: unknown): { event: PlainEvent } | { faults: Fault[] } {
+export function readEvent(entry: unknown): Checked<PlainEvent> {
   if (typeof entry !== 'object' || entry === null || Array.isArray(entry)) {
     return { faults: [{ message: 'must be a JSON object with `repo` and `status`' }] };
   }
@@ -20,6 +20,5 @@ export function readEvent(entry: unknown): { event: PlainEvent } | { faults: Fau
     fields[field] = value;
   }
 
-  const result = plainEventSchema.safeParse(fields, { error: plainWording });
-  return result.success ? { event: result.data } : { faults: faultsOf(result.error) };
+  return check(plainEventSchema, fields);
 }

@@ -70,8 +70,8 @@ export function readWorkflowRun(payload: object, branchPatterns: readonly string
     commit: run.head_sha,
     finishedAt: run.updated_at,
   });
-  if ('faults' in read) throw refusalOf(read.faults);
-  return read.event;
+  if (read.faults) throw refusalOf(read.faults);
+  return read.value;
 }
 
 function reasonToIgnore({ repository, workflow_run: run }: Delivery, patterns: readonly string[]): string | undefined {

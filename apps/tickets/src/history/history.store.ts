@@ -1,9 +1,9 @@
 import { LIMITS, type HistoryEntry } from '@crowsnest/contracts';
-import { toWrite, type Write } from '@crowsnest/dynamo';
+import { putOf, type Write } from '@crowsnest/dynamo';
 import { expiryAfter, hasExpired, TicketEntities, ticketKeys } from '@crowsnest/entities';
 import { chunkWithin } from '@crowsnest/flow';
 import { Injectable } from '@nestjs/common';
-import { PutTransaction } from 'dynamodb-toolbox/entity/actions/transactPut';
+
 import { QueryCommand } from 'dynamodb-toolbox/table/actions/query';
 
 /** Small enough that reading a few entries never costs much. */
@@ -25,7 +25,7 @@ export class HistoryStore {
           entries: `[${page.map(({ json }) => json).join()}]`,
           expiresAt: expiryAfter((page.at(-1) ?? page[0]).entry.at, LIMITS.historyDays),
         };
-        return toWrite(this.entities.historyPage.build(PutTransaction).item(item));
+        return putOf(this.entities.historyPage, item);
       },
     );
   }

@@ -32,6 +32,10 @@ export class Draft {
     return this.ticketChanges.findLast(({ ticket }) => ticket.id === id)?.ticket ?? this.snapshot.tickets.get(id);
   }
 
+  alias(alias: string): Alias | undefined {
+    return this.aliases.get(alias) ?? this.snapshot.aliases.get(alias);
+  }
+
   holderOf(alias: string | undefined): Repo | undefined {
     const item = alias === undefined ? undefined : this.alias(alias);
     if (!item) return undefined;
@@ -71,10 +75,6 @@ export class Draft {
     const ids = all.filter((alias) => alias.startsWith('id:'));
     const dropped = [...formerNames, ...ids].slice(0, Math.max(0, all.length - MOST_ALIASES));
     this.changeRepo(id, { aliases: all.filter((alias) => !dropped.includes(alias)) });
-  }
-
-  private alias(alias: string): Alias | undefined {
-    return this.aliases.get(alias) ?? this.snapshot.aliases.get(alias);
   }
 
   private rewrite(item: Alias, holder: string, namesake: string): void {

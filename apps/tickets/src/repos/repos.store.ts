@@ -1,9 +1,9 @@
 import { fingerprintOf } from '@crowsnest/contracts';
-import { atVersion, readIndexed, readMany, toWrite, type Write } from '@crowsnest/dynamo';
+import { putOf, readIndexed, readMany, type Write } from '@crowsnest/dynamo';
 import { TicketEntities, ticketKeys } from '@crowsnest/entities';
 import { Injectable } from '@nestjs/common';
 import type { FormattedItem } from 'dynamodb-toolbox/entity';
-import { PutTransaction } from 'dynamodb-toolbox/entity/actions/transactPut';
+
 import { QueryCommand } from 'dynamodb-toolbox/table/actions/query';
 import { nameAlias, type Alias, type Repo } from './repo';
 
@@ -48,13 +48,13 @@ export class ReposStore {
 
   putAlias(alias: Alias): Write {
     const item = { ...alias, version: alias.version + 1 };
-    return toWrite(this.entities.alias.build(PutTransaction).item(item).options(atVersion(alias.version)));
+    return putOf(this.entities.alias, item, alias.version);
   }
 
   put({ id, version, ...state }: Repo): Write {
     const listing = ticketKeys.repoListing(id, fingerprintOf(state.name));
     const item = { id, version: version + 1, state: JSON.stringify(state), ...listing };
-    return toWrite(this.entities.repo.build(PutTransaction).item(item).options(atVersion(version)));
+    return putOf(this.entities.repo, item, version);
   }
 }
 

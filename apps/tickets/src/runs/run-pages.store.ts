@@ -1,7 +1,7 @@
-import { toWrite, type Write } from '@crowsnest/dynamo';
+import { putOf, type Write } from '@crowsnest/dynamo';
 import { hasExpired, TicketEntities, ticketKeys } from '@crowsnest/entities';
 import { Injectable } from '@nestjs/common';
-import { PutTransaction } from 'dynamodb-toolbox/entity/actions/transactPut';
+
 import { QueryCommand } from 'dynamodb-toolbox/table/actions/query';
 import { LRUCache } from 'lru-cache';
 import pMap from 'p-map';
@@ -41,9 +41,7 @@ export class RunPagesStore {
   }
 
   put({ keepUntil, ...page }: RunPage): Write {
-    return toWrite(
-      this.entities.runPage.build(PutTransaction).item({ ...page, expiresAt: Math.ceil(keepUntil / 1000) }),
-    );
+    return putOf(this.entities.runPage, { ...page, expiresAt: Math.ceil(keepUntil / 1000) });
   }
 
   private async marksIn({ id, pages }: PageRange, now: Date): Promise<Set<string>> {

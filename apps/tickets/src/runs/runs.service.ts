@@ -3,11 +3,11 @@ import type { Run } from '@crowsnest/contracts';
 import { fitsOneTransaction, Outbox, type Change } from '@crowsnest/dynamo';
 import { groupBy, LOST_RACE, retryLostRaces } from '@crowsnest/flow';
 import { Injectable } from '@nestjs/common';
-import { Draft, type Snapshot } from '../repos/draft';
-import { idAlias, nameAlias, type Repo } from '../repos/repo';
+import { Draft } from '../repos/draft';
+import { idAlias, nameAlias } from '../repos/repo';
 import { ReposStore } from '../repos/repos.store';
+import { Snapshots } from '../repos/snapshots';
 import { TicketWriter } from '../tickets/ticket-writer';
-import { TicketsStore } from '../tickets/tickets.store';
 import { applyRuns, type Circumstances } from './apply-runs';
 import { pagesToRead } from './run-memory';
 import { RunPagesStore } from './run-pages.store';
@@ -20,6 +20,7 @@ interface Queue {
 
 interface Step {
   readonly queue: Queue;
+  readonly draft: Draft;
   readonly change: Change;
   readonly runsApplied: number;
 }
@@ -31,16 +32,16 @@ const MOST_QUEUES_PER_ROUND = 100;
 @Injectable()
 export class RunsService {
   constructor(
+    private readonly snapshots: Snapshots,
     private readonly repos: ReposStore,
-    private readonly tickets: TicketsStore,
     private readonly runPages: RunPagesStore,
     private readonly writer: TicketWriter,
     private readonly outbox: Outbox,
   ) {}
 
-  /** Each repository is read and written once for all its runs. Safe to repeat, and to run on many replicas. */
+  /** Each repository is written once for all its runs. Safe to repeat, and to run on many replicas. */
   async apply(runs: readonly Run[], now = new Date()): Promise<void> {
-    const groups = groupBy(runs, (run) => JSON.stringify([aliasesOf(run), run.allowedRepos]));
+    const groups = groupBy(runs, (run) => [...aliasesOf(run), ...(run.allowedRepos ?? [])].join('\n'));
     let queues = [...groups.values()].map((group): Queue => ({ aliases: aliasesOf(group[0]), runs: group }));
     while (queues.length > 0) {
       const round = withoutOverlap(queues, ({ aliases }) => aliases).slice(0, MOST_QUEUES_PER_ROUND);
@@ -51,38 +52,36 @@ export class RunsService {
 
   /** Takes one step for each queue, and drops the runs that it committed. */
   private async advance(queues: readonly Queue[], now: Date): Promise<typeof LOST_RACE | undefined> {
-    const snapshot = await this.read(queues);
-    const holders = (queue: Queue): Repo[] =>
-      queue.aliases.flatMap((alias) => new Draft(snapshot).holderOf(alias) ?? []);
-    const ready = withoutOverlap(queues, (queue) => holders(queue).map(({ id }) => id));
+    const steps = await this.planRound(queues, now);
+    const writing = steps.filter(({ change }) => change.writes.length > 0);
+    // Whether the write is lost, or its outcome unknown, the next try must read the store.
+    for (const { queue } of writing) this.snapshots.forget(queue.aliases);
+    const committed = await this.outbox.commitEach(writing.map(({ change }) => change));
 
-    const ranges = ready.flatMap((queue) =>
-      holders(queue).flatMap(({ id, memory }) =>
+    const taken = steps.filter(({ change }) => change.writes.length === 0 || committed.has(change));
+    for (const { queue, draft, runsApplied } of taken) {
+      queue.runs.splice(0, runsApplied);
+      this.snapshots.noteCommitted(queue.aliases, draft);
+    }
+    return taken.length > 0 ? undefined : LOST_RACE;
+  }
+
+  private async planRound(queues: readonly Queue[], now: Date): Promise<Step[]> {
+    const read = (await this.snapshots.read(queues)).map(([queue, snapshot]) => {
+      const draft = new Draft(snapshot);
+      return { queue, snapshot, holders: queue.aliases.flatMap((alias) => draft.holderOf(alias) ?? []) };
+    });
+    const ready = withoutOverlap(read, ({ holders }) => holders.map(({ id }) => id));
+
+    const ranges = ready.flatMap(({ queue, holders }) =>
+      holders.flatMap(({ id, memory }) =>
         queue.runs.slice(0, MOST_RUNS_PER_STEP).flatMap((run) => pagesToRead(id, memory, run, now.getTime())),
       ),
     );
     const sealedMarks = await this.runPages.read(ranges, now);
-    const steps = ready.map((queue) =>
+    return ready.map(({ queue, snapshot }) =>
       this.plan(queue, { snapshot, sealedMarks, freshId: randomUUID(), now: now.getTime() }),
     );
-
-    const needed = steps.map(({ change }) => change).filter(({ writes }) => writes.length > 0);
-    const committed = await this.outbox.commitEach(needed);
-    const taken = steps.filter(({ change }) => change.writes.length === 0 || committed.has(change));
-    for (const { queue, runsApplied } of taken) queue.runs.splice(0, runsApplied);
-    return taken.length > 0 ? undefined : LOST_RACE;
-  }
-
-  private async read(queues: readonly Queue[]): Promise<Snapshot> {
-    const aliases = await this.repos.getAliases(queues.flatMap((queue) => queue.aliases));
-    const repos = await this.repos.getWithHeirs(aliases.map(({ holder }) => holder));
-    // These reads are no snapshot, but each write holds only if what it replaces is still at the version read.
-    const tickets = await this.tickets.getMany(repos.filter((repo) => repo.latestFailure).map(({ id }) => id));
-    return {
-      aliases: new Map(aliases.map((alias) => [alias.alias, alias])),
-      repos: new Map(repos.map((repo) => [repo.id, repo])),
-      tickets: new Map(tickets.map((ticket) => [ticket.id, ticket])),
-    };
   }
 
   private plan(queue: Queue, circumstances: Circumstances, most = MOST_RUNS_PER_STEP): Step {
@@ -93,9 +92,9 @@ export class RunsService {
       ...[...draft.repos.values()].map((repo) => this.repos.put(repo)),
       ...draft.runPages.map((page) => this.runPages.put(page)),
     ]);
-    if (runs.length > 1 && !fitsOneTransaction(change))
-      return this.plan(queue, circumstances, Math.ceil(runs.length / 2));
-    return { queue, change, runsApplied: areRunsApplied ? runs.length : 0 };
+    return runs.length === 1 || fitsOneTransaction(change)
+      ? { queue, draft, change, runsApplied: areRunsApplied ? runs.length : 0 }
+      : this.plan(queue, circumstances, Math.ceil(runs.length / 2));
   }
 }
 
@@ -103,11 +102,11 @@ function aliasesOf(run: Run): string[] {
   return [nameAlias(run.repo), idAlias(run)].filter((alias) => alias !== undefined);
 }
 
-/** A queue that shares anything with an earlier one waits for a later round. */
-function withoutOverlap(queues: readonly Queue[], touches: (queue: Queue) => readonly string[]): Queue[] {
+/** What shares anything with an earlier one waits for a later round. */
+function withoutOverlap<T>(candidates: readonly T[], touches: (candidate: T) => readonly string[]): T[] {
   const taken = new Set<string>();
-  return queues.filter((queue) => {
-    const keys = touches(queue);
+  return candidates.filter((candidate) => {
+    const keys = touches(candidate);
     const isFree = !keys.some((key) => taken.has(key));
     for (const key of keys) taken.add(key);
     return isFree;

@@ -1,9 +1,9 @@
 import type { Ticket, TicketStatus } from '@crowsnest/contracts';
-import { atVersion, mergeDescending, readMany, toWrite, type Write } from '@crowsnest/dynamo';
+import { mergeDescending, putOf, readMany, valuesOf, type Write } from '@crowsnest/dynamo';
 import { TicketEntities, ticketKeys } from '@crowsnest/entities';
 import { Injectable } from '@nestjs/common';
 import type { FormattedItem } from 'dynamodb-toolbox/entity';
-import { PutTransaction } from 'dynamodb-toolbox/entity/actions/transactPut';
+
 import { QueryCommand } from 'dynamodb-toolbox/table/actions/query';
 
 type TicketItem = FormattedItem<TicketEntities['ticket']>;
@@ -40,16 +40,17 @@ export class TicketsStore {
       listShard: ticketKeys.listShard(ticket),
       listOrder: ticketKeys.listOrder(ticket),
     };
-    return toWrite(this.entities.ticket.build(PutTransaction).item(item).options(atVersion(versionRead)));
+    return putOf(this.entities.ticket, item, versionRead);
   }
 
   private async *pagesOfShard(partition: string, limit: number, before?: string): AsyncGenerator<TicketItem[]> {
     const command = this.entities.todos
       .build(QueryCommand)
-      .entities(this.entities.ticket)
+
       .query({ index: 'status-lastSeenAt', partition, range: before ? { lt: before } : undefined })
       .options({ reverse: true, limit });
-    for await (const { Items = [] } of command.paginate()) yield Items;
+    for await (const { Items = [] } of command.paginate())
+      yield Items.map((item) => valuesOf(this.entities.ticket, item));
   }
 }
 

@@ -29,7 +29,7 @@ export function describeFault({ entry, field, message }: Fault): string {
 }
 
 /** Words zod's issues so that they read on from the field's name. A schema's own message wins. */
-export const plainWording: z.core.$ZodErrorMap = (issue) => {
+const plainWording: z.core.$ZodErrorMap = (issue) => {
   switch (issue.code) {
     case 'invalid_type':
       if (issue.input === undefined || issue.input === null) return 'is required';
@@ -53,7 +53,17 @@ const TYPE_NAMES: Readonly<Record<string, string>> = {
 };
 const UNITS: Readonly<Record<string, string>> = { string: ' characters', array: ' items' };
 
-export function faultsOf(error: z.ZodError): Fault[] {
+export type Checked<T> = { readonly value: T; readonly faults?: undefined } | { readonly faults: Fault[] };
+
+/** Parses input from outside. */
+export function check<T>(schema: z.ZodType<T>, input: unknown): Checked<T> {
+  // Passing the wording slows every parse, so only a failed one is repeated with it.
+  const quick = schema.safeParse(input);
+  if (quick.success) return { value: quick.data };
+  return { faults: faultsOf(schema.safeParse(input, { error: plainWording }).error ?? quick.error) };
+}
+
+function faultsOf(error: z.ZodError): Fault[] {
   return error.issues.flatMap((issue) =>
     issue.code === 'unrecognized_keys'
       ? issue.keys.map((key) => ({ field: [...issue.path, key.slice(0, 100)].join('.'), message: 'is not known here' }))

@@ -1,5 +1,5 @@
 import type { z } from 'zod';
-import { describeFault, faultsOf, plainWording, type Fault } from './problem';
+import { check, describeFault, type Fault } from './problem';
 
 /** The `code` of each problem document, with its HTTP status. */
 export const REFUSAL_STATUS = {
@@ -38,7 +38,7 @@ export function refusalOf(faults: readonly Fault[], code: RefusalCode = 'bad-inp
 }
 
 export function parseOrRefuse<T>(schema: z.ZodType<T>, input: unknown): T {
-  const result = schema.safeParse(input, { error: plainWording });
-  if (!result.success) throw refusalOf(faultsOf(result.error));
-  return result.data;
+  const checked = check(schema, input);
+  if (checked.faults) throw refusalOf(checked.faults);
+  return checked.value;
 }

@@ -2,7 +2,7 @@
 import { createRequire } from 'node:module';
 import type { Readable } from 'node:stream';
 import { cacheConditions, type ConditionParser } from './condition-cache';
-import type { Item, KeySchema, Request, TableDescription } from './protocol';
+import type { AttributeValue, Item, KeySchema, Request, TableDescription } from './protocol';
 
 export type Callback<T = void> = (error: unknown, value?: T) => void;
 
@@ -35,6 +35,8 @@ export interface ActionStore {
 }
 
 interface Internals {
+  toRangeStr(value: AttributeValue | undefined): string;
+  hashPrefix(): string;
   createKey(item: Item, table: TableDescription, keySchema?: KeySchema): string;
   createIndexKey(item: Item, table: TableDescription, keySchema: KeySchema): string;
   updateIndexes(
@@ -65,15 +67,18 @@ const internals = require('dynalite/db') as Internals;
 const validations = require('dynalite/validations') as Validations;
 const options = { maxItemSize: MOST_ITEM_BYTES };
 
-export function itemKey(item: Item, table: TableDescription): string {
-  return internals.createKey(item, table);
+/** dynalite starts each key with a hash that spreads partitions, which one process has no use for. */
+export function itemKey(item: Item, table: TableDescription, keySchema = table.KeySchema): string {
+  return keySchema.reduce((key, { AttributeName }) => `${key}${internals.toRangeStr(item[AttributeName])}/`, '/');
 }
 
 /** dynalite tells items with one index key apart by 24 bits of a hash, and so loses some; this uses their whole key. */
 export function indexKey(item: Item, table: TableDescription, keySchema: KeySchema): string {
-  return internals.createKey(item, table, keySchema) + itemKey(item, table);
+  return itemKey(item, table, keySchema) + itemKey(item, table);
 }
 
+internals.hashPrefix = (): string => '';
+internals.createKey = itemKey;
 internals.createIndexKey = indexKey;
 internals.updateIndexes = (store, table, before, after, done): void => {
   store.reindex?.(table, before, after);

@@ -9,7 +9,7 @@ export interface Append {
 }
 
 /** Batches grow with the backlog, which is what lets a consumer catch up. */
-const MOST_BATCH_RECORDS = 10_000;
+export const MOST_BATCH_RECORDS = 10_000;
 const MOST_BATCH_BYTES = 8 * MEGABYTE;
 
 const recordKey = (topic: Topic, offset: number): string => `record/${topic}/${sortableNumber(offset)}`;

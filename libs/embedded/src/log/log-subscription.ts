@@ -3,7 +3,7 @@ import type { BatchHandler, Subscription } from '@crowsnest/bus';
 import type { Topic } from '@crowsnest/contracts';
 import { backOffMs, messageOf, pause } from '@crowsnest/flow';
 import type { Logger } from 'pino';
-import type { LogStore } from './log-store';
+import { MOST_BATCH_RECORDS, type LogStore } from './log-store';
 
 export interface LogSubscriptionOptions {
   readonly store: LogStore;
@@ -16,6 +16,10 @@ export interface LogSubscriptionOptions {
   readonly turn: Promise<unknown>;
   readonly logger: Logger;
 }
+
+const LONGEST_YIELD_MS = 3_000;
+const YIELD_SLICE_MS = 10;
+const BUSY_UTILIZATION = 0.6;
 
 export class LogSubscription implements Subscription {
   readonly finished: Promise<void>;
@@ -59,9 +63,25 @@ export class LogSubscription implements Subscription {
       const end = store.endOf(topic);
       const records = await store.read(topic, position);
       const last = records.at(-1);
+      const startedAt = performance.now();
       if (last) await handler(records, signal);
       position = last ? Number(last.offset) + 1 : end;
+      await this.yieldToRequests(position, performance.now() - startedAt, signal);
     }
     await store.savePosition(topic, group, position);
+  }
+
+  /**
+   * Consumers share one thread with requests. Back to back, small batches would take all of it and never grow,
+   * so while the thread is busy and the next batch has room, requests get a turn in proportion to the last batch.
+   */
+  private async yieldToRequests(position: number, batchMs: number, signal: AbortSignal): Promise<void> {
+    const { store, topic } = this.options;
+    const until = performance.now() + Math.min(LONGEST_YIELD_MS, 2 * batchMs) - YIELD_SLICE_MS;
+    while (performance.now() < until && store.endOf(topic) - position < MOST_BATCH_RECORDS && !signal.aborted) {
+      const before = performance.eventLoopUtilization();
+      await pause(YIELD_SLICE_MS, signal);
+      if (performance.eventLoopUtilization(before).utilization < BUSY_UTILIZATION) return;
+    }
   }
 }

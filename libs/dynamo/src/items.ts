@@ -1,0 +1,30 @@
+/**
+ * Between an entity's values and its stored items, for hot paths. dynamodb-toolbox parses every attribute both ways,
+ * which took a fifth of the time from request to ticket; here its types do the checking. Only for plain entities:
+ * no defaults, links, transforms or `savedAs`.
+ */
+import type { Entity, FormattedItem } from 'dynamodb-toolbox/entity';
+import type { Write } from './transactions';
+
+/** With `versionRead`, the write holds only if the item is still at that version, where 0 means absent. */
+export function putOf<E extends Entity>(entity: E, values: FormattedItem<E>, versionRead?: number): Write {
+  const { table, entityAttribute, entityName } = entity;
+  const Item = {
+    ...(values as object),
+    ...entity.computeKey?.(values),
+    ...(entityAttribute && { [table.entityAttributeSavedAs]: entityName }),
+  };
+  return { Put: { TableName: table.getName(), Item, ...(versionRead !== undefined && conditionOn(versionRead)) } };
+}
+
+function conditionOn(version: number): Partial<Write['Put']> {
+  return version === 0
+    ? { ConditionExpression: 'attribute_not_exists(version)' }
+    : { ConditionExpression: 'version = :read', ExpressionAttributeValues: { ':read': version } };
+}
+
+export function valuesOf<E extends Entity>(entity: E, item: Record<string, unknown>): FormattedItem<E> {
+  const values: Record<string, unknown> = {};
+  for (const name in entity.attributes) if (name in item) values[name] = item[name];
+  return values as FormattedItem<E>;
+}

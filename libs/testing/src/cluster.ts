@@ -1,0 +1,38 @@
+import { randomBytes } from 'node:crypto';
+import type { Environment } from '@crowsnest/settings';
+
+/** The real engines that `npm run test:cluster` has started. */
+export interface TestCluster {
+  readonly dynamoEndpoint: string;
+  readonly broker: string;
+  readonly secure: Readonly<
+    Record<'saslBroker' | 'mutualBroker' | 'certFile' | 'keyFile' | 'username' | 'password', string>
+  >;
+  /** A listener that is advertised at `listenPort`, where a test can put a proxy to cut it off. */
+  readonly proxied: { readonly listenPort: number; readonly brokerPort: number };
+  readonly consoleProducer: readonly [string, ...string[]];
+}
+
+export const onCluster: boolean = Boolean(process.env.TEST_CLUSTER);
+
+export function testCluster(): TestCluster {
+  if (!process.env.TEST_CLUSTER) throw new Error('This needs `npm run test:cluster`');
+  return JSON.parse(process.env.TEST_CLUSTER) as TestCluster;
+}
+
+/** Settings for topics and tables that no other test shares; none for the embedded engines. */
+export function engineEnvironment(): Environment {
+  if (!onCluster) return {};
+  const { broker, dynamoEndpoint } = testCluster();
+  const prefix = `test-${randomBytes(5).toString('hex')}.`;
+  return {
+    KAFKA_BROKERS: broker,
+    KAFKA_TOPIC_PREFIX: prefix,
+    KAFKA_PARTITIONS: '4',
+    DYNAMODB_ENDPOINT: dynamoEndpoint,
+    DYNAMODB_REGION: 'us-east-1',
+    DYNAMODB_TABLE_PREFIX: prefix,
+    AWS_ACCESS_KEY_ID: 'test',
+    AWS_SECRET_ACCESS_KEY: 'test',
+  };
+}

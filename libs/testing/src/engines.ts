@@ -1,0 +1,30 @@
+import type { Bus, BusRecord } from '@crowsnest/bus';
+import type { Topic } from '@crowsnest/contracts';
+import { createLogger, openEngines, type Cleanup, type Host } from '@crowsnest/platform';
+import { readSettings, type Environment } from '@crowsnest/settings';
+import { randomUUID } from 'node:crypto';
+import { engineEnvironment } from './cluster';
+import { scratchFolder } from './scratch';
+
+/** Fresh engines in this process: embedded, or under `test:cluster` the real ones. */
+export async function openTestHost(cleanup: Cleanup, environment: Environment = engineEnvironment()): Promise<Host> {
+  // So that the AWS SDK never finds a developer's own credentials.
+  Object.assign(process.env, { AWS_ACCESS_KEY_ID: 'test', AWS_SECRET_ACCESS_KEY: 'test' });
+  delete process.env.AWS_PROFILE;
+
+  const settings = readSettings({ PORT: '0', CROWSNEST_DATA_DIR: scratchFolder(cleanup), ...environment });
+  const logger = createLogger('silent');
+  return { ...(await openEngines(settings, logger, cleanup)), settings, logger, cleanup, internalSecret: 'test' };
+}
+
+/** Returns a list that fills with the topic's records, from its oldest. */
+export function recordTopic(bus: Bus, topic: Topic, cleanup: Cleanup, group: string = randomUUID()): BusRecord[] {
+  const seen: BusRecord[] = [];
+  const subscription = bus.subscribe(group, topic, (records) => Promise.resolve(void seen.push(...records)));
+  cleanup.add(() => subscription.close());
+  return seen;
+}
+
+export function valuesOf<T>(records: readonly BusRecord[]): T[] {
+  return records.map(({ value }) => JSON.parse(String(value)) as T);
+}

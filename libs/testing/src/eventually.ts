@@ -1,0 +1,17 @@
+import { pause } from '@crowsnest/flow';
+
+/** A guard against hangs, not a measure of speed. */
+const PATIENCE_MS = 90_000;
+
+/** Tries until `check` stops throwing, and returns what it then returns. */
+export async function eventually<T>(check: () => T | Promise<T>): Promise<T> {
+  const giveUpAt = performance.now() + PATIENCE_MS;
+  for (let tries = 1; ; tries++) {
+    try {
+      return await check();
+    } catch (error) {
+      if (performance.now() > giveUpAt) throw error;
+      await pause(Math.min(250, 10 * tries));
+    }
+  }
+}

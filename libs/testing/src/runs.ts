@@ -1,0 +1,26 @@
+import { randomUUID } from 'node:crypto';
+import type { Run } from '@crowsnest/contracts';
+
+/** A clean run: a failure of `acme/api`, unless the fields say otherwise. */
+export function aRun(fields: Partial<Run> = {}): Run {
+  return {
+    repo: 'acme/api',
+    status: 'failure',
+    source: 'custom',
+    runAttempt: 1,
+    reportId: randomUUID(),
+    acceptedAt: new Date().toISOString(),
+    via: 'api',
+    ...fields,
+  };
+}
+
+/** The same order for the same seed. */
+export function shuffled<T>(items: readonly T[], seed: number): T[] {
+  let state = seed;
+  const random = (): number => (state = (state * 48_271) % 2_147_483_647);
+  return items
+    .map((item) => ({ item, place: random() }))
+    .sort((a, b) => a.place - b.place)
+    .map(({ item }) => item);
+}

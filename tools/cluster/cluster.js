@@ -1,0 +1,31 @@
+import { spawnSync } from 'node:child_process';
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { planKafka } from './kafka-plan.js';
+import { freePorts } from './ports.js';
+
+/** Starts the real engines on loopback, gives `work` a `TestCluster` (see libs/testing), and always stops them. */
+export async function withCluster(work) {
+  const hasDocker = spawnSync('docker', ['info'], { stdio: 'ignore', timeout: 20_000 }).status === 0;
+  const engines = await import(hasDocker ? './containers.js' : './processes.js');
+  console.error(`Starting Kafka and Dynoxide ${hasDocker ? 'in containers' : 'as local processes'}.`);
+
+  const folder = mkdtempSync(join(tmpdir(), 'crowsnest-cluster-'));
+  const stops = [];
+  const stopAll = async () => {
+    await Promise.all(stops.splice(0).map((stop) => stop()));
+    rmSync(folder, { recursive: true, force: true });
+  };
+  for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => stopAll().then(() => process.exit(1)));
+
+  try {
+    const [dynamoPort, ...kafkaPorts] = await freePorts(7);
+    const plan = planKafka(folder, kafkaPorts);
+    await engines.startDynoxide(folder, dynamoPort, stops);
+    const consoleProducer = await engines.startKafka(plan, stops);
+    return await work({ dynamoEndpoint: `http://127.0.0.1:${dynamoPort}`, ...plan.forTests, consoleProducer });
+  } finally {
+    await stopAll();
+  }
+}

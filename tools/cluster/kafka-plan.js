@@ -1,0 +1,82 @@
+import { execFileSync } from 'node:child_process';
+import { randomBytes } from 'node:crypto';
+import { readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+
+export const KAFKA_VERSION = '4.4.0';
+
+/** One broker with a listener for each way in that the tests try, whether it runs in a container or not. */
+export function planKafka(folder, [controller, plain, sasl, mutualTls, proxied, proxy]) {
+  const { certFile, keyFile, keystoreFile } = makeCertificate(folder);
+  const [username, password] = ['crowsnest', randomBytes(12).toString('hex')];
+  const ports = { PLAIN: plain, SASL: sasl, MUTUAL: mutualTls, PROXIED: proxied };
+  const addresses = (host, listeners) => Object.entries(listeners).map(([name, port]) => `${name}://${host}:${port}`);
+  const login = (module, options = '') => `org.apache.kafka.common.security.${module} required ${options};`;
+
+  /** `home` holds the two PEM files, as the broker sees it. */
+  const properties = (bindHost, home) =>
+    Object.entries({
+      'process.roles': 'broker,controller',
+      'node.id': 1,
+      'controller.quorum.voters': `1@127.0.0.1:${controller}`,
+      'controller.listener.names': 'CONTROLLER',
+      'inter.broker.listener.name': 'PLAIN',
+      listeners: [...addresses(bindHost, ports), `CONTROLLER://127.0.0.1:${controller}`],
+      'advertised.listeners': addresses('127.0.0.1', { ...ports, PROXIED: proxy }),
+      'listener.security.protocol.map':
+        'CONTROLLER:PLAINTEXT,PLAIN:PLAINTEXT,PROXIED:PLAINTEXT,SASL:SASL_SSL,MUTUAL:SSL',
+      'log.dirs': `${home}/kafka-data`,
+      'auto.create.topics.enable': false,
+      'group.initial.rebalance.delay.ms': 0,
+      'offsets.topic.num.partitions': 1,
+      'offsets.topic.replication.factor': 1,
+      'transaction.state.log.num.partitions': 1,
+      'transaction.state.log.replication.factor': 1,
+      'transaction.state.log.min.isr': 1,
+      'share.coordinator.state.topic.replication.factor': 1,
+      'share.coordinator.state.topic.min.isr': 1,
+      'ssl.keystore.type': 'PEM',
+      'ssl.keystore.location': `${home}/keystore.pem`,
+      'ssl.truststore.type': 'PEM',
+      'ssl.truststore.location': `${home}/cert.pem`,
+      'listener.name.mutual.ssl.client.auth': 'required',
+      'listener.name.sasl.sasl.enabled.mechanisms': 'PLAIN,SCRAM-SHA-256,SCRAM-SHA-512',
+      'listener.name.sasl.plain.sasl.jaas.config': login('plain.PlainLoginModule', `user_${username}="${password}"`),
+      'listener.name.sasl.scram-sha-256.sasl.jaas.config': login('scram.ScramLoginModule'),
+      'listener.name.sasl.scram-sha-512.sasl.jaas.config': login('scram.ScramLoginModule'),
+    })
+      .map(([name, value]) => `${name}=${value}\n`)
+      .join('');
+
+  return {
+    folder,
+    ports,
+    pemFiles: [certFile, keystoreFile],
+    properties,
+    formatArguments: [
+      `--cluster-id=${randomBytes(16).toString('base64url')}`,
+      ...[256, 512].map((bits) => `--add-scram=SCRAM-SHA-${bits}=[name=${username},password=${password}]`),
+    ],
+    forTests: {
+      broker: `127.0.0.1:${plain}`,
+      secure: {
+        saslBroker: `127.0.0.1:${sasl}`,
+        mutualBroker: `127.0.0.1:${mutualTls}`,
+        certFile,
+        keyFile,
+        username,
+        password,
+      },
+      proxied: { listenPort: proxy, brokerPort: proxied },
+    },
+  };
+}
+
+/** Self-signed, so that it serves as the broker's, the client's and the authority's. */
+function makeCertificate(folder) {
+  const [certFile, keyFile, keystoreFile] = ['cert.pem', 'key.pem', 'keystore.pem'].map((name) => join(folder, name));
+  const request = 'req -x509 -newkey rsa:2048 -nodes -days 2 -subj /CN=localhost -addext subjectAltName=IP:127.0.0.1';
+  execFileSync('openssl', [...request.split(' '), '-keyout', keyFile, '-out', certFile], { stdio: 'pipe' });
+  writeFileSync(keystoreFile, readFileSync(keyFile, 'utf8') + readFileSync(certFile, 'utf8'));
+  return { certFile, keyFile, keystoreFile };
+}

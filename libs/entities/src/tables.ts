@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import type { DynamoDBDocumentClient } from '@aws-sdk/lib-dynamodb';
 import { Table } from 'dynamodb-toolbox/table';
 
@@ -44,7 +44,7 @@ export function sharedTable(name: string, binding: Binding): TableSpec & { reado
 
 /** Spreads one logical partition, so that no single key takes every write. */
 export function shardOf(id: string, shards: number): number {
-  return createHash('sha1').update(id).digest().readUInt16BE() % shards;
+  return parseInt(hash('sha1', id).slice(0, 4), 16) % shards;
 }
 
 export function sortable(number: number): string {

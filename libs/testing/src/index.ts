@@ -2,6 +2,7 @@ export * from './api';
 export * from './cluster';
 export * from './engines';
 export * from './eventually';
+export * from './faults';
 export * from './product';
 export * from './program';
 export * from './runs';

@@ -1,4 +1,4 @@
-import { createHash, randomBytes, timingSafeEqual } from 'node:crypto';
+import { hash, randomBytes, timingSafeEqual } from 'node:crypto';
 
 /** The prefix lets secret scanners find a leaked token. Then come its id and 256 random bits. */
 const TOKEN_FORM = /^cnt_([\da-f]{8})([\da-f]{4})([\da-f]{4})([\da-f]{4})([\da-f]{12})_[\da-f]{64}$/;
@@ -13,7 +13,7 @@ export function idInSecret(secret: string): string | undefined {
 
 /** A fast hash is enough for a secret that is random. */
 export function hashOf(secret: string): string {
-  return createHash('sha256').update(secret).digest('hex');
+  return hash('sha256', secret);
 }
 
 export function isSameHash(a: string, b: string): boolean {

@@ -40,14 +40,13 @@ export class ProxyRoutes implements OnModuleInit {
   }
 
   private async pass(service: BackendName, request: FastifyRequest, reply: FastifyReply): Promise<FastifyReply> {
-    const answer = await this.backends.send(service, {
+    const headers = passedOn(request.headers);
+ headers['x-request-id'] = request.id;
+ headers[IDENTITY_HEADER] = this.context.identitySeal.sign({ caller: request.caller }, request);
+ const answer = await this.backends.send(service, {
       method: request.method,
       path: request.url,
-      headers: {
-        ...passedOn(request.headers),
-        'x-request-id': request.id,
-        [IDENTITY_HEADER]: this.context.identitySeal.sign({ caller: request.caller }, request),
-      },
+      headers,
       body: request.body as Buffer | undefined,
     });
     return reply

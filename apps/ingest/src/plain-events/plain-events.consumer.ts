@@ -32,6 +32,6 @@ function reportsIn(record: BusRecord, acceptedAt: string): Report[] {
   if (record.value === null) throw new Refusal('bad-input', 'The record has a null value.');
   const recordId = `record:${recordFingerprint(record)}`;
   return readBatch(record.value).map((event, place) =>
-    toReport(event, { via: 'kafka', acceptedAt, fallbackId: `${recordId}:${place}` }),
+    toReport(event, { via: 'kafka', acceptedAt }, `${recordId}:${place}`),
   );
 }

@@ -29,7 +29,7 @@ export class PlainEventsController {
       allowedRepos: caller.repos,
     };
     return this.reports.accept(
-      events.map((event, place) => toReport(event, { ...arrival, fallbackId: `${batchId}:${place}` })),
+      events.map((event, place) => toReport(event, arrival, `${batchId}:${place}`)),
     );
   }
 }

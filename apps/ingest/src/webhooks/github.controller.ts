@@ -45,7 +45,7 @@ export class GithubController {
 
     const read = readWorkflowRun(payloadOf(body), this.context.settings.branchPatterns);
     if ('ignored' in read) return read;
-    return toReport(read, { via: 'github-webhook', acceptedAt: new Date().toISOString(), fallbackId: randomUUID() });
+    return toReport(read, { via: 'github-webhook', acceptedAt: new Date().toISOString() }, randomUUID());
   }
 }
 

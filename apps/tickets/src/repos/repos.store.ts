@@ -59,5 +59,5 @@ export class ReposStore {
 }
 
 function fromItem({ id, version, state }: FormattedItem<TicketEntities['repo']>): Repo {
-  return { ...(JSON.parse(state) as Omit<Repo, 'id' | 'version'>), id, version };
+  return { id, version, ...(JSON.parse(state) as Omit<Repo, 'id' | 'version'>) };
 }

@@ -54,7 +54,7 @@ function recordFailure(draft: Draft, id: string, run: Run): void {
   const repo = draft.repo(id);
   const ticket = draft.ticket(id);
   const isLatest = !ticket || isLatestFailure(repo, run);
-  if (isLatest) draft.changeRepo(id, { latestFailure: { ...refOf(run), at: timeOf(run) } });
+  if (isLatest) draft.changeRepo(id, { latestFailure: { at: timeOf(run), ...refOf(run) } });
   draft.ticketChanges.push(ticket ? countFailure(ticket, run, isLatest) : openTicket(id, repo.name, run));
 }
 

@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import { SOURCES, type Run } from '@crowsnest/contracts';
 
 /** 96 bits in base64. Marks are compared within one repository, so two runs never share one by chance. */
@@ -17,9 +17,7 @@ export function marksOf(run: Run): RunMarks {
   const source = run.source.toLowerCase();
   const identity = run.runId === undefined ? ['report', run.reportId] : ['run', run.runId];
   const mark = (...workflow: (string | undefined)[]): string =>
-    createHash('sha256')
-      .update(JSON.stringify([source, ...identity, run.runAttempt, run.status, ...workflow]))
-      .digest('base64url')
+    hash('sha256', JSON.stringify([source, ...identity, run.runAttempt, run.status, ...workflow]), 'base64url')
       .slice(0, MARK_LENGTH);
 
   const { workflowId, workflowName } = run;

@@ -46,10 +46,7 @@ export function countFailure(before: Ticket, failure: Run, isLatest: boolean): T
     cause,
     { type: before.status === 'done' ? 'reopened' : 'failed', run: detailsOf(failure) },
     {
-      ...(isLatest && latestFailure(failure)),
-      status: 'open',
-      occurrenceCount: before.occurrenceCount + 1,
-      lastSeenAt: timeAfter(before, cause),
+      status: 'open', occurrenceCount: before.occurrenceCount + 1, lastSeenAt: timeAfter(before, cause), ...(isLatest && latestFailure(failure)),
     },
   );
 }

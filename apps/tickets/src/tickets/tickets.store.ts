@@ -30,15 +30,12 @@ export class TicketsStore {
 
   put(ticket: Ticket, versionRead: number): Write {
     const item: TicketItem = {
-      ...ticket,
-      description: ticket.description ?? undefined,
+      listShard: ticketKeys.listShard(ticket), listOrder: ticketKeys.listOrder(ticket), ...ticket, description: ticket.description ?? undefined,
       workflowName: ticket.workflowName ?? undefined,
       runId: ticket.runId ?? undefined,
       runUrl: ticket.runUrl ?? undefined,
       message: ticket.message ?? undefined,
       mergedInto: ticket.mergedInto ?? undefined,
-      listShard: ticketKeys.listShard(ticket),
-      listOrder: ticketKeys.listOrder(ticket),
     };
     return putOf(this.entities.ticket, item, versionRead);
   }

@@ -37,7 +37,7 @@ export function latestWith(verdict: Verdict, workflow: WorkflowState): RunStamp 
 }
 
 export function recordRun(workflows: readonly WorkflowState[], run: Run): WorkflowState[] {
-  return absorb(workflows, { ...refOf(run), status: run.status, latest: stampOf(run) });
+  return absorb(workflows, { status: run.status, latest: stampOf(run), ...refOf(run) });
 }
 
 /** Adds what is known of one workflow, which ends up last. An id with a name can show two states to be one. */
@@ -54,8 +54,7 @@ function combine(news: WorkflowState, known: WorkflowState): WorkflowState {
   const contrary = latestWith(newer.status === 'failure' ? 'success' : 'failure', older);
   const keepsOwn = !contrary || (newer.latestContrary && isOlder(contrary, newer.latestContrary));
   return {
-    ...newer,
-    workflowId: newer.workflowId ?? older.workflowId,
+    status: newer.status, latest: newer.latest, source: newer.source, workflowId: newer.workflowId ?? older.workflowId,
     workflowName: newer.workflowName ?? older.workflowName,
     latestContrary: keepsOwn ? newer.latestContrary : contrary,
   };

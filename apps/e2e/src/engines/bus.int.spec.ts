@@ -1,0 +1,99 @@
+import { TOPICS } from '@crowsnest/contracts';
+import { Cleanup, eventually, openTestHost, recordTopic } from '@crowsnest/testing';
+import { afterEach, beforeEach, describe, expect, it } from '@jest/globals';
+
+const topic = TOPICS.workflowEvents;
+const cleanup = new Cleanup();
+let bus;
+beforeEach(async () => void ({ bus } = await openTestHost(cleanup)));
+afterEach(() => cleanup.run());
+
+const numbered = (count, from = 0) =>
+  Array.from({ length: count }, (_, index) => ({ key: `key-${index % 7}`, value: Buffer.from(String(from + index)) }));
+const numbersIn = (records) => records.map(({ value }) => Number(value));
+const sorted = (records) => numbersIn(records).sort((a, b) => a - b);
+const untilLength = (records, length) => eventually(() => expect(records.length).toBeGreaterThanOrEqual(length));
+
+describe('the bus', () => {
+  it('delivers keys, bytes and headers unchanged, nulls too', async () => {
+    const messages = [
+      { key: 'café', value: Buffer.from([0, 10, 255]), headers: { trace: 'a\nb' } },
+      { key: null, value: Buffer.from('no key'), headers: {} },
+      { key: 'null', value: null, headers: {} },
+      { key: 'empty', value: Buffer.alloc(0), headers: {} },
+    ];
+    await bus.publish(topic, messages);
+    const seen = recordTopic(bus, topic, cleanup);
+    await untilLength(seen, 4);
+    for (const message of messages) expect(seen).toContainEqual(expect.objectContaining({ topic, ...message }));
+    expect(await bus.isReady()).toBe(true);
+  });
+
+  it("keeps each key's order across concurrent publishers, and hands over batches", async () => {
+    const messages = numbered(700);
+    await Promise.all(messages.map((message) => bus.publish(topic, [message])));
+    const batches = [];
+    const subscription = bus.subscribe('readers', topic, async (records) => void batches.push(records));
+    cleanup.add(() => subscription.close());
+    await eventually(() => expect(batches.flat()).toHaveLength(700));
+
+    const ofKey = (records, wanted) => numbersIn(records.filter(({ key }) => key === wanted));
+    for (const { key } of numbered(7)) expect(ofKey(batches.flat(), key)).toEqual(ofKey(messages, key));
+    expect(batches.length).toBeLessThan(70);
+  });
+
+  it('takes more at once than one request to a broker holds', async () => {
+    await bus.publish(topic, Array(20).fill({ key: 'one', value: Buffer.alloc(290_000, 'x') }));
+    const seen = recordTopic(bus, topic, cleanup);
+    await untilLength(seen, 20);
+    expect(new Set(seen.map(({ offset }) => offset)).size).toBe(20);
+  });
+
+  it('gives every group all records, and only of its topic', async () => {
+    await bus.publish(TOPICS.ticketEvents, numbered(5, 100));
+    await bus.publish(topic, numbered(20));
+    for (const seen of [recordTopic(bus, topic, cleanup), recordTopic(bus, topic, cleanup)]) {
+      await untilLength(seen, 20);
+      expect(sorted(seen)).toEqual(sorted(numbered(20)));
+    }
+  });
+
+  it('lets a group carry on where its last member stopped', async () => {
+    const first = new Cleanup();
+    const before = recordTopic(bus, topic, first, 'readers');
+    await bus.publish(topic, numbered(20));
+    await untilLength(before, 20);
+    await first.run();
+
+    await bus.publish(topic, numbered(20, 20));
+    const after = recordTopic(bus, topic, cleanup, 'readers');
+    await untilLength(after, 20);
+    expect(sorted(after)).toEqual(sorted(numbered(20, 20)));
+  });
+
+  it.each([Error, TypeError])('delivers again what a handler failed on with a %p', async (Failure) => {
+    const handled = [];
+    let failures = 2;
+    const subscription = bus.subscribe('readers', topic, async (records) => {
+      if (failures-- > 0) throw new Failure('not yet');
+      handled.push(...records);
+    });
+    cleanup.add(() => subscription.close());
+    await bus.publish(topic, numbered(20));
+    await eventually(() => expect(new Set(sorted(handled))).toEqual(new Set(sorted(numbered(20)))));
+  });
+
+  it('hands on the batch of a member that stops in the middle of it', async () => {
+    await bus.publish(topic, numbered(1));
+    let stuck;
+    await new Promise((isHolding) => {
+      stuck = bus.subscribe('readers', topic, (_, signal) => {
+        isHolding();
+        return new Promise((_, reject) => signal.addEventListener('abort', () => reject(new Error('stopped'))));
+      });
+    });
+    await stuck.close();
+    const seen = recordTopic(bus, topic, cleanup, 'readers');
+    await eventually(() => expect(numbersIn(seen)).toEqual([0]));
+  });
+});

@@ -1,0 +1,186 @@
+import { randomUUID } from 'node:crypto';
+import { DescribeTimeToLiveCommand } from '@aws-sdk/client-dynamodb';
+import { BatchWriteCommand, GetCommand, paginateQuery, PutCommand, TransactWriteCommand, UpdateCommand } from '@aws-sdk/lib-dynamodb';
+import { commitUnits, ensureTables, putOf, readMany, valuesOf } from '@crowsnest/dynamo';
+import { AccountEntities, sharedTable, TicketEntities } from '@crowsnest/entities';
+import { chunksOf, UnavailableError } from '@crowsnest/flow';
+import { cancelledFor, Cleanup, injectFault, openTestHost } from '@crowsnest/testing';
+import { afterAll, beforeAll, beforeEach, describe, expect, it } from '@jest/globals';
+import { PutTransaction } from 'dynamodb-toolbox/entity/actions/transactPut';
+
+const cleanup = new Cleanup();
+let dynamo, entities, TableName, PK;
+beforeAll(async () => {
+  ({ dynamo } = await openTestHost(cleanup));
+  entities = new AccountEntities(dynamo);
+  TableName = entities.table.getName();
+  await ensureTables(dynamo, [entities.spec], true);
+});
+beforeEach(() => void (PK = randomUUID()));
+afterAll(() => cleanup.run());
+
+const send = (command) => dynamo.documentClient.send(command);
+const transact = (TransactItems, options) => send(new TransactWriteCommand({ TransactItems, ...options }));
+const put = (SK, fields, options) => ({ Put: { TableName, Item: { PK, SK, ...fields }, ...options } });
+const create = (SK, fields) => put(SK, fields, { ConditionExpression: 'attribute_not_exists(PK)' });
+const get = async (SK) => (await send(new GetCommand({ TableName, Key: { PK, SK }, ConsistentRead: true }))).Item;
+const range = (length) => Array.from({ length }, (_, index) => String(index));
+
+async function query(key = 'PK', IndexName = undefined) {
+  const input = { TableName, IndexName, KeyConditionExpression: `${key} = :pk`, ExpressionAttributeValues: { ':pk': PK } };
+  const items = [];
+  for await (const { Items } of paginateQuery({ client: dynamo.documentClient, pageSize: 500 }, input)) items.push(...Items);
+  return items;
+}
+
+describe('a transaction', () => {
+  it('is undone whole, index too, and gives its reasons in order', async () => {
+    await transact([put('taken', { owner: 'first' })]);
+    const claim = put('taken', {}, { ConditionExpression: 'attribute_not_exists(PK)', ReturnValuesOnConditionCheckFailure: 'ALL_OLD' });
+    await expect(transact([put('new', { GSI1PK: PK, GSI1SK: 'a' }), claim])).rejects.toMatchObject({
+      name: 'TransactionCanceledException',
+      CancellationReasons: [{ Code: 'None' }, { Code: 'ConditionalCheckFailed', Item: { owner: { S: 'first' } } }],
+    });
+    expect([await get('new'), await query('GSI1PK', 'GSI1')]).toEqual([undefined, []]);
+  });
+
+  it('updates, deletes and checks', async () => {
+    await transact([put('a', { count: 1 }), put('b'), put('c')]);
+    await transact([
+      { Update: { TableName, Key: { PK, SK: 'a' }, UpdateExpression: 'ADD #c :two', ExpressionAttributeNames: { '#c': 'count' }, ExpressionAttributeValues: { ':two': 2 } } },
+      { Delete: { TableName, Key: { PK, SK: 'b' } } },
+      { ConditionCheck: { TableName, Key: { PK, SK: 'c' }, ConditionExpression: 'attribute_exists(PK)' } },
+    ]);
+    expect(await query()).toEqual([{ PK, SK: 'a', count: 3 }, { PK, SK: 'c' }]);
+  });
+
+  it.each([
+    ['101 actions', () => range(101).map((SK) => put(SK))],
+    ['one item twice', () => [put('a'), put('a')]],
+    ['over 4 MB', () => range(12).map((SK) => put(SK, { text: 'x'.repeat(390_000) }))],
+    ['an item over 400 KB, counted in bytes', () => [put('a'), put('b', { text: '€'.repeat(140_000) })]],
+  ])('is refused with %s', async (_, actions) => {
+    await expect(transact(actions())).rejects.toMatchObject({ name: expect.stringMatching(/Validation|TransactionCanceled/) });
+    expect(await query()).toEqual([]);
+  });
+
+  it('runs once for one token', async () => {
+    const options = { ClientRequestToken: randomUUID() };
+    await transact([create('a')], options);
+    await transact([create('a')], options);
+    await expect(transact([create('b')], options)).rejects.toMatchObject({ name: 'IdempotentParameterMismatchException' });
+  });
+
+  it('has one winner among rivals', async () => {
+    const outcomes = await Promise.allSettled(range(30).map((rival) => transact([create('claim'), put(`by ${rival}`)])));
+    expect(outcomes.filter(({ status }) => status === 'fulfilled')).toHaveLength(1);
+    expect(await query()).toHaveLength(2);
+  });
+});
+
+describe('a table', () => {
+  it('loses no concurrent update', async () => {
+    const update = { TableName, Key: { PK, SK: 'a' }, UpdateExpression: 'ADD hits :one', ExpressionAttributeValues: { ':one': 1 } };
+    await Promise.all(range(100).map(() => send(new UpdateCommand(update))));
+    expect(await get('a')).toMatchObject({ hits: 100 });
+  });
+
+  it('sorts by UTF-8 bytes', async () => {
+    const keys = ['A', 'a', 'a#', 'a/', 'ab', 'é', '\uff5e', '😀'];
+    await transact([...keys].reverse().map((SK) => put(SK)));
+    expect((await query()).map(({ SK }) => SK)).toEqual(keys);
+  });
+
+  it('moves an item in its index, and out of it', async () => {
+    await transact([put('a', { GSI1PK: PK, GSI1SK: '1' }), put('b', { GSI1PK: PK, GSI1SK: '2' })]);
+    await send(new PutCommand(put('a', { GSI1PK: PK, GSI1SK: '3', hidden: true }).Put));
+    await send(new PutCommand(put('b').Put));
+    expect(await query('GSI1PK', 'GSI1')).toEqual([{ PK, SK: 'a', GSI1PK: PK, GSI1SK: '3' }]);
+  });
+
+  it('pages through many items with one index key', async () => {
+    for (const keys of chunksOf(range(1_200), 25)) {
+      const requests = keys.map((SK) => ({ PutRequest: { Item: { PK, SK, GSI1PK: PK, GSI1SK: 'same' } } }));
+      await send(new BatchWriteCommand({ RequestItems: { [TableName]: requests } }));
+    }
+    expect((await query('GSI1PK', 'GSI1')).map(({ SK }) => SK).sort()).toEqual(range(1_200).sort());
+  });
+});
+
+describe('ensureTables', () => {
+  it('lets replicas race, and turns on expiry', async () => {
+    const spec = sharedTable('raced', dynamo);
+    await Promise.all(range(3).map(() => ensureTables(dynamo, [spec], true)));
+    const answer = await dynamo.client.send(new DescribeTimeToLiveCommand({ TableName: spec.table.getName() }));
+    expect(answer.TimeToLiveDescription).toEqual({ AttributeName: 'expiresAt', TimeToLiveStatus: 'ENABLED' });
+  });
+
+  it('can be told to create nothing', async () => {
+    await ensureTables(dynamo, [entities.spec], false);
+    await expect(ensureTables(dynamo, [sharedTable('absent', dynamo)], false)).rejects.toThrow(/absent is missing/);
+  });
+
+  it('names what a table made elsewhere lacks', async () => {
+    await ensureTables(dynamo, [sharedTable('to-dos', dynamo)], true);
+    await expect(ensureTables(dynamo, new TicketEntities(dynamo).specs, true)).rejects.toThrow(
+      /to-dos lacks the key \(id\) and the index repo-status \(repo, status\)/,
+    );
+  });
+});
+
+describe('commitUnits', () => {
+  async function commit(units) {
+    const done = [];
+    await commitUnits(dynamo, units, (committed) => done.push(...committed.map((unit) => units.indexOf(unit))));
+    return done.sort((a, b) => a - b);
+  }
+
+  it('splits by actions and by bytes', async () => {
+    const many = range(150).map((SK) => ({ writes: [put(`${SK}a`), put(`${SK}b`)] }));
+    const large = range(15).map((SK) => ({ writes: [put(SK, { text: '€'.repeat(120_000) })] }));
+    expect(await commit([...many, ...large])).toHaveLength(165);
+    expect(await query()).toHaveLength(315);
+  });
+
+  it('leaves out only the unit whose condition fails', async () => {
+    await transact([put('taken')]);
+    const units = [{ writes: [put('a')] }, { writes: [put('b'), create('taken')] }, { writes: [put('c')] }];
+    expect(await commit(units)).toEqual([0, 2]);
+    expect((await query()).map(({ SK }) => SK)).toEqual(['a', 'c', 'taken']);
+  });
+
+  it.each(['TransactionConflict', 'ThrottlingError'])('tries again after a %s', async (code) => {
+    const fault = injectFault(dynamo, 'TransactWriteItems', 2, cancelledFor(code));
+    expect(await commit([{ writes: [create('a')] }])).toEqual([0]);
+    expect([fault.left, await get('a')]).toEqual([0, { PK, SK: 'a' }]);
+  });
+
+  it('calls a throttled store unavailable', async () => {
+    const throttled = Object.assign(new Error('Slow down'), { name: 'ProvisionedThroughputExceededException' });
+    injectFault(dynamo, 'TransactWriteItems', 1, () => Promise.reject(throttled));
+    await expect(commit([{ writes: [put('a')] }])).rejects.toThrow(UnavailableError);
+  });
+});
+
+describe('items', () => {
+  const token = (id) => ({ id, name: 'ci', login: 'mona', role: 'member', createdAt: 'now', secretHash: 'hash' });
+
+  it('are written and read as dynamodb-toolbox would', () => {
+    const { Item } = putOf(entities.token, token('1')).Put;
+    expect(Item).toEqual(entities.token.build(PutTransaction).item(token('1')).params().Put.Item);
+    expect(valuesOf(entities.token, Item)).toEqual(token('1'));
+  });
+
+  it('are all read though the store leaves keys unprocessed', async () => {
+    const writes = range(130).map((id) => putOf(entities.token, token(id)));
+    for (const chunk of chunksOf(writes, 100)) await transact(chunk);
+    injectFault(dynamo, 'BatchGetItem', 3, async ({ RequestItems }, forward) => {
+      const [first, ...Keys] = RequestItems[TableName].Keys;
+      const answer = await forward({ RequestItems: { [TableName]: { Keys: [first] } } });
+      return { ...answer, UnprocessedKeys: { [TableName]: { Keys } } };
+    });
+    const keys = writes.map(({ Put: { Item } }) => ({ PK: Item.PK, SK: Item.SK }));
+    const items = await readMany(entities.token, [...keys, ...keys, { PK, SK: 'absent' }]);
+    expect(items.map(({ id }) => id).sort()).toEqual(range(130).sort());
+  });
+});

@@ -1,0 +1,75 @@
+import { TOPICS } from '@crowsnest/contracts';
+import { SetupError } from '@crowsnest/flow';
+import { Cleanup, engineEnvironment, eventually, openTestHost, recordTopic, testCluster } from '@crowsnest/testing';
+import { afterEach, describe, expect, it } from '@jest/globals';
+import kafkajs from 'kafkajs';
+import RequestQueue from 'kafkajs/src/network/requestQueue/index.js';
+
+const topic = TOPICS.workflowEvents;
+const { broker, secure } = testCluster();
+const cleanup = new Cleanup();
+afterEach(() => cleanup.run());
+
+const open = (settings) => openTestHost(cleanup, { ...engineEnvironment(), ...settings });
+const client = () => new kafkajs.Kafka({ brokers: [broker], logLevel: kafkajs.logLevel.NOTHING });
+const trusting = { KAFKA_TLS_CA_FILE: secure.certFile };
+const login = { KAFKA_BROKERS: secure.saslBroker, KAFKA_SASL_USERNAME: secure.username, KAFKA_SASL_PASSWORD: secure.password };
+
+describe('on Kafka', () => {
+  it('creates the missing topics as the settings say', async () => {
+    const { settings } = await open({ KAFKA_PARTITIONS: '3', KAFKA_REPLICATION_FACTOR: '1' });
+    const admin = client().admin();
+    cleanup.add(() => admin.disconnect());
+    await admin.connect();
+    const topics = Object.values(TOPICS).map((name) => settings.kafka.topicPrefix + name);
+    const metadata = await eventually(() => admin.fetchTopicMetadata({ topics }));
+    expect(metadata.topics.map(({ partitions }) => partitions.length)).toEqual(topics.map(() => 3));
+  });
+
+  it.each([
+    ['SASL PLAIN over TLS', { ...login, ...trusting }],
+    ['SCRAM-SHA-256', { ...login, ...trusting, KAFKA_SASL_MECHANISM: 'SCRAM-SHA-256' }],
+    ['SCRAM-SHA-512', { ...login, ...trusting, KAFKA_SASL_MECHANISM: 'SCRAM-SHA-512' }],
+    ['a client certificate', { ...trusting, KAFKA_BROKERS: secure.mutualBroker, KAFKA_TLS_CERT_FILE: secure.certFile, KAFKA_TLS_KEY_FILE: secure.keyFile }],
+  ])('produces and consumes with %s', async (_, settings) => {
+    const { bus } = await open(settings);
+    await bus.publish(topic, [{ key: null, value: Buffer.from('hello') }]);
+    const seen = recordTopic(bus, topic, cleanup);
+    await eventually(() => expect(seen.map(({ value }) => String(value))).toEqual(['hello']));
+  });
+
+  it.each([
+    ['a wrong password', { ...login, ...trusting, KAFKA_SASL_PASSWORD: 'wrong' }, /authentication failed/i],
+    ['a certificate that it does not trust', { ...login, KAFKA_TLS: 'true' }, /self.signed certificate/],
+    ['more replicas than brokers', { KAFKA_REPLICATION_FACTOR: '3' }, /replication/i],
+  ])('refuses to start with %s', async (_, settings, cause) => {
+    const opening = open(settings);
+    await expect(opening).rejects.toThrow(SetupError);
+    await expect(opening).rejects.toThrow(cause);
+  });
+
+  it('skips aborted transactions and their markers', async () => {
+    const { bus, settings } = await open({ KAFKA_PARTITIONS: '1' });
+    const { topicPrefix } = settings.kafka;
+    const producer = client().producer({ transactionalId: topicPrefix, idempotent: true, maxInFlightRequests: 1 });
+    cleanup.add(() => producer.disconnect());
+    await producer.connect();
+    for (const [value, end] of [['a', 'commit'], ['aborted', 'abort'], ['b', 'commit']]) {
+      const transaction = await producer.transaction();
+      await transaction.send({ topic: topicPrefix + topic, messages: [{ value, headers: { twice: ['first', 'last'] } }] });
+      await transaction[end]();
+    }
+    const seen = recordTopic(bus, topic, cleanup);
+    await eventually(() => expect(seen.map(({ value }) => String(value))).toEqual(['a', 'b']));
+    expect(seen[0].headers).toEqual({ twice: 'last' });
+  });
+
+  it('lets an idle connection sleep', async () => {
+    await open();
+    const queue = new RequestQueue({ logger: { debug: () => undefined } });
+    queue.checkPendingRequests();
+    const timer = queue.throttleCheckTimeoutId;
+    queue.destroy();
+    expect(timer).toBeNull();
+  });
+});

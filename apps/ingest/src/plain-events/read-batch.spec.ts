@@ -1,0 +1,85 @@
+import { describe, expect, it } from '@jest/globals';
+import { toReport } from '../reports/report';
+import { readBatch } from './read-batch';
+
+const arrival = { via: 'api', acceptedAt: '2026-12-01T12:00:00.000Z' };
+const read = (body) => readBatch(Buffer.from(typeof body === 'string' ? body : JSON.stringify(body)));
+const reportOf = (fields) => toReport(read({ repo: 'acme/api', status: 'failure', ...fields })[0], arrival, 'fallback');
+
+describe('a plain event', () => {
+  it('needs only a repository and a status', () => {
+    expect(reportOf({}).run).toEqual({
+      ...arrival,
+      repo: 'acme/api',
+      status: 'failure',
+      source: 'custom',
+      runAttempt: 1,
+      reportId: 'fallback',
+    });
+  });
+
+  it('is read the same however it is written', () => {
+    const clean = { repo: 'acme/api', status: 'failure', source: 'github-actions', runId: '9120', runAttempt: 2 };
+    const typed = { Repo: ' acme/api ', STATUS: 'Timed_Out', source: 'GitHub Actions', run_id: 9120, 'run-attempt': '2' };
+    const [run] = read({ ...typed, message: null, branch: '', unknown: { a: 1 } });
+    expect(toReport(run, arrival, 'fallback')).toEqual(reportOf(clean));
+  });
+
+  it.each([
+    ['failure', ['FAILED', 'error', 'timed out', 'startup_failure']],
+    ['success', ['Passed', 'succeeded', 'ok']],
+  ])('knows the words for %s', (status, words) => {
+    expect(words.map((word) => reportOf({ status: word }).run.status)).toEqual(words.map(() => status));
+  });
+
+  it.each(['cancelled', 'Canceled', 'skipped'])('is ignored with a reason when %s', (status) => {
+    expect(reportOf({ status })).toEqual({ ignored: expect.stringContaining('has no verdict') });
+  });
+
+  it('has a long message cut, with a mark', () => {
+    expect(reportOf({ message: '😀'.repeat(4_000) }).run.message).toBe('😀'.repeat(4_000));
+    expect(reportOf({ message: '😀'.repeat(4_001) }).run.message).toBe(`${'😀'.repeat(3_999)}…`);
+  });
+
+  it.each(['javascript:alert(1)', 'ftp://ci.example/1', '//ci.example/1', 'https://', 7, {}])('counts without the link %j', (runUrl) => {
+    expect(reportOf({ runUrl }).run).toMatchObject({ status: 'failure', runUrl: undefined });
+  });
+
+  it('loses the password in its link', () => {
+    expect(reportOf({ runUrl: 'https://me:secret@ci.example/1' }).run.runUrl).toBe('https://ci.example/1');
+  });
+
+  it('ties a repository id to its host', () => {
+    expect(reportOf({ repoId: 7, source: 'github-actions' }).run.repoId).toEqual({ host: 'github.com', id: '7' });
+    expect(reportOf({ repoId: 7, repo: 'git@git.example:acme/api.git' }).run.repoId.host).toBe('git.example');
+  });
+
+  it('loses a finish time that is days ahead', () => {
+    expect(reportOf({ finishedAt: '2026-12-01T13:00:00Z' }).run.finishedAt).toBe('2026-12-01T13:00:00.000Z');
+    expect(reportOf({ finishedAt: '2062-12-01T13:00:00Z' }).run.finishedAt).toBeUndefined();
+  });
+});
+
+describe('a batch', () => {
+  const line = '{"repo":"acme/api","status":"failure"}';
+
+  it('is an array, or NDJSON as any editor saves it', () => {
+    expect(read(`\ufeff${line}\r\n\r\n  ${line}\r\n`)).toEqual(read(`[${line},${line}]`));
+    expect(read(`${line}\n`.repeat(1_000))).toHaveLength(1_000);
+  });
+
+  it.each([
+    ['', 'There is no event'],
+    [`${line}\n{"repo":`, 'Entry 2 is not valid JSON'],
+    [`[${line},{"status":"failure"}]`, 'Entry 2: repo is required'],
+    [`${line}\n\n{"repo":"a/b","status":"pending"}`, /^Entry 2: status must be failure.*\(line 3\)$/],
+    [`[${line},null]`, 'Entry 2 must be a JSON object'],
+    ['{"repo":["a/b"],"status":"failure"}', 'Entry 1: repo must be text'],
+    ['{"repo":"a/b","status":"failure","runNumber":1.5}', 'Entry 1: runNumber must be a whole number'],
+    ['{"repo":"a/b","status":"failure","runId":1,"run_id":2}', 'Entry 1: runId is given twice'],
+    [`{"repo":"a/b","status":"failure","runId":"${'1'.repeat(256)}"}`, 'runId must be at most 255 characters'],
+    [`${line}\n`.repeat(1_001), 'over the limit of 1000 events'],
+  ])('is refused whole, with the cause (%#)', (body, cause) => {
+    expect(() => read(body)).toThrow(cause);
+  });
+});

@@ -1,0 +1,55 @@
+import { describe, expect, it } from '@jest/globals';
+import { decodeText } from './decode-text';
+import { shorten } from './shorten';
+import { parseTimestamp } from './timestamps';
+
+describe('decodeText', () => {
+  const text = '{"m":"café €"}';
+
+  it.each([
+    ['UTF-8', Buffer.from(text)],
+    ['UTF-8 with a BOM', Buffer.from(`\ufeff${text}`)],
+    ['UTF-16LE', Buffer.from(text, 'utf16le')],
+    ['UTF-16LE with a BOM', Buffer.from(`\ufeff${text}`, 'utf16le')],
+    ['UTF-16BE with a BOM', Buffer.from(`\ufeff${text}`, 'utf16le').swap16()],
+    ['Windows-1252', Buffer.from('{"m":"caf\xe9 \x80"}', 'latin1')],
+  ])('reads %s', (_, bytes) => {
+    expect(decodeText(bytes)).toBe(text);
+  });
+});
+
+describe('shorten', () => {
+  it('counts characters, not UTF-16 units', () => {
+    expect(shorten('😀'.repeat(5), 5)).toBe('😀'.repeat(5));
+    expect(shorten('😀'.repeat(6), 5)).toBe('😀😀😀😀…');
+  });
+
+  it('never cuts inside what a reader sees as one character', () => {
+    expect(shorten('ab👩‍👩‍👧‍👦cd', 5)).toBe('ab…');
+    expect(shorten('abce\u0301fg', 5)).toBe('abc…');
+  });
+
+  it('cuts one endless character anyway', () => {
+    expect([...shorten(`e${'\u0301'.repeat(50)}`, 5)]).toHaveLength(5);
+  });
+});
+
+describe('parseTimestamp', () => {
+  it.each([
+    '2026-12-01T09:30:00Z',
+    '2026-12-01t09:30:00.000000z',
+    '2026-12-01 09:30:00 UTC',
+    '2026-12-01 10:30:00 +0100',
+    '2026-12-01T04:30-05:00',
+    '2026-12-01T09:30:00',
+    'Tue, 01 Dec 2026 09:30:00 GMT',
+    '1796117400',
+    '1796117400000',
+  ])('reads %s', (text) => {
+    expect(parseTimestamp(text)).toBe('2026-12-01T09:30:00.000Z');
+  });
+
+  it.each(['01/12/2026', '2026-02-30', '2026-12-01T25:00:00Z', 'yesterday', '0', '0001-01-01T00:00:00Z'])('refuses %s', (text) => {
+    expect(parseTimestamp(text)).toBeUndefined();
+  });
+});

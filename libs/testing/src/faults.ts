@@ -1,0 +1,34 @@
+import type { Dynamo } from '@crowsnest/dynamo';
+
+type Input = Record<string, unknown>;
+export type Fault = (input: Input, send: (input: Input) => Promise<Input>) => Promise<Input>;
+
+/** Amazon's DynamoDB conflicts, throttles and leaves work undone; no local engine does. This stands in front of the next calls. */
+export function injectFault(dynamo: Dynamo, operation: string, times: number, fault: Fault): { left: number } {
+  const count = { left: times };
+  dynamo.client.middlewareStack.add(
+    (next, { commandName }) =>
+      async (request) => {
+        if (commandName !== `${operation}Command` || count.left === 0) return next(request);
+        count.left--;
+        const send = async (input: Input): Promise<Input> => (await next({ ...request, input })).output as never;
+        return { output: (await fault(request.input as Input, send)) as never, response: {} };
+      },
+    { step: 'initialize', priority: 'low' },
+  );
+  return count;
+}
+
+/** Cancels a transaction, giving this code for its first action. */
+export function cancelledFor(Code: string): Fault {
+  return ({ TransactItems }) => {
+    const CancellationReasons = (TransactItems as unknown[]).map((_, index) => ({ Code: index ? 'None' : Code }));
+    return Promise.reject(Object.assign(new Error(Code), { name: 'TransactionCanceledException', CancellationReasons }));
+  };
+}
+
+/** The store does the work, and its answer never arrives. */
+export const answerLost: Fault = async (input, send) => {
+  await send(input);
+  throw new Error('socket hang up');
+};

@@ -14,7 +14,7 @@ export class Cursors<Position> {
     private readonly list: string,
     position: z.ZodType<Position>,
   ) {
-    this.schema = z.tuple([z.literal(list), position]) as z.ZodType<[string, Position]>;
+    this.schema = z.tuple([z.literal(list), position]);
   }
 
   write(position: Position): string {

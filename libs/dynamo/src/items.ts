@@ -10,8 +10,8 @@ import type { Write } from './transactions';
 export function putOf<E extends Entity>(entity: E, values: FormattedItem<E>, versionRead?: number): Write {
   const { table, entityAttribute, entityName } = entity;
   // On Node 20, a spread that is followed by new keys costs five times as much.
- const Item: Record<string, unknown> = Object.assign({}, values as object, entity.computeKey?.(values));
- if (entityAttribute) Item[table.entityAttributeSavedAs] = entityName;
+  const Item: Record<string, unknown> = Object.assign({}, values as object, entity.computeKey?.(values));
+  if (entityAttribute) Item[table.entityAttributeSavedAs] = entityName;
   return { Put: { TableName: table.getName(), Item, ...(versionRead !== undefined && conditionOn(versionRead)) } };
 }
 

@@ -23,7 +23,10 @@ describe('GroupCommit', () => {
     });
     await Promise.all([commits.add(1), commits.add(2)]);
     await Promise.all(late);
-    expect(flushes).toEqual([[1, 2], [3, 4]]);
+    expect(flushes).toEqual([
+      [1, 2],
+      [3, 4],
+    ]);
   });
 
   it('fails a whole group, and goes on', async () => {
@@ -51,7 +54,11 @@ describe('waiting', () => {
     const causes = [];
     let routine;
     await new Promise((twice) => {
-      routine = new Routine(1, () => Promise.reject(new Error('down')), (cause) => causes.push(cause) === 2 && twice());
+      routine = new Routine(
+        1,
+        () => Promise.reject(new Error('down')),
+        (cause) => causes.push(cause) === 2 && twice(),
+      );
     });
     await routine.stop();
     expect(causes).toEqual(['down', 'down']);

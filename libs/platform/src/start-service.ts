@@ -36,6 +36,7 @@ export interface StartedService {
 }
 
 const STORE_WAIT_SECONDS = 20;
+const IDLE_SWEEP_MS = 100;
 
 @Module({})
 class ServiceRoot {}
@@ -65,12 +66,18 @@ export async function startService(service: ServiceDefinition, host: Host): Prom
   health.watchPart(`${service.name}: store`, () => areReadable(tables));
   health.watchPart(`${service.name}: bus`, async () => strategy.isReady() && (await bus.isReady()));
 
-  host.cleanup.add(() => app.close());
+  host.cleanup.add(() => drain(app));
   await app.init();
   await app.getHttpAdapter().getInstance().ready();
   await app.startAllMicroservices();
 
   return { server: app.getHttpServer(), listen: () => listen(app, settings) };
+}
+
+/** Node closes the idle connections only once, and would wait for those that fall idle after their last answer. */
+async function drain(app: NestFastifyApplication): Promise<void> {
+  const sweep = setInterval(() => app.getHttpServer().closeIdleConnections(), IDLE_SWEEP_MS);
+  await app.close().finally(() => clearInterval(sweep));
 }
 
 function rootModule(service: ServiceDefinition, context: ServiceContext): DynamicModule {

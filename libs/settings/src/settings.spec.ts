@@ -39,7 +39,9 @@ describe('readSettings', () => {
 
   it('names every fault at once, and no value', () => {
     const read = () => readSettings({ PORT: 'hunter2', KAFKA_BROKERS: 'kafka', KAFKA_SASL_USERNAME: 'user' });
-    expect(read).toThrow(/KAFKA_BROKERS must be host:port.*PORT must be a whole number.*KAFKA_SASL_PASSWORD is required/s);
+    expect(read).toThrow(
+      /KAFKA_BROKERS must be host:port.*PORT must be a whole number.*KAFKA_SASL_PASSWORD is required/s,
+    );
     expect(read).not.toThrow(/hunter2/);
   });
 

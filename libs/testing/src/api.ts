@@ -1,4 +1,4 @@
-import type { Page, Ticket } from '@crowsnest/contracts';
+import type { IssuedToken, Page, Role, Ticket } from '@crowsnest/contracts';
 import { eventually } from './eventually';
 
 export interface Answer<Body = unknown> {
@@ -42,6 +42,12 @@ export class Api {
 
   post<Body>(path: string, body?: unknown, headers?: HeaderValues): Promise<Answer<Body>> {
     return this.send('POST', path, body, headers);
+  }
+
+  /** As an admin: makes a user, and returns a client with their token. */
+  async newUser(login: string, role: Role = 'member'): Promise<Api> {
+    await this.post('/api/v1/users', { login, role });
+    return this.as((await this.post<IssuedToken>('/api/v1/tokens', { name: 'test', login })).body.token);
   }
 
   report(events: unknown, headers?: HeaderValues): Promise<Answer> {

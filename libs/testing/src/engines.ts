@@ -13,7 +13,7 @@ export async function openTestHost(cleanup: Cleanup, environment: Environment = 
   delete process.env.AWS_PROFILE;
 
   const settings = readSettings({ PORT: '0', CROWSNEST_DATA_DIR: scratchFolder(cleanup), ...environment });
-  const logger = createLogger('silent');
+  const logger = createLogger(process.env.TEST_LOG_LEVEL ?? 'silent');
   return { ...(await openEngines(settings, logger, cleanup)), settings, logger, cleanup, internalSecret: 'test' };
 }
 

@@ -23,7 +23,9 @@ export function injectFault(dynamo: Dynamo, operation: string, times: number, fa
 export function cancelledFor(Code: string): Fault {
   return ({ TransactItems }) => {
     const CancellationReasons = (TransactItems as unknown[]).map((_, index) => ({ Code: index ? 'None' : Code }));
-    return Promise.reject(Object.assign(new Error(Code), { name: 'TransactionCanceledException', CancellationReasons }));
+    return Promise.reject(
+      Object.assign(new Error(Code), { name: 'TransactionCanceledException', CancellationReasons }),
+    );
   };
 }
 

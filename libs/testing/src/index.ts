@@ -3,6 +3,8 @@ export * from './cluster';
 export * from './engines';
 export * from './eventually';
 export * from './faults';
+export * from './fleet-load';
+export * from './github';
 export * from './product';
 export * from './program';
 export * from './runs';

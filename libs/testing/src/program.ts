@@ -39,6 +39,10 @@ export class Program {
     }));
   }
 
+  get pid(): number | undefined {
+    return this.child.pid;
+  }
+
   /** The first URL that it prints. */
   url(): Promise<string> {
     return new Promise((resolve, reject) => {

@@ -41,7 +41,7 @@ export class ApiClient {
     let cursor: string | null | undefined;
     while (cursor !== null && items.length < most) {
       const limit = Math.min(LIMITS.pageItems, most - items.length);
-      const page = (await this.call(route, { query: { ...query, limit, cursor } })) as Page<Item>;
+      const page = await this.call<typeof route>(route, { query: { ...query, limit, cursor } });
       items.push(...page.items);
       cursor = page.nextCursor;
     }

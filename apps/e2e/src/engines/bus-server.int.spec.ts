@@ -34,7 +34,11 @@ async function consume(name, judge) {
   return handled;
 }
 
-const publish = (...texts) => host.bus.publish(topic, texts.map((text) => ({ key: 'one', value: Buffer.from(text) })));
+const publish = (...texts) =>
+  host.bus.publish(
+    topic,
+    texts.map((text) => ({ key: 'one', value: Buffer.from(text) })),
+  );
 const rejectAll = (records) => records.map((record) => ({ record, reason: 'unwanted' }));
 
 async function firstLetter() {
@@ -88,6 +92,11 @@ describe('an @EventPattern method', () => {
     isMended = true;
     await host.bus.publish(topic, [replayMessage(letter)]);
     await publish('marker');
-    await eventually(() => expect([failing, bystander]).toEqual([['a', 'a', 'marker'], ['a', 'marker']]));
+    await eventually(() =>
+      expect([failing, bystander]).toEqual([
+        ['a', 'a', 'marker'],
+        ['a', 'marker'],
+      ]),
+    );
   });
 });

@@ -1,6 +1,13 @@
 import { randomUUID } from 'node:crypto';
 import { DescribeTimeToLiveCommand } from '@aws-sdk/client-dynamodb';
-import { BatchWriteCommand, GetCommand, paginateQuery, PutCommand, TransactWriteCommand, UpdateCommand } from '@aws-sdk/lib-dynamodb';
+import {
+  BatchWriteCommand,
+  GetCommand,
+  paginateQuery,
+  PutCommand,
+  TransactWriteCommand,
+  UpdateCommand,
+} from '@aws-sdk/lib-dynamodb';
 import { commitUnits, ensureTables, putOf, readMany, valuesOf } from '@crowsnest/dynamo';
 import { AccountEntities, sharedTable, TicketEntities } from '@crowsnest/entities';
 import { chunksOf, UnavailableError } from '@crowsnest/flow';
@@ -27,16 +34,26 @@ const get = async (SK) => (await send(new GetCommand({ TableName, Key: { PK, SK 
 const range = (length) => Array.from({ length }, (_, index) => String(index));
 
 async function query(key = 'PK', IndexName = undefined) {
-  const input = { TableName, IndexName, KeyConditionExpression: `${key} = :pk`, ExpressionAttributeValues: { ':pk': PK } };
+  const input = {
+    TableName,
+    IndexName,
+    KeyConditionExpression: `${key} = :pk`,
+    ExpressionAttributeValues: { ':pk': PK },
+  };
   const items = [];
-  for await (const { Items } of paginateQuery({ client: dynamo.documentClient, pageSize: 500 }, input)) items.push(...Items);
+  for await (const { Items } of paginateQuery({ client: dynamo.documentClient, pageSize: 500 }, input))
+    items.push(...Items);
   return items;
 }
 
 describe('a transaction', () => {
   it('is undone whole, index too, and gives its reasons in order', async () => {
     await transact([put('taken', { owner: 'first' })]);
-    const claim = put('taken', {}, { ConditionExpression: 'attribute_not_exists(PK)', ReturnValuesOnConditionCheckFailure: 'ALL_OLD' });
+    const claim = put(
+      'taken',
+      {},
+      { ConditionExpression: 'attribute_not_exists(PK)', ReturnValuesOnConditionCheckFailure: 'ALL_OLD' },
+    );
     await expect(transact([put('new', { GSI1PK: PK, GSI1SK: 'a' }), claim])).rejects.toMatchObject({
       name: 'TransactionCanceledException',
       CancellationReasons: [{ Code: 'None' }, { Code: 'ConditionalCheckFailed', Item: { owner: { S: 'first' } } }],
@@ -47,11 +64,22 @@ describe('a transaction', () => {
   it('updates, deletes and checks', async () => {
     await transact([put('a', { count: 1 }), put('b'), put('c')]);
     await transact([
-      { Update: { TableName, Key: { PK, SK: 'a' }, UpdateExpression: 'ADD #c :two', ExpressionAttributeNames: { '#c': 'count' }, ExpressionAttributeValues: { ':two': 2 } } },
+      {
+        Update: {
+          TableName,
+          Key: { PK, SK: 'a' },
+          UpdateExpression: 'ADD #c :two',
+          ExpressionAttributeNames: { '#c': 'count' },
+          ExpressionAttributeValues: { ':two': 2 },
+        },
+      },
       { Delete: { TableName, Key: { PK, SK: 'b' } } },
       { ConditionCheck: { TableName, Key: { PK, SK: 'c' }, ConditionExpression: 'attribute_exists(PK)' } },
     ]);
-    expect(await query()).toEqual([{ PK, SK: 'a', count: 3 }, { PK, SK: 'c' }]);
+    expect(await query()).toEqual([
+      { PK, SK: 'a', count: 3 },
+      { PK, SK: 'c' },
+    ]);
   });
 
   it.each([
@@ -60,7 +88,9 @@ describe('a transaction', () => {
     ['over 4 MB', () => range(12).map((SK) => put(SK, { text: 'x'.repeat(390_000) }))],
     ['an item over 400 KB, counted in bytes', () => [put('a'), put('b', { text: '€'.repeat(140_000) })]],
   ])('is refused with %s', async (_, actions) => {
-    await expect(transact(actions())).rejects.toMatchObject({ name: expect.stringMatching(/Validation|TransactionCanceled/) });
+    await expect(transact(actions())).rejects.toMatchObject({
+      name: expect.stringMatching(/Validation|TransactionCanceled/),
+    });
     expect(await query()).toEqual([]);
   });
 
@@ -68,11 +98,15 @@ describe('a transaction', () => {
     const options = { ClientRequestToken: randomUUID() };
     await transact([create('a')], options);
     await transact([create('a')], options);
-    await expect(transact([create('b')], options)).rejects.toMatchObject({ name: 'IdempotentParameterMismatchException' });
+    await expect(transact([create('b')], options)).rejects.toMatchObject({
+      name: 'IdempotentParameterMismatchException',
+    });
   });
 
   it('has one winner among rivals', async () => {
-    const outcomes = await Promise.allSettled(range(30).map((rival) => transact([create('claim'), put(`by ${rival}`)])));
+    const outcomes = await Promise.allSettled(
+      range(30).map((rival) => transact([create('claim'), put(`by ${rival}`)])),
+    );
     expect(outcomes.filter(({ status }) => status === 'fulfilled')).toHaveLength(1);
     expect(await query()).toHaveLength(2);
   });
@@ -80,7 +114,12 @@ describe('a transaction', () => {
 
 describe('a table', () => {
   it('loses no concurrent update', async () => {
-    const update = { TableName, Key: { PK, SK: 'a' }, UpdateExpression: 'ADD hits :one', ExpressionAttributeValues: { ':one': 1 } };
+    const update = {
+      TableName,
+      Key: { PK, SK: 'a' },
+      UpdateExpression: 'ADD hits :one',
+      ExpressionAttributeValues: { ':one': 1 },
+    };
     await Promise.all(range(100).map(() => send(new UpdateCommand(update))));
     expect(await get('a')).toMatchObject({ hits: 100 });
   });

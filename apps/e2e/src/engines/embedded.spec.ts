@@ -13,7 +13,11 @@ afterEach(() => cleanup.run());
 
 describe('the embedded log', () => {
   const topic = TOPICS.workflowRuns;
-  const publish = (log, ...texts) => log.publish(topic, texts.map((text) => ({ key: null, value: Buffer.from(text) })));
+  const publish = (log, ...texts) =>
+    log.publish(
+      topic,
+      texts.map((text) => ({ key: null, value: Buffer.from(text) })),
+    );
 
   async function read(log, group, last) {
     const reading = new Cleanup();
@@ -50,13 +54,22 @@ describe('the embedded DynamoDB', () => {
     const dynamo = Dynamo.inProcess(engine, '');
     await ensureTables(dynamo, [sharedTable('things', dynamo)], true);
     const send = (Command, input) => dynamo.documentClient.send(new Command({ TableName: 'things', ...input }));
-    for (const [SK, expiresAt] of [['old', 100], ['renewed', 100], ['renewed', 300], ['lasting', undefined]]) {
+    for (const [SK, expiresAt] of [
+      ['old', 100],
+      ['renewed', 100],
+      ['renewed', 300],
+      ['lasting', undefined],
+    ]) {
       await send(PutCommand, { Item: { PK: 'a', SK, GSI1PK: 'all', GSI1SK: SK, expiresAt } });
     }
 
     await engine.removeExpired(new Date(200_000));
 
-    const all = { IndexName: 'GSI1', KeyConditionExpression: 'GSI1PK = :all', ExpressionAttributeValues: { ':all': 'all' } };
+    const all = {
+      IndexName: 'GSI1',
+      KeyConditionExpression: 'GSI1PK = :all',
+      ExpressionAttributeValues: { ':all': 'all' },
+    };
     expect((await send(QueryCommand, all)).Items.map(({ SK }) => SK)).toEqual(['lasting', 'renewed']);
     expect((await send(GetCommand, { Key: { PK: 'a', SK: 'old' } })).Item).toBeUndefined();
   });

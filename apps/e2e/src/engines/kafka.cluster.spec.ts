@@ -13,7 +13,11 @@ afterEach(() => cleanup.run());
 const open = (settings) => openTestHost(cleanup, { ...engineEnvironment(), ...settings });
 const client = () => new kafkajs.Kafka({ brokers: [broker], logLevel: kafkajs.logLevel.NOTHING });
 const trusting = { KAFKA_TLS_CA_FILE: secure.certFile };
-const login = { KAFKA_BROKERS: secure.saslBroker, KAFKA_SASL_USERNAME: secure.username, KAFKA_SASL_PASSWORD: secure.password };
+const login = {
+  KAFKA_BROKERS: secure.saslBroker,
+  KAFKA_SASL_USERNAME: secure.username,
+  KAFKA_SASL_PASSWORD: secure.password,
+};
 
 describe('on Kafka', () => {
   it('creates the missing topics as the settings say', async () => {
@@ -30,7 +34,15 @@ describe('on Kafka', () => {
     ['SASL PLAIN over TLS', { ...login, ...trusting }],
     ['SCRAM-SHA-256', { ...login, ...trusting, KAFKA_SASL_MECHANISM: 'SCRAM-SHA-256' }],
     ['SCRAM-SHA-512', { ...login, ...trusting, KAFKA_SASL_MECHANISM: 'SCRAM-SHA-512' }],
-    ['a client certificate', { ...trusting, KAFKA_BROKERS: secure.mutualBroker, KAFKA_TLS_CERT_FILE: secure.certFile, KAFKA_TLS_KEY_FILE: secure.keyFile }],
+    [
+      'a client certificate',
+      {
+        ...trusting,
+        KAFKA_BROKERS: secure.mutualBroker,
+        KAFKA_TLS_CERT_FILE: secure.certFile,
+        KAFKA_TLS_KEY_FILE: secure.keyFile,
+      },
+    ],
   ])('produces and consumes with %s', async (_, settings) => {
     const { bus } = await open(settings);
     await bus.publish(topic, [{ key: null, value: Buffer.from('hello') }]);
@@ -54,9 +66,16 @@ describe('on Kafka', () => {
     const producer = client().producer({ transactionalId: topicPrefix, idempotent: true, maxInFlightRequests: 1 });
     cleanup.add(() => producer.disconnect());
     await producer.connect();
-    for (const [value, end] of [['a', 'commit'], ['aborted', 'abort'], ['b', 'commit']]) {
+    for (const [value, end] of [
+      ['a', 'commit'],
+      ['aborted', 'abort'],
+      ['b', 'commit'],
+    ]) {
       const transaction = await producer.transaction();
-      await transaction.send({ topic: topicPrefix + topic, messages: [{ value, headers: { twice: ['first', 'last'] } }] });
+      await transaction.send({
+        topic: topicPrefix + topic,
+        messages: [{ value, headers: { twice: ['first', 'last'] } }],
+      });
       await transaction[end]();
     }
     const seen = recordTopic(bus, topic, cleanup);

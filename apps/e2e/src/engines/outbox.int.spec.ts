@@ -27,13 +27,19 @@ function replica({ isRelaying = true, bus = host.bus } = {}) {
 
 function commit(outbox, numbers, { writes = [], data = {} } = {}) {
   const facts = { type: 'changed', time: new Date().toISOString(), subject: 'thing', data };
-  return outbox.commit(outbox.change(writes, numbers.map((number) => numberedEvent('tickets', number, facts))));
+  return outbox.commit(
+    outbox.change(
+      writes,
+      numbers.map((number) => numberedEvent('tickets', number, facts)),
+    ),
+  );
 }
 
 /** As a consumer sees them, which skips the numbers that it has applied. */
 function applied() {
   const numbers = [];
-  for (const { subjectsequence } of valuesOf(published)) if (subjectsequence > (numbers.at(-1) ?? 0)) numbers.push(subjectsequence);
+  for (const { subjectsequence } of valuesOf(published))
+    if (subjectsequence > (numbers.at(-1) ?? 0)) numbers.push(subjectsequence);
   return numbers;
 }
 
@@ -54,7 +60,11 @@ describe('the outbox', () => {
 
   it('announces nothing of a change that failed', async () => {
     const outbox = replica();
-    const check = { TableName: table.getName(), Key: { PK: 'a', SK: 'a' }, ConditionExpression: 'attribute_exists(PK)' };
+    const check = {
+      TableName: table.getName(),
+      Key: { PK: 'a', SK: 'a' },
+      ConditionExpression: 'attribute_exists(PK)',
+    };
     expect(await commit(outbox, [1, 2, 3], { writes: [{ ConditionCheck: check }] })).toBe(false);
     await commit(outbox, [1]);
     await expectSent([1]);
@@ -77,7 +87,8 @@ describe('the outbox', () => {
 
   it('commits while the bus is down, and publishes once it is back', async () => {
     let failures = 3;
-    const publish = (...args) => (failures-- > 0 ? Promise.reject(new UnavailableError('down')) : host.bus.publish(...args));
+    const publish = (...args) =>
+      failures-- > 0 ? Promise.reject(new UnavailableError('down')) : host.bus.publish(...args);
     const outbox = replica({ bus: { publish } });
     for (const number of [1, 2, 3]) expect(await commit(outbox, [number])).toBe(true);
     await expectSent([1, 2, 3]);

@@ -1,5 +1,5 @@
 import type { Server } from 'node:http';
-import type { Socket } from 'node:net';
+
 import { duplexPair } from 'node:stream';
 import type { buildConnector } from 'undici';
 
@@ -10,6 +10,6 @@ export function inMemoryConnector(server: Server): buildConnector.connector {
     ours.once('close', () => theirs.destroy());
     theirs.once('close', () => ours.destroy());
     server.emit('connection', theirs);
-    process.nextTick(connected, null, ours as Socket);
+    process.nextTick(connected, null, ours);
   };
 }

@@ -41,9 +41,9 @@ export class ProxyRoutes implements OnModuleInit {
 
   private async pass(service: BackendName, request: FastifyRequest, reply: FastifyReply): Promise<FastifyReply> {
     const headers = passedOn(request.headers);
- headers['x-request-id'] = request.id;
- headers[IDENTITY_HEADER] = this.context.identitySeal.sign({ caller: request.caller }, request);
- const answer = await this.backends.send(service, {
+    headers['x-request-id'] = request.id;
+    headers[IDENTITY_HEADER] = this.context.identitySeal.sign({ caller: request.caller }, request);
+    const answer = await this.backends.send(service, {
       method: request.method,
       path: request.url,
       headers,

@@ -28,9 +28,7 @@ export class PlainEventsController {
       reportedBy: caller.login,
       allowedRepos: caller.repos,
     };
-    return this.reports.accept(
-      events.map((event, place) => toReport(event, arrival, `${batchId}:${place}`)),
-    );
+    return this.reports.accept(events.map((event, place) => toReport(event, arrival, `${batchId}:${place}`)));
   }
 }
 

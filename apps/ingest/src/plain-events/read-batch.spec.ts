@@ -20,7 +20,13 @@ describe('a plain event', () => {
 
   it('is read the same however it is written', () => {
     const clean = { repo: 'acme/api', status: 'failure', source: 'github-actions', runId: '9120', runAttempt: 2 };
-    const typed = { Repo: ' acme/api ', STATUS: 'Timed_Out', source: 'GitHub Actions', run_id: 9120, 'run-attempt': '2' };
+    const typed = {
+      Repo: ' acme/api ',
+      STATUS: 'Timed_Out',
+      source: 'GitHub Actions',
+      run_id: 9120,
+      'run-attempt': '2',
+    };
     const [run] = read({ ...typed, message: null, branch: '', unknown: { a: 1 } });
     expect(toReport(run, arrival, 'fallback')).toEqual(reportOf(clean));
   });
@@ -41,9 +47,12 @@ describe('a plain event', () => {
     expect(reportOf({ message: '😀'.repeat(4_001) }).run.message).toBe(`${'😀'.repeat(3_999)}…`);
   });
 
-  it.each(['javascript:alert(1)', 'ftp://ci.example/1', '//ci.example/1', 'https://', 7, {}])('counts without the link %j', (runUrl) => {
-    expect(reportOf({ runUrl }).run).toMatchObject({ status: 'failure', runUrl: undefined });
-  });
+  it.each(['javascript:alert(1)', 'ftp://ci.example/1', '//ci.example/1', 'https://', 7, {}])(
+    'counts without the link %j',
+    (runUrl) => {
+      expect(reportOf({ runUrl }).run).toMatchObject({ status: 'failure', runUrl: undefined });
+    },
+  );
 
   it('loses the password in its link', () => {
     expect(reportOf({ runUrl: 'https://me:secret@ci.example/1' }).run.runUrl).toBe('https://ci.example/1');

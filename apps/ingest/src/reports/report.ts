@@ -19,7 +19,7 @@ const MOST_CLOCK_LEAD_MS = 24 * 60 * 60_000;
 
 /** `fallbackId` tells the report from others if the event has no id of its own. */
 export function toReport(event: PlainEvent, arrival: Arrival, fallbackId: string): Report {
- const { repo, status, id, repoId, repoHost, finishedAt } = event;
+  const { repo, status, id, repoId, repoHost, finishedAt } = event;
   if (status === 'cancelled' || status === 'skipped') return { ignored: `A ${status} run has no verdict.` };
 
   const source = event.source ? (KNOWN_SOURCES.get(bareWord(event.source)) ?? event.source) : SOURCES.unnamed;
@@ -31,11 +31,19 @@ export function toReport(event: PlainEvent, arrival: Arrival, fallbackId: string
       repoId: repoId === undefined ? undefined : { host, id: repoId },
       status,
       source,
-      workflowId: event.workflowId, workflowName: event.workflowName, runId: event.runId,
-// Producers that do not count attempts send 0.
- runAttempt: event.runAttempt || 1, runNumber: event.runNumber, runUrl: event.runUrl, message: event.message, branch: event.branch, commit: event.commit,
+      workflowId: event.workflowId,
+      workflowName: event.workflowName,
+      runId: event.runId,
+      // Producers that do not count attempts send 0.
+      runAttempt: event.runAttempt || 1,
+      runNumber: event.runNumber,
+      runUrl: event.runUrl,
+      message: event.message,
+      branch: event.branch,
+      commit: event.commit,
       finishedAt: isBelievable ? finishedAt : undefined,
-      reportId: id === undefined ? fallbackId : `event:${id}`, ...arrival,
+      reportId: id === undefined ? fallbackId : `event:${id}`,
+      ...arrival,
     },
   };
 }

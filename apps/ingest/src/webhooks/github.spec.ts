@@ -66,7 +66,10 @@ describe('a workflow_run delivery', () => {
     [{ event: 'dynamic' }, 'Dependabot'],
     [{ head_branch: 'feature' }, 'CROWSNEST_BRANCHES'],
     [{ head_branch: null }, 'no branch'],
-    ...['cancelled', 'skipped', 'neutral', 'stale', 'action_required', null].map((conclusion) => [{ conclusion }, 'no verdict']),
+    ...['cancelled', 'skipped', 'neutral', 'stale', 'action_required', null].map((conclusion) => [
+      { conclusion },
+      'no verdict',
+    ]),
   ])('ignores %j', (run, reason) => {
     expect(read(run)).toEqual({ ignored: expect.stringContaining(reason) });
   });

@@ -17,8 +17,10 @@ export function marksOf(run: Run): RunMarks {
   const source = run.source.toLowerCase();
   const identity = run.runId === undefined ? ['report', run.reportId] : ['run', run.runId];
   const mark = (...workflow: (string | undefined)[]): string =>
-    hash('sha256', JSON.stringify([source, ...identity, run.runAttempt, run.status, ...workflow]), 'base64url')
-      .slice(0, MARK_LENGTH);
+    hash('sha256', JSON.stringify([source, ...identity, run.runAttempt, run.status, ...workflow]), 'base64url').slice(
+      0,
+      MARK_LENGTH,
+    );
 
   const { workflowId, workflowName } = run;
   if (SOURCES_WITH_UNIQUE_RUN_IDS.has(source) || (workflowId ?? workflowName) === undefined) return only(mark());

@@ -46,7 +46,10 @@ export function countFailure(before: Ticket, failure: Run, isLatest: boolean): T
     cause,
     { type: before.status === 'done' ? 'reopened' : 'failed', run: detailsOf(failure) },
     {
-      status: 'open', occurrenceCount: before.occurrenceCount + 1, lastSeenAt: timeAfter(before, cause), ...(isLatest && latestFailure(failure)),
+      status: 'open',
+      occurrenceCount: before.occurrenceCount + 1,
+      lastSeenAt: timeAfter(before, cause),
+      ...(isLatest && latestFailure(failure)),
     },
   );
 }

@@ -30,7 +30,10 @@ export class TicketsStore {
 
   put(ticket: Ticket, versionRead: number): Write {
     const item: TicketItem = {
-      listShard: ticketKeys.listShard(ticket), listOrder: ticketKeys.listOrder(ticket), ...ticket, description: ticket.description ?? undefined,
+      listShard: ticketKeys.listShard(ticket),
+      listOrder: ticketKeys.listOrder(ticket),
+      ...ticket,
+      description: ticket.description ?? undefined,
       workflowName: ticket.workflowName ?? undefined,
       runId: ticket.runId ?? undefined,
       runUrl: ticket.runUrl ?? undefined,

@@ -54,7 +54,10 @@ function combine(news: WorkflowState, known: WorkflowState): WorkflowState {
   const contrary = latestWith(newer.status === 'failure' ? 'success' : 'failure', older);
   const keepsOwn = !contrary || (newer.latestContrary && isOlder(contrary, newer.latestContrary));
   return {
-    status: newer.status, latest: newer.latest, source: newer.source, workflowId: newer.workflowId ?? older.workflowId,
+    status: newer.status,
+    latest: newer.latest,
+    source: newer.source,
+    workflowId: newer.workflowId ?? older.workflowId,
     workflowName: newer.workflowName ?? older.workflowName,
     latestContrary: keepsOwn ? newer.latestContrary : contrary,
   };

@@ -1,5 +1,6 @@
+import { once } from 'node:events';
 import type { Topic } from '@crowsnest/contracts';
-import { backOffMs, pause } from '@crowsnest/flow';
+import { backOffMs, pause, withDeadline } from '@crowsnest/flow';
 import type { Consumer, EachBatchPayload, IHeaders, Kafka } from 'kafkajs';
 import type { Logger } from 'pino';
 import type { BatchHandler, BusRecord, Subscription } from '../bus';
@@ -21,6 +22,7 @@ const HEARTBEAT_MS = 1_000;
 /** A disconnect waits for the open fetch, and a rebalance is noticed only between fetches. */
 const LONGEST_FETCH_MS = 500;
 const CONCURRENT_PARTITIONS = 4;
+const LEAVE_DEADLINE_MS = 5_000;
 
 /**
  * One member of a consumer group. kafkajs restarts after some crashes and stops in silence after others,
@@ -29,6 +31,7 @@ const CONCURRENT_PARTITIONS = 4;
 export class KafkaSubscription implements Subscription {
   private readonly stopping = new AbortController();
   private readonly running: Promise<void>;
+  private readonly batchesInHand = new Set<Promise<void>>();
   private hasJoined = false;
 
   constructor(private readonly options: KafkaSubscriptionOptions) {
@@ -63,14 +66,16 @@ export class KafkaSubscription implements Subscription {
       } catch (error) {
         if (!signal.aborted) logger.warn({ groupId, cause: rootCause(error) }, 'Cannot consume; trying again');
       }
-      await consumer.disconnect().catch(() => undefined);
+      // A polite leave can hang for minutes on a dead connection.
+      await withDeadline(consumer.disconnect(), LEAVE_DEADLINE_MS, 'Kafka').catch(() => undefined);
+      await Promise.allSettled(this.batchesInHand);
       await pause(backOffMs(failures, 200, 3_000), signal);
     }
   }
 
   private async consumeUntilStopped(consumer: Consumer): Promise<void> {
     const { topic, topicPrefix, topicsExist } = this.options;
-    const { promise: ended, release } = stoppedOrCrashed(consumer, this.stopping.signal);
+    const ended = endOf(consumer, this.stopping.signal);
     // `run` resolves even when joining failed.
     consumer.on(consumer.events.GROUP_JOIN, () => (this.hasJoined = true));
     try {
@@ -80,18 +85,22 @@ export class KafkaSubscription implements Subscription {
       await consumer.run({
         eachBatchAutoResolve: false,
         partitionsConsumedConcurrently: CONCURRENT_PARTITIONS,
-        eachBatch: (payload) => this.handleBatch(payload),
+        eachBatch: (payload) => {
+          const handling = this.handleBatch(payload, ended.signal);
+          this.batchesInHand.add(handling);
+          return handling.finally(() => this.batchesInHand.delete(handling));
+        },
       });
-      const crash = await ended;
-      if (crash) throw crash;
+      if (!ended.signal.aborted) await once(ended.signal, 'abort');
+      ended.signal.throwIfAborted();
     } finally {
-      release();
+      ended.abort();
     }
   }
 
-  private async handleBatch(payload: EachBatchPayload): Promise<void> {
+  private async handleBatch(payload: EachBatchPayload, ended: AbortSignal): Promise<void> {
     const { batch } = payload;
-    if (!payload.isRunning() || payload.isStale() || this.stopping.signal.aborted) return;
+    if (!payload.isRunning() || payload.isStale() || ended.aborted) return;
     const records = batch.messages.map((message): BusRecord => ({
       topic: this.options.topic,
       partition: batch.partition,
@@ -106,30 +115,28 @@ export class KafkaSubscription implements Subscription {
     const interrupted = new AbortController();
     const interrupt = (reason: unknown): void => interrupted.abort(reason);
     const heartbeats = setInterval(() => void payload.heartbeat().catch(interrupt), HEARTBEAT_MS);
-    this.stopping.signal.addEventListener('abort', interrupt);
+    ended.addEventListener('abort', interrupt);
     try {
       await this.options.handler(records, interrupted.signal);
       // This also passes the transaction markers at the batch's end.
       payload.resolveOffset(batch.lastOffset());
     } catch (error) {
-      if (!this.stopping.signal.aborted) throw error;
+      if (!ended.aborted) throw error;
     } finally {
       clearInterval(heartbeats);
-      this.stopping.signal.removeEventListener('abort', interrupt);
+      ended.removeEventListener('abort', interrupt);
     }
   }
 }
 
-function stoppedOrCrashed(
-  consumer: Consumer,
-  signal: AbortSignal,
-): { promise: Promise<Error | undefined>; release: () => void } {
-  const released = new AbortController();
-  const promise = new Promise<Error | undefined>((resolve) => {
-    consumer.on(consumer.events.CRASH, ({ payload }) => resolve(payload.error));
-    signal.addEventListener('abort', () => resolve(undefined), { signal: released.signal });
-  });
-  return { promise, release: () => released.abort() };
+/** Is aborted, with the cause, once this consumer is of no more use. */
+function endOf(consumer: Consumer, stopping: AbortSignal): AbortController {
+  const ended = new AbortController();
+  consumer.on(consumer.events.CRASH, ({ payload }) => ended.abort(payload.error));
+  // kafkajs would go on trying the same dead connection.
+  consumer.on(consumer.events.REQUEST_TIMEOUT, ({ payload }) => ended.abort(new Error(`${payload.broker} is silent`)));
+  stopping.addEventListener('abort', () => ended.abort(), { signal: ended.signal });
+  return ended;
 }
 
 /** A header can be null, or repeated; the last value stands. */

@@ -1,8 +1,10 @@
 import { TOPICS } from '@crowsnest/contracts';
+import { backOffMs, pause } from '@crowsnest/flow';
 import type { KafkaSettings } from '@crowsnest/settings';
 import type { Admin, ITopicConfig } from 'kafkajs';
 
 const BROKER_DEFAULT = -1;
+const MOST_WAITS = 10;
 
 export async function createMissingTopics(admin: Admin, settings: KafkaSettings): Promise<void> {
   const existing = new Set(await admin.listTopics());
@@ -14,8 +16,18 @@ export async function createMissingTopics(admin: Admin, settings: KafkaSettings)
       numPartitions: settings.partitions,
       replicationFactor: settings.replicationFactor ?? BROKER_DEFAULT,
     }));
-  // A topic that another service has just made is no error. Producers and consumers wait for leaders themselves.
-  if (topics.length > 0) await admin.createTopics({ topics, waitForLeaders: false });
+  if (topics.length === 0) return;
+  // A topic that another service has just made is no error.
+  await admin.createTopics({ topics, waitForLeaders: false });
+  for (const { topic } of topics) await untilServed(admin, topic);
+}
+
+/** A send that only some partitions take is repeated for all. That is safe, but need not happen at every first start. */
+async function untilServed(admin: Admin, topic: string): Promise<void> {
+  for (let tries = 1; tries <= MOST_WAITS; tries++) {
+    if (await admin.fetchTopicOffsets(topic).catch(() => false)) return;
+    await pause(backOffMs(tries, 20, 500));
+  }
 }
 
 /** Refusals that waiting will not cure. */

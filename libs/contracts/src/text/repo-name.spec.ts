@@ -21,12 +21,20 @@ describe('parseRepo', () => {
     expect(parseRepo(typed)).toEqual({ name, host });
   });
 
-  it.each(['', 'api', 'acme//api', 'acme/..', 'acme/a#b', 'acme/a b', 'acme/a\u0000', 'https://github.com/acme', 'https://x/%zz/y', `acme/${'a'.repeat(251)}`])(
-    'refuses %j',
-    (typed) => {
-      expect(parseRepo(typed)).toBeUndefined();
-    },
-  );
+  it.each([
+    '',
+    'api',
+    'acme//api',
+    'acme/..',
+    'acme/a#b',
+    'acme/a b',
+    'acme/a\u0000',
+    'https://github.com/acme',
+    'https://x/%zz/y',
+    `acme/${'a'.repeat(251)}`,
+  ])('refuses %j', (typed) => {
+    expect(parseRepo(typed)).toBeUndefined();
+  });
 });
 
 describe('patterns', () => {

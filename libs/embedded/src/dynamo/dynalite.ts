@@ -4,7 +4,7 @@ import type { Readable } from 'node:stream';
 import { cacheConditions, type ConditionParser } from './condition-cache';
 import type { AttributeValue, Item, KeySchema, Request, TableDescription } from './protocol';
 
-export type Callback<T = void> = (error: unknown, value?: T) => void;
+export type Callback<T = void> = (error: Error | null, value?: T) => void;
 
 export interface Range {
   gt?: string;
@@ -114,7 +114,7 @@ export function validated(operation: string, request: Request): Request {
 export function runAction(store: ActionStore, operation: string, request: Request): Promise<object> {
   return new Promise((resolve, reject) => {
     moduleOf(operation).action(Object.assign(store, { options }), validated(operation, request), (error, answer) =>
-      error ? reject(error as Error) : resolve(answer ?? {}),
+      error ? reject(error) : resolve(answer ?? {}),
     );
   });
 }

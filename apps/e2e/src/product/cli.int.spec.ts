@@ -1,0 +1,98 @@
+import { createServer } from 'node:http';
+import { once } from 'node:events';
+import { Cleanup, Installation } from '@crowsnest/testing';
+import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
+
+const cleanup = new Cleanup();
+const installation = new Installation(cleanup);
+let api;
+beforeAll(async () => void (api = await installation.start()));
+afterAll(() => cleanup.run());
+
+const crowsnest = (line, settings, input) =>
+  installation.run(line.split(' '), { CROWSNEST_URL: api.url, CROWSNEST_TOKEN: api.token, ...settings }, input);
+
+describe('the CLI', () => {
+  it('reports, lists, resolves and reopens', async () => {
+    expect(await crowsnest('report cycle/api failure -m \u001b[2Jbroken\u202e')).toEqual({
+      code: 0,
+      stdout: 'Reported cycle/api: failure.\n',
+      stderr: '',
+    });
+    const ticket = await api.ticketOf('cycle/api');
+    expect(JSON.parse((await crowsnest('tickets --owner cycle --json')).stdout)).toEqual([ticket]);
+    expect((await crowsnest('tickets --owner cycle')).stdout).toMatch(
+      /^REPOSITORY +STATUS.*\ncycle\/api +open +1 +just now +- +broken\n$/,
+    );
+
+    expect((await crowsnest('resolve CYCLE/api')).stdout).toBe('Resolved cycle/api.\n');
+    expect((await crowsnest('tickets --repo cycle/api')).stdout).toBe('No open tickets.\n');
+    expect(JSON.parse((await crowsnest(`reopen ${ticket.id} --json`)).stdout).status).toBe('open');
+  });
+
+  it('fills in the run inside GitHub Actions', async () => {
+    const job = { GITHUB_ACTIONS: 'true', GITHUB_REPOSITORY: 'job/api', GITHUB_RUN_ID: '5', GITHUB_WORKFLOW: 'CI' };
+    for (const line of ['report failure', 'report job/api failure']) expect((await crowsnest(line, job)).code).toBe(0);
+    await api.settle('job/api');
+    expect(await api.ticketOf('job/api')).toMatchObject({
+      occurrenceCount: 1,
+      runUrl: 'https://github.com/job/api/actions/runs/5',
+    });
+  });
+
+  it('sends a file from standard input', async () => {
+    const { stdout } = await crowsnest(
+      'report --file -',
+      {},
+      '{"repo":"file/api","status":"failed"}\n{"repo":"file/api","status":"skipped"}',
+    );
+    expect(stdout).toBe('Accepted: 1.\nIgnored entry 2: A skipped run has no verdict.\n');
+  });
+
+  it('repeats a report whose answer was lost, and it counts once', async () => {
+    let requests = 0;
+    const flaky = createServer(async (request, response) => {
+      const body = Buffer.concat(await request.toArray());
+      const answer = await api.report(body, { 'idempotency-key': request.headers['idempotency-key'] });
+      if (++requests === 1) response.destroy();
+      else response.writeHead(answer.status).end(JSON.stringify(answer.body));
+    }).listen(0, '127.0.0.1');
+    cleanup.add(() => flaky.close());
+    await once(flaky, 'listening');
+
+    const { code } = await crowsnest('report lost/api failure', {
+      CROWSNEST_URL: `http://127.0.0.1:${flaky.address().port}`,
+    });
+    await api.settle('lost/api');
+    expect([code, requests, (await api.ticketOf('lost/api')).occurrenceCount]).toEqual([0, 2, 1]);
+
+    const CROWSNEST_URL = `http://127.0.0.1:${flaky.address().port}`;
+    flaky.removeAllListeners('request').on('request', (_, response) => response.destroy());
+    expect(await crowsnest('tickets', { CROWSNEST_URL })).toMatchObject({
+      code: 3,
+      stderr: expect.stringContaining('Cannot reach'),
+    });
+  });
+
+  it('makes a token that a script can capture, and revokes it', async () => {
+    const CROWSNEST_TOKEN = (await crowsnest('token create ci --repos ci/*')).stdout.trim();
+    const codes = await Promise.all(
+      ['report ci/api failure', 'report other/api failure'].map((line) => crowsnest(line, { CROWSNEST_TOKEN })),
+    );
+    expect(codes.map(({ code }) => code)).toEqual([0, 4]);
+
+    const [{ id }] = JSON.parse((await crowsnest('token list --json')).stdout);
+    await crowsnest(`token revoke ${id}`);
+    expect((await api.as(CROWSNEST_TOKEN).get('/api/v1/me')).status).toBe(401);
+  });
+
+  it.each([
+    ['report acme/api pending', 1, 'status must be'],
+    ['resolve no/ticket', 1, 'no/ticket has no ticket'],
+    ['report failure', 2, 'Give a repository and a status'],
+    ['report --file absent.ndjson', 2, 'Cannot read absent.ndjson'],
+    ['tickets --colour', 2, 'unknown option'],
+  ])('ends `%s` with the code %i', async (line, code, cause) => {
+    expect(await crowsnest(line)).toEqual({ code, stdout: '', stderr: expect.stringContaining(cause) });
+  });
+});

@@ -1,0 +1,84 @@
+import { once } from 'node:events';
+import { existsSync, readdirSync, readFileSync, readlinkSync, writeFileSync } from 'node:fs';
+import { createServer } from 'node:net';
+import { join } from 'node:path';
+import { Cleanup, eventually, Installation, Program, scratchFolder } from '@crowsnest/testing';
+import { afterEach, describe, expect, it } from '@jest/globals';
+
+const cleanup = new Cleanup();
+afterEach(() => cleanup.run());
+
+const unset = { CROWSNEST_ADMIN_TOKEN: undefined, CROWSNEST_GITHUB_WEBHOOK_SECRET: undefined };
+
+function listeningPorts(pid) {
+  const sockets = readdirSync(`/proc/${pid}/fd`).map((fd) => readlinkSync(`/proc/${pid}/fd/${fd}`));
+  return ['tcp', 'tcp6']
+    .filter((table) => existsSync(`/proc/net/${table}`))
+    .flatMap((table) => readFileSync(`/proc/net/${table}`, 'utf8').split('\n'))
+    .map((line) => line.trim().split(/\s+/))
+    .filter((fields) => fields[3] === '0A' && sockets.includes(`socket:[${fields[9]}]`))
+    .map((fields) => parseInt(fields[1].split(':')[1], 16));
+}
+
+describe('crowsnest up', () => {
+  it('says where everything is, prints a command that runs, and keeps its data over Ctrl-C', async () => {
+    const folder = join(scratchFolder(cleanup), "Mona's data");
+    const installation = new Installation(cleanup, { ...unset, CROWSNEST_DATA_DIR: folder });
+    const { program, api } = await installation.up();
+    const command = await eventually(() => /^ +(node .*)$/m.exec(program.stdout)[1]);
+    const token = readFileSync(join(folder, 'admin-token'), 'utf8').trim();
+    for (const place of [
+      `${api.url}/webhooks/github`,
+      join(folder, 'admin-token'),
+      join(folder, 'github-webhook-secret'),
+    ]) {
+      expect(program.stdout).toContain(place);
+    }
+
+    expect(await new Program(['sh', '-c', command], scratchFolder(cleanup)).finished).toMatchObject({ code: 0 });
+    const ticket = await api.as(token).ticketOf('acme/api');
+    const { code, stdout, stderr } = await program.stop('SIGINT');
+    expect([code, stderr, stdout.includes(token)]).toEqual([0, '', false]);
+
+    expect(await (await installation.up()).api.as(token).tickets()).toEqual([ticket]);
+  });
+
+  (process.platform === 'linux' ? it : it.skip)('listens on one port', async () => {
+    const { program, api } = await new Installation(cleanup).up();
+    await api.settle('acme/api');
+    expect(listeningPorts(program.pid)).toEqual([Number(new URL(api.url).port)]);
+  });
+
+  it('refuses a data folder that is in use, but not one that a crash left', async () => {
+    const installation = new Installation(cleanup);
+    const { program } = await installation.up();
+    expect(await installation.run(['up'])).toMatchObject({
+      code: 1,
+      stderr: expect.stringMatching(/^The data folder .* is in use.*\n$/),
+    });
+    await program.stop('SIGKILL');
+    expect((await (await installation.up()).api.get('/readyz')).status).toBe(200);
+  });
+
+  it('ends with one plain message where it cannot start', async () => {
+    const taken = createServer().listen(0, '127.0.0.1');
+    cleanup.add(() => taken.close());
+    await once(taken, 'listening');
+    const installation = new Installation(cleanup);
+    const failure = (message) => ({ code: 1, stdout: '', stderr: expect.stringMatching(message) });
+
+    expect(await installation.run(['up'], { PORT: String(taken.address().port) })).toEqual(
+      failure(/^Port \d+ .* is already in use.*\n$/),
+    );
+    expect(await installation.run(['serve', 'tickets'])).toEqual(
+      failure(/^Bad settings:\n +KAFKA_BROKERS .*\n +DYNAMODB_ENDPOINT .*\n$/),
+    );
+    writeFileSync(join(installation.home, '.env'), 'CROWSNEST_RATE_LIMIT=plenty\n');
+    expect(await installation.run(['up'])).toEqual(
+      failure(/^Bad settings: CROWSNEST_RATE_LIMIT must be a whole number.*\n$/),
+    );
+    expect(await installation.run(['up'], { CROWSNEST_RATE_LIMIT: '0', CROWSNEST_DATA_DIR: '.env' })).toEqual(
+      failure(/^Cannot use the data folder.*\n$/),
+    );
+  });
+});

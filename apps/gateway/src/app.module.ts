@@ -3,6 +3,7 @@ import { AccountEntities } from '@crowsnest/entities';
 import { Doorkeeper, provideEntities, provideOutbox, type ServiceDefinition } from '@crowsnest/platform';
 import { Module } from '@nestjs/common';
 import { Authenticator } from './access/authenticator';
+import { GithubMetaController } from './access/github-meta.controller';
 import { RateLimits } from './access/rate-limits';
 import { TokenDoorkeeper } from './access/token-doorkeeper';
 import { AccountsController } from './accounts/accounts.controller';
@@ -11,16 +12,18 @@ import { TokensService } from './accounts/tokens.service';
 import { UsersService } from './accounts/users.service';
 import { DocsController } from './docs/docs.controller';
 import { Backends, type BackendAddresses } from './proxy/backends';
+import { Introductions } from './proxy/introductions';
 import { ProxyRoutes } from './proxy/proxy-routes';
 
 @Module({
-  controllers: [AccountsController, DocsController],
+  controllers: [AccountsController, DocsController, GithubMetaController],
   providers: [
     provideEntities(AccountEntities),
     provideOutbox(TOPICS.accountEvents, (dynamo) => new AccountEntities(dynamo).table),
     { provide: Doorkeeper, useClass: TokenDoorkeeper },
     AccountsStore,
     Authenticator,
+    Introductions,
     ProxyRoutes,
     RateLimits,
     TokensService,

@@ -15,3 +15,21 @@ export const LIMITS = {
   historyDays: 400,
   deadLetterDays: 35,
 } as const;
+
+export const CONTENT_LIMITS = {
+  titleCharacters: 255,
+  bodyBytes: 262_144,
+  newPullBodyCharacters: 65_536,
+  nameCharacters: 255,
+  repoNameCharacters: 100,
+  descriptionCharacters: 1_000,
+  labelCharacters: 50,
+  labelDescriptionCharacters: 100,
+  labelsPerIssue: 100,
+  labelsPerRepo: 500,
+  assigneesPerIssue: 10,
+  /** Keys have six digits. */
+  highestNumber: 999_999,
+  itemsReadPerList: 10_000,
+  excerptCharacters: 500,
+} as const;

@@ -15,7 +15,13 @@ export function putOf<E extends Entity>(entity: E, values: FormattedItem<E>, ver
   return { Put: { TableName: table.getName(), Item, ...(versionRead !== undefined && conditionOn(versionRead)) } };
 }
 
-function conditionOn(version: number): Partial<Write['Put']> {
+export function deleteOf({ table }: Entity, Key: Record<string, string>, versionRead?: number): Write {
+  return { Delete: { TableName: table.getName(), Key, ...(versionRead !== undefined && conditionOn(versionRead)) } };
+}
+
+function conditionOn(
+  version: number,
+): Pick<NonNullable<Write['Put']>, 'ConditionExpression' | 'ExpressionAttributeValues'> {
   return version === 0
     ? { ConditionExpression: 'attribute_not_exists(version)' }
     : { ConditionExpression: 'version = :read', ExpressionAttributeValues: { ':read': version } };

@@ -1,14 +1,16 @@
-/** Merges the shards of an index, each given as pages in descending order. A page is read only once it is needed. */
-export async function* mergeDescending<Item>(
+/** Merges the shards of an index, each given as pages in the order asked for. A page is read only once it is needed. */
+export async function* mergeSorted<Item>(
   shards: readonly AsyncIterator<Item[]>[],
   sortKeyOf: (item: Item) => string,
+  isDescending: boolean,
 ): AsyncGenerator<Item> {
   const heads = await Promise.all(shards.map(async (pages) => ({ pages, items: await nextItems(pages) })));
   for (;;) {
     let best: { head: (typeof heads)[number]; item: Item } | undefined;
     for (const head of heads) {
       const [item] = head.items;
-      if (item !== undefined && (!best || sortKeyOf(item) > sortKeyOf(best.item))) best = { head, item };
+      if (item !== undefined && (!best || sortKeyOf(item) > sortKeyOf(best.item) === isDescending))
+        best = { head, item };
     }
     if (!best) return;
     yield best.item;

@@ -2,34 +2,39 @@ import { BatchGetCommand } from '@aws-sdk/lib-dynamodb';
 import { backOffMs, chunksOf, pause, UnavailableError } from '@crowsnest/flow';
 import type { Entity, FormattedItem } from 'dynamodb-toolbox/entity';
 
+import type { Table } from 'dynamodb-toolbox/table';
 import pMap from 'p-map';
 import { valuesOf } from './items';
 
 type Key = Record<string, string>;
+export type StoredItem = Record<string, unknown>;
 
 const MOST_KEYS_PER_GET = 100;
 const CONCURRENT_GETS = 4;
 const MOST_FRUITLESS_TRIES = 8;
 
 /** Reads the items that exist, strongly consistent and in no order. Keys may repeat. */
-export async function readMany<E extends Entity>(entity: E, keys: readonly Key[]): Promise<FormattedItem<E>[]> {
-  const { table } = entity;
+export async function readStored(table: Table, keys: readonly Key[]): Promise<StoredItem[]> {
   const name = table.getName();
 
   const distinct = [...new Map(keys.map((key) => [JSON.stringify(key), key])).values()];
 
-  const items: FormattedItem<E>[] = [];
+  const items: StoredItem[] = [];
   const read = async (Keys: Key[]): Promise<Key[]> => {
     const answer = await table
       .getDocumentClient()
       .send(new BatchGetCommand({ RequestItems: { [name]: { Keys, ConsistentRead: true } } }));
-    for (const item of answer.Responses?.[name] ?? []) items.push(valuesOf(entity, item));
+    items.push(...(answer.Responses?.[name] ?? []));
     return (answer.UnprocessedKeys?.[name]?.Keys ?? []) as Key[];
   };
   await pMap(chunksOf(distinct, MOST_KEYS_PER_GET), (chunk) => untilProcessed(chunk, read), {
     concurrency: CONCURRENT_GETS,
   });
   return items;
+}
+
+export async function readMany<E extends Entity>(entity: E, keys: readonly Key[]): Promise<FormattedItem<E>[]> {
+  return (await readStored(entity.table, keys)).map((item) => valuesOf(entity, item));
 }
 
 export async function readOne<E extends Entity>(entity: E, key: Key): Promise<FormattedItem<E> | undefined> {

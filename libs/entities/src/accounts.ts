@@ -44,6 +44,15 @@ export class AccountEntities {
     computeKey: accountKeys.user,
   });
 
+  /** Holds its name against users. Content has the rest. */
+  readonly organization = new Entity({
+    name: 'Organization',
+    table: this.table,
+    timestamps: false,
+    schema: item({ login: string().key(), id: string(), createdAt: string(), version: number() }),
+    computeKey: accountKeys.user,
+  });
+
   readonly token = new Entity({
     name: 'Token',
     table: this.table,

@@ -21,22 +21,36 @@ export type ItemKey = { PK: string; SK: string };
 
 const PK = { name: 'PK', type: 'string' } as const;
 const SK = { name: 'SK', type: 'string' } as const;
-const INDEXES = {
-  GSI1: {
-    type: 'global',
-    partitionKey: { name: 'GSI1PK', type: 'string' },
-    sortKey: { name: 'GSI1SK', type: 'string' },
-  },
-} as const;
+type Indexes<Name extends string> = {
+  [Index in Name]: {
+    type: 'global';
+    partitionKey: { name: `${Index}PK`; type: 'string' };
+    sortKey: { name: `${Index}SK`; type: 'string' };
+  };
+};
 
 /** A table for several kinds of item. */
-export type SharedTable = Table<typeof PK, typeof SK, typeof INDEXES>;
+export type SharedTable = Table<typeof PK, typeof SK, Indexes<'GSI1'>>;
 
-/** Its index holds keys only, so that rewriting an item costs no index write. */
-export function sharedTable(name: string, binding: Binding): TableSpec & { readonly table: SharedTable } {
+/** Its indexes hold keys only, so that rewriting an item costs no index write. */
+export function sharedTable(
+  name: string,
+  binding: Binding,
+  indexNames: readonly ['GSI1', ...string[]] = ['GSI1'],
+): TableSpec & { readonly table: SharedTable } {
   const { documentClient, tablePrefix } = binding;
+  const indexes = Object.fromEntries(
+    indexNames.map((index) => [
+      index,
+      {
+        type: 'global',
+        partitionKey: { name: `${index}PK`, type: 'string' },
+        sortKey: { name: `${index}SK`, type: 'string' },
+      },
+    ]),
+  ) as Indexes<'GSI1'>;
   return {
-    table: new Table({ name: tablePrefix + name, partitionKey: PK, sortKey: SK, indexes: INDEXES, documentClient }),
+    table: new Table({ name: tablePrefix + name, partitionKey: PK, sortKey: SK, indexes, documentClient }),
     projection: 'KEYS_ONLY',
     expiryAttribute: EXPIRY_ATTRIBUTE,
   };

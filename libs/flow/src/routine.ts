@@ -4,20 +4,29 @@ import { pause } from './waiting';
 /** Housekeeping that runs after each interval, never overlaps itself, and outlives its own failures. */
 export class Routine {
   private readonly stopping = new AbortController();
+  private resting = new AbortController();
   private readonly running: Promise<void>;
 
   constructor(everyMs: number, work: (signal: AbortSignal) => Promise<unknown>, report: (cause: string) => void) {
     this.running = (async (): Promise<void> => {
       const { signal } = this.stopping;
-      for (await pause(everyMs, signal); !signal.aborted; await pause(everyMs, signal)) {
-        await work(signal).catch((error: unknown) => report(messageOf(error)));
+      while (!signal.aborted) {
+        await pause(everyMs, this.resting.signal);
+        this.resting = new AbortController();
+        if (!signal.aborted) await work(signal).catch((error: unknown) => report(messageOf(error)));
       }
     })();
+  }
+
+  /** Runs it now, or right after the run that is under way. */
+  wake(): void {
+    this.resting.abort();
   }
 
   /** Waits for a run that is under way. */
   async stop(): Promise<void> {
     this.stopping.abort();
+    this.wake();
     await this.running;
   }
 }

@@ -33,9 +33,9 @@ export const LOST_RACE = Symbol('lost race');
 const MOST_RACES = 40;
 
 /** Runs a read, decide and write step again until no other writer gets in between. */
-export async function retryLostRaces<T>(step: () => Promise<T | typeof LOST_RACE>): Promise<T> {
+export async function retryLostRaces<T>(step: (race: number) => Promise<T | typeof LOST_RACE>): Promise<T> {
   for (let race = 1; race <= MOST_RACES; race++) {
-    const result = await step();
+    const result = await step(race);
     if (result !== LOST_RACE) return result;
     await pause(backOffMs(race, 4, 200));
   }

@@ -3,6 +3,7 @@ export { Health } from './health';
 export * from './http/access';
 export * from './http/identity';
 export * from './http/inputs';
+export * from './http/public-url';
 export * from './http/serves';
 export * from './logging';
 export * from './outbox-provider';

@@ -48,7 +48,7 @@ export async function startService(service: ServiceDefinition, host: Host): Prom
   const tables = service.tables(dynamo);
   await prepareTables(tables, context);
 
-  const problems = new ProblemFilter(logger);
+  const problems = new ProblemFilter(logger, settings.publicUrl);
   const app = await NestFactory.create<NestFastifyApplication>(
     rootModule(service, context),
     httpAdapter(problems, () => doorkeeper),

@@ -42,6 +42,7 @@ const fields = kafkaFields.extend({
   CROWSNEST_RATE_LIMIT: wholeNumber(0, 1_000_000_000).default(600_000),
   CROWSNEST_INGEST_URL: webUrl.optional(),
   CROWSNEST_TICKETS_URL: webUrl.optional(),
+  CROWSNEST_CONTENT_URL: webUrl.optional(),
   DYNAMODB_ENDPOINT: webUrl.optional(),
   DYNAMODB_REGION: z
     .string()
@@ -72,7 +73,11 @@ export function readSettings(environment: Environment, alone?: ServiceName): Set
     githubWebhookSecrets: read.CROWSNEST_GITHUB_WEBHOOK_SECRET,
     branchPatterns: read.CROWSNEST_BRANCHES,
     requestsPerMinute: read.CROWSNEST_RATE_LIMIT,
-    backendUrls: { ingest: read.CROWSNEST_INGEST_URL, tickets: read.CROWSNEST_TICKETS_URL },
+    backendUrls: {
+      ingest: read.CROWSNEST_INGEST_URL,
+      tickets: read.CROWSNEST_TICKETS_URL,
+      content: read.CROWSNEST_CONTENT_URL,
+    },
     kafka: kafkaSettings(read),
     dynamo: {
       remote: (endpoint ?? region) ? { endpoint, region: region ?? 'us-east-1' } : undefined,
@@ -84,7 +89,12 @@ export function readSettings(environment: Environment, alone?: ServiceName): Set
 
 function faultsOfRunningAlone(service: ServiceName, given: Environment): string[] {
   const oneProcessOnly = 'is required with `serve`: the embedded engines serve one process, under `up`';
-  const gatewayNeeds = ['CROWSNEST_ADMIN_TOKEN', 'CROWSNEST_INGEST_URL', 'CROWSNEST_TICKETS_URL'];
+  const gatewayNeeds = [
+    'CROWSNEST_ADMIN_TOKEN',
+    'CROWSNEST_INGEST_URL',
+    'CROWSNEST_TICKETS_URL',
+    'CROWSNEST_CONTENT_URL',
+  ];
   return [
     ...(given.KAFKA_BROKERS ? [] : [`KAFKA_BROKERS ${oneProcessOnly}`]),
     ...((given.DYNAMODB_ENDPOINT ?? given.DYNAMODB_REGION)

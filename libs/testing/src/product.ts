@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import type { ServiceName } from '@crowsnest/contracts';
 import type { Cleanup } from '@crowsnest/platform';
-import type { Environment } from '@crowsnest/settings';
+import type { BackendName, Environment } from '@crowsnest/settings';
 import { Api } from './api';
 import { engineEnvironment, onCluster } from './cluster';
 import { eventually } from './eventually';
@@ -51,11 +51,19 @@ export class Installation {
     return this.launch(['serve', service], settings);
   }
 
-  /** Later gateways of this installation use the same two services. */
-  async serveAll(): Promise<Server & Record<'ingest' | 'tickets', Server>> {
-    const [ingest, tickets] = await Promise.all([this.serve('ingest'), this.serve('tickets')]);
-    Object.assign(this.environment, { CROWSNEST_INGEST_URL: ingest.api.url, CROWSNEST_TICKETS_URL: tickets.api.url });
-    return { ...(await this.serve('gateway')), ingest, tickets };
+  /** Later gateways of this installation use the same services. */
+  async serveAll(): Promise<Server & Record<BackendName, Server>> {
+    const [ingest, tickets, content] = await Promise.all([
+      this.serve('ingest'),
+      this.serve('tickets'),
+      this.serve('content'),
+    ]);
+    Object.assign(this.environment, {
+      CROWSNEST_INGEST_URL: ingest.api.url,
+      CROWSNEST_TICKETS_URL: tickets.api.url,
+      CROWSNEST_CONTENT_URL: content.api.url,
+    });
+    return { ...(await this.serve('gateway')), ingest, tickets, content };
   }
 
   run(args: readonly string[], settings?: Environment, input?: string | Buffer): Promise<Outcome> {

@@ -1,3 +1,4 @@
+import { contentService } from '@crowsnest/content';
 import type { ServiceName } from '@crowsnest/contracts';
 import { gatewayService } from '@crowsnest/gateway';
 import { ingestService } from '@crowsnest/ingest';
@@ -8,6 +9,11 @@ export function serve(name: ServiceName): Promise<never> {
   return serveAlone(
     name,
     ({ backendUrls }) =>
-      ({ gateway: gatewayService(backendUrls), ingest: ingestService, tickets: ticketsService })[name],
+      ({
+        gateway: gatewayService(backendUrls),
+        ingest: ingestService,
+        tickets: ticketsService,
+        content: contentService,
+      })[name],
   );
 }

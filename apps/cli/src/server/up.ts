@@ -1,3 +1,4 @@
+import { contentService } from '@crowsnest/content';
 import { lockFolder } from '@crowsnest/embedded';
 import { gatewayService } from '@crowsnest/gateway';
 import { ingestService } from '@crowsnest/ingest';
@@ -26,7 +27,9 @@ async function startAll(cleanup: Cleanup): Promise<void> {
   // Stopped in reverse: the gateway finishes its requests while the others still serve.
   const tickets = await startService(ticketsService, host);
   const ingest = await startService(ingestService, host);
-  const gateway = await startService(gatewayService({ tickets: tickets.server, ingest: ingest.server }), host);
+  const content = await startService(contentService, host);
+  const backends = { tickets: tickets.server, ingest: ingest.server, content: content.server };
+  const gateway = await startService(gatewayService(backends), host);
   const url = await gateway.listen();
 
   folder.noteRunningServer({ url, token: localToken });

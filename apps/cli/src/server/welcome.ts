@@ -2,7 +2,7 @@ import { realpathSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { delimiter, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { ROUTES } from '@crowsnest/contracts';
+import { GITHUB_API_PATH, ROUTES } from '@crowsnest/contracts';
 import type { DataFolder, Settings } from '@crowsnest/settings';
 
 /** What `up` prints. `given` holds the settings before any secret was made. */
@@ -10,6 +10,7 @@ export function welcome(url: string, given: Settings, folder: DataFolder): strin
   const publicUrl = given.publicUrl ?? url;
   const rows = {
     'API docs': `${publicUrl}/docs`,
+    "GitHub's API": publicUrl + GITHUB_API_PATH,
     'GitHub webhook': publicUrl + ROUTES.receiveGithubWebhook.path,
     'Webhook secret':
       given.githubWebhookSecrets.length > 0

@@ -14,21 +14,23 @@ export class RateLimits {
     this.limiter = points > 0 ? new RateLimiterMemory({ points, duration: 60 }) : undefined;
   }
 
-  async charge(caller: string, reply: FastifyReply): Promise<void> {
+  /** Tells the caller where they stand, in GitHub's headers. */
+  async charge(caller: string, reply: FastifyReply, cost: 0 | 1 = 1): Promise<void> {
     if (!this.limiter) return;
     const { points } = this.limiter;
-    const usage = await this.limiter.consume(caller).catch((overdrawn: unknown) => {
+    const usage = await this.limiter.consume(caller, cost).catch((overdrawn: unknown) => {
       if (overdrawn instanceof RateLimiterRes) return overdrawn;
       throw overdrawn;
     });
     void reply.headers({
       'x-ratelimit-limit': points,
       'x-ratelimit-remaining': usage.remainingPoints,
+      'x-ratelimit-used': points - usage.remainingPoints,
       'x-ratelimit-reset': Math.ceil((Date.now() + usage.msBeforeNext) / 1000),
+      'x-ratelimit-resource': 'core',
     });
-    if (usage.consumedPoints <= points) return;
-
+    if (usage.consumedPoints <= points || cost === 0) return;
     void reply.header('retry-after', Math.max(1, Math.ceil(usage.msBeforeNext / 1000)));
-    throw new Refusal('rate-limited', `This is over the limit of ${points} requests a minute (CROWSNEST_RATE_LIMIT).`);
+    throw new Refusal('rate-limited', `API rate limit exceeded: ${points} requests a minute (CROWSNEST_RATE_LIMIT).`);
   }
 }

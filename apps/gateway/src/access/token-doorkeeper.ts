@@ -27,7 +27,8 @@ export class TokenDoorkeeper extends Doorkeeper {
 
     const secret = AUTHORIZATION.exec(request.headers.authorization ?? '')?.[1];
     const credential = secret === undefined ? undefined : await this.authenticator.authenticate(secret);
-    await this.rateLimits.charge(credential ? `token ${credential.tokenId}` : `address ${request.ip}`, reply);
+    if (credential) await this.rateLimits.charge(`token ${credential.tokenId}`, reply, route?.isFree ? 0 : 1);
+    else await this.rateLimits.charge(`address ${request.ip}`, reply);
     if (secret !== undefined && !credential)
       throw new Refusal('unauthenticated', 'The token is wrong, or has been revoked.');
     return credential?.caller ?? null;

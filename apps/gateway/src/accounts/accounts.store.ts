@@ -1,6 +1,7 @@
 import {
   numberedEvent,
   type AccountEvent,
+  type Organization,
   type Page,
   type PageQuery,
   type Token,
@@ -39,7 +40,8 @@ export class AccountsStore {
 
   async getAccount(login: string): Promise<Account | undefined> {
     const item = await readOne(this.entities.user, accountKeys.user({ login }));
-    return item && { user: toUser(item), version: item.version };
+    // An organization has no role.
+    return item?.role && { user: toUser(item), version: item.version };
   }
 
   async getToken(id: string): Promise<StoredToken | undefined> {
@@ -49,13 +51,15 @@ export class AccountsStore {
 
   async listUsers({ limit, cursor }: PageQuery): Promise<Page<User>> {
     const after = userCursors.read(cursor);
-    const { Items = [], LastEvaluatedKey } = await this.entities.table
+    const command = this.entities.table
       .build(QueryCommand)
       .entities(this.entities.user)
       .query({ partition: accountKeys.names, range: after ? { gt: after } : undefined })
-      .options({ consistent: true, limit: limit + 1 })
-      .send();
-    return userCursors.page(Items.map(toUser), limit, (user) => accountKeys.user(user).SK, Boolean(LastEvaluatedKey));
+      .options({ consistent: true, limit: limit + 1 });
+    const users: User[] = [];
+    // Organizations lie between them.
+    for await (const { Items = [] } of command.paginate()) if (users.push(...Items.map(toUser)) > limit) break;
+    return userCursors.page(users, limit, (user) => accountKeys.user(user).SK);
   }
 
   async listTokens({ login, limit, cursor }: TokenQuery): Promise<Page<Token>> {
@@ -78,6 +82,18 @@ export class AccountsStore {
 
   addUser(user: User, actor: string | null): Promise<boolean> {
     return this.commit({ user, version: 0 }, [], 'crowsnest.user.created.v1', { actor });
+  }
+
+  addOrganization(organization: Organization, owner: User, actor: string | null): Promise<boolean> {
+    const { id, login, createdAt } = organization;
+    const put = putOf(this.entities.organization, { id, login, createdAt, version: 1 }, 0);
+    const event: AccountEvent = numberedEvent('gateway', 1, {
+      type: 'crowsnest.organization.created.v1',
+      time: createdAt,
+      subject: id,
+      data: { organization, user: owner, actor },
+    });
+    return this.outbox.commit(this.outbox.change([put], [event]));
   }
 
   addToken(account: Account, { token, secretHash }: StoredToken, actor: string): Promise<boolean> {

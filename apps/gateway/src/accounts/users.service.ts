@@ -1,5 +1,14 @@
 import { randomUUID } from 'node:crypto';
-import { refusalOf, type Caller, type NewUser, type User } from '@crowsnest/contracts';
+import {
+  invalidField,
+  loginSchema,
+  refusalOf,
+  type Caller,
+  type NewOrganization,
+  type NewUser,
+  type Organization,
+  type User,
+} from '@crowsnest/contracts';
 import { Injectable, type OnModuleInit } from '@nestjs/common';
 import { AccountsStore } from './accounts.store';
 
@@ -18,13 +27,35 @@ export class UsersService implements OnModuleInit {
 
   async create(request: NewUser, caller: Caller): Promise<User> {
     const user = newUser(request);
-    const isReserved = RESERVED_LOGINS.has(user.login.toLowerCase());
-    if (!isReserved && (await this.store.addUser(user, caller.login))) return user;
-    throw refusalOf(
-      [{ field: 'login', message: `${user.login} is ${isReserved ? 'reserved' : 'taken'}` }],
-      'name-taken',
-    );
+    const obstacle = await claim(user.login, () => this.store.addUser(user, caller.login));
+    if (obstacle) throw refusalOf([{ field: 'login', message: obstacle }], 'name-taken');
+    return user;
   }
+
+  async find(typed: string): Promise<User | undefined> {
+    const login = loginSchema.safeParse(typed).data;
+    return login === undefined ? undefined : (await this.store.getAccount(login))?.user;
+  }
+
+  /** Organizations share the users' names, so theirs are claimed here too. `user` is the first owner. */
+  async claimOrganization(
+    request: NewOrganization,
+    actor: string | null,
+  ): Promise<{ organization: Organization; user: User }> {
+    const user = await this.find(request.admin);
+    if (!user) throw invalidField('Organization', 'admin', 'is not a user');
+    const { login, profile_name: profileName = null } = request;
+    const organization = { id: randomUUID(), login, profileName, createdAt: new Date().toISOString() };
+    const obstacle = await claim(login, () => this.store.addOrganization(organization, user, actor));
+    if (obstacle) throw invalidField('Organization', 'login', obstacle, 'already_exists');
+    return { organization, user };
+  }
+}
+
+/** Returns why the name cannot be had, if it cannot. */
+async function claim(login: string, add: () => Promise<boolean>): Promise<string | undefined> {
+  if (RESERVED_LOGINS.has(login.toLowerCase())) return `${login} is reserved`;
+  return (await add()) ? undefined : `${login} is taken`;
 }
 
 function newUser({ login, role }: NewUser): User {

@@ -1,11 +1,12 @@
 import type { IncomingHttpHeaders } from 'node:http';
-import { ROUTES, type Route } from '@crowsnest/contracts';
+import { pathsOf, ROUTES, type Route } from '@crowsnest/contracts';
 import { Health, IDENTITY_HEADER, ServiceContext } from '@crowsnest/platform';
 import type { BackendName } from '@crowsnest/settings';
 import { Injectable, type OnModuleInit } from '@nestjs/common';
 import { HttpAdapterHost } from '@nestjs/core';
 import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
 import { Backends } from './backends';
+import { Introductions } from './introductions';
 
 /** Headers that are about one connection, and credentials, which end at the gateway. */
 const NOT_PASSED_ON = new Set([
@@ -21,6 +22,7 @@ export class ProxyRoutes implements OnModuleInit {
     private readonly adapterHost: HttpAdapterHost,
     private readonly backends: Backends,
     private readonly health: Health,
+    private readonly introductions: Introductions,
   ) {}
 
   onModuleInit(): void {
@@ -28,21 +30,24 @@ export class ProxyRoutes implements OnModuleInit {
 
     const fastify = this.adapterHost.httpAdapter.getInstance<FastifyInstance>();
     for (const route of Object.values<Route>(ROUTES)) {
-      const { method, path, service } = route;
+      const { method, service } = route;
       if (service === 'gateway') continue;
-      fastify.route({
-        method,
-        url: path,
-        config: { route },
-        handler: (request, reply) => this.pass(service, request, reply),
-      });
+      for (const url of pathsOf(route)) {
+        fastify.route({
+          method,
+          url,
+          config: { route },
+          handler: (request, reply) => this.pass(service, request, reply),
+        });
+      }
     }
   }
 
   private async pass(service: BackendName, request: FastifyRequest, reply: FastifyReply): Promise<FastifyReply> {
+    const identity = service === 'content' ? await this.introductions.of(request) : { caller: request.caller };
     const headers = passedOn(request.headers);
     headers['x-request-id'] = request.id;
-    headers[IDENTITY_HEADER] = this.context.identitySeal.sign({ caller: request.caller }, request);
+    headers[IDENTITY_HEADER] = this.context.identitySeal.sign(identity, request);
     const answer = await this.backends.send(service, {
       method: request.method,
       path: request.url,

@@ -1,5 +1,5 @@
 import type { Ticket, TicketStatus } from '@crowsnest/contracts';
-import { mergeDescending, putOf, readMany, valuesOf, type Write } from '@crowsnest/dynamo';
+import { mergeSorted, putOf, readMany, valuesOf, type Write } from '@crowsnest/dynamo';
 import { TicketEntities, ticketKeys } from '@crowsnest/entities';
 import { Injectable } from '@nestjs/common';
 import type { FormattedItem } from 'dynamodb-toolbox/entity';
@@ -25,7 +25,7 @@ export class TicketsStore {
     const shards = statuses.flatMap(ticketKeys.listShards);
     const limit = Math.ceil((SHARD_SLACK * expected * statuses.length) / shards.length);
     const pages = shards.map((shard) => this.pagesOfShard(shard, limit, before));
-    for await (const item of mergeDescending(pages, ({ listOrder }) => listOrder)) yield fromItem(item);
+    for await (const item of mergeSorted(pages, ({ listOrder }) => listOrder, true)) yield fromItem(item);
   }
 
   put(ticket: Ticket, versionRead: number): Write {

@@ -24,6 +24,14 @@ export const userSchema = z
   .meta({ id: 'User' });
 export type User = z.infer<typeof userSchema>;
 
+export const organizationSchema = z.object({
+  id: z.uuid(),
+  login: z.string(),
+  profileName: z.string().nullable(),
+  createdAt: instantSchema,
+});
+export type Organization = z.infer<typeof organizationSchema>;
+
 export const newUserSchema = z.strictObject({ login: loginSchema, role: roleSchema.default('member') });
 export type NewUser = z.infer<typeof newUserSchema>;
 

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { githubErrorSchema, isGithubPath } from '../github/errors';
 import { MEGABYTE } from '../limits';
 import { PROBLEM_CONTENT_TYPE, problemSchema } from './problem';
 import { bodyLimitOf, type Route } from './route';
@@ -45,19 +46,24 @@ function allowNewFields({
 
 function operation(route: Route, write: SchemaWriter): Json {
   const needsToken = route.access !== 'public' && route.access !== 'signature';
-  const json = (schema: z.ZodType, io: 'input' | 'output'): Json => ({
-    'application/json': { schema: write(schema, io) },
+  const json = (schema: z.ZodType, io: 'input' | 'output', example?: object): Json => ({
+    'application/json': { schema: write(schema, io), example },
   });
-  const problem = { [PROBLEM_CONTENT_TYPE]: { schema: write(problemSchema, 'output') } };
+  const problem = isGithubPath(route.path)
+    ? json(githubErrorSchema, 'output')
+    : { [PROBLEM_CONTENT_TYPE]: { schema: write(problemSchema, 'output') } };
   return {
     tags: [route.tag],
     summary: route.summary,
     description: [route.description, needsToken && `Least role: \`${route.access}\`.`].filter(Boolean).join('\n\n'),
     security: needsToken ? [{ token: [] }] : [],
     parameters: parameters(route, write),
-    requestBody: route.body && { required: true, content: json(route.body, 'input') },
+    requestBody: route.body && { required: true, content: json(route.body, 'input', route.bodyExample) },
     responses: {
-      [route.status]: { description: 'Success', content: route.response && json(route.response, 'output') },
+      [route.status]: {
+        description: isGithubPath(route.path) ? "As in GitHub's REST API" : 'Success',
+        content: route.response && json(route.response, 'output'),
+      },
       ...Object.fromEntries(
         refusals(route).map(([status, description]) => [status, { description, content: problem }]),
       ),
@@ -88,6 +94,7 @@ function refusals(route: Route): [string, string][] {
     ...(route.access !== 'signature' && { 403: 'The token may not do this' }),
     ...(route.path.includes(':') && { 404: 'There is no such thing, or it is not yours to see' }),
     ...(route.body && { 413: `The body is over ${bodyLimitOf(route) / MEGABYTE} MB, or holds too many entries` }),
+    ...(isGithubPath(route.path) && { 422: 'A field or a filter is not valid; `errors` names it' }),
     429: 'Over the rate limit; see `Retry-After`',
     503: 'Something is down, and the outcome is unknown; see `Retry-After`',
     ...route.refusals,

@@ -3,17 +3,23 @@ import { check, describeFault, type Fault } from './problem';
 
 /** The `code` of each problem document, with its HTTP status. */
 export const REFUSAL_STATUS = {
+  moved: 301,
+  'moved-for-write': 307,
   'bad-input': 400,
   unauthenticated: 401,
   'bad-signature': 401,
   forbidden: 403,
   'not-found': 404,
+  'not-mergeable': 405,
+  'head-moved': 409,
   'name-taken': 409,
   'ticket-merged': 409,
   'not-replayable': 409,
+  gone: 410,
   'stale-version': 412,
   'too-large': 413,
   'unsupported-encoding': 415,
+  invalid: 422,
   'rate-limited': 429,
 } as const;
 export type RefusalCode = keyof typeof REFUSAL_STATUS;
@@ -29,7 +35,7 @@ export class Refusal extends Error {
   }
 }
 
-const MOST_FAULTS = 20;
+export const MOST_FAULTS = 20;
 
 export function refusalOf(faults: readonly Fault[], code: RefusalCode = 'bad-input'): Refusal {
   const shown = faults.slice(0, MOST_FAULTS);

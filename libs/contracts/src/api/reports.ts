@@ -81,10 +81,7 @@ export const plainEventSchema = z
     repoId: id.optional().describe('Lets a renamed repository keep its ticket'),
     repoHost: id.optional().describe('The server on which `repoId` is unique'),
   })
-  .meta({
-    id: 'PlainEvent',
-    examples: [{ repo: 'acme/api', status: 'failure', workflowName: 'CI', runId: '9120', message: '3 tests failed' }],
-  });
+  .meta({ id: 'PlainEvent' });
 export type PlainEvent = z.output<typeof plainEventSchema>;
 
 export const receiptSchema = z

@@ -2,7 +2,7 @@ import type { z } from 'zod';
 import { LIMITS } from '../limits';
 import type { Role } from './accounts';
 
-export const SERVICE_NAMES = ['gateway', 'ingest', 'tickets'] as const;
+export const SERVICE_NAMES = ['gateway', 'ingest', 'tickets', 'content'] as const;
 export type ServiceName = (typeof SERVICE_NAMES)[number];
 
 /** The least role that may call a route. A `signature` route has no caller: its service checks the body's signature. */
@@ -13,8 +13,12 @@ export interface Route {
   readonly method: 'GET' | 'POST' | 'PUT' | 'PATCH' | 'DELETE';
   /** Parameters are written `:name`. */
   readonly path: string;
+  /** It is served here too. */
+  readonly otherPath?: string;
   readonly service: ServiceName;
   readonly access: Access;
+  /** Whether it is left out of the rate limit. */
+  readonly isFree?: boolean;
   readonly tag: string;
   readonly summary: string;
   readonly description?: string;
@@ -22,10 +26,15 @@ export interface Route {
   /** Request headers that matter, each with its meaning. */
   readonly headers?: Readonly<Record<string, string>>;
   readonly body?: z.ZodType;
+  readonly bodyExample?: object;
   readonly status: number;
   readonly response?: z.ZodType;
   /** Refusals besides those that every route has, each with its meaning. */
   readonly refusals?: Readonly<Record<number, string>>;
+}
+
+export function pathsOf({ path, otherPath }: Route): string[] {
+  return otherPath ? [path, otherPath] : [path];
 }
 
 export function bodyLimitOf(route: Route): number {

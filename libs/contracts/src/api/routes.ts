@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { GITHUB_ROUTES } from '../github/routes';
 import { LIMITS } from '../limits';
 import {
   issuedTokenSchema,
@@ -39,6 +40,7 @@ export const ROUTES = {
     description: 'Takes one event, an array or NDJSON, under any content type. One bad entry refuses the whole batch.',
     headers: { 'Idempotency-Key': 'Makes it safe to repeat a request whose events have no `runId` or `id`' },
     body: z.union([plainEventSchema, z.array(plainEventSchema).max(LIMITS.eventsPerBatch)]),
+    bodyExample: { repo: 'acme/api', status: 'failure', workflowName: 'CI', runId: '9120', message: '3 tests failed' },
     response: receiptSchema,
   },
   receiveGithubWebhook: {
@@ -173,4 +175,6 @@ export const ROUTES = {
     description: 'Answers 503, with the same body, while something is down.',
     response: readinessSchema,
   },
+
+  ...GITHUB_ROUTES,
 } as const satisfies Record<string, Route>;

@@ -1,10 +1,20 @@
 import { z } from 'zod';
-import { tokenSchema, userSchema } from '../api/accounts';
+import { organizationSchema, tokenSchema, userSchema } from '../api/accounts';
 import { numberedEventSchema } from './cloud-event';
 
-/** The subject is the user's id. No event holds a token's secret or its hash. */
+/** No event holds a token's secret or its hash. */
 export const accountEventSchema = numberedEventSchema.extend({
-  type: z.enum(['crowsnest.user.created.v1', 'crowsnest.token.created.v1', 'crowsnest.token.revoked.v1']),
-  data: z.object({ user: userSchema, token: tokenSchema.optional(), actor: z.string().nullable() }),
+  type: z.enum([
+    'crowsnest.user.created.v1',
+    'crowsnest.organization.created.v1',
+    'crowsnest.token.created.v1',
+    'crowsnest.token.revoked.v1',
+  ]),
+  data: z.object({
+    user: userSchema.describe('The subject, or the first owner of a new organization'),
+    organization: organizationSchema.optional().describe('The subject, where it is new'),
+    token: tokenSchema.optional(),
+    actor: z.string().nullable(),
+  }),
 });
 export type AccountEvent = z.infer<typeof accountEventSchema>;

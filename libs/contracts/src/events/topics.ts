@@ -4,6 +4,7 @@ export const TOPICS = {
   workflowRuns: 'workflow-runs',
   ticketEvents: 'ticket-events',
   accountEvents: 'account-events',
+  contentEvents: 'content-events',
   deadLetters: 'dead-letters',
 } as const;
 

@@ -1,9 +1,13 @@
 import { Refusal, roleCovers, type Caller, type Route } from '@crowsnest/contracts';
 import type { FastifyReply, FastifyRequest } from 'fastify';
 
+import type { Identity } from './identity';
+
 declare module 'fastify' {
   interface FastifyRequest {
     caller: Caller | null;
+    /** Only behind the gateway. */
+    identity: Identity | null;
   }
   interface FastifyContextConfig {
     route?: Route;

@@ -15,7 +15,7 @@ export function httpAdapter(problems: ProblemFilter, doorkeeper: () => Doorkeepe
     bodyLimit: LIMITS.bodyBytes,
     requestTimeout: WHOLE_REQUEST_MS,
     genReqId: requestIdOf,
-    routerOptions: { ignoreTrailingSlash: true },
+    routerOptions: { ignoreTrailingSlash: true, maxParamLength: 1_000 },
     // Requests on open connections are served while draining, and never get Fastify's own 503 body.
     return503OnClosing: false,
     frameworkErrors: (error: Error, _request: unknown, reply: FastifyReply): void => problems.answer(error, reply),
@@ -25,7 +25,7 @@ export function httpAdapter(problems: ProblemFilter, doorkeeper: () => Doorkeepe
 
   fastify.removeAllContentTypeParsers();
   fastify.addContentTypeParser('*', { parseAs: 'buffer' }, (_request, body, done) => done(null, body));
-  fastify.decorateRequest('caller', null);
+  fastify.decorateRequest('caller', null).decorateRequest('identity', null);
 
   fastify.addHook('onRoute', (options) => {
     const route = options.config?.route;

@@ -1,5 +1,5 @@
 import { createHmac, createSecretKey, timingSafeEqual, type KeyObject } from 'node:crypto';
-import type { Caller } from '@crowsnest/contracts';
+import type { Caller, Organization, User } from '@crowsnest/contracts';
 
 export const IDENTITY_HEADER = 'x-crowsnest-identity';
 
@@ -14,6 +14,12 @@ interface RequestLine {
 export interface Identity {
   /** Null on routes that take no token. */
   readonly caller: Caller | null;
+  /** The base of links in the answer. */
+  readonly publicUrl?: string;
+  /** A user whom the request names, so that the service need not wait for `account-events`. */
+  readonly user?: User;
+  /** An organization that this request has claimed the name of, for `user`. */
+  readonly organization?: Organization;
 }
 
 /** The gateway's word on who is calling. It holds for one method and URL, and not for long. */
@@ -24,8 +30,8 @@ export class IdentitySeal {
     this.key = createSecretKey(secret, 'utf8');
   }
 
-  sign({ caller }: Identity, request: RequestLine, now = Date.now()): string {
-    const claims = Buffer.from(JSON.stringify({ caller, expiresAt: now + LIFE_MS })).toString('base64url');
+  sign(identity: Identity, request: RequestLine, now = Date.now()): string {
+    const claims = Buffer.from(JSON.stringify({ identity, expiresAt: now + LIFE_MS })).toString('base64url');
     return `${claims}.${this.signature(claims, request)}`;
   }
 
@@ -34,10 +40,11 @@ export class IdentitySeal {
     const [given, expected] = [Buffer.from(signature), Buffer.from(this.signature(claims, request))];
     if (given.length !== expected.length || !timingSafeEqual(given, expected)) return undefined;
 
-    const { caller, expiresAt } = JSON.parse(Buffer.from(claims, 'base64url').toString()) as Identity & {
+    const { identity, expiresAt } = JSON.parse(Buffer.from(claims, 'base64url').toString()) as {
+      identity: Identity;
       expiresAt: number;
     };
-    return expiresAt > now ? { caller } : undefined;
+    return expiresAt > now ? identity : undefined;
   }
 
   private signature(claims: string, { method, url }: RequestLine): string {

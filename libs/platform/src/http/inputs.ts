@@ -1,4 +1,4 @@
-import { decodeText, JsonError, jsonValues, parseOrRefuse, Refusal } from '@crowsnest/contracts';
+import { decodeText, JsonError, jsonValues, parseOrFailValidation, parseOrRefuse, Refusal } from '@crowsnest/contracts';
 import { createParamDecorator } from '@nestjs/common';
 import type { FastifyRequest } from 'fastify';
 import type { z } from 'zod';
@@ -11,16 +11,40 @@ export function bodyBytesOf(request: FastifyRequest): Buffer {
   return (request.body as Buffer | undefined) ?? Buffer.alloc(0);
 }
 
-export function readJsonObject(text: string): object {
+function readJson(text: string): unknown {
   try {
     const [first, second] = jsonValues(text);
-    const value = first?.value;
-    if (typeof value === 'object' && value !== null && !Array.isArray(value) && !second) return value;
+    if (second) throw new Refusal('bad-input', 'The body must be one JSON object.');
+    return first?.value;
   } catch (error) {
     if (error instanceof JsonError) throw new Refusal('bad-input', `The body ${error.message}`);
     throw error;
   }
+}
+
+export function readJsonObject(text: string): object {
+  const value = readJson(text);
+  if (typeof value === 'object' && value !== null && !Array.isArray(value)) return value;
   throw new Refusal('bad-input', 'The body must be one JSON object.');
+}
+
+/** Reads a body as GitHub does, where none at all is an empty object. */
+export function githubBodyOf<T>(request: FastifyRequest, resource: string, schema: z.ZodType<T>): T {
+  let value: unknown;
+  try {
+    value = readJson(decodeText(bodyBytesOf(request))) ?? {};
+  } catch (error) {
+    throw error instanceof Refusal
+      ? new Refusal('bad-input', 'Problems parsing JSON', [{ message: error.message }])
+      : error;
+  }
+  if (typeof value !== 'object') throw new Refusal('bad-input', 'Body should be a JSON object');
+  return parseOrFailValidation(resource, schema, value);
+}
+
+/** An empty parameter, as in `?status=&repo=acme/api`, counts as absent. */
+export function queryOf(request: FastifyRequest): object {
+  return Object.fromEntries(Object.entries(request.query as object).filter(([, value]) => value !== ''));
 }
 
 export function CurrentCaller(): ParameterDecorator {
@@ -36,10 +60,6 @@ export function ValidBody(schema: z.ZodType): ParameterDecorator {
   return fromRequest((request) => parseOrRefuse(schema, readJsonObject(decodeText(bodyBytesOf(request)))));
 }
 
-/** An empty parameter, as in `?status=&repo=acme/api`, counts as absent. */
 export function ValidQuery(schema: z.ZodType): ParameterDecorator {
-  return fromRequest((request) => {
-    const given = Object.entries(request.query as object).filter(([, value]) => value !== '');
-    return parseOrRefuse(schema, Object.fromEntries(given));
-  });
+  return fromRequest((request) => parseOrRefuse(schema, queryOf(request)));
 }

@@ -1,19 +1,35 @@
 import { STATUS_CODES } from 'node:http';
-import { PROBLEM_CONTENT_TYPE, Refusal, REFUSAL_STATUS, type Problem } from '@crowsnest/contracts';
+import {
+  isGithubPath,
+  PROBLEM_CONTENT_TYPE,
+  Refusal,
+  REFUSAL_STATUS,
+  type GithubError,
+  type Problem,
+} from '@crowsnest/contracts';
 import { messageOf, UnavailableError } from '@crowsnest/flow';
 import { Catch, HttpException, type ArgumentsHost, type ExceptionFilter } from '@nestjs/common';
 import type { FastifyReply } from 'fastify';
 import type { Logger } from 'pino';
 import { discardUnreadBody, tooLarge } from './body-limit';
+import { publicUrlOf } from './public-url';
 
 const RETRY_AFTER_SECONDS = 5;
+/** Scripts match on these. */
+const GITHUB_MESSAGES = new Map<number | 'no token', string>([
+  ['no token', 'Requires authentication'],
+  [401, 'Bad credentials'],
+]);
 
 type Cause = Pick<Problem, 'status' | 'code' | 'detail' | 'errors'>;
 
 /** The one place where errors become HTTP answers. */
 @Catch()
 export class ProblemFilter implements ExceptionFilter {
-  constructor(private readonly logger: Logger) {}
+  constructor(
+    private readonly logger: Logger,
+    private readonly publicUrl: string | undefined,
+  ) {}
 
   catch(error: unknown, host: ArgumentsHost): void {
     this.answer(error, host.switchToHttp().getResponse<FastifyReply>());
@@ -30,12 +46,21 @@ export class ProblemFilter implements ExceptionFilter {
     if (cause.code === 'unauthenticated') reply.header('www-authenticate', 'Bearer');
 
     discardUnreadBody(reply.request, reply);
+    void reply.status(status).header('x-request-id', requestId);
+    if (isGithubPath(reply.request.url)) return void reply.send(this.inGithubsForm(cause, reply));
     const problem: Problem = { type: 'about:blank', title: STATUS_CODES[status] ?? 'Error', ...cause, requestId };
-    void reply
-      .status(status)
-      .header('x-request-id', requestId)
-      .type(PROBLEM_CONTENT_TYPE)
-      .send(JSON.stringify(problem));
+    void reply.type(PROBLEM_CONTENT_TYPE).send(JSON.stringify(problem));
+  }
+
+  private inGithubsForm({ status, detail, errors }: Cause, reply: FastifyReply): GithubError {
+    const { request } = reply;
+    return {
+      message: GITHUB_MESSAGES.get(status === 401 && !request.headers.authorization ? 'no token' : status) ?? detail,
+      errors,
+      url: reply.getHeader('location') as string | undefined,
+      documentation_url: `${publicUrlOf(request, this.publicUrl)}/docs`,
+      status: String(status),
+    };
   }
 }
 

@@ -10,8 +10,8 @@ export class TrustGateway extends Doorkeeper {
 
   identify(request: FastifyRequest, route: Route | undefined): Caller | null {
     if (route?.access === 'public') return null;
-    const identity = this.seal.verify(request.headers[IDENTITY_HEADER], request);
-    if (identity) return identity.caller;
+    request.identity = this.seal.verify(request.headers[IDENTITY_HEADER], request) ?? null;
+    if (request.identity) return request.identity.caller;
     throw new Refusal(
       'unauthenticated',
       'This service answers only the gateway, and both must have the same CROWSNEST_INTERNAL_SECRET.',

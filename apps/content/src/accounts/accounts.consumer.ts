@@ -1,0 +1,21 @@
+import { readEvents, type BusRecord, type Rejection } from '@crowsnest/bus';
+import { accountEventSchema, TOPICS } from '@crowsnest/contracts';
+import { Controller } from '@nestjs/common';
+import { EventPattern } from '@nestjs/microservices';
+import { Directory } from './directory';
+
+@Controller()
+export class AccountsConsumer {
+  constructor(private readonly directory: Directory) {}
+
+  /** Every event carries its accounts whole, and learning one twice changes nothing. */
+  @EventPattern(TOPICS.accountEvents)
+  async consume(records: BusRecord[]): Promise<Rejection[]> {
+    const { events, rejections } = readEvents(records, accountEventSchema);
+    for (const { data } of events) {
+      if (data.organization) await this.directory.learnOrganization(data.organization, data.user, data.actor);
+      else await this.directory.learnUser(data.user);
+    }
+    return rejections;
+  }
+}

@@ -1,0 +1,98 @@
+import type { IssueQuery, PullQuery } from '@crowsnest/contracts';
+import {
+  sixDigits,
+  threadRanges,
+  type PullRequest,
+  type Repository,
+  type ThreadState,
+  type ThreadType,
+} from '@crowsnest/entities';
+import { isSameName } from '../accounts/account';
+import { labelNamed, labelsOf } from '../labels/labels';
+import type { Listing } from '../lists/read-page';
+import { fromRange, sortable, sortedBy } from '../lists/sources';
+import type { Reader } from '../store/reader';
+import { numberOf, stateOf, type Thread } from './thread';
+
+type Filter<T> = (thread: T) => boolean;
+
+interface Selection<T extends Thread> {
+  readonly types: readonly ThreadType[];
+  readonly state: IssueQuery['state'];
+  readonly sort: IssueQuery['sort'];
+  readonly isDescending: boolean;
+  readonly since?: string;
+  readonly filters: readonly Filter<T>[];
+}
+
+/** GitHub's list of issues holds pull requests too. */
+export async function issuesOf(reader: Reader, repo: Repository, query: IssueQuery): Promise<Listing<Thread>> {
+  const { state, sort, direction, since, creator, assignee } = query;
+  const filters: Filter<Thread>[] = [];
+  if (since) filters.push(({ updated_at }) => updated_at >= since);
+  if (creator) filters.push(({ author }) => isSameName(author, creator.trim()));
+  if (assignee) filters.push(assigneeFilter(assignee.trim()));
+  for (const name of query.labels?.split(',').filter((typed) => typed.trim()) ?? []) {
+    const label = labelNamed(await labelsOf(reader, repo), name);
+    if (!label) return { sources: [], isDescending: false };
+    filters.push(({ label_ids = [] }) => label_ids.includes(label.id));
+  }
+  return threadsOf(repo, { types: ['ISSUE', 'PR'], state, sort, isDescending: direction !== 'asc', since, filters });
+}
+
+export function pullsOf(repo: Repository, { state, sort, direction, head, base }: PullQuery): Listing<PullRequest> {
+  const filters: Filter<PullRequest>[] = [];
+  if (base) filters.push(({ target_branch }) => target_branch === base);
+  if (head) filters.push(headFilter(head, repo));
+  const isDescending = direction ? direction === 'desc' : sort === 'created';
+  return threadsOf(repo, {
+    types: ['PR'],
+    state,
+    sort: sort === 'popularity' ? 'comments' : sort,
+    isDescending,
+    filters,
+  });
+}
+
+function threadsOf<T extends Thread>(repo: Repository, selection: Selection<T>): Listing<T> {
+  const { types, state, sort, isDescending, since, filters } = selection;
+  const states: ThreadState[] = state === 'all' ? ['OPEN', 'CLOSED'] : [state === 'open' ? 'OPEN' : 'CLOSED'];
+  // The state is checked again, since an index may lag.
+  const resolve = (thread: T): T | undefined =>
+    !thread.deleted_at && (state === 'all' || stateOf(thread) === state) && filters.every((passes) => passes(thread))
+      ? thread
+      : undefined;
+
+  const sources = types.flatMap((type) => {
+    if (sort === 'updated')
+      return states.map((of) => fromRange(threadRanges.byUpdate(repo.scope, type, of), resolve, since));
+    if (state === 'all') return [fromRange(threadRanges.all(repo.scope, type), resolve)];
+    return states.map((of) => fromRange(threadRanges.byNumber(repo.scope, type, of), resolve));
+  });
+  const counts = {
+    ISSUE: { OPEN: repo.open_issues, CLOSED: repo.closed_issues },
+    PR: { OPEN: repo.open_pulls, CLOSED: repo.closed_pulls },
+  };
+  const total = types.flatMap((type) => states.map((of) => counts[type][of])).reduce((sum, count) => sum + count);
+  return {
+    sources:
+      sort === 'comments'
+        ? [sortedBy(sources, (thread) => sortable(thread.comments) + sixDigits(numberOf(thread)))]
+        : sources,
+    isDescending,
+    total: filters.length > 0 ? undefined : total,
+  };
+}
+
+function assigneeFilter(wanted: string): Filter<Thread> {
+  if (wanted === 'none' || wanted === '*') return ({ assignees }) => (assignees === undefined) === (wanted === 'none');
+  return ({ assignees = [] }) => assignees.some((login) => isSameName(login, wanted));
+}
+
+function headFilter(wanted: string, repo: Repository): Filter<PullRequest> {
+  const [first = '', branch] = wanted.split(':');
+  return ({ source_owner = repo.owner, source_branch }) =>
+    branch === undefined
+      ? source_branch === first || isSameName(source_owner, first)
+      : source_branch === branch && isSameName(source_owner, first);
+}

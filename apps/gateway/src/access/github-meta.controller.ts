@@ -1,0 +1,23 @@
+import { Refusal, ROUTES } from '@crowsnest/contracts';
+import { Serves } from '@crowsnest/platform';
+import { Controller, Res } from '@nestjs/common';
+import type { FastifyReply } from 'fastify';
+
+/** The two routes of GitHub's API that are about access, not content. */
+@Controller()
+export class GithubMetaController {
+  @Serves(ROUTES['meta/get'])
+  meta(): object {
+    return { verifiable_password_authentication: false };
+  }
+
+  /** Repeats what the headers of this very answer say. */
+  @Serves(ROUTES['rate-limit/get'])
+  rateLimit(@Res({ passthrough: true }) reply: FastifyReply): object {
+    if (!reply.hasHeader('x-ratelimit-limit')) throw new Refusal('not-found', 'Rate limiting is not enabled.');
+    const figure = (name: string): [string, number] => [name, Number(reply.getHeader(`x-ratelimit-${name}`))];
+    const rate = Object.fromEntries(['limit', 'remaining', 'used', 'reset'].map(figure));
+    // GitHub's schema requires `search`, and every request draws on the one budget.
+    return { resources: { core: rate, search: rate }, rate };
+  }
+}

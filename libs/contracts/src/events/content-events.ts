@@ -1,0 +1,84 @@
+import { z } from 'zod';
+import { MEMBERSHIP_ROLES } from '../github/accounts';
+import { REACTION_WORDS } from '../github/comments';
+import { PERMISSIONS } from '../github/repos';
+import { STATE_REASONS } from '../github/threads';
+import { instantSchema, numberedEventSchema } from './cloud-event';
+
+// prettier-ignore
+const CHANGES = [
+  'account.created', 'account.edited', 'membership.set', 'membership.deleted',
+  'repository.created', 'repository.edited', 'repository.renamed', 'repository.transferred', 'repository.deleted',
+  'collaborator.set', 'collaborator.deleted', 'label.created', 'label.edited', 'label.deleted',
+  'issue.opened', 'issue.edited', 'issue.closed', 'issue.reopened', 'issue.deleted',
+  'pull.opened', 'pull.edited', 'pull.closed', 'pull.reopened', 'pull.merged', 'pull.deleted',
+  'comment.created', 'comment.edited', 'comment.deleted', 'reaction.created', 'reaction.deleted',
+  'star.created', 'star.deleted', 'fork.created', 'fork.deleted',
+] as const;
+export type ContentChange = (typeof CHANGES)[number];
+
+const excerpt = z.string().nullable().describe('The start of the body');
+
+/** Each part is as it stands after the change, or stood before a deletion. */
+const contentFactsSchema = z.object({
+  actor: z.string().nullable(),
+  account: z.object({ id: z.int(), login: z.string(), type: z.enum(['User', 'Organization']) }).optional(),
+  member: z.object({ login: z.string(), role: z.enum(MEMBERSHIP_ROLES) }).optional(),
+  repository: z
+    .object({
+      id: z.int(),
+      fullName: z.string(),
+      description: z.string().nullable(),
+      language: z.string().nullable(),
+      isPrivate: z.boolean(),
+      isArchived: z.boolean(),
+      isFork: z.boolean(),
+      stars: z.int(),
+      forks: z.int(),
+      openIssues: z.int().describe('Without pull requests'),
+      closedIssues: z.int(),
+      openPulls: z.int(),
+      createdAt: instantSchema,
+    })
+    .optional(),
+  previousName: z.string().optional(),
+  collaborator: z.object({ login: z.string(), permission: z.enum(PERMISSIONS) }).optional(),
+  label: z.object({ id: z.int(), name: z.string() }).optional(),
+  thread: z
+    .object({
+      number: z.int(),
+      isPull: z.boolean(),
+      title: z.string(),
+      excerpt,
+      status: z.enum(['open', 'closed', 'merged']),
+      stateReason: z.enum(STATE_REASONS).nullable(),
+      author: z.string(),
+      assignees: z.array(z.string()),
+      labels: z.array(z.string()),
+      createdAt: instantSchema,
+      closedAt: instantSchema.nullable(),
+    })
+    .optional()
+    .describe('An issue or a pull request'),
+  comment: z
+    .object({ id: z.int(), number: z.int(), author: z.string(), excerpt, path: z.string().nullable() })
+    .optional(),
+  reaction: z
+    .object({
+      id: z.int(),
+      content: z.enum(REACTION_WORDS),
+      user: z.string(),
+      number: z.int(),
+      commentId: z.int().nullable(),
+    })
+    .optional(),
+  fork: z.object({ id: z.int() }).optional(),
+});
+export type ContentFacts = z.infer<typeof contentFactsSchema>;
+
+/** The subject is the id of the repository in which the change was made, else of the account. */
+export const contentEventSchema = numberedEventSchema.extend({
+  type: z.templateLiteral(['crowsnest.', z.enum(CHANGES), '.v1']),
+  data: contentFactsSchema,
+});
+export type ContentEvent = z.infer<typeof contentEventSchema>;

@@ -1,0 +1,72 @@
+import { z } from 'zod';
+import {
+  commitSha,
+  direction,
+  line,
+  listQuerySchema,
+  markdown,
+  oneOf,
+  positiveNumber,
+  required,
+  since,
+} from './fields';
+
+export const commentBodySchema = z.object({ body: required(markdown) });
+
+const side = z.preprocess(
+  (typed) => (typeof typed === 'string' ? typed.toUpperCase() : typed),
+  z.enum(['LEFT', 'RIGHT']),
+);
+
+export const newReviewCommentSchema = commentBodySchema
+  .extend({
+    commit_id: commitSha.optional(),
+    path: required(line(1_000)).optional(),
+    line: positiveNumber.optional(),
+    side: side.optional(),
+    start_line: positiveNumber.optional(),
+    position: positiveNumber.optional(),
+    in_reply_to: positiveNumber.optional().describe('With this, only `body` is needed'),
+  })
+  .superRefine((comment, context) => {
+    for (const field of ['commit_id', 'path'] as const) {
+      if (!comment.in_reply_to && !comment[field])
+        context.addIssue({ code: 'custom', path: [field], message: 'is required' });
+    }
+  });
+export type NewReviewComment = z.infer<typeof newReviewCommentSchema>;
+
+export const commentQuerySchema = listQuerySchema.extend({
+  sort: oneOf('created', 'updated').default('created'),
+  direction,
+  since,
+});
+export type CommentQuery = z.infer<typeof commentQuerySchema>;
+
+/** The API's word for each reaction, and the emoji that is stored. */
+export const REACTION_EMOJI = {
+  '+1': '👍',
+  '-1': '👎',
+  laugh: '😄',
+  hooray: '🎉',
+  confused: '😕',
+  heart: '❤️',
+  rocket: '🚀',
+  eyes: '👀',
+} as const;
+export type ReactionWord = keyof typeof REACTION_EMOJI;
+export type Emoji = (typeof REACTION_EMOJI)[ReactionWord];
+export const REACTION_WORDS = Object.keys(REACTION_EMOJI) as [ReactionWord, ...ReactionWord[]];
+
+export function reactionWordOf(emoji: Emoji): ReactionWord {
+  return REACTION_WORDS.find((word) => REACTION_EMOJI[word] === emoji) as ReactionWord;
+}
+
+/** `gh api -F content=+1` sends a number, and in a query an unescaped `+` arrives as a space. */
+const reactionWord = z.preprocess(
+  (typed) => (typed === 1 || typed === ' 1' ? '+1' : typed === -1 ? '-1' : typed),
+  oneOf(...REACTION_WORDS),
+);
+export const newReactionSchema = z.object({ content: reactionWord });
+export const reactionQuerySchema = listQuerySchema.extend({ content: reactionWord.optional() });
+export type ReactionQuery = z.infer<typeof reactionQuerySchema>;

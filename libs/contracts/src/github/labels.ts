@@ -1,0 +1,32 @@
+import { z } from 'zod';
+import { CONTENT_LIMITS } from '../limits';
+import { clearable, line, required } from './fields';
+
+const labelName = required(line(CONTENT_LIMITS.labelCharacters));
+
+/** Names, or labels as the API gave them. */
+export const labelNames = z
+  .array(z.preprocess((label) => (label as { name?: unknown } | null)?.name ?? label, labelName))
+  .max(CONTENT_LIMITS.labelsPerIssue);
+
+/** GitHub also takes the bare list. */
+export const labelListSchema = z.preprocess(
+  (body) => (Array.isArray(body) ? { labels: body } : body),
+  z.object({ labels: labelNames }),
+);
+
+const looksSchema = z.object({
+  color: z
+    .string()
+    .trim()
+    .regex(/^#?[\da-f]{6}$/i, 'must be six hexadecimal digits')
+    .transform((color) => color.replace('#', ''))
+    .optional(),
+  description: clearable(line(CONTENT_LIMITS.labelDescriptionCharacters)),
+});
+
+export const newLabelSchema = looksSchema.extend({ name: labelName });
+export type NewLabel = z.infer<typeof newLabelSchema>;
+
+export const labelPatchSchema = looksSchema.extend({ new_name: labelName.optional() });
+export type LabelPatch = z.infer<typeof labelPatchSchema>;

@@ -1,0 +1,104 @@
+/** Issues and pull requests. */
+import { z } from 'zod';
+import { CONTENT_LIMITS } from '../limits';
+import {
+  accountName,
+  branchName,
+  clearable,
+  commitSha,
+  direction,
+  flag,
+  line,
+  listQuerySchema,
+  markdown,
+  oneOf,
+  prose,
+  required,
+  since,
+} from './fields';
+import { labelNames } from './labels';
+
+export const STATE_REASONS = ['completed', 'not_planned', 'duplicate', 'reopened'] as const;
+
+const title = z.preprocess(
+  (typed) => (typeof typed === 'number' ? String(typed) : typed),
+  required(line(CONTENT_LIMITS.titleCharacters)),
+);
+const state = oneOf('open', 'closed').optional();
+const assignees = z.array(accountName).max(CONTENT_LIMITS.assigneesPerIssue);
+const notServed = 'is not served here';
+
+export const newIssueSchema = z.object({
+  title,
+  body: clearable(markdown),
+  labels: labelNames.nullish(),
+  assignees: assignees.nullish(),
+  assignee: clearable(accountName),
+  milestone: z.null(notServed).optional(),
+});
+export type NewIssue = z.infer<typeof newIssueSchema>;
+
+export const issuePatchSchema = newIssueSchema.extend({
+  title: title.optional(),
+  state,
+  state_reason: oneOf(...STATE_REASONS).nullish(),
+});
+export type IssuePatch = z.infer<typeof issuePatchSchema>;
+
+export const assigneeListSchema = z.object({ assignees });
+
+const headSha = commitSha.optional().describe("Not GitHub's: the commit at the head, which a merge's `sha` must match");
+
+export const newPullSchema = z.object({
+  title,
+  body: clearable(prose(CONTENT_LIMITS.newPullBodyCharacters)),
+  head: z
+    .string()
+    .transform((typed): { owner?: string; branch: string } => {
+      const colon = typed.indexOf(':');
+      return { owner: colon < 0 ? undefined : typed.slice(0, colon), branch: typed.slice(colon + 1) };
+    })
+    .pipe(z.object({ owner: accountName.optional(), branch: branchName }))
+    .describe('`branch`, or `owner:branch`'),
+  base: branchName.nullish().describe("The repository's default branch, if absent"),
+  head_sha: headSha,
+  draft: flag.default(false),
+});
+export type NewPull = z.infer<typeof newPullSchema>;
+
+export const pullPatchSchema = z.object({
+  title: title.optional(),
+  body: clearable(markdown),
+  state,
+  base: branchName.optional(),
+  head_sha: headSha,
+  draft: flag.optional().describe("Not GitHub's, which needs GraphQL for this"),
+});
+export type PullPatch = z.infer<typeof pullPatchSchema>;
+
+export const mergeSchema = z.object({
+  sha: clearable(line(100)).describe("What the pull request's `head_sha` must be"),
+  merge_commit_sha: clearable(commitSha).describe("Not GitHub's: the commit that you merged it in"),
+});
+export type Merge = z.infer<typeof mergeSchema>;
+
+const threadQuerySchema = listQuerySchema.extend({ state: oneOf('open', 'closed', 'all').default('open'), direction });
+
+export const issueQuerySchema = threadQuerySchema.extend({
+  sort: oneOf('created', 'updated', 'comments').default('created'),
+  labels: z.string().optional().describe('Names with commas; an issue must have them all'),
+  assignee: z.string().optional().describe('A login, `none` or `*`'),
+  creator: z.string().optional(),
+  since,
+  milestone: z.literal('none', notServed).optional(),
+  type: z.literal('none', notServed).optional(),
+  mentioned: z.never(notServed).optional(),
+});
+export type IssueQuery = z.infer<typeof issueQuerySchema>;
+
+export const pullQuerySchema = threadQuerySchema.extend({
+  sort: oneOf('created', 'updated', 'popularity').default('created'),
+  head: z.string().optional().describe('`owner:branch`, `owner` or `branch`'),
+  base: z.string().optional(),
+});
+export type PullQuery = z.infer<typeof pullQuerySchema>;

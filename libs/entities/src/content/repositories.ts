@@ -1,0 +1,158 @@
+import { PERMISSIONS } from '@crowsnest/contracts';
+import { boolean, item, number, string } from 'dynamodb-toolbox/schema';
+import { accountPartition, subjectAttributes } from './accounts';
+import { alone, keyIn, kind, mirrored, type ItemOf, type KeyRange, type Placement } from './kind';
+
+/** The part of every key that stands for a repository. It is fixed at creation, whatever the repository is called later. */
+export function scopeOf(owner: string, name: string, holder = 1): string {
+  return `${owner}#${name}${holder > 1 ? `~${holder}` : ''}`.toLowerCase();
+}
+
+export interface Scoped {
+  scope: string;
+}
+
+export function repoPartition(scope: string): string {
+  return `REPO#${scope}`;
+}
+
+export const repoRanges = {
+  byName: (owner: string): KeyRange => ({ index: 'GSI3', partition: accountPartition(owner), prefix: 'REPO#' }),
+  byCreation: (owner: string): KeyRange => ({ index: 'GSI4', partition: accountPartition(owner), prefix: 'CREATED#' }),
+  collaborators: (scope: string): KeyRange => ({ partition: repoPartition(scope), prefix: 'COLLABORATOR#' }),
+  collaborationsOf: (user: string): KeyRange => ({
+    index: 'GSI1',
+    partition: `COLLABORATIONS#${user.toLowerCase()}`,
+    prefix: 'REPO#',
+  }),
+  forks: (scope: string): KeyRange => ({ partition: repoPartition(scope), prefix: 'FORK#' }),
+  forksByOwner: (scope: string): KeyRange => ({ index: 'GSI2', ...repoRanges.forks(scope) }),
+  forksByCreation: (scope: string): KeyRange => ({ index: 'GSI1', partition: `FORKS#${scope}`, prefix: 'CREATED#' }),
+  starsOf: (user: string): KeyRange => ({ partition: accountPartition(user), prefix: 'STAR#' }),
+  starsByCreation: (user: string): KeyRange => ({
+    index: 'GSI3',
+    partition: `STARS#${user.toLowerCase()}`,
+    prefix: 'CREATED#',
+  }),
+  stargazers: (scope: string): KeyRange => ({ index: 'GSI1', partition: `STARGAZERS#${scope}`, prefix: 'CREATED#' }),
+  purges: { partition: 'PURGES', prefix: 'REPO#' } satisfies KeyRange,
+};
+
+export const repoPositions = {
+  byName: (repo: { owner: string; repo_name: string }): string => `${repo.owner}/${repo.repo_name}`.toLowerCase(),
+  byCreation: (repo: { created_at: string; id: number }): string => `${repo.created_at}#${repo.id}`,
+};
+
+/** The names are those that the repository had when the item was written. */
+export const placeAttributes = { scope: string().key(), repo_owner: string(), repo_name: string() };
+
+const repoKey = ({ scope }: Scoped): ReturnType<typeof alone> => alone(repoPartition(scope));
+
+export const Repository = kind(
+  'Repository',
+  item({
+    scope: string().key(),
+    owner: string(),
+    repo_name: string(),
+    description: string().optional(),
+    is_private: boolean(),
+    language: string().optional(),
+    homepage: string().optional(),
+    default_branch: string(),
+    has_issues: boolean(),
+    is_archived: boolean(),
+    /** The scope of the repository that this is a fork of. */
+    parent: string().optional(),
+    stars: number(),
+    forks: number(),
+    open_issues: number(),
+    closed_issues: number(),
+    open_pulls: number(),
+    closed_pulls: number(),
+    /** The last id that was given to anything in it. */
+    last_id: number(),
+    /** Of anything in it. Later changes are never dated before this, whatever a replica's clock says. */
+    changed_at: string(),
+    deleted_at: string().optional(),
+    ...subjectAttributes,
+  }),
+  repoKey,
+  (repo): Placement[] =>
+    repo.deleted_at
+      ? []
+      : [
+          mirrored('GSI1', repoKey(repo)),
+          mirrored('GSI2', repoKey(repo)),
+          [repoRanges.byName(repo.owner), repoPositions.byName(repo)],
+          [repoRanges.byCreation(repo.owner), repoPositions.byCreation(repo)],
+        ],
+);
+export type Repository = ItemOf<typeof Repository>;
+
+/** Leads from a name to the repository that took it last. It is never deleted, so no scope is given twice. */
+export const RepoName = kind(
+  'RepoName',
+  item({
+    owner: string().key(),
+    repo_name: string().key(),
+    scope: string(),
+    scopes_given: number(),
+    version: number(),
+  }),
+  (key: { owner: string; repo_name: string }) => alone(`NAME#${scopeOf(key.owner, key.repo_name)}`),
+);
+export type RepoName = ItemOf<typeof RepoName>;
+
+export const RepoId = kind('RepoId', item({ id: number().key(), scope: string() }), ({ id }: { id: number }) =>
+  alone(`REPOID#${id}`),
+);
+
+/** A deleted repository whose items are still being removed. */
+export const Purge = kind('Purge', item({ scope: string().key() }), ({ scope }: Scoped) =>
+  keyIn(repoRanges.purges, scope),
+);
+
+export const Collaborator = kind(
+  'Collaborator',
+  item({ scope: string().key(), username: string().key(), permission: string().enum(...PERMISSIONS) }),
+  ({ scope, username }: Scoped & { username: string }) =>
+    keyIn(repoRanges.collaborators(scope), username.toLowerCase()),
+  ({ scope, username }) => [[repoRanges.collaborationsOf(username), scope]],
+);
+export type Collaborator = ItemOf<typeof Collaborator>;
+
+export const Fork = kind(
+  'Fork',
+  item({
+    scope: string().key(),
+    original_owner: string(),
+    original_repo: string(),
+    fork_owner: string().key(),
+    fork_repo: string(),
+    fork_scope: string(),
+    created_at: string(),
+  }),
+  ({ scope, fork_owner }: Scoped & { fork_owner: string }) => keyIn(repoRanges.forks(scope), fork_owner.toLowerCase()),
+  ({ scope, fork_owner, fork_scope, created_at }) => [
+    [repoRanges.forksByOwner(scope), fork_owner.toLowerCase()],
+    [repoRanges.forksByCreation(scope), `${created_at}#${fork_scope}`],
+  ],
+);
+export type Fork = ItemOf<typeof Fork>;
+
+export const Star = kind(
+  'Star',
+  item({ username: string().key(), created_at: string(), ...placeAttributes }),
+  ({ username, scope }: Scoped & { username: string }) => keyIn(repoRanges.starsOf(username), scope),
+  ({ username, scope, created_at }) => [
+    [repoRanges.stargazers(scope), `${created_at}#${username.toLowerCase()}`],
+    [repoRanges.starsByCreation(username), `${created_at}#${scope}`],
+  ],
+);
+export type Star = ItemOf<typeof Star>;
+
+/** All of a repository's labels, as a JSON array, so that a page of issues needs one read for them. */
+export const Labels = kind('Labels', item({ scope: string().key(), labels: string() }), ({ scope }: Scoped) => ({
+  PK: repoPartition(scope),
+  SK: 'LABELS',
+}));

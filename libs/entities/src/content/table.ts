@@ -1,0 +1,38 @@
+import { Entity } from 'dynamodb-toolbox/entity';
+import { item, number } from 'dynamodb-toolbox/schema';
+import { sharedTable, type Binding } from '../tables';
+import { Membership, Organization, User } from './accounts';
+import { CommentId, IssueComment, PRComment, Reaction, ReactionById } from './comments';
+import { alone, CONTENT_INDEXES, kind, type Kind } from './kind';
+import { Collaborator, Fork, Labels, Purge, RepoId, RepoName, Repository, Star } from './repositories';
+import { Counter, Issue, PullRequest } from './threads';
+
+/** How many blocks of integer ids have been handed out. */
+export const IdBlocks = kind('IdBlocks', item({ taken: number() }), (_: object) => alone('IDBLOCKS'));
+
+const KINDS: readonly Kind[] = [
+  ...[User, Organization, Membership, IdBlocks],
+  ...[Repository, RepoName, RepoId, Purge, Collaborator, Fork, Star, Labels],
+  ...[Issue, PullRequest, Counter, IssueComment, PRComment, CommentId, Reaction, ReactionById],
+];
+
+export class ContentEntities {
+  readonly spec = sharedTable('content', this.binding, CONTENT_INDEXES);
+  readonly table = this.spec.table;
+
+  private readonly byName = new Map<string, Entity>(
+    KINDS.map((of) => {
+      const { name, schema } = of;
+      const computeKey = (key: unknown): ReturnType<Kind['keyOf']> => of.keyOf(key as never);
+      return [name, new Entity({ name, schema, table: this.table, timestamps: false, computeKey })];
+    }),
+  );
+
+  constructor(private readonly binding: Binding) {}
+
+  named(name: string): Entity {
+    const entity = this.byName.get(name);
+    if (!entity) throw new Error(`The content table has no entity ${name}`);
+    return entity;
+  }
+}

@@ -1,7 +1,7 @@
 import { DynamoDBClient, type DynamoDBClientConfig } from '@aws-sdk/client-dynamodb';
 import { DynamoDBDocumentClient } from '@aws-sdk/lib-dynamodb';
 import type { Binding } from '@crowsnest/entities';
-import { messageOf, UnavailableError } from '@crowsnest/flow';
+import { messageOf, UnavailableError, withDeadline } from '@crowsnest/flow';
 import type { DynamoSettings } from '@crowsnest/settings';
 
 /** Answers about the request itself. Every other error says only that the store cannot serve it now. */
@@ -12,6 +12,10 @@ const VERDICTS = new Set([
   'ResourceInUseException',
   'ValidationException',
 ]);
+
+/** Every request starts with a read, so this is how long a silent store holds one up. Writes may be large, and get longer. */
+const READ_DEADLINE_MS = 7_000;
+const READS = /^(GetItem|BatchGetItem|Query)Command$/;
 
 const DUMMY_CREDENTIALS = { accessKeyId: 'crowsnest', secretAccessKey: 'crowsnest' };
 
@@ -51,7 +55,7 @@ export class Dynamo implements Binding {
       !/\.(amazonaws\.com(\.cn)?|api\.aws)$/.test(new URL(endpoint).hostname) &&
       !process.env.AWS_ACCESS_KEY_ID &&
       !process.env.AWS_PROFILE;
-    return new Dynamo(
+    const dynamo = new Dynamo(
       {
         endpoint,
         region,
@@ -60,6 +64,13 @@ export class Dynamo implements Binding {
       },
       tablePrefix,
     );
+    dynamo.client.middlewareStack.add(
+      (next, { commandName = '' }) =>
+        (request) =>
+          READS.test(commandName) ? withDeadline(next(request), READ_DEADLINE_MS, 'DynamoDB') : next(request),
+      { step: 'initialize', priority: 'high' },
+    );
+    return dynamo;
   }
 
   static inProcess(engine: { handle: (request: never) => Promise<unknown> }, tablePrefix: string): Dynamo {

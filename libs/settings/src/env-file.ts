@@ -7,7 +7,7 @@ export type Environment = Record<string, string | undefined>;
 
 /** Fills in what the environment lacks from `.env`, so that libraries such as the AWS SDK see it too. */
 export function applyEnvFile(environment: Environment = process.env, path = '.env'): void {
-  for (const [name, value] of Object.entries(parse(readIfPresent(path)))) environment[name] ??= value;
+  for (const [name, value] of Object.entries(parse(readIfPresent(path)))) environment[name] ||= value;
 }
 
 function readIfPresent(path: string): string {

@@ -59,7 +59,7 @@ describe('applyEnvFile', () => {
     ['from PowerShell', Buffer.from('\ufeffPORT=9000\r\nHOST=::1\r\n', 'utf16le')],
     ['for a shell', Buffer.from("export PORT='9000' # not 8080\nexport HOST=::1\n")],
   ])('fills in only what is unset from a file that is %s', (_, bytes) => {
-    const environment = { HOST: 'localhost' };
+    const environment = { HOST: 'localhost', PORT: '' };
     writeFileSync(join(folder, '.env'), bytes);
     applyEnvFile(environment, join(folder, '.env'));
     expect(environment).toEqual({ HOST: 'localhost', PORT: '9000' });

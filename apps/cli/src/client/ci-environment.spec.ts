@@ -64,6 +64,10 @@ describe('withCiFields', () => {
     expect([event.runId, event.runUrl, event.runNumber]).toEqual(['1', undefined, undefined]);
   });
 
+  it('takes a blank flag as absent', () => {
+    expect(withCiFields({ runId: '', branch: ' ' }, actions)).toEqual(withCiFields({}, actions));
+  });
+
   it('adds nothing outside CI', () => {
     expect(withCiFields({ status: 'failure' }, { GITHUB_REPOSITORY: 'acme/api' })).toEqual({ status: 'failure' });
   });

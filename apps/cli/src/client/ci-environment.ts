@@ -10,7 +10,9 @@ interface CiJob {
 }
 
 /** Adds what a CI job knows of itself, except where the given fields are plainly about something else. */
-export function withCiFields(given: EventFields, environment: Environment): EventFields {
+export function withCiFields(typed: EventFields, environment: Environment): EventFields {
+  // A blank flag is usually a shell variable that was not set.
+  const given: EventFields = Object.fromEntries(Object.entries(typed).filter(([, value]) => value?.trim()));
   const job = githubActions(environment) ?? gitlabCi(environment);
   if (!job) return given;
 
@@ -23,7 +25,7 @@ export function withCiFields(given: EventFields, environment: Environment): Even
     ...(isOwnRepo && job.repository),
     ...(isOwnSource && (isOwn('workflowName', job.workflow) ? job.workflow : { source: job.workflow.source })),
     ...(isOwn('runId', job.run) && job.run),
-    ...Object.fromEntries(Object.entries(given).filter(([, value]) => value !== undefined)),
+    ...given,
   };
 }
 

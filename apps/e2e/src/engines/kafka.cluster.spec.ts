@@ -83,6 +83,33 @@ describe('on Kafka', () => {
     expect(seen[0].headers).toEqual({ twice: 'last' });
   });
 
+  it('hands a compressed backlog over in slices, and commits each', async () => {
+    const { bus, settings } = await open({ KAFKA_PARTITIONS: '1' });
+    const producer = client().producer();
+    cleanup.add(() => producer.disconnect());
+    await producer.connect();
+    const messages = Array(12_000).fill({ value: 'x' });
+    await producer.send({
+      topic: settings.kafka.topicPrefix + topic,
+      messages,
+      compression: kafkajs.CompressionTypes.GZIP,
+    });
+
+    const slices = [];
+    const subscription = bus.subscribe('readers', topic, async (records) => {
+      if (slices.push([Number(records[0].offset), records.length]) === 2) throw new TypeError('The consumer crashes');
+    });
+    cleanup.add(() => subscription.close());
+    await eventually(() =>
+      expect(slices).toEqual([
+        [0, 5_000],
+        [5_000, 5_000],
+        [5_000, 5_000],
+        [10_000, 2_000],
+      ]),
+    );
+  });
+
   it('lets an idle connection sleep', async () => {
     await open();
     const queue = new RequestQueue({ logger: { debug: () => undefined } });

@@ -8,6 +8,7 @@ import {
   Cleanup,
   engineEnvironment,
   eventually,
+  injectFault,
   openTestHost,
   recordTopic,
   sendTwiceAndCount,
@@ -18,11 +19,11 @@ import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
 
 // Replicas in one process, which is the only way to have two on the embedded engines, and to reach their bus.
 const cleanup = new Cleanup();
-let host, first, second;
+let host, gateway, first, second;
 beforeAll(async () => {
   host = await openTestHost(cleanup, { ...engineEnvironment(), CROWSNEST_ADMIN_TOKEN: 'admin-token' });
   const ingest = (await startService(ingestService, host)).server;
-  const gateway = async () => {
+  gateway = async () => {
     const tickets = (await startService(ticketsService, host)).server;
     return new Api(await (await startService(gatewayService({ ingest, tickets }), host)).listen(), 'admin-token');
   };
@@ -52,6 +53,17 @@ describe('two gateways', () => {
       ]);
     });
     expect(published.map(({ value }) => String(value)).join()).not.toMatch(/cnt_|[\da-f]{64}/);
+  });
+});
+
+describe('a gateway whose store goes down', () => {
+  it("still takes the admin's reports", async () => {
+    const fresh = await gateway();
+    const outage = injectFault(host.dynamo, 'BatchGetItem', Infinity, () => Promise.reject(new Error('down')));
+    const { status } = await fresh.report({ repo: 'outage/api', status: 'failure' });
+    outage.left = 0;
+    expect(status).toBe(202);
+    await first.ticketOf('outage/api');
   });
 });
 
@@ -106,6 +118,13 @@ describe('the topic for producers', () => {
       expect(await first.all('/api/v1/dead-letters')).toMatchObject([{ value: '{"repo":' }]),
     );
     expect((await first.get(replayed)).status).toBe(404);
+  });
+
+  it("ranks a run that gives no time by its record's", async () => {
+    const before = new Date().toISOString();
+    await publish('{"repo":"timed/api","status":"failure"}');
+    const [{ run, at }] = await first.all(`/api/v1/tickets/${(await first.ticketOf('timed/api')).id}/history`);
+    expect([before, run.finishedAt, at].sort()).toEqual([before, run.finishedAt, at]);
   });
 
   it('does not count a record again that the bus delivers again', async () => {

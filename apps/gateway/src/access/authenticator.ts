@@ -1,6 +1,6 @@
 import type { Caller } from '@crowsnest/contracts';
 import { ServiceContext } from '@crowsnest/platform';
-import { Injectable } from '@nestjs/common';
+import { Injectable, type OnApplicationBootstrap } from '@nestjs/common';
 import { LRUCache } from 'lru-cache';
 import { AccountsStore } from '../accounts/accounts.store';
 import { lesserRole } from '../accounts/token-rules';
@@ -20,7 +20,7 @@ interface KnownToken extends Credential {
 const TRUST_MS = 3_000;
 
 @Injectable()
-export class Authenticator {
+export class Authenticator implements OnApplicationBootstrap {
   private readonly adminHashes: readonly string[];
   private admin: Credential | undefined;
   private readonly lookUps = new LRUCache<string, Promise<KnownToken | undefined>>({ max: 10_000, ttl: TRUST_MS });
@@ -32,11 +32,14 @@ export class Authenticator {
     this.adminHashes = context.settings.adminTokens.map(hashOf);
   }
 
+  /** The admin never changes, so this token works even while the store is down. */
+  async onApplicationBootstrap(): Promise<void> {
+    this.admin = await this.readAdmin();
+  }
+
   async authenticate(secret: string): Promise<Credential | undefined> {
     const hash = hashOf(secret);
-    // The admin never changes, so this token works even while the store is down.
-    if (this.adminHashes.some((adminHash) => isSameHash(adminHash, hash)))
-      return (this.admin ??= await this.readAdmin());
+    if (this.adminHashes.some((adminHash) => isSameHash(adminHash, hash))) return this.admin;
 
     const id = idInSecret(secret);
     const known = id === undefined ? undefined : await this.lookUp(id);

@@ -1,10 +1,14 @@
 import { recordFingerprint, type BusRecord, type Rejection } from '@crowsnest/bus';
-import { Refusal, TOPICS } from '@crowsnest/contracts';
+import { parseTimestamp, Refusal, TOPICS } from '@crowsnest/contracts';
+import { chunkWithin } from '@crowsnest/flow';
 import { Controller } from '@nestjs/common';
 import { EventPattern } from '@nestjs/microservices';
 import { toReport, type Report } from '../reports/report';
 import { ReportsService } from '../reports/reports.service';
 import { readBatch } from './read-batch';
+
+/** A publish has a deadline, and HTTP reports queue behind it, so a backlog goes out in small steps. */
+const MOST_BYTES_PER_PUBLISH = 50_000;
 
 @Controller()
 export class PlainEventsConsumer {
@@ -12,6 +16,16 @@ export class PlainEventsConsumer {
 
   @EventPattern(TOPICS.workflowEvents)
   async consume(records: BusRecord[]): Promise<Rejection[]> {
+    const rejections: Rejection[] = [];
+    for (const chunk of chunkWithin(records, {
+      most: MOST_BYTES_PER_PUBLISH,
+      weigh: ({ value }) => value?.length ?? 0,
+    }))
+      rejections.push(...(await this.accept(chunk)));
+    return rejections;
+  }
+
+  private async accept(records: BusRecord[]): Promise<Rejection[]> {
     const acceptedAt = new Date().toISOString();
     const rejections: Rejection[] = [];
     const reports = records.flatMap((record) => {
@@ -31,7 +45,13 @@ export class PlainEventsConsumer {
 function reportsIn(record: BusRecord, acceptedAt: string): Report[] {
   if (record.value === null) throw new Refusal('bad-input', 'The record has a null value.');
   const recordId = `record:${recordFingerprint(record)}`;
+  // A backlog is read partition by partition, so only the records' own times rank its runs.
+  const sentAt = parseTimestamp(String(record.timestamp));
   return readBatch(record.value).map((event, place) =>
-    toReport(event, { via: 'kafka', acceptedAt }, `${recordId}:${place}`),
+    toReport(
+      { ...event, finishedAt: event.finishedAt ?? sentAt },
+      { via: 'kafka', acceptedAt },
+      `${recordId}:${place}`,
+    ),
   );
 }

@@ -1,7 +1,7 @@
 /** Which repository a run belongs to. The producer's id wins over the name, and only a newer run renames. */
 import { isRepoAllowed, type Run } from '@crowsnest/contracts';
 import { inherit, seal } from '../runs/run-memory';
-import { causeOf, mergeTicket, renameTicket } from '../tickets/ticket';
+import { causeOf, mergeTicket, renameTicket, setStatus } from '../tickets/ticket';
 import { isOlder, stampOf, timeOf } from '../workflows/ranking';
 import { absorb, findWorkflow, withinLimits } from '../workflows/workflow-state';
 import type { Draft } from './draft';
@@ -109,7 +109,11 @@ function takeName(draft: Draft, { runs, now }: Identifying, id: string, from: Re
 function merge(draft: Draft, { now }: Identifying, renamed: Repo, met: Repo, run: Run): string {
   const [heir, gone] = draft.ticket(renamed.id) && !draft.ticket(met.id) ? [renamed, met] : [met, renamed];
   const ticket = draft.ticket(gone.id);
+  const heirsTicket = draft.ticket(heir.id);
   if (ticket) draft.ticketChanges.push(mergeTicket(ticket, heir.id, causeOf(run)));
+  // Nobody has resolved the failures that it takes over.
+  if (ticket?.status === 'open' && heirsTicket?.status === 'done')
+    draft.ticketChanges.push(setStatus(heirsTicket, 'open', causeOf(run)));
 
   handOverMemory(draft, gone.id, heir.id, false, now);
   draft.changeRepo(gone.id, { mergedInto: heir.id, aliases: [], workflows: [] });

@@ -37,7 +37,7 @@ export function nameAlias(name: string): string {
 }
 
 export function idAlias({ repoId }: Pick<Run, 'repoId'>): string | undefined {
-  return repoId && `id:${encodeURIComponent(repoId.host)}/${repoId.id}`;
+  return repoId && `id:${repoId.host.replaceAll('/', ' ')}/${repoId.id}`;
 }
 
 export function bearsName(repo: Repo, name: string): boolean {

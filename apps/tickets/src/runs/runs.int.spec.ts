@@ -196,6 +196,21 @@ describe('a run', () => {
     expect(await countsOf()).toEqual([400]);
   });
 
+  it('keeps its place in a batch, whether or not it gives an id', async () => {
+    const acceptedAt = new Date().toISOString();
+    await one.apply(
+      [{ runId: '1' }, { runId: '2', id: '7' }, { runId: '3', status: 'success' }].map((fields) =>
+        run({ acceptedAt, ...fields }),
+      ),
+    );
+    expect(await workflowsOf()).toMatchObject([{ runId: '3', status: 'success' }]);
+  });
+
+  it('fits the keys with the longest host and repository id', async () => {
+    await inTurn({ ...run(), repoId: { host: '😀'.repeat(255), id: '語'.repeat(255) } });
+    expect(await countsOf()).toEqual([1]);
+  });
+
   it('counts once though the answer to its commit is lost', async () => {
     await inTurn(numbered(1));
     injectFault(host.dynamo, 'TransactWriteItems', 1, answerLost);
@@ -267,6 +282,13 @@ describe('a rename', () => {
     expect(await ticketsOf('new')).toMatchObject([{ id: heir.id, status: 'open', occurrenceCount: 2 }]);
     expect(await one.tickets.get(gone.id)).toMatchObject({ status: 'done', mergedInto: heir.id, occurrenceCount: 1 });
     await expect(setStatus(gone.id, 'open')).rejects.toThrow(`merged into ${heir.id}`);
+  });
+
+  it('leaves no unresolved failure without an open ticket', async () => {
+    await inTurn(numbered(1, { id: '7', name: 'old' }), numbered(2, { name: 'new' }));
+    await setStatus((await ticketsOf('new'))[0].id, 'done');
+    await inTurn(numbered(3, { id: '7', name: 'new', status: 'success' }));
+    expect(await ticketsOf('new')).toMatchObject([{ status: 'open' }]);
   });
 
   it('is not what a known name with another id is', async () => {

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import type { Run } from '@crowsnest/contracts';
 import { fitsOneTransaction, Outbox, type Change } from '@crowsnest/dynamo';
-import { groupBy, LOST_RACE, retryLostRaces } from '@crowsnest/flow';
+import { LOST_RACE, retryLostRaces } from '@crowsnest/flow';
 import { Injectable } from '@nestjs/common';
 import { Draft } from '../repos/draft';
 import { idAlias, nameAlias } from '../repos/repo';
@@ -41,8 +41,7 @@ export class RunsService {
 
   /** Each repository is written once for all its runs. Safe to repeat, and to run on many replicas. */
   async apply(runs: readonly Run[], now = new Date()): Promise<void> {
-    const groups = groupBy(runs, (run) => [...aliasesOf(run), ...(run.allowedRepos ?? [])].join('\n'));
-    let queues = [...groups.values()].map((group): Queue => ({ aliases: aliasesOf(group[0]), runs: group }));
+    let queues = queuesOf(runs);
     while (queues.length > 0) {
       const round = withoutOverlap(queues, ({ aliases }) => aliases).slice(0, MOST_QUEUES_PER_ROUND);
       await retryLostRaces(() => this.advance(round, now));
@@ -98,8 +97,23 @@ export class RunsService {
   }
 }
 
-function aliasesOf(run: Run): string[] {
-  return [nameAlias(run.repo), idAlias(run)].filter((alias) => alias !== undefined);
+/** A run never overtakes an earlier one that shares its name or id, since on a tie the later wins. */
+function queuesOf(runs: readonly Run[]): Queue[] {
+  const queues: Queue[] = [];
+  const latest = new Map<string, { kind: string; queue: Queue }>();
+  for (const run of runs) {
+    const aliases = [nameAlias(run.repo), idAlias(run)].filter((alias) => alias !== undefined);
+    const kind = [...aliases, ...(run.allowedRepos ?? [])].join('\n');
+    const [first, ...others] = aliases.map((alias) => latest.get(alias));
+    if (first?.kind === kind && others.every((other) => other === first)) {
+      first.queue.runs.push(run);
+    } else {
+      const opened = { kind, queue: { aliases, runs: [run] } };
+      queues.push(opened.queue);
+      for (const alias of aliases) latest.set(alias, opened);
+    }
+  }
+  return queues;
 }
 
 /** What shares anything with an earlier one waits for a later round. */

@@ -1,6 +1,6 @@
 import { once } from 'node:events';
-import type { Topic } from '@crowsnest/contracts';
-import { backOffMs, pause, withDeadline } from '@crowsnest/flow';
+import { MEGABYTE, type Topic } from '@crowsnest/contracts';
+import { backOffMs, chunkWithin, pause, withDeadline, type Capacity } from '@crowsnest/flow';
 import type { Consumer, EachBatchPayload, IHeaders, Kafka } from 'kafkajs';
 import type { Logger } from 'pino';
 import type { BatchHandler, BusRecord, Subscription } from '../bus';
@@ -23,6 +23,11 @@ const HEARTBEAT_MS = 1_000;
 const LONGEST_FETCH_MS = 500;
 const CONCURRENT_PARTITIONS = 4;
 const LEAVE_DEADLINE_MS = 5_000;
+/** One fetch of compressed records can hold hundreds of thousands. */
+const SLICE_CAPACITIES: readonly Capacity<BusRecord>[] = [
+  { most: 5_000, weigh: () => 1 },
+  { most: 4 * MEGABYTE, weigh: ({ value }) => value?.length ?? 0 },
+];
 
 /**
  * One member of a consumer group. kafkajs restarts after some crashes and stops in silence after others,
@@ -117,7 +122,12 @@ export class KafkaSubscription implements Subscription {
     const heartbeats = setInterval(() => void payload.heartbeat().catch(interrupt), HEARTBEAT_MS);
     ended.addEventListener('abort', interrupt);
     try {
-      await this.options.handler(records, interrupted.signal);
+      for (const [index, slice] of chunkWithin(records, ...SLICE_CAPACITIES).entries()) {
+        if (index > 0) await payload.commitOffsetsIfNecessary(payload.uncommittedOffsets());
+        interrupted.signal.throwIfAborted();
+        await this.options.handler(slice, interrupted.signal);
+        payload.resolveOffset((slice.at(-1) ?? slice[0]).offset);
+      }
       // This also passes the transaction markers at the batch's end.
       payload.resolveOffset(batch.lastOffset());
     } catch (error) {

@@ -16,6 +16,7 @@ describe('parseRepo', () => {
     ['ssh://git@git.example:2222/group/sub/api.git', 'group/sub/api', 'git.example'],
     ['https://gitlab.com/group/sub/api/-/pipelines/7', 'group/sub/api', 'gitlab.com'],
     ['https://git.example/caf%C3%A9/api', 'café/api', 'git.example'],
+    ['https://acme@dev.azure.com/acme/My%20Project/_git/api/pullrequest/1', 'acme/My-Project/api', 'dev.azure.com'],
     ['cafe\u0301/api', 'café/api', undefined],
   ])('reads %j', (typed, name, host) => {
     expect(parseRepo(typed)).toEqual({ name, host });

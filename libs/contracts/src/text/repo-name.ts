@@ -28,6 +28,13 @@ export function parseRepo(typed: string): RepoAddress | undefined {
   // GitLab puts a project's pages behind `/-/`.
   if (host && segments.includes('-', 2)) segments = segments.slice(0, segments.indexOf('-', 2));
 
+  // Azure DevOps has this between a project, whose name may have spaces, and its repository.
+  if (host && segments.includes('_git'))
+    segments = segments
+      .slice(0, segments.indexOf('_git') + 2)
+      .filter((segment) => segment !== '_git')
+      .map((segment) => segment.replaceAll(' ', '-'));
+
   const name = segments
     .map((segment) => segment.trim())
     .join('/')

@@ -10,13 +10,14 @@ export const root = fileURLToPath(new URL('..', import.meta.url));
 const BUILD_STAMP = join(root, 'dist/.sources');
 const BUILD_INPUTS = ['package.json', 'package-lock.json', 'tsconfig.base.json', '.swcrc', 'tools/build.js'];
 
-export function ensureInstalled() {
+export function ensureInstalled(folder = '.', what = 'dependencies. This takes a minute, once.') {
   checkNode();
-  if (isInstalled()) return;
-  console.error('Installing dependencies. This takes a minute, once.');
+  if (isInstalled(folder)) return;
+  console.error(`Installing ${what}`);
   // On Windows npm is a batch file, which needs a shell.
   runOrExit('npm', ['ci', '--include=dev', '--no-audit', '--no-fund', '--loglevel=error'], {
     shell: process.platform === 'win32',
+    cwd: join(root, folder),
   });
 }
 
@@ -47,10 +48,11 @@ function checkNode() {
 }
 
 /** npm writes this record last, so an install that was cut short has none. */
-function isInstalled() {
-  if (!existsSync(join(root, 'node_modules/.package-lock.json'))) return false;
-  const installed = readJson('node_modules/.package-lock.json').packages;
-  return Object.entries(readJson('package-lock.json').packages).every(
+function isInstalled(folder) {
+  const record = join(folder, 'node_modules/.package-lock.json');
+  if (!existsSync(join(root, record))) return false;
+  const installed = readJson(record).packages;
+  return Object.entries(readJson(join(folder, 'package-lock.json')).packages).every(
     ([path, { version, optional }]) =>
       path === '' || (installed[path] ? installed[path].version === version : optional),
   );

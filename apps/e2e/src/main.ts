@@ -1,5 +1,6 @@
 import { availableParallelism, cpus } from 'node:os';
 import { parseArgs } from 'node:util';
+import { measureContent } from './bench/content-reads';
 import { measure, type Workload } from './bench/ticket-throughput';
 
 const WORKLOADS: Readonly<Record<string, Workload>> = {
@@ -15,10 +16,26 @@ const { values } = parseArgs({
 const seconds = Number(values.seconds);
 
 console.log(`Node ${process.versions.node}, ${availableParallelism()} cores (${cpus()[0]?.model}), embedded engines.`);
-console.log(`Failures a second, from request to stored ticket, after ${seconds} s of load. Counts are checked.\n`);
-for (const [name, workload] of Object.entries(WORKLOADS)) {
-  if (!name.includes(values.only)) continue;
+const rounded = (rate: number): string => Math.round(rate).toLocaleString('en');
+
+const workloads = Object.entries(WORKLOADS).filter(([name]) => `tickets: ${name}`.includes(values.only));
+if (workloads.length > 0) {
+  console.log(
+    `\nTickets: failures a second, from request to stored ticket, after ${seconds} s of load. Counts are checked.`,
+  );
+}
+for (const [name, workload] of workloads) {
   const { events, eventsPerSecond } = await measure(workload, seconds);
-  const rate = Math.round(eventsPerSecond).toLocaleString('en');
-  console.log(`${name.padEnd(40)}${rate.padStart(8)}/s  (${events.toLocaleString('en')} events)`);
+  console.log(`${name.padEnd(40)}${rounded(eventsPerSecond).padStart(8)}/s  (${rounded(events)} events)`);
+}
+
+if ('content'.includes(values.only)) {
+  console.log('\nContent: requests a second, by the issues in the repository. Filling it takes a few minutes.');
+  const { sizes, createsPerSecond, reads } = await measureContent(seconds);
+  const row = (name: string, cells: readonly string[]): void =>
+    console.log(name.padEnd(30) + cells.map((cell) => cell.padStart(12)).join(''));
+  row('', [...sizes.map(rounded), 'cost ratio']);
+  for (const { name, medians } of reads)
+    row(name, [...medians.map(rounded), (Number(medians[0]) / Number(medians.at(-1))).toFixed(2)]);
+  row('create an issue, while filling', ['', rounded(createsPerSecond)]);
 }

@@ -18,10 +18,10 @@ export class OrganizationsController {
   /** The gateway has read the body, and claimed the name. */
   @Serves(ROUTES['enterprise-admin/create-org'])
   async create(@Call() call: ApiCall): Promise<Json> {
-    const { organization, user } = call.exchange.request.identity ?? {};
+    const { organization, users } = call.exchange.request.identity ?? {};
     const created = await this.directory.learnOrganization(
       existing(organization),
-      existing(user),
+      existing(users?.[0]),
       call.viewer.username,
     );
     return call.created(simpleOrganization(call, created));

@@ -36,9 +36,9 @@ class CallPipe implements PipeTransform<Exchange, Promise<ApiCall>> {
 
   async transform(exchange: Exchange): Promise<ApiCall> {
     const { table, directory } = this;
-    const { caller, user } = exchange.request.identity ?? {};
+    const { caller, users = [] } = exchange.request.identity ?? {};
     if (!caller) throw new Error('Every content route has a caller');
-    if (user) await directory.learnUser(user);
+    await Promise.all(users.map((user) => directory.learnUser(user)));
     const web = publicUrlOf(exchange.request, this.context.settings.publicUrl);
     return new ApiCall(exchange, { viewer: await directory.learnUser(caller), web, table, directory });
   }

@@ -95,9 +95,9 @@ export class ContentTable {
     return [];
   }
 
-  writeOf({ kind, key, item, isRemoved }: Staged): Write {
+  writeOf({ kind, key, item, isRemoved, version }: Staged): Write {
     const entity = this.entities.named(kind.name);
-    const { version } = item as { version?: number };
+
     if (isRemoved) return deleteOf(entity, key, version);
     const values: StoredItem = Object.assign(indexKeysOf(kind.placementsOf(item)), item);
     if (version !== undefined) values.version = version + 1;

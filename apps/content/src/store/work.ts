@@ -7,6 +7,8 @@ export interface Staged {
   readonly key: ItemKey;
   readonly item: object;
   readonly isRemoved: boolean;
+  /** As it was read, for a kind that has one. */
+  readonly version?: number;
 }
 
 export interface Announcement {
@@ -66,6 +68,7 @@ export class Work extends Reader {
 
   private stage(kind: Kind<unknown, unknown>, item: object, isRemoved: boolean): void {
     const key = kind.keyOf(item);
-    this.staged.set(keyText(key), { kind, key, item, isRemoved });
+    const version = 'version' in kind.schema.attributes ? (item as { version: number }).version : undefined;
+    this.staged.set(keyText(key), { kind, key, item, isRemoved, version });
   }
 }

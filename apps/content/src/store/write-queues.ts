@@ -83,9 +83,7 @@ export class WriteQueues {
 
     // A busy replica starts each group the moment that its last commits, and so would always be first.
     if (race % LOSSES_BEFORE_CUTTING_IN === 0) {
-      await Promise.allSettled(
-        staged.filter(({ item }) => 'version' in item).map(({ key }) => this.table.outdate(key)),
-      );
+      await Promise.allSettled(staged.filter(({ version }) => version).map(({ key }) => this.table.outdate(key)));
     }
     return LOST_RACE;
   }

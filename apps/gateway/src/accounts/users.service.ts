@@ -37,18 +37,18 @@ export class UsersService implements OnModuleInit {
     return login === undefined ? undefined : (await this.store.getAccount(login))?.user;
   }
 
-  /** Organizations share the users' names, so theirs are claimed here too. `user` is the first owner. */
+  /** Organizations share the users' names, so theirs are claimed here too. */
   async claimOrganization(
     request: NewOrganization,
     actor: string | null,
-  ): Promise<{ organization: Organization; user: User }> {
-    const user = await this.find(request.admin);
-    if (!user) throw invalidField('Organization', 'admin', 'is not a user');
+  ): Promise<{ organization: Organization; owner: User }> {
+    const owner = await this.find(request.admin);
+    if (!owner) throw invalidField('Organization', 'admin', 'is not a user');
     const { login, profile_name: profileName = null } = request;
     const organization = { id: randomUUID(), login, profileName, createdAt: new Date().toISOString() };
-    const obstacle = await claim(login, () => this.store.addOrganization(organization, user, actor));
+    const obstacle = await claim(login, () => this.store.addOrganization(organization, owner, actor));
     if (obstacle) throw invalidField('Organization', 'login', obstacle, 'already_exists');
-    return { organization, user };
+    return { organization, owner };
   }
 }
 

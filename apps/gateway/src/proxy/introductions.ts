@@ -1,10 +1,20 @@
-import { newOrganizationSchema, ROUTES } from '@crowsnest/contracts';
-import { githubBodyOf, publicUrlOf, ServiceContext, type Identity } from '@crowsnest/platform';
+import { CONTENT_LIMITS, newOrganizationSchema, Refusal, ROUTES } from '@crowsnest/contracts';
+import { bodyBytesOf, githubBodyOf, publicUrlOf, ServiceContext, type Identity } from '@crowsnest/platform';
 import { Injectable } from '@nestjs/common';
 import type { FastifyRequest } from 'fastify';
+import { z } from 'zod';
 import { UsersService } from '../accounts/users.service';
 
-/** Tells content of the accounts that a request is about, which may be a moment old. */
+const login = z.string().optional().catch(undefined);
+const namingSchema = z.object({
+  assignees: z.array(login).max(CONTENT_LIMITS.assigneesPerIssue).catch([]),
+  assignee: login,
+  new_owner: login,
+  head: login.transform((head) => head?.match(/^([^:]*):/)?.[1]),
+});
+const NAMING_FIELDS = Object.keys(namingSchema.shape);
+
+/** Tells content of the accounts that a request names, which may be a moment old. */
 @Injectable()
 export class Introductions {
   constructor(
@@ -17,9 +27,23 @@ export class Introductions {
     const publicUrl = publicUrlOf(request, this.context.settings.publicUrl);
     if (request.routeOptions.config.route === ROUTES['enterprise-admin/create-org']) {
       const wanted = githubBodyOf(request, 'Organization', newOrganizationSchema);
-      return { caller, publicUrl, ...(await this.users.claimOrganization(wanted, caller?.login ?? null)) };
+      const { organization, owner } = await this.users.claimOrganization(wanted, caller?.login ?? null);
+      return { caller, publicUrl, organization, users: [owner] };
     }
-    const { username } = request.params as { username?: string };
-    return { caller, publicUrl, user: username === undefined ? undefined : await this.users.find(username) };
+    const named = [(request.params as { username?: string }).username, ...loginsInBody(request)];
+    const users = await Promise.all(named.filter((name) => name !== undefined).map((name) => this.users.find(name)));
+    return { caller, publicUrl, users: users.filter((user) => user !== undefined) };
+  }
+}
+
+function loginsInBody(request: FastifyRequest): (string | undefined)[] {
+  const bytes = bodyBytesOf(request);
+  if (!NAMING_FIELDS.some((field) => bytes.includes(`"${field}"`))) return [];
+  try {
+    return Object.values(githubBodyOf(request, 'Request', namingSchema)).flat();
+  } catch (error) {
+    // Refusing is left to content, which may owe a 404 first.
+    if (error instanceof Refusal) return [];
+    throw error;
   }
 }

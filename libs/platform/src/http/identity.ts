@@ -16,9 +16,9 @@ export interface Identity {
   readonly caller: Caller | null;
   /** The base of links in the answer. */
   readonly publicUrl?: string;
-  /** A user whom the request names, so that the service need not wait for `account-events`. */
-  readonly user?: User;
-  /** An organization that this request has claimed the name of, for `user`. */
+  /** Users whom the request names, so that the service need not wait for `account-events`. */
+  readonly users?: readonly User[];
+  /** An organization that this request has claimed the name of, for the first of `users`. */
   readonly organization?: Organization;
 }
 

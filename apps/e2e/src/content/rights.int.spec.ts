@@ -1,0 +1,187 @@
+import { GITHUB_ROUTES, pathsOf } from '@crowsnest/contracts';
+import { Cleanup, Installation, newOrganization, newPerson, newRepo, octokitOf, statusOf } from '@crowsnest/testing';
+import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
+
+const cleanup = new Cleanup();
+let admin, mona, stranger;
+beforeAll(async () => {
+  admin = await new Installation(cleanup).start();
+  [mona, stranger] = [await newPerson(admin, 'Mona'), await newPerson(admin, 'stranger')];
+});
+afterAll(() => cleanup.run());
+
+const statusesOf = (...calls) => Promise.all(calls.map(statusOf));
+
+describe('a private repository', () => {
+  it('is a 404 to others on every route, by name, former name and id, just as one that never was', async () => {
+    const repo = await newRepo(mona, { private: true });
+    const { id } = (await mona.repos.update({ ...repo, name: 'secret' })).data;
+    await mona.pulls.create({ ...repo, title: 'Fix', head: 'fix' });
+    const never = (await stranger.api.get('/api/v3/repos/nobody/nothing')).body;
+    const routes = Object.values(GITHUB_ROUTES).filter(({ path }) => path.includes(':repo'));
+    expect(routes.length).toBeGreaterThan(60);
+
+    for (const [outsider, name] of [
+      [stranger.api, 'secret'],
+      [admin, repo.repo],
+    ]) {
+      const values = { owner: mona.login, repo: name, repository_id: id, username: mona.login };
+      for (const route of routes) {
+        for (const path of pathsOf(route)) {
+          const { status, body } = await outsider.send(
+            route.method,
+            path.replace(/:(\w+)/g, (_, parameter) => values[parameter] ?? 1),
+          );
+          expect([route.method, path, status, body]).toEqual([route.method, path, 404, never]);
+        }
+      }
+    }
+  });
+
+  it('is left out of lists of repositories, stars and forks, and is no parent or head', async () => {
+    const [forker, source] = [await newPerson(admin), await newRepo(mona)];
+    const fork = { ...source, owner: forker.login };
+    await forker.repos.createFork(source);
+    await forker.activity.starRepoForAuthenticatedUser(fork);
+    await forker.pulls.create({ ...source, title: 'Fix', head: `${forker.login}:fix` });
+    const seenBy = async (viewer) => [
+      (await viewer.repos.listForUser({ username: forker.login })).data.length,
+      (await viewer.activity.listReposStarredByUser({ username: forker.login })).data.length,
+      (await viewer.repos.listForks(source)).data.length,
+      Number((await viewer.pulls.get({ ...source, pull_number: 1 })).data.head.repo.fork),
+    ];
+    await forker.repos.update({ ...fork, private: true });
+    expect([await seenBy(stranger), await seenBy(forker)]).toEqual([
+      [0, 0, 0, 0],
+      [1, 1, 1, 1],
+    ]);
+
+    await mona.repos.update({ ...source, visibility: 'private' });
+    expect((await forker.repos.get(fork)).data).not.toHaveProperty('parent');
+    expect(await statusOf(forker.repos.update({ ...fork, private: false }))).toBe(422);
+  });
+
+  it('opens and closes with a collaboration or a membership', async () => {
+    const org = await newOrganization(admin, mona);
+    await mona.repos.createInOrg({ org, name: 'secret', private: true });
+    const [repo, username] = [{ owner: org, repo: 'secret' }, stranger.login];
+    const seen = [];
+    for (const step of [
+      mona.repos.addCollaborator,
+      mona.repos.removeCollaborator,
+      mona.orgs.setMembershipForUser,
+      mona.orgs.removeMember,
+    ]) {
+      await step({ ...repo, org, username });
+      seen.push(await statusOf(stranger.repos.get(repo)));
+    }
+    expect(seen).toEqual([200, 404, 200, 404]);
+  });
+});
+
+describe('in a public repository', () => {
+  it.each([
+    ['anyone', undefined, [403, 403, 403, 403, 403, 403, 403]],
+    ['a triager', 'triage', [200, 200, 403, 403, 403, 403, 403]],
+    ['a collaborator', 'push', [200, 200, 200, 204, 200, 204, 403]],
+    ['a member of the organization', 'member', [200, 200, 200, 204, 200, 204, 403]],
+    ['an admin collaborator', 'admin', [200, 200, 200, 204, 200, 204, 200]],
+  ])(
+    "%s may label, close, reword, moderate, merge, delete and administer others' work so far",
+    async (_, permission, statuses) => {
+      const org = await newOrganization(admin, mona);
+      const [repo, username] = [{ owner: org, repo: 'app' }, stranger.login];
+      await mona.repos.createInOrg({ org, name: 'app' });
+      if (permission === 'member') await mona.orgs.setMembershipForUser({ org, username });
+      else if (permission) await mona.repos.addCollaborator({ ...repo, username, permission });
+      const issue = { ...repo, issue_number: (await mona.issues.create({ ...repo, title: 'Issue' })).data.number };
+      const comment_id = (await mona.issues.createComment({ ...issue, body: 'Hello' })).data.id;
+      await mona.pulls.create({ ...repo, title: 'Fix', head: 'fix' });
+
+      expect([
+        await statusOf(stranger.issues.addLabels({ ...issue, labels: ['bug'] })),
+        await statusOf(stranger.issues.update({ ...issue, state: 'closed' })),
+        await statusOf(stranger.issues.update({ ...issue, title: 'Mine' })),
+        await statusOf(stranger.issues.deleteComment({ ...repo, comment_id })),
+        await statusOf(stranger.pulls.merge({ ...repo, pull_number: 2 })),
+        await statusOf(stranger.request('DELETE /repos/{owner}/{repo}/issues/{issue_number}', issue)),
+        await statusOf(stranger.repos.update({ ...repo, description: 'Mine' })),
+      ]).toEqual(statuses);
+    },
+  );
+
+  it('anyone edits their own, while their labels and assignees are dropped in silence', async () => {
+    const repo = await newRepo(mona);
+    const triage = { labels: ['bug'], assignees: [mona.login] };
+    const issue = { ...repo, issue_number: 1 };
+    expect((await stranger.issues.create({ ...repo, title: 'Issue', ...triage })).data).toMatchObject({
+      labels: [],
+      assignees: [],
+    });
+    expect((await stranger.issues.update({ ...issue, title: 'New', state: 'closed', ...triage })).data).toMatchObject({
+      title: 'New',
+      state: 'closed',
+      labels: [],
+    });
+    expect((await mona.issues.listLabelsForRepo(repo)).data).toEqual([]);
+
+    const reaction_id = (await stranger.reactions.createForIssue({ ...issue, content: 'eyes' })).data.id;
+    expect(await statusOf(mona.reactions.deleteForIssue({ ...issue, reaction_id }))).toBe(403);
+  });
+
+  it('nothing is written while it is archived, and no issue while issues are off', async () => {
+    const repo = await newRepo(mona);
+    const create = () => statusOf(mona.issues.create({ ...repo, title: 'Issue' }));
+    const seen = [];
+    for (const settings of [{ archived: true }, { archived: false, has_issues: false }, { has_issues: true }]) {
+      await mona.repos.update({ ...repo, ...settings });
+      seen.push(await create());
+    }
+    expect(seen).toEqual([403, 410, 201]);
+  });
+});
+
+describe('an organization', () => {
+  it('is made by an admin, managed by its owners, and never loses the last', async () => {
+    const org = await newOrganization(admin, mona);
+    const repo = await newRepo(stranger);
+    expect(
+      await statusesOf(
+        mona.request('POST /admin/organizations', { login: 'mine', admin: mona.login }),
+        stranger.orgs.update({ org, description: 'Mine' }),
+        stranger.orgs.setMembershipForUser({ org, username: stranger.login }),
+        stranger.repos.createInOrg({ org, name: 'mine' }),
+        stranger.repos.createFork({ ...repo, organization: org }),
+        stranger.repos.transfer({ ...repo, new_owner: org }),
+        mona.orgs.removeMember({ org, username: mona.login }),
+        mona.orgs.setMembershipForUser({ org, username: mona.login, role: 'member' }),
+      ),
+    ).toEqual([403, 403, 403, 403, 403, 403, 422, 422]);
+  });
+
+  it('shares one namespace with users, and is no user', async () => {
+    const org = await newOrganization(admin, mona);
+    const create = (login, owner = mona.login) =>
+      octokitOf(admin).request('POST /admin/organizations', { login, admin: owner });
+    expect(
+      await statusesOf(
+        create(mona.login.toLowerCase()),
+        create(org.toUpperCase()),
+        create('ghost'),
+        create('fresh', org),
+      ),
+    ).toEqual([422, 422, 422, 422]);
+    expect(
+      await statusesOf(
+        admin.post('/api/v1/users', { login: org }),
+        admin.post('/api/v1/tokens', { name: 'x', login: org }),
+      ),
+    ).toEqual([409, 404]);
+    expect((await admin.all('/api/v1/users', 1)).map(({ login }) => login)).toEqual(
+      expect.arrayContaining(['admin', mona.login, stranger.login]),
+    );
+    expect(
+      await statusesOf(mona.orgs.get({ org: mona.login }), mona.orgs.setMembershipForUser({ org, username: org })),
+    ).toEqual([404, 404]);
+  });
+});

@@ -41,19 +41,21 @@ export interface Entry {
 /** The only code that talks to the table. */
 @Injectable()
 export class ContentTable {
+  /** Concurrent requests share a call. It remembers nothing, so each read starts after it was asked for. */
+  private readonly loader = new DataLoader<ItemKey, Found | undefined>((keys) => this.read(keys), {
+    cache: false,
+    batchScheduleFn: setImmediate,
+  });
+
   constructor(private readonly entities: ContentEntities) {}
 
   reader(): Reader {
-    const loader = new DataLoader<ItemKey, Found | undefined, string>(
-      async (keys) => {
-        const stored = new Map(
-          (await readStored(this.entities.table, keys)).map((item) => [keyText(item as ItemKey), item]),
-        );
-        return keys.map((key) => stored.get(keyText(key))).map((item) => item && this.decode(item));
-      },
-      { cacheKeyFn: keyText },
-    );
-    return new Reader((key) => loader.load(key));
+    const asked = new Map<string, Promise<Found | undefined>>();
+    return new Reader((key) => {
+      const finding = asked.get(keyText(key)) ?? this.loader.load(key);
+      asked.set(keyText(key), finding);
+      return finding;
+    });
   }
 
   async *entries(range: KeyRange, { isDescending, after, lowest = '', wanted }: Slice): AsyncGenerator<Entry[]> {
@@ -121,6 +123,12 @@ export class ContentTable {
       ConditionExpression: 'attribute_exists(version)',
       ExpressionAttributeValues: { ':one': 1 },
     });
+  }
+
+  private async read(keys: readonly ItemKey[]): Promise<(Found | undefined)[]> {
+    const stored = await readStored(this.entities.table, keys);
+    const found = new Map(stored.map((item) => [keyText(item as ItemKey), this.decode(item)]));
+    return keys.map((key) => found.get(keyText(key)));
   }
 
   private async update(Key: ItemKey, change: Partial<UpdateCommand['input']>): Promise<StoredItem> {

@@ -8,7 +8,7 @@ import { Collaborator, Fork, Labels, Purge, RepoId, RepoName, Repository, Star }
 import { Counter, Issue, PullRequest } from './threads';
 
 /** How many blocks of integer ids have been handed out. */
-export const IdBlocks = kind('IdBlocks', item({ taken: number() }), (_: object) => alone('IDBLOCKS'));
+export const IdBlocks = kind('IdBlocks', item({ taken: number() }), () => alone('IDBLOCKS'));
 
 const KINDS: readonly Kind[] = [
   ...[User, Organization, Membership, IdBlocks],

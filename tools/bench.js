@@ -1,5 +1,6 @@
 // `npm run bench`.
-import { ensureBuilt } from './workspace.js';
+import { ensureBuilt, ensureGithubSchemas } from './workspace.js';
 
 ensureBuilt();
+ensureGithubSchemas();
 await import('../dist/apps/e2e/main.mjs');

@@ -1,10 +1,10 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { binOf, ensureInstalled, root } from './workspace.js';
+import { binOf, ensureGithubSchemas, root } from './workspace.js';
 
 /** Returns Jest's exit code. NestJS 12 is ESM only, which Jest supports behind a flag. */
 export async function runJest(args, environment = {}) {
-  ensureInstalled('tools/github-schemas', "GitHub's API descriptions, once.");
+  ensureGithubSchemas();
   const flags = ['--experimental-vm-modules', '--disable-warning=ExperimentalWarning'];
   const jest = spawn(process.execPath, [...flags, binOf('jest'), ...args], {
     cwd: root,

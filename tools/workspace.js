@@ -21,6 +21,10 @@ export function ensureInstalled(folder = '.', what = 'dependencies. This takes a
   });
 }
 
+export function ensureGithubSchemas() {
+  ensureInstalled('tools/github-schemas', "GitHub's API descriptions, once.");
+}
+
 export function ensureBuilt() {
   ensureInstalled();
   const isFresh = existsSync(BUILD_STAMP) && readFileSync(BUILD_STAMP, 'utf8') === sourcesDigest();

@@ -9,7 +9,7 @@ import { freePorts } from './ports.js';
 export async function withCluster(work) {
   const hasDocker = spawnSync('docker', ['info'], { stdio: 'ignore', timeout: 20_000 }).status === 0;
   const engines = await import(hasDocker ? './containers.js' : './processes.js');
-  console.error(`Starting Kafka and Dynoxide ${hasDocker ? 'in containers' : 'as local processes'}.`);
+  console.error(`Starting Kafka, Dynoxide and PostgreSQL ${hasDocker ? 'in containers' : 'as local processes'}.`);
 
   const folder = mkdtempSync(join(tmpdir(), 'crowsnest-cluster-'));
   const stops = [];
@@ -20,11 +20,18 @@ export async function withCluster(work) {
   for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => stopAll().then(() => process.exit(1)));
 
   try {
-    const [dynamoPort, ...kafkaPorts] = await freePorts(7);
+    const [dynamoPort, postgresPort, ...kafkaPorts] = await freePorts(8);
     const plan = planKafka(folder, kafkaPorts);
     await engines.startDynoxide(folder, dynamoPort, stops);
+    await engines.startPostgres(postgresPort, stops);
+    const postgresUrl = `postgres://postgres@127.0.0.1:${postgresPort}`;
     const consoleProducer = await engines.startKafka(plan, stops);
-    return await work({ dynamoEndpoint: `http://127.0.0.1:${dynamoPort}`, ...plan.forTests, consoleProducer });
+    return await work({
+      dynamoEndpoint: `http://127.0.0.1:${dynamoPort}`,
+      postgresUrl,
+      ...plan.forTests,
+      consoleProducer,
+    });
   } finally {
     await stopAll();
   }

@@ -24,6 +24,15 @@ export async function startDynoxide(_folder, port, stops) {
   stops.push(() => container.stop());
 }
 
+export async function startPostgres(port, stops) {
+  const container = await new LoopbackContainer('postgres:15', [port])
+    .withEnvironment({ POSTGRES_HOST_AUTH_METHOD: 'trust', PGPORT: String(port) })
+    // It starts once to set itself up, and again for good.
+    .withWaitStrategy(Wait.forLogMessage('ready to accept connections', 2))
+    .start();
+  stops.push(() => container.stop());
+}
+
 /** Returns the command of Kafka's own console producer. */
 export async function startKafka(plan, stops) {
   const config = '/tmp/server.properties';

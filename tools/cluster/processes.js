@@ -1,8 +1,19 @@
-// The engines as local processes. They need Java 17, Maven and Cargo, and are fetched once into the user's cache.
+// The engines as local processes. They need PostgreSQL, Java 17, Maven and Cargo; the others are fetched once into the user's cache.
 import { spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
-import { existsSync, mkdirSync, openSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
-import { homedir } from 'node:os';
+import {
+  chownSync,
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  openSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  writeFileSync,
+} from 'node:fs';
+import { homedir, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
 import { KAFKA_VERSION } from './kafka-plan.js';
@@ -14,6 +25,40 @@ const CACHE = join(process.env.XDG_CACHE_HOME || join(homedir(), '.cache'), 'cro
 export async function startDynoxide(folder, port, stops) {
   const args = ['serve', '--host', '127.0.0.1', '--port', port, '--db-path', join(folder, 'dynoxide.sqlite')];
   await startServer(dynoxideBinary(), args, port, join(folder, 'dynoxide.log'), stops);
+}
+
+export async function startPostgres(port, stops) {
+  // It refuses to run as root.
+  const idOf = (flag) => Number(spawnSync('id', [flag, 'nobody']).stdout);
+  const user = process.getuid?.() === 0 ? { uid: idOf('-u'), gid: idOf('-g') } : {};
+  const folder = mkdtempSync(join(tmpdir(), 'crowsnest-postgres-'));
+  if (user.uid) chownSync(folder, user.uid, user.gid);
+  const data = join(folder, 'data');
+  run(
+    postgresProgram('initdb'),
+    ['-D', data, '-U', 'postgres', '-A', 'trust', '-E', 'UTF8', '--no-sync'],
+    {},
+    { ...user, cwd: folder },
+  );
+  const args = ['-D', data, '-p', port, '-h', '127.0.0.1', '-k', folder, '-c', 'max_connections=200'];
+  const own = [];
+  stops.push(() => Promise.all(own.map((stop) => stop())).then(() => rmSync(folder, { recursive: true, force: true })));
+  await startServer(postgresProgram('postgres'), args, port, join(folder, 'log'), own, {
+    ...user,
+    cwd: folder,
+    killSignal: 'SIGQUIT',
+  });
+}
+
+/** Debian keeps them off the PATH. */
+function postgresProgram(name) {
+  const home = '/usr/lib/postgresql';
+  const [newest] = existsSync(home)
+    ? readdirSync(home)
+        .filter((version) => existsSync(join(home, version, 'bin', name)))
+        .sort((a, b) => b - a)
+    : [];
+  return newest ? join(home, newest, 'bin', name) : name;
 }
 
 /** Returns the command of Kafka's own console producer. */
@@ -64,18 +109,21 @@ function kafkaLibraries() {
   return libraries;
 }
 
-function run(command, args, environment = {}) {
-  const { status, error, stdout, stderr } = spawnSync(command, args, { env: { ...process.env, ...environment } });
+function run(command, args, environment = {}, options = {}) {
+  const { status, error, stdout, stderr } = spawnSync(command, args, {
+    env: { ...process.env, ...environment },
+    ...options,
+  });
   if (error) throw new Error(`Without Docker, the cluster needs ${command}: ${error.message}`);
   if (status !== 0) throw new Error(`${command} failed:\n${stdout}${stderr}`);
 }
 
-async function startServer(command, args, port, logFile, stops) {
+async function startServer(command, args, port, logFile, stops, options = {}) {
   const log = openSync(logFile, 'w');
-  const server = spawn(command, args, { stdio: ['ignore', log, log] });
+  const server = spawn(command, args, { stdio: ['ignore', log, log], ...options });
   const exited = once(server, 'exit');
   stops.push(() => {
-    server.kill('SIGKILL');
+    server.kill(options.killSignal ?? 'SIGKILL');
     return exited;
   });
   for (let waits = 0; waits < 480 && server.exitCode === null; waits++) {

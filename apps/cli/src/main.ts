@@ -5,6 +5,7 @@ import { plainText } from './client/output';
 import { addAccountCommands } from './commands/accounts';
 import { addReportCommand } from './commands/report';
 import { addServerCommands } from './commands/server';
+import { addStarCommands } from './commands/stars';
 import { addTicketCommands } from './commands/tickets';
 import { EXIT, EXIT_CODE_HELP, Failure } from './failure';
 
@@ -27,6 +28,7 @@ const program = new Command('crowsnest')
 addServerCommands(program);
 addReportCommand(program);
 addTicketCommands(program);
+addStarCommands(program);
 addAccountCommands(program);
 
 // As with `crowsnest tickets | head`.

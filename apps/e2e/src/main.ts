@@ -1,6 +1,7 @@
 import { availableParallelism, cpus } from 'node:os';
 import { parseArgs } from 'node:util';
 import { measureContent } from './bench/content-reads';
+import { measureImport, measureQuietDay } from './bench/momentum';
 import { measure, type Workload } from './bench/ticket-throughput';
 
 const WORKLOADS: Readonly<Record<string, Workload>> = {
@@ -11,7 +12,11 @@ const WORKLOADS: Readonly<Record<string, Workload>> = {
 };
 
 const { values } = parseArgs({
-  options: { seconds: { type: 'string', default: '10' }, only: { type: 'string', default: '' } },
+  options: {
+    seconds: { type: 'string', default: '10' },
+    only: { type: 'string', default: '' },
+    stars: { type: 'string' },
+  },
 });
 const seconds = Number(values.seconds);
 
@@ -38,4 +43,18 @@ if ('content'.includes(values.only)) {
   for (const { name, medians } of reads)
     row(name, [...medians.map(rounded), (Number(medians[0]) / Number(medians.at(-1))).toFixed(2)]);
   row('create an issue, while filling', ['', rounded(createsPerSecond)]);
+}
+
+if ('momentum: import'.includes(values.only)) {
+  const { rows, seconds: taken, slowestOtherMs } = await measureImport(values.stars);
+  console.log(
+    `\nMomentum: ${rounded(rows)} ${values.stars ? '' : 'made-up '}rows imported in ${taken.toFixed(1)} s; the slowest other request took ${rounded(slowestOtherMs)} ms.`,
+  );
+}
+
+if ('momentum: sync'.includes(values.only)) {
+  const { points, restCalls, seconds: taken } = await measureQuietDay(10_000);
+  console.log(
+    `\nMomentum: 10,000 repositories synced on a quiet day for ${points} GraphQL points and ${restCalls} REST calls, in ${taken.toFixed(0)} s.`,
+  );
 }

@@ -8,24 +8,31 @@ import { RateLimits } from './access/rate-limits';
 import { TokenDoorkeeper } from './access/token-doorkeeper';
 import { AccountsController } from './accounts/accounts.controller';
 import { AccountsStore } from './accounts/accounts.store';
+import { DeletionService } from './accounts/deletion.service';
 import { TokensService } from './accounts/tokens.service';
 import { UsersService } from './accounts/users.service';
 import { DocsController } from './docs/docs.controller';
 import { Backends, type BackendAddresses } from './proxy/backends';
 import { Introductions } from './proxy/introductions';
 import { ProxyRoutes } from './proxy/proxy-routes';
+import { SessionsStore } from './sign-in/sessions.store';
+import { SignInController } from './sign-in/sign-in.controller';
+import { SignInService } from './sign-in/sign-in.service';
 
 @Module({
-  controllers: [AccountsController, DocsController, GithubMetaController],
+  controllers: [AccountsController, DocsController, GithubMetaController, SignInController],
   providers: [
     provideEntities(AccountEntities),
     provideOutbox(TOPICS.accountEvents, (dynamo) => new AccountEntities(dynamo).table),
     { provide: Doorkeeper, useClass: TokenDoorkeeper },
     AccountsStore,
     Authenticator,
+    DeletionService,
     Introductions,
     ProxyRoutes,
     RateLimits,
+    SessionsStore,
+    SignInService,
     TokensService,
     UsersService,
   ],

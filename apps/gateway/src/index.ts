@@ -1,1 +1,2 @@
 export { gatewayService } from './app.module';
+export { DeletionService } from './accounts/deletion.service';

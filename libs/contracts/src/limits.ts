@@ -3,6 +3,10 @@ export const MEGABYTE = 1024 * 1024;
 export const LIMITS = {
   webhookBodyBytes: 25 * MEGABYTE,
   bodyBytes: 5 * MEGABYTE,
+  uploadBytes: 200 * MEGABYTE,
+  reposPerImport: 200_000,
+  recoveryDays: 30,
+  sessionDays: 30,
   eventsPerBatch: 1_000,
   jsonDepth: 64,
   messageCharacters: 4_000,

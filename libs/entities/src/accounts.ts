@@ -1,6 +1,6 @@
 import { ROLES } from '@crowsnest/contracts';
 import { Entity } from 'dynamodb-toolbox/entity';
-import { item, list, number, string } from 'dynamodb-toolbox/schema';
+import { item, list, map, number, string } from 'dynamodb-toolbox/schema';
 import { sharedTable, type Binding, type ItemKey } from './tables';
 
 export const accountKeys = {
@@ -8,6 +8,8 @@ export const accountKeys = {
   names: 'NAMES',
   user: ({ login }: { login: string }): ItemKey => ({ PK: accountKeys.names, SK: login.toLowerCase() }),
   token: ({ id }: { id: string }): ItemKey => ({ PK: `TOKEN#${id}`, SK: 'TOKEN' }),
+  session: ({ id }: { id: string }): ItemKey => ({ PK: `SESSION#${id}`, SK: 'SESSION' }),
+  githubLink: ({ githubId }: { githubId: number }): ItemKey => ({ PK: `GITHUB#${githubId}`, SK: 'GITHUB' }),
   tokenListings: 'TOKENS',
   tokenListingsOf: (login: string): string => `${login.toLowerCase()}#`,
   tokenListing: ({ login, id }: { login: string; id: string }): ItemKey => ({
@@ -38,6 +40,13 @@ export class AccountEntities {
       id: string(),
       role: string().enum(...ROLES),
       createdAt: string(),
+      github: map({
+        id: number(),
+        login: string(),
+        email: string().optional(),
+        avatarUrl: string().optional(),
+      }).optional(),
+      deletedAt: string().optional(),
       /** The number of the user's latest event. */
       version: number(),
     }),
@@ -51,6 +60,31 @@ export class AccountEntities {
     timestamps: false,
     schema: item({ login: string().key(), id: string(), createdAt: string(), version: number() }),
     computeKey: accountKeys.user,
+  });
+
+  /** All that is left of a purged user. */
+  readonly formerName = new Entity({
+    name: 'FormerName',
+    table: this.table,
+    timestamps: false,
+    schema: item({ login: string().key(), version: number() }),
+    computeKey: accountKeys.user,
+  });
+
+  readonly githubLink = new Entity({
+    name: 'GithubLink',
+    table: this.table,
+    timestamps: false,
+    schema: item({ githubId: number().key(), login: string(), version: number() }),
+    computeKey: accountKeys.githubLink,
+  });
+
+  readonly session = new Entity({
+    name: 'Session',
+    table: this.table,
+    timestamps: false,
+    schema: item({ id: string().key(), login: string(), secretHash: string(), expiresAt: number() }),
+    computeKey: accountKeys.session,
   });
 
   readonly token = new Entity({

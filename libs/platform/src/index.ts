@@ -1,6 +1,8 @@
+export * from './chore';
 export * from './engines';
 export { Health } from './health';
 export * from './http/access';
+export { discardUnreadBody } from './http/body-limit';
 export * from './http/identity';
 export * from './http/inputs';
 export * from './http/public-url';

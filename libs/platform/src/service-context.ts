@@ -13,5 +13,6 @@ export class ServiceContext {
     readonly bus: Bus,
     readonly dynamo: Dynamo,
     readonly identitySeal: IdentitySeal,
+    readonly now: () => Date = () => new Date(),
   ) {}
 }

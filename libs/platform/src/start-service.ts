@@ -26,6 +26,8 @@ export interface Host extends Engines {
   readonly internalSecret: string;
   readonly logger: Logger;
   readonly cleanup: Cleanup;
+  /** The clock that days and ages are counted by. */
+  readonly now?: () => Date;
 }
 
 export interface StartedService {
@@ -33,6 +35,8 @@ export interface StartedService {
   readonly server: Server;
   /** Listens on `HOST` and `PORT`, and returns the URL. */
   listen(): Promise<string>;
+  /** One of its providers. */
+  get<T>(token: { prototype: T }): T;
 }
 
 const STORE_WAIT_SECONDS = 20;
@@ -44,7 +48,7 @@ class ServiceRoot {}
 export async function startService(service: ServiceDefinition, host: Host): Promise<StartedService> {
   const { settings, bus, dynamo } = host;
   const logger = host.logger.child({ service: service.name });
-  const context = new ServiceContext(settings, logger, bus, dynamo, new IdentitySeal(host.internalSecret));
+  const context = new ServiceContext(settings, logger, bus, dynamo, new IdentitySeal(host.internalSecret), host.now);
   const tables = service.tables(dynamo);
   await prepareTables(tables, context);
 
@@ -71,7 +75,7 @@ export async function startService(service: ServiceDefinition, host: Host): Prom
   await app.getHttpAdapter().getInstance().ready();
   await app.startAllMicroservices();
 
-  return { server: app.getHttpServer(), listen: () => listen(app, settings) };
+  return { server: app.getHttpServer(), listen: () => listen(app, settings), get: (token) => app.get(token as never) };
 }
 
 /** Node closes the idle connections only once, and would wait for those that fall idle after their last answer. */

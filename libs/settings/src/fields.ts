@@ -41,6 +41,18 @@ export function wholeNumber(least: number, most: number): z.ZodType<number> {
     .transform(Number);
 }
 
+export const decimal = z
+  .string()
+  .regex(/^\d{1,9}([.,]\d+)?$/, 'must be a number, 0 or more')
+  .transform((text) => Number(text.replace(',', '.')));
+
+/** Each pair is a setting and one that it needs. */
+export function unmetNeeds(needs: Iterable<readonly [string, string]>, given: Environment): string[] {
+  return [...needs]
+    .filter(([name, needed]) => given[name] && !given[needed])
+    .map(([name, needed]) => `${needed} is required with ${name}`);
+}
+
 export function word<const Words extends readonly string[]>(words: Words): z.ZodType<Words[number]> {
   return z.string().toLowerCase().pipe(z.enum(words));
 }

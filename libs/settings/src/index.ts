@@ -4,3 +4,5 @@ export * from './env-file';
 export * from './server-settings';
 export type { KafkaSettings } from './kafka-settings';
 export * from './version';
+export type { GithubSettings } from './github-settings';
+export type { RadarLimits, Thresholds } from './momentum-settings';

@@ -1,5 +1,4 @@
 import { z } from 'zod';
-import type { Environment } from './env-file';
 import { fileContents, flag, list, wholeNumber, word } from './fields';
 
 const SASL_MECHANISMS = ['plain', 'scram-sha-256', 'scram-sha-512'] as const;
@@ -44,19 +43,14 @@ export const kafkaFields = z.object({
   KAFKA_SASL_PASSWORD: z.string().optional(),
 });
 
-const NEEDS: Readonly<Record<string, string>> = {
+/** Each setting, with one that it needs. */
+export const KAFKA_NEEDS: Readonly<Record<string, string>> = {
   KAFKA_SASL_MECHANISM: 'KAFKA_SASL_USERNAME',
   KAFKA_SASL_USERNAME: 'KAFKA_SASL_PASSWORD',
   KAFKA_SASL_PASSWORD: 'KAFKA_SASL_USERNAME',
   KAFKA_TLS_CERT_FILE: 'KAFKA_TLS_KEY_FILE',
   KAFKA_TLS_KEY_FILE: 'KAFKA_TLS_CERT_FILE',
 };
-
-export function kafkaFaults(given: Environment): string[] {
-  return Object.entries(NEEDS)
-    .filter(([name, needed]) => given[name] && !given[needed])
-    .map(([name, needed]) => `${needed} is required with ${name}`);
-}
 
 export function kafkaSettings(fields: z.infer<typeof kafkaFields>): KafkaSettings | undefined {
   if (!fields.KAFKA_BROKERS) return undefined;

@@ -1,8 +1,10 @@
-import type { ServiceName } from '@crowsnest/contracts';
+import { SERVICE_NAMES, type ServiceName } from '@crowsnest/contracts';
 import { z } from 'zod';
 import type { Environment } from './env-file';
-import { flag, list, locationFields, parseEnvironment, webUrl, wholeNumber, word } from './fields';
-import { kafkaFaults, kafkaFields, kafkaSettings, type KafkaSettings } from './kafka-settings';
+import { flag, list, locationFields, parseEnvironment, unmetNeeds, webUrl, wholeNumber, word } from './fields';
+import { GITHUB_NEEDS, githubFields, githubSettings, type GithubSettings } from './github-settings';
+import { KAFKA_NEEDS, kafkaFields, kafkaSettings, type KafkaSettings } from './kafka-settings';
+import { momentumFields, momentumSettings, type MomentumSettings } from './momentum-settings';
 
 export { localUrl } from './fields';
 
@@ -30,10 +32,14 @@ export interface Settings {
   /** Unset means the embedded log. */
   readonly kafka?: KafkaSettings;
   readonly dynamo: DynamoSettings;
+  readonly github: GithubSettings;
+  readonly momentum: MomentumSettings;
 }
 
 const fields = kafkaFields.extend({
   ...locationFields,
+  ...githubFields.shape,
+  ...momentumFields.shape,
   CROWSNEST_PUBLIC_URL: webUrl.optional(),
   CROWSNEST_LOG_LEVEL: word(['debug', 'info', 'warn', 'error', 'silent']).default('info'),
   CROWSNEST_INTERNAL_SECRET: z.string().optional(),
@@ -43,6 +49,7 @@ const fields = kafkaFields.extend({
   CROWSNEST_INGEST_URL: webUrl.optional(),
   CROWSNEST_TICKETS_URL: webUrl.optional(),
   CROWSNEST_CONTENT_URL: webUrl.optional(),
+  CROWSNEST_MOMENTUM_URL: webUrl.optional(),
   DYNAMODB_ENDPOINT: webUrl.optional(),
   DYNAMODB_REGION: z
     .string()
@@ -58,7 +65,7 @@ const fields = kafkaFields.extend({
 /** Reads the settings for `up`, or with a service's name for that service alone. */
 export function readSettings(environment: Environment, alone?: ServiceName): Settings {
   const read = parseEnvironment(fields, environment, (given) => [
-    ...kafkaFaults(given),
+    ...unmetNeeds([...Object.entries(KAFKA_NEEDS), ...GITHUB_NEEDS], given),
     ...(alone ? faultsOfRunningAlone(alone, given) : []),
   ]);
   const { DYNAMODB_ENDPOINT: endpoint, DYNAMODB_REGION: region } = read;
@@ -77,10 +84,14 @@ export function readSettings(environment: Environment, alone?: ServiceName): Set
       ingest: read.CROWSNEST_INGEST_URL,
       tickets: read.CROWSNEST_TICKETS_URL,
       content: read.CROWSNEST_CONTENT_URL,
+      momentum: read.CROWSNEST_MOMENTUM_URL,
     },
     kafka: kafkaSettings(read),
+    github: githubSettings(read),
+    momentum: momentumSettings(read),
     dynamo: {
-      remote: (endpoint ?? region) ? { endpoint, region: region ?? 'us-east-1' } : undefined,
+      // Momentum never calls DynamoDB, and alone it must not open the embedded one.
+      remote: (endpoint ?? region ?? alone) ? { endpoint, region: region ?? 'us-east-1' } : undefined,
       tablePrefix: read.DYNAMODB_TABLE_PREFIX,
       createTables: read.DYNAMODB_CREATE_TABLES,
     },
@@ -89,17 +100,12 @@ export function readSettings(environment: Environment, alone?: ServiceName): Set
 
 function faultsOfRunningAlone(service: ServiceName, given: Environment): string[] {
   const oneProcessOnly = 'is required with `serve`: the embedded engines serve one process, under `up`';
-  const gatewayNeeds = [
-    'CROWSNEST_ADMIN_TOKEN',
-    'CROWSNEST_INGEST_URL',
-    'CROWSNEST_TICKETS_URL',
-    'CROWSNEST_CONTENT_URL',
-  ];
+  const backends = SERVICE_NAMES.filter((name) => name !== 'gateway');
+  const gatewayNeeds = ['CROWSNEST_ADMIN_TOKEN', ...backends.map((name) => `CROWSNEST_${name.toUpperCase()}_URL`)];
+  const store = service === 'momentum' ? ['DATABASE_URL'] : ['DYNAMODB_ENDPOINT', 'DYNAMODB_REGION'];
   return [
     ...(given.KAFKA_BROKERS ? [] : [`KAFKA_BROKERS ${oneProcessOnly}`]),
-    ...((given.DYNAMODB_ENDPOINT ?? given.DYNAMODB_REGION)
-      ? []
-      : [`DYNAMODB_ENDPOINT or DYNAMODB_REGION ${oneProcessOnly}`]),
+    ...(store.some((name) => given[name]) ? [] : [`${store.join(' or ')} ${oneProcessOnly}`]),
     ...['CROWSNEST_INTERNAL_SECRET', ...(service === 'gateway' ? gatewayNeeds : [])]
       .filter((name) => !given[name])
       .map((name) => `${name} is required with \`serve ${service}\``),

@@ -4,6 +4,8 @@ import type { Environment } from '@crowsnest/settings';
 /** The real engines that `npm run test:cluster` has started. */
 export interface TestCluster {
   readonly dynamoEndpoint: string;
+  /** Without a database's name. */
+  readonly postgresUrl: string;
   readonly broker: string;
   readonly secure: Readonly<
     Record<'saslBroker' | 'mutualBroker' | 'certFile' | 'keyFile' | 'username' | 'password', string>
@@ -12,6 +14,9 @@ export interface TestCluster {
   readonly proxied: { readonly listenPort: number; readonly brokerPort: number };
   readonly consoleProducer: readonly [string, ...string[]];
 }
+
+/** `fetch` refuses this port without dialling, so a test with no fake GitHub reaches nothing. */
+export const NO_GITHUB = 'http://127.0.0.1:1';
 
 export const onCluster: boolean = Boolean(process.env.TEST_CLUSTER);
 
@@ -23,12 +28,13 @@ export function testCluster(): TestCluster {
 /** Settings for topics and tables that no other test shares; none for the embedded engines. */
 export function engineEnvironment(): Environment {
   if (!onCluster) return {};
-  const { broker, dynamoEndpoint } = testCluster();
+  const { broker, dynamoEndpoint, postgresUrl } = testCluster();
   const prefix = `test-${randomBytes(5).toString('hex')}.`;
   return {
     KAFKA_BROKERS: broker,
     KAFKA_TOPIC_PREFIX: prefix,
     KAFKA_PARTITIONS: '4',
+    DATABASE_URL: `${postgresUrl}/${prefix}`,
     DYNAMODB_ENDPOINT: dynamoEndpoint,
     DYNAMODB_REGION: 'us-east-1',
     DYNAMODB_TABLE_PREFIX: prefix,

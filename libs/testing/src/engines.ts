@@ -3,7 +3,7 @@ import type { Topic } from '@crowsnest/contracts';
 import { createLogger, openEngines, type Cleanup, type Host } from '@crowsnest/platform';
 import { readSettings, type Environment } from '@crowsnest/settings';
 import { randomUUID } from 'node:crypto';
-import { engineEnvironment } from './cluster';
+import { engineEnvironment, NO_GITHUB } from './cluster';
 import { scratchFolder } from './scratch';
 
 /** Fresh engines in this process: embedded, or under `test:cluster` the real ones. */
@@ -12,7 +12,12 @@ export async function openTestHost(cleanup: Cleanup, environment: Environment = 
   Object.assign(process.env, { AWS_ACCESS_KEY_ID: 'test', AWS_SECRET_ACCESS_KEY: 'test' });
   delete process.env.AWS_PROFILE;
 
-  const settings = readSettings({ PORT: '0', CROWSNEST_DATA_DIR: scratchFolder(cleanup), ...environment });
+  const settings = readSettings({
+    PORT: '0',
+    GITHUB_API_URL: NO_GITHUB,
+    CROWSNEST_DATA_DIR: scratchFolder(cleanup),
+    ...environment,
+  });
   const logger = createLogger(process.env.TEST_LOG_LEVEL ?? 'silent');
   return { ...(await openEngines(settings, logger, cleanup)), settings, logger, cleanup, internalSecret: 'test' };
 }

@@ -1,10 +1,12 @@
 import { randomUUID } from 'node:crypto';
-import type { ServiceName } from '@crowsnest/contracts';
+import { join } from 'node:path';
+import { SERVICE_NAMES, type ServiceName } from '@crowsnest/contracts';
 import type { Cleanup } from '@crowsnest/platform';
 import type { BackendName, Environment } from '@crowsnest/settings';
 import { Api } from './api';
-import { engineEnvironment, onCluster } from './cluster';
+import { engineEnvironment, NO_GITHUB, onCluster } from './cluster';
 import { eventually } from './eventually';
+import { seedPostgres } from './postgres-template';
 import { CROWSNEST, Program, type Outcome } from './program';
 import { scratchFolder } from './scratch';
 
@@ -29,6 +31,7 @@ export class Installation {
     this.environment = {
       ...engineEnvironment(),
       PORT: '0',
+      GITHUB_API_URL: NO_GITHUB,
       CROWSNEST_ADMIN_TOKEN: this.adminToken,
       CROWSNEST_GITHUB_WEBHOOK_SECRET: this.webhookSecret,
       CROWSNEST_INTERNAL_SECRET: randomUUID(),
@@ -43,7 +46,8 @@ export class Installation {
     return api;
   }
 
-  up(settings?: Environment): Promise<Server> {
+  async up(settings?: Environment): Promise<Server> {
+    if (!this.environment.CROWSNEST_DATA_DIR) await seedPostgres(join(this.home, '.crowsnest'));
     return this.launch(['up'], settings);
   }
 
@@ -53,17 +57,10 @@ export class Installation {
 
   /** Later gateways of this installation use the same services. */
   async serveAll(): Promise<Server & Record<BackendName, Server>> {
-    const [ingest, tickets, content] = await Promise.all([
-      this.serve('ingest'),
-      this.serve('tickets'),
-      this.serve('content'),
-    ]);
-    Object.assign(this.environment, {
-      CROWSNEST_INGEST_URL: ingest.api.url,
-      CROWSNEST_TICKETS_URL: tickets.api.url,
-      CROWSNEST_CONTENT_URL: content.api.url,
-    });
-    return { ...(await this.serve('gateway')), ingest, tickets, content };
+    const names = SERVICE_NAMES.filter((name) => name !== 'gateway');
+    const backends = await Promise.all(names.map(async (name) => [name, await this.serve(name)] as const));
+    for (const [name, { api }] of backends) this.environment[`CROWSNEST_${name.toUpperCase()}_URL`] = api.url;
+    return { ...(await this.serve('gateway')), ...(Object.fromEntries(backends) as Record<BackendName, Server>) };
   }
 
   run(args: readonly string[], settings?: Environment, input?: string | Buffer): Promise<Outcome> {

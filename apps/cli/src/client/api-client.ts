@@ -1,3 +1,5 @@
+import { createInterface } from 'node:readline';
+import { Readable } from 'node:stream';
 import { LIMITS, problemSchema, type Page, type Route } from '@crowsnest/contracts';
 import { backOffMs, messageOf, pause } from '@crowsnest/flow';
 import { readClientSettings, type ClientSettings } from '@crowsnest/settings';
@@ -10,6 +12,7 @@ interface Call {
   /** Bytes go as they are, and anything else as JSON. */
   readonly body?: object;
   readonly idempotencyKey?: string;
+  readonly accept?: string;
 }
 
 type Answer<R> = R extends { response: z.ZodType<infer T> } ? T : undefined;
@@ -48,6 +51,18 @@ export class ApiClient {
     return items;
   }
 
+  /** Yields the answer's lines as they come, however long that takes. */
+  async *lines(route: Route, call: Call): AsyncGenerator<string> {
+    try {
+      const response = await fetch(this.request(route, call));
+      if (response.status !== route.status || !response.body)
+        throw this.refusalIn(response, parseJson(await response.text()));
+      yield* createInterface({ input: Readable.fromWeb(response.body) });
+    } catch (error) {
+      throw error instanceof Failure ? error : this.unreachable(error);
+    }
+  }
+
   private async send(
     route: Route,
     call: Call,
@@ -55,39 +70,49 @@ export class ApiClient {
     let response: Response;
     let text: string;
     try {
-      response = await fetch(this.request(route, call));
+      response = await fetch(this.request(route, call), { signal: AbortSignal.timeout(TIMEOUT_MS) });
       text = await response.text();
     } catch (error) {
-      const cause = messageOf((error as Error).cause ?? error);
-      return { failure: new Failure(EXIT.unavailable, `Cannot reach Crowsnest at ${this.settings.url}: ${cause}`) };
+      return { failure: this.unreachable(error) };
     }
 
     const document = parseJson(text);
     if (response.status === route.status && (document !== undefined || !route.response)) return { answer: document };
-    const detail =
-      problemSchema.safeParse(document).data?.detail ??
-      `${this.settings.url} answered ${response.status}, and not as Crowsnest does. Check CROWSNEST_URL.`;
     return {
-      failure: new Failure(exitCodeOf(response.status), detail),
+      failure: this.refusalIn(response, document),
       retryAfterMs: 1000 * Number(response.headers.get('retry-after')),
     };
   }
 
-  private request({ method, path }: Route, { id = '', query = {}, body, idempotencyKey }: Call): Request {
-    const url = new URL(this.settings.url + path.replace(':id', encodeURIComponent(id)));
+  private unreachable(error: unknown): Failure {
+    return new Failure(
+      EXIT.unavailable,
+      `Cannot reach Crowsnest at ${this.settings.url}: ${messageOf((error as Error).cause ?? error)}`,
+    );
+  }
+
+  private refusalIn(response: Response, document: unknown): Failure {
+    const detail =
+      problemSchema.safeParse(document).data?.detail ??
+      `${this.settings.url} answered ${response.status}, and not as Crowsnest does. Check CROWSNEST_URL.`;
+    return new Failure(exitCodeOf(response.status), detail);
+  }
+
+  private request({ method, path }: Route, { id = '', query = {}, body, idempotencyKey, accept }: Call): Request {
+    const url = new URL(this.settings.url + path.replace(/:\w+/, encodeURIComponent(id)));
     for (const [name, value] of Object.entries(query))
       if (value !== undefined) url.searchParams.set(name, String(value));
     return new Request(url, {
       method,
       headers: {
         authorization: `Bearer ${this.settings.token}`,
+        ...(accept && { accept }),
         ...(body && { 'content-type': 'application/json' }),
         ...(idempotencyKey && { 'idempotency-key': idempotencyKey }),
       },
-      body: body instanceof Uint8Array ? body : JSON.stringify(body),
+      body: body instanceof Uint8Array || body instanceof Blob ? body : JSON.stringify(body),
       // A redirect would turn a report into a GET.
       redirect: 'manual',
-      signal: AbortSignal.timeout(TIMEOUT_MS),
     });
   }
 }

@@ -22,11 +22,12 @@ const USER_COLUMNS: Columns<User> = {
   LOGIN: (user) => user.login,
   ROLE: (user) => user.role,
   CREATED: (user) => ago(user.createdAt),
+  DELETED: (user) => (user.deletedAt ? ago(user.deletedAt) : null),
 };
 
 export function addAccountCommands(program: Command): void {
   addTokenCommands(program.command('token').description('create, list and revoke tokens'));
-  addUserCommands(program.command('user').description('create and list users (admin)'));
+  addUserCommands(program.command('user').description('create, list, delete and recover users (admin)'));
 }
 
 function addTokenCommands(token: Command): void {
@@ -85,6 +86,21 @@ function addUserCommands(user: Command): void {
     .action(async (login: string, options: JsonOption & { role: Role }) => {
       const created = await new ApiClient().call(ROUTES.createUser, { body: { login, role: options.role } });
       printResult(options, created, [`Created the ${created.role} ${created.login}.`]);
+    });
+  user
+    .command('delete')
+    .description('delete a user; they can be recovered for 30 days')
+    .argument('<login>')
+    .action(async (id: string) => {
+      await new ApiClient().call(ROUTES.deleteUser, { id });
+      console.log('Deleted.');
+    });
+  user
+    .command('recover')
+    .description('recover a deleted user')
+    .argument('<login>')
+    .action(async (id: string) => {
+      console.log(`Recovered ${(await new ApiClient().call(ROUTES.recoverUser, { id })).login}.`);
     });
   user
     .command('list')

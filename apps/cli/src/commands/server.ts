@@ -9,7 +9,7 @@ export function addServerCommands(program: Command): void {
     .action(async () => (await import('../server/up')).up());
   program
     .command('serve')
-    .description('run one service, on Kafka and DynamoDB')
+    .description('run one service, on Kafka and DynamoDB or PostgreSQL')
     .addArgument(new Argument('<service>').choices(SERVICE_NAMES))
     .action(async (name: ServiceName) => (await import('../server/serve')).serve(name));
 }

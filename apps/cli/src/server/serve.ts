@@ -2,6 +2,7 @@ import { contentService } from '@crowsnest/content';
 import type { ServiceName } from '@crowsnest/contracts';
 import { gatewayService } from '@crowsnest/gateway';
 import { ingestService } from '@crowsnest/ingest';
+import { momentumService } from '@crowsnest/momentum';
 import { serveAlone } from '@crowsnest/platform';
 import { ticketsService } from '@crowsnest/tickets';
 
@@ -14,6 +15,7 @@ export function serve(name: ServiceName): Promise<never> {
         ingest: ingestService,
         tickets: ticketsService,
         content: contentService,
+        momentum: momentumService,
       })[name],
   );
 }

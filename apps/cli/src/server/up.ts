@@ -2,6 +2,7 @@ import { contentService } from '@crowsnest/content';
 import { lockFolder } from '@crowsnest/embedded';
 import { gatewayService } from '@crowsnest/gateway';
 import { ingestService } from '@crowsnest/ingest';
+import { momentumService } from '@crowsnest/momentum';
 import { createLogger, openEngines, runUntilSignalled, startService, type Cleanup } from '@crowsnest/platform';
 import { DataFolder, randomSecret, readSettings, type Settings } from '@crowsnest/settings';
 import { ticketsService } from '@crowsnest/tickets';
@@ -28,7 +29,13 @@ async function startAll(cleanup: Cleanup): Promise<void> {
   const tickets = await startService(ticketsService, host);
   const ingest = await startService(ingestService, host);
   const content = await startService(contentService, host);
-  const backends = { tickets: tickets.server, ingest: ingest.server, content: content.server };
+  const momentum = await startService(momentumService, host);
+  const backends = {
+    tickets: tickets.server,
+    ingest: ingest.server,
+    content: content.server,
+    momentum: momentum.server,
+  };
   const gateway = await startService(gatewayService(backends), host);
   const url = await gateway.listen();
 

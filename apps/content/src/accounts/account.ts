@@ -9,6 +9,10 @@ export function isOrganization(account: Account): account is Organization {
   return 'org_name' in account;
 }
 
+export function isGhost(account: Account): boolean {
+  return !isOrganization(account) && account.is_ghost === true;
+}
+
 export function loginOf(account: Account): string {
   return isOrganization(account) ? account.org_name : account.username;
 }
@@ -27,7 +31,8 @@ export function isLogin(typed: string): boolean {
 
 /** Every name from outside comes through here, so none but a login reaches a key. */
 export async function findAccount(reader: Reader, typed: string): Promise<Account | undefined> {
-  return isLogin(typed) ? reader.at<Account>(accountKey(typed)) : undefined;
+  const account = isLogin(typed) ? await reader.at<Account>(accountKey(typed)) : undefined;
+  return account && !isGhost(account) ? account : undefined;
 }
 
 export async function findUser(reader: Reader, typed: string): Promise<User | undefined> {

@@ -12,8 +12,9 @@ export class AccountsConsumer {
   @EventPattern(TOPICS.accountEvents)
   async consume(records: BusRecord[]): Promise<Rejection[]> {
     const { events, rejections } = readEvents(records, accountEventSchema);
-    for (const { data } of events) {
-      if (data.organization) await this.directory.learnOrganization(data.organization, data.user, data.actor);
+    for (const { type, data } of events) {
+      if (type === 'crowsnest.user.purged.v1') await this.directory.makeGhost(data.user);
+      else if (data.organization) await this.directory.learnOrganization(data.organization, data.user, data.actor);
       else await this.directory.learnUser(data.user);
     }
     return rejections;

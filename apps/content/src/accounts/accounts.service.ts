@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import {
   invalidField,
   notFound,
@@ -54,9 +55,10 @@ export class AccountsService {
     return this.manage(login, viewer, false, async (work, organization) => {
       const user = await findUser(work, username);
       if (!user) throw notFound();
-      const membership = { org_name: organization.org_name, username: user.username, role };
-      const before = await work.get(Membership, membership);
+      const key = { org_name: organization.org_name, username: user.username };
+      const before = await work.get(Membership, key);
       if (before?.role === role) return before;
+      const membership = { ...key, role, id: before?.id ?? randomUUID() };
       work.put(Membership, membership);
       const facts = { actor: viewer.username, member: { login: user.username, role } };
       saveAndAnnounce(work, recountOwners(organization, before?.role, role), 'membership.set', facts);
@@ -100,8 +102,8 @@ export async function findMembership(
 }
 
 export function membersOf({ org_name }: Organization, { role }: MemberQuery): Listing<Membership> {
-  const source = fromRange(accountRanges.members(org_name), (member: Membership) =>
-    role === 'all' || member.role === role ? member : undefined,
+  const source = fromRange(accountRanges.members(org_name), async (member: Membership, reader) =>
+    (role === 'all' || member.role === role) && (await findUser(reader, member.username)) ? member : undefined,
   );
   return { sources: [source], isDescending: false };
 }

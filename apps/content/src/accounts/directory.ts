@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import type { Caller, Organization as ClaimedOrganization } from '@crowsnest/contracts';
 import { Membership, Organization, User } from '@crowsnest/entities';
 import { Injectable } from '@nestjs/common';
@@ -5,14 +6,14 @@ import { LRUCache } from 'lru-cache';
 import type { Reader } from '../store/reader';
 import type { Work } from '../store/work';
 import { WriteQueues } from '../store/write-queues';
-import { accountQueue, getAccount, isOrganization, saveAndAnnounce, type Account } from './account';
+import { accountQueue, getAccount, isGhost, isOrganization, saveAndAnnounce, type Account } from './account';
 
 type KnownUser = Pick<Caller, 'id' | 'login' | 'role'> & { readonly createdAt?: string };
 
 /** The accounts that the gateway has told of, by a request or by an event, whichever came first. */
 @Injectable()
 export class Directory {
-  private readonly recent = new LRUCache<string, Account>({ max: 10_000, ttl: 60_000 });
+  private readonly recent = new LRUCache<string, Account>({ max: 10_000, ttl: 10_000 });
 
   constructor(private readonly queues: WriteQueues) {}
 
@@ -24,7 +25,7 @@ export class Directory {
   /** A caller's role is their token's, which may be lower than their own, so it never demotes. */
   async learnUser({ id, login, role, createdAt }: KnownUser): Promise<User> {
     const site_admin = role === 'admin';
-    const isCurrent = (known: User): boolean => known.site_admin || !site_admin;
+    const isCurrent = (known: User): boolean => known.site_admin || !site_admin || isGhost(known);
     const recent = this.recent.get(login);
     if (recent && !isOrganization(recent) && isCurrent(recent)) return recent;
 
@@ -40,6 +41,31 @@ export class Directory {
     return this.remember(login, user);
   }
 
+  /** Erases a purged user's profile. What they wrote stays, and shows as `ghost`. */
+  async makeGhost(user: KnownUser): Promise<void> {
+    const { username } = await this.learnUser(user);
+    const ghost = await this.queues.run(accountQueue(username), async (work) => {
+      const known = (await getAccount(work, username)) as User;
+      if (known.is_ghost) return known;
+      const { id, account_id, public_repos, private_repos, version, events, created_at } = known;
+      const kept = {
+        username,
+        id,
+        account_id,
+        public_repos,
+        private_repos,
+        version,
+        events,
+        created_at,
+        updated_at: work.now,
+      };
+      return saveAndAnnounce<User>(work, { ...kept, site_admin: false, is_ghost: true }, 'account.deleted', {
+        actor: null,
+      });
+    });
+    this.remember(username, ghost);
+  }
+
   async learnOrganization(claimed: ClaimedOrganization, owner: KnownUser, actor: string | null): Promise<Organization> {
     const { username } = await this.learnUser(owner);
     const { id, login: org_name, profileName, createdAt } = claimed;
@@ -52,7 +78,7 @@ export class Directory {
         owner_count: 1,
         ...(await newAccount(work, id, createdAt)),
       };
-      work.put(Membership, { org_name, username, role: 'admin' });
+      work.put(Membership, { org_name, username, role: 'admin', id: randomUUID() });
       return saveAndAnnounce(work, fresh, 'account.created', { actor, member: { login: username, role: 'admin' } });
     });
   }

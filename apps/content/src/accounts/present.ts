@@ -1,18 +1,21 @@
 import type { Membership, Organization, User } from '@crowsnest/entities';
 import { nodeId, timeOf, type Json, type View } from '../api/view';
-import { isOrganization, loginOf, typeOf, type Account } from './account';
+import { isGhost, isOrganization, loginOf, typeOf, type Account } from './account';
 
 export async function presentLogin(view: View, login: string): Promise<Json> {
   return simpleUser(view, await view.accountNamed(login));
 }
 
+/** No block of ids starts here. */
+const GHOST = { login: 'ghost', id: 10 ** 15 };
+
 export function simpleUser({ api, web }: View, account: Account): Json {
-  const login = loginOf(account);
+  const { login, id } = isGhost(account) ? GHOST : { login: loginOf(account), id: account.id };
   const url = `${api}/users/${login}`;
   return {
     login,
-    id: account.id,
-    node_id: nodeId(typeOf(account), account.id),
+    id,
+    node_id: nodeId(typeOf(account), id),
     avatar_url: `${web}/users/${login}/avatar`,
     gravatar_id: '',
     url,

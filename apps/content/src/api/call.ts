@@ -40,7 +40,9 @@ class CallPipe implements PipeTransform<Exchange, Promise<ApiCall>> {
     if (!caller) throw new Error('Every content route has a caller');
     await Promise.all(users.map((user) => directory.learnUser(user)));
     const web = publicUrlOf(exchange.request, this.context.settings.publicUrl);
-    return new ApiCall(exchange, { viewer: await directory.learnUser(caller), web, table, directory });
+    // The rights are this token's, which may be fewer than its user's.
+    const viewer = { ...(await directory.learnUser(caller)), site_admin: caller.role === 'admin' };
+    return new ApiCall(exchange, { viewer, web, table, directory });
   }
 }
 

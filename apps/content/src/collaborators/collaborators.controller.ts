@@ -35,6 +35,12 @@ export class CollaboratorsController {
     return call.page(call.query('Assignee', listQuerySchema), listing, ({ username }) => presentLogin(call, username));
   }
 
+  @Serves(ROUTES['issues/check-user-can-be-assigned'])
+  async checkAssignee(@InRepo() call: RepoCall): Promise<void> {
+    const { username } = existing(await findUser(call.reader, call.param('assignee')));
+    existing(await permissionIn(call.reader, call.repo, username));
+  }
+
   @Serves(ROUTES['repos/check-collaborator'])
   async check(@InRepo() call: RepoCall): Promise<void> {
     const { username } = existing(await findUser(call.reader, call.param('username')));

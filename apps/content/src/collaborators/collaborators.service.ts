@@ -1,5 +1,5 @@
 import { existing, invalidField, type CollaboratorQuery, type Permission } from '@crowsnest/contracts';
-import { accountRanges, Collaborator, repoRanges, type Repository } from '@crowsnest/entities';
+import { accountRanges, Collaborator, Membership, repoRanges, type Repository } from '@crowsnest/entities';
 import { Injectable } from '@nestjs/common';
 import { findUser, isOrganization, isSameName, type Account } from '../accounts/account';
 import type { Listing } from '../lists/read-page';
@@ -37,8 +37,10 @@ export class CollaboratorsService {
 }
 
 export async function grant(edit: RepoEdit, { username, permission }: Grant): Promise<void> {
-  const collaborator = { scope: edit.repo.scope, username, permission };
-  if ((await edit.work.get(Collaborator, collaborator))?.permission === permission) return;
+  const membership_id = (await edit.work.get(Membership, { org_name: edit.repo.owner, username }))?.id;
+  const collaborator = { scope: edit.repo.scope, username, permission, membership_id };
+  const before = await edit.work.get(Collaborator, collaborator);
+  if (before?.permission === permission && before.membership_id === membership_id) return;
   edit.work.put(Collaborator, collaborator);
   edit.announce('collaborator.set', { collaborator: { login: username, permission } });
 }
@@ -60,7 +62,7 @@ export function collaboratorsOf(
   const resolve = async ({ username }: { username: string }, reader: Reader): Promise<Grant | undefined> => {
     const { association, granted } = await standingIn(reader, repo, username);
     const isWanted = covers(granted, least) && (affiliation !== 'outside' || association === 'COLLABORATOR');
-    return granted && isWanted ? { username, permission: granted } : undefined;
+    return granted && isWanted && (await findUser(reader, username)) ? { username, permission: granted } : undefined;
   };
   const sources = [fromRange(repoRanges.collaborators(repo.scope), resolve)];
   if (isOrganization(owner) && affiliation === 'all')

@@ -39,10 +39,14 @@ export async function standingIn(reader: Reader, { scope, owner }: Repository, u
     reader.get(Membership, { org_name: owner, username }),
     reader.get(Collaborator, { scope, username }),
   ]);
-  const granted = collaborator?.permission;
+  const granted = holds(collaborator, member) ? collaborator?.permission : undefined;
   if (!member) return { association: granted ? 'COLLABORATOR' : 'NONE', granted };
   const asMember = member.role === 'admin' ? 'admin' : 'write';
   return { association: 'MEMBER', granted: covers(granted, asMember) ? granted : asMember };
+}
+
+function holds(collaborator: Collaborator | undefined, member: Membership | undefined): boolean {
+  return collaborator?.membership_id === undefined || collaborator.membership_id === member?.id;
 }
 
 /** Nothing, for a repository that they may not know of. */

@@ -10,7 +10,7 @@ const FORKS_PER_STEP = 25;
 export function linkFork(source: RepoEdit, fork: Repository, created_at: string): void {
   const { scope, owner: original_owner, repo_name: original_repo } = source.repo;
   const ends = { original_owner, original_repo, fork_owner: fork.owner, fork_repo: fork.repo_name };
-  source.work.put(Fork, { scope, fork_scope: fork.scope, created_at, ...ends });
+  source.work.put(Fork, { scope, fork_scope: fork.scope, fork_id: fork.id, created_at, ...ends });
 }
 
 /** After a fork has been renamed or transferred. */

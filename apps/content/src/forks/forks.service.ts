@@ -20,7 +20,7 @@ export class ForksService {
   /** An account has one fork of a repository: asking again gives that one, and its owner gets the repository itself. */
   create(visit: Visit, request: NewFork): Promise<Repository> {
     const { viewer } = visit;
-    return this.editor.edit(visit, 'read', async (source) => {
+    return this.editor.editWithAccount(visit, request.organization ?? viewer.username, 'read', async (source) => {
       const { work, repo } = source;
       const owner = request.organization ? await findOrganization(work, request.organization) : viewer;
       if (!owner) throw invalidField('Fork', 'organization', 'is not an organization');

@@ -17,7 +17,11 @@ export class LabelsService {
     });
   }
 
-  update(visit: Visit, name: string, { new_name, color, description }: LabelPatch): Promise<Label> {
+  update(
+    visit: Visit,
+    name: string,
+    { name: renamed, new_name = renamed, color, description }: LabelPatch,
+  ): Promise<Label> {
     return this.editor.editContents(visit, 'write', async (edit) => {
       const labels = await labelsOf(edit.work, edit.repo);
       const before = existing(labelNamed(labels, name));

@@ -51,7 +51,7 @@ export function sortedBy<Item>(sources: readonly Source<Item>[], positionOf: (it
   return inOrder(async (table) => {
     const all: Row<Item>[] = [];
     // Counted first, so that too many are refused before any is loaded.
-    for await (const row of merged(sources, { isDescending: false, wanted: ROWS_PER_LOAD }, table)) {
+    for await (const row of merged(sources, { isDescending: false, wanted: ROWS_PER_LOAD, isKeysOnly: true }, table)) {
       if (all.push(row) > CONTENT_LIMITS.itemsReadPerList) throw tooMuchToRead();
     }
     const placed: Row<Item>[] = [];
@@ -92,7 +92,7 @@ export function tooMuchToRead(): Refusal {
   return new Refusal(
     'invalid',
     `This would read more than ${CONTENT_LIMITS.itemsReadPerList.toLocaleString('en')} items. ` +
-      'Follow the Link header instead of counting pages, or use a sort or filter that has an index, such as sort=updated with since.',
+      'Instead of a page number, follow the Link header; instead of this sort or filter, use one with an index, such as sort=updated with since.',
   );
 }
 

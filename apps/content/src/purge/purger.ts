@@ -1,7 +1,7 @@
 import { repoRanges } from '@crowsnest/entities';
-import { messageOf, Routine } from '@crowsnest/flow';
-import { ServiceContext } from '@crowsnest/platform';
-import { Injectable, type BeforeApplicationShutdown, type OnApplicationBootstrap } from '@nestjs/common';
+import { messageOf } from '@crowsnest/flow';
+import { Chore, ServiceContext } from '@crowsnest/platform';
+import { Injectable } from '@nestjs/common';
 import { ContentTable } from '../store/content-table';
 import { WriteQueues } from '../store/write-queues';
 import { purgeStep } from './purge-step';
@@ -11,33 +11,16 @@ const LOOK_EVERY_MS = 30_000;
 
 /** Removes the items of deleted repositories. Replicas may work on one at once: each step is guarded like any write. */
 @Injectable()
-export class Purger implements OnApplicationBootstrap, BeforeApplicationShutdown {
-  private routine: Routine | undefined;
-
+export class Purger extends Chore {
   constructor(
-    private readonly context: ServiceContext,
+    context: ServiceContext,
     private readonly table: ContentTable,
     private readonly queues: WriteQueues,
-  ) {}
-
-  onApplicationBootstrap(): void {
-    this.routine = new Routine(
-      LOOK_EVERY_MS,
-      (signal) => this.purgeAll(signal),
-      (cause) => this.report(cause),
-    );
-    this.wake();
+  ) {
+    super(context, LOOK_EVERY_MS, 'Cannot remove a deleted repository yet');
   }
 
-  wake(): void {
-    this.routine?.wake();
-  }
-
-  async beforeApplicationShutdown(): Promise<void> {
-    await this.routine?.stop();
-  }
-
-  private async purgeAll(signal: AbortSignal): Promise<void> {
+  async run(signal: AbortSignal): Promise<void> {
     for await (const entries of this.table.entries(repoRanges.purges, { isDescending: false, wanted: 100 })) {
       for (const { position: scope } of entries)
         await this.purge(scope, signal).catch((error: unknown) => this.report(messageOf(error)));
@@ -49,9 +32,5 @@ export class Purger implements OnApplicationBootstrap, BeforeApplicationShutdown
       const from: number = stage;
       stage = await this.queues.run(scope, (work) => purgeStep(work, this.table, scope, from));
     }
-  }
-
-  private report(cause: string): void {
-    this.context.logger.warn({ cause }, 'Cannot remove a deleted repository yet');
   }
 }

@@ -1,7 +1,7 @@
 import type { RepoQuery } from '@crowsnest/contracts';
 import { accountRanges, repoPositions, repoRanges, type Repository, type User } from '@crowsnest/entities';
 import { isOrganization, loginOf, type Account } from '../accounts/account';
-import { visibleRepo } from '../collaborators/rights';
+import { standingIn, visibleRepo } from '../collaborators/rights';
 import type { Listing } from '../lists/read-page';
 import { fromRange, sortedBy, type Source } from '../lists/sources';
 import type { ContentTable } from '../store/content-table';
@@ -47,7 +47,13 @@ export async function reposOf(
     ),
   );
   if (affiliations.includes('collaborator')) {
-    sources.push(sortedBy<Repository>([fromRange(repoRanges.collaborationsOf(login), resolve)], repoPositions[order]));
+    const stillGranted = async (grant: { scope: string }, reader: Reader): Promise<Repository | undefined> => {
+      const repo = await resolve(grant, reader);
+      return repo && (await standingIn(reader, repo, login)).granted ? repo : undefined;
+    };
+    sources.push(
+      sortedBy<Repository>([fromRange(repoRanges.collaborationsOf(login), stillGranted)], repoPositions[order]),
+    );
   }
   const hasIndex = sort === 'created' || sort === 'full_name';
   return { sources: hasIndex ? sources : [sortedBy(sources, byUpdate)], isDescending: direction === 'desc' };

@@ -30,7 +30,7 @@ export class ReposService {
   }
 
   update(visit: Visit, patch: RepoPatch): Promise<Repository> {
-    return this.editor.edit(visit, 'admin', async (edit) => {
+    return this.editor.editWithAccount(visit, visit.repo.owner, 'admin', async (edit) => {
       const after = patched(edit.repo, { ...settingsOf(patch), repo_name: patch.name, is_archived: patch.archived });
       if (after === edit.repo) return after;
       if (after.is_archived) edit.refuseIfArchived();
@@ -42,7 +42,7 @@ export class ReposService {
 
   /** At once: the new owner is not asked. A user who gives a repository to another stays a collaborator. */
   transfer(visit: Visit, { new_owner, new_name }: Transfer): Promise<Repository> {
-    return this.editor.edit(visit, 'admin', async (edit) => {
+    return this.editor.editWithAccount(visit, visit.repo.owner, 'admin', async (edit) => {
       const { work, repo: before } = edit;
       const [giver, taker] = await Promise.all([findAccount(work, before.owner), findAccount(work, new_owner)]);
       if (!taker) throw invalidField('Repository', 'new_owner', 'is not a user or an organization');
@@ -60,7 +60,7 @@ export class ReposService {
 
   /** Hides it and frees its name at once. Its items go in the background. */
   async delete(visit: Visit): Promise<void> {
-    await this.editor.edit(visit, 'admin', async (edit) => {
+    await this.editor.editWithAccount(visit, visit.repo.owner, 'admin', async (edit) => {
       await leaveSource(edit);
       await countForOwner(edit.work, edit.repo, -1);
       edit.announce('repository.deleted');

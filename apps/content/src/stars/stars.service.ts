@@ -21,7 +21,12 @@ export class StarsService {
   star(visit: Visit): Promise<void> {
     return this.editor.edit(visit, 'read', async (edit) => {
       if (await findStar(edit.work, visit)) return;
-      edit.work.put(Star, { username: visit.viewer.username, created_at: edit.now, ...edit.place });
+      edit.work.put(Star, {
+        username: visit.viewer.username,
+        repo_id: edit.repo.id,
+        created_at: edit.now,
+        ...edit.place,
+      });
       edit.count('stars', 1);
       edit.announce('star.created');
     });

@@ -27,6 +27,8 @@ export interface Slice {
   /** Where to go on from; it is left out. */
   readonly after?: string;
   readonly lowest?: string;
+  /** For entries that are held on to, since items can be large. */
+  readonly isKeysOnly?: boolean;
   /** About how many entries will be needed. */
   readonly wanted: number;
 }
@@ -58,7 +60,10 @@ export class ContentTable {
     });
   }
 
-  async *entries(range: KeyRange, { isDescending, after, lowest = '', wanted }: Slice): AsyncGenerator<Entry[]> {
+  async *entries(
+    range: KeyRange,
+    { isDescending, after, lowest = '', wanted, isKeysOnly }: Slice,
+  ): AsyncGenerator<Entry[]> {
     const { index = '', partition, prefix, isInverted = false } = range;
     const isForward = isDescending === isInverted;
     const start = after === undefined ? undefined : storedPosition(range, after);
@@ -73,6 +78,7 @@ export class ContentTable {
       KeyConditionExpression: `${index}PK = :partition AND ${index}SK BETWEEN :low AND :high`,
       ExpressionAttributeValues: { ':partition': partition, ':low': prefix + low, ':high': prefix + high },
       ScanIndexForward: isForward,
+      ProjectionExpression: isKeysOnly && !index ? 'PK, SK' : undefined,
     };
     let ExclusiveStartKey: StoredItem | undefined;
     for (let Limit = wanted + (start ? 1 : 0); ; Limit = Math.min(MOST_ENTRIES_PER_QUERY, 4 * Limit)) {
@@ -80,7 +86,7 @@ export class ContentTable {
       const entries = (page.Items ?? []).map((stored: StoredItem) => ({
         position: storedPosition(range, (stored[`${index}SK`] as string).slice(prefix.length)),
         key: { PK: stored.PK, SK: stored.SK } as ItemKey,
-        item: index ? undefined : this.decode(stored).item,
+        item: index || isKeysOnly ? undefined : this.decode(stored).item,
       }));
       yield entries.filter(({ position }) => position !== after);
       ExclusiveStartKey = page.LastEvaluatedKey;

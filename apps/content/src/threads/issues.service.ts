@@ -1,6 +1,6 @@
-import { Refusal, type IssuePatch, type NewIssue } from '@crowsnest/contracts';
+import { Refusal, type IssuePatch, type NewIssue, type Permission } from '@crowsnest/contracts';
 import { Injectable } from '@nestjs/common';
-import { covers, demandUnlessAuthor, type Visit } from '../collaborators/rights';
+import { covers, demand, demandUnlessAuthor, type Visit } from '../collaborators/rights';
 import { labelsOn, type Label } from '../labels/labels';
 import { RepoEditor } from '../repos/repo-editor';
 import { patched } from '../store/patch';
@@ -30,15 +30,23 @@ export class IssuesService {
       const before = await getThread(edit.work, edit.repo, number);
       const reworded = patched(before, { title: patch.title, body: patch.body });
       demandUnlessAuthor(visit.viewer, before, held, reworded === before ? 'triage' : 'write');
+      if (patch.state === 'open' && before.closed_by && before.closed_by !== visit.viewer.username)
+        demand(held, 'triage');
       const after = withState(reworded, patch, edit);
       return saveThread(edit, before, covers(held, 'triage') ? await triaged(edit, after, patch) : after);
     });
   }
 
   /** `decide` makes the new lists from the present ones. */
-  triage(visit: Visit, number: number, decide: (labels: Label[], assignees: string[]) => Triage): Promise<Thread> {
-    return this.editor.editContents(visit, 'triage', async (edit) => {
+  triage(
+    visit: Visit,
+    number: number,
+    needed: Permission,
+    decide: (labels: Label[], assignees: string[]) => Triage,
+  ): Promise<Thread> {
+    return this.editor.editContents(visit, needed, async (edit, held) => {
       const before = await getThread(edit.work, edit.repo, number);
+      if (!covers(held, 'triage')) return before;
       const wanted = decide(await labelsOn(edit.work, before), before.assignees ?? []);
       return saveThread(edit, before, await triaged(edit, before, wanted));
     });

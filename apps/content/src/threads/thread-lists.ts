@@ -1,4 +1,4 @@
-import type { IssueQuery, PullQuery } from '@crowsnest/contracts';
+import { CONTENT_LIMITS, type IssueQuery, type PullQuery } from '@crowsnest/contracts';
 import {
   sixDigits,
   threadRanges,
@@ -63,9 +63,10 @@ function threadsOf<T extends Thread>(repo: Repository, selection: Selection<T>):
       ? thread
       : undefined;
 
-  const sources = types.flatMap((type) => {
-    if (sort === 'updated')
-      return states.map((of) => fromRange(threadRanges.byUpdate(repo.scope, type, of), resolve, since));
+  const byUpdate = types.flatMap((type) =>
+    states.map((of) => fromRange(threadRanges.byUpdate(repo.scope, type, of), resolve, since)),
+  );
+  const byNumber = types.flatMap((type) => {
     if (state === 'all') return [fromRange(threadRanges.all(repo.scope, type), resolve)];
     return states.map((of) => fromRange(threadRanges.byNumber(repo.scope, type, of), resolve));
   });
@@ -74,11 +75,14 @@ function threadsOf<T extends Thread>(repo: Repository, selection: Selection<T>):
     PR: { OPEN: repo.open_pulls, CLOSED: repo.closed_pulls },
   };
   const total = types.flatMap((type) => states.map((of) => counts[type][of])).reduce((sum, count) => sum + count);
+  // Where a filter could not read them all, what has changed since may still be few enough to sort.
+  const isSinceNarrower = since !== undefined && since > repo.created_at && total > CONTENT_LIMITS.itemsReadPerList;
+  const positionOf = (thread: T): string =>
+    (sort === 'comments' ? sortable(thread.comments) : '') + sixDigits(numberOf(thread));
+  const inOrder =
+    isSinceNarrower || sort === 'comments' ? [sortedBy(since ? byUpdate : byNumber, positionOf)] : byNumber;
   return {
-    sources:
-      sort === 'comments'
-        ? [sortedBy(sources, (thread) => sortable(thread.comments) + sixDigits(numberOf(thread)))]
-        : sources,
+    sources: sort === 'updated' ? byUpdate : inOrder,
     isDescending,
     total: filters.length > 0 ? undefined : total,
   };

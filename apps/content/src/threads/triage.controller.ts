@@ -61,7 +61,7 @@ export class TriageController {
   }
 
   private async relabel(call: RepoCall, decide: (present: Label[]) => string[]): Promise<Json[]> {
-    const thread = await this.issues.triage(call, call.number('issue_number'), (labels) => ({
+    const thread = await this.issues.triage(call, call.number('issue_number'), 'triage', (labels) => ({
       labels: decide(labels),
     }));
     return (await labelsOn(call.reader, thread)).map((label) => presentLabel(call, call.repo, label));
@@ -69,7 +69,7 @@ export class TriageController {
 
   private async reassign(call: RepoCall, decide: (present: string[], given: string[]) => string[]): Promise<Json> {
     const given = call.body('Issue', assigneeListSchema).assignees;
-    const thread = await this.issues.triage(call, call.number('issue_number'), (_, present) => ({
+    const thread = await this.issues.triage(call, call.number('issue_number'), 'read', (_, present) => ({
       assignees: decide(present, given),
     }));
     return presentIssue(call, call.repo, thread);

@@ -49,6 +49,14 @@ describe('a refused write changes nothing', () => {
       'missing_field',
     ],
     ['POST R/issues/1/reactions', { content: 'shrug' }, 'Reaction', 'content', 'invalid'],
+    ['POST R/labels', { name: '..' }, 'Label', 'name', 'invalid'],
+    [
+      'POST R/pulls/2/comments',
+      { body: 'x', commit_id: '', path: 'a', line: 1, start_line: 9 },
+      'PullRequestReviewComment',
+      'start_line',
+      'invalid',
+    ],
     ['POST R/labels', { name: 'BUG' }, 'Label', 'name', 'already_exists'],
     ['POST /user/repos', { name: '..' }, 'Repository', 'name', 'invalid'],
     ['POST /user/repos', { name: 'x'.repeat(101) }, 'Repository', 'name', 'invalid'],
@@ -124,6 +132,17 @@ describe('input as scripts send it', () => {
     expect((await send(`POST ${path}/issues/1/labels`, ['bug'])).body).toMatchObject([{ name: 'bug' }]);
     expect((await send(`POST ${path}/issues/1/reactions`, { content: 1 })).body.content).toBe('+1');
     expect((await send(`GET ${path}/issues/1/reactions?content=+1`)).body).toHaveLength(1);
+    expect(
+      (
+        await send('POST R/pulls/2/comments', {
+          body: 'x',
+          commit_id: '',
+          path: 'a',
+          start_line: null,
+          in_reply_to: null,
+        })
+      ).status,
+    ).toBe(201);
     expect((await send(`PUT ${path}/collaborators/admin`)).status).toBe(204);
   });
 });

@@ -64,6 +64,12 @@ describe('with over 10,000 issues', () => {
     await expect(list({ per_page: 100, page: 101 })).rejects.toThrow('more than 10,000 items');
   });
 
+  it('`since` alone finds what has changed', async () => {
+    const since = new Date().toISOString();
+    for (const issue_number of [7, 5]) await mona.issues.update({ ...repo, issue_number, title: 'Changed' });
+    expect((await list({ since })).data.map(({ number }) => number)).toEqual([7, 5]);
+  });
+
   it('a sort or filter with no index answers 422, unless it finds its page in time', async () => {
     const { BatchGetItem } = await costOf(async () => expect(await statusOf(list({ labels: 'rare' }))).toBe(422));
     // Besides the repository and its labels.

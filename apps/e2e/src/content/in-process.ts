@@ -23,7 +23,7 @@ export class InProcess {
   async replica(cleanup: Cleanup = this.host.cleanup): Promise<Api> {
     const host = { ...this.host, cleanup };
     const content = (await startService(contentService, host)).server;
-    const gateway = await startService(gatewayService({ content, ingest: undefined, tickets: undefined }), host);
+    const gateway = await startService(gatewayService({ content }), host);
     return new Api(await gateway.listen(), ADMIN_TOKEN);
   }
 

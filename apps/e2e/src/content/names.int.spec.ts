@@ -70,6 +70,14 @@ describe('a name', () => {
   });
 });
 
+describe("many of one owner's repositories", () => {
+  it('can be deleted at once', async () => {
+    const repos = await Promise.all(Array.from({ length: 300 }, () => newRepo(hubot)));
+    await Promise.all(repos.map((name) => hubot.repos.delete(name)));
+    expect((await hubot.users.getAuthenticated()).data.public_repos).toBe(0);
+  });
+});
+
 describe('a transfer', () => {
   it('takes everything along, and leaves the giver a collaborator', async () => {
     const { data } = await mona.repos.transfer({ ...repo, new_owner: hubot.login, new_name: 'Theirs' });

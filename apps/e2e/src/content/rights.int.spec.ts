@@ -61,6 +61,22 @@ describe('a private repository', () => {
     expect(await statusOf(forker.repos.update({ ...fork, private: false }))).toBe(422);
   });
 
+  it('closes to a member who leaves, though they made it, and stays theirs no more if they come back', async () => {
+    const org = await newOrganization(admin, mona);
+    const [repo, member] = [
+      { owner: org, repo: 'secret' },
+      { org, username: stranger.login },
+    ];
+    await mona.orgs.setMembershipForUser(member);
+    expect((await stranger.repos.createInOrg({ org, name: 'secret', private: true })).data.permissions.admin).toBe(
+      true,
+    );
+    await mona.orgs.removeMember(member);
+    expect(await statusOf(stranger.repos.get(repo))).toBe(404);
+    await mona.orgs.setMembershipForUser(member);
+    expect((await stranger.repos.get(repo)).data.permissions).toMatchObject({ admin: false, push: true });
+  });
+
   it('opens and closes with a collaboration or a membership', async () => {
     const org = await newOrganization(admin, mona);
     await mona.repos.createInOrg({ org, name: 'secret', private: true });
@@ -125,6 +141,12 @@ describe('in a public repository', () => {
     });
     expect((await mona.issues.listLabelsForRepo(repo)).data).toEqual([]);
 
+    expect((await stranger.issues.addAssignees({ ...issue, ...triage })).data.assignees).toEqual([]);
+    const reopen = () => statusOf(stranger.issues.update({ ...issue, state: 'open' }));
+    expect(await reopen()).toBe(200);
+    await mona.issues.update({ ...issue, state: 'closed' });
+    expect(await reopen()).toBe(403);
+
     const reaction_id = (await stranger.reactions.createForIssue({ ...issue, content: 'eyes' })).data.id;
     expect(await statusOf(mona.reactions.deleteForIssue({ ...issue, reaction_id }))).toBe(403);
   });
@@ -157,6 +179,13 @@ describe('an organization', () => {
         mona.orgs.setMembershipForUser({ org, username: mona.login, role: 'member' }),
       ),
     ).toEqual([403, 403, 403, 403, 403, 403, 422, 422]);
+  });
+
+  it("is managed by an admin's token only if that token has the admin's role", async () => {
+    const org = await newOrganization(admin, mona);
+    const lesser = admin.as((await admin.post('/api/v1/tokens', { name: 'lesser', role: 'member' })).body.token);
+    const add = (api) => octokitOf(api).orgs.setMembershipForUser({ org, username: stranger.login });
+    expect([await statusOf(add(admin)), await statusOf(add(lesser))]).toEqual([200, 403]);
   });
 
   it('shares one namespace with users, and is no user', async () => {

@@ -207,6 +207,11 @@ describe('Octokit drives every route of', () => {
     });
 
     expect(await field('login', mona.issues.listAssignees(repo))).toEqual([mona.login]);
+    for (const [assignee, status] of [
+      [hubot.login, 204],
+      ['nobody', 404],
+    ])
+      expect(await statusOf(mona.issues.checkUserCanBeAssigned({ ...repo, assignee }))).toBe(status);
     expect(
       (await data(mona.issues.addAssignees({ ...issue, assignees: [mona.login.toLowerCase()] }))).assignees,
     ).toHaveLength(2);

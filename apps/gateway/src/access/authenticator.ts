@@ -1,4 +1,4 @@
-import type { Caller } from '@crowsnest/contracts';
+import type { Caller, Token } from '@crowsnest/contracts';
 import { ServiceContext } from '@crowsnest/platform';
 import { Injectable, type OnApplicationBootstrap } from '@nestjs/common';
 import { LRUCache } from 'lru-cache';
@@ -6,15 +6,19 @@ import { AccountsStore } from '../accounts/accounts.store';
 import { lesserRole } from '../accounts/token-rules';
 import { hashOf, idInSecret, isSameHash } from '../accounts/token-secret';
 import { ADMIN_LOGIN } from '../accounts/users.service';
+import { SessionsStore } from '../sign-in/sessions.store';
 
 export interface Credential {
   readonly tokenId: string;
   readonly caller: Caller;
 }
 
-interface KnownToken extends Credential {
+interface KnownSecret extends Credential {
   readonly secretHash: string;
 }
+
+/** A session comes in a cookie, and has all its user's rights. */
+type Kind = 'token' | 'session';
 
 /** Counted from the start of the read, so this bounds how long a revoked token works on another replica. */
 const TRUST_MS = 3_000;
@@ -23,61 +27,62 @@ const TRUST_MS = 3_000;
 export class Authenticator implements OnApplicationBootstrap {
   private readonly adminHashes: readonly string[];
   private admin: Credential | undefined;
-  private readonly lookUps = new LRUCache<string, Promise<KnownToken | undefined>>({ max: 10_000, ttl: TRUST_MS });
+  private readonly lookUps = new LRUCache<string, Promise<KnownSecret | undefined>>({ max: 10_000, ttl: TRUST_MS });
 
   constructor(
-    context: ServiceContext,
+    private readonly context: ServiceContext,
     private readonly store: AccountsStore,
+    private readonly sessions: SessionsStore,
   ) {
     this.adminHashes = context.settings.adminTokens.map(hashOf);
   }
 
   /** The admin never changes, so this token works even while the store is down. */
   async onApplicationBootstrap(): Promise<void> {
-    this.admin = await this.readAdmin();
+    const caller = await this.callerOf({ login: ADMIN_LOGIN });
+    this.admin = caller && { tokenId: ADMIN_LOGIN, caller };
   }
 
-  async authenticate(secret: string): Promise<Credential | undefined> {
+  async authenticate(secret: string, kind: Kind): Promise<Credential | undefined> {
     const hash = hashOf(secret);
-    if (this.adminHashes.some((adminHash) => isSameHash(adminHash, hash))) return this.admin;
-
+    if (kind === 'token' && this.adminHashes.some((adminHash) => isSameHash(adminHash, hash))) return this.admin;
     const id = idInSecret(secret);
-    const known = id === undefined ? undefined : await this.lookUp(id);
+    const known = id === undefined ? undefined : await this.lookUp(kind, id);
     return known && isSameHash(known.secretHash, hash) ? known : undefined;
   }
 
-  forget(tokenId: string): void {
-    this.lookUps.delete(tokenId);
+  forget(id: string): void {
+    for (const kind of ['token', 'session']) this.lookUps.delete(`${kind} ${id}`);
   }
 
-  private lookUp(id: string): Promise<KnownToken | undefined> {
-    let lookUp = this.lookUps.get(id);
+  /** After an account was deleted or recovered. */
+  forgetAll(): void {
+    this.lookUps.clear();
+  }
+
+  private lookUp(kind: Kind, id: string): Promise<KnownSecret | undefined> {
+    let lookUp = this.lookUps.get(`${kind} ${id}`);
     if (!lookUp) {
-      lookUp = this.readToken(id);
-      this.lookUps.set(id, lookUp);
+      lookUp = this.read(kind, id);
+      this.lookUps.set(`${kind} ${id}`, lookUp);
       lookUp.catch(() => this.forget(id));
     }
     return lookUp;
   }
 
-  private async readToken(id: string): Promise<KnownToken | undefined> {
-    const stored = await this.store.getToken(id);
-    const account = stored && (await this.store.getAccount(stored.token.login));
-    if (!stored || !account) return undefined;
-
-    const { token, secretHash } = stored;
-    const { user } = account;
-    const caller = {
-      id: user.id,
-      login: user.login,
-      role: lesserRole(token.role, user.role),
-      repos: token.repos ?? undefined,
-    };
-    return { tokenId: id, secretHash, caller };
+  private async read(kind: Kind, id: string): Promise<KnownSecret | undefined> {
+    const stored = await (kind === 'token' ? this.store.getToken(id) : this.sessions.get(id, this.context.now()));
+    const caller = stored && (await this.callerOf('token' in stored ? stored.token : stored));
+    return caller && { tokenId: id, secretHash: stored.secretHash, caller };
   }
 
-  private async readAdmin(): Promise<Credential | undefined> {
-    const account = await this.store.getAccount(ADMIN_LOGIN);
-    return account && { tokenId: ADMIN_LOGIN, caller: { id: account.user.id, login: ADMIN_LOGIN, role: 'admin' } };
+  private async callerOf({
+    login,
+    role = 'admin',
+    repos,
+  }: Pick<Token, 'login'> & Partial<Token>): Promise<Caller | undefined> {
+    const user = (await this.store.getAccount(login))?.user;
+    if (!user || user.deletedAt) return undefined;
+    return { id: user.id, login: user.login, role: lesserRole(role, user.role), repos: repos ?? undefined };
   }
 }

@@ -1,8 +1,9 @@
 import { Refusal, type Caller, type Route } from '@crowsnest/contracts';
-import { Doorkeeper } from '@crowsnest/platform';
+import { Doorkeeper, publicUrlOf, ServiceContext } from '@crowsnest/platform';
 import { Injectable } from '@nestjs/common';
 import type { FastifyReply, FastifyRequest } from 'fastify';
-import { Authenticator } from './authenticator';
+import { cookieOf, SESSION_COOKIE } from '../sign-in/cookies';
+import { Authenticator, type Credential } from './authenticator';
 import { RateLimits } from './rate-limits';
 
 /** GitHub's clients say `token`. */
@@ -11,6 +12,7 @@ const AUTHORIZATION = /^(?:bearer|token) +(\S+)$/i;
 @Injectable()
 export class TokenDoorkeeper extends Doorkeeper {
   constructor(
+    private readonly context: ServiceContext,
     private readonly authenticator: Authenticator,
     private readonly rateLimits: RateLimits,
   ) {
@@ -26,11 +28,23 @@ export class TokenDoorkeeper extends Doorkeeper {
     }
 
     const secret = AUTHORIZATION.exec(request.headers.authorization ?? '')?.[1];
-    const credential = secret === undefined ? undefined : await this.authenticator.authenticate(secret);
+    const credential = await (secret === undefined
+      ? this.bySession(request)
+      : this.authenticator.authenticate(secret, 'token'));
     if (credential) await this.rateLimits.charge(`token ${credential.tokenId}`, reply, route?.isFree ? 0 : 1);
     else await this.rateLimits.charge(`address ${request.ip}`, reply);
     if (secret !== undefined && !credential)
       throw new Refusal('unauthenticated', 'The token is wrong, or has been revoked.');
     return credential?.caller ?? null;
+  }
+
+  /** A browser sends the cookie for any site's request, so a write must come from our own pages. */
+  private async bySession(request: FastifyRequest): Promise<Credential | undefined> {
+    const secret = cookieOf(request, SESSION_COOKIE);
+    const credential = secret === undefined ? undefined : await this.authenticator.authenticate(secret, 'session');
+    if (!credential || request.method === 'GET' || request.method === 'HEAD') return credential;
+    const { origin } = new URL(publicUrlOf(request, this.context.settings.publicUrl));
+    if (request.headers.origin === origin) return credential;
+    throw new Refusal('forbidden', `A write with the session cookie must come from ${origin} (CROWSNEST_PUBLIC_URL).`);
   }
 }

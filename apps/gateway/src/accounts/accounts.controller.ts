@@ -14,6 +14,7 @@ import {
 import { CurrentCaller, Serves, ValidBody, ValidQuery } from '@crowsnest/platform';
 import { Controller, Header, Param } from '@nestjs/common';
 import { AccountsStore } from './accounts.store';
+import { DeletionService } from './deletion.service';
 import { TokensService } from './tokens.service';
 import { UsersService } from './users.service';
 
@@ -22,6 +23,7 @@ export class AccountsController {
   constructor(
     private readonly users: UsersService,
     private readonly tokens: TokensService,
+    private readonly deletions: DeletionService,
     private readonly store: AccountsStore,
   ) {}
 
@@ -38,6 +40,21 @@ export class AccountsController {
   @Serves(ROUTES.listUsers)
   listUsers(@ValidQuery(ROUTES.listUsers.query) query: PageQuery): Promise<Page<User>> {
     return this.store.listUsers(query);
+  }
+
+  @Serves(ROUTES.deleteMe)
+  deleteMe(@CurrentCaller() caller: Caller): Promise<void> {
+    return this.deletions.delete(caller.login, caller);
+  }
+
+  @Serves(ROUTES.deleteUser)
+  deleteUser(@Param('login') login: string, @CurrentCaller() caller: Caller): Promise<void> {
+    return this.deletions.delete(login, caller);
+  }
+
+  @Serves(ROUTES.recoverUser)
+  recoverUser(@Param('login') login: string, @CurrentCaller() caller: Caller): Promise<User> {
+    return this.deletions.recover(login, caller.login);
   }
 
   @Serves(ROUTES.createToken)

@@ -1,6 +1,8 @@
 import {
+  Cursors,
   numberedEvent,
   type AccountEvent,
+  type GithubProfile,
   type Organization,
   type Page,
   type PageQuery,
@@ -8,8 +10,9 @@ import {
   type TokenQuery,
   type User,
 } from '@crowsnest/contracts';
-import { Cursors, Outbox, putOf, readOne, sortKeySchema, toWrite, type Write } from '@crowsnest/dynamo';
+import { deleteOf, Outbox, putOf, readOne, sortKeySchema, toWrite, type Write } from '@crowsnest/dynamo';
 import { AccountEntities, accountKeys } from '@crowsnest/entities';
+import { LOST_RACE, retryLostRaces } from '@crowsnest/flow';
 import { Injectable } from '@nestjs/common';
 import type { FormattedItem } from 'dynamodb-toolbox/entity';
 import { DeleteTransaction } from 'dynamodb-toolbox/entity/actions/transactDelete';
@@ -40,8 +43,26 @@ export class AccountsStore {
 
   async getAccount(login: string): Promise<Account | undefined> {
     const item = await readOne(this.entities.user, accountKeys.user({ login }));
-    // An organization has no role.
+    // An organization, and a purged user's name, have no role.
     return item?.role && { user: toUser(item), version: item.version };
+  }
+
+  async getAccountOf({ id: githubId }: GithubProfile): Promise<Account | undefined> {
+    const link = await readOne(this.entities.githubLink, accountKeys.githubLink({ githubId }));
+    return link && this.getAccount(link.login);
+  }
+
+  async isNameTaken(login: string): Promise<boolean> {
+    return (await readOne(this.entities.formerName, accountKeys.user({ login }))) !== undefined;
+  }
+
+  async *deletedAccounts(): AsyncGenerator<Account> {
+    const command = this.entities.table
+      .build(QueryCommand)
+      .entities(this.entities.user)
+      .query({ partition: accountKeys.names });
+    for await (const { Items = [] } of command.paginate())
+      for (const item of Items) if (item.deletedAt) yield { user: toUser(item), version: item.version };
   }
 
   async getToken(id: string): Promise<StoredToken | undefined> {
@@ -81,7 +102,38 @@ export class AccountsStore {
   }
 
   addUser(user: User, actor: string | null): Promise<boolean> {
-    return this.commit({ user, version: 0 }, [], 'crowsnest.user.created.v1', { actor });
+    const link = user.github
+      ? [putOf(this.entities.githubLink, { githubId: user.github.id, login: user.login, version: 1 }, 0)]
+      : [];
+    return this.commit({ user, version: 0 }, link, 'crowsnest.user.created.v1', { actor });
+  }
+
+  updateUser(changed: Account, type: AccountEvent['type'], actor: string): Promise<boolean> {
+    return this.commit(changed, [], type, { actor });
+  }
+
+  /** Removes a deleted user's tokens and profile. The name stays taken. Safe to repeat, and to race. */
+  async purge(login: string): Promise<void> {
+    await retryLostRaces(async () => {
+      let account = await this.getAccount(login);
+      for (;;) {
+        if (!account?.user.deletedAt) return;
+        const [token] = (await this.listTokens({ login, limit: 1 })).items;
+        if (!token) break;
+        if (!(await this.removeToken(account, token, null))) return LOST_RACE;
+        account = await this.getAccount(login);
+      }
+      const {
+        user: { github, ...user },
+        version,
+      } = account;
+      const writes = [
+        putOf(this.entities.formerName, { login: user.login, version: version + 1 }, version),
+        ...(github ? [deleteOf(this.entities.githubLink, accountKeys.githubLink({ githubId: github.id }))] : []),
+      ];
+      const event = eventOf(user, version + 1, 'crowsnest.user.purged.v1', { actor: null });
+      return (await this.outbox.commit(this.outbox.change(writes, [event]))) ? undefined : LOST_RACE;
+    });
   }
 
   addOrganization(organization: Organization, owner: User, actor: string | null): Promise<boolean> {
@@ -102,7 +154,7 @@ export class AccountsStore {
     return this.commit(account, writes, 'crowsnest.token.created.v1', { token, actor });
   }
 
-  removeToken(account: Account, token: Token, actor: string): Promise<boolean> {
+  removeToken(account: Account, token: Token, actor: string | null): Promise<boolean> {
     const stillThere = { condition: { attr: 'id', exists: true } } as const;
     const writes = [
       toWrite(this.entities.token.build(DeleteTransaction).key(token).options(stillThere)),
@@ -119,18 +171,26 @@ export class AccountsStore {
   ): Promise<boolean> {
     const next = version + 1;
     const putUser = putOf(this.entities.user, { ...user, version: next }, version);
-    const event: AccountEvent = numberedEvent('gateway', next, {
-      type,
-      time: new Date().toISOString(),
-      subject: user.id,
-      data: { user, ...facts },
-    });
-    return this.outbox.commit(this.outbox.change([putUser, ...writes], [event]));
+    return this.outbox.commit(this.outbox.change([putUser, ...writes], [eventOf(user, next, type, facts)]));
   }
 }
 
-function toUser({ id, login, role, createdAt }: FormattedItem<AccountEntities['user']>): User {
-  return { id, login, role, createdAt };
+function eventOf(
+  user: User,
+  number: number,
+  type: AccountEvent['type'],
+  facts: Omit<AccountEvent['data'], 'user'>,
+): AccountEvent {
+  return numberedEvent('gateway', number, {
+    type,
+    time: new Date().toISOString(),
+    subject: user.id,
+    data: { user, ...facts },
+  });
+}
+
+function toUser({ id, login, role, createdAt, github, deletedAt }: FormattedItem<AccountEntities['user']>): User {
+  return { id, login, role, createdAt, github, deletedAt };
 }
 
 function toToken({ id, name, login, role, repos, createdAt }: FormattedItem<AccountEntities['tokenListing']>): Token {

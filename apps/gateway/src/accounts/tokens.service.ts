@@ -29,6 +29,7 @@ export class TokensService {
     checkActsFor(caller, login);
     return retryLostRaces(async () => {
       const account = await this.accountOf(login);
+      if (account.user.deletedAt) throw refusalOf([{ field: 'login', message: `${login} is deleted` }], 'not-found');
       const role = roleOfNewToken(request, account.user, caller);
       if (role instanceof Refusal) throw role;
 

@@ -34,7 +34,8 @@ export class UsersService implements OnModuleInit {
 
   async find(typed: string): Promise<User | undefined> {
     const login = loginSchema.safeParse(typed).data;
-    return login === undefined ? undefined : (await this.store.getAccount(login))?.user;
+    const user = login === undefined ? undefined : (await this.store.getAccount(login))?.user;
+    return user?.deletedAt ? undefined : user;
   }
 
   /** Organizations share the users' names, so theirs are claimed here too. */
@@ -52,9 +53,13 @@ export class UsersService implements OnModuleInit {
   }
 }
 
+export function isReserved(login: string): boolean {
+  return RESERVED_LOGINS.has(login.toLowerCase());
+}
+
 /** Returns why the name cannot be had, if it cannot. */
 async function claim(login: string, add: () => Promise<boolean>): Promise<string | undefined> {
-  if (RESERVED_LOGINS.has(login.toLowerCase())) return `${login} is reserved`;
+  if (isReserved(login)) return `${login} is reserved`;
   return (await add()) ? undefined : `${login} is taken`;
 }
 

@@ -1,4 +1,5 @@
 import type { Server } from 'node:http';
+import type { Readable } from 'node:stream';
 import { readinessSchema, ROUTES } from '@crowsnest/contracts';
 import { messageOf, UnavailableError } from '@crowsnest/flow';
 import type { BackendName } from '@crowsnest/settings';
@@ -7,14 +8,14 @@ import { Pool, type Dispatcher } from 'undici';
 import { inMemoryConnector } from './in-memory-connector';
 
 /** Each service's URL, or its server if it runs in this process. */
-export type BackendAddresses = Readonly<Record<BackendName, string | Server | undefined>>;
+export type BackendAddresses = Readonly<Partial<Record<BackendName, string | Server>>>;
 
 type BackendRequest = Pick<Dispatcher.RequestOptions, 'method' | 'path' | 'headers' | 'body' | 'signal'>;
 
-export interface BackendAnswer {
+export interface BackendAnswer<Body = Buffer> {
   readonly status: number;
   readonly headers: Dispatcher.ResponseData['headers'];
-  readonly body: Buffer;
+  readonly body: Body;
 }
 
 const TIMEOUTS = { connectTimeout: 3_000, headersTimeout: 40_000, bodyTimeout: 40_000 };
@@ -33,12 +34,25 @@ export class Backends implements OnApplicationShutdown {
     }
   }
 
-  async send(name: BackendName, request: BackendRequest): Promise<BackendAnswer> {
+  send(name: BackendName, request: BackendRequest): Promise<BackendAnswer> {
+    return this.call(name, request, async (body) => Buffer.from(await body.arrayBuffer()));
+  }
+
+  /** For work that may take minutes, and tell of its progress. */
+  stream(name: BackendName, request: BackendRequest): Promise<BackendAnswer<Readable>> {
+    return this.call(name, { headersTimeout: 0, reset: true, ...request }, (body) => Promise.resolve(body));
+  }
+
+  private async call<Body>(
+    name: BackendName,
+    request: Dispatcher.RequestOptions,
+    read: (body: Dispatcher.ResponseData['body']) => Promise<Body>,
+  ): Promise<BackendAnswer<Body>> {
     const pool = this.pools.get(name);
     if (!pool) throw new UnavailableError(`The ${name} service has no address`);
     try {
       const { statusCode, headers, body } = await pool.request(request);
-      return { status: statusCode, headers, body: Buffer.from(await body.arrayBuffer()) };
+      return { status: statusCode, headers, body: await read(body) };
     } catch (error) {
       throw new UnavailableError(`The ${name} service does not answer: ${messageOf(error)}`);
     }

@@ -30,9 +30,11 @@ export class Introductions {
       const { organization, owner } = await this.users.claimOrganization(wanted, caller?.login ?? null);
       return { caller, publicUrl, organization, users: [owner] };
     }
-    const named = [(request.params as { username?: string }).username, ...loginsInBody(request)];
+    const { username, assignee } = request.params as Record<string, string | undefined>;
+    const named = [username, assignee, ...loginsInBody(request)];
     const users = await Promise.all(named.filter((name) => name !== undefined).map((name) => this.users.find(name)));
-    return { caller, publicUrl, users: users.filter((user) => user !== undefined) };
+    // Without their GitHub profiles, which would only swell the header.
+    return { caller, publicUrl, users: users.flatMap((user) => (user ? { ...user, github: undefined } : [])) };
   }
 }
 

@@ -1,6 +1,7 @@
 import type { IncomingHttpHeaders } from 'node:http';
+import { PassThrough } from 'node:stream';
 import { pathsOf, ROUTES, type Route } from '@crowsnest/contracts';
-import { Health, IDENTITY_HEADER, ServiceContext } from '@crowsnest/platform';
+import { discardUnreadBody, Health, IDENTITY_HEADER, ServiceContext } from '@crowsnest/platform';
 import type { BackendName } from '@crowsnest/settings';
 import { Injectable, type OnModuleInit } from '@nestjs/common';
 import { HttpAdapterHost } from '@nestjs/core';
@@ -48,9 +49,16 @@ export class ProxyRoutes implements OnModuleInit {
     const headers = passedOn(request.headers);
     headers['x-request-id'] = request.id;
     headers[IDENTITY_HEADER] = this.context.identitySeal.sign(identity, request);
+    const { method, url: path } = request;
+    if (request.routeOptions.config.route?.isUpload) {
+      const streamed = await this.backends
+        .stream(service, { method, path, headers, body: uploadOf(request) })
+        .finally(() => discardUnreadBody(request, reply));
+      return reply.status(streamed.status).headers(passedOn(streamed.headers)).send(streamed.body);
+    }
     const answer = await this.backends.send(service, {
-      method: request.method,
-      path: request.url,
+      method,
+      path,
       headers,
       body: request.body as Buffer | undefined,
     });
@@ -59,6 +67,13 @@ export class ProxyRoutes implements OnModuleInit {
       .headers(passedOn(answer.headers))
       .send(answer.body.length > 0 ? answer.body : undefined);
   }
+}
+
+/** A copy, since undici destroys a body that is refused early, and the client still needs its answer. */
+function uploadOf({ raw }: FastifyRequest): PassThrough {
+  const copy = new PassThrough();
+  raw.once('error', (error) => copy.destroy(error));
+  return raw.pipe(copy);
 }
 
 function passedOn(headers: IncomingHttpHeaders): IncomingHttpHeaders {

@@ -1,5 +1,5 @@
-import { LIMITS, type DeadLetter, type Page, type PageQuery } from '@crowsnest/contracts';
-import { Cursors, readIndexed, readOne, sortKeySchema } from '@crowsnest/dynamo';
+import { Cursors, LIMITS, type DeadLetter, type Page, type PageQuery } from '@crowsnest/contracts';
+import { readIndexed, readOne, sortKeySchema } from '@crowsnest/dynamo';
 import { expiryAfter, hasExpired, IngestEntities, ingestKeys } from '@crowsnest/entities';
 import { Injectable } from '@nestjs/common';
 import { DeleteItemCommand } from 'dynamodb-toolbox/entity/actions/delete';

@@ -1,4 +1,5 @@
 import {
+  Cursors,
   fingerprintOf,
   Refusal,
   TICKET_STATUSES,
@@ -10,7 +11,7 @@ import {
   type TicketPatch,
   type TicketQuery,
 } from '@crowsnest/contracts';
-import { Cursors, Outbox, sortKeySchema } from '@crowsnest/dynamo';
+import { Outbox, sortKeySchema } from '@crowsnest/dynamo';
 import { ticketKeys } from '@crowsnest/entities';
 import { LOST_RACE, retryLostRaces } from '@crowsnest/flow';
 import { Injectable } from '@nestjs/common';

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
-import { fingerprintOf, type Page, type Workflow, type WorkflowQuery } from '@crowsnest/contracts';
-import { Cursors, sortKeySchema } from '@crowsnest/dynamo';
+import { Cursors, fingerprintOf, type Page, type Workflow, type WorkflowQuery } from '@crowsnest/contracts';
+import { sortKeySchema } from '@crowsnest/dynamo';
 import { ticketKeys } from '@crowsnest/entities';
 import { Injectable } from '@nestjs/common';
 import { z } from 'zod';

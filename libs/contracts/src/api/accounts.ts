@@ -19,8 +19,23 @@ export const loginSchema = z
   .regex(/^[a-zA-Z\d](?:-?[a-zA-Z\d])*$/, 'must be letters, digits and single inner hyphens')
   .max(39);
 
+export const githubProfileSchema = z.object({
+  id: z.int(),
+  login: z.string(),
+  email: z.string().optional(),
+  avatarUrl: z.string().optional(),
+});
+export type GithubProfile = z.infer<typeof githubProfileSchema>;
+
 export const userSchema = z
-  .object({ id: z.uuid(), login: z.string(), role: roleSchema, createdAt: instantSchema })
+  .object({
+    id: z.uuid(),
+    login: z.string(),
+    role: roleSchema,
+    createdAt: instantSchema,
+    github: githubProfileSchema.optional().describe('Of a user who has signed in with GitHub'),
+    deletedAt: instantSchema.optional().describe('The account can be recovered for 30 days from then'),
+  })
   .meta({ id: 'User' });
 export type User = z.infer<typeof userSchema>;
 

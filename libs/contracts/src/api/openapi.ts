@@ -58,7 +58,9 @@ function operation(route: Route, write: SchemaWriter): Json {
     description: [route.description, needsToken && `Least role: \`${route.access}\`.`].filter(Boolean).join('\n\n'),
     security: needsToken ? [{ token: [] }] : [],
     parameters: parameters(route, write),
-    requestBody: route.body && { required: true, content: json(route.body, 'input', route.bodyExample) },
+    requestBody: route.isUpload
+      ? { required: true, content: { 'text/csv': { schema: { type: 'string', format: 'binary' } } } }
+      : route.body && { required: true, content: json(route.body, 'input', route.bodyExample) },
     responses: {
       [route.status]: {
         description: isGithubPath(route.path) ? "As in GitHub's REST API" : 'Success',
@@ -93,7 +95,9 @@ function refusals(route: Route): [string, string][] {
     401: 'The token or signature is wrong or missing',
     ...(route.access !== 'signature' && { 403: 'The token may not do this' }),
     ...(route.path.includes(':') && { 404: 'There is no such thing, or it is not yours to see' }),
-    ...(route.body && { 413: `The body is over ${bodyLimitOf(route) / MEGABYTE} MB, or holds too many entries` }),
+    ...((route.body ?? route.isUpload) && {
+      413: `The body is over ${bodyLimitOf(route) / MEGABYTE} MB, or holds too many entries`,
+    }),
     ...(isGithubPath(route.path) && { 422: 'A field or a filter is not valid; `errors` names it' }),
     429: 'Over the rate limit; see `Retry-After`',
     503: 'Something is down, and the outcome is unknown; see `Retry-After`',

@@ -4,6 +4,7 @@ export const PROBLEM_CONTENT_TYPE = 'application/problem+json';
 
 export const faultSchema = z.object({
   entry: z.int().optional().describe('The place in a batch, counted from 1'),
+  line: z.int().optional().describe('The line of a file'),
   field: z.string().optional(),
   message: z.string(),
 });

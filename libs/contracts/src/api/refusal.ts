@@ -15,12 +15,17 @@ export const REFUSAL_STATUS = {
   'name-taken': 409,
   'ticket-merged': 409,
   'not-replayable': 409,
+  'already-tracked': 409,
+  'not-tracked': 409,
+  'last-admin': 409,
   gone: 410,
   'stale-version': 412,
   'too-large': 413,
   'unsupported-encoding': 415,
   invalid: 422,
+  'limit-reached': 422,
   'rate-limited': 429,
+  'github-unavailable': 503,
 } as const;
 export type RefusalCode = keyof typeof REFUSAL_STATUS;
 

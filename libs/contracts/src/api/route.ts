@@ -2,7 +2,7 @@ import type { z } from 'zod';
 import { LIMITS } from '../limits';
 import type { Role } from './accounts';
 
-export const SERVICE_NAMES = ['gateway', 'ingest', 'tickets', 'content'] as const;
+export const SERVICE_NAMES = ['gateway', 'ingest', 'tickets', 'content', 'momentum'] as const;
 export type ServiceName = (typeof SERVICE_NAMES)[number];
 
 /** The least role that may call a route. A `signature` route has no caller: its service checks the body's signature. */
@@ -27,6 +27,8 @@ export interface Route {
   readonly headers?: Readonly<Record<string, string>>;
   readonly body?: z.ZodType;
   readonly bodyExample?: object;
+  /** Its body is a file, which is passed on as it arrives, like its answer. */
+  readonly isUpload?: boolean;
   readonly status: number;
   readonly response?: z.ZodType;
   /** Refusals besides those that every route has, each with its meaning. */
@@ -38,5 +40,6 @@ export function pathsOf({ path, otherPath }: Route): string[] {
 }
 
 export function bodyLimitOf(route: Route): number {
+  if (route.isUpload) return LIMITS.uploadBytes;
   return route.path.startsWith('/webhooks/') ? LIMITS.webhookBodyBytes : LIMITS.bodyBytes;
 }

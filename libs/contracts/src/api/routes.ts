@@ -12,6 +12,7 @@ import {
 } from './accounts';
 import { deadLetterSchema } from './dead-letters';
 import { livenessSchema, readinessSchema } from './health';
+import { MOMENTUM_ROUTES } from './momentum-routes';
 import { pageOf, pageQuerySchema } from './paging';
 import { plainEventSchema, receiptSchema } from './reports';
 import type { Route } from './route';
@@ -110,6 +111,54 @@ export const ROUTES = {
     query: pageQuerySchema,
     response: pageOf(userSchema),
   },
+  deleteMe: {
+    ...accounts,
+    method: 'DELETE',
+    path: '/api/v1/me',
+    access: 'member',
+    summary: 'Delete my account; it can be recovered for 30 days',
+    status: 204,
+    refusals: { 409: 'The user `admin` cannot be deleted' },
+  },
+  deleteUser: {
+    ...accounts,
+    method: 'DELETE',
+    path: '/api/v1/users/:login',
+    access: 'admin',
+    summary: 'Delete an account; it can be recovered for 30 days',
+    status: 204,
+    refusals: { 409: 'The user `admin` cannot be deleted' },
+  },
+  recoverUser: {
+    ...accounts,
+    method: 'POST',
+    path: '/api/v1/users/:login/recover',
+    access: 'admin',
+    summary: 'Recover a deleted account',
+    response: userSchema,
+  },
+  startGithubSignIn: {
+    ...accounts,
+    path: '/auth/github',
+    access: 'public',
+    summary: 'Send the browser to GitHub to sign in',
+    status: 302,
+  },
+  finishGithubSignIn: {
+    ...accounts,
+    path: '/auth/github/callback',
+    access: 'public',
+    summary: 'Where GitHub sends the browser back; sets the session cookie',
+    status: 302,
+  },
+  signOut: {
+    ...accounts,
+    method: 'POST',
+    path: '/auth/sign-out',
+    access: 'member',
+    summary: 'End the session of my cookie',
+    status: 204,
+  },
   createToken: {
     ...accounts,
     method: 'POST',
@@ -176,5 +225,6 @@ export const ROUTES = {
     response: readinessSchema,
   },
 
+  ...MOMENTUM_ROUTES,
   ...GITHUB_ROUTES,
 } as const satisfies Record<string, Route>;

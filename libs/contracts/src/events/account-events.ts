@@ -6,6 +6,10 @@ import { numberedEventSchema } from './cloud-event';
 export const accountEventSchema = numberedEventSchema.extend({
   type: z.enum([
     'crowsnest.user.created.v1',
+    'crowsnest.user.updated.v1',
+    'crowsnest.user.deleted.v1',
+    'crowsnest.user.recovered.v1',
+    'crowsnest.user.purged.v1',
     'crowsnest.organization.created.v1',
     'crowsnest.token.created.v1',
     'crowsnest.token.revoked.v1',

@@ -7,7 +7,7 @@ import { instantSchema, numberedEventSchema } from './cloud-event';
 
 // prettier-ignore
 const CHANGES = [
-  'account.created', 'account.edited', 'membership.set', 'membership.deleted',
+  'account.created', 'account.edited', 'account.deleted', 'membership.set', 'membership.deleted',
   'repository.created', 'repository.edited', 'repository.renamed', 'repository.transferred', 'repository.deleted',
   'collaborator.set', 'collaborator.deleted', 'label.created', 'label.edited', 'label.deleted',
   'issue.opened', 'issue.edited', 'issue.closed', 'issue.reopened', 'issue.deleted',

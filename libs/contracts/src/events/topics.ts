@@ -5,6 +5,7 @@ export const TOPICS = {
   ticketEvents: 'ticket-events',
   accountEvents: 'account-events',
   contentEvents: 'content-events',
+  momentumEvents: 'momentum-events',
   deadLetters: 'dead-letters',
 } as const;
 

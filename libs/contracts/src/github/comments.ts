@@ -18,19 +18,26 @@ const side = z.preprocess(
   z.enum(['LEFT', 'RIGHT']),
 );
 
+function unlessNull<T>(schema: z.ZodType<T>): z.ZodOptional<z.ZodType<T | undefined>> {
+  return z.preprocess((given) => given ?? undefined, schema.optional()).optional();
+}
+
 export const newReviewCommentSchema = commentBodySchema
   .extend({
-    commit_id: commitSha.optional(),
+    // A pull request whose head nobody gave shows its SHA as empty.
+    commit_id: z.union([z.literal(''), commitSha], 'must be a commit SHA').optional(),
     path: required(line(1_000)).optional(),
-    line: positiveNumber.optional(),
-    side: side.optional(),
-    start_line: positiveNumber.optional(),
-    position: positiveNumber.optional(),
-    in_reply_to: positiveNumber.optional().describe('With this, only `body` is needed'),
+    line: unlessNull(positiveNumber),
+    side: unlessNull(side),
+    start_line: unlessNull(positiveNumber),
+    position: unlessNull(positiveNumber),
+    in_reply_to: unlessNull(positiveNumber).describe('With this, only `body` is needed'),
   })
   .superRefine((comment, context) => {
+    if (comment.start_line && comment.start_line > (comment.line ?? 0))
+      context.addIssue({ code: 'custom', path: ['start_line'], message: 'must not come after line' });
     for (const field of ['commit_id', 'path'] as const) {
-      if (!comment.in_reply_to && !comment[field])
+      if (!comment.in_reply_to && comment[field] === undefined)
         context.addIssue({ code: 'custom', path: [field], message: 'is required' });
     }
   });

@@ -2,7 +2,11 @@ import { z } from 'zod';
 import { CONTENT_LIMITS } from '../limits';
 import { clearable, line, required } from './fields';
 
-const labelName = required(line(CONTENT_LIMITS.labelCharacters));
+// In a URL, a name of dots alone would lead to the repository itself.
+const labelName = required(line(CONTENT_LIMITS.labelCharacters)).refine(
+  (name) => !/^\.{1,2}$/.test(name),
+  'is reserved',
+);
 
 /** Names, or labels as the API gave them. */
 export const labelNames = z
@@ -28,5 +32,8 @@ const looksSchema = z.object({
 export const newLabelSchema = looksSchema.extend({ name: labelName });
 export type NewLabel = z.infer<typeof newLabelSchema>;
 
-export const labelPatchSchema = looksSchema.extend({ new_name: labelName.optional() });
+export const labelPatchSchema = looksSchema.extend({
+  new_name: labelName.optional(),
+  name: labelName.optional().describe('The older spelling of `new_name`'),
+});
 export type LabelPatch = z.infer<typeof labelPatchSchema>;

@@ -130,6 +130,8 @@ export const GITHUB_ROUTES = {
   'issues/update': issues('PATCH R/issues/:issue_number', 'Update an issue', { body: issuePatchSchema }),
   'issues/delete': issues('DELETE R/issues/:issue_number', "Delete an issue (not GitHub's)"),
   'issues/list-assignees': issues('GET R/assignees', 'List the usual assignees', { query: listQuerySchema }),
+  'issues/check-user-can-be-assigned':
+    issues('GET R/assignees/:assignee', 'Check whether a user can be assigned', { status: 204 }),
   'issues/add-assignees':
     issues('POST R/issues/:issue_number/assignees', 'Add assignees', { body: assigneeListSchema }),
   'issues/remove-assignees':

@@ -35,6 +35,7 @@ export const newIssueSchema = z.object({
   assignees: assignees.nullish(),
   assignee: clearable(accountName),
   milestone: z.null(notServed).optional(),
+  type: z.null(notServed).optional(),
 });
 export type NewIssue = z.infer<typeof newIssueSchema>;
 

@@ -59,6 +59,8 @@ export const User = kind(
     bio: string().optional(),
     hireable: boolean().optional(),
     site_admin: boolean(),
+    /** Of a purged user, whose name stays in what they wrote. */
+    is_ghost: boolean().optional(),
     ...accountAttributes,
   }),
   ({ username }: { username: string }) => accountKey(username),
@@ -82,7 +84,7 @@ export type Organization = ItemOf<typeof Organization>;
 
 export const Membership = kind(
   'Membership',
-  item({ org_name: string().key(), username: string().key(), role: string().enum(...MEMBERSHIP_ROLES) }),
+  item({ org_name: string().key(), username: string().key(), role: string().enum(...MEMBERSHIP_ROLES), id: string() }),
   (key: { org_name: string; username: string }) =>
     keyIn(accountRanges.members(key.org_name), key.username.toLowerCase()),
   ({ org_name, username }) => [[accountRanges.membershipsOf(username), org_name.toLowerCase()]],

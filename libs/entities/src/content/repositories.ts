@@ -114,7 +114,13 @@ export const Purge = kind('Purge', item({ scope: string().key() }), ({ scope }: 
 
 export const Collaborator = kind(
   'Collaborator',
-  item({ scope: string().key(), username: string().key(), permission: string().enum(...PERMISSIONS) }),
+  item({
+    scope: string().key(),
+    username: string().key(),
+    permission: string().enum(...PERMISSIONS),
+    /** Where they were a member of the owner: the grant ends with that membership. */
+    membership_id: string().optional(),
+  }),
   ({ scope, username }: Scoped & { username: string }) =>
     keyIn(repoRanges.collaborators(scope), username.toLowerCase()),
   ({ scope, username }) => [[repoRanges.collaborationsOf(username), scope]],
@@ -130,23 +136,24 @@ export const Fork = kind(
     fork_owner: string().key(),
     fork_repo: string(),
     fork_scope: string(),
+    fork_id: number(),
     created_at: string(),
   }),
   ({ scope, fork_owner }: Scoped & { fork_owner: string }) => keyIn(repoRanges.forks(scope), fork_owner.toLowerCase()),
-  ({ scope, fork_owner, fork_scope, created_at }) => [
+  ({ scope, fork_owner, fork_id, created_at }) => [
     [repoRanges.forksByOwner(scope), fork_owner.toLowerCase()],
-    [repoRanges.forksByCreation(scope), `${created_at}#${fork_scope}`],
+    [repoRanges.forksByCreation(scope), `${created_at}#${fork_id}`],
   ],
 );
 export type Fork = ItemOf<typeof Fork>;
 
 export const Star = kind(
   'Star',
-  item({ username: string().key(), created_at: string(), ...placeAttributes }),
+  item({ username: string().key(), repo_id: number(), created_at: string(), ...placeAttributes }),
   ({ username, scope }: Scoped & { username: string }) => keyIn(repoRanges.starsOf(username), scope),
-  ({ username, scope, created_at }) => [
+  ({ username, scope, repo_id, created_at }) => [
     [repoRanges.stargazers(scope), `${created_at}#${username.toLowerCase()}`],
-    [repoRanges.starsByCreation(username), `${created_at}#${scope}`],
+    [repoRanges.starsByCreation(username), `${created_at}#${repo_id}`],
   ],
 );
 export type Star = ItemOf<typeof Star>;

@@ -15,5 +15,8 @@ export function discardUnreadBody(request: FastifyRequest, reply: FastifyReply):
   if (raw.complete) return;
   reply.removeHeader('connection');
   const timer = setTimeout(() => raw.complete || raw.socket.destroy(), MOST_DISCARDING_MS).unref();
-  raw.once('end', () => clearTimeout(timer)).resume();
+  raw
+    .once('end', () => clearTimeout(timer))
+    .unpipe()
+    .resume();
 }

@@ -4,10 +4,13 @@ import { bodyLimitOf, LIMITS, Refusal } from '@crowsnest/contracts';
 import { FastifyAdapter } from '@nestjs/platform-fastify';
 import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
 import { checkAccess, type Doorkeeper } from './access';
+import { tooLarge } from './body-limit';
 import type { ProblemFilter } from './problems';
 
 const SAFE_REQUEST_ID = /^[\w.:-]{1,100}$/;
 const WHOLE_REQUEST_MS = 120_000;
+/** Our own mark for a body that the handler reads from `request.raw`. */
+const UPLOAD = 'application/x-crowsnest-upload';
 
 /** Fastify, set up so that every route has an access rule and a body limit, and gets its body as raw bytes. */
 export function httpAdapter(problems: ProblemFilter, doorkeeper: () => Doorkeeper): FastifyAdapter {
@@ -25,6 +28,7 @@ export function httpAdapter(problems: ProblemFilter, doorkeeper: () => Doorkeepe
 
   fastify.removeAllContentTypeParsers();
   fastify.addContentTypeParser('*', { parseAs: 'buffer' }, (_request, body, done) => done(null, body));
+  fastify.addContentTypeParser(UPLOAD, (_request, _body, done) => done(null));
   fastify.decorateRequest('caller', null).decorateRequest('identity', null);
 
   fastify.addHook('onRoute', (options) => {
@@ -39,7 +43,8 @@ export function httpAdapter(problems: ProblemFilter, doorkeeper: () => Doorkeepe
     request.caller = await doorkeeper().identify(request, route, reply);
     if (!route) throw new Refusal('not-found', `Nothing answers ${request.method} at this path. See /docs.`);
     checkAccess(route, request.caller);
-    acceptAnyContentType(request);
+    if (route.isUpload) leaveUnread(request);
+    else acceptAnyContentType(request);
   });
   return adapter;
 }
@@ -47,6 +52,11 @@ export function httpAdapter(problems: ProblemFilter, doorkeeper: () => Doorkeepe
 function requestIdOf({ headers }: IncomingMessage): string {
   const given = headers['x-request-id'];
   return typeof given === 'string' && SAFE_REQUEST_ID.test(given) ? given : randomUUID();
+}
+
+function leaveUnread(request: FastifyRequest): void {
+  if (Number(request.headers['content-length']) > LIMITS.uploadBytes) throw tooLarge(request);
+  request.headers['content-type'] = UPLOAD;
 }
 
 function acceptAnyContentType({ headers }: FastifyRequest): void {

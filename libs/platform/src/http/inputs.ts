@@ -57,7 +57,7 @@ export function BodyBytes(): ParameterDecorator {
 
 /** Read as JSON whatever the content type says, because `curl -d` calls everything a form. */
 export function ValidBody(schema: z.ZodType): ParameterDecorator {
-  return fromRequest((request) => parseOrRefuse(schema, readJsonObject(decodeText(bodyBytesOf(request)))));
+  return fromRequest((request) => parseOrRefuse(schema, readJsonObject(decodeText(bodyBytesOf(request)) || '{}')));
 }
 
 export function ValidQuery(schema: z.ZodType): ParameterDecorator {

@@ -1,10 +1,6 @@
-import { refusalOf, type Page } from '@crowsnest/contracts';
 import { z } from 'zod';
-
-/** Any text that DynamoDB takes as a sort key. */
-export const sortKeySchema = z
-  .string()
-  .refine((key) => key !== '' && key.isWellFormed() && Buffer.byteLength(key) <= 1_024);
+import type { Page } from './paging';
+import { refusalOf } from './refusal';
 
 /** A list's position, as opaque text. It holds no partition key, so it can never lead into another list. */
 export class Cursors<Position> {

@@ -1,0 +1,112 @@
+import { openAsBlob } from 'node:fs';
+import { open } from 'node:fs/promises';
+import { blob } from 'node:stream/consumers';
+import { NDJSON, ROUTES, type ImportLine, type ImportResult, type TrackedRepository } from '@crowsnest/contracts';
+import { messageOf } from '@crowsnest/flow';
+import type { Command } from 'commander';
+import { ApiClient } from '../client/api-client';
+import { printList, printResult, type Columns, type JsonOption } from '../client/output';
+import { EXIT, Failure } from '../failure';
+import { positiveNumber } from './tickets';
+
+const figure = (count: number): string => count.toLocaleString('en');
+
+const COLUMNS: Columns<TrackedRepository> = {
+  REPOSITORY: (repository) => repository.fullName,
+  STARS: (repository) => figure(repository.currentStars),
+  '7 DAYS': ({ weeklyChange }) =>
+    weeklyChange === null ? null : `${weeklyChange > 0 ? '+' : ''}${figure(weeklyChange)}`,
+};
+
+export function addStarCommands(program: Command): void {
+  const stars = program.command('stars').description('import, export and rank star history');
+  stars
+    .command('import')
+    .description('import a CSV with the columns date, repo and stars (admin)')
+    .argument('<file>', 'plain or gzipped; - is standard input')
+    .option('--date-format <order>', 'DMY or MDY, for dates that could be read two ways')
+    .option('--json', 'print the result as JSON')
+    .action(importFile);
+  stars
+    .command('export')
+    .description("print a repository's star history as CSV")
+    .argument('<repo>', 'owner/name')
+    .action(exportSeries);
+  stars
+    .command('top')
+    .description('list the repositories that won the most stars in 7 days')
+    .option('--limit <count>', 'at most this many', positiveNumber, 20)
+    .option('--json', 'print a JSON array')
+    .action(async (options: JsonOption & { limit: number }) => {
+      printList(
+        options,
+        await new ApiClient().list(ROUTES.listRepositories, { sort: 'weeklyChange' }, options.limit),
+        COLUMNS,
+        'Nothing is tracked or imported.',
+      );
+    });
+}
+
+async function importFile(path: string, { dateFormat, json }: JsonOption & { dateFormat?: string }): Promise<void> {
+  const lines = new ApiClient().lines(ROUTES.importStarMetrics, {
+    query: { dateFormat },
+    body: await contentsOf(path),
+    accept: NDJSON,
+  });
+  const progress = new Progress();
+  for await (const text of lines) {
+    const line = JSON.parse(text) as ImportLine;
+    if ('done' in line) progress.show(line.done, line.total);
+    else if ('error' in line) throw new Failure(EXIT.unavailable, line.error);
+    else return printResult({ json }, line.result, summaryOf(line.result));
+  }
+  throw new Failure(EXIT.unavailable, 'The server went away during the import. It is safe to run it again.');
+}
+
+async function exportSeries(repo: string): Promise<void> {
+  const client = new ApiClient();
+  const [found] = await client.list(ROUTES.listRepositories, { repo });
+  if (!found) throw new Failure(EXIT.refused, `${repo} is neither tracked nor imported.`);
+  for await (const line of client.lines(ROUTES.listStarMetrics, {
+    id: String(found.githubRepoId),
+    query: { format: 'csv' },
+  }))
+    console.log(line);
+}
+
+/** A plain file is read as it is sent. */
+async function contentsOf(path: string): Promise<Blob> {
+  try {
+    if (path === '-') return await blob(process.stdin);
+    const file = await open(path);
+    if (!(await file.stat()).isFile()) return await blob(file.createReadStream());
+    await file.close();
+    return await openAsBlob(path);
+  } catch (error) {
+    throw new Failure(EXIT.usage, `Cannot read ${path}: ${messageOf(error)}`);
+  }
+}
+
+function summaryOf({ rows, repositories, spikes, breakouts, coldStarts, declines, message }: ImportResult): string[] {
+  return [
+    `Imported ${figure(rows)} rows of ${figure(repositories)} repositories.`,
+    `Spikes: ${spikes}. Breakouts: ${breakouts}. Cold starts: ${coldStarts}. Declines: ${declines}.`,
+    ...(message ? [message] : []),
+  ];
+}
+
+/** On standard error: one line that is redrawn on a terminal, else a line for each tenth. */
+class Progress {
+  private shown = -1;
+
+  show(done: number, total: number): void {
+    const { isTTY } = process.stderr;
+    const step = isTTY ? 1 : 10;
+    const percent = step * Math.floor((100 * done) / total / step);
+    if (percent === this.shown) return;
+    this.shown = percent;
+    process.stderr.write(
+      `${isTTY ? '\r' : ''}${percent}% of ${figure(total)} rows${isTTY && done < total ? '' : '\n'}`,
+    );
+  }
+}

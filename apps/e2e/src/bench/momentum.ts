@@ -1,0 +1,95 @@
+import { existsSync, readFileSync } from 'node:fs';
+import type { ImportResult } from '@crowsnest/contracts';
+import { pause } from '@crowsnest/flow';
+import { Cleanup, Installation, nodeIdOf } from '@crowsnest/testing';
+import { Observatory } from '../momentum/observatory';
+
+export interface ImportMeasurement {
+  readonly rows: number;
+  readonly seconds: number;
+  /** Of a request for radars, sent again and again meanwhile. */
+  readonly slowestOtherMs: number;
+}
+
+/** With no file, it makes up 250,000 rows. */
+export async function measureImport(path: string | undefined): Promise<ImportMeasurement> {
+  if (path && !existsSync(path)) throw new Error(`There is no file ${path}`);
+  const cleanup = new Cleanup();
+  try {
+    const api = await new Installation(cleanup, { CROWSNEST_METRIC_RETENTION_DAYS: '0' }).start();
+    const body = path ? readFileSync(path) : madeUpCsv();
+    const startedAt = performance.now();
+    let [isDone, slowestOtherMs] = [false, 0];
+    const importing = api.post<ImportResult>('/api/v1/star-metrics/import', body).finally(() => (isDone = true));
+    while (!isDone) {
+      const askedAt = performance.now();
+      if ((await api.get('/api/v1/radars')).status !== 200) throw new Error('Another route failed during the import');
+      slowestOtherMs = Math.max(slowestOtherMs, performance.now() - askedAt);
+      await pause(50);
+    }
+    const { status, body: result } = await importing;
+    if (status !== 200) throw new Error(`The import was answered with ${JSON.stringify(result)}`);
+    return { rows: result.rows, seconds: (performance.now() - startedAt) / 1000, slowestOtherMs };
+  } finally {
+    await cleanup.run();
+  }
+}
+
+function madeUpCsv(): string {
+  const rows = Array.from({ length: 250_000 }, (_, index) => {
+    const [day, repo] = [Math.floor(index / 3_500), index % 3_500];
+    return `${new Date(Date.UTC(2025, 0, 1 + day)).toISOString().slice(0, 10)},acme/repo-${repo},${1_000 + day * (repo % 40)}`;
+  });
+  return ['date,repo,stars', ...rows].join('\n');
+}
+
+export interface SyncMeasurement {
+  readonly points: number;
+  readonly restCalls: number;
+  readonly seconds: number;
+}
+
+/** The first day's sync reads each repository's releases. The day that is measured is the next, on which only stars change. */
+export async function measureQuietDay(repos: number): Promise<SyncMeasurement> {
+  const cleanup = new Cleanup();
+  try {
+    const world = await Observatory.open(cleanup);
+    const { github } = world;
+    const { radar } = await world.watcher();
+    const issues = [
+      { createdAt: '2027-01-01T00:00:00Z' },
+      { createdAt: '2027-03-01T00:00:00Z', closedAt: '2027-03-09T00:00:00Z' },
+    ];
+    const all = Array.from({ length: repos }, (_, id) =>
+      github.addRepo({ issues, releases: id % 10 ? [] : [{ id, tag: 'v1.0.0', publishedAt: '2027-01-01T00:00:00Z' }] }),
+    );
+    // Straight into the tables, as if many users had each filled their radars yesterday.
+    await world.query(
+      `WITH added AS (
+         INSERT INTO repositories (github_id, node_id, owner, name, created_at, last_wanted_at, history_day)
+         SELECT id, node_id, 'acme', 'repo-' || id, $3, $3, extract(epoch FROM $3::timestamptz) / 86400 FROM unnest($1::bigint[], $2::text[]) AS r(id, node_id)
+         RETURNING github_id
+       ) INSERT INTO radar_repos (radar_id, github_repo_id, added_at) SELECT $4, github_id, $3 FROM added`,
+      ...[all.map(({ id }) => id), all.map(nodeIdOf), world.now(), radar.slice(-36)],
+    );
+    await world.sync();
+
+    for (const repo of all) repo.stars += repo.id % 20;
+    github.calls.length = github.points = 0;
+    const startedAt = performance.now();
+    await world.nextDay();
+    const seconds = (performance.now() - startedAt) / 1000;
+    const [{ count } = { count: 0 }] = await world.query<{ count: number }>(
+      'SELECT count(*) FROM star_metrics WHERE recorded_at = $1 AND daily_change IS NOT NULL',
+      `${world.date()}T00:00Z`,
+    );
+    if (count !== repos) throw new Error(`${count} of ${repos} repositories got their snapshot`);
+    return {
+      points: github.points,
+      restCalls: github.calls.filter((call) => !call.endsWith('/graphql')).length,
+      seconds,
+    };
+  } finally {
+    await cleanup.run();
+  }
+}

@@ -1,0 +1,253 @@
+import { momentumEventSchema, TOPICS } from '@crowsnest/contracts';
+import { Cleanup, eventually, recordTopic, valuesOf } from '@crowsnest/testing';
+import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, it } from '@jest/globals';
+import { Observatory } from './observatory';
+
+describe.each([
+  ['with a token', {}],
+  ['with no token', { GITHUB_TOKEN: '' }],
+])('%s', (_, settings) => {
+  const hasToken = !('GITHUB_TOKEN' in settings);
+  const cleanup = new Cleanup();
+  let world, github, published, me;
+  beforeAll(async () => {
+    ({ github } = world = await Observatory.open(cleanup, () => settings));
+    published = recordTopic(world.host.bus, TOPICS.momentumEvents, cleanup);
+  });
+  beforeEach(async () => void (me = await world.watcher()));
+  afterEach(async () => {
+    Object.assign(github, { trouble: undefined, mostNodes: 100 });
+    world.pass({ hours: 24 });
+    await me.api.send('DELETE', me.radar);
+    expect(github.faults).toEqual([]);
+  });
+  afterAll(() => cleanup.run());
+
+  const withToken = hasToken ? it : () => undefined;
+  const hoursAgo = (hours) => new Date(world.now().getTime() - hours * 3_600_000).toISOString();
+  const series = ({ id }, name = 'stars') => me.api.all(`/api/v1/repositories/${id}/${name}`);
+  const counts = async (repo) => (await series(repo)).map(({ starCount }) => starCount);
+  const listed = async ({ id }) =>
+    (await me.api.all(`${me.radar}/repos`)).find(({ githubRepoId }) => githubRepoId === id);
+  const activity = async () =>
+    (await me.api.all('/api/v1/activity', 2)).map(
+      ({ type, occurredAt, release }) => `${type} ${release?.tagName ?? occurredAt.slice(0, 10)}`,
+    );
+
+  async function tracked(fields) {
+    const repo = github.addRepo(fields);
+    await me.track(repo.id);
+    await eventually(async () => expect((await listed(repo)).syncState).not.toBe('syncing'));
+    return repo;
+  }
+
+  async function announced({ id }) {
+    await eventually(async () => expect(await world.query('SELECT * FROM outbox')).toEqual([]));
+    const [{ events }] = await world.query('SELECT events FROM repositories WHERE github_id = $1', id);
+    return eventually(() => {
+      const own = valuesOf(published)
+        .filter(({ subject }) => subject === String(id))
+        .map((event) => momentumEventSchema.parse(event));
+      expect(own.map(({ subjectsequence }) => subjectsequence)).toEqual(
+        Array.from({ length: events }, (_, index) => index + 1),
+      );
+      return own.map(({ data: { activity } }) => activity.release?.tagName ?? activity.type);
+    });
+  }
+
+  it('takes one snapshot a UTC day, and keeps history over a rename, apart from whoever takes the name', async () => {
+    const repo = await tracked({ name: 'acme/first' });
+    Object.assign(repo, { stars: 1_010, name: 'moved/second' });
+    github.addRepo({ name: 'acme/first', stars: 5 });
+    await world.sync();
+    await world.nextDay();
+    repo.stars = 1_020;
+    await world.sync();
+    expect(await series(repo)).toMatchObject([
+      { starCount: 1_000 },
+      { recordedAt: `${world.date()}T00:00:00.000Z`, starCount: 1_010, dailyChange: 10, growthRate: 1 },
+    ]);
+    expect(await listed(repo)).toMatchObject({ fullName: 'moved/second', currentStars: 1_010 });
+    expect(await me.api.all('/api/v1/repositories?repo=acme/first')).toEqual([]);
+  });
+
+  it('counts issues without pull requests, and velocity by when they closed, through every page', async () => {
+    const issues = [
+      ...Array(3).fill({ createdAt: hoursAgo(50) }),
+      ...Array(2).fill({ createdAt: hoursAgo(50), isPull: true }),
+      ...Array(105).fill({ createdAt: hoursAgo(30), closedAt: hoursAgo(20) }),
+      { createdAt: hoursAgo(900), closedAt: hoursAgo(1), isPull: true },
+      { createdAt: hoursAgo(900), closedAt: hoursAgo(800), updatedAt: hoursAgo(1) },
+    ];
+    expect(await series(await tracked({ issues }), 'issues')).toMatchObject([
+      { openCount: 3, closedCount: 106, totalCount: 109, velocity: 15, avgCloseTime: 10 },
+    ]);
+  });
+
+  it('announces each release once, none from the first sync, and no draft', async () => {
+    const draft = { id: 3, tag: 'core@2.0.0-rc.1', isPrerelease: true, body: 'Notes\u0000' };
+    const repo = await tracked({
+      releases: [
+        draft,
+        { id: 1, tag: 'nightly', publishedAt: hoursAgo(5) },
+        { id: 2, tag: 'v1.0.0', publishedAt: hoursAgo(9) },
+      ],
+    });
+    expect(await series(repo, 'releases')).toMatchObject([{ version: '1.0.0', name: null }, { version: 'nightly' }]);
+
+    draft.publishedAt = hoursAgo(2);
+    repo.releases[1] = { id: 4, tag: 'nightly', publishedAt: hoursAgo(1) };
+    await world.nextDay();
+    github.calls.length = 0;
+    await world.nextDay();
+    expect(github.calls.filter((call) => call.endsWith('/releases'))).toEqual(
+      hasToken ? [] : [`304 /repos/${repo.name}/releases`],
+    );
+    expect(await activity()).toEqual(['release nightly', 'release core@2.0.0-rc.1']);
+    expect(await announced(repo)).toEqual(['core@2.0.0-rc.1', 'nightly']);
+    expect((await series(repo, 'releases'))[2]).toMatchObject({
+      version: '2.0.0-rc.1',
+      isPrerelease: true,
+      body: 'Notes',
+    });
+  });
+
+  it('fills in the past and missed days, whose signals count and show, but are not announced', async () => {
+    const history = { [world.date(-12)]: 500, [world.date()]: 7 };
+    const repo = await tracked({ history, createdAt: `${world.date(-30)}T08:00:00Z` });
+    const past = await series(repo);
+    expect([
+      past.length,
+      past.filter(({ isBackfilled }) => isBackfilled).length,
+      past[0].starCount,
+      past.at(-2).starCount,
+    ]).toEqual([31, 30, 493, 993]);
+    const leap = world.date(-12);
+
+    history[world.date(1)] = 2;
+    history[world.date(3)] = 98;
+    repo.stars += 100;
+    world.pass({ days: 2 });
+    await world.nextDay();
+    expect((await counts(repo)).slice(-4)).toEqual([1_000, 1_002, 1_002, 1_100]);
+    expect((await activity()).sort()).toEqual([`breakout ${leap}`, `breakout ${world.date()}`, `spike ${leap}`].sort());
+    expect(await announced(repo)).toEqual(['breakout']);
+  });
+
+  it("lets one repository's 404 or block stop no other, erase nothing and store no zero", async () => {
+    const [gone, blocked, healthy] = [await tracked(), await tracked(), await tracked()];
+    [gone.trouble, blocked.trouble] = [404, 451];
+    await world.nextDay();
+    expect([await counts(gone), await counts(blocked), await counts(healthy)]).toEqual([
+      [1_000],
+      [1_000],
+      [1_000, 1_000],
+    ]);
+    expect([await listed(gone), await listed(blocked)]).toMatchObject([
+      { syncState: 'failed', syncError: expect.stringContaining('404'), currentStars: 1_000 },
+      { syncState: 'failed', syncError: expect.stringContaining('451: Repository access blocked (dmca)') },
+    ]);
+    expect((await me.api.get(`/api/v1/repositories/${gone.id}`)).body).toMatchObject({
+      isStale: true,
+      syncState: 'failed',
+    });
+  });
+
+  it.each([['spent', 'RATE_LIMITED', 30], ...(hasToken ? [['spent', 'RATE_LIMIT', 30]] : []), ['secondary', '', 2]])(
+    'is silent until a %s limit lifts (%s), and then carries on',
+    async (trouble, limitError, minutes) => {
+      const repo = await tracked();
+      Object.assign(github, { trouble, limitError });
+      await world.nextDay();
+      expect(await listed(repo)).toMatchObject({
+        syncState: 'failed',
+        syncError: expect.stringContaining('rate limit'),
+      });
+
+      github.trouble = undefined;
+      github.calls.length = 0;
+      world.pass({ minutes: minutes - 1 });
+      await world.sync();
+      expect([(await me.api.post(`/api/v1/repositories/${repo.id}/refresh`)).status, github.calls]).toEqual([503, []]);
+      world.pass({ minutes: 2 });
+      await world.sync();
+      expect([await counts(repo), (await listed(repo)).syncState]).toEqual([[1_000, 1_000], 'synced']);
+    },
+  );
+
+  it('caches for an hour, revalidates by ETag, refreshes on demand, and serves stale for 7 days', async () => {
+    const repo = await tracked();
+    const get = async (time = {}) => {
+      world.pass(time);
+      github.calls.length = 0;
+      return (await me.api.get(`/api/v1/repositories/${repo.id}`)).body;
+    };
+    repo.stars = 1_001;
+    expect([await get({ minutes: 59 }), github.calls]).toMatchObject([
+      { currentStars: 1_000, isStale: false, ageSeconds: 3_540 },
+      [],
+    ]);
+    expect(await get({ minutes: 1 })).toMatchObject({ currentStars: 1_001, ageSeconds: 0 });
+    expect([await get({ hours: 1 }), github.calls]).toMatchObject([
+      { ageSeconds: 0 },
+      [`304 /repositories/${repo.id}`],
+    ]);
+    repo.stars = 1_002;
+    expect((await me.api.post(`/api/v1/repositories/${repo.id}/refresh`)).body.currentStars).toBe(1_002);
+
+    github.trouble = 'down';
+    expect(await get({ days: 7 })).toMatchObject({ currentStars: 1_002, isStale: true, ageSeconds: 7 * 86_400 });
+    expect(await get({ hours: 1 })).toMatchObject({ status: 503, code: 'github-unavailable' });
+  });
+
+  withToken('holds a glitch as a gap, and believes the third', async () => {
+    const repo = await tracked();
+    const seen = [];
+    for (const stars of [0, 1_004, 10, 10, 10]) {
+      repo.stars = stars;
+      await world.nextDay();
+      seen.push((await listed(repo)).currentStars);
+    }
+    expect([seen, await counts(repo)]).toEqual([
+      [1_000, 1_004, 1_004, 1_004, 10],
+      [1_000, 1_004, 10],
+    ]);
+  });
+
+  withToken(
+    'takes the good slots of an answer with errors, tries a null again, and halves a query that times out',
+    async () => {
+      const repos = [];
+      for (let count = 0; count < 5; count++) repos.push(await tracked());
+      repos[0].trouble = 'null';
+      github.mostNodes = 2;
+      await world.nextDay();
+      expect(await Promise.all(repos.map(async (repo) => (await counts(repo)).length))).toEqual([1, 2, 2, 2, 2]);
+      repos[0].trouble = undefined;
+      world.pass({ minutes: 1 });
+      await world.sync();
+      expect(await counts(repos[0])).toEqual([1_000, 1_000]);
+    },
+  );
+
+  withToken('runs once among racing jobs, and takes over what a dead replica had claimed', async () => {
+    const [repo, claimed] = [await tracked(), await tracked()];
+    world.pass({ days: 1 });
+    const until = new Date(world.now().getTime() + 5 * 60_000);
+    await world.query(
+      "UPDATE repositories SET sync_state = 'syncing', next_sync_at = $2 WHERE github_id = $1",
+      claimed.id,
+      until,
+    );
+    github.calls.length = 0;
+    await Promise.all([world.sync(), world.sync(), world.sync()]);
+    expect([github.calls, await counts(repo), await counts(claimed)]).toEqual([
+      ['200 /graphql'],
+      [1_000, 1_000],
+      [1_000],
+    ]);
+    world.pass({ minutes: 5 });
+    await world.sync();
+    expect(await counts(claimed)).toEqual([1_000, 1_000]);
+  });
+});

@@ -1,0 +1,13 @@
+import { LIMITS, type User } from '@crowsnest/contracts';
+
+const DAY_MS = 86_400_000;
+
+/** Past its 30 days an account is gone, even before its data has been removed. */
+export function stateOf({ deletedAt }: User, now: Date): 'active' | 'deleted' | 'gone' {
+  if (deletedAt === undefined) return 'active';
+  return now.getTime() - Date.parse(deletedAt) < LIMITS.recoveryDays * DAY_MS ? 'deleted' : 'gone';
+}
+
+export function sessionEnd(now: Date): Date {
+  return new Date(now.getTime() + LIMITS.sessionDays * DAY_MS);
+}

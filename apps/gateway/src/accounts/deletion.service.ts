@@ -1,0 +1,65 @@
+import { loginSchema, Refusal, type Caller, type User } from '@crowsnest/contracts';
+import { LOST_RACE, retryLostRaces } from '@crowsnest/flow';
+import { Chore, ServiceContext } from '@crowsnest/platform';
+import { Injectable } from '@nestjs/common';
+import { Authenticator } from '../access/authenticator';
+import { stateOf } from './account-state';
+import { AccountsStore, type Account } from './accounts.store';
+import { ADMIN_LOGIN } from './users.service';
+
+const PURGE_EVERY_MS = 60 * 60_000;
+
+/** Deletes and recovers accounts, and as a chore purges those whose 30 days have passed. */
+@Injectable()
+export class DeletionService extends Chore {
+  constructor(
+    private readonly context: ServiceContext,
+    private readonly store: AccountsStore,
+    private readonly authenticator: Authenticator,
+  ) {
+    super(context, PURGE_EVERY_MS, 'Cannot purge deleted accounts yet');
+  }
+
+  /** The built-in admin stays, so there is always one, whatever races. */
+  async delete(login: string, caller: Caller): Promise<void> {
+    await this.change(
+      login,
+      ({ user }) => {
+        if (user.login === ADMIN_LOGIN)
+          throw new Refusal(
+            'last-admin',
+            'The user admin cannot be deleted: it is the last admin that is sure to be there.',
+          );
+        return user.deletedAt ? undefined : { ...user, deletedAt: this.context.now().toISOString() };
+      },
+      caller.login,
+    );
+  }
+
+  /** Its tokens work again. */
+  recover(login: string, actor: string): Promise<User> {
+    return this.change(login, ({ user }) => (user.deletedAt ? { ...user, deletedAt: undefined } : undefined), actor);
+  }
+
+  async run(signal: AbortSignal): Promise<void> {
+    for await (const { user } of this.store.deletedAccounts()) {
+      if (signal.aborted) return;
+      if (stateOf(user, this.context.now()) === 'gone') await this.store.purge(user.login);
+    }
+  }
+
+  private async change(login: string, decide: (account: Account) => User | undefined, actor: string): Promise<User> {
+    const user = await retryLostRaces(async () => {
+      const account = loginSchema.safeParse(login).success ? await this.store.getAccount(login) : undefined;
+      if (!account || stateOf(account.user, this.context.now()) === 'gone') {
+        throw new Refusal('not-found', 'There is no such user, or they were deleted over 30 days ago.');
+      }
+      const after = decide(account);
+      if (!after) return account.user;
+      const type = after.deletedAt ? 'crowsnest.user.deleted.v1' : 'crowsnest.user.recovered.v1';
+      return (await this.store.updateUser({ ...account, user: after }, type, actor)) ? after : LOST_RACE;
+    });
+    this.authenticator.forgetAll();
+    return user;
+  }
+}

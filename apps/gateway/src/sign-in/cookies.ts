@@ -1,0 +1,19 @@
+import { parse, serialize } from 'cookie';
+import type { FastifyReply, FastifyRequest } from 'fastify';
+
+export const SESSION_COOKIE = 'crowsnest_session';
+/** Holds the state and the PKCE verifier while the browser is at GitHub. */
+export const FLOW_COOKIE = 'crowsnest_sign_in';
+
+export function cookieOf({ headers }: FastifyRequest, name: string): string | undefined {
+  return parse(headers.cookie ?? '')[name] || undefined;
+}
+
+/** Lax, so that it comes along when GitHub sends the browser back. No time clears it. */
+export function setCookie(reply: FastifyReply, publicUrl: string, name: string, value = '', seconds = 0): void {
+  const secure = publicUrl.startsWith('https:');
+  void reply.header(
+    'set-cookie',
+    serialize(name, value, { httpOnly: true, sameSite: 'lax', secure, path: '/', maxAge: seconds }),
+  );
+}

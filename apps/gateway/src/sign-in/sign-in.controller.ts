@@ -1,0 +1,61 @@
+import { LIMITS, Refusal, ROUTES } from '@crowsnest/contracts';
+import { publicUrlOf, Serves, ServiceContext } from '@crowsnest/platform';
+import { randomSecret } from '@crowsnest/settings';
+import { Controller, Res } from '@nestjs/common';
+import type { FastifyReply } from 'fastify';
+import { cookieOf, FLOW_COOKIE, SESSION_COOKIE, setCookie } from './cookies';
+import { GithubOauth } from './github-oauth';
+import { SignInService } from './sign-in.service';
+
+/** As long as GitHub's code lasts. */
+const FLOW_SECONDS = 600;
+
+@Controller()
+export class SignInController {
+  constructor(
+    private readonly context: ServiceContext,
+    private readonly signIns: SignInService,
+  ) {}
+
+  @Serves(ROUTES.startGithubSignIn)
+  async start(@Res() reply: FastifyReply): Promise<void> {
+    const { oauth, publicUrl, redirectUri } = this.setUp(reply);
+    const [state, verifier] = [randomSecret(), randomSecret()];
+    setCookie(reply, publicUrl, FLOW_COOKIE, `${state}.${verifier}`, FLOW_SECONDS);
+    await reply.redirect(oauth.authorizeUrl({ state, verifier, redirectUri }), 302);
+  }
+
+  @Serves(ROUTES.finishGithubSignIn)
+  async finish(@Res() reply: FastifyReply): Promise<void> {
+    const { oauth, publicUrl, redirectUri } = this.setUp(reply);
+    const query = reply.request.query as Record<string, unknown>;
+    const [state, verifier] = cookieOf(reply.request, FLOW_COOKIE)?.split('.') ?? [];
+    if (!state || !verifier || query.state !== state)
+      throw new Refusal('bad-input', 'This browser did not start this sign-in, or took too long. Start again.');
+    setCookie(reply, publicUrl, FLOW_COOKIE);
+    if (typeof query.code !== 'string') throw new Refusal('unauthenticated', 'The sign-in was cancelled at GitHub.');
+
+    const secret = await this.signIns.signIn(await oauth.profileFor(query.code, { state, verifier, redirectUri }));
+    setCookie(reply, publicUrl, SESSION_COOKIE, secret, LIMITS.sessionDays * 86_400);
+    await reply.redirect(`${publicUrl}/`, 302);
+  }
+
+  @Serves(ROUTES.signOut)
+  async signOut(@Res({ passthrough: true }) reply: FastifyReply): Promise<void> {
+    await this.signIns.signOut(cookieOf(reply.request, SESSION_COOKIE));
+    setCookie(reply, publicUrlOf(reply.request, this.context.settings.publicUrl), SESSION_COOKIE);
+  }
+
+  private setUp(reply: FastifyReply): { oauth: GithubOauth; publicUrl: string; redirectUri: string } {
+    const { github, publicUrl: setting } = this.context.settings;
+    if (!github.signIn)
+      throw new Refusal('not-found', 'Signing in with GitHub is not set up (CROWSNEST_GITHUB_CLIENT_ID).');
+    const publicUrl = publicUrlOf(reply.request, setting);
+    void reply.header('cache-control', 'no-store');
+    return {
+      oauth: new GithubOauth(github, github.signIn),
+      publicUrl,
+      redirectUri: publicUrl + ROUTES.finishGithubSignIn.path,
+    };
+  }
+}

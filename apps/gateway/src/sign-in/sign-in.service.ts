@@ -1,0 +1,75 @@
+import { randomUUID } from 'node:crypto';
+import { isDeepStrictEqual } from 'node:util';
+import type { GithubProfile, User } from '@crowsnest/contracts';
+import { LOST_RACE, retryLostRaces } from '@crowsnest/flow';
+import { ServiceContext } from '@crowsnest/platform';
+import { Injectable } from '@nestjs/common';
+import { Authenticator } from '../access/authenticator';
+import { sessionEnd, stateOf } from '../accounts/account-state';
+import { AccountsStore } from '../accounts/accounts.store';
+import { hashOf, idInSecret, makeSecret } from '../accounts/token-secret';
+import { isReserved } from '../accounts/users.service';
+import { SessionsStore } from './sessions.store';
+
+@Injectable()
+export class SignInService {
+  constructor(
+    private readonly context: ServiceContext,
+    private readonly accounts: AccountsStore,
+    private readonly sessions: SessionsStore,
+    private readonly authenticator: Authenticator,
+  ) {}
+
+  /** Returns a new session's secret. */
+  async signIn(github: GithubProfile): Promise<string> {
+    const { login } = await retryLostRaces(() => this.userFor(github));
+    const id = randomUUID();
+    const secret = makeSecret(id);
+    await this.sessions.add({ id, login, secretHash: hashOf(secret) }, sessionEnd(this.context.now()));
+    this.authenticator.forgetAll();
+    return secret;
+  }
+
+  async signOut(secret: string | undefined): Promise<void> {
+    const id = secret && (await this.authenticator.authenticate(secret, 'session')) && idInSecret(secret);
+    if (!id) return;
+    await this.sessions.remove(id);
+    this.authenticator.forget(id);
+  }
+
+  /** By GitHub's id alone: a user here with the same name may be someone else. Signing in recovers a deleted account. */
+  private async userFor(github: GithubProfile): Promise<User | typeof LOST_RACE> {
+    const now = this.context.now();
+    const known = await this.accounts.getAccountOf(github);
+    if (known && stateOf(known.user, now) === 'gone')
+      return this.accounts.purge(known.user.login).then(() => LOST_RACE);
+    if (!known) {
+      const user: User = {
+        id: randomUUID(),
+        login: await this.freeLogin(github),
+        role: 'member',
+        createdAt: now.toISOString(),
+        github,
+      };
+      return (await this.accounts.addUser(user, user.login)) ? user : LOST_RACE;
+    }
+    const { deletedAt, login } = known.user;
+    if (!deletedAt && isDeepStrictEqual(known.user.github, JSON.parse(JSON.stringify(github)))) return known.user;
+    const user = { ...known.user, github, deletedAt: undefined };
+    const type = deletedAt ? 'crowsnest.user.recovered.v1' : 'crowsnest.user.updated.v1';
+    return (await this.accounts.updateUser({ ...known, user }, type, login)) ? user : LOST_RACE;
+  }
+
+  /** GitHub has older logins, such as `foo-` and `octocat_acme`, that a new one could not be. */
+  private async freeLogin({ login }: GithubProfile): Promise<string> {
+    for (let number = 1; ; number++) {
+      const suffix = number > 1 ? `-${number}` : '';
+      const stem =
+        login
+          .slice(0, 39 - suffix.length)
+          .replace(/[_-]+/g, '-')
+          .replace(/^-|-$/g, '') || 'user';
+      if (!isReserved(stem + suffix) && !(await this.accounts.isNameTaken(stem + suffix))) return stem + suffix;
+    }
+  }
+}

@@ -1,0 +1,18 @@
+import { ROUTES, type Activity, type Caller, type Page, type PageQuery } from '@crowsnest/contracts';
+import { CurrentCaller, Serves, ValidQuery } from '@crowsnest/platform';
+import { Controller } from '@nestjs/common';
+import { Database } from '../database/database';
+import { listActivity } from './activity.store';
+
+@Controller()
+export class ActivityController {
+  constructor(private readonly database: Database) {}
+
+  @Serves(ROUTES.listActivity)
+  list(
+    @ValidQuery(ROUTES.listActivity.query) query: PageQuery,
+    @CurrentCaller() caller: Caller,
+  ): Promise<Page<Activity>> {
+    return this.database.asUser(caller, (sql) => listActivity(sql, query));
+  }
+}

@@ -1,0 +1,70 @@
+import { numberedEvent, type Activity, type MomentumEvent, type Page, type PageQuery } from '@crowsnest/contracts';
+import { asJson, type Sql } from '../database/database';
+import { readPage } from '../database/paging';
+
+export interface NewActivity extends Pick<Activity, 'type' | 'occurredAt'> {
+  readonly repositoryId: string;
+  /** A signal's day, or a release's id. Each happens once. */
+  readonly subject: number;
+  readonly details: Pick<Activity, 'metric' | 'release'>;
+  readonly isAnnounced: boolean;
+}
+
+interface ActivityRow {
+  id: string;
+  repository_id: string;
+  type: Activity['type'];
+  occurred_at: Date;
+  details: NewActivity['details'];
+  github_id: number;
+  full_name: string;
+}
+
+/** Announces, in the same transaction, what is new and should be. The caller holds the repositories' row locks. */
+export async function addActivity(sql: Sql, activity: readonly NewActivity[]): Promise<void> {
+  if (activity.length === 0) return;
+  const due = await sql.query<(ActivityRow & { is_private: boolean; events: number })[]>(
+    `WITH added AS (
+       INSERT INTO activity (repository_id, type, subject, occurred_at, details, is_announced)
+       SELECT * FROM jsonb_to_recordset($1)
+         AS a("repositoryId" uuid, type text, subject bigint, "occurredAt" timestamptz, details jsonb, "isAnnounced" boolean)
+       ON CONFLICT DO NOTHING RETURNING *
+     )
+     SELECT added.*, github_id, full_name, is_private, events FROM added JOIN repositories r ON r.id = repository_id
+     WHERE is_announced ORDER BY occurred_at, subject, type`,
+    [asJson(activity)],
+  );
+  if (due.length === 0) return;
+
+  const numbers = new Map<string, number>();
+  const events = due.map((row): MomentumEvent => {
+    const number = (numbers.get(row.repository_id) ?? row.events) + 1;
+    numbers.set(row.repository_id, number);
+    const data = { activity: present(row), isPrivate: row.is_private };
+    return numberedEvent('momentum', number, {
+      type: `crowsnest.momentum.${row.type}.v1`,
+      time: data.activity.occurredAt,
+      subject: String(row.github_id),
+      data,
+    });
+  });
+  await sql.query('INSERT INTO outbox (subject, event) SELECT * FROM unnest($1::text[], $2::text[])', [
+    events.map(({ subject }) => subject),
+    events.map((event) => JSON.stringify(event)),
+  ]);
+  await sql.query(
+    'UPDATE repositories r SET events = n.events FROM unnest($1::uuid[], $2::integer[]) AS n(id, events) WHERE r.id = n.id',
+    [[...numbers.keys()], [...numbers.values()]],
+  );
+}
+
+/** Row-level security keeps it to the caller's radars. */
+export function listActivity(sql: Sql, query: PageQuery): Promise<Page<Activity>> {
+  const select = `SELECT a.*, github_id, full_name, extract(epoch FROM occurred_at) AS rank, a.id::text AS tie
+    FROM activity a JOIN repositories r ON r.id = repository_id WHERE github_id IN (SELECT github_repo_id FROM radar_repos)`;
+  return readPage(sql, { name: 'activity', select, parameters: [], isDescending: true }, query, present);
+}
+
+function present({ id, type, occurred_at, github_id, full_name, details }: ActivityRow): Activity {
+  return { id, type, occurredAt: occurred_at.toISOString(), githubRepoId: github_id, fullName: full_name, ...details };
+}

@@ -1,0 +1,37 @@
+import { serializedEventMessage } from '@crowsnest/bus';
+import { TOPICS } from '@crowsnest/contracts';
+import { Chore, ServiceContext } from '@crowsnest/platform';
+import { Injectable } from '@nestjs/common';
+import { Database } from '../database/database';
+
+const SWEEP_EVERY_MS = 15_000;
+const EVENTS_PER_PUBLISH = 500;
+
+/** Publishes the outbox, oldest first. Replicas may overlap: consumers skip the numbers that they have applied. */
+@Injectable()
+export class OutboxRelay extends Chore {
+  constructor(
+    private readonly context: ServiceContext,
+    private readonly database: Database,
+  ) {
+    super(context, SWEEP_EVERY_MS, 'Cannot publish the outbox yet');
+  }
+
+  async run(signal: AbortSignal): Promise<void> {
+    while (!signal.aborted) {
+      const unsent = await this.database.asService((sql) =>
+        sql.query<{ position: number; subject: string; event: string }[]>(
+          `SELECT * FROM outbox ORDER BY position LIMIT ${EVENTS_PER_PUBLISH}`,
+        ),
+      );
+      if (unsent.length === 0) return;
+      await this.context.bus.publish(
+        TOPICS.momentumEvents,
+        unsent.map(({ subject, event }) => serializedEventMessage(subject, event)),
+      );
+      await this.database.asService((sql) =>
+        sql.query('DELETE FROM outbox WHERE position = ANY ($1)', [unsent.map(({ position }) => position)]),
+      );
+    }
+  }
+}

@@ -1,0 +1,63 @@
+import { GithubClient } from '@crowsnest/github';
+import { Health, ServiceContext, type ServiceDefinition } from '@crowsnest/platform';
+import { Module, type OnApplicationShutdown, type OnModuleInit } from '@nestjs/common';
+import { ActivityController } from './activity/activity.controller';
+import { OutboxRelay } from './activity/outbox-relay';
+import { Database } from './database/database';
+import { ImportController } from './import/import.controller';
+import { ImportService } from './import/import.service';
+import { RadarsController } from './radars/radars.controller';
+import { RadarsService } from './radars/radars.service';
+import { RepositoriesController } from './repositories/repositories.controller';
+import { RepositoriesService } from './repositories/repositories.service';
+import { Retention } from './retention/retention';
+import { StarredController } from './starred/starred.controller';
+import { StarredService } from './starred/starred.service';
+import { Syncer } from './sync/syncer';
+import { UsersConsumer } from './users/users.consumer';
+
+@Module({
+  controllers: [
+    ActivityController,
+    ImportController,
+    RadarsController,
+    RepositoriesController,
+    StarredController,
+    UsersConsumer,
+  ],
+  providers: [
+    {
+      provide: Database,
+      inject: [ServiceContext],
+      useFactory: ({ settings }: ServiceContext) => Database.open(settings),
+    },
+    {
+      provide: GithubClient,
+      inject: [ServiceContext],
+      useFactory: ({ settings, now }: ServiceContext) => new GithubClient(settings.github, now),
+    },
+    ImportService,
+    OutboxRelay,
+    RadarsService,
+    RepositoriesService,
+    Retention,
+    StarredService,
+    Syncer,
+  ],
+})
+class MomentumModule implements OnModuleInit, OnApplicationShutdown {
+  constructor(
+    private readonly database: Database,
+    private readonly health: Health,
+  ) {}
+
+  onModuleInit(): void {
+    this.health.watchPart('momentum: PostgreSQL', () => this.database.asService(() => Promise.resolve(true)));
+  }
+
+  onApplicationShutdown(): Promise<void> {
+    return this.database.close();
+  }
+}
+
+export const momentumService: ServiceDefinition = { name: 'momentum', module: MomentumModule, tables: () => [] };

@@ -1,0 +1,72 @@
+import type { Caller } from '@crowsnest/contracts';
+import { codeOf, messageOf, UnavailableError } from '@crowsnest/flow';
+import type { Settings } from '@crowsnest/settings';
+import type { EntityManager } from 'typeorm';
+import { connect, migrate, type Connection } from './connect';
+
+/** One transaction. On the embedded engine everyone else waits for it, so it must be short, and call nothing outside. */
+export type Sql = EntityManager;
+
+/** Lost connections, a server that is full or stopping, deadlocks, and the socket's own errors. */
+const PASSING_CODES = /^(08|53|57|40|25006|E[A-Z])/;
+const PASSING_MESSAGES = /connection|timeout|not queryable/i;
+
+export class Database {
+  private constructor(readonly connection: Connection) {}
+
+  static async open(settings: Pick<Settings, 'momentum' | 'dataDir'>): Promise<Database> {
+    const database = new Database(await connect(settings));
+    await migrate(database.connection.source).catch(async (error: unknown) => {
+      await database.close();
+      throw error;
+    });
+    return database;
+  }
+
+  /** As the tables' owner, whom row-level security does not bind. */
+  async asService<T>(work: (sql: Sql) => Promise<T>): Promise<T> {
+    try {
+      return await this.connection.source.transaction(work);
+    } catch (error) {
+      const code = codeOf((error as { driverError?: unknown }).driverError ?? error);
+      const isPassing = code ? PASSING_CODES.test(code) : PASSING_MESSAGES.test(messageOf(error));
+      throw isPassing ? new UnavailableError(`PostgreSQL is unavailable: ${messageOf(error)}`) : error;
+    }
+  }
+
+  asUser<T>(caller: Caller, work: (sql: Sql) => Promise<T>): Promise<T> {
+    return this.asService(async (sql) => work(await becomeUser(sql, caller)));
+  }
+
+  /** PGlite has no autovacuum. */
+  async tidy(): Promise<void> {
+    const { source, embedded } = this.connection;
+    if (!embedded) return;
+    const tables = await source.query<{ name: string }[]>(
+      "SELECT tablename AS name FROM pg_tables WHERE schemaname = 'public'",
+    );
+    // One at a time, since a query holds up the whole process.
+    for (const { name } of tables) await source.query(`VACUUM ANALYZE ${name}`);
+  }
+
+  async close(): Promise<void> {
+    await this.connection.source.destroy();
+    await this.connection.embedded?.close();
+  }
+}
+
+/** For the rest of the transaction, only what the policies allow the caller can be seen or changed. */
+export async function becomeUser(sql: Sql, { id, role }: Caller): Promise<Sql> {
+  await sql.query(
+    `SELECT set_config('role', 'crowsnest_user', true), set_config('crowsnest.user_id', $1, true), set_config('crowsnest.is_admin', $2, true)`,
+    [id, String(role === 'admin')],
+  );
+  return sql;
+}
+
+/** Many rows as one parameter, for `jsonb_to_recordset`. PostgreSQL takes neither NUL nor half a surrogate pair. */
+export function asJson(rows: unknown): string {
+  return JSON.stringify(rows, (_, value: unknown) =>
+    typeof value === 'string' ? value.replaceAll('\0', '').toWellFormed() : value,
+  );
+}

@@ -1,0 +1,199 @@
+/** Properties are named as their columns, so that plain SQL gives the same rows. The migrations own the schema. */
+import type { SyncState } from '@crowsnest/contracts';
+import { EntitySchema, type ColumnType, type EntitySchemaColumnOptions } from 'typeorm';
+
+const GENERATED = new Set(['repositories.full_name', 'issue_metrics.total_count']);
+
+/** Columns are listed by type. The first is the primary key. */
+function entity<Row>(
+  name: string,
+  columnsByType: Partial<Record<ColumnType & string, (keyof Row & string)[]>>,
+): EntitySchema<Row> {
+  const columns = Object.entries(columnsByType).flatMap(([type, names = []]) =>
+    names.map((column) => ({ column, type: type as ColumnType })),
+  );
+  const optionsOf = (
+    { column, type }: (typeof columns)[number],
+    index: number,
+  ): [string, EntitySchemaColumnOptions] => {
+    const isWritten = !GENERATED.has(`${name}.${column}`);
+    return [column, { type, primary: index === 0, nullable: index > 0, insert: isWritten, update: isWritten }];
+  };
+  return new EntitySchema<Row>({ name, tableName: name, columns: Object.fromEntries(columns.map(optionsOf)) as never });
+}
+
+export interface User {
+  id: string;
+  github_username: string | null;
+  github_id: string | null;
+  email: string | null;
+  avatar_url: string | null;
+  /** The GitHub login whose stars were synced, at `last_sync`. */
+  stars_login: string | null;
+  last_sync: Date | null;
+  /** The number of the latest account event that was applied. */
+  events_seen: number;
+  created_at: Date;
+  deleted_at: Date | null;
+}
+export const User = entity<User>('users', {
+  uuid: ['id'],
+  text: ['github_username', 'github_id', 'email', 'avatar_url', 'stars_login'],
+  integer: ['events_seen'],
+  timestamptz: ['last_sync', 'created_at', 'deleted_at'],
+});
+
+export interface Radar {
+  id: string;
+  user_id: string;
+  name: string;
+  created_at: Date;
+  updated_at: Date;
+}
+export const Radar = entity<Radar>('radars', {
+  uuid: ['id', 'user_id'],
+  text: ['name'],
+  timestamptz: ['created_at', 'updated_at'],
+});
+
+export interface RadarRepo {
+  id: string;
+  radar_id: string;
+  github_repo_id: number;
+  added_at: Date;
+}
+export const RadarRepo = entity<RadarRepo>('radar_repos', {
+  uuid: ['id', 'radar_id'],
+  int8: ['github_repo_id'],
+  timestamptz: ['added_at'],
+});
+
+export interface Repository {
+  id: string;
+  /** Negative for a stand-in: an imported name that is not yet tied to GitHub. */
+  github_id: number;
+  node_id: string | null;
+  owner: string;
+  name: string;
+  full_name: string;
+  description: string | null;
+  current_stars: number;
+  weekly_change: number | null;
+  language: string | null;
+  is_private: boolean;
+  last_fetched: Date | null;
+  created_at: Date;
+  /** When it was last imported, or seen on a radar. */
+  last_wanted_at: Date;
+  sync_state: SyncState;
+  sync_error: string | null;
+  sync_failures: number;
+  /** While it is syncing, when the claim runs out. */
+  next_sync_at: Date;
+  /** The day up to which its past is filled in, as far as it can be. */
+  history_day: number | null;
+  /** Changes with its releases; null before they were first read. */
+  releases_mark: string | null;
+  /** The number of its latest event. */
+  events: number;
+}
+export const Repository = entity<Repository>('repositories', {
+  uuid: ['id'],
+  int8: ['github_id'],
+  text: [
+    'node_id',
+    'owner',
+    'name',
+    'full_name',
+    'description',
+    'language',
+    'sync_state',
+    'sync_error',
+    'releases_mark',
+  ],
+  integer: ['current_stars', 'weekly_change', 'sync_failures', 'history_day', 'events'],
+  boolean: ['is_private'],
+  timestamptz: ['last_fetched', 'created_at', 'last_wanted_at', 'next_sync_at'],
+});
+
+/** From the least trusted to the most. */
+export const ORIGINS = ['backfill', 'import', 'live'] as const;
+export type Origin = (typeof ORIGINS)[number];
+
+export interface StarMetric {
+  id: string;
+  repository_id: string;
+  recorded_at: Date;
+  star_count: number;
+  daily_change: number | null;
+  weekly_change: number | null;
+  growth_rate: number | null;
+  is_spike: boolean;
+  is_breakout: boolean;
+  is_cold_start: boolean;
+  is_decline: boolean;
+  /** A glitch: it is kept, and shown as a gap. */
+  is_held: boolean;
+  origin: Origin;
+}
+export const StarMetric = entity<StarMetric>('star_metrics', {
+  uuid: ['id', 'repository_id'],
+  timestamptz: ['recorded_at'],
+  integer: ['star_count', 'weekly_change'],
+  float8: ['daily_change', 'growth_rate'],
+  boolean: ['is_spike', 'is_breakout', 'is_cold_start', 'is_decline', 'is_held'],
+  text: ['origin'],
+});
+
+export interface IssueMetric {
+  id: string;
+  repository_id: string;
+  recorded_at: Date;
+  open_count: number;
+  closed_count: number;
+  total_count: number;
+  velocity: number;
+  avg_close_time: number | null;
+}
+export const IssueMetric = entity<IssueMetric>('issue_metrics', {
+  uuid: ['id', 'repository_id'],
+  timestamptz: ['recorded_at'],
+  integer: ['open_count', 'closed_count', 'total_count'],
+  float8: ['velocity', 'avg_close_time'],
+});
+
+export interface Release {
+  id: string;
+  repository_id: string;
+  github_id: number;
+  version: string;
+  tag_name: string;
+  name: string | null;
+  body: string | null;
+  is_prerelease: boolean;
+  published_at: Date;
+  created_at: Date;
+}
+export const Release = entity<Release>('releases', {
+  uuid: ['id', 'repository_id'],
+  int8: ['github_id'],
+  text: ['version', 'tag_name', 'name', 'body'],
+  boolean: ['is_prerelease'],
+  timestamptz: ['published_at', 'created_at'],
+});
+
+export interface RepoCache {
+  github_repo_id: number;
+  cached_data: object;
+  etag: string | null;
+  fetched_at: Date;
+  expires_at: Date;
+}
+export const RepoCache = entity<RepoCache>('repo_cache', {
+  int8: ['github_repo_id'],
+  jsonb: ['cached_data'],
+  text: ['etag'],
+  timestamptz: ['fetched_at', 'expires_at'],
+});
+
+export const ENTITIES = [User, Radar, RadarRepo, Repository, StarMetric, IssueMetric, Release, RepoCache];

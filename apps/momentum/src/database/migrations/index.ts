@@ -1,0 +1,16 @@
+import { createRadars } from './001-radars';
+import { createRepositories } from './002-repositories';
+import { createMetrics } from './003-metrics';
+import { createRepoCache } from './004-repo-cache';
+import { createIndexes } from './005-indexes';
+import { enableRowLevelSecurity } from './006-row-level-security';
+
+/** A released one is never changed. */
+export const MIGRATIONS = [
+  createRadars,
+  createRepositories,
+  createMetrics,
+  createRepoCache,
+  createIndexes,
+  enableRowLevelSecurity,
+];

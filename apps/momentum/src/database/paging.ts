@@ -1,0 +1,34 @@
+import { Cursors, type Page, type PageQuery } from '@crowsnest/contracts';
+import { z } from 'zod';
+import type { Sql } from './database';
+
+export interface ListQuery {
+  /** Tells its cursors from those of other lists. */
+  readonly name: string;
+  /** Besides its rows' columns it selects `rank`, a number, and `tie`, text that is unique among equal ranks. */
+  readonly select: string;
+  readonly parameters: readonly unknown[];
+  readonly isDescending?: boolean;
+}
+
+const positionSchema = z.tuple([z.number(), z.string().regex(/^[ -~]*$/)]);
+
+export async function readPage<Row, Item>(
+  sql: Sql,
+  list: ListQuery,
+  { limit, cursor }: PageQuery,
+  present: (row: Row) => Item,
+): Promise<Page<Item>> {
+  const cursors = new Cursors(list.name, positionSchema);
+  const [rank = null, tie = null] = cursors.read(cursor) ?? [];
+  const [$rank, $tie] = [`$${list.parameters.length + 1}::float8`, `$${list.parameters.length + 2}::text`];
+  const [follows, order] = list.isDescending ? ['<', 'DESC'] : ['>', 'ASC'];
+  const rows = await sql.query<(Row & { rank: string | number; tie: string })[]>(
+    `SELECT * FROM (${list.select}) listed
+     WHERE ${$rank} IS NULL OR (rank::float8, tie COLLATE "C") ${follows} (${$rank}, ${$tie})
+     ORDER BY rank::float8 ${order}, tie COLLATE "C" ${order} LIMIT ${limit + 1}`,
+    [...list.parameters, rank, tie],
+  );
+  const { items, nextCursor } = cursors.page(rows, limit, (row) => [Number(row.rank), row.tie]);
+  return { items: items.map(present), nextCursor };
+}

@@ -1,0 +1,55 @@
+/** Reads dates and counts as spreadsheets write them. */
+import { parseTimestamp } from '@crowsnest/contracts';
+import { dayOf } from '../signals/days';
+
+/** A date such as 03/04/2025, as each order reads it. */
+export interface TwoWayDate {
+  readonly DMY?: number;
+  readonly MDY?: number;
+}
+
+const MONTHS = 'january february march april may june july august september october november december'.split(' ');
+const TIME_OF_DAY = /,?[ T]+\d{1,2}:\d{2}(:\d{2}([.,]\d+)?)?(\s?[ap]\.?m\.?)?$/i;
+const WEEKDAY = /^(mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,?\s+/i;
+/** Spreadsheets count days from the end of 1899. */
+const SERIAL_OF_1970 = 25_569;
+
+/** Gives the UTC day, or both readings of a date whose day and month are numbers before the year. */
+export function readDate(cell: string): number | TwoWayDate | undefined {
+  const instant = parseTimestamp(cell);
+  if (instant) return dayOf(new Date(instant));
+  if (/^[3-6]\d{4}([.,]\d+)?$/.test(cell)) return parseInt(cell) - SERIAL_OF_1970;
+
+  const date = cell
+    .replace(TIME_OF_DAY, '')
+    .replace(WEEKDAY, '')
+    .replace(/(?<=\d)(st|nd|rd|th)\b/i, '');
+  const parts = /^(\d{4})(\d{2})(\d{2})$/.exec(date)?.slice(1) ?? date.split(/[\s,./-]+/).filter(Boolean);
+  const [first = '', second = '', third = ''] = parts;
+  if (parts.length !== 3) return undefined;
+  if (first.length === 4 && !monthNamed(first)) return dayFrom(first, second, third);
+  if (monthNamed(first)) return dayFrom(third, first, second);
+  if (monthNamed(second)) return dayFrom(third, second, first);
+  const readings = { DMY: dayFrom(third, second, first), MDY: dayFrom(third, first, second) };
+  return (readings.DMY ?? readings.MDY) === undefined ? undefined : readings;
+}
+
+/** A count is whole, so a mark before three digits groups thousands. */
+export function readCount(cell: string): number | undefined {
+  const [, digits] =
+    /^\+?(\d+|[1-9]\d{0,2}(?:([,.'’\s_])\d{2,3}(?=\2))*(?:[,.'’\s_]\d{3}))(?:[.,]0{1,2})?$/.exec(cell) ?? [];
+  const count = Number(digits?.replace(/\D/g, ''));
+  return count < 2 ** 31 ? count : undefined;
+}
+
+function monthNamed(word: string): number | undefined {
+  return (word.length >= 3 && MONTHS.findIndex((month) => month.startsWith(word.toLowerCase())) + 1) || undefined;
+}
+
+function dayFrom(year: string, month: string, day: string): number | undefined {
+  const twoDigits = (text: string | number): string => String(text).padStart(2, '0');
+  const instant = parseTimestamp(
+    `${year.length === 2 ? `20${year}` : year}-${twoDigits(monthNamed(month) ?? month)}-${twoDigits(day)}`,
+  );
+  return instant === undefined ? undefined : dayOf(new Date(instant));
+}

@@ -1,0 +1,86 @@
+import { pipeline } from 'node:stream/promises';
+import { bareWord, Refusal } from '@crowsnest/contracts';
+import { CsvError, parse, type Options } from 'csv-parse';
+import { parse as parseAll } from 'csv-parse/sync';
+import type { TextSource } from './spool';
+
+export type Column = 'date' | 'repo' | 'stars';
+
+export interface CsvRow extends Record<Column, string> {
+  readonly line: number;
+}
+
+interface Header {
+  readonly delimiter: string;
+  readonly line: number;
+  readonly width: number;
+  readonly places: Record<Column, number>;
+}
+
+/** The first that a header has is the one. */
+const HEADINGS: Record<Column, string[]> = {
+  date: ['date', 'day', 'recordedat'],
+  repo: ['repo', 'repository', 'fullname'],
+  stars: ['stars', 'starcount', 'stargazerscount', 'stargazers'],
+};
+const DELIMITERS = [',', ';', '\t', '|'];
+const MOST_LINES_ABOVE_HEADER = 50;
+const LENIENT: Options = {
+  relax_column_count: true,
+  relax_quotes: true,
+  ltrim: true,
+  record_delimiter: ['\r\n', '\n', '\r'],
+  max_record_size: 1_000_000,
+};
+
+/** Calls `take` with each row that holds anything. */
+export async function forEachRow(text: TextSource, take: (row: CsvRow) => void): Promise<void> {
+  const { delimiter, line: headerLine, width, places } = await findHeader(text);
+  let line = 0;
+  const on_record = (cells: string[]): null => {
+    // A quoted cell can span lines.
+    const start = line + 1;
+    line = cells.reduce((end, cell) => end + (cell.match(/\r\n?|\n/g)?.length ?? 0), start);
+    if (start <= headerLine || cells.every((cell) => cell.trim() === '')) return null;
+    if (cells.slice(width).some((cell) => cell.trim() !== '')) {
+      throw new Refusal(
+        'bad-input',
+        `Line ${start} has more cells than the header. Put quotes around a value that holds "${delimiter}".`,
+      );
+    }
+    const cell = (column: Column): string => cells[places[column]]?.trim().replace(/^'/, '') ?? '';
+    const row = { line: start, date: cell('date'), repo: cell('repo'), stars: cell('stars') };
+    // Files that were joined end to end repeat their header.
+    if (!HEADINGS.date.includes(bareWord(row.date))) take(row);
+    return null;
+  };
+  try {
+    await pipeline(text, parse({ ...LENIENT, ltrim: delimiter !== '\t', delimiter, on_record }).resume());
+  } catch (error) {
+    throw error instanceof CsvError
+      ? new Refusal('bad-input', `Line ${line + 1} is not valid CSV: ${error.message.split(':')[0]}.`)
+      : error;
+  }
+}
+
+async function findHeader(text: TextSource): Promise<Header> {
+  let start = '';
+  for await (start of text()) break;
+  for (const [index, line] of start.split(/\r\n?|\n/, MOST_LINES_ABOVE_HEADER).entries()) {
+    for (const delimiter of DELIMITERS) {
+      const [cells = []] = parseAll(line, {
+        ...LENIENT,
+        ltrim: delimiter !== '\t',
+        delimiter,
+        skip_records_with_error: true,
+      });
+      const headings = cells.map(bareWord);
+      const [date = -1, repo = -1, stars = -1] = Object.values(HEADINGS).map((names) =>
+        headings.indexOf(names.find((name) => headings.includes(name)) ?? '\0'),
+      );
+      if (Math.min(date, repo, stars) >= 0)
+        return { delimiter, line: index + 1, width: cells.length, places: { date, repo, stars } };
+    }
+  }
+  throw new Refusal('bad-input', 'The file needs a header row with the columns date, repo and stars.');
+}

@@ -1,0 +1,41 @@
+import { Readable } from 'node:stream';
+import { NDJSON, ROUTES, type ImportLine, type ImportQuery } from '@crowsnest/contracts';
+import { messageOf } from '@crowsnest/flow';
+import { Serves, ServiceContext, ValidQuery } from '@crowsnest/platform';
+import { Controller, Res } from '@nestjs/common';
+import type { FastifyReply } from 'fastify';
+import { dayOf } from '../signals/days';
+import { ImportService } from './import.service';
+import { withSpooled } from './spool';
+import { StarFile } from './star-file';
+
+@Controller()
+export class ImportController {
+  constructor(
+    private readonly context: ServiceContext,
+    private readonly imports: ImportService,
+  ) {}
+
+  @Serves(ROUTES.importStarMetrics)
+  async import(
+    @ValidQuery(ROUTES.importStarMetrics.query) { dateFormat }: ImportQuery,
+    @Res() reply: FastifyReply,
+  ): Promise<void> {
+    const { raw, headers } = reply.request;
+    const file = await withSpooled(raw, (text) => StarFile.read(text, dateFormat, dayOf(this.context.now())));
+    const lines = this.imports.apply(file);
+    if (headers.accept?.includes(NDJSON))
+      return void (await reply.type(NDJSON).send(Readable.from(this.asText(lines))));
+    for await (const line of lines) if ('result' in line) await reply.send(line.result);
+  }
+
+  /** The status has gone out by the time that anything can fail. */
+  private async *asText(lines: AsyncGenerator<ImportLine>): AsyncGenerator<string> {
+    try {
+      for await (const line of lines) yield `${JSON.stringify(line)}\n`;
+    } catch (error) {
+      this.context.logger.warn({ cause: messageOf(error) }, 'An import stopped part way');
+      yield `${JSON.stringify({ error: 'The import stopped part way. It is safe to run it again.' } satisfies ImportLine)}\n`;
+    }
+  }
+}

@@ -1,0 +1,89 @@
+import type { ImportLine, ImportResult, Signal } from '@crowsnest/contracts';
+import { ServiceContext } from '@crowsnest/platform';
+import { Injectable } from '@nestjs/common';
+import { Database, type Sql } from '../database/database';
+import { lockRepositories } from '../repositories/repositories.store';
+import { firstKeptDay } from '../signals/days';
+import { recordReadings } from '../signals/star-series.store';
+import type { RepoHistory, StarFile } from './star-file';
+
+/** Other requests get their turn between transactions. */
+const ROWS_PER_TRANSACTION = 1_500;
+const REPOS_PER_TRANSACTION = 200;
+
+@Injectable()
+export class ImportService {
+  constructor(
+    private readonly context: ServiceContext,
+    private readonly database: Database,
+  ) {}
+
+  /** Yields progress, and last the result. One that is cut short is finished by importing the file again. */
+  async *apply(file: StarFile): AsyncGenerator<ImportLine> {
+    const { retentionDays } = this.context.settings.momentum;
+    const fired = { spike: 0, breakout: 0, coldStart: 0, decline: 0 };
+    let [done, rows, tooOld, repositories] = [0, 0, 0, 0];
+    let batch: RepoHistory[] = [];
+    let savedRows = 0;
+
+    for (const history of file.histories(firstKeptDay(this.context.now(), retentionDays))) {
+      done += history.rows;
+      tooOld += history.tooOld;
+      rows += history.readings.length;
+      if (history.readings.length > 0) batch.push(history);
+      if (rows - savedRows < ROWS_PER_TRANSACTION && batch.length < REPOS_PER_TRANSACTION && done < file.rows) continue;
+      for (const signal of await this.database.asService((sql) => this.save(sql, batch))) fired[signal]++;
+      repositories += batch.length;
+      [batch, savedRows] = [[], rows];
+      yield { done, total: file.rows };
+    }
+
+    const repeats = file.rows - rows - tooOld;
+    const reasons = [
+      tooOld > 0 &&
+        `Skipped ${tooOld} rows older than ${retentionDays} days: raise CROWSNEST_METRIC_RETENTION_DAYS, or set it to 0, to keep them.`,
+      repeats > 0 && `Skipped ${repeats} rows that repeat a repository and day; the highest count stands.`,
+    ];
+    const result: ImportResult = {
+      ...{ rows, skipped: file.rows - rows, repositories },
+      ...{ spikes: fired.spike, breakouts: fired.breakout, coldStarts: fired.coldStart, declines: fired.decline },
+      message: reasons.filter(Boolean).join(' ') || undefined,
+    };
+    yield { result };
+  }
+
+  private async save(sql: Sql, batch: readonly RepoHistory[]): Promise<Signal[]> {
+    const ids = await repositoriesNamed(
+      sql,
+      batch.map(({ name }) => name),
+      this.context.now(),
+    );
+    const updates = batch.map(({ name, readings }) => ({
+      repositoryId: ids.get(name.toLowerCase()) ?? '',
+      readings: readings.map(({ day, stars }) => ({ day, stars, origin: 'import' as const })),
+    }));
+    return recordReadings(sql, updates, this.context.settings.momentum.thresholds);
+  }
+}
+
+/** Locks the repository that GitHub last showed under each name. A name that is not known gets a stand-in. */
+async function repositoriesNamed(sql: Sql, names: readonly string[], now: Date): Promise<Map<string, string>> {
+  await sql.query(
+    `INSERT INTO repositories (owner, name, created_at, last_wanted_at)
+     SELECT split_part(given, '/', 1), split_part(given, '/', 2), $2, $2 FROM unnest($1::text[]) AS given
+     WHERE NOT EXISTS (SELECT FROM repositories WHERE lower(full_name) = lower(given)) ORDER BY lower(given) ON CONFLICT DO NOTHING`,
+    [names, now],
+  );
+  const found = await sql.query<{ id: string; name: string }[]>(
+    `SELECT DISTINCT ON (lower(full_name)) id, lower(full_name) AS name FROM repositories
+     WHERE lower(full_name) = ANY ($1) ORDER BY lower(full_name), last_fetched DESC NULLS LAST`,
+    [names.map((name) => name.toLowerCase())],
+  );
+  const ids = found.map(({ id }) => id);
+  if ((await lockRepositories(sql, ids)).length < names.length) {
+    // A stand-in has just joined its real repository.
+    return repositoriesNamed(sql, names, now);
+  }
+  await sql.query('UPDATE repositories SET last_wanted_at = $2 WHERE id = ANY ($1)', [ids, now]);
+  return new Map(found.map(({ id, name }) => [name, id]));
+}

@@ -1,0 +1,94 @@
+import { Readable } from 'node:stream';
+import { describe, expect, it } from '@jest/globals';
+import { dayOf } from '../signals/days';
+import { readCount, readDate } from './cells';
+import { withSpooled } from './spool';
+import { StarFile } from './star-file';
+
+const day = (date) => dayOf(new Date(date));
+
+async function read(contents, order) {
+  const file = await withSpooled(Readable.from([Buffer.from(contents)]), (text) =>
+    StarFile.read(text, order, day('2026-01-01')),
+  );
+  return [...file.histories(0)].map(({ name, readings }) => [
+    name,
+    ...readings.flatMap((reading) => [reading.day, reading.stars]),
+  ]);
+}
+
+describe('a cell', () => {
+  it.each([
+    '2025-01-28',
+    '2025/1/28',
+    '2025.01.28',
+    '20250128',
+    '2025-01-27T23:30:00-01:00',
+    '2025-01-28 4:05 PM',
+    '28 Jan 2025',
+    '28-JAN-25',
+    'Tuesday, January 28th, 2025',
+    '45685',
+  ])('is a date as %s', (cell) => expect(readDate(cell)).toBe(day('2025-01-28')));
+
+  it.each(['2025-02-30', '31/31/2025', '2025', 'soon', '28 Foo 2025'])('is no date as %s', (cell) =>
+    expect(readDate(cell)).toBeUndefined(),
+  );
+
+  it.each([
+    '1234567',
+    '1,234,567',
+    '1.234.567',
+    '1 234 567',
+    '1\u202f234\u202f567',
+    "1'234'567",
+    '12,34,567',
+    '1234567.0',
+    '1,234,567.00',
+    '+1234567',
+  ])('is a count as %s', (cell) => expect(readCount(cell)).toBe(1_234_567));
+
+  it.each(['-5', '12.5', '1,23', '1.2k', '1.2E+06', '1,234.567', '99999999999', ''])('is no count as "%s"', (cell) =>
+    expect(readCount(cell)).toBeUndefined(),
+  );
+});
+
+describe('a file', () => {
+  const clean = 'date,repo,stars\n2025-01-02,acme/api,12345\n2025-01-28,acme/api,12400\n';
+  const expected = [['acme/api', day('2025-01-02'), 12_345, day('2025-01-28'), 12_400]];
+
+  it.each([
+    ['clean', clean],
+    ['with a BOM and CRLF', `\ufeff${clean.replaceAll('\n', '\r\n')}`],
+    ['in UTF-16 with tabs', Buffer.from(`\ufeff${clean.replaceAll(',', '\t')}`, 'utf16le')],
+    [
+      'from a German Excel',
+      'sep=;\nSterne, Q1;;\n;;\nDate;Repo;Stars\n02.01.2025;acme/api;12.345\n;;\n28.01.2025;acme/api;12.400',
+    ],
+    [
+      'from an American one',
+      ' STARS ,Note,Repo,Date\n"12,345","two\nlines",acme/api,1/2/25\n"12,400",, https://github.com/acme/api ,1/28/25 0:00,',
+    ],
+    ['joined to itself', clean + clean],
+  ])('reads the same %s', async (_, contents) => {
+    expect(await read(contents)).toEqual(expected);
+  });
+
+  it('takes the order of day and month from dateFormat', async () => {
+    const dayUnder = async (order) => (await read('date,repo,stars\n01/02/2025,a/b,1', order))[0][1];
+    expect([await dayUnder('DMY'), await dayUnder('MDY')]).toEqual([day('2025-02-01'), day('2025-01-02')]);
+  });
+
+  it.each([
+    ['01/02/2025,a/b,1', 'Line 2, column date: "01/02/2025" could be day first or month first'],
+    ['28/01/2025,a/b,1\n01/28/2025,a/b,1', 'Line 3, column date: "01/28/2025" is not a date in the order DMY'],
+    ['2026-01-03,a/b,1', 'is in the future'],
+    ['\n2025-01-01,b,1', 'Line 3, column repo'],
+    ['2025-01-01,a/b', 'Line 2, column stars: is empty'],
+    ['2025-01-01,a/b,12,345', 'Line 2 has more cells than the header'],
+    ['2025-01-01,a/b,1\n2025-01-02,"a/b,1', 'Line 3 is not valid CSV'],
+    ['', 'no rows'],
+  ])('is refused with %j', async (rows, cause) => {
+    await expect(read(`date,repo,stars\n${rows}`)).rejects.toThrow(cause);
+  });
+});

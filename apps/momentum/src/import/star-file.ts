@@ -1,0 +1,111 @@
+import { githubRepoNameOf, LIMITS, Refusal, shorten, type ImportQuery } from '@crowsnest/contracts';
+import { groupBy } from '@crowsnest/flow';
+import type { Reading } from '../signals/signals';
+import { readCount, readDate, type TwoWayDate } from './cells';
+import { forEachRow, type Column, type CsvRow } from './csv-rows';
+import type { TextSource } from './spool';
+
+export interface RepoHistory {
+  /** As the file spells it on the latest day. */
+  readonly name: string;
+  /** One for each day. */
+  readonly readings: Reading[];
+}
+
+interface SeenDate {
+  readonly date: number | TwoWayDate;
+  /** Where it first stands. */
+  readonly row: CsvRow;
+}
+
+const STARS_RANGE = 2 ** 31;
+
+/** A whole file, checked, in 8 bytes a row. */
+export class StarFile {
+  rows = 0;
+  /** Each row is the index of its date and its count, in one number. */
+  private readonly byName = new Map<string, number[]>();
+  private readonly dateIndexes = new Map<string | number, number>();
+  private readonly dates: SeenDate[] = [];
+  private days: number[] = [];
+
+  /** Refuses it at the first bad row. */
+  static async read(text: TextSource, order: ImportQuery['dateFormat'], today: number): Promise<StarFile> {
+    const file = new StarFile();
+    await forEachRow(text, (row) => file.add(row));
+    if (file.rows === 0) throw new Refusal('bad-input', 'The file has no rows under its header.');
+    file.days = resolveDays(file.dates, order, today);
+    return file;
+  }
+
+  /** Of several rows for one repository and day, the highest stands, so that the order of rows never matters. */
+  *histories(firstDay: number): Generator<RepoHistory & { rows: number; tooOld: number }> {
+    for (const spellings of groupBy(this.byName, ([name]) => name.toLowerCase()).values()) {
+      const rows = spellings.flatMap(([name, packed]) =>
+        packed.map((row) => ({
+          name,
+          day: Number(this.days[Math.floor(row / STARS_RANGE)]),
+          stars: row % STARS_RANGE,
+        })),
+      );
+      const kept = rows.filter(({ day }) => day >= firstDay).sort((a, b) => a.day - b.day || a.stars - b.stars);
+      const readings = kept.filter(({ day }, index) => day !== kept[index + 1]?.day);
+      yield { name: readings.at(-1)?.name ?? '', readings, rows: rows.length, tooOld: rows.length - kept.length };
+    }
+  }
+
+  private add(row: CsvRow): void {
+    const date = this.indexOfDate(row);
+    const name = this.byName.has(row.repo) ? row.repo : githubRepoNameOf(row.repo);
+    if (!name) throw badCell(row, 'repo', 'must be owner/name');
+    const stars = readCount(row.stars);
+    if (stars === undefined) throw badCell(row, 'stars', 'must be a whole number, 0 or more');
+    const rows = this.byName.get(name) ?? [];
+    if (rows.push(date * STARS_RANGE + stars) === 1 && this.byName.set(name, rows).size > LIMITS.reposPerImport) {
+      throw new Refusal('too-large', `The file is over the limit of ${LIMITS.reposPerImport} repositories.`);
+    }
+    this.rows++;
+  }
+
+  private indexOfDate(row: CsvRow): number {
+    const known = this.dateIndexes.get(row.date);
+    if (known !== undefined) return known;
+    const date = readDate(row.date);
+    if (date === undefined) throw badCell(row, 'date', 'must be a date such as 2025-01-28');
+    const meaning = typeof date === 'number' ? date : `= ${date.DMY} ${date.MDY}`;
+    const index = this.dateIndexes.get(meaning) ?? this.dates.push({ date, row }) - 1;
+    this.dateIndexes.set(meaning, index);
+    // With a time of day, every row's text may differ.
+    if (!row.date.includes(':')) this.dateIndexes.set(row.date, index);
+    return index;
+  }
+}
+
+/** A file keeps to one order, so a single 28/01 settles all its dates. */
+function resolveDays(dates: readonly SeenDate[], given: ImportQuery['dateFormat'], today: number): number[] {
+  const twoWay = dates.flatMap(({ date }) => (typeof date === 'number' ? [] : date));
+  const telling = twoWay.find(({ DMY, MDY }) => DMY === undefined || MDY === undefined);
+  const order = given ?? (telling && (telling.DMY === undefined ? 'MDY' : 'DMY'));
+  return dates.map(({ date, row }) => {
+    if (typeof date !== 'number' && !order && date.DMY !== date.MDY) {
+      throw badCell(row, 'date', 'could be day first or month first: set dateFormat to DMY or MDY');
+    }
+    const day = typeof date === 'number' ? date : date[order ?? 'DMY'];
+    if (day === undefined)
+      throw badCell(
+        row,
+        'date',
+        `is not a date in the order ${order}, which ${given ? 'dateFormat sets' : 'other rows have'}`,
+      );
+    // East of Greenwich it is tomorrow already.
+    if (day > today + 1) throw badCell(row, 'date', 'is in the future');
+    return day;
+  });
+}
+
+function badCell(row: CsvRow, field: Column, rule: string): Refusal {
+  const message = row[field] === '' ? 'is empty' : `${JSON.stringify(shorten(row[field], 60))} ${rule}`;
+  return new Refusal('bad-input', `Line ${row.line}, column ${field}: ${message}. Nothing was imported.`, [
+    { line: row.line, field, message },
+  ]);
+}

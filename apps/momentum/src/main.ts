@@ -1,0 +1,4 @@
+import { serveAlone } from '@crowsnest/platform';
+import { momentumService } from './app.module';
+
+await serveAlone('momentum', () => momentumService);

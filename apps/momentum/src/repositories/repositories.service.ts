@@ -1,0 +1,79 @@
+import { Refusal, type Caller, type TrackedRepository } from '@crowsnest/contracts';
+import { GithubClient, GithubRefused, GithubUnavailable } from '@crowsnest/github';
+import { ServiceContext } from '@crowsnest/platform';
+import { Injectable } from '@nestjs/common';
+import { Database } from '../database/database';
+import { RepoCache, Repository } from '../database/entities';
+import { refusalFor, withPatience } from '../sync/asking';
+import { readRepo } from '../sync/rest-reads';
+import { Syncer } from '../sync/syncer';
+import { DETAIL_LIFE_MS, freshnessOf, isTooOldToServe } from './freshness';
+import { cachedOf, getRepository, presentRepository, saveDetails } from './repositories.store';
+
+const REFRESH_PATIENCE_MS = 25_000;
+
+@Injectable()
+export class RepositoriesService {
+  constructor(
+    private readonly context: ServiceContext,
+    private readonly database: Database,
+    private readonly github: GithubClient,
+    private readonly syncer: Syncer,
+  ) {}
+
+  /** Asks GitHub again once the cache is an hour old, and serves what it has while GitHub cannot answer. */
+  async get(id: string, caller: Caller): Promise<TrackedRepository> {
+    const now = this.context.now();
+    const stored = await this.database.asUser(caller, (sql) => getRepository(sql, id));
+    if (!freshnessOf(stored.last_fetched, DETAIL_LIFE_MS, now).isStale)
+      return presentRepository(stored, DETAIL_LIFE_MS, now);
+    try {
+      await this.revalidate(stored, now);
+    } catch (error) {
+      const isServable =
+        error instanceof GithubUnavailable && !isTooOldToServe(stored.last_fetched, DETAIL_LIFE_MS, now);
+      if (!isServable) throw refusalFor(error, 'githubRepoId', id);
+    }
+    return this.asItStands(id, caller);
+  }
+
+  /** A repository that GitHub refuses keeps its history, and shows the reason. */
+  async refresh(id: string, caller: Caller): Promise<TrackedRepository> {
+    const stored = await this.database.asUser(caller, (sql) => getRepository(sql, id));
+    if (stored.github_id < 0)
+      throw new Refusal('not-tracked', `${stored.full_name} is only an imported name. Put it on a radar first.`);
+    try {
+      const findings = await withPatience(this.syncer.syncNow(stored.id), REFRESH_PATIENCE_MS);
+      if (!findings?.fetched && findings?.failure instanceof GithubUnavailable) throw findings.failure;
+    } catch (error) {
+      throw refusalFor(error, 'githubRepoId', id);
+    }
+    return this.asItStands(id, caller);
+  }
+
+  /** It may have turned private since it was last read. */
+  private async asItStands(id: string, caller: Caller): Promise<TrackedRepository> {
+    return presentRepository(
+      await this.database.asUser(caller, (sql) => getRepository(sql, id)),
+      DETAIL_LIFE_MS,
+      this.context.now(),
+    );
+  }
+
+  private async revalidate({ id, github_id }: Repository, now: Date): Promise<void> {
+    const cached = cachedOf(
+      await this.database.asService((sql) => sql.findOneBy(RepoCache, { github_repo_id: github_id })),
+    );
+    try {
+      const fetched = await withPatience(readRepo(this.github, github_id, cached));
+      await this.database.asService((sql) =>
+        saveDetails(sql, [fetched], now, this.context.settings.momentum.thresholds),
+      );
+    } catch (error) {
+      if (!(error instanceof GithubRefused)) throw error;
+      await this.database.asService((sql) =>
+        sql.update(Repository, { id }, { sync_state: 'failed', sync_error: error.message }),
+      );
+    }
+  }
+}

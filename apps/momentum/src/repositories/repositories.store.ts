@@ -1,0 +1,105 @@
+import { Refusal, type Page, type RepositoryQuery, type TrackedRepository } from '@crowsnest/contracts';
+import type { Thresholds } from '@crowsnest/settings';
+import { asJson, type Sql } from '../database/database';
+import { Repository, StarMetric, type RepoCache } from '../database/entities';
+import { readPage } from '../database/paging';
+import { dayOf } from '../signals/days';
+import { recordReadings } from '../signals/star-series.store';
+import type { Fetched, RepoFacts } from '../sync/facts';
+import { DETAIL_LIFE_MS, freshnessOf, LIST_LIFE_MS } from './freshness';
+
+/** Under row-level security, a private one is as good as absent. */
+export async function getRepository(sql: Sql, typedId: string): Promise<Repository> {
+  const repository = /^-?\d{1,16}$/.test(typedId) && (await sql.findOneBy(Repository, { github_id: Number(typedId) }));
+  if (!repository) throw new Refusal('not-found', 'No repository with this id is tracked or imported.');
+  return repository;
+}
+
+/** In one order for everyone, so that two writers never wait for each other. */
+export function lockRepositories(sql: Sql, ids: readonly string[]): Promise<Repository[]> {
+  return sql.query('SELECT * FROM repositories WHERE id = ANY ($1) ORDER BY id FOR UPDATE', [ids]);
+}
+
+export function cachedOf(entry: RepoCache | null | undefined): Fetched | undefined {
+  return entry ? { repo: entry.cached_data as RepoFacts, etag: entry.etag ?? undefined } : undefined;
+}
+
+/** Stores what GitHub says of repositories, new or known, and caches it. A count that looks like a glitch is left to the day's snapshot. */
+export async function saveDetails(
+  sql: Sql,
+  fetched: readonly Fetched[],
+  now: Date,
+  { glitch }: Thresholds,
+): Promise<void> {
+  if (fetched.length === 0) return;
+  await sql.query(
+    `WITH fetched AS (
+       SELECT DISTINCT ON (f.repo -> 'id') f.repo, f.etag, g.* FROM jsonb_to_recordset($1) AS f(repo jsonb, etag text), jsonb_to_record(f.repo)
+         AS g(id bigint, node_id text, full_name text, description text, language text, private boolean, stargazers_count integer)
+     ), cached AS (
+       INSERT INTO repo_cache SELECT id, repo, etag, $2, $3 FROM fetched
+       ON CONFLICT (github_repo_id) DO UPDATE SET (cached_data, etag, fetched_at, expires_at) = (excluded.cached_data, excluded.etag, $2, $3)
+     )
+     INSERT INTO repositories AS r (github_id, node_id, owner, name, description, language, is_private, current_stars, last_fetched, created_at, last_wanted_at)
+     SELECT id, node_id, split_part(full_name, '/', 1), split_part(full_name, '/', 2), description, language, private, stargazers_count, $2, $2, $2 FROM fetched
+     ON CONFLICT (github_id) DO UPDATE SET (node_id, owner, name, description, language, is_private, last_fetched) =
+       (excluded.node_id, excluded.owner, excluded.name, excluded.description, excluded.language, excluded.is_private, $2),
+       current_stars = CASE WHEN r.current_stars - excluded.current_stars >= greatest($4::float8, r.current_stars * $5::float8 / 100)
+         THEN r.current_stars ELSE excluded.current_stars END`,
+    [asJson(fetched), now, new Date(now.getTime() + DETAIL_LIFE_MS), glitch.loss, glitch.percent],
+  );
+}
+
+/** Moves history that was imported under any of these names to the real repository, whose row the caller holds. */
+export async function absorbStandIns(
+  sql: Sql,
+  repository: Repository,
+  names: readonly string[],
+  thresholds: Thresholds,
+): Promise<void> {
+  const standIns = await sql.query<Repository[]>(
+    'SELECT * FROM repositories WHERE github_id < 0 AND lower(full_name) = ANY ($1) ORDER BY id FOR UPDATE',
+    [names.map((name) => name.toLowerCase())],
+  );
+  for (const { id } of standIns) {
+    const rows = await sql.findBy(StarMetric, { repository_id: id });
+    const readings = rows.map(({ recorded_at, star_count: stars, origin }) => ({
+      day: dayOf(recorded_at),
+      stars,
+      origin,
+    }));
+    await recordReadings(sql, [{ repositoryId: repository.id, readings }], thresholds);
+    await sql.delete(Repository, { id });
+  }
+}
+
+const RANKS = { fullName: '0', weeklyChange: 'coalesce(weekly_change, -1e12)', currentStars: 'current_stars' };
+
+export function listRepositories(sql: Sql, query: RepositoryQuery, now: Date): Promise<Page<TrackedRepository>> {
+  const { repo, sort } = query;
+  const select = `SELECT *, ${RANKS[sort]} AS rank, lower(full_name) || ' ' || github_id AS tie FROM repositories ${repo ? 'WHERE lower(full_name) = lower($1)' : ''}`;
+  const list = {
+    name: `repositories by ${sort}`,
+    select,
+    parameters: repo ? [repo] : [],
+    isDescending: sort !== 'fullName',
+  };
+  return readPage(sql, list, query, (row: Repository) => presentRepository(row, LIST_LIFE_MS, now));
+}
+
+export function presentRepository(row: Repository, lifeMs: number, now: Date): TrackedRepository {
+  return {
+    githubRepoId: row.github_id,
+    fullName: row.full_name,
+    owner: row.owner,
+    name: row.name,
+    description: row.description,
+    language: row.language,
+    isPrivate: row.is_private,
+    currentStars: row.current_stars,
+    weeklyChange: row.weekly_change,
+    syncState: row.sync_state,
+    syncError: row.sync_error,
+    ...freshnessOf(row.last_fetched, lifeMs, now),
+  };
+}

@@ -1,0 +1,108 @@
+import type {
+  IssueMetric as PresentedIssueMetric,
+  Page,
+  Release as PresentedRelease,
+  SeriesQuery,
+  StarMetric as PresentedStarMetric,
+} from '@crowsnest/contracts';
+import { stringify } from 'csv-stringify/sync';
+import type { Sql } from '../database/database';
+import type { IssueMetric, Release, Repository, StarMetric } from '../database/entities';
+import { readPage } from '../database/paging';
+import { presentStarMetric } from '../signals/star-series.store';
+import { presentRelease } from '../sync/releases.store';
+
+export interface Series<Row, Item> {
+  readonly name: string;
+  readonly rows: string;
+  readonly time: keyof Row & string;
+  readonly present: (row: Row) => Item;
+  /** After `date` and `repo`: each heading, with its field. */
+  readonly columns: Readonly<Record<string, keyof Item>>;
+}
+
+const asTheyAre = <Field extends string>(...fields: Field[]): Record<string, Field> =>
+  Object.fromEntries(fields.map((field) => [field, field]));
+
+export const STARS: Series<StarMetric, PresentedStarMetric> = {
+  name: 'stars',
+  rows: '(SELECT * FROM star_metrics WHERE NOT is_held)',
+  time: 'recorded_at',
+  present: presentStarMetric,
+  columns: {
+    stars: 'starCount',
+    ...asTheyAre(
+      'dailyChange',
+      'weeklyChange',
+      'growthRate',
+      'isSpike',
+      'isBreakout',
+      'isColdStart',
+      'isDecline',
+      'isBackfilled',
+    ),
+  },
+};
+
+export const ISSUES: Series<IssueMetric, PresentedIssueMetric> = {
+  name: 'issues',
+  rows: 'issue_metrics',
+  time: 'recorded_at',
+  present: (row) => ({
+    recordedAt: row.recorded_at.toISOString(),
+    openCount: row.open_count,
+    closedCount: row.closed_count,
+    totalCount: row.total_count,
+    velocity: row.velocity,
+    avgCloseTime: row.avg_close_time,
+  }),
+  columns: asTheyAre('openCount', 'closedCount', 'totalCount', 'velocity', 'avgCloseTime'),
+};
+
+export const RELEASES: Series<Release, PresentedRelease> = {
+  name: 'releases',
+  rows: 'releases',
+  time: 'published_at',
+  present: presentRelease,
+  columns: asTheyAre('publishedAt', 'version', 'tagName', 'name', 'isPrerelease'),
+};
+
+export function readSeries<Row, Item>(
+  sql: Sql,
+  series: Series<Row, Item>,
+  { id }: Repository,
+  query: SeriesQuery,
+): Promise<Page<Item>> {
+  const select = `SELECT *, extract(epoch FROM ${series.time}) AS rank, id::text AS tie FROM ${series.rows} s WHERE repository_id = $1`;
+  return readPage(
+    sql,
+    { name: `${series.name} ${query.order}`, select, parameters: [id], isDescending: query.order === 'desc' },
+    query,
+    series.present,
+  );
+}
+
+/** The whole series. Text that a spreadsheet would run gets a `'` before it. */
+export async function exportSeries<Row, Item>(
+  sql: Sql,
+  series: Series<Row, Item>,
+  { id, full_name }: Repository,
+  { order }: SeriesQuery,
+): Promise<string> {
+  const rows = await sql.query<Row[]>(
+    `SELECT * FROM ${series.rows} s WHERE repository_id = $1 ORDER BY ${series.time} ${order}`,
+    [id],
+  );
+  const records = rows.map((row) => {
+    const item = series.present(row);
+    return [
+      (row[series.time] as Date).toISOString().slice(0, 10),
+      full_name,
+      ...Object.values(series.columns).map((field) => item[field]),
+    ];
+  });
+  return stringify([['date', 'repo', ...Object.keys(series.columns)], ...records], {
+    escape_formulas: true,
+    cast: { boolean: String, number: (value) => ({ value: String(value), escape_formulas: false }) },
+  });
+}

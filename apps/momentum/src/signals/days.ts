@@ -1,0 +1,16 @@
+export const HOUR_MS = 3_600_000;
+export const DAY_MS = 24 * HOUR_MS;
+
+/** Days are counted from 1970, in UTC. */
+export function dayOf(instant: Date): number {
+  return Math.floor(instant.getTime() / DAY_MS);
+}
+
+export function startOf(day: number): Date {
+  return new Date(day * DAY_MS);
+}
+
+/** The oldest day whose metrics are kept. */
+export function firstKeptDay(now: Date, retentionDays: number): number {
+  return retentionDays === 0 ? 0 : dayOf(now) - retentionDays;
+}

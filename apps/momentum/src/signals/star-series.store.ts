@@ -1,0 +1,182 @@
+import type { Signal, StarMetric as PresentedMetric } from '@crowsnest/contracts';
+import type { Thresholds } from '@crowsnest/settings';
+import { groupBy } from '@crowsnest/flow';
+import { addActivity, type NewActivity } from '../activity/activity.store';
+import type { Sql } from '../database/database';
+import { ORIGINS, type Origin, type StarMetric } from '../database/entities';
+import { startOf } from './days';
+import { assess, READINGS_OF_CONTEXT, type Assessment, type Reading } from './signals';
+
+export interface SourcedReading extends Reading {
+  readonly origin: Origin;
+}
+
+export interface SeriesUpdate {
+  readonly repositoryId: string;
+  readonly readings: readonly SourcedReading[];
+}
+
+type Figures = Omit<StarMetric, 'id' | 'repository_id' | 'recorded_at'>;
+type StoredRow = Figures & { repository_id: string; day: number };
+
+const FIGURES = {
+  star_count: 'integer',
+  daily_change: 'float8',
+  weekly_change: 'integer',
+  growth_rate: 'float8',
+  is_spike: 'boolean',
+  is_breakout: 'boolean',
+  is_cold_start: 'boolean',
+  is_decline: 'boolean',
+  is_held: 'boolean',
+  origin: 'text',
+} satisfies Record<keyof Figures, string>;
+const COLUMNS = Object.keys(FIGURES) as (keyof Figures)[];
+
+/**
+ * Adds readings, each replacing its day's unless that is more trusted, and assesses everything from the first of them
+ * on. Only what changes is written. The caller holds the repositories' row locks. Returns what the readings fired.
+ */
+export async function recordReadings(
+  sql: Sql,
+  updates: readonly SeriesUpdate[],
+  thresholds: Thresholds,
+): Promise<Signal[]> {
+  const wanted = updates
+    .filter(({ readings }) => readings.length > 0)
+    .map((update) => ({ ...update, from: update.readings.reduce((first, { day }) => Math.min(first, day), Infinity) }));
+  if (wanted.length === 0) return [];
+  const stored = groupBy(await readAround(sql, wanted), (row) => row.repository_id);
+  const changed: StoredRow[] = [];
+  const activity: NewActivity[] = [];
+  const latest: object[] = [];
+  const fired: Signal[] = [];
+
+  for (const { repositoryId, readings, from } of wanted) {
+    const before = new Map(stored.get(repositoryId)?.map((row) => [row.day, row]));
+    const series = mergeInto(before, readings);
+    const given = new Map(readings.map(({ day, origin }) => [day, origin]));
+    let newest: object | undefined;
+    for (const [index, assessment] of assess(series, thresholds).entries()) {
+      const reading = series[index] as SourcedReading;
+      const { day } = reading;
+      if (day < from) continue;
+      const figures = figuresOf(reading, assessment);
+      const old = before.get(day);
+      if (!old || COLUMNS.some((column) => old[column] !== figures[column]))
+        changed.push({ repository_id: repositoryId, day, ...figures });
+      // GitHub may have been asked again since an earlier live snapshot, and then that count stands.
+      const stars = figures.origin === 'live' && given.get(day) !== 'live' ? null : figures.star_count;
+      if (!figures.is_held) newest = { id: repositoryId, stars, weekly: figures.weekly_change };
+      if (given.has(day)) fired.push(...assessment.fired);
+      for (const type of assessment.news) {
+        const metric = presentStarMetric({ recorded_at: startOf(day), ...figures });
+        activity.push({
+          repositoryId,
+          type,
+          subject: day,
+          occurredAt: metric.recordedAt,
+          details: { metric },
+          isAnnounced: given.get(day) === 'live',
+        });
+      }
+    }
+    if (newest) latest.push(newest);
+  }
+
+  if (changed.length === 0) return fired;
+  await write(sql, changed);
+  await sql.query(
+    `UPDATE repositories r SET weekly_change = weekly, current_stars = coalesce(stars, current_stars)
+     FROM jsonb_to_recordset($1) AS l(id uuid, stars integer, weekly integer) WHERE r.id = l.id`,
+    [JSON.stringify(latest)],
+  );
+  await dropOutdatedSignals(sql, wanted, activity);
+  await addActivity(sql, activity);
+  return fired;
+}
+
+export function presentStarMetric(row: Figures & Pick<StarMetric, 'recorded_at'>): PresentedMetric {
+  return {
+    recordedAt: row.recorded_at.toISOString(),
+    starCount: row.star_count,
+    dailyChange: row.daily_change,
+    weeklyChange: row.weekly_change,
+    growthRate: row.growth_rate,
+    isSpike: row.is_spike,
+    isBreakout: row.is_breakout,
+    isColdStart: row.is_cold_start,
+    isDecline: row.is_decline,
+    isBackfilled: row.origin === 'backfill',
+  };
+}
+
+interface Start {
+  readonly repositoryId: string;
+  readonly from: number;
+}
+
+function startsOf(starts: readonly Start[]): [string[], number[]] {
+  return [starts.map(({ repositoryId }) => repositoryId), starts.map(({ from }) => from)];
+}
+
+function readAround(sql: Sql, starts: readonly Start[]): Promise<StoredRow[]> {
+  const ofRepository = `SELECT repository_id, (extract(epoch FROM recorded_at) / 86400)::integer AS day, ${COLUMNS.join()}
+    FROM star_metrics WHERE repository_id = s.id`;
+  return sql.query(
+    `SELECT m.* FROM unnest($1::uuid[], $2::bigint[]) AS s(id, day), LATERAL (
+       (${ofRepository} AND recorded_at >= to_timestamp(s.day * 86400)) UNION ALL
+       (${ofRepository} AND recorded_at < to_timestamp(s.day * 86400) ORDER BY recorded_at DESC LIMIT ${READINGS_OF_CONTEXT})
+     ) m`,
+    startsOf(starts),
+  );
+}
+
+function mergeInto(stored: ReadonlyMap<number, StoredRow>, readings: readonly SourcedReading[]): SourcedReading[] {
+  const series = new Map([...stored].map(([day, { star_count: stars, origin }]) => [day, { day, stars, origin }]));
+  for (const reading of readings) {
+    const rival = series.get(reading.day);
+    if (!rival || ORIGINS.indexOf(reading.origin) >= ORIGINS.indexOf(rival.origin)) series.set(reading.day, reading);
+  }
+  return [...series.values()].sort((a, b) => a.day - b.day);
+}
+
+function figuresOf({ stars, origin }: SourcedReading, { fired, ...assessment }: Assessment): Figures {
+  return {
+    star_count: stars,
+    daily_change: assessment.dailyChange,
+    weekly_change: assessment.weeklyChange,
+    growth_rate: assessment.growthRate,
+    is_spike: fired.includes('spike'),
+    is_breakout: fired.includes('breakout'),
+    is_cold_start: fired.includes('coldStart'),
+    is_decline: fired.includes('decline'),
+    is_held: assessment.isHeld,
+    origin,
+  };
+}
+
+async function write(sql: Sql, rows: readonly StoredRow[]): Promise<void> {
+  await sql.query(
+    `INSERT INTO star_metrics (repository_id, recorded_at, ${COLUMNS.join()})
+     SELECT repository_id, to_timestamp(day * 86400), ${COLUMNS.join()}
+     FROM unnest($1::uuid[], $2::bigint[], ${COLUMNS.map((column, index) => `$${index + 3}::${FIGURES[column]}[]`).join()})
+       AS r(repository_id, day, ${COLUMNS.join()})
+     ON CONFLICT (repository_id, recorded_at) DO UPDATE SET ${COLUMNS.map((column) => `${column} = excluded.${column}`).join()}`,
+    (['repository_id', 'day', ...COLUMNS] as const).map((column) => rows.map((row) => row[column])),
+  );
+}
+
+/** New readings can unmake a later signal. One that people were told of stays. */
+async function dropOutdatedSignals(
+  sql: Sql,
+  starts: readonly Start[],
+  standing: readonly NewActivity[],
+): Promise<void> {
+  await sql.query(
+    `DELETE FROM activity a USING unnest($1::uuid[], $2::bigint[]) AS s(id, day)
+     WHERE a.repository_id = s.id AND a.type <> 'release' AND a.subject >= s.day AND NOT a.is_announced
+       AND concat_ws(' ', a.repository_id, a.type, a.subject) <> ALL ($3::text[])`,
+    [...startsOf(starts), standing.map(({ repositoryId, type, subject }) => `${repositoryId} ${type} ${subject}`)],
+  );
+}

@@ -1,0 +1,32 @@
+import {
+  ROUTES,
+  type Caller,
+  type Page,
+  type PageQuery,
+  type StarredRepository,
+  type StarredSync,
+} from '@crowsnest/contracts';
+import { CurrentCaller, Serves, ValidBody, ValidQuery } from '@crowsnest/platform';
+import { Controller } from '@nestjs/common';
+import { StarredService } from './starred.service';
+
+@Controller()
+export class StarredController {
+  constructor(private readonly starred: StarredService) {}
+
+  @Serves(ROUTES.listStarred)
+  list(
+    @ValidQuery(ROUTES.listStarred.query) query: PageQuery,
+    @CurrentCaller() caller: Caller,
+  ): Promise<Page<StarredRepository>> {
+    return this.starred.list(query, caller);
+  }
+
+  @Serves(ROUTES.syncStarred)
+  sync(
+    @ValidBody(ROUTES.syncStarred.body) { login }: { login?: string },
+    @CurrentCaller() caller: Caller,
+  ): Promise<StarredSync> {
+    return this.starred.sync(login, caller);
+  }
+}

@@ -1,0 +1,63 @@
+import type { Page, PageQuery, StarredRepository } from '@crowsnest/contracts';
+import { asJson, type Sql } from '../database/database';
+import { User } from '../database/entities';
+import { readPage } from '../database/paging';
+import { freshnessOf, LIST_LIFE_MS } from '../repositories/freshness';
+import type { RepoFacts } from '../sync/facts';
+import { lockUser } from '../users/users.store';
+
+export interface Star {
+  readonly starred_at: string;
+  readonly repo: RepoFacts;
+}
+
+interface StarredRow {
+  github_repo_id: number;
+  full_name: string;
+  description: string | null;
+  language: string | null;
+  stars: number;
+  starred_at: Date;
+  is_tracked: boolean;
+  last_sync: Date;
+}
+
+export async function replaceStarred(
+  sql: Sql,
+  user_id: string,
+  login: string,
+  stars: readonly Star[],
+  now: Date,
+): Promise<void> {
+  const rows = stars.map(({ starred_at, repo: { id, full_name, description, language, stargazers_count } }) => ({
+    user_id,
+    github_repo_id: id,
+    full_name,
+    description,
+    language,
+    stars: stargazers_count,
+    starred_at,
+  }));
+  await lockUser(sql, user_id, now);
+  await sql.update(User, { id: user_id }, { stars_login: login, last_sync: now });
+  await sql.query('DELETE FROM starred_repos WHERE user_id = $1', [user_id]);
+  await sql.query('INSERT INTO starred_repos SELECT * FROM jsonb_populate_recordset(NULL::starred_repos, $1)', [
+    asJson(rows),
+  ]);
+}
+
+/** Newest star first. */
+export function listStarred(sql: Sql, query: PageQuery, now: Date): Promise<Page<StarredRepository>> {
+  const select = `SELECT s.*, last_sync, github_repo_id IN (SELECT github_repo_id FROM radar_repos) AS is_tracked,
+    extract(epoch FROM starred_at) AS rank, github_repo_id::text AS tie FROM starred_repos s JOIN users ON users.id = user_id`;
+  return readPage(sql, { name: 'starred', select, parameters: [], isDescending: true }, query, (row: StarredRow) => ({
+    githubRepoId: row.github_repo_id,
+    fullName: row.full_name,
+    description: row.description,
+    language: row.language,
+    currentStars: row.stars,
+    starredAt: row.starred_at.toISOString(),
+    isTracked: row.is_tracked,
+    ...freshnessOf(row.last_sync, LIST_LIFE_MS, now),
+  }));
+}

@@ -1,0 +1,81 @@
+/** What is learnt from GitHub, whichever of its APIs told. */
+import { GithubUnavailable } from '@crowsnest/github';
+import { z } from 'zod';
+import type { IssueMetric, Release } from '../database/entities';
+import { DAY_MS, HOUR_MS } from '../signals/days';
+import type { Reading } from '../signals/signals';
+
+export const count = z
+  .int()
+  .min(0)
+  .max(2 ** 31 - 1);
+export const instant = z.iso.datetime({ offset: true });
+
+/** REST's own form, which is also what the cache holds. */
+export const repoSchema = z.looseObject({
+  id: z.int().min(1),
+  node_id: z.string(),
+  full_name: z.string().regex(/^[^/]+\/[\w.-]+$/),
+  description: z.string().nullish(),
+  language: z.string().nullish(),
+  private: z.boolean(),
+  stargazers_count: count,
+  open_issues_count: count.optional(),
+  created_at: instant.nullish(),
+});
+export type RepoFacts = z.infer<typeof repoSchema>;
+
+export interface Fetched {
+  readonly repo: RepoFacts;
+  readonly etag?: string;
+}
+
+export type IssueFigures = Pick<IssueMetric, 'open_count' | 'closed_count' | 'velocity' | 'avg_close_time'>;
+export type ReleaseFacts = Omit<Release, 'id' | 'repository_id' | 'created_at'>;
+
+/** One repository's sync. A part that is absent could not be had, or has not changed; it is never taken as zero. */
+export interface Findings {
+  fetched?: Fetched;
+  issues?: IssueFigures;
+  releases?: { readonly mark: string; readonly list: readonly ReleaseFacts[] };
+  /** Empty where there is nothing to fill in, or no way to. */
+  past?: readonly Reading[];
+  failure?: unknown;
+}
+
+export interface ClosedIssue {
+  readonly createdAt: string;
+  readonly closedAt?: string | null;
+}
+
+const VELOCITY_DAYS = 7;
+
+export function velocityStart(now: Date): string {
+  return new Date(now.getTime() - VELOCITY_DAYS * DAY_MS).toISOString();
+}
+
+/** GitHub selects `recent` by the time of update, so it also holds issues that were closed long ago. */
+export function issueFigures(
+  open_count: number,
+  closed_count: number,
+  recent: readonly ClosedIssue[],
+  now: Date,
+): IssueFigures {
+  const since = Date.parse(velocityStart(now));
+  const hours = recent.flatMap(({ createdAt, closedAt }) =>
+    closedAt && Date.parse(closedAt) >= since ? [(Date.parse(closedAt) - Date.parse(createdAt)) / HOUR_MS] : [],
+  );
+  const avg_close_time = hours.length > 0 ? hours.reduce((sum, taken) => sum + taken) / hours.length : null;
+  return { open_count, closed_count, velocity: hours.length / VELOCITY_DAYS, avg_close_time };
+}
+
+/** `v1.2.3` and `core@1.2.3-rc.1` hold a version; any other tag stands for itself. */
+export function versionOf(tag: string): string {
+  return /(?<![\d.])\d+\.\d+(?:\.\d+)*(?:[-+][\w.+-]+)?$/.exec(tag)?.[0] ?? tag;
+}
+
+export function understood<T>(schema: z.ZodType<T>, answer: unknown): T {
+  const { data, error } = schema.safeParse(answer);
+  if (!error) return data;
+  throw new GithubUnavailable(`GitHub's answer cannot be read at "${error.issues[0]?.path.join('.')}"`);
+}

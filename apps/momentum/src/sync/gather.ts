@@ -1,0 +1,62 @@
+import { GithubRefused, type GithubClient } from '@crowsnest/github';
+import pMap from 'p-map';
+import type { Repository } from '../database/entities';
+import { dayOf, firstKeptDay } from '../signals/days';
+import type { Fetched, Findings } from './facts';
+import { readOverviews, type Overview } from './graphql-reads';
+import { readIssueFigures, readPast, readReleases, readRepo } from './rest-reads';
+
+export interface Due {
+  readonly repository: Repository;
+  readonly cached?: Fetched;
+}
+
+const CONCURRENT_REPOS = 4;
+
+/** Asks GitHub about each repository. It never throws: one's failure is among its findings. */
+export async function gather(
+  github: GithubClient,
+  due: readonly Due[],
+  now: Date,
+  retentionDays: number,
+): Promise<Findings[]> {
+  const overviews = github.hasToken
+    ? await readOverviews(
+        github,
+        due.map(({ repository }) => repository.node_id ?? ''),
+        now,
+      )
+    : [];
+  const gatherOne = async ({ repository, cached }: Due, index: number): Promise<Findings> => {
+    const findings: Overview = overviews[index] ?? {};
+    const attempt = async <T>(read: () => Promise<T>): Promise<T | undefined> =>
+      read().catch((failure: unknown) => void (findings.failure ??= failure));
+
+    // REST also tells a block from a deletion, and mends a node id that GitHub no longer knows.
+    if (!github.hasToken || findings.failure instanceof GithubRefused) {
+      findings.failure = undefined;
+      findings.fetched = await attempt(() => readRepo(github, repository.github_id, cached));
+    }
+    const repo = findings.fetched?.repo;
+    if (!repo) return findings;
+
+    const today = dayOf(now);
+    const from = Math.max((repository.history_day ?? -1) + 1, firstKeptDay(now, retentionDays));
+    findings.past = await attempt(() => readPast(github, repo, from, today));
+
+    const { releasesMark: mark } = findings;
+    if (mark === undefined) {
+      findings.releases = await attempt(() =>
+        readReleases(github, repo, repository.releases_mark?.includes('"') ? repository.releases_mark : undefined),
+      );
+      findings.issues = await attempt(() => readIssueFigures(github, repo, now));
+    } else if (mark !== repository.releases_mark) {
+      findings.releases = await attempt(async () => ({
+        mark,
+        list: mark === '' ? [] : ((await readReleases(github, repo))?.list ?? []),
+      }));
+    }
+    return findings;
+  };
+  return pMap(due, gatherOne, { concurrency: CONCURRENT_REPOS });
+}

@@ -1,0 +1,125 @@
+import { hash } from 'node:crypto';
+import { GithubRefused, GithubUnavailable, type GithubClient, type GraphqlAnswer } from '@crowsnest/github';
+import { z } from 'zod';
+import { count, instant, issueFigures, repoSchema, understood, velocityStart, type Findings } from './facts';
+
+/** GitHub's limit for `nodes`. */
+export const REPOS_PER_QUERY = 100;
+const MOST_ISSUE_PAGES = 20;
+
+const RECENT = `recent: issues(states: CLOSED, first: 100, after: $after, filterBy: { since: $since }) {
+  nodes { createdAt closedAt } pageInfo { hasNextPage endCursor } }`;
+
+/** Four connections a repository, so 100 cost 4 points. Releases are only marked here: their notes are large. */
+const REPOS_QUERY = `query ($ids: [ID!]!, $since: DateTime!, $after: String) { nodes(ids: $ids) { ... on Repository {
+  id databaseId nameWithOwner description isPrivate stargazerCount createdAt primaryLanguage { name }
+  latestRelease { databaseId }
+  releases(first: 10, orderBy: { field: CREATED_AT, direction: DESC }) { totalCount nodes { databaseId publishedAt isPrerelease } }
+  open: issues(states: OPEN) { totalCount }
+  closed: issues(states: CLOSED) { totalCount }
+  ${RECENT} } } }`;
+
+const MORE_ISSUES_QUERY = `query ($id: ID!, $since: DateTime!, $after: String) { node(id: $id) { ... on Repository { ${RECENT} } } }`;
+
+const total = z.object({ totalCount: count });
+const recentSchema = z.object({
+  nodes: z.array(z.object({ createdAt: instant, closedAt: instant.nullable() }).nullable()),
+  pageInfo: z.object({ hasNextPage: z.boolean(), endCursor: z.string().nullable() }),
+});
+const nodeSchema = z.object({
+  id: z.string(),
+  databaseId: z.int(),
+  nameWithOwner: z.string(),
+  description: z.string().nullable(),
+  isPrivate: z.boolean(),
+  stargazerCount: count,
+  createdAt: instant,
+  primaryLanguage: z.object({ name: z.string() }).nullable(),
+  latestRelease: z.unknown(),
+  releases: total.extend({ nodes: z.unknown() }),
+  open: total,
+  closed: total,
+  recent: recentSchema,
+});
+
+export interface Overview extends Findings {
+  /** Changes whenever a release is added, published or made again. Empty if there are none. */
+  readonly releasesMark?: string;
+}
+
+/** One overview for each id, in their order. */
+export async function readOverviews(github: GithubClient, ids: readonly string[], now: Date): Promise<Overview[]> {
+  let answer: GraphqlAnswer;
+  try {
+    answer = await github.graphql(REPOS_QUERY, { ids, since: velocityStart(now) });
+  } catch (failure) {
+    const isTooSlow = failure instanceof GithubUnavailable && (failure.status === 502 || failure.status === 504);
+    if (!isTooSlow || ids.length === 1) return ids.map(() => ({ failure }));
+    return readInHalves(github, ids, now);
+  }
+  const { nodes } = answer.data as { nodes?: unknown[] };
+  const overviews: Overview[] = [];
+  for (const index of ids.keys()) {
+    const node = nodes?.[index];
+    const reading = node ? overviewOf(github, node, now) : Promise.reject(whyNull(answer, index));
+    overviews.push(await reading.catch((failure: unknown) => ({ failure })));
+  }
+  return overviews;
+}
+
+/** If not even the first half passes, GitHub is down, and the rest is not tried. */
+async function readInHalves(github: GithubClient, ids: readonly string[], now: Date): Promise<Overview[]> {
+  const [first, second] = [ids.slice(0, ids.length / 2), ids.slice(ids.length / 2)];
+  const overviews = await readOverviews(github, first, now);
+  const isDown = first.length > 1 && overviews.every(({ failure }) => failure instanceof GithubUnavailable);
+  return [
+    ...overviews,
+    ...(isDown ? second.map(() => ({ failure: overviews[0]?.failure })) : await readOverviews(github, second, now)),
+  ];
+}
+
+function whyNull({ errors }: GraphqlAnswer, index: number): Error {
+  const { type, message = 'no reason' } = errors?.find(({ path }) => path?.[1] === index) ?? {};
+  if (type === 'NOT_FOUND')
+    return new GithubRefused(404, 'GitHub does not find it: it is deleted, private or out of reach');
+  return type === 'FORBIDDEN'
+    ? new GithubRefused(403, `GitHub refuses it: ${message}`)
+    : new GithubUnavailable(`GitHub gave null for it: ${message}`);
+}
+
+async function overviewOf(github: GithubClient, given: unknown, now: Date): Promise<Overview> {
+  const node = understood(nodeSchema, given);
+  const repo = understood(repoSchema, {
+    ...{ id: node.databaseId, node_id: node.id, full_name: node.nameWithOwner, description: node.description },
+    ...{
+      language: node.primaryLanguage?.name,
+      private: node.isPrivate,
+      stargazers_count: node.stargazerCount,
+      created_at: node.createdAt,
+    },
+  });
+  const releasesMark =
+    node.releases.totalCount === 0 ? '' : hash('sha1', JSON.stringify([node.latestRelease, node.releases]));
+  try {
+    const closed = [...node.recent.nodes];
+    for (let { pageInfo } = node.recent, page = 1; pageInfo.hasNextPage && page < MOST_ISSUE_PAGES; page++) {
+      const { data } = await github.graphql(MORE_ISSUES_QUERY, {
+        id: node.id,
+        since: velocityStart(now),
+        after: pageInfo.endCursor,
+      });
+      const { recent } = understood(z.object({ node: z.object({ recent: recentSchema }) }), data).node;
+      closed.push(...recent.nodes);
+      pageInfo = recent.pageInfo;
+    }
+    const issues = issueFigures(
+      node.open.totalCount,
+      node.closed.totalCount,
+      closed.filter((issue) => issue !== null),
+      now,
+    );
+    return { fetched: { repo }, issues, releasesMark };
+  } catch (failure) {
+    return { fetched: { repo }, releasesMark, failure };
+  }
+}

@@ -1,0 +1,68 @@
+import type { Release as PresentedRelease } from '@crowsnest/contracts';
+import { addActivity } from '../activity/activity.store';
+import { asJson, type Sql } from '../database/database';
+import { Release, type Repository } from '../database/entities';
+import type { ReleaseFacts } from './facts';
+import { RELEASES_PER_SYNC } from './rest-reads';
+
+/** A release is news once, and not at the first sync. Those that GitHub no longer lists are kept. */
+export async function saveReleases(
+  sql: Sql,
+  repository: Repository,
+  list: readonly ReleaseFacts[],
+  now: Date,
+): Promise<void> {
+  if (list.length === 0) return;
+  const known = await sql.find(Release, {
+    select: { github_id: true, published_at: true },
+    where: { repository_id: repository.id },
+    order: { published_at: 'ASC' },
+  });
+  await sql.query(
+    `INSERT INTO releases (repository_id, created_at, github_id, version, tag_name, name, body, is_prerelease, published_at)
+     SELECT DISTINCT ON (github_id) $2::uuid, $3::timestamptz, github_id, version, tag_name, name, body, is_prerelease, published_at
+     FROM jsonb_populate_recordset(NULL::releases, $1)
+     ON CONFLICT (repository_id, github_id) DO UPDATE SET (version, tag_name, name, body, is_prerelease, published_at) =
+       (excluded.version, excluded.tag_name, excluded.name, excluded.body, excluded.is_prerelease, excluded.published_at)`,
+    [asJson(list), repository.id, now],
+  );
+  if (repository.releases_mark === null) return;
+
+  const knownIds = new Set(known.map(({ github_id }) => github_id));
+  // When one is deleted from a full list, an old one that was never read moves up into it.
+  const floor = (list.length > RELEASES_PER_SYNC / 2 && known[0]?.published_at) || new Date(0);
+  const news = list.filter(({ github_id, published_at }) => !knownIds.has(github_id) && published_at >= floor);
+  await addActivity(
+    sql,
+    news.map(summaryOf).map((release) => ({
+      repositoryId: repository.id,
+      type: 'release',
+      subject: release.githubId,
+      occurredAt: release.publishedAt,
+      details: { release },
+      isAnnounced: true,
+    })),
+  );
+}
+
+export function presentRelease(release: ReleaseFacts): PresentedRelease {
+  return { ...summaryOf(release), body: release.body };
+}
+
+function summaryOf({
+  github_id,
+  version,
+  tag_name,
+  name,
+  is_prerelease,
+  published_at,
+}: ReleaseFacts): Omit<PresentedRelease, 'body'> {
+  return {
+    githubId: github_id,
+    version,
+    tagName: tag_name,
+    name,
+    isPrerelease: is_prerelease,
+    publishedAt: published_at.toISOString(),
+  };
+}

@@ -1,0 +1,151 @@
+import { GithubRefused, type GithubClient, type RestAnswer } from '@crowsnest/github';
+import { z } from 'zod';
+import { dayOf } from '../signals/days';
+import type { Reading } from '../signals/signals';
+import {
+  count,
+  instant,
+  issueFigures,
+  repoSchema,
+  understood,
+  velocityStart,
+  versionOf,
+  type Fetched,
+  type Findings,
+  type IssueFigures,
+  type RepoFacts,
+} from './facts';
+
+const releaseSchema = z.object({
+  id: z.int(),
+  tag_name: z.string(),
+  name: z.string().nullish(),
+  body: z.string().nullish(),
+  draft: z.boolean(),
+  prerelease: z.boolean(),
+  published_at: instant.nullish(),
+});
+const issueSchema = z.object({
+  created_at: instant,
+  closed_at: instant.nullish(),
+  pull_request: z.unknown().optional(),
+});
+const weekSchema = z.object({ week: z.int(), days: z.array(count) });
+
+export const RELEASES_PER_SYNC = 100;
+const MOST_PAGES = 10;
+const WEEKS_PER_PAGE = 30;
+const MOST_HISTORY_PAGES = 40;
+
+/** By id, which outlasts a rename, or by a name, which GitHub may redirect. */
+export async function readRepo(github: GithubClient, repo: number | string, cached?: Fetched): Promise<Fetched> {
+  const { body, etag } = await github.get(typeof repo === 'number' ? `/repositories/${repo}` : `/repos/${repo}`, {
+    etag: cached?.etag,
+  });
+  return body === undefined && cached ? cached : { repo: understood(repoSchema, body), etag };
+}
+
+/** The newest by creation, without drafts. Nothing, if they are as they were under the `etag`. */
+export async function readReleases(
+  github: GithubClient,
+  { full_name }: RepoFacts,
+  etag?: string,
+): Promise<Findings['releases']> {
+  const answer = await github.get(`/repos/${full_name}/releases?per_page=${RELEASES_PER_SYNC}`, { etag });
+  if (answer.body === undefined) return undefined;
+  const list = understood(z.array(releaseSchema), answer.body).flatMap(
+    ({ id, tag_name, name, body, draft, prerelease, published_at }) =>
+      draft || !published_at
+        ? []
+        : {
+            github_id: id,
+            tag_name,
+            version: versionOf(tag_name),
+            name: name ?? null,
+            body: body ?? null,
+            is_prerelease: prerelease,
+            published_at: new Date(published_at),
+          },
+  );
+  return { mark: answer.etag ?? '', list };
+}
+
+/** For when there is no token, and so no GraphQL. REST counts pull requests as issues. */
+export async function readIssueFigures(github: GithubClient, repo: RepoFacts, now: Date): Promise<IssueFigures> {
+  const search = async (state: string): Promise<number> => {
+    const { body } = await github.get(
+      `/search/issues?per_page=1&q=${encodeURIComponent(`repo:${repo.full_name} is:issue state:${state}`)}`,
+    );
+    return understood(z.object({ total_count: count, incomplete_results: z.literal(false) }), body).total_count;
+  };
+  const closed = await search('closed');
+  const pulls = await countOpenPulls(github, repo);
+  const open =
+    pulls === undefined || repo.open_issues_count === undefined
+      ? await search('open')
+      : Math.max(0, repo.open_issues_count - pulls);
+
+  const recent = [];
+  for await (const { body } of pagesOf(
+    github,
+    `/repos/${repo.full_name}/issues?state=closed&per_page=100&since=${velocityStart(now)}`,
+    MOST_PAGES,
+  )) {
+    recent.push(...understood(z.array(issueSchema), body).filter((issue) => !issue.pull_request));
+  }
+  return issueFigures(
+    open,
+    closed,
+    recent.map((issue) => ({ createdAt: issue.created_at, closedAt: issue.closed_at })),
+    now,
+  );
+}
+
+/** The count at the end of each day from `from` to yesterday: today's, less the stars that came after. */
+export async function readPast(github: GithubClient, repo: RepoFacts, from: number, today: number): Promise<Reading[]> {
+  const first = Math.max(from, repo.created_at ? dayOf(new Date(repo.created_at)) : 0);
+  const past: Reading[] = [];
+  let stars = repo.stargazers_count;
+  try {
+    for (let page = 1; first < today && page <= (github.hasToken ? MOST_HISTORY_PAGES : 1); page++) {
+      const { body } = await github.get(
+        `/repos/${repo.full_name}/stargazers/history?per_page=${WEEKS_PER_PAGE}&page=${page}`,
+      );
+      const weeks = understood(z.array(weekSchema), body);
+      const newestFirst = weeks.flatMap(({ week, days }) =>
+        days.map((won, index) => ({ day: Math.round(week / 86_400) + index, won })).reverse(),
+      );
+      for (const { day, won } of newestFirst) {
+        if (day < first || stars < 0) return past;
+        if (day < today) past.push({ day, stars });
+        stars -= won;
+      }
+      if (weeks.length < WEEKS_PER_PAGE) break;
+    }
+  } catch (error) {
+    // Older servers do not have the route.
+    if (!(error instanceof GithubRefused)) throw error;
+  }
+  return past;
+}
+
+export async function* pagesOf(
+  github: GithubClient,
+  path: string,
+  most: number,
+  accept?: string,
+): AsyncGenerator<RestAnswer> {
+  let next: string | undefined = path;
+  for (let page = 1; next && page <= most; page++) {
+    const answer: RestAnswer = await github.get(next, { accept });
+    yield answer;
+    next = answer.links.next;
+  }
+}
+
+/** Unknown where GitHub names no last page. */
+async function countOpenPulls(github: GithubClient, { full_name }: RepoFacts): Promise<number | undefined> {
+  const { body, links } = await github.get(`/repos/${full_name}/pulls?state=open&per_page=1`);
+  if (!links.next) return understood(z.array(z.unknown()), body).length;
+  return Number(links.last && new URL(links.last).searchParams.get('page')) || undefined;
+}

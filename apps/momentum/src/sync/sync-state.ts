@@ -1,0 +1,34 @@
+import type { SyncState } from '@crowsnest/contracts';
+import { GithubRefused, GithubUnavailable } from '@crowsnest/github';
+import { messageOf } from '@crowsnest/flow';
+import type { Repository } from '../database/entities';
+import { dayOf, startOf } from '../signals/days';
+
+/** Where a repository goes when its time has come. A `syncing` one is due only if its replica has died. */
+export const WHEN_DUE: Readonly<Record<SyncState, SyncState>> = {
+  pending: 'syncing',
+  synced: 'syncing',
+  failed: 'retry',
+  retry: 'syncing',
+  syncing: 'syncing',
+};
+
+export type Outcome = Pick<Repository, 'sync_state' | 'sync_error' | 'sync_failures' | 'next_sync_at'>;
+
+const FIRST_RETRY_MS = 60_000;
+const LONGEST_RETRY_MS = 60 * 60_000;
+
+/** What GitHub refuses is asked for again the next day; what it could not answer, sooner. */
+export function outcomeOf({ sync_failures }: Pick<Repository, 'sync_failures'>, failure: unknown, now: Date): Outcome {
+  const tomorrow = startOf(dayOf(now) + 1);
+  if (failure === undefined)
+    return { sync_state: 'synced', sync_error: null, sync_failures: 0, next_sync_at: tomorrow };
+  const backOffMs = Math.min(LONGEST_RETRY_MS, FIRST_RETRY_MS * 2 ** sync_failures);
+  const waitMs = (failure instanceof GithubUnavailable ? failure.retryAfterMs : undefined) ?? backOffMs;
+  return {
+    sync_state: 'failed',
+    sync_error: messageOf(failure),
+    sync_failures: sync_failures + 1,
+    next_sync_at: failure instanceof GithubRefused ? tomorrow : new Date(now.getTime() + waitMs),
+  };
+}

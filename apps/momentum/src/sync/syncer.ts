@@ -1,0 +1,68 @@
+import { chunkWithin } from '@crowsnest/flow';
+import { GithubClient, GithubUnavailable } from '@crowsnest/github';
+import { Chore, ServiceContext } from '@crowsnest/platform';
+import { Injectable } from '@nestjs/common';
+import { OutboxRelay } from '../activity/outbox-relay';
+import { Database } from '../database/database';
+import type { Findings } from './facts';
+import { gather, type Due } from './gather';
+import { REPOS_PER_QUERY } from './graphql-reads';
+import { claim, claimDue, saveFindings } from './sync.store';
+
+const LOOK_EVERY_MS = 30_000;
+/** Keeps a transaction short, even where each repository brings its whole past. */
+const READINGS_PER_SAVE = 3_000;
+
+/**
+ * The daily job. Each repository carries the time of its next sync, so there is no run to miss: whatever is due is
+ * taken by whichever replica looks first.
+ */
+@Injectable()
+export class Syncer extends Chore {
+  constructor(
+    private readonly context: ServiceContext,
+    private readonly database: Database,
+    private readonly github: GithubClient,
+    private readonly relay: OutboxRelay,
+  ) {
+    super(context, LOOK_EVERY_MS, 'Cannot sync yet');
+  }
+
+  async run(signal: AbortSignal): Promise<void> {
+    while (!signal.aborted) {
+      const due = await this.database.asService((sql) =>
+        claimDue(sql, this.github.hasToken ? REPOS_PER_QUERY : 1, this.context.now()),
+      );
+      if (due.length === 0) return;
+      const found = await this.sync(due, false);
+      // GitHub is down or limiting, and the rest can wait for the next look.
+      if (found.every(({ fetched, failure }) => !fetched && failure instanceof GithubUnavailable)) return;
+    }
+  }
+
+  /** Whether or not it is due, and in place of the day's snapshot. */
+  async syncNow(repositoryId: string): Promise<Findings | undefined> {
+    const due = await this.database.asService((sql) => claim(sql, [repositoryId], this.context.now()));
+    return (await this.sync(due, true))[0];
+  }
+
+  override beforeApplicationShutdown(): Promise<void> {
+    this.github.close();
+    return super.beforeApplicationShutdown();
+  }
+
+  private async sync(due: readonly Due[], replacesToday: boolean): Promise<Findings[]> {
+    const { thresholds, retentionDays } = this.context.settings.momentum;
+    const now = this.context.now();
+    const found = await gather(this.github, due, now, retentionDays);
+    const pairs = due.map(({ repository }, index) => [repository.id, found[index] ?? {}] as const);
+    for (const chunk of chunkWithin(pairs, {
+      most: READINGS_PER_SAVE,
+      weigh: ([, { past }]) => 1 + (past?.length ?? 0),
+    })) {
+      await this.database.asService((sql) => saveFindings(sql, new Map(chunk), { now, thresholds, replacesToday }));
+    }
+    this.relay.wake();
+    return found;
+  }
+}

@@ -1,0 +1,40 @@
+import type { AccountEvent } from '@crowsnest/contracts';
+import { Not } from 'typeorm';
+import type { Sql } from '../database/database';
+import { User } from '../database/entities';
+
+/** Also makes the row, so that a first request never waits for `account-events`. */
+export async function lockUser(sql: Sql, id: string, now: Date): Promise<User> {
+  const [user] = await sql.query<[User]>(
+    'INSERT INTO users (id, created_at) VALUES ($1, $2) ON CONFLICT (id) DO UPDATE SET id = $1 RETURNING *',
+    [id, now],
+  );
+  return user;
+}
+
+/** The gateway keeps an account's state, and each event carries all of it. Radars go with the row. */
+export async function applyAccountEvent(
+  sql: Sql,
+  { type, subjectsequence, data: { user } }: AccountEvent,
+): Promise<void> {
+  const { id, github, createdAt, deletedAt } = user;
+  if ((await lockUser(sql, id, new Date(createdAt))).events_seen >= subjectsequence) return;
+  if (type === 'crowsnest.user.purged.v1') return void (await sql.delete(User, { id }));
+
+  // A name on GitHub can pass to someone else, and a purged account's id to a new one.
+  if (github) await sql.update(User, { id: Not(id), github_username: github.login }, { github_username: null });
+  if (github) await sql.update(User, { id: Not(id), github_id: String(github.id) }, { github_id: null });
+  await sql.update(
+    User,
+    { id },
+    {
+      github_id: github ? String(github.id) : null,
+      github_username: github?.login ?? null,
+      email: github?.email ?? null,
+      avatar_url: github?.avatarUrl ?? null,
+      created_at: new Date(createdAt),
+      deleted_at: deletedAt ? new Date(deletedAt) : null,
+      events_seen: subjectsequence,
+    },
+  );
+}

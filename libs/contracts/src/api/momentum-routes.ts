@@ -1,0 +1,156 @@
+import {
+  activitySchema,
+  importQuerySchema,
+  importResultSchema,
+  issueMetricSchema,
+  radarNameSchema,
+  radarRepoRequestSchema,
+  radarRepoSchema,
+  radarSchema,
+  releaseSchema,
+  repositoryQuerySchema,
+  repositorySchema,
+  seriesQuerySchema,
+  starMetricSchema,
+  starredRepoSchema,
+  starredSyncRequestSchema,
+  starredSyncSchema,
+} from './momentum';
+import { pageOf, pageQuerySchema } from './paging';
+import type { Route } from './route';
+
+const radars = { service: 'momentum', tag: 'Radars', access: 'member', method: 'GET', status: 200 } as const;
+const momentum = { ...radars, tag: 'Momentum' } as const;
+const series = { ...momentum, query: seriesQuerySchema } as const;
+
+const RADAR = '/api/v1/radars/:id';
+const REPOSITORY = '/api/v1/repositories/:githubRepoId';
+
+export const MOMENTUM_ROUTES = {
+  listRadars: {
+    ...radars,
+    path: '/api/v1/radars',
+    summary: 'List my radars',
+    query: pageQuerySchema,
+    response: pageOf(radarSchema),
+  },
+  createRadar: {
+    ...radars,
+    method: 'POST',
+    path: '/api/v1/radars',
+    summary: 'Create a radar',
+    body: radarNameSchema,
+    status: 201,
+    response: radarSchema,
+    refusals: { 422: 'I have as many radars as are allowed' },
+  },
+  getRadar: { ...radars, path: RADAR, summary: 'Get a radar', response: radarSchema },
+  renameRadar: {
+    ...radars,
+    method: 'PATCH',
+    path: RADAR,
+    summary: 'Rename a radar',
+    body: radarNameSchema,
+    response: radarSchema,
+  },
+  deleteRadar: { ...radars, method: 'DELETE', path: RADAR, summary: 'Delete a radar', status: 204 },
+  listRadarRepos: {
+    ...radars,
+    path: `${RADAR}/repos`,
+    summary: "List a radar's repositories",
+    query: pageQuerySchema,
+    response: pageOf(radarRepoSchema),
+  },
+  addRadarRepo: {
+    ...radars,
+    method: 'POST',
+    path: `${RADAR}/repos`,
+    summary: 'Track a repository',
+    body: radarRepoRequestSchema,
+    bodyExample: { repo: 'ollama/ollama' },
+    status: 201,
+    response: radarRepoSchema,
+    refusals: { 409: 'It is on this radar already', 422: 'The radar, or my radars together, are full' },
+  },
+  removeRadarRepo: {
+    ...radars,
+    method: 'DELETE',
+    path: `${RADAR}/repos/:githubRepoId`,
+    summary: 'Take a repository off a radar',
+    status: 204,
+  },
+  listStarred: {
+    ...radars,
+    path: '/api/v1/starred',
+    summary: 'List my GitHub stars, as candidates for radars',
+    query: pageQuerySchema,
+    response: pageOf(starredRepoSchema),
+  },
+  syncStarred: {
+    ...radars,
+    method: 'POST',
+    path: '/api/v1/starred/sync',
+    summary: "Fetch a GitHub login's public stars",
+    body: starredSyncRequestSchema,
+    response: starredSyncSchema,
+    refusals: { 404: 'GitHub has no such login' },
+  },
+
+  listActivity: {
+    ...momentum,
+    path: '/api/v1/activity',
+    summary: 'List signals and releases on my radars, newest first',
+    query: pageQuerySchema,
+    response: pageOf(activitySchema),
+  },
+  listRepositories: {
+    ...momentum,
+    path: '/api/v1/repositories',
+    summary: 'Find a repository, or list the top movers',
+    query: repositoryQuerySchema,
+    response: pageOf(repositorySchema),
+  },
+  getRepository: {
+    ...momentum,
+    path: REPOSITORY,
+    summary: 'Get a repository, at most an hour old',
+    response: repositorySchema,
+  },
+  refreshRepository: {
+    ...momentum,
+    method: 'POST',
+    path: `${REPOSITORY}/refresh`,
+    summary: 'Sync a repository now, bypassing the cache',
+    response: repositorySchema,
+  },
+  listStarMetrics: {
+    ...series,
+    path: `${REPOSITORY}/stars`,
+    summary: 'List daily star counts, oldest first',
+    response: pageOf(starMetricSchema),
+  },
+  listIssueMetrics: {
+    ...series,
+    path: `${REPOSITORY}/issues`,
+    summary: 'List daily issue metrics, oldest first',
+    response: pageOf(issueMetricSchema),
+  },
+  listReleases: {
+    ...series,
+    path: `${REPOSITORY}/releases`,
+    summary: 'List releases, oldest first',
+    response: pageOf(releaseSchema),
+  },
+  importStarMetrics: {
+    ...momentum,
+    method: 'POST',
+    path: '/api/v1/star-metrics/import',
+    access: 'admin',
+    summary: 'Import star history',
+    description:
+      'Takes a CSV with the columns `date`, `repo` and `stars`, plain or gzipped. With `Accept: application/x-ndjson` it answers lines of progress, and then the result.',
+    query: importQuerySchema,
+    isUpload: true,
+    response: importResultSchema,
+  },
+} as const satisfies Record<string, Route>;

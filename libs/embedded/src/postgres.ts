@@ -1,0 +1,89 @@
+import { execFile } from 'node:child_process';
+import { existsSync } from 'node:fs';
+import { rename, rm } from 'node:fs/promises';
+import { createRequire } from 'node:module';
+import { Duplex } from 'node:stream';
+import { promisify } from 'node:util';
+import { messageOf, SetupError } from '@crowsnest/flow';
+import type { PGlite } from '@electric-sql/pglite';
+
+/** First byte of the message that ends a session. It is not passed on: PGlite has only the one. */
+const TERMINATE = 0x58;
+
+/** PostgreSQL for one process. It has one session, so whoever connects must keep to one connection at a time. */
+export class EmbeddedPostgres {
+  private constructor(private readonly database: PGlite) {}
+
+  /** PGlite takes no lock: the caller must hold the data folder's. */
+  static async open(path: string): Promise<EmbeddedPostgres> {
+    const { PGlite } = await import('@electric-sql/pglite');
+    try {
+      if (!existsSync(path)) await create(path);
+      // The default of 128 MB would be resident from the start.
+      const startParams = [...PGlite.defaultStartParams, '-c', 'shared_buffers=16MB'];
+      return new EmbeddedPostgres(await PGlite.create({ dataDir: path, startParams }));
+    } catch (error) {
+      throw new SetupError(`Cannot open ${path}: ${messageOf(error)}`);
+    }
+  }
+
+  /** For the `stream` option of `pg`. */
+  readonly stream = (): Duplex => new SessionStream(this.database);
+
+  close(): Promise<void> {
+    return this.database.close();
+  }
+}
+
+/** In a child, which takes its 700 MB with it, and through a rename, so that a crash leaves no half database. */
+async function create(path: string): Promise<void> {
+  const draft = `${path}.draft`;
+  await rm(draft, { recursive: true, force: true });
+  const script =
+    'require(process.argv[1]).PGlite.create(process.argv[2]).then((db) => db.close()).then(() => process.exit(0))';
+  await promisify(execFile)(process.execPath, [
+    '-e',
+    script,
+    createRequire(import.meta.url).resolve('@electric-sql/pglite'),
+    draft,
+  ]);
+  await rename(draft, path);
+}
+
+/** As much of a socket as `pg` uses. */
+class SessionStream extends Duplex {
+  constructor(private readonly database: PGlite) {
+    super();
+  }
+
+  connect(): void {
+    // The session outlives connections, and an earlier one may have left a transaction open.
+    this.database.exec('rollback').then(
+      () => this.emit('connect'),
+      (error: Error) => this.destroy(error),
+    );
+  }
+
+  setNoDelay(): void {}
+  ref(): void {}
+  unref(): void {}
+  override _read(): void {}
+
+  override _writev(writes: { chunk: Buffer }[], done: (error?: Error) => void): void {
+    const messages = Buffer.concat(writes.map(({ chunk }) => chunk));
+    if (messages[0] === TERMINATE) return done();
+    this.database.execProtocolRaw(messages).then((reply) => {
+      const copy = Buffer.from(reply);
+      // On the next turn, so that requests and timers get one between queries.
+      setImmediate(() => {
+        this.push(copy);
+        done();
+      });
+    }, done);
+  }
+
+  override _final(done: () => void): void {
+    this.push(null);
+    done();
+  }
+}

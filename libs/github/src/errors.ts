@@ -1,0 +1,21 @@
+/** GitHub is down, limiting us or refusing our token. It says nothing about what was asked for. */
+export class GithubUnavailable extends Error {
+  constructor(
+    message: string,
+    /** When a rate limit lifts. */
+    readonly retryAfterMs?: number,
+    readonly status?: number,
+  ) {
+    super(message);
+  }
+}
+
+/** GitHub will not show this one thing. */
+export class GithubRefused extends Error {
+  constructor(
+    readonly status: number,
+    message: string,
+  ) {
+    super(message);
+  }
+}

@@ -1,0 +1,156 @@
+import { hash, randomUUID } from 'node:crypto';
+import { once } from 'node:events';
+import { createServer, type IncomingMessage } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import { text } from 'node:stream/consumers';
+import type { Cleanup } from '@crowsnest/platform';
+import { schemasFor } from '../octokit';
+import { answerQuery } from './graphql';
+import type { FakeAnswer, FakeRepo, FakeUser, World } from './model';
+import { answerRest } from './rest';
+
+/** `spent` is the hourly limit, and `secondary` the one for bursts. */
+type Trouble = 'down' | 'spent' | 'secondary';
+
+/** GitHub on loopback: REST, GraphQL and OAuth. An answer that breaks GitHub's published schemas is noted in `faults`. */
+export class FakeGithub implements World {
+  readonly token = randomUUID();
+  readonly app = { id: 'client-id', secret: randomUUID() };
+  readonly repos = new Map<number, FakeRepo>();
+  readonly users: FakeUser[] = [];
+  readonly faults: string[] = [];
+  /** Each as its status and its path, such as `304 /repositories/7`. */
+  readonly calls: string[] = [];
+  points = 0;
+  url = '';
+  trouble?: Trouble;
+  /** The type of GraphQL's error for a spent limit. Both have been seen. */
+  limitError = 'RATE_LIMITED';
+  /** A query for more times out. */
+  mostNodes = 100;
+  /** Who is at the browser, for OAuth. */
+  visitor?: FakeUser;
+  private readonly grants = new Map<string, { user: FakeUser; challenge: string | null }>();
+  private readonly userTokens = new Map<string, FakeUser>();
+
+  private constructor(readonly now: () => Date) {}
+
+  static async start(cleanup: Cleanup, now = (): Date => new Date()): Promise<FakeGithub> {
+    const github = new FakeGithub(now);
+    const server = createServer((request, response) => {
+      void github.serve(request).then(({ status = 200, headers, body }) => {
+        github.calls.push(`${status} ${request.url?.split('?')[0]}`);
+        response
+          .writeHead(status, { 'content-type': 'application/json; charset=utf-8', ...headers })
+          .end(JSON.stringify(body));
+      });
+    });
+    await once(server.listen(0, '127.0.0.1'), 'listening');
+    github.url = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
+    cleanup.add(() => server.close().closeAllConnections());
+    return github;
+  }
+
+  addRepo(fields: Partial<FakeRepo> = {}): FakeRepo {
+    const id = this.repos.size + 1;
+    const repo = {
+      id,
+      name: `acme/repo-${id}`,
+      stars: 1_000,
+      description: null,
+      isPrivate: false,
+      createdAt: '2020-01-01T00:00:00Z',
+      issues: [],
+      releases: [],
+      formerNames: [],
+      ...fields,
+    };
+    this.repos.set(id, repo);
+    return repo;
+  }
+
+  addUser(fields: Partial<FakeUser> & { login: string }): FakeUser {
+    const user = { id: 500 + this.users.length, starred: [], organizations: [], ...fields };
+    this.users.push(user);
+    return user;
+  }
+
+  private async serve(request: IncomingMessage): Promise<FakeAnswer> {
+    const url = new URL(request.url ?? '', this.url);
+    const body = JSON.parse((await text(request)) || '{}') as Record<string, never>;
+    if (this.trouble === 'down') return { status: 503, body: { message: 'Unicorn!' } };
+    if (url.pathname.startsWith('/login/')) return this.oauth(url, body);
+
+    const given = request.headers.authorization?.split(' ')[1];
+    const viewer = this.userTokens.get(given ?? '');
+    if (given && given !== this.token && !viewer) return { status: 401, body: { message: 'Bad credentials' } };
+    if (!request.headers['user-agent']) return { status: 403, body: { message: 'Request forbidden: no User-Agent' } };
+    if (this.trouble) return this.limited(url.pathname === '/graphql');
+    if (url.pathname === '/graphql')
+      return given ? this.graphql(body) : { status: 401, body: { message: 'Requires authentication' } };
+
+    const answer = answerRest(this, url, given === this.token, viewer);
+    if (!answer.operation) return answer;
+    const json = JSON.stringify(answer.body);
+    this.faults.push(...schemasFor('').faultsOfAnswer(answer.operation, 200, JSON.parse(json)));
+    const etag = `W/"${hash('sha1', json)}"`;
+    return request.headers['if-none-match'] === etag
+      ? { status: 304, headers: { etag } }
+      : { ...answer, headers: { etag, ...answer.headers } };
+  }
+
+  private limited(isGraphql: boolean): FakeAnswer {
+    if (this.trouble === 'secondary')
+      return {
+        status: 429,
+        headers: { 'retry-after': '120' },
+        body: { message: 'You have exceeded a secondary rate limit.' },
+      };
+    const headers = {
+      'x-ratelimit-remaining': '0',
+      'x-ratelimit-reset': String(Math.floor(this.now().getTime() / 1000) + 1_800),
+    };
+    const message = 'API rate limit exceeded';
+    return isGraphql
+      ? { headers, body: { errors: [{ type: this.limitError, message }] } }
+      : { status: 403, headers, body: { message } };
+  }
+
+  private async graphql({
+    query = '',
+    variables = {},
+  }: {
+    query?: string;
+    variables?: { ids?: string[] };
+  }): Promise<FakeAnswer> {
+    if ((variables.ids?.length ?? 0) > this.mostNodes)
+      return { status: 502, body: { message: 'We could not respond in time.' } };
+    const { body, points } = await answerQuery(this, query, variables, true);
+    this.points += points;
+    return { body };
+  }
+
+  private oauth({ pathname, searchParams: query }: URL, body: Record<string, string>): FakeAnswer {
+    if (pathname.endsWith('/authorize')) {
+      const code = randomUUID();
+      if (this.visitor) this.grants.set(code, { user: this.visitor, challenge: query.get('code_challenge') });
+      const back = new URLSearchParams({
+        state: query.get('state') ?? '',
+        ...(this.visitor ? { code } : { error: 'access_denied' }),
+      });
+      return { status: 302, headers: { location: `${query.get('redirect_uri')}?${back.toString()}` } };
+    }
+    const grant = this.grants.get(body.code ?? '');
+    this.grants.delete(body.code ?? '');
+    if (
+      body.client_secret !== this.app.secret ||
+      !grant ||
+      grant.challenge !== hash('sha256', body.code_verifier ?? '', 'base64url')
+    ) {
+      return { body: { error: 'bad_verification_code' } };
+    }
+    const access_token = `gho_${randomUUID()}`;
+    this.userTokens.set(access_token, grant.user);
+    return { body: { access_token, token_type: 'bearer' } };
+  }
+}

@@ -1,0 +1,81 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { buildSchema, graphql, GraphQLError, type GraphQLSchema } from 'graphql';
+import { lastUpdateOf, nodeIdOf, type FakeRepo, type World } from './model';
+
+let schema: GraphQLSchema | undefined;
+
+interface IssueArguments {
+  states: string[];
+  first?: number;
+  after?: string;
+  filterBy?: { since?: string };
+}
+
+/** Runs a query against GitHub's published schema, which so checks both the query and the answer. */
+export async function answerQuery(
+  world: World,
+  source: string,
+  variableValues: Record<string, unknown>,
+  maySeePrivate: boolean,
+): Promise<{ body: object; points: number }> {
+  const file = join(process.cwd(), 'tools/github-schemas/node_modules/@octokit/graphql-schema/schema.graphql');
+  schema ??= buildSchema(readFileSync(file, 'utf8'), { assumeValid: true });
+  let connections = 0;
+  const node = (id: string): object => {
+    const repo = world.repos.get(Number(id.slice('R_'.length)));
+    if (repo?.trouble === 'null')
+      return new GraphQLError('Something timed out', { extensions: { type: 'SERVICE_UNAVAILABLE' } });
+    if (repo && !repo.trouble && (maySeePrivate || !repo.isPrivate)) return repositoryOf(repo, () => connections++);
+    return new GraphQLError(`Could not resolve to a node with the global id of '${id}'`, {
+      extensions: { type: 'NOT_FOUND' },
+    });
+  };
+  const rootValue = {
+    node: ({ id }: { id: string }) => node(id),
+    nodes: ({ ids }: { ids: string[] }) =>
+      ids.length > 100 ? new GraphQLError('You may not provide more than 100 node ids') : ids.map(node),
+  };
+  const { data, errors } = await graphql({ schema, source, variableValues, rootValue });
+  const body = {
+    data,
+    errors: errors?.map(({ message, path, extensions }) => ({ type: extensions.type, path, message })),
+  };
+  return { body, points: Math.max(1, Math.round(connections / 100)) };
+}
+
+function repositoryOf(repo: FakeRepo, countConnection: () => void): object {
+  const releases = repo.releases.map(({ id, publishedAt, isPrerelease = false }) => ({
+    databaseId: id,
+    publishedAt,
+    isPrerelease,
+  }));
+  return {
+    __typename: 'Repository',
+    ...{ id: nodeIdOf(repo), databaseId: repo.id, nameWithOwner: repo.name, description: repo.description },
+    ...{
+      isPrivate: repo.isPrivate,
+      stargazerCount: repo.stars,
+      createdAt: repo.createdAt,
+      primaryLanguage: { name: 'Go' },
+    },
+    latestRelease: releases.find(({ publishedAt, isPrerelease }) => publishedAt && !isPrerelease),
+    releases: ({ first }: { first: number }) => {
+      countConnection();
+      return { totalCount: releases.length, nodes: releases.slice(0, first) };
+    },
+    issues: ({ states, first = 0, after, filterBy }: IssueArguments) => {
+      countConnection();
+      const since = Date.parse(filterBy?.since ?? '1970');
+      const all = repo.issues.filter(
+        (issue) => !issue.isPull && states.includes(issue.closedAt ? 'CLOSED' : 'OPEN') && lastUpdateOf(issue) >= since,
+      );
+      const end = Number(after ?? 0) + first;
+      return {
+        totalCount: all.length,
+        nodes: all.slice(end - first, end),
+        pageInfo: { hasNextPage: end < all.length, endCursor: String(end) },
+      };
+    },
+  };
+}

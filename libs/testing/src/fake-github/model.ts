@@ -1,0 +1,64 @@
+/** What the fake GitHub holds. Tests change it directly. */
+export interface FakeIssue {
+  createdAt: string;
+  closedAt?: string;
+  updatedAt?: string;
+  isPull?: boolean;
+}
+
+export interface FakeRelease {
+  id: number;
+  tag: string;
+  /** Absent for a draft. */
+  publishedAt?: string;
+  name?: string;
+  body?: string;
+  isPrerelease?: boolean;
+}
+
+export interface FakeRepo {
+  id: number;
+  name: string;
+  stars: number;
+  description: string | null;
+  isPrivate: boolean;
+  createdAt: string;
+  issues: FakeIssue[];
+  /** Newest by creation first. */
+  releases: FakeRelease[];
+  /** Stars won, by date. Without it the route is missing, as on older servers. */
+  history?: Record<string, number>;
+  formerNames: string[];
+  /** `null` is a GraphQL slot that fails for no lasting reason. */
+  trouble?: 404 | 451 | 403 | 'null';
+}
+
+export interface FakeUser {
+  id: number;
+  login: string;
+  starred: FakeRepo[];
+  organizations: string[];
+}
+
+export interface World {
+  readonly url: string;
+  readonly repos: Map<number, FakeRepo>;
+  readonly users: FakeUser[];
+  now(): Date;
+}
+
+export interface FakeAnswer {
+  readonly status?: number;
+  readonly body?: unknown;
+  readonly headers?: Record<string, string>;
+  /** GitHub's id of the operation, by which the answer is checked. */
+  readonly operation?: string;
+}
+
+export function nodeIdOf({ id }: { id: number }): string {
+  return `R_${id}`;
+}
+
+export function lastUpdateOf({ updatedAt, closedAt, createdAt }: FakeIssue): number {
+  return Date.parse(updatedAt ?? closedAt ?? createdAt);
+}

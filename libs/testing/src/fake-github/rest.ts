@@ -1,0 +1,170 @@
+import { schemasFor } from '../octokit';
+import {
+  lastUpdateOf,
+  nodeIdOf,
+  type FakeAnswer,
+  type FakeIssue,
+  type FakeRepo,
+  type FakeUser,
+  type World,
+} from './model';
+
+const DAY_MS = 86_400_000;
+export const NOT_FOUND: FakeAnswer = { status: 404, body: { message: 'Not Found' } };
+
+/** The fields that matter, over the least that GitHub's schema requires. */
+function made(schema: string, fields: object): object {
+  return { ...schemasFor('').skeletonOf(schema), ...fields };
+}
+
+export function answerRest(world: World, url: URL, maySeePrivate: boolean, viewer?: FakeUser): FakeAnswer {
+  const [, root, first = '', second = '', ...rest] = url.pathname.split('/');
+  if (root === 'user')
+    return viewer ? answerAboutViewer(viewer, rest[0]) : { status: 401, body: { message: 'Requires authentication' } };
+  if (root === 'users') {
+    const starred = world.users.find(({ login }) => login.toLowerCase() === first.toLowerCase())?.starred;
+    const star = (repo: FakeRepo, index: number): object => ({
+      starred_at: new Date(Date.UTC(2026, 0, 1) - index * 1000),
+      repo: made('repository', fieldsOf(repo)),
+    });
+    return starred ? paged('activity/list-repos-starred-by-user', url, starred, star) : NOT_FOUND;
+  }
+
+  const [, searched, state] = /repo:(\S+) is:issue state:(\w+)/.exec(url.searchParams.get('q') ?? '') ?? [];
+  const name = (searched ?? `${first}/${second}`).toLowerCase();
+  const repos = [...world.repos.values()];
+  const named =
+    root === 'repositories' ? world.repos.get(Number(first)) : repos.find((repo) => repo.name.toLowerCase() === name);
+  const repo = named ?? repos.find(({ formerNames }) => formerNames.includes(name));
+  if (!repo || repo.trouble === 404 || (repo.isPrivate && !maySeePrivate)) return NOT_FOUND;
+  if (repo.trouble === 451 || repo.trouble === 403) {
+    return {
+      status: repo.trouble,
+      body: { message: 'Repository access blocked', block: { reason: repo.trouble === 451 ? 'dmca' : 'tos' } },
+    };
+  }
+  if (searched) {
+    const total_count = repo.issues.filter((issue) => !issue.isPull && isIn(state, issue)).length;
+    return {
+      operation: 'search/issues-and-pull-requests',
+      body: { total_count, incomplete_results: false, items: [], search_type: 'lexical' },
+    };
+  }
+  const tail = (root === 'repositories' ? [second, ...rest] : rest).filter(Boolean).join('/');
+  if (!named)
+    return {
+      status: 301,
+      body: { message: 'Moved Permanently' },
+      headers: { location: `${world.url}/repositories/${repo.id}${tail && `/${tail}`}${url.search}` },
+    };
+  return answerAboutRepo(world, repo, tail, url);
+}
+
+function answerAboutViewer({ id, login, organizations }: FakeUser, organization: string | undefined): FakeAnswer {
+  if (!organization)
+    return {
+      operation: 'users/get-by-username',
+      body: made('public-user', { id, login, email: `${id}@users.example` }),
+    };
+  return organizations.includes(organization)
+    ? { operation: 'orgs/get-membership-for-authenticated-user', body: made('org-membership', { state: 'active' }) }
+    : NOT_FOUND;
+}
+
+function answerAboutRepo(world: World, repo: FakeRepo, tail: string, url: URL): FakeAnswer {
+  const since = Date.parse(url.searchParams.get('since') ?? '1970');
+  const issues = repo.issues.filter(
+    (issue) => isIn(url.searchParams.get('state'), issue) && lastUpdateOf(issue) >= since,
+  );
+  switch (tail) {
+    case '':
+      return { operation: 'repos/get', body: made('full-repository', fieldsOf(repo)) };
+    case 'releases':
+      return paged(
+        'repos/list-releases',
+        url,
+        repo.releases,
+        ({ id, tag, name = null, body = null, publishedAt = null, isPrerelease = false }) =>
+          made('release', {
+            id,
+            tag_name: tag,
+            name,
+            body,
+            published_at: publishedAt,
+            draft: !publishedAt,
+            prerelease: isPrerelease,
+          }),
+      );
+    case 'pulls':
+      return paged(
+        'pulls/list',
+        url,
+        issues.filter(({ isPull }) => isPull),
+        () => made('pull-request-simple', {}),
+      );
+    case 'issues':
+      return paged('issues/list-for-repo', url, issues, ({ createdAt, closedAt = null, isPull }) =>
+        made('issue', {
+          created_at: createdAt,
+          closed_at: closedAt,
+          pull_request: isPull ? { url: null, html_url: null, diff_url: null, patch_url: null } : undefined,
+        }),
+      );
+    case 'stargazers/history':
+      return repo.history
+        ? paged('activity/get-stargazer-history-for-repo', url, weeksOf(repo, world.now()), (week) => week)
+        : NOT_FOUND;
+    default:
+      return NOT_FOUND;
+  }
+}
+
+function isIn(state: string | null | undefined, { closedAt }: FakeIssue): boolean {
+  return (state === 'closed') === (closedAt !== undefined);
+}
+
+function fieldsOf(repo: FakeRepo): object {
+  return {
+    ...{
+      id: repo.id,
+      node_id: nodeIdOf(repo),
+      name: repo.name.split('/')[1],
+      full_name: repo.name,
+      description: repo.description,
+    },
+    ...{ private: repo.isPrivate, language: 'Go', stargazers_count: repo.stars, created_at: repo.createdAt },
+    open_issues_count: repo.issues.filter(({ closedAt }) => !closedAt).length,
+  };
+}
+
+/** Newest first, from Sunday, back to the week of its creation. */
+function weeksOf({ createdAt, history = {} }: FakeRepo, now: Date): object[] {
+  const weeks: object[] = [];
+  const thisSunday = (Math.floor(now.getTime() / DAY_MS) - now.getUTCDay()) * DAY_MS;
+  for (let sunday = thisSunday; sunday + 7 * DAY_MS > Date.parse(createdAt); sunday -= 7 * DAY_MS) {
+    const days = Array.from(
+      { length: 7 },
+      (_, day) => history[new Date(sunday + day * DAY_MS).toISOString().slice(0, 10)] ?? 0,
+    );
+    weeks.push({ week: sunday / 1000, total: days.reduce((sum, won) => sum + won), days });
+  }
+  return weeks;
+}
+
+function paged<Item>(
+  operation: string,
+  url: URL,
+  items: readonly Item[],
+  present: (item: Item, index: number) => object,
+): FakeAnswer {
+  const size = Math.min(100, Number(url.searchParams.get('per_page') ?? 30));
+  const [page, last] = [Number(url.searchParams.get('page') ?? 1), Math.ceil(items.length / size)];
+  const link = (number: number, relation: string): string => {
+    const target = new URL(url);
+    target.searchParams.set('page', String(number));
+    return `<${target.href}>; rel="${relation}"`;
+  };
+  const start = (page - 1) * size;
+  const body = items.slice(start, start + size).map((item, index) => present(item, start + index));
+  return { operation, body, headers: page < last ? { link: `${link(page + 1, 'next')}, ${link(last, 'last')}` } : {} };
+}

@@ -35,11 +35,19 @@ export function readDate(cell: string): number | TwoWayDate | undefined {
 }
 
 /** A count is whole, so a mark before three digits groups thousands. */
-export function readCount(cell: string): number | undefined {
+export function readCount(typed: string): number | undefined {
+  const cell = spelledOut(typed.normalize('NFKC'));
   const [, digits] =
     /^\+?(\d+|[1-9]\d{0,2}(?:([,.'’\s_])\d{2,3}(?=\2))*(?:[,.'’\s_]\d{3}))(?:[.,]0{1,2})?$/.exec(cell) ?? [];
   const count = Number(digits?.replace(/\D/g, ''));
   return count < 2 ** 31 ? count : undefined;
+}
+
+/** An exponent is read only where no digit was rounded away. */
+function spelledOut(cell: string): string {
+  const [, first, decimals = '', exponent] = /^(\d)[.,](\d+)e\+?(\d{1,2})$/i.exec(cell) ?? [];
+  const places = Number(exponent);
+  return decimals.length >= places && Number(decimals.slice(places)) === 0 ? first + decimals.slice(0, places) : cell;
 }
 
 function monthNamed(word: string): number | undefined {

@@ -8,8 +8,8 @@ import { scratchFolder } from './scratch';
 
 /** Fresh engines in this process: embedded, or under `test:cluster` the real ones. */
 export async function openTestHost(cleanup: Cleanup, environment: Environment = engineEnvironment()): Promise<Host> {
-  // So that the AWS SDK never finds a developer's own credentials.
-  Object.assign(process.env, { AWS_ACCESS_KEY_ID: 'test', AWS_SECRET_ACCESS_KEY: 'test' });
+  // So that nothing finds a developer's own credentials, or their proxy.
+  Object.assign(process.env, { AWS_ACCESS_KEY_ID: 'test', AWS_SECRET_ACCESS_KEY: 'test', no_proxy: '*' });
   delete process.env.AWS_PROFILE;
 
   const settings = readSettings({

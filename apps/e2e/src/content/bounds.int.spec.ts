@@ -37,8 +37,8 @@ async function costOf(request) {
   const watches = Object.keys(cost).map((operation) =>
     injectFault(content.host.dynamo, operation, Infinity, async (input, send) => {
       const answer = await send(input);
-      const isContent = input.TableName === content.tableName && !JSON.stringify(input).includes('OUTBOX');
-      cost[operation] += (isContent ? answer.Items : answer.Responses?.[content.tableName])?.length ?? 0;
+      const items = answer.Items ?? answer.Responses?.[content.tableName] ?? [];
+      cost[operation] += items.filter(({ PK }) => PK.startsWith('REPO#')).length;
       return answer;
     }),
   );

@@ -163,6 +163,28 @@ describe('row-level security', () => {
   });
 });
 
+describe('a repository that turns private', () => {
+  it("is hidden by a member's own attempt to add it, in their stars too, and an older answer does not bring it back", async () => {
+    const { api, track } = await world.watcher();
+    const repo = github.addRepo();
+    github.addUser({ login: 'fan', starred: [repo] });
+    await Promise.all([track(repo.id), api.post('/api/v1/starred/sync', { login: 'fan' })]);
+    const seen = async () => [
+      (await api.get(`/api/v1/repositories/${repo.id}`)).status,
+      await api.all('/api/v1/starred'),
+    ];
+    repo.isPrivate = true;
+    await track(repo.id);
+    expect(await seen()).toEqual([404, []]);
+
+    repo.isPrivate = false;
+    world.pass({ minutes: -1 });
+    await world.admin.post(`/api/v1/repositories/${repo.id}/refresh`);
+    world.pass({ minutes: 1 });
+    expect(await seen()).toEqual([404, []]);
+  });
+});
+
 describe('my stars', () => {
   it('sync through every page, without private ones, and are served stale for 7 days', async () => {
     const { api, track } = await world.watcher();

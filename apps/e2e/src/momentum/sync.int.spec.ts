@@ -84,6 +84,10 @@ describe.each([
     ]);
   });
 
+  it('syncs a repository whose issues are turned off', async () => {
+    expect((await listed(await tracked({ areIssuesOff: true }))).syncState).toBe('synced');
+  });
+
   it('announces each release once, none from the first sync, and no draft', async () => {
     const draft = { id: 3, tag: 'core@2.0.0-rc.1', isPrerelease: true, body: 'Notes\u0000' };
     const repo = await tracked({
@@ -129,7 +133,7 @@ describe.each([
     repo.stars += 100;
     world.pass({ days: 2 });
     await world.nextDay();
-    expect((await counts(repo)).slice(-4)).toEqual([1_000, 1_002, 1_002, 1_100]);
+    expect((await counts(repo)).slice(-4)).toEqual([1_000, 1_000, 1_002, 1_100]);
     expect((await activity()).sort()).toEqual([`breakout ${leap}`, `breakout ${world.date()}`, `spike ${leap}`].sort());
     expect(await announced(repo)).toEqual(['breakout']);
   });
@@ -229,6 +233,53 @@ describe.each([
       expect(await counts(repos[0])).toEqual([1_000, 1_000]);
     },
   );
+
+  withToken('lets no glitch into the missed days, or over the snapshot of today', async () => {
+    const repo = await tracked({ history: {}, createdAt: world.now().toISOString() });
+    repo.stars = 0;
+    await me.api.post(`/api/v1/repositories/${repo.id}/refresh`);
+    world.pass({ days: 2 });
+    await world.nextDay();
+    expect([await counts(repo), (await listed(repo)).currentStars, await announced(repo)]).toEqual([
+      [1_000],
+      1_000,
+      [],
+    ]);
+  });
+
+  withToken(
+    'announces a signal that an import foresaw, and not again in the week after a refresh undid it',
+    async () => {
+      const repo = await tracked();
+      await world.admin.post('/api/v1/star-metrics/import', `date,repo,stars\n${world.date(1)},${repo.name},1100`);
+      expect([(await listed(repo)).currentStars, await announced(repo)]).toEqual([1_000, []]);
+      repo.stars = 1_100;
+      await world.nextDay();
+      expect(await announced(repo)).toEqual(['coldStart']);
+      repo.stars = 1_020;
+      await me.api.post(`/api/v1/repositories/${repo.id}/refresh`);
+      repo.stars = 1_200;
+      await world.nextDay();
+      expect(await announced(repo)).toEqual(['coldStart']);
+    },
+  );
+
+  withToken('does not announce what was released while nobody tracked it', async () => {
+    const repo = await tracked();
+    await me.api.send('DELETE', `${me.radar}/repos/${repo.id}`);
+    repo.releases.push({ id: 1, tag: 'v1', publishedAt: hoursAgo(-1) });
+    world.pass({ days: 9 });
+    await me.track(repo.id);
+    expect([(await series(repo, 'releases')).length, await announced(repo)]).toEqual([1, []]);
+  });
+
+  withToken('syncs the others of a batch in which some always time out', async () => {
+    const repos = [];
+    for (let count = 0; count < 6; count++) repos.push(await tracked());
+    for (const repo of repos.slice(0, 4)) repo.isSlow = true;
+    await world.nextDay();
+    expect(await Promise.all(repos.map(async (repo) => (await counts(repo)).length))).toEqual([1, 1, 1, 1, 2, 2]);
+  });
 
   withToken('runs once among racing jobs, and takes over what a dead replica had claimed', async () => {
     const [repo, claimed] = [await tracked(), await tracked()];

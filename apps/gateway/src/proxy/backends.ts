@@ -40,7 +40,7 @@ export class Backends implements OnApplicationShutdown {
 
   /** For work that may take minutes, and tell of its progress. */
   stream(name: BackendName, request: BackendRequest): Promise<BackendAnswer<Readable>> {
-    return this.call(name, { headersTimeout: 0, reset: true, ...request }, (body) => Promise.resolve(body));
+    return this.call(name, { headersTimeout: 0, ...request }, (body) => Promise.resolve(body));
   }
 
   private async call<Body>(

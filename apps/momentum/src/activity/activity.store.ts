@@ -1,6 +1,7 @@
 import { numberedEvent, type Activity, type MomentumEvent, type Page, type PageQuery } from '@crowsnest/contracts';
 import { asJson, type Sql } from '../database/database';
 import { readPage } from '../database/paging';
+import { QUIET_DAYS } from '../signals/signals';
 
 export interface NewActivity extends Pick<Activity, 'type' | 'occurredAt'> {
   readonly repositoryId: string;
@@ -28,7 +29,13 @@ export async function addActivity(sql: Sql, activity: readonly NewActivity[]): P
        INSERT INTO activity (repository_id, type, subject, occurred_at, details, is_announced)
        SELECT * FROM jsonb_to_recordset($1)
          AS a("repositoryId" uuid, type text, subject bigint, "occurredAt" timestamptz, details jsonb, "isAnnounced" boolean)
-       ON CONFLICT DO NOTHING RETURNING *
+       -- A refresh can undo the reading of a signal that people were told of, and its quiet week still holds.
+       WHERE type = 'release' OR NOT EXISTS (
+         SELECT FROM activity told WHERE told.repository_id = a."repositoryId" AND told.type = a.type
+           AND told.is_announced AND told.subject BETWEEN a.subject - ${QUIET_DAYS} AND a.subject - 1
+       )
+       ON CONFLICT (repository_id, type, subject) DO UPDATE SET details = excluded.details, is_announced = excluded.is_announced
+       WHERE NOT activity.is_announced RETURNING *
      )
      SELECT added.*, github_id, full_name, is_private, events FROM added JOIN repositories r ON r.id = repository_id
      WHERE is_announced ORDER BY occurred_at, subject, type`,

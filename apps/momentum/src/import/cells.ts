@@ -26,7 +26,8 @@ export function readDate(cell: string): number | TwoWayDate | undefined {
     .replace(/(?<=\d)(st|nd|rd|th)\b/i, '');
   const parts = /^(\d{4})(\d{2})(\d{2})$/.exec(date)?.slice(1) ?? date.split(/[\s,./-]+/).filter(Boolean);
   const [first = '', second = '', third = ''] = parts;
-  if (parts.length !== 3) return undefined;
+  // 26-12-20 could also start with its year.
+  if (parts.length !== 3 || /^\d\d-\d\d-\d\d$/.test(date)) return undefined;
   if (first.length === 4 && !monthNamed(first)) return dayFrom(first, second, third);
   if (monthNamed(first)) return dayFrom(third, first, second);
   if (monthNamed(second)) return dayFrom(third, second, first);

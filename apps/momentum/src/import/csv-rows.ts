@@ -66,10 +66,12 @@ export async function forEachRow(text: TextSource, take: (row: CsvRow) => void):
 async function findHeader(text: TextSource): Promise<Header> {
   let start = '';
   for await (start of text()) break;
-  for (const [index, line] of start.split(/\r\n?|\n/, MOST_LINES_ABOVE_HEADER).entries()) {
+  const lines = start.split(/\r\n?|\n/, MOST_LINES_ABOVE_HEADER);
+  for (const index of lines.keys()) {
     for (const delimiter of DELIMITERS) {
-      const [cells = []] = parseAll(line, {
+      const [cells = []] = parseAll(lines.slice(index).join('\n'), {
         ...LENIENT,
+        to: 1,
         ltrim: delimiter !== '\t',
         delimiter,
         skip_records_with_error: true,
@@ -79,7 +81,12 @@ async function findHeader(text: TextSource): Promise<Header> {
         headings.indexOf(names.find((name) => headings.includes(name)) ?? '\0'),
       );
       if (Math.min(date, repo, stars) >= 0)
-        return { delimiter, line: index + 1, width: cells.length, places: { date, repo, stars } };
+        return {
+          delimiter,
+          line: index + 1,
+          width: headings.findLastIndex(Boolean) + 1,
+          places: { date, repo, stars },
+        };
     }
   }
   throw new Refusal('bad-input', 'The file needs a header row with the columns date, repo and stars.');

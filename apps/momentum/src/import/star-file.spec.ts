@@ -31,7 +31,7 @@ describe('a cell', () => {
     '45685',
   ])('is a date as %s', (cell) => expect(readDate(cell)).toBe(day('2025-01-28')));
 
-  it.each(['2025-02-30', '31/31/2025', '2025', 'soon', '28 Foo 2025'])('is no date as %s', (cell) =>
+  it.each(['26-12-20', '2025-02-30', '31/31/2025', '2025', 'soon', '28 Foo 2025'])('is no date as %s', (cell) =>
     expect(readDate(cell)).toBeUndefined(),
   );
 
@@ -71,9 +71,14 @@ describe('a file', () => {
       'from an American one',
       ' STARS ,Note,Repo,Date\n"12,345","two\nlines",acme/api,1/2/25\n"12,400",, https://github.com/acme/api ,1/28/25 0:00,',
     ],
+    ['with a wrapped heading', clean.replace('stars', 'stars,"my\nnote"')],
     ['joined to itself', clean + clean],
   ])('reads the same %s', async (_, contents) => {
     expect(await read(contents)).toEqual(expected);
+  });
+
+  it('takes no thousands for a column that has no heading', async () => {
+    await expect(read('date,repo,stars,\n2025-01-01,a/b,12,345')).rejects.toThrow('more cells than the header');
   });
 
   it('takes the order of day and month from dateFormat', async () => {

@@ -73,7 +73,9 @@ export class RadarsService {
       await saveDetails(sql, [fetched], now, thresholds);
       const saved = await getRepository(sql, String(github_repo_id));
       await absorbStandIns(sql, saved, [full_name, String(askedFor)], thresholds);
-      await sql.update(Repository, { id: saved.id }, { last_wanted_at: now });
+      // What was released while nobody tracked it is no news.
+      const wasLeft = saved.next_sync_at <= now && !(await sql.existsBy(RadarRepo, { github_repo_id }));
+      await sql.update(Repository, { id: saved.id }, { last_wanted_at: now, ...(wasLeft && { releases_mark: null }) });
       await becomeUser(sql, caller);
       const { id: radar_id } = await getRadar(sql, typedRadarId);
       checkRoomForRepo(await sql.find(RadarRepo), radar_id, github_repo_id, limits);
@@ -105,8 +107,12 @@ export class RadarsService {
     try {
       const fetched = await withPatience(readRepo(this.github, askedFor));
       // The server's one token may see more than this user should.
-      if (fetched.repo.private && caller.role !== 'admin') throw new GithubRefused(404, 'private');
-      return { fetched, askedFor };
+      if (!fetched.repo.private || caller.role === 'admin') return { fetched, askedFor };
+      await this.database.asService(async (sql) => {
+        if (await sql.existsBy(Repository, { github_id: fetched.repo.id }))
+          await saveDetails(sql, [fetched], this.context.now(), this.context.settings.momentum.thresholds);
+      });
+      throw new GithubRefused(404, 'private');
     } catch (error) {
       throw refusalFor(error, 'repo', askedFor);
     }

@@ -24,7 +24,10 @@ export function cachedOf(entry: RepoCache | null | undefined): Fetched | undefin
   return entry ? { repo: entry.cached_data as RepoFacts, etag: entry.etag ?? undefined } : undefined;
 }
 
-/** Stores what GitHub says of repositories, new or known, and caches it. A count that looks like a glitch is left to the day's snapshot. */
+/**
+ * Stores and caches what GitHub said of repositories at `now`, unless something newer is stored.
+ * A count that looks like a glitch is left to the day's snapshot.
+ */
 export async function saveDetails(
   sql: Sql,
   fetched: readonly Fetched[],
@@ -39,13 +42,17 @@ export async function saveDetails(
      ), cached AS (
        INSERT INTO repo_cache SELECT id, repo, etag, $2, $3 FROM fetched
        ON CONFLICT (github_repo_id) DO UPDATE SET (cached_data, etag, fetched_at, expires_at) = (excluded.cached_data, excluded.etag, $2, $3)
+       WHERE repo_cache.fetched_at <= $2
+     ), unstarred AS (
+       DELETE FROM starred_repos WHERE github_repo_id IN (SELECT id FROM fetched WHERE private)
      )
      INSERT INTO repositories AS r (github_id, node_id, owner, name, description, language, is_private, current_stars, last_fetched, created_at, last_wanted_at)
      SELECT id, node_id, split_part(full_name, '/', 1), split_part(full_name, '/', 2), description, language, private, stargazers_count, $2, $2, $2 FROM fetched
      ON CONFLICT (github_id) DO UPDATE SET (node_id, owner, name, description, language, is_private, last_fetched) =
        (excluded.node_id, excluded.owner, excluded.name, excluded.description, excluded.language, excluded.is_private, $2),
        current_stars = CASE WHEN r.current_stars - excluded.current_stars >= greatest($4::float8, r.current_stars * $5::float8 / 100)
-         THEN r.current_stars ELSE excluded.current_stars END`,
+         THEN r.current_stars ELSE excluded.current_stars END
+     WHERE r.last_fetched IS NULL OR r.last_fetched <= $2`,
     [asJson(fetched), now, new Date(now.getTime() + DETAIL_LIFE_MS), glitch.loss, glitch.percent],
   );
 }

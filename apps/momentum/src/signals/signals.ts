@@ -18,6 +18,7 @@ export interface Assessment {
 }
 
 const WEEK = 7;
+export const QUIET_DAYS = WEEK;
 const BASELINE_DAYS = 28;
 const KNOWN_DAYS_NEEDED = 7;
 const GLITCHES_TO_BELIEVE = 3;
@@ -54,7 +55,7 @@ export function assess(readings: readonly Reading[], thresholds: Thresholds): As
     const gap = day - last.day;
     const dailyChange = (stars - last.stars) / gap;
     const fired = gap > WEEK ? [] : signalsOf(reading, last, week, knownChanges(changeOn, day), thresholds);
-    const news = fired.filter((signal) => (lastFired.get(signal) ?? -Infinity) < day - WEEK);
+    const news = fired.filter((signal) => (lastFired.get(signal) ?? -Infinity) < day - QUIET_DAYS);
     for (const signal of fired) lastFired.set(signal, day);
     for (let known = Math.max(last.day + 1, day - BASELINE_DAYS); known <= day; known++)
       changeOn.set(known, dailyChange);

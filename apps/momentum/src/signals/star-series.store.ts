@@ -65,9 +65,13 @@ export async function recordReadings(
       const old = before.get(day);
       if (!old || COLUMNS.some((column) => old[column] !== figures[column]))
         changed.push({ repository_id: repositoryId, day, ...figures });
-      // GitHub may have been asked again since an earlier live snapshot, and then that count stands.
-      const stars = figures.origin === 'live' && given.get(day) !== 'live' ? null : figures.star_count;
-      if (!figures.is_held) newest = { id: repositoryId, stars, weekly: figures.weekly_change };
+      if (!figures.is_held)
+        newest = {
+          id: repositoryId,
+          stars: figures.star_count,
+          weekly: figures.weekly_change,
+          is_fresh: given.get(day) === 'live',
+        };
       if (given.has(day)) fired.push(...assessment.fired);
       for (const type of assessment.news) {
         const metric = presentStarMetric({ recorded_at: startOf(day), ...figures });
@@ -87,8 +91,10 @@ export async function recordReadings(
   if (changed.length === 0) return fired;
   await write(sql, changed);
   await sql.query(
-    `UPDATE repositories r SET weekly_change = weekly, current_stars = coalesce(stars, current_stars)
-     FROM jsonb_to_recordset($1) AS l(id uuid, stars integer, weekly integer) WHERE r.id = l.id`,
+    // History never outranks a count that GitHub gave.
+    `UPDATE repositories r SET weekly_change = weekly,
+       current_stars = CASE WHEN is_fresh OR last_fetched IS NULL THEN stars ELSE current_stars END
+     FROM jsonb_to_recordset($1) AS l(id uuid, stars integer, weekly integer, is_fresh boolean) WHERE r.id = l.id`,
     [JSON.stringify(latest)],
   );
   await dropOutdatedSignals(sql, wanted, activity);

@@ -1,7 +1,9 @@
 import { GithubRefused, type GithubClient } from '@crowsnest/github';
+import type { Settings } from '@crowsnest/settings';
 import pMap from 'p-map';
 import type { Repository } from '../database/entities';
 import { dayOf, firstKeptDay } from '../signals/days';
+import { isGlitch } from '../signals/signals';
 import type { Fetched, Findings } from './facts';
 import { readOverviews, type Overview } from './graphql-reads';
 import { readIssueFigures, readPast, readReleases, readRepo } from './rest-reads';
@@ -18,7 +20,7 @@ export async function gather(
   github: GithubClient,
   due: readonly Due[],
   now: Date,
-  retentionDays: number,
+  { retentionDays, thresholds }: Settings['momentum'],
 ): Promise<Findings[]> {
   const overviews = github.hasToken
     ? await readOverviews(
@@ -42,14 +44,19 @@ export async function gather(
 
     const today = dayOf(now);
     const from = Math.max((repository.history_day ?? -1) + 1, firstKeptDay(now, retentionDays));
-    findings.past = await attempt(() => readPast(github, repo, from, today));
+    // The past is worked out from today's count, and would copy a glitch into enough days to be believed.
+    if (!isGlitch({ stars: repo.stargazers_count }, { stars: repository.current_stars }, thresholds)) {
+      findings.past = await attempt(() =>
+        readPast(github, repo, from, today, repository.history_day === null ? 'end' : 'start'),
+      );
+    }
 
     const { releasesMark: mark } = findings;
     if (mark === undefined) {
       findings.releases = await attempt(() =>
         readReleases(github, repo, repository.releases_mark?.includes('"') ? repository.releases_mark : undefined),
       );
-      findings.issues = await attempt(() => readIssueFigures(github, repo, now));
+      findings.issues = await attempt(() => readIssueFigures(github, repo, now).catch(unlessIssuesAreOff));
     } else if (mark !== repository.releases_mark) {
       findings.releases = await attempt(async () => ({
         mark,
@@ -59,4 +66,9 @@ export async function gather(
     return findings;
   };
   return pMap(due, gatherOne, { concurrency: CONCURRENT_REPOS });
+}
+
+function unlessIssuesAreOff(error: unknown): undefined {
+  if (error instanceof GithubRefused && error.status === 410) return undefined;
+  throw error;
 }

@@ -54,8 +54,9 @@ export async function readOverviews(github: GithubClient, ids: readonly string[]
     answer = await github.graphql(REPOS_QUERY, { ids, since: velocityStart(now) });
   } catch (failure) {
     const isTooSlow = failure instanceof GithubUnavailable && (failure.status === 502 || failure.status === 504);
-    if (!isTooSlow || ids.length === 1) return ids.map(() => ({ failure }));
-    return readInHalves(github, ids, now);
+    if (!isTooSlow || ids.length === 1 || !(await isAnswering(github, now))) return ids.map(() => ({ failure }));
+    const firstHalf = await readOverviews(github, ids.slice(0, ids.length / 2), now);
+    return [...firstHalf, ...(await readOverviews(github, ids.slice(ids.length / 2), now))];
   }
   const { nodes } = answer.data as { nodes?: unknown[] };
   const overviews: Overview[] = [];
@@ -67,15 +68,12 @@ export async function readOverviews(github: GithubClient, ids: readonly string[]
   return overviews;
 }
 
-/** If not even the first half passes, GitHub is down, and the rest is not tried. */
-async function readInHalves(github: GithubClient, ids: readonly string[], now: Date): Promise<Overview[]> {
-  const [first, second] = [ids.slice(0, ids.length / 2), ids.slice(ids.length / 2)];
-  const overviews = await readOverviews(github, first, now);
-  const isDown = first.length > 1 && overviews.every(({ failure }) => failure instanceof GithubUnavailable);
-  return [
-    ...overviews,
-    ...(isDown ? second.map(() => ({ failure: overviews[0]?.failure })) : await readOverviews(github, second, now)),
-  ];
+/** A query for nothing tells a GitHub that is down from repositories that are slow. */
+function isAnswering(github: GithubClient, now: Date): Promise<boolean> {
+  return github.graphql(REPOS_QUERY, { ids: [], since: velocityStart(now) }).then(
+    () => true,
+    () => false,
+  );
 }
 
 function whyNull({ errors }: GraphqlAnswer, index: number): Error {

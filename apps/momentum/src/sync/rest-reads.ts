@@ -101,8 +101,17 @@ export async function readIssueFigures(github: GithubClient, repo: RepoFacts, no
   );
 }
 
-/** The count at the end of each day from `from` to yesterday: today's, less the stars that came after. */
-export async function readPast(github: GithubClient, repo: RepoFacts, from: number, today: number): Promise<Reading[]> {
+/**
+ * The count on each day from `from` to yesterday: today's, less the stars that came after. Snapshots are taken as a day
+ * starts, so days that follow one are too. A new repository's past is by each day's end, which leads up to its first count.
+ */
+export async function readPast(
+  github: GithubClient,
+  repo: RepoFacts,
+  from: number,
+  today: number,
+  moment: 'start' | 'end',
+): Promise<Reading[]> {
   const first = Math.max(from, repo.created_at ? dayOf(new Date(repo.created_at)) : 0);
   const past: Reading[] = [];
   let stars = repo.stargazers_count;
@@ -116,8 +125,8 @@ export async function readPast(github: GithubClient, repo: RepoFacts, from: numb
         days.map((won, index) => ({ day: Math.round(week / 86_400) + index, won })).reverse(),
       );
       for (const { day, won } of newestFirst) {
-        if (day < first || stars < 0) return past;
-        if (day < today) past.push({ day, stars });
+        if (day < first || stars < won) return past;
+        if (day < today) past.push({ day, stars: moment === 'start' ? stars - won : stars });
         stars -= won;
       }
       if (weeks.length < WEEKS_PER_PAGE) break;

@@ -4,6 +4,7 @@ import { asJson, type Sql } from '../database/database';
 import { RepoCache, Repository, StarMetric } from '../database/entities';
 import { cachedOf, lockRepositories, saveDetails } from '../repositories/repositories.store';
 import { dayOf, startOf } from '../signals/days';
+import { isGlitch } from '../signals/signals';
 import { recordReadings, type SourcedReading } from '../signals/star-series.store';
 import type { Findings } from './facts';
 import type { Due } from './gather';
@@ -59,14 +60,16 @@ export async function saveFindings(
   const today = dayOf(now);
   const locked = await lockRepositories(sql, [...found.keys()]);
   const results = locked.map((repository) => ({ repository, findings: found.get(repository.id) ?? {} }));
-  const snapshots = replacesToday
-    ? []
-    : await sql.findBy(StarMetric, {
-        repository_id: In([...found.keys()]),
-        recorded_at: startOf(today),
-        origin: 'live',
-      });
-  const hasSnapshot = new Set(snapshots.map(({ repository_id }) => repository_id));
+  const snapshots = await sql.findBy(StarMetric, {
+    repository_id: In([...found.keys()]),
+    recorded_at: startOf(today),
+    origin: 'live',
+  });
+  const takenToday = new Map(snapshots.map(({ repository_id, star_count }) => [repository_id, { stars: star_count }]));
+  const isWanted = (id: string, stars: number): boolean => {
+    const taken = takenToday.get(id);
+    return !taken || (replacesToday && !isGlitch({ stars }, taken, thresholds));
+  };
 
   await saveDetails(
     sql,
@@ -76,7 +79,7 @@ export async function saveFindings(
   );
   const updates = results.map(({ repository: { id }, findings: { fetched, past = [] } }) => {
     const readings: SourcedReading[] = past.map(({ day, stars }) => ({ day, stars, origin: 'backfill' }));
-    if (fetched && !hasSnapshot.has(id))
+    if (fetched && isWanted(id, fetched.repo.stargazers_count))
       readings.push({ day: today, stars: fetched.repo.stargazers_count, origin: 'live' });
     return { repositoryId: id, readings };
   });

@@ -52,9 +52,10 @@ export class Syncer extends Chore {
   }
 
   private async sync(due: readonly Due[], replacesToday: boolean): Promise<Findings[]> {
-    const { thresholds, retentionDays } = this.context.settings.momentum;
+    const { momentum } = this.context.settings;
+    const { thresholds } = momentum;
     const now = this.context.now();
-    const found = await gather(this.github, due, now, retentionDays);
+    const found = await gather(this.github, due, now, momentum);
     const pairs = due.map(({ repository }, index) => [repository.id, found[index] ?? {}] as const);
     for (const chunk of chunkWithin(pairs, {
       most: READINGS_PER_SAVE,

@@ -6,7 +6,7 @@ import { text } from 'node:stream/consumers';
 import type { Cleanup } from '@crowsnest/platform';
 import { schemasFor } from '../octokit';
 import { answerQuery } from './graphql';
-import type { FakeAnswer, FakeRepo, FakeUser, World } from './model';
+import { repoIdIn, type FakeAnswer, type FakeRepo, type FakeUser, type World } from './model';
 import { answerRest } from './rest';
 
 /** `spent` is the hourly limit, and `secondary` the one for bursts. */
@@ -123,7 +123,8 @@ export class FakeGithub implements World {
     query?: string;
     variables?: { ids?: string[] };
   }): Promise<FakeAnswer> {
-    if ((variables.ids?.length ?? 0) > this.mostNodes)
+    const { ids = [] } = variables;
+    if (ids.length > this.mostNodes || ids.some((id) => this.repos.get(repoIdIn(id))?.isSlow))
       return { status: 502, body: { message: 'We could not respond in time.' } };
     const { body, points } = await answerQuery(this, query, variables, true);
     this.points += points;

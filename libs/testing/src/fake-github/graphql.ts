@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { buildSchema, graphql, GraphQLError, type GraphQLSchema } from 'graphql';
-import { lastUpdateOf, nodeIdOf, type FakeRepo, type World } from './model';
+import { lastUpdateOf, nodeIdOf, repoIdIn, type FakeRepo, type World } from './model';
 
 let schema: GraphQLSchema | undefined;
 
@@ -23,7 +23,7 @@ export async function answerQuery(
   schema ??= buildSchema(readFileSync(file, 'utf8'), { assumeValid: true });
   let connections = 0;
   const node = (id: string): object => {
-    const repo = world.repos.get(Number(id.slice('R_'.length)));
+    const repo = world.repos.get(repoIdIn(id));
     if (repo?.trouble === 'null')
       return new GraphQLError('Something timed out', { extensions: { type: 'SERVICE_UNAVAILABLE' } });
     if (repo && !repo.trouble && (maySeePrivate || !repo.isPrivate)) return repositoryOf(repo, () => connections++);

@@ -29,6 +29,9 @@ export interface FakeRepo {
   /** Stars won, by date. Without it the route is missing, as on older servers. */
   history?: Record<string, number>;
   formerNames: string[];
+  areIssuesOff?: boolean;
+  /** A GraphQL query that asks for it times out. */
+  isSlow?: boolean;
   /** `null` is a GraphQL slot that fails for no lasting reason. */
   trouble?: 404 | 451 | 403 | 'null';
 }
@@ -57,6 +60,10 @@ export interface FakeAnswer {
 
 export function nodeIdOf({ id }: { id: number }): string {
   return `R_${id}`;
+}
+
+export function repoIdIn(nodeId: string): number {
+  return Number(nodeId.slice('R_'.length));
 }
 
 export function lastUpdateOf({ updatedAt, closedAt, createdAt }: FakeIssue): number {

@@ -103,6 +103,7 @@ function answerAboutRepo(world: World, repo: FakeRepo, tail: string, url: URL): 
         () => made('pull-request-simple', {}),
       );
     case 'issues':
+      if (repo.areIssuesOff) return { status: 410, body: { message: 'Issues are disabled for this repo' } };
       return paged('issues/list-for-repo', url, issues, ({ createdAt, closedAt = null, isPull }) =>
         made('issue', {
           created_at: createdAt,

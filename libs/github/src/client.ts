@@ -122,7 +122,7 @@ export class GithubClient {
 
   private explain(budget: Budget, error: Failed): Error {
     const { status, response: { headers = {}, data = {} } = {} } = error;
-    const message = messageOf(error).slice(0, 200);
+    const message = messageOf(error).slice(0, 200).replace(/\.$/, '');
     const isSpent = headers['x-ratelimit-remaining'] === '0';
     if (status === 429 || /rate limit/i.test(message) || (status === 403 && (isSpent || headers['retry-after']))) {
       const now = this.now().getTime();

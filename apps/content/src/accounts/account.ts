@@ -21,10 +21,6 @@ export function typeOf(account: Account): 'User' | 'Organization' {
   return isOrganization(account) ? 'Organization' : 'User';
 }
 
-export function isSameName(a: string, b: string): boolean {
-  return a.toLowerCase() === b.toLowerCase();
-}
-
 export function isLogin(typed: string): boolean {
   return loginSchema.safeParse(typed).data === typed;
 }

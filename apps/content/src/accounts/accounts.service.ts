@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import {
   invalidField,
+  isSameName,
   notFound,
   Refusal,
   type MemberQuery,
@@ -16,15 +17,7 @@ import { patched, type Patch } from '../store/patch';
 import type { Reader } from '../store/reader';
 import type { Work } from '../store/work';
 import { WriteQueues } from '../store/write-queues';
-import {
-  accountQueue,
-  findOrganization,
-  findUser,
-  getAccount,
-  isSameName,
-  saveAndAnnounce,
-  type Account,
-} from './account';
+import { accountQueue, findOrganization, findUser, getAccount, saveAndAnnounce, type Account } from './account';
 
 /** The installation's admins count as owners, so that no organization is left with nobody to look after it. */
 export async function mayManage(

@@ -1,7 +1,7 @@
-import { existing, invalidField, type CollaboratorQuery, type Permission } from '@crowsnest/contracts';
+import { existing, invalidField, isSameName, type CollaboratorQuery, type Permission } from '@crowsnest/contracts';
 import { accountRanges, Collaborator, Membership, repoRanges, type Repository } from '@crowsnest/entities';
 import { Injectable } from '@nestjs/common';
-import { findUser, isOrganization, isSameName, type Account } from '../accounts/account';
+import { findUser, isOrganization, type Account } from '../accounts/account';
 import type { Listing } from '../lists/read-page';
 import { fromItems, fromRange } from '../lists/sources';
 import type { RepoEdit } from '../repos/repo-edit';

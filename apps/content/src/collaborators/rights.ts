@@ -1,6 +1,5 @@
-import { PERMISSIONS, Refusal, type Permission } from '@crowsnest/contracts';
+import { isSameName, PERMISSIONS, Refusal, type Permission } from '@crowsnest/contracts';
 import { Collaborator, Membership, Repository, type User } from '@crowsnest/entities';
-import { isSameName } from '../accounts/account';
 import type { Reader } from '../store/reader';
 
 /** A user in a repository that they may see. */

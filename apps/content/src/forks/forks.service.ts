@@ -1,7 +1,7 @@
-import { CONTENT_LIMITS, invalidField, type ForkQuery, type NewFork } from '@crowsnest/contracts';
+import { CONTENT_LIMITS, invalidField, isSameName, type ForkQuery, type NewFork } from '@crowsnest/contracts';
 import { Fork, repoRanges, Repository } from '@crowsnest/entities';
 import { Injectable } from '@nestjs/common';
-import { findOrganization, isSameName, loginOf } from '../accounts/account';
+import { findOrganization, loginOf } from '../accounts/account';
 import { visibleRepo, type Visit } from '../collaborators/rights';
 import type { Listing } from '../lists/read-page';
 import { fromRange, sortable, sortedBy } from '../lists/sources';

@@ -1,6 +1,5 @@
-import { CONTENT_LIMITS, invalidField, type NewLabel } from '@crowsnest/contracts';
+import { CONTENT_LIMITS, invalidField, isSameName, type NewLabel } from '@crowsnest/contracts';
 import { Labels, type Scoped } from '@crowsnest/entities';
-import { isSameName } from '../accounts/account';
 import type { RepoEdit } from '../repos/repo-edit';
 import type { Reader } from '../store/reader';
 

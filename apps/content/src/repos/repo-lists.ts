@@ -1,4 +1,4 @@
-import type { RepoQuery } from '@crowsnest/contracts';
+import { isSameName, type RepoQuery } from '@crowsnest/contracts';
 import { accountRanges, repoPositions, repoRanges, type Repository, type User } from '@crowsnest/entities';
 import { isOrganization, loginOf, type Account } from '../accounts/account';
 import { standingIn, visibleRepo } from '../collaborators/rights';
@@ -43,7 +43,7 @@ export async function reposOf(
   // A lagging index can still show a repository under its former owner.
   const sources: Source<Repository>[] = owners.map((owner) =>
     fromRange(repoRanges[order](owner), (repo: Repository, reader) =>
-      repo.owner.toLowerCase() === owner.toLowerCase() ? resolve(repo, reader) : undefined,
+      isSameName(repo.owner, owner) ? resolve(repo, reader) : undefined,
     ),
   );
   if (affiliations.includes('collaborator')) {

@@ -1,7 +1,7 @@
-import { invalidField, type NewRepo, type RepoPatch, type Transfer } from '@crowsnest/contracts';
+import { invalidField, isSameName, type NewRepo, type RepoPatch, type Transfer } from '@crowsnest/contracts';
 import { Purge, scopeOf, type Repository, type User } from '@crowsnest/entities';
 import { Injectable } from '@nestjs/common';
-import { accountQueue, findAccount, isOrganization, isSameName, loginOf, type Account } from '../accounts/account';
+import { accountQueue, findAccount, isOrganization, loginOf, type Account } from '../accounts/account';
 import { grant, revoke } from '../collaborators/collaborators.service';
 import type { Visit } from '../collaborators/rights';
 import { detachSomeForks, followFork, leaveSource, refusePublicForkOfPrivate } from '../forks/fork-links';

@@ -1,7 +1,7 @@
-import { invalidField, type Merge, type NewPull, type PullPatch } from '@crowsnest/contracts';
+import { invalidField, isSameName, type Merge, type NewPull, type PullPatch } from '@crowsnest/contracts';
 import type { PullRequest } from '@crowsnest/entities';
 import { Injectable } from '@nestjs/common';
-import { findAccount, isSameName, loginOf } from '../accounts/account';
+import { findAccount, loginOf } from '../accounts/account';
 import { demandUnlessAuthor, type Visit } from '../collaborators/rights';
 import type { RepoEdit } from '../repos/repo-edit';
 import { RepoEditor } from '../repos/repo-editor';

@@ -1,4 +1,4 @@
-import { CONTENT_LIMITS, type IssueQuery, type PullQuery } from '@crowsnest/contracts';
+import { CONTENT_LIMITS, isSameName, type IssueQuery, type PullQuery } from '@crowsnest/contracts';
 import {
   sixDigits,
   threadRanges,
@@ -7,7 +7,6 @@ import {
   type ThreadState,
   type ThreadType,
 } from '@crowsnest/entities';
-import { isSameName } from '../accounts/account';
 import { labelNamed, labelsOf } from '../labels/labels';
 import type { Listing } from '../lists/read-page';
 import { fromRange, sortable, sortedBy } from '../lists/sources';

@@ -1,7 +1,6 @@
-import { assigneeListSchema, labelListSchema, Refusal, ROUTES } from '@crowsnest/contracts';
+import { assigneeListSchema, isSameName, labelListSchema, Refusal, ROUTES } from '@crowsnest/contracts';
 import { Serves } from '@crowsnest/platform';
 import { Controller } from '@nestjs/common';
-import { isSameName } from '../accounts/account';
 import { InRepo, type RepoCall } from '../api/call';
 import type { Json } from '../api/view';
 import { labelNamed, labelsOn, type Label } from '../labels/labels';

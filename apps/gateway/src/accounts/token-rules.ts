@@ -1,4 +1,5 @@
 import {
+  isSameName,
   Refusal,
   refusalOf,
   roleCovers,
@@ -10,7 +11,7 @@ import {
 } from '@crowsnest/contracts';
 
 export function mayActFor(caller: Caller, login: string): boolean {
-  return caller.role === 'admin' || caller.login.toLowerCase() === login.toLowerCase();
+  return caller.role === 'admin' || isSameName(caller.login, login);
 }
 
 /** A token never manages one with more rights, even of its own user. */

@@ -1,10 +1,11 @@
-import { hash, randomBytes, timingSafeEqual } from 'node:crypto';
+import { hash, timingSafeEqual } from 'node:crypto';
+import { randomSecret } from '@crowsnest/settings';
 
 /** The prefix lets secret scanners find a leaked token. Then come its id and 256 random bits. */
 const TOKEN_FORM = /^cnt_([\da-f]{8})([\da-f]{4})([\da-f]{4})([\da-f]{4})([\da-f]{12})_[\da-f]{64}$/;
 
 export function makeSecret(id: string): string {
-  return `cnt_${id.replaceAll('-', '')}_${randomBytes(32).toString('hex')}`;
+  return `cnt_${id.replaceAll('-', '')}_${randomSecret()}`;
 }
 
 export function idInSecret(secret: string): string | undefined {

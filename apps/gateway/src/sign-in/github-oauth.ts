@@ -1,5 +1,5 @@
 import { hash } from 'node:crypto';
-import { Refusal, type GithubProfile } from '@crowsnest/contracts';
+import { isSameName, Refusal, type GithubProfile } from '@crowsnest/contracts';
 import { messageOf } from '@crowsnest/flow';
 import { fetchOutside, GithubClient, GithubRefused, GithubUnavailable } from '@crowsnest/github';
 import type { GithubSettings } from '@crowsnest/settings';
@@ -74,7 +74,7 @@ export class GithubOauth {
   }
 
   private async isAllowed(client: GithubClient, login: string): Promise<boolean> {
-    if (this.app.allowed.some((name) => name.toLowerCase() === login.toLowerCase())) return true;
+    if (this.app.allowed.some((name) => isSameName(name, login))) return true;
     for (const name of this.app.allowed) {
       try {
         const { body } = await client.get(`/user/memberships/orgs/${name}`);

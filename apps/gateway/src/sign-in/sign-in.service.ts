@@ -7,7 +7,7 @@ import { Injectable } from '@nestjs/common';
 import { Authenticator } from '../access/authenticator';
 import { sessionEnd, stateOf } from '../accounts/account-state';
 import { AccountsStore } from '../accounts/accounts.store';
-import { hashOf, idInSecret, makeSecret } from '../accounts/token-secret';
+import { hashOf, makeSecret } from '../accounts/token-secret';
 import { isReserved } from '../accounts/users.service';
 import { SessionsStore } from './sessions.store';
 
@@ -31,7 +31,7 @@ export class SignInService {
   }
 
   async signOut(secret: string | undefined): Promise<void> {
-    const id = secret && (await this.authenticator.authenticate(secret, 'session')) && idInSecret(secret);
+    const id = secret && (await this.authenticator.authenticate(secret, 'session'))?.tokenId;
     if (!id) return;
     await this.sessions.remove(id);
     this.authenticator.forget(id);

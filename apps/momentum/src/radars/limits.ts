@@ -1,9 +1,9 @@
-import { Refusal, refusalOf } from '@crowsnest/contracts';
+import { fitsCharacters, Refusal, refusalOf } from '@crowsnest/contracts';
 import type { RadarLimits } from '@crowsnest/settings';
 import type { RadarRepo } from '../database/entities';
 
 export function checkName(name: string, { nameCharacters }: RadarLimits): void {
-  if (name.length <= 2 * nameCharacters && Array.from(name).length <= nameCharacters) return;
+  if (fitsCharacters(name, nameCharacters)) return;
   throw refusalOf([{ field: 'name', message: `must be at most ${nameCharacters} characters` }]);
 }
 

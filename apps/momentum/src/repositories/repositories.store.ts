@@ -8,6 +8,9 @@ import { recordReadings } from '../signals/star-series.store';
 import type { Fetched, RepoFacts } from '../sync/facts';
 import { DETAIL_LIFE_MS, freshnessOf, LIST_LIFE_MS } from './freshness';
 
+/** A condition on `repositories`. */
+export const IS_TRACKED = 'EXISTS (SELECT FROM radar_repos WHERE github_repo_id = github_id)';
+
 /** Under row-level security, a private one is as good as absent. */
 export async function getRepository(sql: Sql, typedId: string): Promise<Repository> {
   const repository = /^-?\d{1,16}$/.test(typedId) && (await sql.findOneBy(Repository, { github_id: Number(typedId) }));

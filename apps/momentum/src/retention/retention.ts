@@ -3,13 +3,12 @@ import { Chore, ServiceContext } from '@crowsnest/platform';
 import { Injectable } from '@nestjs/common';
 import { Database } from '../database/database';
 import { STALE_LIFE_MS } from '../repositories/freshness';
+import { IS_TRACKED } from '../repositories/repositories.store';
 import { DAY_MS, firstKeptDay, HOUR_MS, startOf } from '../signals/days';
 
 const GRACE_DAYS = 90;
 /** How many repositories one statement works on, which keeps it short. */
 const REPOS_PER_STEP = 200;
-
-const IS_TRACKED = 'EXISTS (SELECT FROM radar_repos WHERE github_repo_id = github_id)';
 
 /** Removes what has had its time. Releases stay as long as their repository. */
 @Injectable()

@@ -2,7 +2,7 @@ import type { Thresholds } from '@crowsnest/settings';
 import { In } from 'typeorm';
 import { asJson, type Sql } from '../database/database';
 import { RepoCache, Repository, StarMetric } from '../database/entities';
-import { cachedOf, lockRepositories, saveDetails } from '../repositories/repositories.store';
+import { cachedOf, IS_TRACKED, lockRepositories, saveDetails } from '../repositories/repositories.store';
 import { dayOf, startOf } from '../signals/days';
 import { isGlitch } from '../signals/signals';
 import { recordReadings, type SourcedReading } from '../signals/star-series.store';
@@ -14,8 +14,7 @@ import { outcomeOf, WHEN_DUE } from './sync-state';
 /** After this, a replica is taken to have died. Two that sync one repository do no harm. */
 const CLAIM_MS = 5 * 60_000;
 
-const DUE =
-  'github_id > 0 AND next_sync_at <= $1 AND EXISTS (SELECT FROM radar_repos WHERE github_repo_id = github_id)';
+const DUE = `github_id > 0 AND next_sync_at <= $1 AND ${IS_TRACKED}`;
 
 /** Takes tracked repositories whose time has come, and that no other replica has taken. */
 export async function claimDue(sql: Sql, most: number, now: Date): Promise<Due[]> {

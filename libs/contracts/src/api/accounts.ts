@@ -19,6 +19,10 @@ export const loginSchema = z
   .regex(/^[a-zA-Z\d](?:-?[a-zA-Z\d])*$/, 'must be letters, digits and single inner hyphens')
   .max(39);
 
+export function isSameName(a: string, b: string): boolean {
+  return a.toLowerCase() === b.toLowerCase();
+}
+
 export const githubProfileSchema = z.object({
   id: z.int(),
   login: z.string(),

@@ -49,7 +49,6 @@ export const ticketPatchSchema = z.strictObject({ status: typedStatus.optional()
 export type TicketPatch = z.infer<typeof ticketPatchSchema>;
 
 export const ticketChangeTypeSchema = z.enum(['opened', 'failed', 'reopened', 'resolved', 'renamed', 'merged']);
-export type TicketChangeType = z.infer<typeof ticketChangeTypeSchema>;
 
 export const historyEntrySchema = z
   .object({

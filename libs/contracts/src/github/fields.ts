@@ -1,13 +1,10 @@
 import { z } from 'zod';
 import { CONTENT_LIMITS } from '../limits';
+import { fitsCharacters } from '../text/shorten';
 import { parseTimestamp } from '../text/timestamps';
 import { BLANK } from './errors';
 
 const wellFormed = z.string().overwrite((typed) => typed.toWellFormed());
-
-function fitsCharacters(typed: string, most: number): boolean {
-  return typed.length <= most || (typed.length <= 2 * most && Array.from(typed).length <= most);
-}
 
 /** Kept exactly as it is typed. Characters are code points. */
 export function prose(most: number): z.ZodString {

@@ -12,3 +12,8 @@ export function shorten(text: string, most: number): string {
   // One endless cluster has no boundary to cut at.
   return text.slice(0, boundary || room) + MARK;
 }
+
+/** Characters are code points. */
+export function fitsCharacters(typed: string, most: number): boolean {
+  return typed.length <= most || (typed.length <= 2 * most && Array.from(typed).length <= most);
+}

@@ -4,9 +4,9 @@ import { pathToFileURL } from 'node:url';
 import { build } from 'esbuild';
 
 const outfile = 'node_modules/.cache/crowsnest/documents.mjs';
-const contents = `export * from './libs/contracts/src'; export * from './libs/testing/src/breaks';`;
+const contents = `export * from './libs/contracts/src'; export * from './libs/testing/src/breaking-changes';`;
 await build({ stdin: { contents, resolveDir: '.' }, outfile, bundle: true, packages: 'external', format: 'esm' });
-const { openApiDocument, asyncApiDocument, breaksBetween } = await import(pathToFileURL(outfile));
+const { openApiDocument, asyncApiDocument, findBreakingChanges } = await import(pathToFileURL(outfile));
 const { version } = JSON.parse(readFileSync('package.json', 'utf8'));
 
 for (const [name, document] of Object.entries({
@@ -15,7 +15,7 @@ for (const [name, document] of Object.entries({
 })) {
   const path = `docs/${name}.json`;
   const [text, committed] = [`${JSON.stringify(document, null, 1)}\n`, existsSync(path) && readFileSync(path, 'utf8')];
-  const breaks = committed ? breaksBetween(JSON.parse(committed), JSON.parse(text)) : [];
+  const breaks = committed ? findBreakingChanges(JSON.parse(committed), JSON.parse(text)) : [];
   if (breaks.length > 0) fail([`This would break ${path}:`, ...breaks].join('\n  '));
   else if (!process.argv.includes('--check')) writeFileSync(path, text);
   else if (text !== committed) fail(`${path} is behind the contracts. Run: npm run documents`);

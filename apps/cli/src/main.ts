@@ -1,4 +1,4 @@
-import { codeOf, SetupError } from '@crowsnest/flow';
+import { errorCode, SetupError } from '@crowsnest/utils';
 import { applyEnvFile, VERSION } from '@crowsnest/settings';
 import { Command, CommanderError } from 'commander';
 import { plainText } from './client/output';
@@ -53,7 +53,7 @@ addBackupCommands(program);
 
 // As with `crowsnest tickets | head`.
 process.stdout.on('error', (error) => {
-  if (codeOf(error) !== 'EPIPE') throw error;
+  if (errorCode(error) !== 'EPIPE') throw error;
 });
 
 try {

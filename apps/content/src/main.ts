@@ -1,4 +1,4 @@
-import { serveAlone } from '@crowsnest/platform';
+import { runStandalone } from '@crowsnest/platform';
 import { contentService } from './app.module';
 
-await serveAlone('content', () => contentService);
+await runStandalone('content', () => contentService);

@@ -1,4 +1,16 @@
-import { button, choose, expect, fill, link, newPerson, newRepo, open, panel, submitDialog, test } from './fixtures.js';
+import {
+  button,
+  choose,
+  expect,
+  fill,
+  link,
+  createTestUser,
+  createRepo,
+  open,
+  panel,
+  submitDialog,
+  test,
+} from './fixtures.js';
 
 test('a repository is made, starred and forked, and its issues and pull requests are worked', async ({ page, api }) => {
   await open(page, api, '/repos');
@@ -47,8 +59,8 @@ test('a repository is made, starred and forked, and its issues and pull requests
 });
 
 test('every html_url opens its page', async ({ page, api }) => {
-  const mona = await newPerson(api);
-  const repo = await newRepo(mona);
+  const mona = await createTestUser(api);
+  const repo = await createRepo(mona);
   const issue = (await mona.issues.create({ ...repo, title: 'An issue' })).data;
   const pull = (await mona.pulls.create({ ...repo, title: 'A pull', head: 'topic', base: 'main' })).data;
   const comment = async (issue_number) =>

@@ -1,13 +1,13 @@
 import {
   button,
-  deliver,
-  Ensemble,
+  sendGithubWebhook,
+  AllServicesFixture,
   expect,
   fill,
   link,
   open,
   panel,
-  Receiver,
+  FakeReceiver,
   row,
   signIn,
   submitDialog,
@@ -48,7 +48,7 @@ test('an admin sets up a webhook, a watch, a rule and a channel', async ({ page,
   );
   await expect(row(page, 'acme/*')).toContainText(/core.*Nightly = 26h/);
 
-  const receiver = await Receiver.start(cleanup, 'slack');
+  const receiver = await FakeReceiver.start(cleanup, 'slack');
   await link(page, 'Channels').click();
   await submitDialog(page, button(page, 'New channel'), { Name: 'builds', URL: receiver.url }, 'Save');
   await button(page, 'Send a test to builds').click();
@@ -59,7 +59,7 @@ test('an admin sets up a webhook, a watch, a rule and a channel', async ({ page,
   await link(page, 'Webhooks').click();
   await button(page, 'Show the secret').click();
   const secret = await page.locator('.copyable', { has: button(page, 'Copy the secret') }).textContent();
-  await deliver(api, secret, github.deliveryOf(repo, github.addRun(repo, 'failure')));
+  await sendGithubWebhook(api, secret, github.webhookPayload(repo, github.addRun(repo, 'failure')));
   await expect(row(page, 'acme/api')).toContainText('Accepted');
   expect(await api.ticketOf('acme/api')).toMatchObject({ team: 'core' });
 
@@ -72,7 +72,7 @@ test('an admin sets up a webhook, a watch, a rule and a channel', async ({ page,
 });
 
 test('an admin reads and drops a dead letter', async ({ page, cleanup }) => {
-  const { api, host } = await Ensemble.open(cleanup, ['ingest', 'tickets'], { CROWSNEST_PUBLIC_URL: '' });
+  const { api, host } = await AllServicesFixture.open(cleanup, ['ingest', 'tickets'], { CROWSNEST_PUBLIC_URL: '' });
   await host.bus.publish('workflow-events', [{ key: null, value: Buffer.from('{"status":"failure"}') }]);
   await signIn(page, api);
   await open(page, api, '/settings/dead-letters');

@@ -20,7 +20,7 @@ test('the link that `up` prints signs in once', async ({ page, installation, exp
 
 test('a token signs in at the page that was asked for', async ({ page, installation, expectedErrors }) => {
   const { api } = await installation.up();
-  const mona = await api.newUser('mona');
+  const mona = await api.createUser('mona');
   await page.goto(`${api.url}/settings/users`);
   expectedErrors.push(/401.*auth\/session/);
   await fill(page, { Token: 'a guess' });
@@ -46,7 +46,7 @@ test('GitHub signs in where it is set up', async ({ page, installation, github }
 });
 
 test('an open page signs out when its token is revoked', async ({ page, api, expectedErrors }) => {
-  const mona = await api.newUser('mona');
+  const mona = await api.createUser('mona');
   await signIn(page, mona);
   await open(page, api, '/health');
   expectedErrors.push(/401/);

@@ -42,7 +42,7 @@ test('a failure appears with no reload, and keys resolve it and undo that', asyn
 });
 
 test('many tickets are assigned, snoozed and resolved at once', async ({ page, api }) => {
-  await api.newUser('mona');
+  await api.createUser('mona');
   const repos = ['acme/api', 'acme/web', 'acme/docs'];
   await api.report(repos.map((repo) => failure(repo)));
   for (const repo of repos) await api.ticketOf(repo);

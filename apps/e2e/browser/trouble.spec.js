@@ -1,6 +1,17 @@
 import { once } from 'node:events';
 import { connect, createServer } from 'node:net';
-import { button, Ensemble, expect, fill, link, octokitOf, open, panel, signIn, test } from './fixtures.js';
+import {
+  button,
+  AllServicesFixture,
+  expect,
+  fill,
+  link,
+  createOctokit,
+  open,
+  panel,
+  signIn,
+  test,
+} from './fixtures.js';
 
 /** A way to the server that can be cut. */
 async function startCable(cleanup, { url }) {
@@ -35,7 +46,9 @@ test('the page says that its connection is lost, and catches up', async ({ page,
 });
 
 test('a service that is down spoils only its own panels', async ({ page, cleanup, expectedErrors }) => {
-  const ensemble = await Ensemble.open(cleanup, ['ingest', 'tickets', 'content'], { CROWSNEST_PUBLIC_URL: '' });
+  const ensemble = await AllServicesFixture.open(cleanup, ['ingest', 'tickets', 'content'], {
+    CROWSNEST_PUBLIC_URL: '',
+  });
   await ensemble.api.report({ repo: 'acme/api', status: 'failure', workflowName: 'Lint' });
   const { id } = await ensemble.api.discussedTicketOf('acme/api');
   await ensemble.stop('content');
@@ -52,10 +65,10 @@ test('a service that is down spoils only its own panels', async ({ page, cleanup
 });
 
 test('a watch that fails never looks green', async ({ page, api, github }) => {
-  await api.settle('acme/api');
+  await api.waitUntilApplied('acme/api');
   await open(page, api, '/');
   await expect(page.getByText('Nothing is red')).toBeVisible();
-  github.trouble = 'down';
+  github.outage = 'down';
   await link(page, 'Connect CI').click();
   await fill(page, { 'GitHub user, organization or repository': 'acme' });
   await button(page, 'Watch').click();
@@ -76,7 +89,7 @@ test('text from outside stays text', async ({ page, api, expectedErrors }) => {
   const { discussion } = await api.discussedTicketOf('acme/api');
   const [owner, repo] = discussion.repo.split('/');
   const body = `Look ${markup} [a link](javascript:alert(4)) ![a picture](https://elsewhere.example/pixel.png)`;
-  await octokitOf(api).issues.createComment({ owner, repo, issue_number: discussion.number, body });
+  await createOctokit(api).issues.createComment({ owner, repo, issue_number: discussion.number, body });
 
   await open(page, api, '/');
   await expect(page.getByRole('main').getByText(markup)).toHaveCount(2);

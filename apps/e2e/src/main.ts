@@ -1,5 +1,5 @@
 import { availableParallelism, cpus } from 'node:os';
-import { Cleanup, onCluster, scratchFolder } from '@crowsnest/testing';
+import { Cleanup, onCluster, createTempFolder } from '@crowsnest/testing';
 import { runHeat, type Contest } from './bench/contest';
 import { HEATS } from './bench/heats';
 import { CLUSTER_SECTIONS, SECTIONS, SOAK, type Options } from './bench/sections';
@@ -7,7 +7,7 @@ import { Stock } from './bench/stock';
 
 export function benchmark(options: Options): Promise<void> {
   return Cleanup.around(async (cleanup) => {
-    const shelf = options.stock ?? scratchFolder(cleanup);
+    const shelf = options.stock ?? createTempFolder(cleanup);
     const grownStock = options.small ? undefined : new Stock(100_000, shelf);
     const contest: Contest = { ...options, stock: new Stock(10_000, shelf), grownStock };
 

@@ -1,11 +1,11 @@
 import { TOPICS } from '@crowsnest/contracts';
 import { AccountEntities } from '@crowsnest/entities';
-import { Doorkeeper, provideEntities, provideOutbox, type ServiceDefinition } from '@crowsnest/platform';
+import { CallerResolver, provideEntities, provideOutbox, type ServiceDefinition } from '@crowsnest/platform';
 import { Module } from '@nestjs/common';
 import { Authenticator } from './access/authenticator';
 import { GithubMetaController } from './access/github-meta.controller';
 import { RateLimits } from './access/rate-limits';
-import { TokenDoorkeeper } from './access/token-doorkeeper';
+import { TokenCallerResolver } from './access/token-caller-resolver';
 import { AccountsController } from './accounts/accounts.controller';
 import { AccountsStore } from './accounts/accounts.store';
 import { DeletionService } from './accounts/deletion.service';
@@ -16,8 +16,8 @@ import { DocsController } from './docs/docs.controller';
 import { LiveController } from './live/live.controller';
 import { TicketFeed } from './live/ticket-feed';
 import { Backends, type BackendAddresses } from './proxy/backends';
-import { Introductions } from './proxy/introductions';
-import { Oversight } from './proxy/oversight';
+import { IdentityEnricher } from './proxy/identity-enricher';
+import { HealthAggregator } from './proxy/health-aggregator';
 import { ProxyRoutes } from './proxy/proxy-routes';
 import { SessionsController } from './sign-in/sessions.controller';
 import { SessionsService } from './sign-in/sessions.service';
@@ -40,19 +40,19 @@ import { WebController } from './web/web.controller';
   providers: [
     provideEntities(AccountEntities),
     provideOutbox(TOPICS.accountEvents, (dynamo) => new AccountEntities(dynamo).table),
-    { provide: Doorkeeper, useExisting: TokenDoorkeeper },
+    { provide: CallerResolver, useExisting: TokenCallerResolver },
     AccountsStore,
     Authenticator,
     DeletionService,
-    Introductions,
-    Oversight,
+    IdentityEnricher,
+    HealthAggregator,
     ProxyRoutes,
     RateLimits,
     SessionsService,
     SessionsStore,
     SignInService,
     TicketFeed,
-    TokenDoorkeeper,
+    TokenCallerResolver,
     TokensService,
     UsersService,
   ],

@@ -1,4 +1,4 @@
-import { serveAlone } from '@crowsnest/platform';
+import { runStandalone } from '@crowsnest/platform';
 import { gatewayService } from './app.module';
 
-await serveAlone('gateway', ({ backendUrls }) => gatewayService(backendUrls));
+await runStandalone('gateway', ({ backendUrls }) => gatewayService(backendUrls));

@@ -1,4 +1,4 @@
-import { serveAlone } from '@crowsnest/platform';
+import { runStandalone } from '@crowsnest/platform';
 import { ingestService } from './app.module';
 
-await serveAlone('ingest', () => ingestService);
+await runStandalone('ingest', () => ingestService);

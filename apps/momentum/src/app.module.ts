@@ -1,5 +1,5 @@
 import { GithubClient } from '@crowsnest/github';
-import { Health, ServiceContext, type ServiceDefinition } from '@crowsnest/platform';
+import { HealthService, ServiceContext, type ServiceDefinition } from '@crowsnest/platform';
 import { Module, type OnApplicationShutdown, type OnModuleInit } from '@nestjs/common';
 import { ActivityController } from './activity/activity.controller';
 import { OutboxRelay } from './activity/outbox-relay';
@@ -54,11 +54,11 @@ import { UsersConsumer } from './users/users.consumer';
 class MomentumModule implements OnModuleInit, OnApplicationShutdown {
   constructor(
     private readonly database: Database,
-    private readonly health: Health,
+    private readonly health: HealthService,
   ) {}
 
   onModuleInit(): void {
-    this.health.watchPart('momentum: PostgreSQL', () => this.database.asService(() => Promise.resolve(true)));
+    this.health.addComponentCheck('momentum: PostgreSQL', () => this.database.asService(() => Promise.resolve(true)));
   }
 
   onApplicationShutdown(): Promise<void> {

@@ -1,4 +1,4 @@
-import { serveAlone } from '@crowsnest/platform';
+import { runStandalone } from '@crowsnest/platform';
 import { momentumService } from './app.module';
 
-await serveAlone('momentum', () => momentumService);
+await runStandalone('momentum', () => momentumService);

@@ -1,4 +1,4 @@
-import { serveAlone } from '@crowsnest/platform';
+import { runStandalone } from '@crowsnest/platform';
 import { notifierService } from './app.module';
 
-await serveAlone('notifier', () => notifierService);
+await runStandalone('notifier', () => notifierService);

@@ -1,4 +1,4 @@
-import { serveAlone } from '@crowsnest/platform';
+import { runStandalone } from '@crowsnest/platform';
 import { ticketsService } from './app.module';
 
-await serveAlone('tickets', () => ticketsService);
+await runStandalone('tickets', () => ticketsService);

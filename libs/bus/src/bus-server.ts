@@ -3,9 +3,9 @@ import { Catch, type RpcExceptionFilter } from '@nestjs/common';
 import { Server, type CustomTransportStrategy, type MessageHandler } from '@nestjs/microservices';
 import type { Logger } from 'pino';
 import { isObservable, lastValueFrom, throwError, type Observable } from 'rxjs';
-import { BatchDelivery, type BatchWatcher, type RecordsHandler } from './batch-delivery';
+import { BatchProcessor, type BatchObserver, type RecordsHandler } from './batch-processor';
 import type { Bus, Subscription } from './bus';
-import type { Outcomes } from './outcomes';
+import type { BatchResult } from './batch-result';
 
 /**
  * The transport strategy. An `@EventPattern(topic)` method gets a batch of `BusRecord`s, and returns their
@@ -19,14 +19,14 @@ export class BusServer extends Server implements CustomTransportStrategy {
     private readonly service: ServiceName,
     private readonly bus: Bus,
     private readonly log: Logger,
-    private readonly watcherOf: (topic: Topic) => BatchWatcher,
+    private readonly watcherOf: (topic: Topic) => BatchObserver,
   ) {
     super();
   }
 
   listen(started: () => void): void {
     this.subscriptions = [...this.messageHandlers].map(([topic, method]) => {
-      const delivery = new BatchDelivery(
+      const delivery = new BatchProcessor(
         this.service,
         recordsHandler(method),
         this.bus,
@@ -60,13 +60,13 @@ function recordsHandler(method: MessageHandler): RecordsHandler {
     const result: unknown = await method(records);
     // A method that threw resolves to a stream that holds the error.
     const outcome = isObservable(result) ? await lastValueFrom(result, { defaultValue: undefined }) : result;
-    return outcome as Outcomes;
+    return outcome as BatchResult;
   };
 }
 
 /** Nest's own filter hides an error's type, which tells an outage from a bad record. */
 @Catch()
-export class KeepErrorFilter implements RpcExceptionFilter {
+export class RethrowErrorFilter implements RpcExceptionFilter {
   catch(error: unknown): Observable<never> {
     return throwError(() => error);
   }

@@ -1,13 +1,13 @@
 import type { CloudEvent, Topic } from '@crowsnest/contracts';
 
-export interface Message {
+export interface BusMessage {
   /** Messages with one key keep their order. */
   readonly key: string | null;
   readonly value: Buffer | null;
   readonly headers?: Readonly<Record<string, string>>;
 }
 
-export interface BusRecord extends Message {
+export interface BusRecord extends BusMessage {
   readonly topic: Topic;
   readonly partition: number;
   readonly offset: string;
@@ -30,12 +30,12 @@ export interface Subscription {
 
 export interface TailListener {
   /** From now on no record is missed. It is called again after any gap. */
-  onCurrent(): void;
+  onCaughtUp(): void;
   onRecords(records: BusRecord[]): void;
 }
 
 /** The offsets of one partition from `position` up to, but not including, `end`. */
-export interface Span {
+export interface OffsetRange {
   readonly partition: number;
   readonly position: number;
   readonly end: number;
@@ -43,9 +43,9 @@ export interface Span {
 
 /** What groups have not committed yet. Looking at it moves none of them. */
 export interface Backlog {
-  backlogOf(group: string, topic: Topic): Promise<Span[]>;
+  backlogOf(group: string, topic: Topic): Promise<OffsetRange[]>;
   /** Hands over each partition's records in order. */
-  readSpans(topic: Topic, spans: readonly Span[], take: (records: BusRecord[]) => Promise<void>): Promise<void>;
+  readRanges(topic: Topic, spans: readonly OffsetRange[], take: (records: BusRecord[]) => Promise<void>): Promise<void>;
 }
 
 export async function lagOf(backlog: Backlog, group: string, topic: Topic): Promise<number> {
@@ -55,12 +55,12 @@ export async function lagOf(backlog: Backlog, group: string, topic: Topic): Prom
 /** Kafka and the embedded log. Delivery is at least once. */
 export interface Bus extends Backlog {
   /** Resolves once every message is durable. An `UnavailableError` means that any number of them may be. */
-  publish(topic: Topic, messages: readonly Message[]): Promise<void>;
+  publish(topic: Topic, messages: readonly BusMessage[]): Promise<void>;
   /** Members of a group share a topic's records. A new group starts at the oldest. */
   subscribe(group: string, topic: Topic, handler: BatchHandler): Subscription;
   /** Each caller gets every new record, and nothing is kept of its place. */
   tail(topic: Topic, listener: TailListener): Subscription;
-  hasMembersElsewhere(group: string, topic: Topic): Promise<boolean>;
+  hasActiveMembers(group: string, topic: Topic): Promise<boolean>;
   isReady(): Promise<boolean>;
   /** Close subscriptions first. */
   close(): Promise<void>;
@@ -68,10 +68,10 @@ export interface Bus extends Backlog {
 
 const CLOUD_EVENT_HEADERS = { 'content-type': 'application/cloudevents+json' };
 
-export function eventMessage(event: CloudEvent): Message {
+export function eventMessage(event: CloudEvent): BusMessage {
   return serializedEventMessage(event.subject, JSON.stringify(event));
 }
 
-export function serializedEventMessage(subject: string, json: string): Message {
+export function serializedEventMessage(subject: string, json: string): BusMessage {
   return { key: subject, value: Buffer.from(json), headers: CLOUD_EVENT_HEADERS };
 }

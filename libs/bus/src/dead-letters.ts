@@ -3,13 +3,13 @@ import { createHash } from 'node:crypto';
 import {
   cloudEvent,
   RECORD_REJECTED,
-  shorten,
+  truncate,
   type DeadLetter,
   type DeadLetterEvent,
   type ServiceName,
 } from '@crowsnest/contracts';
-import type { BusRecord, Message } from './bus';
-import { headersOfReplay, originOf } from './republishing';
+import type { BusRecord, BusMessage } from './bus';
+import { replayHeaders, originOf } from './republishing';
 
 /** A record that its consumer can never handle. */
 export interface Rejection {
@@ -18,19 +18,19 @@ export interface Rejection {
 }
 
 // Even with the worst escaping, these keep the event under 300 KB.
-const MOST_VALUE_BYTES = 96_000;
-const MOST_HEADERS = 20;
-const MOST_TEXT_CHARACTERS = 300;
+const MAX_VALUE_BYTES = 96_000;
+const MAX_HEADERS = 20;
+const MAX_TEXT_CHARACTERS = 300;
 
 export function deadLetterEvent(consumer: ServiceName, { record, reason }: Rejection, now: Date): DeadLetterEvent {
   const id = createHash('sha256')
     .update(`${consumer}:${originOf(record).fingerprint}`)
     .digest('hex')
     .slice(0, 32);
-  const cut = (text: string): string => shorten(text, MOST_TEXT_CHARACTERS);
+  const cut = (text: string): string => truncate(text, MAX_TEXT_CHARACTERS);
   const data: DeadLetter = {
     id,
-    reason: shorten(reason, 2_000),
+    reason: truncate(reason, 2_000),
     consumer,
     topic: record.topic,
     partition: record.partition,
@@ -39,7 +39,7 @@ export function deadLetterEvent(consumer: ServiceName, { record, reason }: Rejec
     key: record.key === null ? null : cut(record.key),
     headers: Object.fromEntries(
       Object.entries(record.headers)
-        .slice(0, MOST_HEADERS)
+        .slice(0, MAX_HEADERS)
         .map(([name, value]) => [cut(name), cut(value)]),
     ),
     ...keptValue(record.value),
@@ -52,16 +52,16 @@ function keptValue(value: Buffer | null): Pick<DeadLetter, 'value' | 'valueEncod
   const isText = isUtf8(value) && !value.some((byte) => byte < 0x20 && byte !== 0x09 && byte !== 0x0a && byte !== 0x0d);
   const valueEncoding = isText ? 'utf8' : 'base64';
   return {
-    value: value.toString(valueEncoding, 0, MOST_VALUE_BYTES),
+    value: value.toString(valueEncoding, 0, MAX_VALUE_BYTES),
     valueEncoding,
-    truncated: value.length > MOST_VALUE_BYTES,
+    truncated: value.length > MAX_VALUE_BYTES,
   };
 }
 
-export function replayMessage(letter: DeadLetter): Message {
+export function replayMessage(letter: DeadLetter): BusMessage {
   return {
     key: letter.key,
     value: letter.value === null ? null : Buffer.from(letter.value, letter.valueEncoding),
-    headers: headersOfReplay(letter.headers, letter.consumer),
+    headers: replayHeaders(letter.headers, letter.consumer),
   };
 }

@@ -1,9 +1,9 @@
-export type { BatchWatcher } from './batch-delivery';
+export type { BatchObserver } from './batch-processor';
 export * from './bus';
 export * from './bus-server';
 export * from './dead-letters';
-export * from './outcomes';
-export * from './read-events';
+export * from './batch-result';
+export * from './parse-events';
 export * from './republishing';
 
 export async function loadKafkaBus(): Promise<typeof import('./kafka/kafka-bus').KafkaBus> {

@@ -32,12 +32,12 @@ export function originOf({ topic, partition, offset, timestamp, value, headers }
 }
 
 /** It stays the same record, since a consumer may have handled it and not yet said so. */
-export function headersOfCopy(record: BusRecord, consumers: readonly ServiceName[]): Headers {
+export function restoreHeaders(record: BusRecord, consumers: readonly ServiceName[]): Headers {
   const { fingerprint, timestamp } = originOf(record);
   return { ...record.headers, [FOR]: consumers.join(), [ORIGIN]: `${fingerprint}@${timestamp}` };
 }
 
 /** It is a new record, so that if it fails again it is a new dead letter. */
-export function headersOfReplay(headers: Headers, consumer: string): Headers {
+export function replayHeaders(headers: Headers, consumer: string): Headers {
   return { ...Object.fromEntries(Object.entries(headers).filter(([name]) => name !== ORIGIN)), [FOR]: consumer };
 }

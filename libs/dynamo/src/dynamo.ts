@@ -1,7 +1,7 @@
 import { DynamoDBClient, type DynamoDBClientConfig } from '@aws-sdk/client-dynamodb';
 import { DynamoDBDocumentClient } from '@aws-sdk/lib-dynamodb';
-import type { Binding } from '@crowsnest/entities';
-import { errorName, messageOf, UnavailableError, withDeadline } from '@crowsnest/flow';
+import type { DynamoConnection } from '@crowsnest/entities';
+import { errorName, errorMessage, UnavailableError, withTimeout } from '@crowsnest/utils';
 import type { DynamoSettings } from '@crowsnest/settings';
 import { inProcessTransport, type InProcessEngine } from './in-process';
 import { operationOf, type Transport } from './transport';
@@ -22,7 +22,7 @@ const READS = new Set(['GetItem', 'BatchGetItem', 'Query']);
 const DUMMY_CREDENTIALS = { accessKeyId: 'crowsnest', secretAccessKey: 'crowsnest' };
 
 /** A connection to one DynamoDB, embedded or not. */
-export class Dynamo implements Binding {
+export class Dynamo implements DynamoConnection {
   readonly client: DynamoDBClient;
   readonly documentClient: DynamoDBDocumentClient;
   /** Every command of both clients goes through this. */
@@ -70,10 +70,10 @@ export class Dynamo implements Binding {
 
 function withReadDeadline(send: Transport): Transport {
   return (command) =>
-    READS.has(operationOf(command)) ? withDeadline(send(command), READ_DEADLINE_MS, 'DynamoDB') : send(command);
+    READS.has(operationOf(command)) ? withTimeout(send(command), READ_DEADLINE_MS, 'DynamoDB') : send(command);
 }
 
 function throwVerdictOrOutage(error: unknown): never {
   if (VERDICTS.has(errorName(error) ?? '')) throw error;
-  throw new UnavailableError(`DynamoDB is unavailable: ${messageOf(error)}`, { cause: error });
+  throw new UnavailableError(`DynamoDB is unavailable: ${errorMessage(error)}`, { cause: error });
 }

@@ -8,10 +8,10 @@ import {
   type TableDescription,
 } from '@aws-sdk/client-dynamodb';
 import type { TableSpec } from '@crowsnest/entities';
-import { backOffMs, errorName, pause, SetupError } from '@crowsnest/flow';
+import { backoffMs, errorName, sleep, SetupError } from '@crowsnest/utils';
 import type { Dynamo } from './dynamo';
 
-const MOST_WAITS = 60;
+const MAX_WAITS = 60;
 
 interface Keys {
   readonly partitionKey?: { readonly name: string };
@@ -83,10 +83,10 @@ function isUsable(table: TableDescription | undefined): table is TableDescriptio
 }
 
 async function untilUsable(dynamo: Dynamo, name: string): Promise<TableDescription> {
-  for (let wait = 1; wait <= MOST_WAITS; wait++) {
+  for (let wait = 1; wait <= MAX_WAITS; wait++) {
     const table = await describe(dynamo, name);
     if (isUsable(table)) return table;
-    await pause(backOffMs(wait, 100, 3_000));
+    await sleep(backoffMs(wait, 100, 3_000));
   }
   throw new SetupError(`The DynamoDB table ${name} did not become active.`);
 }

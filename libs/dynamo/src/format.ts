@@ -1,12 +1,12 @@
 import { formatKey, type SharedTable, type TableSpec } from '@crowsnest/entities';
-import { refuseIfNewer, SetupError } from '@crowsnest/flow';
-import { Documents } from './documents';
+import { assertFormatSupported, SetupError } from '@crowsnest/utils';
+import { DocumentStore } from './document-store';
 import type { Dynamo } from './dynamo';
 
 /** From one format to the next. It may be cut short, or run on several replicas at once, so it must bear a repeat. */
 export type StoreMigration = (dynamo: Dynamo) => Promise<void>;
 
-export interface FormatMark {
+export interface FormatRecord {
   readonly format: number;
   /** The checksum of an archive that is only partly in. */
   readonly restoring?: string;
@@ -15,21 +15,21 @@ export interface FormatMark {
 /** The format of one service's tables. It is kept in the last of them. */
 export class StoreFormat {
   private readonly table: SharedTable;
-  private readonly marks: Documents<FormatMark>;
+  private readonly marks: DocumentStore<FormatRecord>;
 
   constructor(
     private readonly dynamo: Dynamo,
     specs: readonly TableSpec[],
   ) {
     this.table = specs.at(-1)?.table as SharedTable;
-    this.marks = new Documents(dynamo, this.table);
+    this.marks = new DocumentStore(dynamo, this.table);
   }
 
-  async read(): Promise<FormatMark | undefined> {
+  async read(): Promise<FormatRecord | undefined> {
     return (await this.marks.get(formatKey))?.value;
   }
 
-  async write(mark: FormatMark): Promise<void> {
+  async write(mark: FormatRecord): Promise<void> {
     await this.marks.commit(this.marks.put(formatKey, mark));
   }
 
@@ -40,10 +40,12 @@ export class StoreFormat {
       const { format = 0, restoring } = stored?.value ?? {};
       if (restoring)
         throw new SetupError('A restore was cut short. Run `crowsnest restore` again, with the same archive.');
-      refuseIfNewer(`The table ${this.table.getName()}`, format, 1 + migrations.length);
+      assertFormatSupported(`The table ${this.table.getName()}`, format, 1 + migrations.length);
       if (format > migrations.length) return;
       await migrations[format - 1]?.(this.dynamo);
-      await this.marks.commit(this.marks.put(formatKey, { format: format + 1 }, { versionRead: stored?.version ?? 0 }));
+      await this.marks.commit(
+        this.marks.put(formatKey, { format: format + 1 }, { expectedVersion: stored?.version ?? 0 }),
+      );
     }
   }
 }

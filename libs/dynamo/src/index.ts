@@ -1,4 +1,4 @@
-export * from './documents';
+export * from './document-store';
 export * from './dynamo';
 export * from './ensure-tables';
 export * from './format';

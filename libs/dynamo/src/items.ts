@@ -6,17 +6,21 @@
 import type { Entity, FormattedItem } from 'dynamodb-toolbox/entity';
 import type { Write } from './transactions';
 
-/** With `versionRead`, the write holds only if the item is still at that version, where 0 means absent. */
-export function putOf<E extends Entity>(entity: E, values: FormattedItem<E>, versionRead?: number): Write {
+/** With `expectedVersion`, the write holds only if the item is still at that version, where 0 means absent. */
+export function buildPut<E extends Entity>(entity: E, values: FormattedItem<E>, expectedVersion?: number): Write {
   const { table, entityAttribute, entityName } = entity;
   // On Node 20, a spread that is followed by new keys costs five times as much.
   const Item: Record<string, unknown> = Object.assign({}, values as object, entity.computeKey?.(values));
   if (entityAttribute) Item[table.entityAttributeSavedAs] = entityName;
-  return { Put: { TableName: table.getName(), Item, ...(versionRead !== undefined && conditionOn(versionRead)) } };
+  return {
+    Put: { TableName: table.getName(), Item, ...(expectedVersion !== undefined && conditionOn(expectedVersion)) },
+  };
 }
 
-export function deleteOf({ table }: Entity, Key: Record<string, string>, versionRead?: number): Write {
-  return { Delete: { TableName: table.getName(), Key, ...(versionRead !== undefined && conditionOn(versionRead)) } };
+export function buildDelete({ table }: Entity, Key: Record<string, string>, expectedVersion?: number): Write {
+  return {
+    Delete: { TableName: table.getName(), Key, ...(expectedVersion !== undefined && conditionOn(expectedVersion)) },
+  };
 }
 
 function conditionOn(
@@ -27,7 +31,7 @@ function conditionOn(
     : { ConditionExpression: 'version = :read', ExpressionAttributeValues: { ':read': version } };
 }
 
-export function valuesOf<E extends Entity>(entity: E, item: Record<string, unknown>): FormattedItem<E> {
+export function pickAttributes<E extends Entity>(entity: E, item: Record<string, unknown>): FormattedItem<E> {
   const values: Record<string, unknown> = {};
   for (const name in entity.attributes) if (name in item) values[name] = item[name];
   return values as FormattedItem<E>;

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { leaseKey, type ItemKey, type SharedTable } from '@crowsnest/entities';
-import { Documents } from './documents';
+import { DocumentStore } from './document-store';
 import type { Dynamo } from './dynamo';
 
 /** How long a job waits for a replica that has died. */
@@ -10,28 +10,28 @@ const RENEW_AFTER_MS = 10_000;
 /** Gives a job to one replica at a time. A holder that stalls can overlap the next, so the job must bear a repeat. */
 export class Lease {
   /** Grows whenever another replica may have had the job, so that what was cached must go. */
-  tenure = 0;
+  leaseEpoch = 0;
   private readonly holder: string;
   private readonly now: () => Date;
   private readonly key: ItemKey;
-  private readonly documents: Documents<{ holder: string; until: number }>;
+  private readonly documents: DocumentStore<{ holder: string; until: number }>;
   private renewedAt = -Infinity;
   private asking: Promise<boolean> | undefined;
 
   constructor(
-    { dynamo, now, isAlone }: { dynamo: Dynamo; now: () => Date; isAlone: boolean },
+    { dynamo, now, isSingleProcess }: { dynamo: Dynamo; now: () => Date; isSingleProcess: boolean },
     table: SharedTable,
     job: string,
   ) {
     // A process that is alone need not wait for the term of the one before it.
-    this.holder = isAlone ? 'alone' : randomUUID();
+    this.holder = isSingleProcess ? 'alone' : randomUUID();
     this.now = now;
     this.key = leaseKey(job);
-    this.documents = new Documents(dynamo, table);
+    this.documents = new DocumentStore(dynamo, table);
   }
 
   /** Takes or renews it. Cheap to call often. */
-  async hold(): Promise<boolean> {
+  async acquire(): Promise<boolean> {
     if (this.now().getTime() - this.renewedAt < RENEW_AFTER_MS) return true;
     return (this.asking ??= this.ask().finally(() => (this.asking = undefined)));
   }
@@ -42,7 +42,7 @@ export class Lease {
     const stored = await this.documents.get(this.key);
     if (stored?.value.holder !== this.holder) return;
     await this.documents.commit(
-      this.documents.put(this.key, { holder: '', until: 0 }, { versionRead: stored.version }),
+      this.documents.put(this.key, { holder: '', until: 0 }, { expectedVersion: stored.version }),
     );
   }
 
@@ -52,9 +52,9 @@ export class Lease {
     const isMine = stored?.value.holder === this.holder;
     if (stored && !isMine && stored.value.until > now) return false;
     const term = { holder: this.holder, until: now + TERM_MS };
-    if (!(await this.documents.commit(this.documents.put(this.key, term, { versionRead: stored?.version ?? 0 }))))
+    if (!(await this.documents.commit(this.documents.put(this.key, term, { expectedVersion: stored?.version ?? 0 }))))
       return false;
-    if (!isMine || this.renewedAt === -Infinity) this.tenure++;
+    if (!isMine || this.renewedAt === -Infinity) this.leaseEpoch++;
     this.renewedAt = now;
     return true;
   }

@@ -1,7 +1,7 @@
 import { serializedEventMessage, type Bus } from '@crowsnest/bus';
 import type { Topic } from '@crowsnest/contracts';
-import type { Unsent } from '@crowsnest/entities';
-import { backOffMs, groupBy, messageOf, pause } from '@crowsnest/flow';
+import type { OutboxItem } from '@crowsnest/entities';
+import { backoffMs, groupBy, errorMessage, sleep } from '@crowsnest/utils';
 import { LRUCache } from 'lru-cache';
 import pMap from 'p-map';
 import type { Logger } from 'pino';
@@ -11,7 +11,7 @@ const SWEEP_EVERY_MS = 15_000;
 /** Younger items are left to the replica that committed them. */
 const ABANDONED_AFTER_MS = 5_000;
 /** Past this, items wait in the table alone, and a sweep finds them. */
-const MOST_IN_HAND = 20_000;
+const MAX_IN_HAND = 20_000;
 const CONCURRENT_LOOK_UPS = 16;
 
 /** Publishes outbox items, each subject's in order, and deletes them once the bus has them. */
@@ -19,7 +19,7 @@ export class OutboxRelay {
   /** When the oldest item that is known to wait was committed, in epoch milliseconds. */
   oldestAt = Infinity;
 
-  private inHand: Unsent[] = [];
+  private inHand: OutboxItem[] = [];
   /** For each subject, a number up to which everything is known to be published. It saves a look-up. */
   private readonly published = new LRUCache<string, number>({ max: 100_000 });
   private mustSweepAll = true;
@@ -38,8 +38,8 @@ export class OutboxRelay {
     this.running ??= this.run();
   }
 
-  take(items: readonly Unsent[]): void {
-    if (this.inHand.length < MOST_IN_HAND) this.inHand.push(...items);
+  take(items: readonly OutboxItem[]): void {
+    if (this.inHand.length < MAX_IN_HAND) this.inHand.push(...items);
     else this.mustSweepAll = true;
     if (items.length > 0) this.wake?.();
   }
@@ -60,9 +60,9 @@ export class OutboxRelay {
         this.oldestAt = Infinity;
         if (this.inHand.length === 0 && !signal.aborted) await this.rest();
       } catch (error) {
-        this.logger.warn({ cause: messageOf(error) }, 'Cannot publish the outbox yet');
+        this.logger.warn({ cause: errorMessage(error) }, 'Cannot publish the outbox yet');
         this.mustSweepAll = true;
-        await pause(backOffMs(++failures, 200), signal);
+        await sleep(backoffMs(++failures, 200), signal);
       }
     }
   }
@@ -89,7 +89,7 @@ export class OutboxRelay {
     this.sweptAt = performance.now();
   }
 
-  private async relay(items: readonly Unsent[]): Promise<void> {
+  private async relay(items: readonly OutboxItem[]): Promise<void> {
     for (const { committedAt } of items) this.oldestAt = Math.min(this.oldestAt, Date.parse(committedAt));
     const bySubject = [...groupBy(items, ({ subject }) => subject).values()];
     const complete = await pMap(bySubject, (ofSubject) => this.withForerunners(ofSubject), {
@@ -109,7 +109,7 @@ export class OutboxRelay {
   }
 
   /** Consumers skip numbers below one that they have seen, so what another replica left unsent must go first. */
-  private async withForerunners(items: [Unsent, ...Unsent[]]): Promise<Unsent[]> {
+  private async withForerunners(items: [OutboxItem, ...OutboxItem[]]): Promise<OutboxItem[]> {
     const [{ subject }] = items;
     items.sort((a, b) => a.first - b.first);
 
@@ -121,7 +121,7 @@ export class OutboxRelay {
     });
     if (followsOn) return items;
 
-    const stored: Unsent[] = [];
+    const stored: OutboxItem[] = [];
     for await (const page of this.store.ofSubject(subject, items.at(-1)?.first ?? 0)) stored.push(...page);
     return stored;
   }

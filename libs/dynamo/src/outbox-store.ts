@@ -1,27 +1,27 @@
 import { BatchWriteCommand } from '@aws-sdk/lib-dynamodb';
-import { outboxKeys, type OutboxEntities, type Unsent } from '@crowsnest/entities';
-import { chunksOf } from '@crowsnest/flow';
+import { outboxKeys, type OutboxEntities, type OutboxItem } from '@crowsnest/entities';
+import { chunksOf } from '@crowsnest/utils';
 import { QueryCommand, type Query } from 'dynamodb-toolbox/table/actions/query';
 import pMap from 'p-map';
-import { untilProcessed } from './reads';
+import { retryUnprocessed } from './reads';
 
-const MOST_DELETES_PER_CALL = 25;
+const MAX_DELETES_PER_CALL = 25;
 const CONCURRENT_DELETES = 16;
 
 /** Reads are strongly consistent, and come oldest first for each subject. */
 export class OutboxStore {
   constructor(private readonly entities: OutboxEntities) {}
 
-  async *everything(): AsyncGenerator<Unsent[]> {
+  async *everything(): AsyncGenerator<OutboxItem[]> {
     for (const partition of outboxKeys.partitions) yield* this.pages({ partition });
   }
 
-  ofSubject(subject: string, upTo: number): AsyncGenerator<Unsent[]> {
+  ofSubject(subject: string, upTo: number): AsyncGenerator<OutboxItem[]> {
     const [from, to] = [outboxKeys.item({ subject, first: 0 }), outboxKeys.item({ subject, first: upTo })];
     return this.pages({ partition: from.PK, range: { between: [from.SK, to.SK] } });
   }
 
-  async remove(items: readonly Unsent[]): Promise<void> {
+  async remove(items: readonly OutboxItem[]): Promise<void> {
     const { table } = this.entities;
     const name = table.getName();
     const deletes = items.map((item) => ({ DeleteRequest: { Key: outboxKeys.item(item) } }));
@@ -31,13 +31,13 @@ export class OutboxStore {
         .send(new BatchWriteCommand({ RequestItems: { [name]: requests } }));
       return (answer.UnprocessedItems?.[name] ?? []) as typeof deletes;
     };
-    await pMap(chunksOf(deletes, MOST_DELETES_PER_CALL), (chunk) => untilProcessed(chunk, send), {
+    await pMap(chunksOf(deletes, MAX_DELETES_PER_CALL), (chunk) => retryUnprocessed(chunk, send), {
       concurrency: CONCURRENT_DELETES,
     });
   }
 
-  private async *pages(query: Query<OutboxEntities['table']>): AsyncGenerator<Unsent[]> {
-    const { table, unsent } = this.entities;
+  private async *pages(query: Query<OutboxEntities['table']>): AsyncGenerator<OutboxItem[]> {
+    const { table, item: unsent } = this.entities;
     const command = table.build(QueryCommand).entities(unsent).query(query).options({ consistent: true });
     for await (const { Items = [] } of command.paginate()) if (Items.length > 0) yield Items;
   }

@@ -1,20 +1,20 @@
 import type { Bus } from '@crowsnest/bus';
 import type { NumberedEvent, Topic } from '@crowsnest/contracts';
-import { OutboxEntities, type SharedTable, type Unsent } from '@crowsnest/entities';
-import { chunkWithin, groupBy } from '@crowsnest/flow';
+import { OutboxEntities, type SharedTable, type OutboxItem } from '@crowsnest/entities';
+import { chunkByLimits, groupBy } from '@crowsnest/utils';
 import type { Logger } from 'pino';
 import type { Dynamo } from './dynamo';
-import { putOf } from './items';
+import { buildPut } from './items';
 import { OutboxRelay } from './outbox-relay';
 import { OutboxStore } from './outbox-store';
-import { commitUnits, type Journal, type Write } from './transactions';
+import { commitWriteGroups, type JournalWriter, type Write } from './transactions';
 
 /** Writes to a store, together with the items that will announce them. */
-export interface Change {
+export interface OutboxChange {
   readonly writes: readonly Write[];
-  readonly unsent: readonly Unsent[];
+  readonly outboxItems: readonly OutboxItem[];
   /** For the journal that it is committed with. */
-  readonly note?: string;
+  readonly journalEntry?: string;
 }
 
 export interface OutboxOptions {
@@ -25,7 +25,7 @@ export interface OutboxOptions {
   readonly logger: Logger;
 }
 
-const MOST_ITEM_BYTES = 300_000;
+const MAX_ITEM_BYTES = 300_000;
 
 /** Changes a store and announces the change as one step. */
 export class Outbox {
@@ -38,37 +38,37 @@ export class Outbox {
   }
 
   /** One of the writes must make sure, by a condition, that each subject's numbers follow on from its last. */
-  change(writes: readonly Write[], events: readonly NumberedEvent[], note?: string): Change {
+  prepare(writes: readonly Write[], events: readonly NumberedEvent[], journalEntry?: string): OutboxChange {
     const committedAt = new Date().toISOString();
     const unsent = [...groupBy(events, ({ subject }) => subject)].flatMap(([subject, ofSubject]) => {
       let last = ofSubject[0].subjectsequence - 1;
       const lines = ofSubject.map((event) => JSON.stringify(event));
-      return chunkWithin(lines, { most: MOST_ITEM_BYTES, weigh: (line) => Buffer.byteLength(line) + 1 }).map(
-        (chunk): Unsent => {
+      return chunkByLimits(lines, { max: MAX_ITEM_BYTES, sizeOf: (line) => Buffer.byteLength(line) + 1 }).map(
+        (chunk): OutboxItem => {
           const first = last + 1;
           last += chunk.length;
           return { subject, first, last, topic: this.options.topic, committedAt, events: chunk.join('\n') };
         },
       );
     });
-    const puts = unsent.map((item) => putOf(this.entities.unsent, item));
-    return { writes: [...writes, ...puts], unsent, note };
+    const puts = unsent.map((item) => buildPut(this.entities.item, item));
+    return { writes: [...writes, ...puts], outboxItems: unsent, journalEntry };
   }
 
   /** Returns false if a condition failed, and then nothing has happened. */
-  async commit(change: Change, journal?: Journal): Promise<boolean> {
-    return (await this.commitEach([change], journal)).has(change);
+  async commit(prepare: OutboxChange, journal?: JournalWriter): Promise<boolean> {
+    return (await this.commitEach([prepare], journal)).has(prepare);
   }
 
   /** Returns the changes that went through. No two may touch one item. */
-  async commitEach(changes: readonly Change[], journal?: Journal): Promise<Set<Change>> {
-    const done = new Set<Change>();
-    await commitUnits(
+  async commitEach(changes: readonly OutboxChange[], journal?: JournalWriter): Promise<Set<OutboxChange>> {
+    const done = new Set<OutboxChange>();
+    await commitWriteGroups(
       this.options.dynamo,
       changes,
       (committed) => {
-        for (const change of committed) done.add(change);
-        this.relay.take(committed.flatMap(({ unsent }) => unsent));
+        for (const prepare of committed) done.add(prepare);
+        this.relay.take(committed.flatMap(({ outboxItems: unsent }) => unsent));
       },
       journal,
     );

@@ -1,19 +1,19 @@
 import { BatchGetCommand, QueryCommand, type QueryCommandInput, type QueryCommandOutput } from '@aws-sdk/lib-dynamodb';
-import { backOffMs, chunksOf, pause, UnavailableError } from '@crowsnest/flow';
+import { backoffMs, chunksOf, sleep, UnavailableError } from '@crowsnest/utils';
 import type { Entity, FormattedItem } from 'dynamodb-toolbox/entity';
 import type { Table } from 'dynamodb-toolbox/table';
 import pMap from 'p-map';
-import { valuesOf } from './items';
+import { pickAttributes } from './items';
 
 type Key = Record<string, string>;
 export type StoredItem = Record<string, unknown>;
 
-const MOST_KEYS_PER_GET = 100;
+const MAX_KEYS_PER_GET = 100;
 const CONCURRENT_GETS = 4;
-const MOST_FRUITLESS_TRIES = 8;
+const MAX_FRUITLESS_TRIES = 8;
 
 /** Reads the items that exist, strongly consistent and in no order. Keys may repeat. */
-export async function readStored(table: Table, keys: readonly Key[]): Promise<StoredItem[]> {
+export async function batchGetRaw(table: Table, keys: readonly Key[]): Promise<StoredItem[]> {
   const name = table.getName();
 
   const distinct = [...new Map(keys.map((key) => [JSON.stringify(key), key])).values()];
@@ -26,27 +26,27 @@ export async function readStored(table: Table, keys: readonly Key[]): Promise<St
     items.push(...(answer.Responses?.[name] ?? []));
     return (answer.UnprocessedKeys?.[name]?.Keys ?? []) as Key[];
   };
-  await pMap(chunksOf(distinct, MOST_KEYS_PER_GET), (chunk) => untilProcessed(chunk, read), {
+  await pMap(chunksOf(distinct, MAX_KEYS_PER_GET), (chunk) => retryUnprocessed(chunk, read), {
     concurrency: CONCURRENT_GETS,
   });
   return items;
 }
 
-export async function readMany<E extends Entity>(entity: E, keys: readonly Key[]): Promise<FormattedItem<E>[]> {
-  return (await readStored(entity.table, keys)).map((item) => valuesOf(entity, item));
+export async function getItems<E extends Entity>(entity: E, keys: readonly Key[]): Promise<FormattedItem<E>[]> {
+  return (await batchGetRaw(entity.table, keys)).map((item) => pickAttributes(entity, item));
 }
 
-export async function readOne<E extends Entity>(entity: E, key: Key): Promise<FormattedItem<E> | undefined> {
-  return (await readMany(entity, [key]))[0];
+export async function getItem<E extends Entity>(entity: E, key: Key): Promise<FormattedItem<E> | undefined> {
+  return (await getItems(entity, [key]))[0];
 }
 
 /** Reads the items behind the entries of a keys-only `GSI1`, in their order. Any that has since gone is left out. */
-export async function readIndexed<E extends Entity>(
+export async function getIndexedItems<E extends Entity>(
   entity: E,
   entries: readonly Record<string, unknown>[],
 ): Promise<FormattedItem<E>[]> {
   const keys = entries.map(({ PK, SK }) => ({ PK, SK }) as Key);
-  const items = await readMany(entity, keys);
+  const items = await getItems(entity, keys);
   const byPosition = new Map(items.map((item) => [(item as { GSI1SK?: unknown }).GSI1SK, item]));
   return entries.map(({ GSI1SK }) => byPosition.get(GSI1SK)).filter((item) => item !== undefined);
 }
@@ -80,14 +80,14 @@ export async function countItems(table: Table, partition: string, index = ''): P
 }
 
 /** A batch call can succeed and still hand back part of its work. */
-export async function untilProcessed<T>(work: T[], send: (work: T[]) => Promise<T[]>): Promise<void> {
+export async function retryUnprocessed<T>(work: T[], send: (work: T[]) => Promise<T[]>): Promise<void> {
   let fruitless = 0;
   for (let left = work; left.length > 0;) {
     const unprocessed = await send(left);
-    if (unprocessed.length >= left.length && ++fruitless >= MOST_FRUITLESS_TRIES) {
+    if (unprocessed.length >= left.length && ++fruitless >= MAX_FRUITLESS_TRIES) {
       throw new UnavailableError('DynamoDB keeps leaving a batch unprocessed');
     }
-    if (unprocessed.length > 0) await pause(backOffMs(fruitless + 1, 20, 1_000));
+    if (unprocessed.length > 0) await sleep(backoffMs(fruitless + 1, 20, 1_000));
     left = unprocessed;
   }
 }

@@ -1,7 +1,7 @@
 import type { CancellationReason } from '@aws-sdk/client-dynamodb';
 import { TransactWriteCommand, type TransactWriteCommandInput } from '@aws-sdk/lib-dynamodb';
 import { MEGABYTE } from '@crowsnest/contracts';
-import { backOffMs, chunkWithin, errorName, pause, UnavailableError, type Capacity } from '@crowsnest/flow';
+import { backoffMs, chunkByLimits, errorName, sleep, UnavailableError, type ChunkLimit } from '@crowsnest/utils';
 import pMap from 'p-map';
 import type { Dynamo } from './dynamo';
 
@@ -13,48 +13,48 @@ export function toWrite(action: { params(): Write & { ToolboxItem?: unknown } })
   return Put ? { Put } : Update ? { Update } : Delete ? { Delete } : { ConditionCheck };
 }
 
-interface Unit {
+interface WriteGroup {
   readonly writes: readonly Write[];
   /** One line, to be stored with the notes of the other units of its transaction. */
-  readonly note?: string;
+  readonly journalEntry?: string;
 }
 
 /** Makes one item of a transaction's notes, so that they cost one write and not one each. */
-export type Journal = (notes: readonly string[]) => Write;
+export type JournalWriter = (notes: readonly string[]) => Write;
 
-const MOST_ACTIONS = 100;
+const MAX_ACTIONS = 100;
 
-const BYTE_CAPACITIES: readonly Capacity<Unit>[] = [
-  { most: 300_000, weigh: ({ note }) => (note ? Buffer.byteLength(note) + 1 : 0) },
+const BYTE_CAPACITIES: readonly ChunkLimit<WriteGroup>[] = [
+  { max: 300_000, sizeOf: ({ journalEntry: note }) => (note ? Buffer.byteLength(note) + 1 : 0) },
   // Under DynamoDB's 4 MB, which leaves room for the journal.
-  { most: 3.5 * MEGABYTE, weigh: ({ writes }) => writes.reduce((bytes, write) => bytes + sizeOf(write), 0) },
+  { max: 3.5 * MEGABYTE, sizeOf: ({ writes }) => writes.reduce((bytes, write) => bytes + sizeOf(write), 0) },
 ];
 const CONCURRENT_TRANSACTIONS = 4;
-const MOST_TRIES = 8;
+const MAX_TRIES = 8;
 
-function capacitiesFor(units: readonly Unit[]): Capacity<Unit>[] {
-  const most = units.some(({ note }) => note) ? MOST_ACTIONS - 1 : MOST_ACTIONS;
-  return [{ most, weigh: ({ writes }) => writes.length }, ...BYTE_CAPACITIES];
+function capacitiesFor(units: readonly WriteGroup[]): ChunkLimit<WriteGroup>[] {
+  const most = units.some(({ journalEntry: note }) => note) ? MAX_ACTIONS - 1 : MAX_ACTIONS;
+  return [{ max: most, sizeOf: ({ writes }) => writes.length }, ...BYTE_CAPACITIES];
 }
 
-export function fitsOneTransaction(unit: Unit): boolean {
-  return capacitiesFor([unit]).every(({ most, weigh }) => weigh(unit) <= most);
+export function fitsOneTransaction(unit: WriteGroup): boolean {
+  return capacitiesFor([unit]).every(({ max: most, sizeOf: weigh }) => weigh(unit) <= most);
 }
 
 /**
  * Commits each unit wholly or not at all, many to a transaction, and tells `committed` of those that went through.
  * A unit whose condition fails is left out and holds up no other. No two units may touch one item.
  */
-export async function commitUnits<U extends Unit>(
+export async function commitWriteGroups<U extends WriteGroup>(
   dynamo: Dynamo,
   units: readonly U[],
   committed: (units: U[]) => void,
-  journal?: Journal,
+  journal?: JournalWriter,
 ): Promise<void> {
   const failures: unknown[] = [];
   // Every transaction is waited for, so that none is still running when the caller tries again.
   await pMap(
-    chunkWithin<U>(units, ...capacitiesFor(units)),
+    chunkByLimits<U>(units, ...capacitiesFor(units)),
     async (chunk) => {
       if (failures.length > 0) return;
       await transact(dynamo, chunk, journal).then(committed, (error: unknown) => failures.push(error));
@@ -64,7 +64,7 @@ export async function commitUnits<U extends Unit>(
   if (failures.length > 0) throw failures[0];
 }
 
-async function transact<U extends Unit>(dynamo: Dynamo, units: U[], journal?: Journal): Promise<U[]> {
+async function transact<U extends WriteGroup>(dynamo: Dynamo, units: U[], journal?: JournalWriter): Promise<U[]> {
   let hopeful = units;
   for (let tries = 1; hopeful.length > 0;) {
     const reasons = await send(dynamo, hopeful, journal);
@@ -77,8 +77,8 @@ async function transact<U extends Unit>(dynamo: Dynamo, units: U[], journal?: Jo
     );
     if (blameless.length === hopeful.length) {
       // What is left is a conflict with another transaction, or throttling.
-      if (tries >= MOST_TRIES) throw new UnavailableError('DynamoDB keeps cancelling a transaction');
-      await pause(backOffMs(tries++, 20, 1_000));
+      if (tries >= MAX_TRIES) throw new UnavailableError('DynamoDB keeps cancelling a transaction');
+      await sleep(backoffMs(tries++, 20, 1_000));
     }
     hopeful = blameless;
   }
@@ -88,11 +88,11 @@ async function transact<U extends Unit>(dynamo: Dynamo, units: U[], journal?: Jo
 /** Returns the reasons, in the order of the writes, if the transaction was cancelled. */
 async function send(
   dynamo: Dynamo,
-  units: readonly Unit[],
-  journal?: Journal,
+  units: readonly WriteGroup[],
+  journal?: JournalWriter,
 ): Promise<CancellationReason[] | undefined> {
   const TransactItems = units.flatMap(({ writes }) => writes);
-  const notes = units.flatMap(({ note }) => note ?? []);
+  const notes = units.flatMap(({ journalEntry: note }) => note ?? []);
   if (journal && notes.length > 0) TransactItems.push(journal(notes));
   try {
     await dynamo.documentClient.send(new TransactWriteCommand({ TransactItems }));

@@ -14,7 +14,7 @@ export class Disk {
 
   constructor(
     private readonly path: string,
-    private readonly leastFreeBytes: number,
+    private readonly minFreeBytes: number,
   ) {}
 
   get freeBytes(): number {
@@ -24,6 +24,6 @@ export class Disk {
   }
 
   get isFull(): boolean {
-    return this.freeBytes < this.leastFreeBytes;
+    return this.freeBytes < this.minFreeBytes;
   }
 }

@@ -1,5 +1,5 @@
 import { MEGABYTE } from '@crowsnest/contracts';
-import { codeOf, messageOf, SetupError } from '@crowsnest/flow';
+import { errorCode, errorMessage, SetupError } from '@crowsnest/utils';
 import { ClassicLevel, type DatabaseOptions } from 'classic-level';
 import { freeBytesAt } from './disk';
 
@@ -62,8 +62,8 @@ export async function openLevel<Value>(path: string, options: DatabaseOptions<st
     return level;
   } catch (error) {
     const { cause = error } = error as { cause?: unknown };
-    if (codeOf(cause) === 'LEVEL_LOCKED') throw new FolderInUseError(`${path} is in use by another process.`);
-    throw new SetupError(`Cannot open ${path}: ${messageOf(cause)}`);
+    if (errorCode(cause) === 'LEVEL_LOCKED') throw new FolderInUseError(`${path} is in use by another process.`);
+    throw new SetupError(`Cannot open ${path}: ${errorMessage(cause)}`);
   }
 }
 

@@ -6,7 +6,7 @@ import { createRequire } from 'node:module';
 import { basename, dirname, join } from 'node:path';
 import { Duplex } from 'node:stream';
 import { promisify } from 'node:util';
-import { messageOf, SetupError } from '@crowsnest/flow';
+import { errorMessage, SetupError } from '@crowsnest/utils';
 import type { PGlite } from '@electric-sql/pglite';
 
 /** First byte of the message that ends a session. It is not passed on: PGlite has only the one. */
@@ -27,7 +27,7 @@ export class EmbeddedPostgres {
       const startParams = [...PGlite.defaultStartParams, ...bounds.flatMap((bound) => ['-c', bound])];
       return new EmbeddedPostgres(await PGlite.create({ dataDir: path, startParams }));
     } catch (error) {
-      throw new SetupError(`Cannot open ${path}: ${messageOf(error)}`);
+      throw new SetupError(`Cannot open ${path}: ${errorMessage(error)}`);
     }
   }
 

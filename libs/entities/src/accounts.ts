@@ -1,7 +1,7 @@
 import { ROLES } from '@crowsnest/contracts';
 import { Entity } from 'dynamodb-toolbox/entity';
 import { item, list, map, number, string } from 'dynamodb-toolbox/schema';
-import { sharedTable, type Binding, type ItemKey } from './tables';
+import { sharedTable, type DynamoConnection, type ItemKey } from './tables';
 
 export const accountKeys = {
   /** One partition, so that claiming and listing names are both strongly consistent. It is rarely written. */
@@ -96,5 +96,5 @@ export class AccountEntities {
     computeKey: accountKeys.tokenListing,
   });
 
-  constructor(private readonly binding: Binding) {}
+  constructor(private readonly binding: DynamoConnection) {}
 }

@@ -1,6 +1,6 @@
 import { Entity } from 'dynamodb-toolbox/entity';
 import { item, number, string } from 'dynamodb-toolbox/schema';
-import { sharedTable, type Binding, type ItemKey } from './tables';
+import { sharedTable, type DynamoConnection, type ItemKey } from './tables';
 
 export const ingestKeys = {
   deadLetter: ({ id }: { id: string }): ItemKey => ({ PK: `DEAD_LETTER#${id}`, SK: 'DEAD_LETTER' }),
@@ -38,5 +38,5 @@ export class IngestEntities {
     computeKey: ingestKeys.deadLetter,
   });
 
-  constructor(private readonly binding: Binding) {}
+  constructor(private readonly binding: DynamoConnection) {}
 }

@@ -1,4 +1,4 @@
-import { shardOf, shardsOf, sharedTable, type Binding, type ItemKey } from './tables';
+import { shardOf, shardsOf, sharedTable, type DynamoConnection, type ItemKey } from './tables';
 
 /** Changing it would lose each subject's place. */
 const SUBJECT_SHARDS = 4;
@@ -19,5 +19,5 @@ export class NotifierEntities {
   readonly spec = sharedTable('notifications', this.binding);
   readonly table = this.spec.table;
 
-  constructor(private readonly binding: Binding) {}
+  constructor(private readonly binding: DynamoConnection) {}
 }

@@ -1,6 +1,6 @@
 import { Entity, type FormattedItem } from 'dynamodb-toolbox/entity';
 import { item, number, string } from 'dynamodb-toolbox/schema';
-import { shardOf, shardsOf, sortable, type ItemKey, type SharedTable } from './tables';
+import { shardOf, shardsOf, padNumber, type ItemKey, type SharedTable } from './tables';
 
 /** Changing it would hide a subject's older unsent events from whoever publishes its newer ones. */
 const OUTBOX_SHARDS = 16;
@@ -10,13 +10,13 @@ export const outboxKeys = {
   partitionOf: (subject: string): string => `OUTBOX#${shardOf(subject, OUTBOX_SHARDS)}`,
   item: ({ subject, first }: { subject: string; first: number }): ItemKey => ({
     PK: outboxKeys.partitionOf(subject),
-    SK: `${subject}#${sortable(first)}`,
+    SK: `${subject}#${padNumber(first)}`,
   }),
 };
 
 export class OutboxEntities {
   /** Consecutive events about one subject that are committed but not yet known to be published. */
-  readonly unsent = new Entity({
+  readonly item = new Entity({
     name: 'Unsent',
     table: this.table,
     timestamps: false,
@@ -35,4 +35,4 @@ export class OutboxEntities {
   constructor(readonly table: SharedTable) {}
 }
 
-export type Unsent = FormattedItem<OutboxEntities['unsent']>;
+export type OutboxItem = FormattedItem<OutboxEntities['item']>;

@@ -3,11 +3,11 @@ import { AccountEntities } from './accounts';
 import { ContentEntities } from './content/table';
 import { IngestEntities } from './ingest';
 import { NotifierEntities } from './notifier';
-import type { Binding, TableSpec } from './tables';
+import type { DynamoConnection, TableSpec } from './tables';
 import { TicketEntities } from './tickets';
 
 /** Every table, by the one service that uses it. */
-export function tablesByService(binding: Binding): Record<ServiceName, readonly TableSpec[]> {
+export function tablesByService(binding: DynamoConnection): Record<ServiceName, readonly TableSpec[]> {
   return {
     gateway: [new AccountEntities(binding).spec],
     ingest: [new IngestEntities(binding).spec],

@@ -3,7 +3,7 @@ import type { DynamoDBDocumentClient } from '@aws-sdk/lib-dynamodb';
 import { Table } from 'dynamodb-toolbox/table';
 
 /** Ties the definitions here to one DynamoDB. */
-export interface Binding {
+export interface DynamoConnection {
   readonly documentClient: DynamoDBDocumentClient;
   readonly tablePrefix: string;
 }
@@ -35,7 +35,7 @@ export type SharedTable = Table<typeof PK, typeof SK, Indexes<'GSI1'>>;
 /** Its indexes hold keys only, so that rewriting an item costs no index write. */
 export function sharedTable(
   name: string,
-  binding: Binding,
+  binding: DynamoConnection,
   indexNames: readonly ['GSI1', ...string[]] = ['GSI1'],
 ): TableSpec & { readonly table: SharedTable } {
   const { documentClient, tablePrefix } = binding;
@@ -65,7 +65,7 @@ export function shardsOf(stem: string, length: number): string[] {
   return Array.from({ length }, (_, shard) => `${stem}#${shard}`);
 }
 
-export function sortable(number: number): string {
+export function padNumber(number: number): string {
   return String(number).padStart(12, '0');
 }
 

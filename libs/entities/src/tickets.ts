@@ -2,7 +2,15 @@ import { TICKET_STATUSES, type Ticket, type TicketStatus } from '@crowsnest/cont
 import { Entity } from 'dynamodb-toolbox/entity';
 import { item, list, number, string } from 'dynamodb-toolbox/schema';
 import { Table } from 'dynamodb-toolbox/table';
-import { shardOf, shardsOf, sharedTable, sortable, type Binding, type ItemKey, type TableSpec } from './tables';
+import {
+  shardOf,
+  shardsOf,
+  sharedTable,
+  padNumber,
+  type DynamoConnection,
+  type ItemKey,
+  type TableSpec,
+} from './tables';
 
 /**
  * Each failure moves an open ticket in the index, and one key takes about 250 such moves a second. Done tickets
@@ -32,20 +40,20 @@ export const ticketKeys = {
   }),
   runPage: ({ id, page }: { id: string; page: number }): ItemKey => ({
     PK: ticketKeys.repoPartition(id),
-    SK: `RUNS#${sortable(page)}`,
+    SK: `RUNS#${padNumber(page)}`,
   }),
   historyPage: ({ id, first }: { id: string; first: number }): ItemKey => ({
     PK: ticketKeys.repoPartition(id),
-    SK: `HISTORY#${sortable(first)}`,
+    SK: `HISTORY#${padNumber(first)}`,
   }),
   episode: (id: string, number: number): ItemKey => ({
     PK: ticketKeys.repoPartition(id),
-    SK: `EPISODE#${sortable(number)}`,
+    SK: `EPISODE#${padNumber(number)}`,
   }),
   /** Tallies up to the day `date`, which left the repository's state as it reached `version`. */
   tallyPage: (id: string, date: string, version: number): ItemKey => ({
     PK: ticketKeys.repoPartition(id),
-    SK: `TALLIES#${date}#${sortable(version)}`,
+    SK: `TALLIES#${date}#${padNumber(version)}`,
   }),
   journalShards: shardsOf('JOURNAL', JOURNAL_SHARDS),
   journal: (id: string, at: string): ItemKey => ({ PK: `JOURNAL#${shardOf(id, JOURNAL_SHARDS)}`, SK: `${at}#${id}` }),
@@ -59,7 +67,7 @@ export const ticketKeys = {
   /** Its version grows with each change of a rule. */
   rulesVersion: { PK: 'RULES_VERSION', SK: 'VERSION' },
   sweeps: 'SWEEPS',
-  sweep: (rulesVersion: number): ItemKey => ({ PK: ticketKeys.sweeps, SK: sortable(rulesVersion) }),
+  sweep: (rulesVersion: number): ItemKey => ({ PK: ticketKeys.sweeps, SK: padNumber(rulesVersion) }),
   badges: 'BADGES',
   badge: (id: string): ItemKey => ({ PK: ticketKeys.badges, SK: id }),
 };
@@ -159,5 +167,5 @@ export class TicketEntities {
     computeKey: ticketKeys.historyPage,
   });
 
-  constructor(private readonly binding: Binding) {}
+  constructor(private readonly binding: DynamoConnection) {}
 }

@@ -1,16 +1,16 @@
 import { randomUUID } from 'node:crypto';
-import { messageOf } from '@crowsnest/flow';
+import { errorMessage } from '@crowsnest/utils';
 import { Octokit } from '@octokit/core';
 import { retry } from '@octokit/plugin-retry';
 import { throttling } from '@octokit/plugin-throttling';
 import Bottleneck from 'bottleneck';
-import { GithubRefused, GithubUnavailable } from './errors';
-import { fetchOutside } from './transport';
+import { GithubRequestError, GithubUnavailableError } from './errors';
+import { fetchExternal } from './transport';
 
 /** Each has a limit of its own. A secondary limit holds for all. */
 type Budget = 'core' | 'search' | 'graphql';
 
-export interface RestAnswer {
+export interface RestResponse {
   /** Absent where it is as it was under the `etag` given. */
   readonly body?: unknown;
   readonly etag?: string;
@@ -26,7 +26,7 @@ export interface RateLimit {
   readonly resetsAt: number;
 }
 
-export interface GraphqlAnswer {
+export interface GraphqlResponse {
   readonly data?: unknown;
   readonly errors?: readonly { type?: string; message: string; path?: (string | number)[] }[];
 }
@@ -63,7 +63,7 @@ export class GithubClient {
       baseUrl: options.apiUrl,
       auth: options.token,
       userAgent: 'crowsnest',
-      request: { fetch: fetchOutside, signal: this.closing.signal },
+      request: { fetch: fetchExternal, signal: this.closing.signal },
       retry: { retries: 1, doNotRetry: [400, 401, 403, 404, 410, 422, 429, 451] },
       throttle: {
         id: randomUUID(),
@@ -79,7 +79,7 @@ export class GithubClient {
   async get(
     target: string,
     { etag, accept = 'application/vnd.github+json' }: { etag?: string; accept?: string } = {},
-  ): Promise<RestAnswer> {
+  ): Promise<RestResponse> {
     const headers = { accept, 'x-github-api-version': '2022-11-28', ...(etag && { 'if-none-match': etag }) };
     const answer = await this.guarded(
       target.replace(this.options.apiUrl, '').startsWith('/search/') ? 'search' : 'core',
@@ -102,7 +102,7 @@ export class GithubClient {
   }
 
   /** Errors about single nodes come back beside the data. A query that fails is not repeated, since a smaller one may pass. */
-  graphql(query: string, variables: object): Promise<GraphqlAnswer> {
+  graphql(query: string, variables: object): Promise<GraphqlResponse> {
     const url = `${this.options.apiUrl.replace(/\/v3$/, '')}/graphql`;
     return this.guarded('graphql', async () => {
       const response = await this.octokit.request({
@@ -111,7 +111,7 @@ export class GithubClient {
         data: { query, variables },
         request: { retries: 0 },
       });
-      const answer = response.data as GraphqlAnswer;
+      const answer = response.data as GraphqlResponse;
       if (answer.errors?.some(({ type }) => type?.startsWith('RATE_LIMIT')))
         throw Object.assign(new Error('rate limit'), { response });
       if (!answer.data) throw new Error(answer.errors?.[0]?.message ?? 'The answer holds no data');
@@ -145,7 +145,7 @@ export class GithubClient {
 
   private explain(budget: Budget, error: Failed): Error {
     const { status, response: { headers = {}, data = {} } = {} } = error;
-    const message = messageOf(error).slice(0, 200).replace(/\.$/, '');
+    const message = errorMessage(error).slice(0, 200).replace(/\.$/, '');
     const isSpent = headers['x-ratelimit-remaining'] === '0';
     if (status === 429 || /rate limit/i.test(message) || (status === 403 && (isSpent || headers['retry-after']))) {
       const now = this.now().getTime();
@@ -156,20 +156,21 @@ export class GithubClient {
       return this.limited(waitMs);
     }
     if (status === 401)
-      return new GithubUnavailable('GitHub does not accept the token (GITHUB_TOKEN)', undefined, status);
+      return new GithubUnavailableError('GitHub does not accept the token (GITHUB_TOKEN)', undefined, status);
     if (status === undefined || status >= 500 || budget === 'graphql') {
-      return new GithubUnavailable(`GitHub does not answer: ${message}`, undefined, error.response && status);
+      return new GithubUnavailableError(`GitHub does not answer: ${message}`, undefined, error.response && status);
     }
-    if (status === 404) return new GithubRefused(status, 'GitHub answers 404: it is deleted, private or out of reach');
-    return new GithubRefused(
+    if (status === 404)
+      return new GithubRequestError(status, 'GitHub answers 404: it is deleted, private or out of reach');
+    return new GithubRequestError(
       status,
       `GitHub answers ${status}: ${data.message ?? message}${data.block?.reason ? ` (${data.block.reason})` : ''}`,
     );
   }
 
-  private limited(waitMs: number): GithubUnavailable {
+  private limited(waitMs: number): GithubUnavailableError {
     const advice = this.hasToken ? '' : '; a GITHUB_TOKEN raises it';
-    return new GithubUnavailable(
+    return new GithubUnavailableError(
       `GitHub's rate limit is used up for ${Math.ceil(waitMs / 60_000)} min${advice}`,
       waitMs,
     );

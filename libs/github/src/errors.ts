@@ -1,5 +1,5 @@
 /** GitHub is down, limiting us or refusing our token. It says nothing about what was asked for. */
-export class GithubUnavailable extends Error {
+export class GithubUnavailableError extends Error {
   constructor(
     message: string,
     /** When a rate limit lifts. */
@@ -11,7 +11,7 @@ export class GithubUnavailable extends Error {
 }
 
 /** GitHub will not show this one thing. */
-export class GithubRefused extends Error {
+export class GithubRequestError extends Error {
   constructor(
     readonly status: number,
     message: string,

@@ -1,7 +1,7 @@
 import { GetCommand } from '@aws-sdk/lib-dynamodb';
 import { ROUTES, type Liveness, type Readiness } from '@crowsnest/contracts';
 import type { TableSpec } from '@crowsnest/entities';
-import { withDeadline } from '@crowsnest/flow';
+import { withTimeout } from '@crowsnest/utils';
 import { Controller, Injectable, Res } from '@nestjs/common';
 import type { FastifyReply } from 'fastify';
 import { Serves } from './http/serves';
@@ -12,16 +12,16 @@ export type Probe = () => Promise<string[]>;
 const PROBE_DEADLINE_MS = 3_000;
 
 @Injectable()
-export class Health {
+export class HealthService {
   private readonly probes: Probe[] = [];
   private checking: Promise<Readiness> | undefined;
 
-  watch(probe: Probe): void {
+  addCheck(probe: Probe): void {
     this.probes.push(probe);
   }
 
-  watchPart(part: string, isUp: () => Promise<boolean>): void {
-    this.watch(async () => ((await withDeadline(isUp(), PROBE_DEADLINE_MS, part).catch(() => false)) ? [] : [part]));
+  addComponentCheck(part: string, isUp: () => Promise<boolean>): void {
+    this.addCheck(async () => ((await withTimeout(isUp(), PROBE_DEADLINE_MS, part).catch(() => false)) ? [] : [part]));
   }
 
   /** The route is open to anyone, so concurrent requests share one check. */
@@ -48,7 +48,7 @@ export async function areReadable(specs: readonly TableSpec[]): Promise<boolean>
 
 @Controller()
 export class HealthController {
-  constructor(private readonly health: Health) {}
+  constructor(private readonly health: HealthService) {}
 
   @Serves(ROUTES.getLiveness)
   liveness(): Liveness {

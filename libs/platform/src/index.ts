@@ -1,7 +1,7 @@
-export * from './chore';
+export * from './background-job';
 export * from './cleanup';
 export * from './engines';
-export { Health } from './health';
+export { HealthService } from './health';
 export * from './http/access';
 export { discardUnreadBody } from './http/body-limit';
 export * from './http/identity';
@@ -11,7 +11,7 @@ export * from './http/serves';
 export * from './logging';
 export * from './outbox-provider';
 export * from './process';
-export * from './serve-alone';
+export * from './run-standalone';
 export * from './service';
 export * from './service-context';
 export * from './standard-webhooks';

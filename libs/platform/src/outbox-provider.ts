@@ -22,7 +22,7 @@ export function provideOutbox(topic: Topic, tableOf: (dynamo: Dynamo) => SharedT
     inject: [ServiceContext],
     useFactory: ({ dynamo, bus, logger, metrics }: ServiceContext): Outbox => {
       const outbox = new ServiceOutbox({ dynamo, table: tableOf(dynamo), bus, topic, logger });
-      metrics.watchOutbox(() => outbox.ageSeconds);
+      metrics.addOutboxGauge(() => outbox.ageSeconds);
       return outbox;
     },
   };

@@ -1,4 +1,4 @@
-import { SetupError } from '@crowsnest/flow';
+import { SetupError } from '@crowsnest/utils';
 import { Cleanup } from './cleanup';
 
 /** Node's 8 KB hold only a few events, and each new pool is a call into the allocator. */

@@ -6,11 +6,11 @@ import type { Settings } from '@crowsnest/settings';
 import type { Logger } from 'pino';
 import type { Cleanup } from './cleanup';
 import type { Engines } from './engines';
-import { IdentitySeal } from './http/identity';
+import { IdentitySigner } from './http/identity';
 import { Metrics } from './telemetry/metrics';
 import type { Tracer } from './telemetry/tracer';
 
-export interface Host extends Engines {
+export interface ServiceHost extends Engines {
   readonly settings: Settings;
   readonly internalSecret: string;
   readonly logger: Logger;
@@ -18,7 +18,7 @@ export interface Host extends Engines {
   /** The clock that days and ages are counted by. */
   readonly now?: () => Date;
   /** Whether no other process can be using the store. */
-  readonly isAlone?: boolean;
+  readonly isSingleProcess?: boolean;
   /** Where the gateway is in this process. */
   readonly gatewayUrl?: () => string;
   /** Under the embedded engines. */
@@ -33,22 +33,22 @@ export class ServiceContext {
   readonly bus: Bus;
   readonly dynamo: Dynamo;
   readonly disk?: Disk;
-  readonly identitySeal: IdentitySeal;
+  readonly identitySigner: IdentitySigner;
   readonly metrics: Metrics;
   readonly now: () => Date;
-  readonly isAlone: boolean;
+  readonly isSingleProcess: boolean;
 
   constructor(
     readonly service: ServiceName,
-    private readonly host: Host,
+    private readonly host: ServiceHost,
     readonly tracer: Tracer,
   ) {
     ({ settings: this.settings, bus: this.bus, dynamo: this.dynamo, disk: this.disk } = host);
     this.logger = host.logger.child({ service });
-    this.identitySeal = new IdentitySeal(host.internalSecret);
+    this.identitySigner = new IdentitySigner(host.internalSecret);
     this.metrics = new Metrics(service);
     this.now = host.now ?? ((): Date => new Date());
-    this.isAlone = host.isAlone ?? false;
+    this.isSingleProcess = host.isSingleProcess ?? false;
   }
 
   /** The base of links that answer no request. */

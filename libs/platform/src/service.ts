@@ -1,6 +1,6 @@
 import type { ServiceName } from '@crowsnest/contracts';
 import type { StoreMigration } from '@crowsnest/dynamo';
-import type { Binding } from '@crowsnest/entities';
+import type { DynamoConnection } from '@crowsnest/entities';
 import type { DynamicModule, Provider, Type } from '@nestjs/common';
 import { ServiceContext } from './service-context';
 
@@ -12,7 +12,7 @@ export interface ServiceDefinition {
 }
 
 /** Provides a class of `libs/entities`, bound to the service's DynamoDB. */
-export function provideEntities(Entities: new (binding: Binding) => object): Provider {
+export function provideEntities(Entities: new (binding: DynamoConnection) => object): Provider {
   return {
     provide: Entities,
     inject: [ServiceContext],

@@ -1,24 +1,24 @@
 import 'reflect-metadata';
 import type { Server } from 'node:http';
 import type { AddressInfo } from 'node:net';
-import { BusServer, KeepErrorFilter } from '@crowsnest/bus';
+import { BusServer, RethrowErrorFilter } from '@crowsnest/bus';
 import { ensureTables, StoreFormat } from '@crowsnest/dynamo';
 import { tablesByService, type TableSpec } from '@crowsnest/entities';
-import { codeOf, messageOf, pause, SetupError, UnavailableError } from '@crowsnest/flow';
+import { errorCode, errorMessage, sleep, SetupError, UnavailableError } from '@crowsnest/utils';
 import { localUrl, type Settings } from '@crowsnest/settings';
 import { Module, type DynamicModule } from '@nestjs/common';
 import { NestFactory } from '@nestjs/core';
 import type { NestFastifyApplication } from '@nestjs/platform-fastify';
-import { areReadable, Health, HealthController } from './health';
-import { Doorkeeper } from './http/access';
+import { areReadable, HealthService, HealthController } from './health';
+import { CallerResolver } from './http/access';
 import { httpAdapter } from './http/http-adapter';
 import { ProblemFilter } from './http/problems';
-import { TrustGateway } from './http/trust-gateway';
+import { GatewayIdentityResolver } from './http/gateway-identity-resolver';
 import type { ServiceDefinition } from './service';
-import { ServiceContext, type Host } from './service-context';
+import { ServiceContext, type ServiceHost } from './service-context';
 import { MetricsController } from './telemetry/metrics.controller';
 import { ID_ONLY_TRACER } from './telemetry/tracer';
-import { watchConsumers } from './telemetry/watch-consumers';
+import { instrumentConsumers } from './telemetry/instrument-consumers';
 
 export interface StartedService {
   /** Serves any connection that it is handed, whether or not it listens. */
@@ -35,7 +35,7 @@ const IDLE_SWEEP_MS = 100;
 @Module({})
 class ServiceRoot {}
 
-export async function startService(service: ServiceDefinition, host: Host): Promise<StartedService> {
+export async function startService(service: ServiceDefinition, host: ServiceHost): Promise<StartedService> {
   const { settings, bus, dynamo } = host;
   const tracer = settings.exportsTraces
     ? (await import('./telemetry/otlp-tracer')).otlpTracer(service.name)
@@ -47,7 +47,7 @@ export async function startService(service: ServiceDefinition, host: Host): Prom
   await prepareTables(tables, context);
   if (tables.length > 0) await new StoreFormat(dynamo, tables).upgrade(service.migrations ?? []);
   // Under `up`, the gateway speaks for the process.
-  if (service.name === 'gateway' || !host.gatewayUrl) context.metrics.watchProcess();
+  if (service.name === 'gateway' || !host.gatewayUrl) context.metrics.addProcessMetrics();
 
   const problems = new ProblemFilter(logger, settings.publicUrl);
   const app = await NestFactory.create<NestFastifyApplication>(
@@ -55,17 +55,17 @@ export async function startService(service: ServiceDefinition, host: Host): Prom
     httpAdapter(context, problems, () => doorkeeper),
     { logger: false, bodyParser: false, abortOnError: false },
   );
-  const doorkeeper: Doorkeeper =
-    service.name === 'gateway' ? app.get(Doorkeeper) : new TrustGateway(context.identitySeal);
+  const doorkeeper: CallerResolver =
+    service.name === 'gateway' ? app.get(CallerResolver) : new GatewayIdentityResolver(context.identitySigner);
   app.useGlobalFilters(problems);
 
-  const strategy = new BusServer(service.name, bus, logger, watchConsumers(context));
+  const strategy = new BusServer(service.name, bus, logger, instrumentConsumers(context));
   const consumers = app.connectMicroservice({ strategy }, { deferInitialization: true });
-  consumers.useGlobalFilters(new KeepErrorFilter());
+  consumers.useGlobalFilters(new RethrowErrorFilter());
 
-  const health = app.get(Health);
-  health.watchPart(`${service.name}: store`, () => areReadable(tables));
-  health.watchPart(`${service.name}: bus`, async () => strategy.isReady() && (await bus.isReady()));
+  const health = app.get(HealthService);
+  health.addComponentCheck(`${service.name}: store`, () => areReadable(tables));
+  health.addComponentCheck(`${service.name}: bus`, async () => strategy.isReady() && (await bus.isReady()));
 
   host.cleanup.add(() => drain(app));
   await app.init();
@@ -87,8 +87,8 @@ function rootModule(service: ServiceDefinition, context: ServiceContext): Dynami
     global: true,
     imports: [service.module],
     controllers: [HealthController, MetricsController],
-    providers: [Health, { provide: ServiceContext, useValue: context }],
-    exports: [Health, ServiceContext],
+    providers: [HealthService, { provide: ServiceContext, useValue: context }],
+    exports: [HealthService, ServiceContext],
   };
 }
 
@@ -103,12 +103,12 @@ async function prepareTables(
       return await ensureTables(dynamo, tables, settings.dynamo.createTables);
     } catch (error) {
       if (!(error instanceof UnavailableError)) throw error;
-      const isUnreachable = /^E[A-Z_]+$/.test(codeOf(error.cause) ?? '');
+      const isUnreachable = /^E[A-Z_]+$/.test(errorCode(error.cause) ?? '');
       if (!isUnreachable || performance.now() > giveUpAt) {
         throw new SetupError(`${error.message}. Check DYNAMODB_ENDPOINT, DYNAMODB_REGION and the AWS credentials.`);
       }
       if (attempt === 1) logger.warn({ cause: error.message }, `Waiting up to ${STORE_WAIT_SECONDS} s for DynamoDB`);
-      await pause(1_000);
+      await sleep(1_000);
     }
   }
 }
@@ -118,9 +118,9 @@ async function listen(app: NestFastifyApplication, { host, port }: Settings): Pr
   try {
     await fastify.listen({ host, port });
   } catch (error) {
-    if (codeOf(error) === 'EADDRINUSE')
+    if (errorCode(error) === 'EADDRINUSE')
       throw new SetupError(`Port ${port} on ${host} is already in use. Set PORT to another.`);
-    throw new SetupError(`Cannot listen on port ${port} of ${host} (${messageOf(error)}). Check HOST and PORT.`);
+    throw new SetupError(`Cannot listen on port ${port} of ${host} (${errorMessage(error)}). Check HOST and PORT.`);
   }
   return localUrl(host, (fastify.server.address() as AddressInfo).port);
 }

@@ -1,4 +1,4 @@
-import { SetupError } from '@crowsnest/flow';
+import { SetupError } from '@crowsnest/utils';
 import { z } from 'zod';
 import { DataFolder } from './data-folder';
 import type { Environment } from './env-file';

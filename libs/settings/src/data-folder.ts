@@ -2,7 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { SigningProducer } from '@crowsnest/contracts';
-import { codeOf, messageOf, refuseIfNewer, SetupError } from '@crowsnest/flow';
+import { errorCode, errorMessage, assertFormatSupported, SetupError } from '@crowsnest/utils';
 import { z } from 'zod';
 
 export type SecretName = 'admin-token' | `${SigningProducer}-webhook-secret`;
@@ -32,7 +32,7 @@ export class DataFolder {
     const found = this.read('format') ?? this.write('format', String(FORMAT));
     if (!/^[1-9]\d*$/.test(found))
       throw new SetupError(`${this.pathOf('format')} is damaged: it should hold a number.`);
-    refuseIfNewer(`The data folder ${this.path}`, Number(found), FORMAT);
+    assertFormatSupported(`The data folder ${this.path}`, Number(found), FORMAT);
   }
 
   pathOf(name: string): string {
@@ -47,7 +47,7 @@ export class DataFolder {
     this.write(name, secret);
   }
 
-  readOrMakeSecret(name: SecretName): string {
+  readOrCreateSecret(name: SecretName): string {
     return this.read(name) ?? this.write(name, randomSecret());
   }
 
@@ -56,11 +56,11 @@ export class DataFolder {
     return text ? this.explainFailure(() => runningServerSchema.parse(JSON.parse(text))) : undefined;
   }
 
-  noteRunningServer(server: RunningServer): void {
+  writeRunningServer(server: RunningServer): void {
     this.write(RUNNING_SERVER_FILE, JSON.stringify(server));
   }
 
-  forgetRunningServer(): void {
+  removeRunningServer(): void {
     rmSync(this.pathOf(RUNNING_SERVER_FILE), { force: true });
   }
 
@@ -69,7 +69,7 @@ export class DataFolder {
       try {
         return readFileSync(this.pathOf(name), 'utf8').trim() || undefined;
       } catch (error) {
-        if (codeOf(error) === 'ENOENT') return undefined;
+        if (errorCode(error) === 'ENOENT') return undefined;
         throw error;
       }
     });
@@ -89,7 +89,7 @@ export class DataFolder {
     try {
       return work();
     } catch (error) {
-      throw new SetupError(`Cannot use the data folder ${this.path} (CROWSNEST_DATA_DIR): ${messageOf(error)}`);
+      throw new SetupError(`Cannot use the data folder ${this.path} (CROWSNEST_DATA_DIR): ${errorMessage(error)}`);
     }
   }
 }

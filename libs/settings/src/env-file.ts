@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { decodeText } from '@crowsnest/contracts';
-import { codeOf, messageOf, SetupError } from '@crowsnest/flow';
+import { errorCode, errorMessage, SetupError } from '@crowsnest/utils';
 import { parse } from 'dotenv';
 
 export type Environment = Record<string, string | undefined>;
@@ -15,7 +15,7 @@ function readIfPresent(path: string): string {
     return decodeText(readFileSync(path));
   } catch (error) {
     // Python's virtual environments are often folders of this name.
-    if (codeOf(error) === 'ENOENT' || codeOf(error) === 'EISDIR') return '';
-    throw new SetupError(`Cannot read ${path}: ${messageOf(error)}`);
+    if (errorCode(error) === 'ENOENT' || errorCode(error) === 'EISDIR') return '';
+    throw new SetupError(`Cannot read ${path}: ${errorMessage(error)}`);
   }
 }

@@ -2,8 +2,8 @@ import { readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { isIP } from 'node:net';
 import { join, resolve } from 'node:path';
-import { check, describeFault } from '@crowsnest/contracts';
-import { messageOf, SetupError } from '@crowsnest/flow';
+import { validate, describeFieldError } from '@crowsnest/contracts';
+import { errorMessage, SetupError } from '@crowsnest/utils';
 import { z } from 'zod';
 import type { Environment } from './env-file';
 
@@ -24,7 +24,7 @@ export const fileContents = z.string().transform((path, context) => {
   try {
     return readFileSync(expandHome(path), 'utf8');
   } catch (error) {
-    context.addIssue({ code: 'custom', message: `cannot be read: ${messageOf(error)}` });
+    context.addIssue({ code: 'custom', message: `cannot be read: ${errorMessage(error)}` });
     return z.NEVER;
   }
 });
@@ -91,8 +91,8 @@ export function parseEnvironment<T>(
   const given = Object.fromEntries(
     Object.entries(environment).map(([name, value]) => [name, value?.trim() || undefined]),
   );
-  const checked = check(schema, given);
-  const faults = [...(checked.faults ?? []).map(describeFault), ...crossCheck(given)];
-  if (!checked.faults && faults.length === 0) return checked.value;
+  const checked = validate(schema, given);
+  const faults = [...(checked.errors ?? []).map(describeFieldError), ...crossCheck(given)];
+  if (!checked.errors && faults.length === 0) return checked.value;
   throw new SetupError(['Bad settings:', ...faults].join(faults.length > 1 ? '\n  ' : ' '));
 }

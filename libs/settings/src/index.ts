@@ -6,5 +6,5 @@ export * from './server-settings';
 export type { KafkaSettings } from './kafka-settings';
 export * from './version';
 export type { GithubSettings } from './github-settings';
-export type { RadarLimits, Thresholds } from './momentum-settings';
+export type { RadarLimits, SignalThresholds } from './momentum-settings';
 export { webhookSecretsFrom } from './ingest-settings';

@@ -20,9 +20,9 @@ export type WebhookSecrets = Readonly<Record<SigningProducer, readonly string[]>
 export interface IngestSettings {
   readonly webhookSecrets: WebhookSecrets;
   readonly branchPatterns: readonly string[];
-  readonly watchEveryMs: number;
+  readonly watchIntervalMs: number;
   /** Of GitHub's rate limit, from 0 to 1. */
-  readonly watchShare: number;
+  readonly watchQuotaShare: number;
 }
 
 export function webhookSecretsFrom(secretsOf: (producer: SigningProducer) => readonly string[]): WebhookSecrets {
@@ -33,7 +33,7 @@ export function ingestSettings(read: z.infer<typeof ingestFields>): IngestSettin
   return {
     webhookSecrets: webhookSecretsFrom((name) => read[secretSettingOf(name)]),
     branchPatterns: read.CROWSNEST_BRANCHES,
-    watchEveryMs: 1000 * read.CROWSNEST_WATCH_SECONDS,
-    watchShare: read.CROWSNEST_WATCH_PERCENT / 100,
+    watchIntervalMs: 1000 * read.CROWSNEST_WATCH_SECONDS,
+    watchQuotaShare: read.CROWSNEST_WATCH_PERCENT / 100,
   };
 }

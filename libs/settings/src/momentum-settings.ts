@@ -32,7 +32,7 @@ export interface RadarLimits {
 }
 
 /** Gains and losses are in stars, and percentages are of the last count. */
-export interface Thresholds {
+export interface SignalThresholds {
   readonly spike: { readonly stars: number; readonly gain: number; readonly percent: number };
   readonly breakout: { readonly gain: number; readonly factor: number };
   readonly coldStart: { readonly gain: number; readonly percent: number };
@@ -46,7 +46,7 @@ export interface MomentumSettings {
   /** 0 keeps metrics for ever. */
   readonly retentionDays: number;
   readonly limits: RadarLimits;
-  readonly thresholds: Thresholds;
+  readonly thresholds: SignalThresholds;
 }
 
 export function momentumSettings(read: z.infer<typeof momentumFields>): MomentumSettings {

@@ -27,9 +27,9 @@ export interface Settings {
   readonly logFormat?: 'json' | 'text';
   readonly metricsToken?: string;
   readonly exportsTraces: boolean;
-  readonly mostBacklog: number;
-  readonly leastFreeBytes: number;
-  readonly requestMs: number;
+  readonly maxBacklog: number;
+  readonly minFreeBytes: number;
+  readonly requestTimeoutMs: number;
   /** Only `up --demo` sets it. */
   readonly isDemo: boolean;
   readonly adminTokens: readonly string[];
@@ -101,9 +101,9 @@ export function readSettings(environment: Environment, alone?: ServiceName): Set
     logFormat: read.CROWSNEST_LOG_FORMAT,
     metricsToken: read.CROWSNEST_METRICS_TOKEN,
     exportsTraces: Boolean(read.OTEL_EXPORTER_OTLP_ENDPOINT ?? read.OTEL_EXPORTER_OTLP_TRACES_ENDPOINT),
-    mostBacklog: read.CROWSNEST_MAX_BACKLOG,
-    leastFreeBytes: read.CROWSNEST_MIN_FREE_MB * MEGABYTE,
-    requestMs: read.CROWSNEST_REQUEST_SECONDS * 1000,
+    maxBacklog: read.CROWSNEST_MAX_BACKLOG,
+    minFreeBytes: read.CROWSNEST_MIN_FREE_MB * MEGABYTE,
+    requestTimeoutMs: read.CROWSNEST_REQUEST_SECONDS * 1000,
     isDemo: false,
     adminTokens: read.CROWSNEST_ADMIN_TOKEN ? [read.CROWSNEST_ADMIN_TOKEN] : [],
     internalSecret: read.CROWSNEST_INTERNAL_SECRET,

@@ -72,19 +72,19 @@ describe('applyEnvFile', () => {
 
 describe('the data folder', () => {
   it('makes a secret once, for its owner alone', () => {
-    const secret = new DataFolder(folder).readOrMakeSecret('admin-token');
-    expect(new DataFolder(folder).readOrMakeSecret('admin-token')).toBe(secret);
+    const secret = new DataFolder(folder).readOrCreateSecret('admin-token');
+    expect(new DataFolder(folder).readOrCreateSecret('admin-token')).toBe(secret);
     expect(statSync(join(folder, 'admin-token')).mode & 0o777).toBe(0o600);
   });
 
   it('leads client commands to the server that is running', () => {
     const running = { url: 'http://127.0.0.1:4321', token: 'local' };
-    new DataFolder(folder).noteRunningServer(running);
+    new DataFolder(folder).writeRunningServer(running);
     expect(readClientSettings({ CROWSNEST_DATA_DIR: folder })).toEqual(running);
   });
 
   it('never lends its token to another machine', () => {
-    new DataFolder(folder).readOrMakeSecret('admin-token');
+    new DataFolder(folder).readOrCreateSecret('admin-token');
     const environment = { CROWSNEST_DATA_DIR: folder, CROWSNEST_URL: 'https://nest.example' };
     expect(() => readClientSettings(environment)).toThrow('Set CROWSNEST_TOKEN');
   });

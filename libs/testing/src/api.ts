@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import type { IssuedToken, Page, Role, Ticket } from '@crowsnest/contracts';
 import { eventually } from './eventually';
 
-export interface Answer<Body = unknown> {
+export interface ApiResponse<Body = unknown> {
   readonly status: number;
   readonly headers: Headers;
   readonly body: Body;
@@ -22,7 +22,12 @@ export class Api {
   }
 
   /** Text and bytes are sent as they are, and anything else as JSON. */
-  async send<Body>(method: string, path: string, body?: unknown, headers: HeaderValues = {}): Promise<Answer<Body>> {
+  async send<Body>(
+    method: string,
+    path: string,
+    body?: unknown,
+    headers: HeaderValues = {},
+  ): Promise<ApiResponse<Body>> {
     const response = await fetch(this.url + path, {
       method,
       headers: {
@@ -37,21 +42,21 @@ export class Api {
     return { status: response.status, headers: response.headers, body: (isJson ? JSON.parse(text) : text) as Body };
   }
 
-  get<Body>(path: string, headers?: HeaderValues): Promise<Answer<Body>> {
+  get<Body>(path: string, headers?: HeaderValues): Promise<ApiResponse<Body>> {
     return this.send('GET', path, undefined, headers);
   }
 
-  post<Body>(path: string, body?: unknown, headers?: HeaderValues): Promise<Answer<Body>> {
+  post<Body>(path: string, body?: unknown, headers?: HeaderValues): Promise<ApiResponse<Body>> {
     return this.send('POST', path, body, headers);
   }
 
   /** As an admin: makes a user, and returns a client with their token. */
-  async newUser(login: string, role: Role = 'member'): Promise<Api> {
+  async createUser(login: string, role: Role = 'member'): Promise<Api> {
     await this.post('/api/v1/users', { login, role });
     return this.as((await this.post<IssuedToken>('/api/v1/tokens', { name: 'test', login })).body.token);
   }
 
-  report(events: unknown, headers?: HeaderValues): Promise<Answer> {
+  report(events: unknown, headers?: HeaderValues): Promise<ApiResponse> {
     return this.post('/api/v1/events', events, headers);
   }
 
@@ -59,7 +64,7 @@ export class Api {
   async all<Item>(path: string, limit = 100): Promise<Item[]> {
     const items: Item[] = [];
     for (let cursor: string | null = ''; cursor !== null;) {
-      const answer: Answer<Page<Item>> = await this.get(
+      const answer: ApiResponse<Page<Item>> = await this.get(
         `${path}${path.includes('?') ? '&' : '?'}limit=${limit}&cursor=${cursor}`,
       );
       if (answer.status !== 200) throw new Error(`${path} answered ${answer.status}: ${JSON.stringify(answer.body)}`);
@@ -93,7 +98,7 @@ export class Api {
   }
 
   /** Waits until all that was accepted for the repository is applied, by sending a marker behind it. */
-  async settle(repo: string): Promise<void> {
+  async waitUntilApplied(repo: string): Promise<void> {
     const runId = randomUUID();
     await this.report({ repo, status: 'success', source: 'marker', runId });
     await eventually(async () => {

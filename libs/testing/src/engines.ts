@@ -1,13 +1,16 @@
 import type { Bus, BusRecord } from '@crowsnest/bus';
 import type { Topic } from '@crowsnest/contracts';
-import { createLogger, openEngines, type Cleanup, type Host } from '@crowsnest/platform';
+import { createLogger, openEngines, type Cleanup, type ServiceHost } from '@crowsnest/platform';
 import { readSettings, type Environment } from '@crowsnest/settings';
 import { randomUUID } from 'node:crypto';
 import { engineEnvironment, NO_GITHUB } from './cluster';
-import { scratchFolder } from './scratch';
+import { createTempFolder } from './temp-folder';
 
 /** Fresh engines in this process: embedded, or under `test:cluster` the real ones. */
-export async function openTestHost(cleanup: Cleanup, environment: Environment = engineEnvironment()): Promise<Host> {
+export async function openTestHost(
+  cleanup: Cleanup,
+  environment: Environment = engineEnvironment(),
+): Promise<ServiceHost> {
   // So that nothing finds a developer's own credentials, or their proxy.
   Object.assign(process.env, { AWS_ACCESS_KEY_ID: 'test', AWS_SECRET_ACCESS_KEY: 'test', no_proxy: '*' });
   delete process.env.AWS_PROFILE;
@@ -15,7 +18,7 @@ export async function openTestHost(cleanup: Cleanup, environment: Environment = 
   const settings = readSettings({
     PORT: '0',
     GITHUB_API_URL: NO_GITHUB,
-    CROWSNEST_DATA_DIR: scratchFolder(cleanup),
+    CROWSNEST_DATA_DIR: createTempFolder(cleanup),
     ...environment,
   });
   const logger = createLogger(process.env.TEST_LOG_LEVEL ?? 'silent');
@@ -30,6 +33,6 @@ export function recordTopic(bus: Bus, topic: Topic, cleanup: Cleanup, group: str
   return seen;
 }
 
-export function valuesOf<T>(records: readonly BusRecord[]): T[] {
+export function parseRecords<T>(records: readonly BusRecord[]): T[] {
   return records.map(({ value }) => JSON.parse(String(value)) as T);
 }

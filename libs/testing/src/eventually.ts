@@ -1,4 +1,4 @@
-import { pause } from '@crowsnest/flow';
+import { sleep } from '@crowsnest/utils';
 
 /** A guard against hangs, not a measure of speed. */
 const PATIENCE_MS = Number(process.env.TEST_PATIENCE_MS ?? 90_000);
@@ -11,7 +11,7 @@ export async function eventually<T>(check: () => T | Promise<T>): Promise<T> {
       return await check();
     } catch (error) {
       if (performance.now() > giveUpAt) throw error;
-      await pause(Math.min(250, 10 * tries));
+      await sleep(Math.min(250, 10 * tries));
     }
   }
 }

@@ -17,7 +17,7 @@ export function injectFault(dynamo: Dynamo, operation: string, times: number, fa
 }
 
 /** Cancels a transaction, giving this code for its first action. */
-export function cancelledFor(Code: string): Fault {
+export function cancelTransaction(Code: string): Fault {
   return ({ TransactItems }) => {
     const CancellationReasons = (TransactItems as unknown[]).map((_, index) => ({ Code: index ? 'None' : Code }));
     return Promise.reject(
@@ -27,7 +27,7 @@ export function cancelledFor(Code: string): Fault {
 }
 
 /** The store does the work, and its answer never arrives. */
-export const answerLost: Fault = async (input, send) => {
+export const loseResponse: Fault = async (input, send) => {
   await send(input);
   throw new Error('socket hang up');
 };

@@ -1,4 +1,4 @@
-import { chunksOf } from '@crowsnest/flow';
+import { chunksOf } from '@crowsnest/utils';
 import pMap from 'p-map';
 import type { Api } from './api';
 import { shuffled } from './runs';
@@ -16,6 +16,6 @@ export async function sendTwiceAndCount(gateways: readonly [Api, ...Api[]]): Pro
     },
     { concurrency: 8 },
   );
-  await Promise.all(Array.from({ length: 50 }, (_, number) => api.settle(repoOf(number))));
+  await Promise.all(Array.from({ length: 50 }, (_, number) => api.waitUntilApplied(repoOf(number))));
   return (await api.tickets('owner=fleet')).map(({ occurrenceCount }) => occurrenceCount);
 }

@@ -23,7 +23,7 @@ interface Description {
   readonly paths: Record<string, Record<string, Operation>>;
 }
 
-const LEAST_VALUES: Record<string, unknown> = {
+const MIN_VALUES: Record<string, unknown> = {
   uri: 'https://github.example/',
   'date-time': '2020-01-01T00:00:00Z',
   string: '',
@@ -84,7 +84,7 @@ export class GithubSchemas {
     if ($ref) return this.leastOf(this.schemas[$ref.slice($ref.lastIndexOf('/') + 1)]);
     if (anyOf ?? schema.enum) return anyOf ? this.leastOf(anyOf[0]) : schema.enum?.[0];
     if (type === 'object') return Object.fromEntries(required.map((field) => [field, this.leastOf(properties[field])]));
-    return LEAST_VALUES[format ?? ''] ?? LEAST_VALUES[type ?? ''] ?? null;
+    return MIN_VALUES[format ?? ''] ?? MIN_VALUES[type ?? ''] ?? null;
   }
 
   private faults(pointer: string, body: unknown): string[] {

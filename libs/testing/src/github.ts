@@ -1,13 +1,13 @@
 import { sign } from '@octokit/webhooks-methods';
-import type { Answer, Api } from './api';
+import type { ApiResponse, Api } from './api';
 
 /** Sends a webhook as GitHub does, signed by GitHub's own library. */
-export async function deliver(
+export async function sendGithubWebhook(
   api: Api,
   secret: string,
   payload: object | string,
   headers: Record<string, string> = {},
-): Promise<Answer> {
+): Promise<ApiResponse> {
   const body = typeof payload === 'string' ? payload : JSON.stringify(payload);
   return api.as(undefined).post('/webhooks/github', body, {
     'x-github-event': 'workflow_run',

@@ -19,7 +19,7 @@ export async function scrape(api: Api): Promise<Sample[]> {
 }
 
 /** Undefined if no sample has these labels. */
-export function totalOf(samples: readonly Sample[], name: string, labels: Sample['labels'] = {}): number | undefined {
+export function sumMetric(samples: readonly Sample[], name: string, labels: Sample['labels'] = {}): number | undefined {
   const matching = samples.filter(
     (sample) => sample.name === name && Object.entries(labels).every(([label, text]) => sample.labels[label] === text),
   );

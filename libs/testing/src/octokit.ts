@@ -23,16 +23,16 @@ const PATTERNS = Object.entries(GITHUB_ROUTES)
   .sort((a, b) => a.parameters - b.parameters);
 
 /** The operations that have answered with success in this test file. */
-export const operationsDriven = new Set<string>();
+export const operationsCalled = new Set<string>();
 
 /** Octokit with only a base URL and a token. Its hooks change nothing, and fail any answer that breaks GitHub's schema. */
-export function octokitOf({ url, token }: Api): Octokit {
+export function createOctokit({ url, token }: Api): Octokit {
   const octokit = new Octokit({ baseUrl: url + GITHUB_API_PATH, auth: token });
   // It logs each refusal, of which tests cause many.
   octokit.log.error = octokit.log.warn = (): void => undefined;
   octokit.hook.after('request', ({ url: answered, status, data }, { method }) => {
     const id = PATTERNS.find(({ pattern }) => pattern.test(`${method} ${new URL(answered).pathname}`))?.id ?? answered;
-    operationsDriven.add(id);
+    operationsCalled.add(id);
     // These two are not GitHub's.
     if (id !== 'issues/delete' && id !== 'pulls/delete') refuse(id, schemasFor(id).faultsOfAnswer(id, status, data));
   });

@@ -61,7 +61,7 @@ const TOO_FAST = {
 };
 
 /** What a channel posts to, on loopback. As Slack or Discord it refuses what they would, and takes one message a second. */
-export class Receiver {
+export class FakeReceiver {
   /** Those that it accepted. */
   readonly messages: Received[] = [];
   readonly refused: (Received & Reply)[] = [];
@@ -72,8 +72,8 @@ export class Receiver {
 
   private constructor(readonly kind: keyof typeof BODIES) {}
 
-  static async start(cleanup: Cleanup, kind: keyof typeof BODIES = 'webhook'): Promise<Receiver> {
-    const receiver = new Receiver(kind);
+  static async start(cleanup: Cleanup, kind: keyof typeof BODIES = 'webhook'): Promise<FakeReceiver> {
+    const receiver = new FakeReceiver(kind);
     const origin = await serveOnLoopback(cleanup, (request, response) => {
       void text(request).then(async (body) => {
         const received = { url: request.url ?? '', headers: request.headers, body, json: JSON.parse(body) as unknown };

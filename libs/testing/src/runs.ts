@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import type { Run } from '@crowsnest/contracts';
 
 /** A clean run: a failure of `acme/api`, unless the fields say otherwise. */
-export function aRun(fields: Partial<Run> = {}): Run {
+export function buildRun(fields: Partial<Run> = {}): Run {
   return {
     repo: 'acme/api',
     status: 'failure',

@@ -4,12 +4,12 @@ import { createReadStream } from 'node:fs';
 import { pipeline, Readable } from 'node:stream';
 import { createGunzip, createGzip } from 'node:zlib';
 import { MEGABYTE, SIGNING_PRODUCERS, TOPICS } from '@crowsnest/contracts';
-import { codeOf, messageOf, refuseIfNewer, SetupError } from '@crowsnest/flow';
+import { errorCode, errorMessage, assertFormatSupported, SetupError } from '@crowsnest/utils';
 import { z } from 'zod';
 
 const ARCHIVE_FORMAT = 1;
 const SIGNATURE = '{"kind":"crowsnest-backup"';
-const MOST_LINE_BYTES = 256 * MEGABYTE;
+const MAX_LINE_BYTES = 256 * MEGABYTE;
 
 const headerSchema = z.object({
   createdAt: z.string(),
@@ -79,7 +79,7 @@ export async function* readArchive(path: string): AsyncGenerator<Part, Omit<Cont
     for await (const line of linesIn(path)) {
       if (checksum) throw new Error('there is more after its end');
       const value = JSON.parse(line.toString()) as { kind: string; format: number; sha256: string };
-      if (!header) refuseIfNewer(path, value.format, ARCHIVE_FORMAT);
+      if (!header) assertFormatSupported(path, value.format, ARCHIVE_FORMAT);
       if (!header) header = headerSchema.parse(value);
       else if (value.kind === 'end') checksum = value.sha256;
       else yield partSchema.parse(value);
@@ -90,10 +90,10 @@ export async function* readArchive(path: string): AsyncGenerator<Part, Omit<Cont
     return { header, checksum };
   } catch (error) {
     if (error instanceof SetupError) throw error;
-    if (/^E[A-Z]+$/.test(codeOf(error) ?? '')) throw new SetupError(`Cannot read ${path}: ${messageOf(error)}`);
+    if (/^E[A-Z]+$/.test(errorCode(error) ?? '')) throw new SetupError(`Cannot read ${path}: ${errorMessage(error)}`);
     if (!header) throw new SetupError(`${path} is not a Crowsnest archive, or is damaged at its start.`);
     const cause =
-      error instanceof SyntaxError || error instanceof z.ZodError ? 'a line cannot be read' : messageOf(error);
+      error instanceof SyntaxError || error instanceof z.ZodError ? 'a line cannot be read' : errorMessage(error);
     throw new SetupError(`${path} is damaged: ${cause}.`);
   }
 }
@@ -130,7 +130,7 @@ async function* linesIn(path: string): AsyncGenerator<Buffer, void> {
       [pending, pendingBytes, chunk] = [[], 0, chunk.subarray(end + 1)];
     }
     pending.push(chunk);
-    if ((pendingBytes += chunk.length) > MOST_LINE_BYTES) throw new Error('a line is too long');
+    if ((pendingBytes += chunk.length) > MAX_LINE_BYTES) throw new Error('a line is too long');
   }
   if (pendingBytes > 0) throw new Error('it is cut short');
 }

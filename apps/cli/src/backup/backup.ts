@@ -3,7 +3,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { Readable } from 'node:stream';
 import { SIGNING_PRODUCERS } from '@crowsnest/contracts';
-import { SetupError } from '@crowsnest/flow';
+import { SetupError } from '@crowsnest/utils';
 import { dumpDatabase, type Database } from '@crowsnest/momentum';
 import { Cleanup, type Engines } from '@crowsnest/platform';
 import { VERSION, type DataFolder } from '@crowsnest/settings';

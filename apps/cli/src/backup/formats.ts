@@ -1,4 +1,4 @@
-import { refuseIfNewer } from '@crowsnest/flow';
+import { assertFormatSupported } from '@crowsnest/utils';
 import { gatewayService } from '@crowsnest/gateway';
 import { SQL_FORMAT } from '@crowsnest/momentum';
 import { BACKENDS } from '../server/backends';
@@ -11,5 +11,5 @@ export function refuseNewerStores(what: string, formats: Readonly<Record<string,
     SQL_FORMAT,
   );
   for (const [service, format] of Object.entries(formats))
-    refuseIfNewer(`${what} of ${service}`, format, known.get(service) ?? 0);
+    assertFormatSupported(`${what} of ${service}`, format, known.get(service) ?? 0);
 }

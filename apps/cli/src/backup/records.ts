@@ -1,15 +1,15 @@
 /** The bus's part of a backup: each record that a consumer has yet to commit, marked with who that is. */
 import { PassThrough } from 'node:stream';
 import { promisify } from 'node:util';
-import { headersOfCopy, isMeantFor, type Backlog, type Bus, type BusRecord } from '@crowsnest/bus';
+import { restoreHeaders, isMeantFor, type Backlog, type Bus, type BusRecord } from '@crowsnest/bus';
 import { consumersOf, TOPICS, type Topic } from '@crowsnest/contracts';
-import { chunkWithin } from '@crowsnest/flow';
+import { chunkByLimits } from '@crowsnest/utils';
 import type { Part } from './archive';
 
 type Records = Part & { kind: 'records' };
 
 /** A publish has a deadline. */
-const MOST_BYTES_PER_PART = 500_000;
+const MAX_BYTES_PER_PART = 500_000;
 
 export function dumpRecords(backlog: Backlog): AsyncIterable<Records> {
   const parts = new PassThrough({ objectMode: true, highWaterMark: 1 });
@@ -39,13 +39,13 @@ async function dumpTopic(backlog: Backlog, topic: Topic, take: (part: Records) =
       .filter((consumer) => isMeantFor(consumer, record));
     if (consumers.length === 0) return [];
     return [
-      { key: record.key, base64: record.value?.toString('base64') ?? null, headers: headersOfCopy(record, consumers) },
+      { key: record.key, base64: record.value?.toString('base64') ?? null, headers: restoreHeaders(record, consumers) },
     ];
   };
-  await backlog.readSpans(topic, [...new Map(all.map((span) => [span.partition, span])).values()], async (read) => {
-    for (const records of chunkWithin(read.flatMap(copyOf), {
-      most: MOST_BYTES_PER_PART,
-      weigh: ({ base64 }) => base64?.length ?? 0,
+  await backlog.readRanges(topic, [...new Map(all.map((span) => [span.partition, span])).values()], async (read) => {
+    for (const records of chunkByLimits(read.flatMap(copyOf), {
+      max: MAX_BYTES_PER_PART,
+      sizeOf: ({ base64 }) => base64?.length ?? 0,
     }))
       await take({ kind: 'records', topic, records });
   });

@@ -1,5 +1,5 @@
 import { ensureTables } from '@crowsnest/dynamo';
-import { SetupError } from '@crowsnest/flow';
+import { SetupError } from '@crowsnest/utils';
 import { loadDatabase, tableWithData, type SqlPart } from '@crowsnest/momentum';
 import type { Cleanup } from '@crowsnest/platform';
 import type { Settings } from '@crowsnest/settings';

@@ -1,4 +1,4 @@
-import { SetupError, UnavailableError } from '@crowsnest/flow';
+import { SetupError, UnavailableError } from '@crowsnest/utils';
 import { Cleanup } from '@crowsnest/platform';
 import { EXIT, Failure } from '../failure';
 

@@ -4,7 +4,7 @@ import type { Readable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import { ROUTES } from '@crowsnest/contracts';
 import { FolderInUseError } from '@crowsnest/embedded';
-import { codeOf, messageOf, SetupError } from '@crowsnest/flow';
+import { errorCode, errorMessage, SetupError } from '@crowsnest/utils';
 import type { Cleanup } from '@crowsnest/platform';
 import { readSettings } from '@crowsnest/settings';
 import { ApiClient } from '../client/api-client';
@@ -24,10 +24,10 @@ export async function saveBackup(path: string, cleanup: Cleanup, tell: (bytes: n
   const file = createWriteStream(draft, { mode: 0o600, flush: true });
   archive.on('data', () => tell(file.bytesWritten));
   await pipeline(archive, file).catch((error: unknown) => {
-    const isOurs = /^E(NOSPC|ACCES|NOENT|ROFS|DQUOT|NOTDIR|PERM)$/.test(codeOf(error) ?? '');
+    const isOurs = /^E(NOSPC|ACCES|NOENT|ROFS|DQUOT|NOTDIR|PERM)$/.test(errorCode(error) ?? '');
     throw isOurs
-      ? new SetupError(`Cannot write ${path}: ${messageOf(error)}`)
-      : new Failure(EXIT.unavailable, `The backup broke off: ${messageOf(error)}`);
+      ? new SetupError(`Cannot write ${path}: ${errorMessage(error)}`)
+      : new Failure(EXIT.unavailable, `The backup broke off: ${errorMessage(error)}`);
   });
   const contents = await verifyArchive(draft);
   await rename(draft, path);

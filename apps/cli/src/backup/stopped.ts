@@ -1,5 +1,5 @@
 import { consumersOf, TOPICS } from '@crowsnest/contracts';
-import { SetupError } from '@crowsnest/flow';
+import { SetupError } from '@crowsnest/utils';
 import { Database } from '@crowsnest/momentum';
 import { createLogger, openEngines, type Cleanup, type Engines } from '@crowsnest/platform';
 import { DataFolder, type Settings } from '@crowsnest/settings';
@@ -21,7 +21,7 @@ export async function openStopped(settings: Settings, cleanup: Cleanup): Promise
   const engines = await openEngines(settings, createLogger('error', settings.logFormat), cleanup);
   for (const topic of Object.values(TOPICS)) {
     for (const service of consumersOf(topic)) {
-      if (!(await engines.bus.hasMembersElsewhere(service, topic))) continue;
+      if (!(await engines.bus.hasActiveMembers(service, topic))) continue;
       throw new SetupError(
         `The ${service} service is running. Stop every service first; one that was killed counts for 10 s more.`,
       );

@@ -1,8 +1,8 @@
 /** DynamoDB's part of a backup. */
 import { BatchWriteItemCommand, paginateScan, type AttributeValue, type WriteRequest } from '@aws-sdk/client-dynamodb';
-import { hasTable, StoreFormat, untilProcessed, type Dynamo, type FormatMark } from '@crowsnest/dynamo';
+import { hasTable, StoreFormat, retryUnprocessed, type Dynamo, type FormatRecord } from '@crowsnest/dynamo';
 import { formatKey, tablesByService, type TableSpec } from '@crowsnest/entities';
-import { chunksOf } from '@crowsnest/flow';
+import { chunksOf } from '@crowsnest/utils';
 import pMap from 'p-map';
 import type { Part } from './archive';
 
@@ -15,7 +15,7 @@ export interface Store {
 type Item = Record<string, AttributeValue>;
 
 const ITEMS_PER_READ = 500;
-const MOST_PUTS_PER_CALL = 25;
+const MAX_PUTS_PER_CALL = 25;
 
 export function storesIn(dynamo: Dynamo): Store[] {
   return Object.entries(tablesByService(dynamo))
@@ -23,7 +23,7 @@ export function storesIn(dynamo: Dynamo): Store[] {
     .map(([service, specs]) => ({ service, specs, format: new StoreFormat(dynamo, specs) }));
 }
 
-export async function markOf(dynamo: Dynamo, { specs, format }: Store): Promise<FormatMark | undefined> {
+export async function markOf(dynamo: Dynamo, { specs, format }: Store): Promise<FormatRecord | undefined> {
   for (const spec of specs) if (!(await hasTable(dynamo, spec))) return undefined;
   return format.read();
 }
@@ -53,7 +53,7 @@ export async function loadItems(
     (await client.send(new BatchWriteItemCommand({ RequestItems: { [name]: requests } }))).UnprocessedItems?.[name] ??
     [];
   const puts = items.map((item): WriteRequest => ({ PutRequest: { Item: item as Item } }));
-  await pMap(chunksOf(puts, MOST_PUTS_PER_CALL), (chunk) => untilProcessed<WriteRequest>(chunk, send), {
+  await pMap(chunksOf(puts, MAX_PUTS_PER_CALL), (chunk) => retryUnprocessed<WriteRequest>(chunk, send), {
     concurrency: 8,
   });
 }

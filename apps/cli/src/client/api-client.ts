@@ -1,7 +1,7 @@
 import { createInterface } from 'node:readline';
 import { Readable } from 'node:stream';
 import { LIMITS, problemSchema, type Page, type Route } from '@crowsnest/contracts';
-import { backOffMs, messageOf, pause } from '@crowsnest/flow';
+import { backoffMs, errorMessage, sleep } from '@crowsnest/utils';
 import { readClientSettings, type ClientSettings } from '@crowsnest/settings';
 import type { z } from 'zod';
 import { EXIT, Failure } from '../failure';
@@ -17,7 +17,7 @@ interface Call {
 
 type Answer<R> = R extends { response: z.ZodType<infer T> } ? T : undefined;
 
-const MOST_TRIES = 4;
+const MAX_TRIES = 4;
 const TIMEOUT_MS = 30_000;
 const LONGEST_WAIT_MS = 10_000;
 
@@ -30,8 +30,8 @@ export class ApiClient {
     for (let tries = 1; ; tries++) {
       const outcome = await this.send(route, call);
       if ('answer' in outcome) return outcome.answer as Answer<R>;
-      if (outcome.failure.exitCode !== EXIT.unavailable || !isRepeatable || tries === MOST_TRIES) throw outcome.failure;
-      await pause(Math.min(LONGEST_WAIT_MS, outcome.retryAfterMs || backOffMs(tries, 400)));
+      if (outcome.failure.exitCode !== EXIT.unavailable || !isRepeatable || tries === MAX_TRIES) throw outcome.failure;
+      await sleep(Math.min(LONGEST_WAIT_MS, outcome.retryAfterMs || backoffMs(tries, 400)));
     }
   }
 
@@ -96,7 +96,7 @@ export class ApiClient {
   private unreachable(error: unknown): Failure {
     return new Failure(
       EXIT.unavailable,
-      `Cannot reach Crowsnest at ${this.settings.url}: ${messageOf((error as Error).cause ?? error)}`,
+      `Cannot reach Crowsnest at ${this.settings.url}: ${errorMessage((error as Error).cause ?? error)}`,
     );
   }
 

@@ -1,5 +1,5 @@
 import { stripVTControlCharacters } from 'node:util';
-import { shorten } from '@crowsnest/contracts';
+import { truncate } from '@crowsnest/contracts';
 import Table from 'cli-table3';
 
 export interface JsonOption {
@@ -59,7 +59,7 @@ export function figure(count: number): string {
 }
 
 export function excerpt(text: string | null, most: number): string | null {
-  return text && shorten(plainText(text).replace(/\s+/g, ' '), most);
+  return text && truncate(plainText(text).replace(/\s+/g, ' '), most);
 }
 
 const UNITS = [

@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { readFile } from 'node:fs/promises';
 import { buffer } from 'node:stream/consumers';
 import { ROUTES } from '@crowsnest/contracts';
-import { messageOf } from '@crowsnest/flow';
+import { errorMessage } from '@crowsnest/utils';
 import type { Command } from 'commander';
 import { ApiClient } from '../client/api-client';
 import { withCiFields, type EventFields } from '../client/ci-environment';
@@ -64,6 +64,6 @@ async function readEvents(file: string): Promise<Buffer> {
   try {
     return await (file === '-' ? buffer(process.stdin) : readFile(file));
   } catch (error) {
-    throw new Failure(EXIT.usage, `Cannot read ${file}: ${messageOf(error)}`);
+    throw new Failure(EXIT.usage, `Cannot read ${file}: ${errorMessage(error)}`);
   }
 }

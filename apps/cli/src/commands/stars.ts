@@ -2,7 +2,7 @@ import { openAsBlob } from 'node:fs';
 import { open } from 'node:fs/promises';
 import { blob } from 'node:stream/consumers';
 import { NDJSON, ROUTES, type ImportLine, type ImportResult, type TrackedRepository } from '@crowsnest/contracts';
-import { messageOf } from '@crowsnest/flow';
+import { errorMessage } from '@crowsnest/utils';
 import type { Command } from 'commander';
 import { ApiClient } from '../client/api-client';
 import { figure, printList, printResult, type Columns, type JsonOption } from '../client/output';
@@ -82,7 +82,7 @@ async function contentsOf(path: string): Promise<Blob> {
     await file.close();
     return await openAsBlob(path);
   } catch (error) {
-    throw new Failure(EXIT.usage, `Cannot read ${path}: ${messageOf(error)}`);
+    throw new Failure(EXIT.usage, `Cannot read ${path}: ${errorMessage(error)}`);
   }
 }
 

@@ -1,5 +1,5 @@
 import { LIMITS, ME, parseDuration, ROUTES, type Ticket, type TicketPatch } from '@crowsnest/contracts';
-import { chunksOf } from '@crowsnest/flow';
+import { chunksOf } from '@crowsnest/utils';
 import type { Command } from 'commander';
 import { ApiClient } from '../client/api-client';
 import { printResult, type JsonOption } from '../client/output';

@@ -3,7 +3,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { Bus } from '@crowsnest/bus';
 import { ROUTES, TOPICS } from '@crowsnest/contracts';
-import { Routine } from '@crowsnest/flow';
+import { PeriodicTask } from '@crowsnest/utils';
 import type { Cleanup } from '@crowsnest/platform';
 import { readSettings, type ClientSettings, type Settings } from '@crowsnest/settings';
 import type { Logger } from 'pino';
@@ -73,7 +73,7 @@ export class Demo {
     ]);
 
     const report = (): Promise<unknown> => admin.call(ROUTES.reportEvents, { body: fleet.nextRun(Date.now()) });
-    const routine = new Routine(RUN_EVERY_MS, report, (cause) =>
+    const routine = new PeriodicTask(RUN_EVERY_MS, report, (cause) =>
       logger.warn({ cause }, 'The demo cannot report a run'),
     );
     this.cleanup.add(() => routine.stop());

@@ -1,6 +1,6 @@
 /** The made-up fleet, and its runs. */
 import { hash } from 'node:crypto';
-import { DAY_MS, HOUR_MS, MINUTE_MS } from '@crowsnest/flow';
+import { DAY_MS, HOUR_MS, MINUTE_MS } from '@crowsnest/utils';
 import { chanceFrom } from './chance';
 
 export const OWNER = 'demo-harbor';

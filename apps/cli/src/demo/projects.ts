@@ -1,5 +1,5 @@
 /** Made-up open-source projects, for the radars. */
-import { DAY_MS } from '@crowsnest/flow';
+import { DAY_MS } from '@crowsnest/utils';
 import { chanceFrom } from './chance';
 
 export interface Project {

@@ -1,10 +1,10 @@
 import { ROUTES, type Ticket } from '@crowsnest/contracts';
-import { chunksOf, DAY_MS, pause } from '@crowsnest/flow';
+import { chunksOf, DAY_MS, sleep } from '@crowsnest/utils';
 import type { ApiClient } from '../client/api-client';
 import { OWNER, TEAMS, type Fleet } from './fleet';
 import { callGithubApi, LOGINS, type Cast } from './seed-content';
 
-const MOST_LOOKS = 600;
+const MAX_LOOKS = 600;
 
 export async function seedPolicy(admin: ApiClient): Promise<void> {
   await admin.call(ROUTES.putPolicy, {
@@ -42,12 +42,12 @@ export async function seedTickets({ admin, onCall, reviewer }: Cast, fleet: Flee
 }
 
 async function discussed(admin: ApiClient, name: string): Promise<Ticket | undefined> {
-  for (let look = 0; look < MOST_LOOKS; look++) {
+  for (let look = 0; look < MAX_LOOKS; look++) {
     const [ticket] = await admin.list(ROUTES.listTickets, { repo: `${OWNER}/${name}` });
     // People's comments should follow the one about the latest episode.
     if (ticket?.discussion && ticket.redSince && (await commentsOn(admin, ticket)) === ticket.episode?.number)
       return ticket;
-    await pause(100);
+    await sleep(100);
   }
   return undefined;
 }

@@ -1,8 +1,8 @@
 import type { ServiceName } from '@crowsnest/contracts';
 import { gatewayService } from '@crowsnest/gateway';
-import { serveAlone } from '@crowsnest/platform';
+import { runStandalone } from '@crowsnest/platform';
 import { BACKENDS } from './backends';
 
 export function serve(name: ServiceName): Promise<never> {
-  return serveAlone(name, ({ backendUrls }) => (name === 'gateway' ? gatewayService(backendUrls) : BACKENDS[name]));
+  return runStandalone(name, ({ backendUrls }) => (name === 'gateway' ? gatewayService(backendUrls) : BACKENDS[name]));
 }

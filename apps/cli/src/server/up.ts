@@ -1,7 +1,7 @@
 import type { Readable } from 'node:stream';
 import { ROUTES } from '@crowsnest/contracts';
 import { Disk } from '@crowsnest/embedded';
-import { SetupError } from '@crowsnest/flow';
+import { SetupError } from '@crowsnest/utils';
 import { gatewayService } from '@crowsnest/gateway';
 import { Database } from '@crowsnest/momentum';
 import {
@@ -59,8 +59,8 @@ async function startAll(cleanup: Cleanup, { watch = [], autoResolve, demo: isDem
     logger,
     cleanup,
     internalSecret: randomSecret(),
-    disk: new Disk(folder.path, settings.leastFreeBytes),
-    isAlone: !settings.dynamo.remote,
+    disk: new Disk(folder.path, settings.minFreeBytes),
+    isSingleProcess: !settings.dynamo.remote,
     gatewayUrl: (): string => url,
   };
 
@@ -73,8 +73,8 @@ async function startAll(cleanup: Cleanup, { watch = [], autoResolve, demo: isDem
   const gateway = await startService(gatewayService(backends, archive), host);
   url = await gateway.listen();
 
-  folder.noteRunningServer({ url, token: localToken });
-  cleanup.add(() => folder.forgetRunningServer());
+  folder.writeRunningServer({ url, token: localToken });
+  cleanup.add(() => folder.removeRunningServer());
   const client = new ApiClient({ url, token: localToken });
   const notes: string[] = [];
   for (const target of watch) notes.push(...(await addWatch(client, target, autoResolve)).lines);
@@ -89,13 +89,13 @@ function withSecrets(given: Settings, folder: DataFolder, localToken: string): S
   const { adminTokens, ingest } = given;
   return {
     ...given,
-    adminTokens: [adminTokens[0] ?? folder.readOrMakeSecret('admin-token'), localToken],
+    adminTokens: [adminTokens[0] ?? folder.readOrCreateSecret('admin-token'), localToken],
     ingest: {
       ...ingest,
       webhookSecrets: webhookSecretsFrom((name) =>
         ingest.webhookSecrets[name].length > 0
           ? ingest.webhookSecrets[name]
-          : [folder.readOrMakeSecret(`${name}-webhook-secret`)],
+          : [folder.readOrCreateSecret(`${name}-webhook-secret`)],
       ),
     },
   };

@@ -1,4 +1,4 @@
-import { readEvents, type BusRecord, type Outcomes } from '@crowsnest/bus';
+import { parseEvents, type BusRecord, type BatchResult } from '@crowsnest/bus';
 import { accountEventSchema, TOPICS } from '@crowsnest/contracts';
 import { Controller } from '@nestjs/common';
 import { EventPattern } from '@nestjs/microservices';
@@ -10,8 +10,8 @@ export class AccountsConsumer {
 
   /** Every event carries its accounts whole, and learning one twice changes nothing. */
   @EventPattern(TOPICS.accountEvents)
-  async consume(records: BusRecord[]): Promise<Outcomes> {
-    const { events, rejections } = readEvents(records, accountEventSchema);
+  async consume(records: BusRecord[]): Promise<BatchResult> {
+    const { events, rejections } = parseEvents(records, accountEventSchema);
     for (const { type, data } of events) {
       if (type === 'crowsnest.user.purged.v1') await this.directory.makeGhost(data.user);
       else if (data.organization) await this.directory.learnOrganization(data.organization, data.user, data.actor);

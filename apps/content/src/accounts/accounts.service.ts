@@ -1,9 +1,9 @@
 import { randomUUID } from 'node:crypto';
 import {
-  existing,
+  orNotFound,
   invalidField,
   isSameName,
-  Refusal,
+  ApiError,
   type MemberQuery,
   type MembershipRole,
   type OrganizationPatch,
@@ -46,7 +46,7 @@ export class AccountsService {
 
   setMembership(login: string, username: string, role: MembershipRole, viewer: User): Promise<Membership> {
     return this.manage(login, viewer, false, async (work, organization) => {
-      const user = existing(await findUser(work, username));
+      const user = orNotFound(await findUser(work, username));
       const key = { org_name: organization.org_name, username: user.username };
       const before = await work.get(Membership, key);
       if (before?.role === role) return before;
@@ -61,7 +61,7 @@ export class AccountsService {
   /** Anyone may leave. */
   removeMembership(login: string, username: string, viewer: User): Promise<void> {
     return this.manage(login, viewer, isSameName(username, viewer.username), async (work, organization) => {
-      const membership = existing(await findMembership(work, organization, username));
+      const membership = orNotFound(await findMembership(work, organization, username));
       work.remove(Membership, membership);
       const facts = { actor: viewer.username, member: { login: membership.username, role: membership.role } };
       saveAndAnnounce(work, recountOwners(organization, membership.role, undefined), 'membership.deleted', facts);
@@ -75,9 +75,9 @@ export class AccountsService {
     step: (work: Work, organization: Organization) => Promise<T>,
   ): Promise<T> {
     return this.queues.run(accountQueue(login), async (work) => {
-      const organization = existing(await findOrganization(work, login));
+      const organization = orNotFound(await findOrganization(work, login));
       if (isOwnBusiness || (await mayManage(work, organization, viewer))) return step(work, organization);
-      throw new Refusal('forbidden', 'Must be an owner of the organization.');
+      throw new ApiError('forbidden', 'Must be an owner of the organization.');
     });
   }
 }

@@ -1,4 +1,4 @@
-import { existing, memberQuerySchema, membershipSchema, organizationPatchSchema, ROUTES } from '@crowsnest/contracts';
+import { orNotFound, memberQuerySchema, membershipSchema, organizationPatchSchema, ROUTES } from '@crowsnest/contracts';
 import { Serves } from '@crowsnest/platform';
 import { Controller } from '@nestjs/common';
 import { ApiCall } from '../api/api-call';
@@ -20,8 +20,8 @@ export class OrganizationsController {
   async create(@Call() call: ApiCall): Promise<Json> {
     const { organization, users } = call.exchange.request.identity ?? {};
     const created = await this.directory.learnOrganization(
-      existing(organization),
-      existing(users?.[0]),
+      orNotFound(organization),
+      orNotFound(users?.[0]),
       call.viewer.username,
     );
     return call.created(simpleOrganization(call, created));
@@ -56,7 +56,7 @@ export class OrganizationsController {
   async membership(@Call() call: ApiCall): Promise<Json> {
     const organization = await call.organization();
     const membership = await findMembership(call.reader, organization, call.param('username') || call.viewer.username);
-    return presentMembership(call, organization, existing(membership));
+    return presentMembership(call, organization, orNotFound(membership));
   }
 
   @Serves(ROUTES['orgs/set-membership-for-user'])

@@ -1,4 +1,4 @@
-import { existing, listQuerySchema, ROUTES, userPatchSchema } from '@crowsnest/contracts';
+import { orNotFound, listQuerySchema, ROUTES, userPatchSchema } from '@crowsnest/contracts';
 import { Serves } from '@crowsnest/platform';
 import { Controller } from '@nestjs/common';
 import { ApiCall } from '../api/api-call';
@@ -14,7 +14,7 @@ export class UsersController {
 
   @Serves(ROUTES['users/get-authenticated'])
   async me(@Call() call: ApiCall): Promise<Json> {
-    return privateUser(call, existing(await findUser(call.reader, call.viewer.username)));
+    return privateUser(call, orNotFound(await findUser(call.reader, call.viewer.username)));
   }
 
   @Serves(ROUTES['users/update-authenticated'])

@@ -1,4 +1,4 @@
-import { existing, GITHUB_API_PATH, notFound, parseOrFailValidation, type ListQuery } from '@crowsnest/contracts';
+import { orNotFound, GITHUB_API_PATH, notFound, parseGithubInput, type ListQuery } from '@crowsnest/contracts';
 import type { Organization, User } from '@crowsnest/entities';
 import { githubBodyOf, queryOf } from '@crowsnest/platform';
 import type { FastifyReply, FastifyRequest } from 'fastify';
@@ -71,7 +71,7 @@ export class ApiCall implements View {
   }
 
   query<T>(resource: string, schema: z.ZodType<T>): T {
-    return parseOrFailValidation(resource, schema, queryOf(this.exchange.request));
+    return parseGithubInput(resource, schema, queryOf(this.exchange.request));
   }
 
   accepts(mediaType: RegExp): boolean {
@@ -94,11 +94,11 @@ export class ApiCall implements View {
   /** The user or organization in the path, else the viewer. */
   async account(): Promise<Account> {
     if (this.param('org')) return this.organization();
-    return this.param('username') ? existing(await findAccount(this.reader, this.param('username'))) : this.viewer;
+    return this.param('username') ? orNotFound(await findAccount(this.reader, this.param('username'))) : this.viewer;
   }
 
   async organization(): Promise<Organization> {
-    return existing(await findOrganization(this.reader, this.param('org')));
+    return orNotFound(await findOrganization(this.reader, this.param('org')));
   }
 
   /** Says where a new thing is. */

@@ -1,4 +1,4 @@
-import { HOSTED_REPO_NAME, notFound, Refusal } from '@crowsnest/contracts';
+import { HOSTED_REPO_NAME, notFound, ApiError } from '@crowsnest/contracts';
 import { RepoId, Repository } from '@crowsnest/entities';
 import { publicUrlOf, ServiceContext } from '@crowsnest/platform';
 import { createParamDecorator, Injectable, type PipeTransform } from '@nestjs/common';
@@ -76,7 +76,7 @@ function redirect(call: ApiCall, repo: Repository): void {
   const rest = /^\/api\/v3\/repos\/[^/]+\/[^/?]+(.*)$/.exec(request.url)?.[1];
   if (rest === undefined) return;
   void reply.header('location', `${call.api}/repositories/${repo.id}${rest}`);
-  throw new Refusal(
+  throw new ApiError(
     request.method === 'GET' || request.method === 'HEAD' ? 'moved' : 'moved-for-write',
     'Moved Permanently',
   );

@@ -1,7 +1,7 @@
 import {
   collaboratorQuerySchema,
   collaboratorSchema,
-  existing,
+  orNotFound,
   listQuerySchema,
   ROUTES,
   type Permission,
@@ -38,19 +38,19 @@ export class CollaboratorsController {
 
   @Serves(ROUTES['issues/check-user-can-be-assigned'])
   async checkAssignee(@InRepo() call: RepoCall): Promise<void> {
-    const user = existing(await findUser(call.reader, call.param('assignee')));
-    existing((await canBeAssigned(call.reader, call, user)) || undefined);
+    const user = orNotFound(await findUser(call.reader, call.param('assignee')));
+    orNotFound((await canBeAssigned(call.reader, call, user)) || undefined);
   }
 
   @Serves(ROUTES['repos/check-collaborator'])
   async check(@InRepo() call: RepoCall): Promise<void> {
-    const { username } = existing(await findUser(call.reader, call.param('username')));
-    existing((await standingIn(call.reader, call.repo, username)).granted);
+    const { username } = orNotFound(await findUser(call.reader, call.param('username')));
+    orNotFound((await standingIn(call.reader, call.repo, username)).granted);
   }
 
   @Serves(ROUTES['repos/get-collaborator-permission-level'])
   async permission(@InRepo() call: RepoCall): Promise<Json> {
-    const { username } = existing(await findUser(call.reader, call.param('username')));
+    const { username } = orNotFound(await findUser(call.reader, call.param('username')));
     const held = await permissionIn(call.reader, call.repo, username);
     return { permission: OLD_LEVELS[held ?? 'none'], role_name: held ?? '', user: await present(call, username, held) };
   }

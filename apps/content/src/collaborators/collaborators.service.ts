@@ -1,4 +1,4 @@
-import { existing, invalidField, isSameName, type CollaboratorQuery, type Permission } from '@crowsnest/contracts';
+import { orNotFound, invalidField, isSameName, type CollaboratorQuery, type Permission } from '@crowsnest/contracts';
 import { accountRanges, Collaborator, Membership, repoRanges, type Repository } from '@crowsnest/entities';
 import { Injectable } from '@nestjs/common';
 import { findUser, isOrganization, type Account } from '../accounts/account';
@@ -21,7 +21,7 @@ export class CollaboratorsService {
   /** At once, with no invitation, as on GitHub Enterprise Server. */
   add(visit: Visit, typed: string, permission: Permission): Promise<void> {
     return this.editor.edit(visit, 'admin', async (edit) => {
-      const { username } = existing(await findUser(edit.work, typed));
+      const { username } = orNotFound(await findUser(edit.work, typed));
       if (isSameName(username, edit.repo.owner))
         throw invalidField('Repository', 'username', 'is the owner, and cannot be a collaborator', 'custom');
       await grant(edit, { username, permission });
@@ -31,7 +31,7 @@ export class CollaboratorsService {
   /** Anyone may leave. */
   remove(visit: Visit, typed: string): Promise<void> {
     return this.editor.edit(visit, isSameName(typed, visit.viewer.username) ? 'read' : 'admin', async (edit) => {
-      await revoke(edit, existing(await findUser(edit.work, typed)).username);
+      await revoke(edit, orNotFound(await findUser(edit.work, typed)).username);
     });
   }
 }

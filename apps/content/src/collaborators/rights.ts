@@ -1,4 +1,4 @@
-import { isSameName, PERMISSIONS, Refusal, type Permission } from '@crowsnest/contracts';
+import { isSameName, PERMISSIONS, ApiError, type Permission } from '@crowsnest/contracts';
 import { Collaborator, Membership, Repository, type User } from '@crowsnest/entities';
 import { INCIDENTS_SCOPE } from '../discussions/incidents';
 import type { Reader } from '../store/reader';
@@ -24,7 +24,7 @@ export function covers(held: Permission | undefined, needed: Permission): boolea
 }
 
 export function demand(held: Permission, needed: Permission): void {
-  if (!covers(held, needed)) throw new Refusal('forbidden', `Must have ${needed} rights to the repository.`);
+  if (!covers(held, needed)) throw new ApiError('forbidden', `Must have ${needed} rights to the repository.`);
 }
 
 export function demandUnlessAuthor(

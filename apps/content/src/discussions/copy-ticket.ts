@@ -1,5 +1,5 @@
-import type { Outcome } from '@crowsnest/bus';
-import { CONTENT_LIMITS, shorten, type Ticket, type TicketEvent } from '@crowsnest/contracts';
+import type { EventResult } from '@crowsnest/bus';
+import { CONTENT_LIMITS, truncate, type Ticket, type TicketEvent } from '@crowsnest/contracts';
 import { Discussion, Issue } from '@crowsnest/entities';
 import { findUser } from '../accounts/account';
 import { commentOn } from '../comments/comments.service';
@@ -13,7 +13,7 @@ import { bodyOf, openingOf } from './wording';
 const AUTHOR = { username: SYSTEM_ACCOUNT.login };
 
 /** Brings a ticket's issue into line with one of its events. An event that has been applied changes nothing. */
-export async function copyTicket(edit: RepoEdit, { ticket, change }: TicketEvent['data']): Promise<Outcome> {
+export async function copyTicket(edit: RepoEdit, { ticket, change }: TicketEvent['data']): Promise<EventResult> {
   const { work, repo } = edit;
   const link = await work.get(Discussion, { ticket_id: ticket.id });
   const before = link && (await work.get(Issue, { scope: repo.scope, issue_number: link.issue_number }));
@@ -59,5 +59,5 @@ async function withStateOf(ticket: Ticket, issue: Issue, edit: RepoEdit): Promis
 }
 
 function titleOf({ title }: Ticket): string {
-  return shorten(title, CONTENT_LIMITS.titleCharacters);
+  return truncate(title, CONTENT_LIMITS.titleCharacters);
 }

@@ -1,4 +1,4 @@
-import { countOutcomes, isRoutineFailure, readEvents, type BusRecord, type Outcomes } from '@crowsnest/bus';
+import { toBatchResult, isRepeatFailure, parseEvents, type BusRecord, type BatchResult } from '@crowsnest/bus';
 import { ticketEventSchema, TOPICS } from '@crowsnest/contracts';
 import { Controller } from '@nestjs/common';
 import { EventPattern } from '@nestjs/microservices';
@@ -10,12 +10,12 @@ export class DiscussionsConsumer {
 
   /** One more failure changes no issue. It matters only for a ticket whose first event has been lost. */
   @EventPattern(TOPICS.ticketEvents)
-  async consume(records: BusRecord[]): Promise<Outcomes> {
+  async consume(records: BusRecord[]): Promise<BatchResult> {
     const lastOfKey = new Set(new Map(records.map((record) => [record.key, record])).values());
     const telling = records.filter(
-      (record) => !isRoutineFailure(record) || (lastOfKey.has(record) && record.value?.includes('"discussion":null')),
+      (record) => !isRepeatFailure(record) || (lastOfKey.has(record) && record.value?.includes('"discussion":null')),
     );
-    const { events, rejections } = readEvents(telling, ticketEventSchema);
-    return countOutcomes(await this.discussions.apply(events), rejections);
+    const { events, rejections } = parseEvents(telling, ticketEventSchema);
+    return toBatchResult(await this.discussions.apply(events), rejections);
   }
 }

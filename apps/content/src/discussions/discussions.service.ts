@@ -1,7 +1,7 @@
-import type { Outcome } from '@crowsnest/bus';
+import type { EventResult } from '@crowsnest/bus';
 import { INCIDENTS, type TicketEvent } from '@crowsnest/contracts';
 import { Repository } from '@crowsnest/entities';
-import { groupBy } from '@crowsnest/flow';
+import { groupBy } from '@crowsnest/utils';
 import { Injectable, type OnModuleInit } from '@nestjs/common';
 import pMap from 'p-map';
 import { accountQueue } from '../accounts/account';
@@ -33,8 +33,8 @@ export class DiscussionsService implements OnModuleInit {
     });
   }
 
-  async apply(events: readonly TicketEvent[]): Promise<Outcome[]> {
-    const outcomes: Outcome[] = [];
+  async apply(events: readonly TicketEvent[]): Promise<EventResult[]> {
+    const outcomes: EventResult[] = [];
     const copyAll = async (ofTicket: readonly TicketEvent[]): Promise<void> => {
       for (const [index, { data }] of ofTicket.entries()) {
         const isRepeat = data.change.type === 'failed' && index > 0;
@@ -45,7 +45,7 @@ export class DiscussionsService implements OnModuleInit {
     return outcomes;
   }
 
-  private async copy(news: TicketEvent['data']): Promise<Outcome> {
+  private async copy(news: TicketEvent['data']): Promise<EventResult> {
     const { assignee: login, assigneeId: id } = news.change;
     // The account's own event may still be on its way.
     if (login && id) await this.directory.learnUser({ id, login, role: 'member' });

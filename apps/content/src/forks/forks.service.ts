@@ -11,7 +11,7 @@ import { RepoEditor } from '../repos/repo-editor';
 import type { Reader } from '../store/reader';
 import { linkFork } from './fork-links';
 
-const MOST_SUFFIXES = 50;
+const MAX_SUFFIXES = 50;
 
 @Injectable()
 export class ForksService {
@@ -66,7 +66,7 @@ export function forksOf({ repo: { scope }, viewer }: Visit, { sort }: ForkQuery)
 }
 
 async function freeName(reader: Reader, owner: string, wanted: string): Promise<string> {
-  for (let clashes = 0; clashes <= MOST_SUFFIXES; clashes++) {
+  for (let clashes = 0; clashes <= MAX_SUFFIXES; clashes++) {
     const suffix = clashes > 0 ? `-${clashes}` : '';
     const name = wanted.slice(0, CONTENT_LIMITS.repoNameCharacters - suffix.length) + suffix;
     if (await isNameFree(reader, owner, name)) return name;

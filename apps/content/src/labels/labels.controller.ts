@@ -1,4 +1,4 @@
-import { existing, labelPatchSchema, newLabelSchema, ROUTES } from '@crowsnest/contracts';
+import { orNotFound, labelPatchSchema, newLabelSchema, ROUTES } from '@crowsnest/contracts';
 import { Serves } from '@crowsnest/platform';
 import { Controller } from '@nestjs/common';
 import { InRepo, type RepoCall } from '../api/call';
@@ -21,7 +21,7 @@ export class LabelsController {
     return presentLabel(
       call,
       call.repo,
-      existing(labelNamed(await labelsOf(call.reader, call.repo), call.param('name'))),
+      orNotFound(labelNamed(await labelsOf(call.reader, call.repo), call.param('name'))),
     );
   }
 

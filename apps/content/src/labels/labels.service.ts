@@ -1,4 +1,4 @@
-import { existing, invalidField, type LabelPatch, type NewLabel } from '@crowsnest/contracts';
+import { orNotFound, invalidField, type LabelPatch, type NewLabel } from '@crowsnest/contracts';
 import { Injectable } from '@nestjs/common';
 import type { Visit } from '../collaborators/rights';
 import { RepoEditor } from '../repos/repo-editor';
@@ -24,7 +24,7 @@ export class LabelsService {
   ): Promise<Label> {
     return this.editor.editContents(visit, 'write', async (edit) => {
       const labels = await labelsOf(edit.work, edit.repo);
-      const before = existing(labelNamed(labels, name));
+      const before = orNotFound(labelNamed(labels, name));
       const after = patched(before, { name: new_name, color, description });
       if (after === before) return before;
       if ((labelNamed(labels, after.name) ?? before) !== before) throw nameTaken();
@@ -37,7 +37,7 @@ export class LabelsService {
   delete(visit: Visit, name: string): Promise<void> {
     return this.editor.editContents(visit, 'write', async (edit) => {
       const labels = await labelsOf(edit.work, edit.repo);
-      const gone = existing(labelNamed(labels, name));
+      const gone = orNotFound(labelNamed(labels, name));
       saveLabels(
         edit,
         labels.filter((label) => label !== gone),

@@ -12,7 +12,7 @@ export interface Label {
 
 const PLAIN_COLOR = 'ededed';
 /** Within DynamoDB's 400 KB. Only escaped control characters can reach it. */
-const MOST_BYTES = 390_000;
+const MAX_BYTES = 390_000;
 
 /** A page of issues asks many times for the same item. */
 const parsed = new WeakMap<object, readonly Label[]>();
@@ -36,7 +36,7 @@ export async function labelsOn(reader: Reader, thread: Scoped & { label_ids?: nu
 
 export function saveLabels(edit: RepoEdit, labels: readonly Label[]): void {
   const json = JSON.stringify(labels);
-  if (labels.length > CONTENT_LIMITS.labelsPerRepo || Buffer.byteLength(json) > MOST_BYTES) {
+  if (labels.length > CONTENT_LIMITS.labelsPerRepo || Buffer.byteLength(json) > MAX_BYTES) {
     throw invalidField(
       'Label',
       'name',

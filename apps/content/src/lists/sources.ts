@@ -1,4 +1,4 @@
-import { CONTENT_LIMITS, Refusal } from '@crowsnest/contracts';
+import { CONTENT_LIMITS, ApiError } from '@crowsnest/contracts';
 import { mergeSorted } from '@crowsnest/dynamo';
 import type { KeyRange } from '@crowsnest/entities';
 import type { ContentTable, Slice } from '../store/content-table';
@@ -88,8 +88,8 @@ export async function* merged<Item>(
   }
 }
 
-export function tooMuchToRead(): Refusal {
-  return new Refusal(
+export function tooMuchToRead(): ApiError {
+  return new ApiError(
     'invalid',
     `This would read more than ${CONTENT_LIMITS.itemsReadPerList.toLocaleString('en')} items. ` +
       'Instead of a page number, follow the Link header; instead of this sort or filter, use one with an index, such as sort=updated with since.',

@@ -13,7 +13,7 @@ import {
   type Reaction,
   type Star,
 } from '@crowsnest/entities';
-import { UnavailableError } from '@crowsnest/flow';
+import { UnavailableError } from '@crowsnest/utils';
 import { commentAt, removeComment } from '../comments/comments.store';
 import { detachSomeForks } from '../forks/fork-links';
 import { removeItemsOf } from '../reactions/reactions.store';

@@ -1,6 +1,6 @@
 import { repoRanges } from '@crowsnest/entities';
-import { messageOf } from '@crowsnest/flow';
-import { Chore, ServiceContext } from '@crowsnest/platform';
+import { errorMessage } from '@crowsnest/utils';
+import { BackgroundJob, ServiceContext } from '@crowsnest/platform';
 import { Injectable } from '@nestjs/common';
 import { ContentTable } from '../store/content-table';
 import { WriteQueues } from '../store/write-queues';
@@ -11,7 +11,7 @@ const LOOK_EVERY_MS = 30_000;
 
 /** Removes the items of deleted repositories. Replicas may work on one at once: each step is guarded like any write. */
 @Injectable()
-export class Purger extends Chore {
+export class Purger extends BackgroundJob {
   constructor(
     context: ServiceContext,
     private readonly table: ContentTable,
@@ -23,7 +23,7 @@ export class Purger extends Chore {
   async run(signal: AbortSignal): Promise<void> {
     for await (const entries of this.table.entries(repoRanges.purges, { isDescending: false, wanted: 100 })) {
       for (const { position: scope } of entries)
-        await this.purge(scope, signal).catch((error: unknown) => this.report(messageOf(error)));
+        await this.purge(scope, signal).catch((error: unknown) => this.report(errorMessage(error)));
     }
   }
 

@@ -1,4 +1,4 @@
-import { REACTION_EMOJI, REACTION_WORDS, reactionWordOf } from '@crowsnest/contracts';
+import { REACTION_EMOJI, REACTION_CONTENTS, reactionContentOf } from '@crowsnest/contracts';
 import type { Reaction } from '@crowsnest/entities';
 import { presentLogin } from '../accounts/present';
 import { nodeId, timeOf, type Json, type View } from '../api/view';
@@ -13,7 +13,7 @@ export async function presentReaction(
     id,
     node_id: nodeId('Reaction', id),
     user,
-    content: reactionWordOf(reaction_type),
+    content: reactionContentOf(reaction_type),
     created_at: timeOf(created_at),
   };
 }
@@ -23,6 +23,6 @@ export function reactionRollup(targetUrl: string, { reactions = {} }: Target): J
     url: `${targetUrl}/reactions`,
     total_count: Object.values(reactions).reduce((sum, count) => sum + count, 0),
   };
-  for (const word of REACTION_WORDS) rollup[word] = reactions[REACTION_EMOJI[word]] ?? 0;
+  for (const word of REACTION_CONTENTS) rollup[word] = reactions[REACTION_EMOJI[word]] ?? 0;
   return rollup;
 }

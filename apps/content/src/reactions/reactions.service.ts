@@ -1,4 +1,4 @@
-import { existing, REACTION_EMOJI, Refusal, type ReactionQuery, type ReactionWord } from '@crowsnest/contracts';
+import { orNotFound, REACTION_EMOJI, ApiError, type ReactionQuery, type ReactionContent } from '@crowsnest/contracts';
 import { Reaction, ReactionById, reactionRanges } from '@crowsnest/entities';
 import { Injectable } from '@nestjs/common';
 import type { Visit } from '../collaborators/rights';
@@ -15,7 +15,7 @@ export type TargetFinder = (reader: Reader) => Promise<Target>;
 export class ReactionsService {
   constructor(private readonly editor: RepoEditor) {}
 
-  create(visit: Visit, find: TargetFinder, word: ReactionWord): Promise<{ reaction: Reaction; isNew: boolean }> {
+  create(visit: Visit, find: TargetFinder, word: ReactionContent): Promise<{ reaction: Reaction; isNew: boolean }> {
     return this.editor.editContents(visit, 'read', async (edit) => {
       const target = await find(edit.work);
       const key = { username: visit.viewer.username, reaction_type: REACTION_EMOJI[word], ...keyOfTarget(target) };
@@ -30,9 +30,9 @@ export class ReactionsService {
   delete(visit: Visit, find: TargetFinder, id: number): Promise<void> {
     return this.editor.editContents(visit, 'read', async (edit) => {
       const target = await find(edit.work);
-      const reaction = existing(await edit.work.get(ReactionById, { id, ...keyOfTarget(target) }));
+      const reaction = orNotFound(await edit.work.get(ReactionById, { id, ...keyOfTarget(target) }));
       if (reaction.username !== visit.viewer.username)
-        throw new Refusal('forbidden', 'Only whoever reacted can take it back.');
+        throw new ApiError('forbidden', 'Only whoever reacted can take it back.');
       removeReaction(edit, target, reaction);
     });
   }

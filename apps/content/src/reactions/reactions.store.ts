@@ -1,4 +1,4 @@
-import { reactionWordOf } from '@crowsnest/contracts';
+import { reactionContentOf } from '@crowsnest/contracts';
 import { Reaction, ReactionById, reactionRanges, type ReactionTarget } from '@crowsnest/entities';
 import { isOnPull, putComment, threadNumberOf, type Comment } from '../comments/comments.store';
 import type { RepoEdit } from '../repos/repo-edit';
@@ -69,7 +69,7 @@ function recount<T extends Target>(
     ? { number: threadNumberOf(target), commentId: target.id }
     : { number: numberOf(target), commentId: null };
   edit.announce(more > 0 ? 'reaction.created' : 'reaction.deleted', {
-    reaction: { id, content: reactionWordOf(reaction_type), user: username, ...where },
+    reaction: { id, content: reactionContentOf(reaction_type), user: username, ...where },
   });
   return after;
 }

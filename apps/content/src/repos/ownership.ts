@@ -1,5 +1,5 @@
 /** Bringing a repository into an account, and keeping the account's counts. */
-import { Refusal } from '@crowsnest/contracts';
+import { ApiError } from '@crowsnest/contracts';
 import { Membership, RepoId, type Repository, type User } from '@crowsnest/entities';
 import { getAccount, isOrganization, loginOf, saveAccount, type Account } from '../accounts/account';
 import { grant } from '../collaborators/collaborators.service';
@@ -17,7 +17,7 @@ export async function demandMembership(
 ): Promise<Membership | undefined> {
   if (!isOrganization(owner)) return undefined;
   const membership = await work.get(Membership, { org_name: owner.org_name, username });
-  if (!membership) throw new Refusal('forbidden', `Must be a member of ${owner.org_name} to put a repository there.`);
+  if (!membership) throw new ApiError('forbidden', `Must be a member of ${owner.org_name} to put a repository there.`);
   return membership;
 }
 

@@ -1,4 +1,4 @@
-import { CONTENT_LIMITS, Refusal, shorten, type ContentChange, type ContentFacts } from '@crowsnest/contracts';
+import { CONTENT_LIMITS, ApiError, truncate, type ContentChange, type ContentFacts } from '@crowsnest/contracts';
 import { Repository } from '@crowsnest/entities';
 import { IDS_PER_BLOCK } from '../store/content-table';
 import type { Work } from '../store/work';
@@ -61,12 +61,12 @@ export class RepoEdit {
   }
 
   refuseIfArchived(): void {
-    if (this.repo.is_archived) throw new Refusal('forbidden', 'Repository was archived so is read-only.');
+    if (this.repo.is_archived) throw new ApiError('forbidden', 'Repository was archived so is read-only.');
   }
 }
 
 export function excerptOf(text: string | undefined): string | null {
-  return text === undefined ? null : shorten(text, CONTENT_LIMITS.excerptCharacters);
+  return text === undefined ? null : truncate(text, CONTENT_LIMITS.excerptCharacters);
 }
 
 function factsOf(repo: Repository): ContentFacts['repository'] {

@@ -1,4 +1,4 @@
-import { existing, listQuerySchema, ROUTES, starredQuerySchema } from '@crowsnest/contracts';
+import { orNotFound, listQuerySchema, ROUTES, starredQuerySchema } from '@crowsnest/contracts';
 import type { Star } from '@crowsnest/entities';
 import { Serves } from '@crowsnest/platform';
 import { Controller } from '@nestjs/common';
@@ -38,7 +38,7 @@ export class StarsController {
 
   @Serves(ROUTES['activity/check-repo-is-starred-by-authenticated-user'])
   async check(@InRepo() call: RepoCall): Promise<void> {
-    existing(await findStar(call.reader, call));
+    orNotFound(await findStar(call.reader, call));
   }
 
   @Serves(ROUTES['activity/star-repo-for-authenticated-user'])

@@ -1,6 +1,6 @@
 import { QueryCommand, UpdateCommand } from '@aws-sdk/lib-dynamodb';
 import { CONTENT_LIMITS } from '@crowsnest/contracts';
-import { deleteOf, putOf, readStored, valuesOf, type StoredItem, type Write } from '@crowsnest/dynamo';
+import { buildDelete, buildPut, batchGetRaw, pickAttributes, type StoredItem, type Write } from '@crowsnest/dynamo';
 import {
   ContentEntities,
   IdBlocks,
@@ -16,7 +16,7 @@ import type { Staged } from './work';
 
 export const IDS_PER_BLOCK = 100_000;
 
-const MOST_ENTRIES_PER_QUERY = 500;
+const MAX_ENTRIES_PER_QUERY = 500;
 /** Sorts after every position. */
 const LAST = '\x7f';
 
@@ -80,7 +80,7 @@ export class ContentTable {
       ProjectionExpression: isKeysOnly && !index ? 'PK, SK' : undefined,
     };
     let ExclusiveStartKey: StoredItem | undefined;
-    for (let Limit = wanted + (start ? 1 : 0); ; Limit = Math.min(MOST_ENTRIES_PER_QUERY, 4 * Limit)) {
+    for (let Limit = wanted + (start ? 1 : 0); ; Limit = Math.min(MAX_ENTRIES_PER_QUERY, 4 * Limit)) {
       const page = await table.getDocumentClient().send(new QueryCommand({ ExclusiveStartKey, Limit, ...query }));
       const entries = (page.Items ?? []).map((stored: StoredItem) => ({
         position: storedPosition(range, (stored[`${index}SK`] as string).slice(prefix.length)),
@@ -104,10 +104,10 @@ export class ContentTable {
 
   writeOf({ kind, key, item, isRemoved, version }: Staged): Write {
     const entity = this.entities.named(kind.name);
-    if (isRemoved) return deleteOf(entity, key, version);
+    if (isRemoved) return buildDelete(entity, key, version);
     const values: StoredItem = Object.assign(indexKeysOf(kind.placementsOf(item)), item);
     if (version !== undefined) values.version = version + 1;
-    return putOf(entity, values, version);
+    return buildPut(entity, values, version);
   }
 
   /** A retry may skip a block, which does no harm. */
@@ -130,7 +130,7 @@ export class ContentTable {
   }
 
   private async read(keys: readonly ItemKey[]): Promise<(Found | undefined)[]> {
-    const stored = await readStored(this.entities.table, keys);
+    const stored = await batchGetRaw(this.entities.table, keys);
     const found = new Map(stored.map((item) => [keyText(item as ItemKey), this.decode(item)]));
     return keys.map((key) => found.get(keyText(key)));
   }
@@ -143,6 +143,6 @@ export class ContentTable {
 
   private decode(stored: StoredItem): Found {
     const kind = stored[this.entities.table.entityAttributeSavedAs] as string;
-    return { kind, item: valuesOf(this.entities.named(kind), stored) };
+    return { kind, item: pickAttributes(this.entities.named(kind), stored) };
   }
 }

@@ -1,5 +1,5 @@
 import { fitsOneTransaction, Outbox } from '@crowsnest/dynamo';
-import { LOST_RACE, retryLostRaces, UnavailableError } from '@crowsnest/flow';
+import { VERSION_CONFLICT, retryOnConflict, UnavailableError } from '@crowsnest/utils';
 import { Injectable } from '@nestjs/common';
 import { ContentTable } from './content-table';
 import { Work } from './work';
@@ -14,7 +14,7 @@ interface Waiting {
 }
 
 /** A comment takes three of a transaction's 100 writes. */
-const MOST_COMMANDS = 30;
+const MAX_COMMANDS = 30;
 const LOSSES_BEFORE_CUTTING_IN = 3;
 
 /** Commands that wait for the same repository or account share one transaction, instead of fighting over it. */
@@ -40,7 +40,7 @@ export class WriteQueues {
   private async drain(queueName: string, queue: Waiting[]): Promise<void> {
     while (queue.length > 0) {
       try {
-        const answers = await retryLostRaces((race) => this.commitSome(queue.slice(0, MOST_COMMANDS), race));
+        const answers = await retryOnConflict((race) => this.commitSome(queue.slice(0, MAX_COMMANDS), race));
         queue.splice(0, answers.length);
         for (const answer of answers) answer();
       } catch (error) {
@@ -52,7 +52,7 @@ export class WriteQueues {
   }
 
   /** Returns, for each command that went in, what tells its caller. */
-  private async commitSome(group: readonly Waiting[], race: number): Promise<(() => void)[] | typeof LOST_RACE> {
+  private async commitSome(group: readonly Waiting[], race: number): Promise<(() => void)[] | typeof VERSION_CONFLICT> {
     const work = new Work(this.table.reader(), () => this.table.takeIdBlock());
     const answers: (() => void)[] = [];
     for (const { command, resolve, reject } of group) {
@@ -67,7 +67,7 @@ export class WriteQueues {
     if (work.staged.size === 0) return answers;
 
     const staged = [...work.staged.values()];
-    const change = this.outbox.change(
+    const change = this.outbox.prepare(
       staged.map((write) => this.table.writeOf(write)),
       work.events,
     );
@@ -85,6 +85,6 @@ export class WriteQueues {
     if (race % LOSSES_BEFORE_CUTTING_IN === 0) {
       await Promise.allSettled(staged.filter(({ version }) => version).map(({ key }) => this.table.outdate(key)));
     }
-    return LOST_RACE;
+    return VERSION_CONFLICT;
   }
 }

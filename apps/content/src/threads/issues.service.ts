@@ -1,4 +1,4 @@
-import { Refusal, type IssuePatch, type NewIssue, type Permission } from '@crowsnest/contracts';
+import { ApiError, type IssuePatch, type NewIssue, type Permission } from '@crowsnest/contracts';
 import { Injectable } from '@nestjs/common';
 import { covers, demandToReopen, demandUnlessAuthor, type Visit } from '../collaborators/rights';
 import { INCIDENTS_SCOPE, ticketIdOf } from '../discussions/incidents';
@@ -17,7 +17,7 @@ export class IssuesService {
   /** As on GitHub, labels and assignees from someone who may not set them are dropped in silence. */
   create(visit: Visit, request: NewIssue): Promise<Thread> {
     return this.editor.editContents(visit, 'read', async (edit, held) => {
-      if (!edit.repo.has_issues) throw new Refusal('gone', 'Issues are disabled for this repo');
+      if (!edit.repo.has_issues) throw new ApiError('gone', 'Issues are disabled for this repo');
       const issue = {
         issue_number: await takeNumber(edit, 'Issue'),
         ...(await newThreadFields(edit, visit.viewer, request)),
@@ -31,7 +31,7 @@ export class IssuesService {
       const before = await getThread(edit.work, edit.repo, number);
       const reworded = patched(before, { title: patch.title, body: patch.body });
       if (ticketIdOf(before) && reworded.title !== before.title)
-        throw new Refusal('forbidden', "A discussion's title follows its ticket.");
+        throw new ApiError('forbidden', "A discussion's title follows its ticket.");
       demandUnlessAuthor(visit.viewer, before, held, reworded === before ? 'triage' : 'write');
       if (patch.state === 'open') demandToReopen(visit.viewer, before, held);
       const after = withState(reworded, patch, edit);
@@ -59,7 +59,7 @@ export class IssuesService {
     return this.editor.editContents(visit, 'write', async (edit) => {
       const before = await get(edit.work, edit.repo, number);
       if (edit.repo.scope === INCIDENTS_SCOPE)
-        throw new Refusal('forbidden', "The issues of the tickets' repository cannot be deleted.");
+        throw new ApiError('forbidden', "The issues of the tickets' repository cannot be deleted.");
       await saveThread(edit, before, { ...before, deleted_at: edit.now });
     });
   }

@@ -1,5 +1,5 @@
 /** The rules of issues and pull requests. A thread is either. */
-import { invalidField, Refusal, type ContentChange, type IssuePatch, type Merge } from '@crowsnest/contracts';
+import { invalidField, ApiError, type ContentChange, type IssuePatch, type Merge } from '@crowsnest/contracts';
 import type { Issue, PullRequest, ThreadType } from '@crowsnest/entities';
 import type { RepoCount } from '../repos/repo-edit';
 
@@ -63,10 +63,10 @@ export function withState<T extends Thread>(
 }
 
 export function merged(pull: PullRequest, { sha, merge_commit_sha }: Merge, cause: Cause): PullRequest {
-  if (pull.status !== 'open') throw new Refusal('not-mergeable', 'Pull Request is not mergeable');
-  if (pull.is_draft) throw new Refusal('not-mergeable', 'Pull Request is still a draft');
+  if (pull.status !== 'open') throw new ApiError('not-mergeable', 'Pull Request is not mergeable');
+  if (pull.is_draft) throw new ApiError('not-mergeable', 'Pull Request is still a draft');
   if (sha && sha.toLowerCase() !== pull.source_sha) {
-    throw new Refusal(
+    throw new ApiError(
       'head-moved',
       pull.source_sha
         ? 'Head branch was modified. Review and try the merge again.'

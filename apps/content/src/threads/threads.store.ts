@@ -1,4 +1,4 @@
-import { CONTENT_LIMITS, invalidField, notFound, Refusal, type NewIssue } from '@crowsnest/contracts';
+import { CONTENT_LIMITS, invalidField, notFound, ApiError, type NewIssue } from '@crowsnest/contracts';
 import { Counter, Issue, PullRequest, type Scoped, type User } from '@crowsnest/entities';
 import { discussionFactsOf } from '../discussions/incidents';
 import { labelsOn } from '../labels/labels';
@@ -108,6 +108,6 @@ export async function saveThread<T extends Thread>(edit: RepoEdit, before: T | u
 
 function alive<T extends Thread>(thread: T | undefined): T {
   if (!thread) throw notFound();
-  if (thread.deleted_at) throw new Refusal('gone', `This ${isPull(thread) ? 'pull request' : 'issue'} was deleted`);
+  if (thread.deleted_at) throw new ApiError('gone', `This ${isPull(thread) ? 'pull request' : 'issue'} was deleted`);
   return thread;
 }

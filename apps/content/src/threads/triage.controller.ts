@@ -1,4 +1,4 @@
-import { assigneeListSchema, isSameName, labelListSchema, Refusal, ROUTES } from '@crowsnest/contracts';
+import { assigneeListSchema, isSameName, labelListSchema, ApiError, ROUTES } from '@crowsnest/contracts';
 import { Serves } from '@crowsnest/platform';
 import { Controller } from '@nestjs/common';
 import { InRepo, type RepoCall } from '../api/call';
@@ -42,7 +42,7 @@ export class TriageController {
   removeLabel(@InRepo() call: RepoCall): Promise<Json[]> {
     return this.relabel(call, (present) => {
       const gone = labelNamed(present, call.param('name'));
-      if (!gone) throw new Refusal('not-found', 'Label does not exist');
+      if (!gone) throw new ApiError('not-found', 'Label does not exist');
       return present.filter((label) => label !== gone).map(({ name }) => name);
     });
   }

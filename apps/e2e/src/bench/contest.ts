@@ -18,7 +18,7 @@ export interface Contest {
 }
 
 const WARM_UP_SECONDS = 2;
-const LEAST_SHARE_WHEN_GROWN = 0.7;
+const MIN_SHARE_WHEN_GROWN = 0.7;
 
 export async function runHeat({ works, seconds: usualSeconds }: Heat, contest: Contest): Promise<void> {
   const { stock, grownStock, peers, rounds, seconds = usualSeconds } = contest;
@@ -46,7 +46,7 @@ export async function runHeat({ works, seconds: usualSeconds }: Heat, contest: C
     const grown = results.get(`grown ${work.name}`);
     if (!grown) continue;
     const share = grown.median / own.median;
-    const judged = verdict(`${100 * LEAST_SHARE_WHEN_GROWN}%`, share >= LEAST_SHARE_WHEN_GROWN);
+    const judged = verdict(`${100 * MIN_SHARE_WHEN_GROWN}%`, share >= MIN_SHARE_WHEN_GROWN);
     printFigure('  with ten times the data', grown, '/s', `${Math.floor(100 * share)}% of the speed`, judged);
   }
 }

@@ -1,7 +1,7 @@
 import { TOPICS } from '@crowsnest/contracts';
-import { chunksOf, pause } from '@crowsnest/flow';
-import { Cleanup, eventually, Receiver, recordTopic, type Api } from '@crowsnest/testing';
-import { Ensemble } from '../together/ensemble';
+import { chunksOf, sleep } from '@crowsnest/utils';
+import { Cleanup, eventually, FakeReceiver, recordTopic, type Api } from '@crowsnest/testing';
+import { AllServicesFixture } from '../together/all-services-fixture';
 import { failureOf, repoNamed, untilIdle } from './failures';
 import { expectEqual } from './load';
 import { Meter } from './meter';
@@ -37,7 +37,7 @@ const STEPS = [
 /** Counts all that a run causes in every service, with `autoResolve` on and one channel that hears of everything. */
 export function measureCosts(): Promise<Cost[]> {
   return Cleanup.around(async (cleanup) => {
-    const [{ api, host }, receiver] = [await Ensemble.open(cleanup), await Receiver.start(cleanup)];
+    const [{ api, host }, receiver] = [await AllServicesFixture.open(cleanup), await FakeReceiver.start(cleanup)];
     expectEqual('A rule', (await api.send('PATCH', '/api/v1/policy', { autoResolve: true })).status, 200);
     expectEqual('A channel', (await api.post('/api/v1/channels', { kind: 'webhook', url: receiver.url })).status, 201);
     for (let run = 0; run < EARLIER_RUNS; run++) await report(api, REPOS, 'success', WORKFLOWS[run % WORKFLOWS.length]);
@@ -57,7 +57,7 @@ export function measureCosts(): Promise<Cost[]> {
     const [meter, costs] = [new Meter(host.dynamo), [] as Cost[]];
     for (const { name, status, share, messages } of STEPS) {
       for (const repos of chunksOf(REPOS, PER_BATCH))
-        await Promise.all([report(api, repos, status), pause(BETWEEN_BATCHES_MS)]);
+        await Promise.all([report(api, repos, status), sleep(BETWEEN_BATCHES_MS)]);
       await eventually(() => expectEqual('Messages', receiver.messages.length, messages * REPOS.length));
       receiver.messages.length = 0;
       await untilIdle(api);

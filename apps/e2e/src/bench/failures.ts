@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { createRequire } from 'node:module';
-import { pause } from '@crowsnest/flow';
-import { scrape, totalOf, webhookSignatures, type Api } from '@crowsnest/testing';
+import { sleep } from '@crowsnest/utils';
+import { scrape, sumMetric, webhookSignatures, type Api } from '@crowsnest/testing';
 import type { Call } from './load';
 
 const LONGEST_DRAIN_MS = 20 * 60_000;
@@ -81,9 +81,9 @@ export async function untilIdle(api: Api): Promise<void> {
   for (let quietLooks = 0; quietLooks < 2;) {
     if (performance.now() > giveUpAt) throw new Error('The consumers did not catch up');
     const samples = await scrape(api);
-    const waiting = Number(totalOf(samples, 'crowsnest_consumer_lag'));
-    quietLooks = waiting === 0 && totalOf(samples, 'crowsnest_outbox_age_seconds') === 0 ? quietLooks + 1 : 0;
+    const waiting = Number(sumMetric(samples, 'crowsnest_consumer_lag'));
+    quietLooks = waiting === 0 && sumMetric(samples, 'crowsnest_outbox_age_seconds') === 0 ? quietLooks + 1 : 0;
     // A scrape costs the server time, so there are few while much is left.
-    await pause(Math.min(2_000, 20 + waiting / 20));
+    await sleep(Math.min(2_000, 20 + waiting / 20));
   }
 }

@@ -1,5 +1,5 @@
 import type { Ticket } from '@crowsnest/contracts';
-import { pause } from '@crowsnest/flow';
+import { sleep } from '@crowsnest/utils';
 import type { Api } from '@crowsnest/testing';
 import { Counts } from './counts';
 import { failureOf } from './failures';
@@ -8,7 +8,7 @@ import type { Stock } from './stock';
 
 const EVERY_MS = 10;
 const WARM_UP_EVENTS = 200;
-const MOST_LOOKS = 5_000;
+const MAX_LOOKS = 5_000;
 
 /**
  * Milliseconds from when each request was due to the first read that shows it, at 100 failures a second.
@@ -21,7 +21,7 @@ export function measureLatencies(stock: Stock, seconds: number): Promise<number[
     const waits: Promise<number>[] = [];
     while (waits.length < WARM_UP_EVENTS + (1000 * seconds) / EVERY_MS) {
       const dueAt = startedAt + waits.length * EVERY_MS;
-      await pause(dueAt - performance.now());
+      await sleep(dueAt - performance.now());
       const wait = failAndWatch(api, { ...counts.failNext() }).then(() => performance.now() - dueAt);
       // It is awaited only once all have been sent.
       wait.catch(() => undefined);
@@ -35,8 +35,8 @@ export function measureLatencies(stock: Stock, seconds: number): Promise<number[
 
 async function failAndWatch(api: Api, { id, repo, occurrenceCount }: Ticket): Promise<void> {
   expectEqual('The answer to a report', (await api.report(failureOf(repo))).status, 202);
-  for (let looks = 0; looks < MOST_LOOKS; looks++) {
-    await pause(Math.min(20, 2 + 2 * looks));
+  for (let looks = 0; looks < MAX_LOOKS; looks++) {
+    await sleep(Math.min(20, 2 + 2 * looks));
     if ((await api.get<Ticket>(`/api/v1/tickets/${id}`)).body.occurrenceCount >= occurrenceCount) return;
   }
   throw new Error(`The ticket of ${repo} does not show its failure`);

@@ -1,8 +1,8 @@
 import { existsSync, readFileSync } from 'node:fs';
 import type { ImportResult } from '@crowsnest/contracts';
-import { pause } from '@crowsnest/flow';
+import { sleep } from '@crowsnest/utils';
 import { Cleanup, Installation, nodeIdOf } from '@crowsnest/testing';
-import { Observatory } from '../momentum/observatory';
+import { MomentumFixture } from '../momentum/observatory';
 
 export interface ImportMeasurement {
   readonly rows: number;
@@ -24,7 +24,7 @@ export async function measureImport(path: string | undefined): Promise<ImportMea
       const askedAt = performance.now();
       if ((await api.get('/api/v1/radars')).status !== 200) throw new Error('Another route failed during the import');
       slowestOtherMs = Math.max(slowestOtherMs, performance.now() - askedAt);
-      await pause(50);
+      await sleep(50);
     }
     const { status, body: result } = await importing;
     if (status !== 200) throw new Error(`The import was answered with ${JSON.stringify(result)}`);
@@ -49,7 +49,7 @@ export interface SyncMeasurement {
 /** The first day's sync reads each repository's releases. The day that is measured is the next, on which only stars change. */
 export async function measureQuietDay(repos: number): Promise<SyncMeasurement> {
   return Cleanup.around(async (cleanup) => {
-    const world = await Observatory.open(cleanup);
+    const world = await MomentumFixture.open(cleanup);
     const { github } = world;
     const { radar } = await world.watcher();
     const issues = [

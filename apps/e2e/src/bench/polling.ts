@@ -1,5 +1,5 @@
 import { Cleanup, eventually } from '@crowsnest/testing';
-import { Fleet } from '../fleet/fleet';
+import { TicketsFixture } from '../fleet/fleet';
 
 export interface PollingMeasurement {
   readonly firstPoll: number;
@@ -17,7 +17,7 @@ const RUNS_MEASURED = 100;
 /** One repository in ten is red. Nothing runs during the hour, in which each is polled every minute. */
 export async function measureQuietHour(repos: number): Promise<PollingMeasurement> {
   return Cleanup.around(async (cleanup) => {
-    const fleet = await Fleet.open(cleanup);
+    const fleet = await TicketsFixture.open(cleanup);
     const { github, api } = fleet;
     const all = Array.from({ length: repos }, () => github.addRepo());
     for (const [number, repo] of all.entries()) {

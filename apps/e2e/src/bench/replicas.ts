@@ -1,6 +1,6 @@
 import { TOPICS } from '@crowsnest/contracts';
-import { chunksOf } from '@crowsnest/flow';
-import { Cleanup, Installation, openTestHost, untilReady } from '@crowsnest/testing';
+import { chunksOf } from '@crowsnest/utils';
+import { Cleanup, Installation, openTestHost, waitUntilReady } from '@crowsnest/testing';
 import { Counts } from './counts';
 import { failureOf, repoNamed, untilIdle } from './failures';
 
@@ -12,9 +12,9 @@ export function measureReplicas(replicas: number): Promise<number> {
   return Cleanup.around(async (cleanup) => {
     const installation = new Installation(cleanup);
     const { api } = await installation.serveAll();
-    await untilReady(api);
+    await waitUntilReady(api);
     for (let more = 1; more < replicas; more++) {
-      for (const name of ['ingest', 'tickets'] as const) await untilReady((await installation.serve(name)).api);
+      for (const name of ['ingest', 'tickets'] as const) await waitUntilReady((await installation.serve(name)).api);
     }
     const { bus } = await openTestHost(cleanup, installation.environment);
     const produce = async (repos: readonly string[]): Promise<void> => {

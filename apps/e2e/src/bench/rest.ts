@@ -1,6 +1,6 @@
 import { MEGABYTE } from '@crowsnest/contracts';
-import { pause } from '@crowsnest/flow';
-import { scrape, totalOf, type Api } from '@crowsnest/testing';
+import { sleep } from '@crowsnest/utils';
+import { scrape, sumMetric, type Api } from '@crowsnest/testing';
 import type { Stock } from './stock';
 
 export interface Rest {
@@ -16,9 +16,9 @@ const SETTLE_MS = 60_000;
 /** Starts a server on existing data, and leaves it alone. */
 export function measureRest(stock: Stock, seconds: number): Promise<Rest> {
   return stock.run(async ({ api, startSeconds }) => {
-    await pause(SETTLE_MS);
+    await sleep(SETTLE_MS);
     const before = await usageOf(api);
-    await pause(seconds * 1000);
+    await sleep(seconds * 1000);
     const { cpuSeconds, megabytes } = await usageOf(api);
     return { startSeconds, megabytes, cpuPercent: (100 * (cpuSeconds - before.cpuSeconds)) / seconds };
   });
@@ -27,7 +27,7 @@ export function measureRest(stock: Stock, seconds: number): Promise<Rest> {
 export async function usageOf(api: Api): Promise<{ cpuSeconds: number; megabytes: number }> {
   const samples = await scrape(api);
   return {
-    cpuSeconds: Number(totalOf(samples, 'process_cpu_seconds_total')),
-    megabytes: Number(totalOf(samples, 'process_resident_memory_bytes')) / MEGABYTE,
+    cpuSeconds: Number(sumMetric(samples, 'process_cpu_seconds_total')),
+    megabytes: Number(sumMetric(samples, 'process_resident_memory_bytes')) / MEGABYTE,
   };
 }

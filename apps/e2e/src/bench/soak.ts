@@ -1,7 +1,7 @@
 import { readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { MEGABYTE } from '@crowsnest/contracts';
-import { MINUTE_MS, pause } from '@crowsnest/flow';
+import { MINUTE_MS, sleep } from '@crowsnest/utils';
 import { Cleanup, Installation } from '@crowsnest/testing';
 import { failureOf, reportOf, repoNamed } from './failures';
 import { send, type Call } from './load';
@@ -18,7 +18,7 @@ export async function soak(minutes: number, tell: (minute: number, footprint: Fo
     const sizeOf = (name: string): number => bytesUnder(join(installation.home, '.crowsnest', name)) / MEGABYTE;
     const watch = async (): Promise<void> => {
       for (let minute = 1; minute <= minutes + 2; minute++) {
-        await pause(MINUTE_MS);
+        await sleep(MINUTE_MS);
         const memory = (await usageOf(api)).megabytes;
         tell(minute, { memory, events: sizeOf('events'), dynamodb: sizeOf('dynamodb'), postgres: sizeOf('postgres') });
       }

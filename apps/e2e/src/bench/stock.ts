@@ -1,7 +1,7 @@
 import { cpSync, existsSync, mkdirSync, renameSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { Cleanup, Installation, untilReady, type Server } from '@crowsnest/testing';
+import { Cleanup, Installation, waitUntilReady, type Server } from '@crowsnest/testing';
 import { failureOf, reportOf, repoNamed, untilIdle } from './failures';
 import { crowsnestForge, fillForge } from './forge';
 import { send } from './load';
@@ -45,7 +45,7 @@ export class Stock {
       };
       const startedAt = performance.now();
       const server = await installation.up(profiling || {});
-      await untilReady(server.api);
+      await waitUntilReady(server.api);
       return work({ ...server, installation, startSeconds: (performance.now() - startedAt) / 1000 });
     });
   }

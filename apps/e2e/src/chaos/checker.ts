@@ -6,8 +6,8 @@ import type {
   TrackedRepository,
   WebhookMessage,
 } from '@crowsnest/contracts';
-import { groupBy, messageOf, pause } from '@crowsnest/flow';
-import { eventually, scrape, totalOf, type Answer, type Api } from '@crowsnest/testing';
+import { groupBy, errorMessage, sleep } from '@crowsnest/utils';
+import { eventually, scrape, sumMetric, type ApiResponse, type Api } from '@crowsnest/testing';
 import { HOSTED, REPOS, type Load } from './load';
 
 interface Thread {
@@ -23,9 +23,9 @@ const CATCH_UP_MS = 120_000;
 /** Stops the load, and returns all that breaks the promise. What is only missing is given time to come. */
 export async function check(load: Load): Promise<string[]> {
   await load.stop();
-  for (const repo of REPOS) await load.admin.settle(repo);
-  for (const giveUpAt = performance.now() + CATCH_UP_MS; ; await pause(1_000)) {
-    const faults = await faultsOf(load).catch((error: unknown) => [`missing: an answer. ${messageOf(error)}`]);
+  for (const repo of REPOS) await load.admin.waitUntilApplied(repo);
+  for (const giveUpAt = performance.now() + CATCH_UP_MS; ; await sleep(1_000)) {
+    const faults = await faultsOf(load).catch((error: unknown) => [`missing: an answer. ${errorMessage(error)}`]);
     const isFinal = faults.length === 0 || faults.some((fault) => !fault.startsWith('missing'));
     if (isFinal || performance.now() > giveUpAt) return faults;
   }
@@ -101,12 +101,12 @@ export async function checkOutcomes(admin: Api, scraped: readonly Api[]): Promis
   const read = async (): Promise<number[]> => {
     const samples = (await Promise.all(scraped.map(scrape))).flat();
     const of = (outcome: string): number =>
-      totalOf(samples, 'crowsnest_events_total', { service: 'tickets', topic: 'workflow-runs', outcome }) ?? 0;
+      sumMetric(samples, 'crowsnest_events_total', { service: 'tickets', topic: 'workflow-runs', outcome }) ?? 0;
     return ['applied', 'duplicate', 'ignored', 'dead_lettered'].map(of);
   };
   await admin.send('PUT', '/api/v1/policy?repo=sums/*', { ignoreWorkflows: ['Stale'] });
   // Each replica reads the rules again by then.
-  await pause(3_000);
+  await sleep(3_000);
   const before = await read();
   const runs = Array.from({ length: 30 }, (_, runId) => ({
     repo: `sums/repo-${runId % 6}`,
@@ -133,7 +133,7 @@ function unequal(what: string, found: number, wanted: number): string[] {
 async function everyPage(api: Api, path: string): Promise<Thread[]> {
   const items: Thread[] = [];
   for (let next: string | undefined = `${path}&per_page=100`; next;) {
-    const { status, body, headers }: Answer<Thread[]> = await api.get<Thread[]>(next);
+    const { status, body, headers }: ApiResponse<Thread[]> = await api.get<Thread[]>(next);
     if (status !== 200) throw new Error(`${next} answered ${status}`);
     items.push(...body);
     next = /(\/api\/v3[^>]+)>; rel="next"/.exec(headers.get('link') ?? '')?.[1];

@@ -1,8 +1,16 @@
 import { randomUUID } from 'node:crypto';
 import { eventMessage, type Bus } from '@crowsnest/bus';
 import { cloudEvent, consumersOf, SERVICE_NAMES, TOPICS } from '@crowsnest/contracts';
-import { pause } from '@crowsnest/flow';
-import { Api, Installation, openTestHost, shuffled, testCluster, untilReady, type Cleanup } from '@crowsnest/testing';
+import { sleep } from '@crowsnest/utils';
+import {
+  Api,
+  Installation,
+  openTestHost,
+  shuffled,
+  testCluster,
+  waitUntilReady,
+  type Cleanup,
+} from '@crowsnest/testing';
 import { check, checkOutcomes } from './checker';
 import { DYNAMO_FAULTS, DynamoProxy } from './dynamo-proxy';
 import { Load } from './load';
@@ -29,7 +37,7 @@ export async function clusterChaos({ seed, isShort }: ChaosOptions, crash: Crash
   const { gateway, tickets, content, ingest } = replicas.services;
   const admin = new Api(gateway.balancer.url, installation.adminToken);
   await replicas.add(0);
-  await untilReady(admin);
+  await waitUntilReady(admin);
   const load = await Load.start(admin, seed, cleanup, bus);
   const strike = (what: string, harm: () => Promise<unknown>): Promise<void> => trial.strike(what, harm, markOn(bus));
 
@@ -47,7 +55,7 @@ export async function clusterChaos({ seed, isShort }: ChaosOptions, crash: Crash
       // The short form lets them fall together.
       for (const wave of isShort ? [kills] : kills.map((kill) => [kill])) {
         await strike(`${wave.map(({ what }) => what).join(', ')} (1 of ${count})`, () =>
-          Promise.all(wave.map(({ harm }, place) => pause(700 * place).then(harm))),
+          Promise.all(wave.map(({ harm }, place) => sleep(700 * place).then(harm))),
         );
       }
     }
@@ -57,7 +65,7 @@ export async function clusterChaos({ seed, isShort }: ChaosOptions, crash: Crash
     await strike(`DynamoDB with ${fault}`, async () => {
       [proxy.fault, proxy.strikes] = [fault, 0];
       for (let moment = 0; moment < (isShort ? 4 : 20); moment++) {
-        await Promise.all([pause(1_000), admin.tickets().catch(() => undefined)]);
+        await Promise.all([sleep(1_000), admin.tickets().catch(() => undefined)]);
         if (fault === 'lost replies') for (const { balancer } of [gateway, ingest, content]) balancer.cut();
       }
       proxy.fault = undefined;
@@ -69,7 +77,7 @@ export async function clusterChaos({ seed, isShort }: ChaosOptions, crash: Crash
   await strike('a tickets replica frozen past its session', async () => {
     const frozen = tickets.servers[Math.floor(2 * random())]?.program;
     frozen?.signal('SIGSTOP');
-    await pause(PAST_THE_SESSION_MS);
+    await sleep(PAST_THE_SESSION_MS);
     frozen?.signal('SIGCONT');
   });
   for (const engine of ENGINES)

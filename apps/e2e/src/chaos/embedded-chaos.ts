@@ -1,8 +1,8 @@
 import { appendFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { MEGABYTE } from '@crowsnest/contracts';
-import { codeOf, pause } from '@crowsnest/flow';
-import { Api, Installation, scrape, totalOf, type Cleanup, type Server } from '@crowsnest/testing';
+import { errorCode, sleep } from '@crowsnest/utils';
+import { Api, Installation, scrape, sumMetric, type Cleanup, type Server } from '@crowsnest/testing';
 import { Balancer } from './balancer';
 import { check, checkOutcomes } from './checker';
 import { Load } from './load';
@@ -18,7 +18,7 @@ export async function embeddedChaos(
   const installation = new Installation(cleanup, { CROWSNEST_DATA_DIR: join(smallDisk, 'data') });
   const killWhileStarting = async (withinMs: number): Promise<void> => {
     const program = installation.spawn(['up']);
-    await pause(withinMs * trial.random());
+    await sleep(withinMs * trial.random());
     if ((await program.stop('SIGKILL')).code !== null) trial.faults.push(`exit: it did not start: ${program.stderr}`);
   };
   for (let kill = 1; kill <= (isShort ? 2 : 5); kill++) await killWhileStarting(1_000 + 1_500 * kill);
@@ -40,7 +40,7 @@ export async function embeddedChaos(
   for (let kill = 1; kill <= (isShort ? 2 : 20); kill++) await strike('SIGKILL', () => restart({}, kill % 4 === 2));
   const fillDisk = async (): Promise<void> => {
     const filler = fill(smallDisk);
-    await pause(isShort ? 4_000 : 15_000);
+    await sleep(isShort ? 4_000 : 15_000);
     const { status } = await admin.report({ repo: 'chaos/too-much', status: 'success', message: 'x'.repeat(4_000) });
     if (status !== 503) trial.faults.push(`disk: a report got ${status} on a full disk`);
     rmSync(filler);
@@ -60,7 +60,7 @@ function fill(folder: string): string {
   try {
     for (let megabytes = 0; megabytes < 1_024; megabytes++) appendFileSync(path, block);
   } catch (error) {
-    if (codeOf(error) === 'ENOSPC') return path;
+    if (errorCode(error) === 'ENOSPC') return path;
     throw error;
   }
   throw new Error(`${folder} is not a small disk`);
@@ -71,17 +71,17 @@ function markOn(admin: Api): Mark {
     const { status } = await admin.get('/readyz');
     if (status !== 200) throw new Error(`/readyz answers ${status}`);
     // So that each has something to do, even if nothing was accepted meanwhile.
-    await pause(1_000);
+    await sleep(1_000);
     const before = await scrape(admin);
     return async () => {
       const now = await scrape(admin);
       const handled = (samples: typeof now, labels: Record<string, string>): number =>
-        totalOf(samples, 'crowsnest_events_total', labels) ?? 0;
+        sumMetric(samples, 'crowsnest_events_total', labels) ?? 0;
       return before
         .filter(({ name }) => name === 'crowsnest_consumer_lag')
         .filter(
           ({ labels, value }) =>
-            totalOf(now, 'crowsnest_consumer_lag', labels) !== 0 &&
+            sumMetric(now, 'crowsnest_consumer_lag', labels) !== 0 &&
             handled(now, labels) < handled(before, labels) + value,
         )
         .map(({ labels }) => `${labels.service} on ${labels.topic}`);

@@ -1,7 +1,7 @@
 import type { Bus } from '@crowsnest/bus';
 import { TOPICS, type Radar } from '@crowsnest/contracts';
-import { pause } from '@crowsnest/flow';
-import { Receiver, seededRandom, type Answer, type Api, type Cleanup } from '@crowsnest/testing';
+import { sleep } from '@crowsnest/utils';
+import { FakeReceiver, seededRandom, type ApiResponse, type Api, type Cleanup } from '@crowsnest/testing';
 import { Ledger } from './ledger';
 
 export const REPOS = Array.from({ length: 10 }, (_, number) => `chaos/repo-${number}`);
@@ -9,7 +9,7 @@ export const HOSTED = '/api/v3/repos/writer/notes';
 
 const SENDERS = 8;
 const BREATH_MS = 250;
-const MOST_SENT = 200_000;
+const MAX_SENT = 200_000;
 
 /** Sends events, issues and comments until it is stopped. Some are bad, and some come twice. */
 export class Load {
@@ -22,14 +22,14 @@ export class Load {
     readonly admin: Api,
     private readonly writer: Api,
     /** Is told of every failure. */
-    readonly receiver: Receiver,
+    readonly receiver: FakeReceiver,
     private readonly random: () => number,
     /** Where there is one that outside producers can reach. */
     private readonly bus?: Bus,
   ) {}
 
   static async start(admin: Api, seed: number, cleanup: Cleanup, bus?: Bus): Promise<Load> {
-    const [writer, receiver] = [await admin.newUser('writer'), await Receiver.start(cleanup)];
+    const [writer, receiver] = [await admin.createUser('writer'), await FakeReceiver.start(cleanup)];
     await admin.post('/api/v1/channels', { kind: 'webhook', url: receiver.url, events: ['failure'] });
     await writer.post('/api/v3/user/repos', { name: 'notes' });
     const radar = (await writer.post<Radar>('/api/v1/radars', { name: 'Mine' })).body;
@@ -40,7 +40,7 @@ export class Load {
       tries++
     ) {
       if (tries > 300) throw new Error('The repository cannot be put on a radar');
-      await pause(200);
+      await sleep(200);
     }
     const load = new Load(admin, writer, receiver, seededRandom(seed), bus);
     load.senders = Promise.all(Array.from({ length: SENDERS }, () => load.keepSending()));
@@ -55,10 +55,10 @@ export class Load {
 
   private async keepSending(): Promise<void> {
     const { signal } = this.stopping;
-    while (!signal.aborted && this.ledger.fates.size < MOST_SENT) {
+    while (!signal.aborted && this.ledger.fates.size < MAX_SENT) {
       const lot = this.random();
       await (lot < 0.6 ? this.sendEvent() : lot < 0.8 ? this.sendIssue() : this.sendComment());
-      await pause(BREATH_MS * this.random(), signal);
+      await sleep(BREATH_MS * this.random(), signal);
     }
   }
 
@@ -66,7 +66,7 @@ export class Load {
     const { admin, writer, ledger, bus } = this;
     const [message, lot] = [ledger.newName('event'), this.random()];
     const event = { repo: this.oneOf(REPOS), status: 'failure', message };
-    const twice = async (send: () => Promise<Answer>): Promise<(number | undefined)[]> => [
+    const twice = async (send: () => Promise<ApiResponse>): Promise<(number | undefined)[]> => [
       await statusOf(send()),
       await statusOf(send()),
     ];
@@ -110,7 +110,7 @@ export class Load {
   }
 }
 
-function statusOf(answer: Promise<Answer>): Promise<number | undefined> {
+function statusOf(answer: Promise<ApiResponse>): Promise<number | undefined> {
   return answer.then(
     ({ status }) => status,
     () => undefined,

@@ -1,4 +1,4 @@
-import { messageOf, pause } from '@crowsnest/flow';
+import { errorMessage, sleep } from '@crowsnest/utils';
 import { seededRandom } from '@crowsnest/testing';
 
 export interface ChaosOptions {
@@ -26,18 +26,18 @@ export class Trial {
 
   /** Lets the load run for a moment, does the harm, and waits for every consumer to move again. */
   async strike(what: string, harm: () => Promise<unknown>, mark: Mark): Promise<void> {
-    await pause(300 + 1_500 * this.random());
+    await sleep(300 + 1_500 * this.random());
     await harm();
     this.blows++;
     const startedAt = performance.now();
     let stuck = ['all'];
     let stuckNow: Awaited<ReturnType<Mark>> | undefined;
-    for (; stuck.length > 0 && performance.now() - startedAt < MOVING_AGAIN_MS; await pause(250)) {
+    for (; stuck.length > 0 && performance.now() - startedAt < MOVING_AGAIN_MS; await sleep(250)) {
       try {
         stuckNow ??= await mark();
         stuck = await stuckNow();
       } catch (error) {
-        stuck = [messageOf(error)];
+        stuck = [errorMessage(error)];
       }
     }
     const seconds = (performance.now() - startedAt) / 1000;

@@ -1,13 +1,13 @@
 import { MEGABYTE } from '@crowsnest/contracts';
-import { Cleanup, Installation, newPerson, newRepo } from '@crowsnest/testing';
+import { Cleanup, Installation, createTestUser, createRepo } from '@crowsnest/testing';
 import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
 
 const cleanup = new Cleanup();
 let admin, mona, repo;
 beforeAll(async () => {
   admin = await new Installation(cleanup).start();
-  mona = await newPerson(admin);
-  repo = await newRepo(mona, { name: 'app' });
+  mona = await createTestUser(admin);
+  repo = await createRepo(mona, { name: 'app' });
   await mona.issues.create({ ...repo, title: 'Issue' });
   await mona.pulls.create({ ...repo, title: 'Pull', head: 'fix' });
   await mona.issues.createLabel({ ...repo, name: 'bug' });
@@ -99,7 +99,7 @@ describe('a refused write changes nothing', () => {
   });
 
   it('and uses no number', async () => {
-    const own = await newRepo(mona);
+    const own = await createRepo(mona);
     await expect(mona.issues.create({ ...own, title: 'x', assignees: ['nobody'] })).rejects.toThrow(
       'Validation Failed',
     );

@@ -1,18 +1,18 @@
 import { BatchWriteCommand } from '@aws-sdk/lib-dynamodb';
 import { indexKeysOf, Issue } from '@crowsnest/entities';
-import { chunksOf } from '@crowsnest/flow';
-import { Cleanup, injectFault, newPerson, newRepo, statusOf } from '@crowsnest/testing';
+import { chunksOf } from '@crowsnest/utils';
+import { Cleanup, injectFault, createTestUser, createRepo, statusOf } from '@crowsnest/testing';
 import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
-import { InProcess } from './in-process';
+import { ContentFixture } from './in-process';
 
 const ISSUES = 10_050;
 const cleanup = new Cleanup();
 let content, mona, repo;
 
 beforeAll(async () => {
-  content = await InProcess.open(cleanup);
-  mona = await newPerson(await content.replica());
-  repo = await newRepo(mona);
+  content = await ContentFixture.open(cleanup);
+  mona = await createTestUser(await content.replica());
+  repo = await createRepo(mona);
   await mona.issues.create({ ...repo, title: 'Only this one has a label', labels: ['rare'] });
   const items = await content.items();
   const [first, repository] = ['Issue', 'Repository'].map((kind) => items.find((item) => item._et === kind));

@@ -4,21 +4,23 @@ import { INCIDENTS } from '@crowsnest/contracts';
 import type { StoredItem } from '@crowsnest/dynamo';
 import { formatKey, scopeOf } from '@crowsnest/entities';
 import { gatewayService } from '@crowsnest/gateway';
-import { startService, type Host } from '@crowsnest/platform';
+import { startService, type ServiceHost } from '@crowsnest/platform';
 import { Api, engineEnvironment, openTestHost, type Cleanup } from '@crowsnest/testing';
 
 const ADMIN_TOKEN = 'admin-token';
 
 /** Content in this process, for tests that look into its table or need two replicas on the embedded engines. */
-export class InProcess {
+export class ContentFixture {
   readonly tableName: string;
 
-  private constructor(readonly host: Host) {
+  private constructor(readonly host: ServiceHost) {
     this.tableName = `${host.dynamo.tablePrefix}content`;
   }
 
-  static async open(cleanup: Cleanup): Promise<InProcess> {
-    return new InProcess(await openTestHost(cleanup, { ...engineEnvironment(), CROWSNEST_ADMIN_TOKEN: ADMIN_TOKEN }));
+  static async open(cleanup: Cleanup): Promise<ContentFixture> {
+    return new ContentFixture(
+      await openTestHost(cleanup, { ...engineEnvironment(), CROWSNEST_ADMIN_TOKEN: ADMIN_TOKEN }),
+    );
   }
 
   /** Starts a gateway with a replica of its own, and returns it as the admin. */

@@ -1,4 +1,4 @@
-import { Cleanup, Installation, newOrganization, newPerson, newRepo, statusOf } from '@crowsnest/testing';
+import { Cleanup, Installation, createOrganization, createTestUser, createRepo, statusOf } from '@crowsnest/testing';
 import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
 
 const cleanup = new Cleanup();
@@ -15,8 +15,8 @@ const pagesIn = ({ link = '' }) =>
 // Odd numbers are issues and even ones pull requests; 3 and 4 are closed; the order of updates is 1 7 3 4 6 2 5.
 beforeAll(async () => {
   admin = await new Installation(cleanup).start();
-  [mona, hubot] = [await newPerson(admin, 'Mona'), await newPerson(admin, 'hubot')];
-  repo = await newRepo(mona);
+  [mona, hubot] = [await createTestUser(admin, 'Mona'), await createTestUser(admin, 'hubot')];
+  repo = await createRepo(mona);
   for (const number of [1, 2, 3, 4, 5, 6, 7]) {
     const author = number > 5 ? hubot : mona;
     const labels = number === 1 ? ['bug', 'ui'] : ['bug'];
@@ -106,11 +106,11 @@ describe('comments', () => {
 
 describe('repositories, forks and stars', () => {
   it('come in the order and of the kind asked for', async () => {
-    const [me, friend] = [await newPerson(admin, 'a'), await newPerson(admin, 'c')];
-    const org = await newOrganization(admin, me);
-    const shared = await newRepo(friend, { name: 'shared', private: true });
+    const [me, friend] = [await createTestUser(admin, 'a'), await createTestUser(admin, 'c')];
+    const org = await createOrganization(admin, me);
+    const shared = await createRepo(friend, { name: 'shared', private: true });
     await friend.repos.addCollaborator({ ...shared, username: me.login });
-    for (const name of ['beta', 'Alpha']) await newRepo(me, { name });
+    for (const name of ['beta', 'Alpha']) await createRepo(me, { name });
     for (const name of ['one', 'two', 'three']) await me.repos.createInOrg({ org, name });
     await me.repos.createFork({ ...repo, name: 'copy' });
     await me.repos.update({ owner: me.login, repo: 'beta', description: 'Latest' });
@@ -160,7 +160,7 @@ describe('paging', () => {
   });
 
   it('neither repeats nor skips when the list grows, nor when a client counts pages beside the cursor', async () => {
-    const own = await newRepo(mona);
+    const own = await createRepo(mona);
     const create = () => mona.issues.create({ ...own, title: 'Issue' });
     for (let count = 0; count < 5; count++) await create();
     const next = /<([^>]+)>; rel="next"/.exec((await mona.issues.listForRepo({ ...own, per_page: 2 })).headers.link)[1];
@@ -171,7 +171,7 @@ describe('paging', () => {
   });
 
   it('answers 304 until the answer changes', async () => {
-    const own = await newRepo(mona);
+    const own = await createRepo(mona);
     for (const [index, read] of [mona.repos.get, mona.issues.listForRepo].entries()) {
       const headers = { 'if-none-match': (await read(own)).headers.etag };
       expect(await statusOf(read({ ...own, headers }))).toBe(304);

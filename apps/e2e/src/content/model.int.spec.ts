@@ -1,18 +1,26 @@
 import { ContentEntities } from '@crowsnest/entities';
-import { Cleanup, eventually, injectFault, newOrganization, newPerson, newRepo, statusOf } from '@crowsnest/testing';
+import {
+  Cleanup,
+  eventually,
+  injectFault,
+  createOrganization,
+  createTestUser,
+  createRepo,
+  statusOf,
+} from '@crowsnest/testing';
 import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, it } from '@jest/globals';
 import { EntityFormatter } from 'dynamodb-toolbox/entity/actions/format';
-import { InProcess } from './in-process';
+import { ContentFixture } from './in-process';
 
 const cleanup = new Cleanup();
 let content, admin, mona, hubot, repo, scope;
 beforeAll(async () => {
-  content = await InProcess.open(cleanup);
+  content = await ContentFixture.open(cleanup);
   admin = await content.replica();
 });
 beforeEach(async () => {
-  [mona, hubot] = [await newPerson(admin, 'Mona'), await newPerson(admin, 'Hubot')];
-  repo = await newRepo(mona, { name: 'App' });
+  [mona, hubot] = [await createTestUser(admin, 'Mona'), await createTestUser(admin, 'Hubot')];
+  repo = await createRepo(mona, { name: 'App' });
   scope = `${lower(mona)}#app`;
 });
 afterEach(async () => {
@@ -36,7 +44,7 @@ const UUID_V7 = /^[\da-f]{8}-[\da-f]{4}-7/;
 
 describe('the stored items', () => {
   it("of accounts and repositories have the model's keys, in lower case", async () => {
-    const org = await newOrganization(admin, mona);
+    const org = await createOrganization(admin, mona);
     await mona.users.updateAuthenticated({ email: 'mona@acme.example', bio: 'Hi', payment_plan_id: 'pro' });
     const under = (key, ...indexes) =>
       Object.fromEntries(
@@ -166,7 +174,7 @@ describe('the stored items', () => {
 
   it("keep their scope over a rename, and a name's later holder gets a suffix", async () => {
     await mona.repos.update({ ...repo, name: 'Moved' });
-    await newRepo(mona, { name: 'App' });
+    await createRepo(mona, { name: 'App' });
     await issue({ title: 'Later' });
     await issue({ repo: 'Moved', title: 'First' });
     expect([
@@ -178,7 +186,7 @@ describe('the stored items', () => {
 
 describe('the rules', () => {
   it('BR-1: issues are numbered from 1 in each repository, up to 999,999', async () => {
-    const other = await newRepo(mona);
+    const other = await createRepo(mona);
     expect([(await issue()).data.number, (await issue()).data.number, (await issue(other)).data.number]).toEqual([
       1, 2, 1,
     ]);
@@ -209,7 +217,7 @@ describe('the rules', () => {
   it('BR-4: a reaction needs a target, comes once for a user and type, and goes with its comment', async () => {
     await issue();
     const target = { ...repo, comment_id: await comment(1) };
-    const people = await Promise.all(Array.from({ length: 7 }, () => newPerson(admin)));
+    const people = await Promise.all(Array.from({ length: 7 }, () => createTestUser(admin)));
     const words = ['+1', '-1', 'laugh', 'confused', 'heart', 'hooray', 'rocket', 'eyes', 'eyes'];
     await Promise.all(
       people.flatMap((person) =>
@@ -243,7 +251,7 @@ describe('the rules', () => {
   });
 
   it('BR-6: stars are many to many, and each keeps the time when it was first given', async () => {
-    const repos = [repo, await newRepo(hubot)];
+    const repos = [repo, await createRepo(hubot)];
     const starAll = () =>
       Promise.all(
         [mona, hubot].flatMap((person) =>
@@ -275,7 +283,7 @@ describe('the rules', () => {
 
 describe('the table', () => {
   it('holds the largest allowed issues, many at once', async () => {
-    const assignees = (await Promise.all(Array.from({ length: 10 }, () => newPerson(admin, 'x'.repeat(30))))).map(
+    const assignees = (await Promise.all(Array.from({ length: 10 }, () => createTestUser(admin, 'x'.repeat(30))))).map(
       ({ login }) => login,
     );
     const labels = Array.from({ length: 100 }, (_, index) => `${index}`.padStart(2, '0') + '😀'.repeat(48));
@@ -294,7 +302,7 @@ describe('the table', () => {
 
   it('gives rising ids that nothing else has, past the end of a block', async () => {
     const item = await at(`REPO#${scope}`);
-    const neighbour = (await mona.repos.get(await newRepo(mona))).data.id;
+    const neighbour = (await mona.repos.get(await createRepo(mona))).data.id;
     await content.put({ ...item, last_id: item.id + 99_998 });
     const ids = [(await issue()).data.id, (await issue()).data.id, (await issue()).data.id];
     expect([ids[0] < neighbour, ids[1] > neighbour, ids[2] - ids[1]]).toEqual([true, true, 1]);

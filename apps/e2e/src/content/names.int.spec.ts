@@ -1,12 +1,12 @@
-import { Cleanup, Installation, newPerson, newRepo, statusOf } from '@crowsnest/testing';
+import { Cleanup, Installation, createTestUser, createRepo, statusOf } from '@crowsnest/testing';
 import { afterAll, beforeAll, beforeEach, describe, expect, it } from '@jest/globals';
 
 const cleanup = new Cleanup();
 let admin, mona, hubot, repo;
 beforeAll(async () => void (admin = await new Installation(cleanup).start()));
 beforeEach(async () => {
-  [mona, hubot] = [await newPerson(admin, 'Mona'), await newPerson(admin, 'hubot')];
-  repo = await newRepo(mona, { name: 'App' });
+  [mona, hubot] = [await createTestUser(admin, 'Mona'), await createTestUser(admin, 'hubot')];
+  repo = await createRepo(mona, { name: 'App' });
   await mona.issues.create({ ...repo, title: 'First' });
   await hubot.activity.starRepoForAuthenticatedUser(repo);
 });
@@ -46,13 +46,13 @@ describe('a name', () => {
     await mona.issues.create({ ...repo, title: 'Second' });
     expect([await titlesIn(repo), await starred()]).toEqual([['Second', 'First'], [`${mona.login}/New`]]);
 
-    await newRepo(mona, { name: 'App' });
+    await createRepo(mona, { name: 'App' });
     expect([await titlesIn(repo), await titlesIn({ ...repo, repo: 'New' })]).toEqual([[], ['Second', 'First']]);
     expect(await statusOf(hubot.activity.checkRepoIsStarredByAuthenticatedUser(repo))).toBe(404);
   });
 
   it('can be swapped between two repositories', async () => {
-    const other = await newRepo(mona, { name: 'other' });
+    const other = await createRepo(mona, { name: 'other' });
     for (const [from, name] of [
       ['App', 'spare'],
       ['other', 'App'],
@@ -64,7 +64,7 @@ describe('a name', () => {
 
   it('starts afresh after a deletion', async () => {
     await mona.repos.delete(repo);
-    await newRepo(mona, { name: 'App' });
+    await createRepo(mona, { name: 'App' });
     expect((await mona.issues.create({ ...repo, title: 'Again' })).data.number).toBe(1);
     expect([await titlesIn(repo), await starred()]).toEqual([['Again'], []]);
   });
@@ -72,7 +72,7 @@ describe('a name', () => {
 
 describe("many of one owner's repositories", () => {
   it('can be deleted at once', async () => {
-    const repos = await Promise.all(Array.from({ length: 300 }, () => newRepo(hubot)));
+    const repos = await Promise.all(Array.from({ length: 300 }, () => createRepo(hubot)));
     await Promise.all(repos.map((name) => hubot.repos.delete(name)));
     expect((await hubot.users.getAuthenticated()).data.public_repos).toBe(0);
   });
@@ -90,13 +90,13 @@ describe('a transfer', () => {
 
 describe('a fork', () => {
   it('is made once, under a name that is free, and followed through a rename and a transfer', async () => {
-    await newRepo(hubot, { name: 'app' });
+    await createRepo(hubot, { name: 'app' });
     const { id, name } = (await hubot.repos.createFork(repo)).data;
     expect(name).toBe('App-1');
     await hubot.repos.update({ owner: hubot.login, repo: name, name: 'mine' });
     expect(await hubot.repos.createFork(repo)).toMatchObject({ status: 202, data: { id, name: 'mine' } });
 
-    const third = await newPerson(admin);
+    const third = await createTestUser(admin);
     await hubot.repos.transfer({ owner: hubot.login, repo: 'mine', new_owner: third.login });
     expect((await third.repos.createFork(repo)).data.id).toBe(id);
     const again = (await hubot.repos.createFork(repo)).data;

@@ -1,6 +1,6 @@
-import { Cleanup, eventually, injectFault, newPerson, newRepo, statusOf } from '@crowsnest/testing';
+import { Cleanup, eventually, injectFault, createTestUser, createRepo, statusOf } from '@crowsnest/testing';
 import { afterEach, describe, expect, it } from '@jest/globals';
-import { InProcess } from './in-process';
+import { ContentFixture } from './in-process';
 
 const cleanup = new Cleanup();
 afterEach(() => cleanup.run());
@@ -9,12 +9,12 @@ const times = (count, make) => Promise.all(Array.from({ length: count }, (_, ind
 
 describe('a deleted repository', () => {
   it('is hidden at once, and replicas that start after a crash remove all of it and nothing else', async () => {
-    const content = await InProcess.open(cleanup);
+    const content = await ContentFixture.open(cleanup);
     const crashing = new Cleanup();
     cleanup.add(() => crashing.run());
     const admin = await content.replica(crashing);
-    const [mona, ...people] = await times(31, () => newPerson(admin));
-    const [repo, kept] = [await newRepo(mona, { name: 'app' }), await newRepo(mona, { name: 'app-2' })];
+    const [mona, ...people] = await times(31, () => createTestUser(admin));
+    const [repo, kept] = [await createRepo(mona, { name: 'app' }), await createRepo(mona, { name: 'app-2' })];
     const scope = `${mona.login.toLowerCase()}#app`;
     for (const [name, count] of [
       [repo, 60],

@@ -1,26 +1,26 @@
 import { contentEventSchema, TOPICS } from '@crowsnest/contracts';
-import { groupBy, pause } from '@crowsnest/flow';
+import { groupBy, sleep } from '@crowsnest/utils';
 import {
-  answerLost,
-  cancelledFor,
+  loseResponse,
+  cancelTransaction,
   Cleanup,
   eventually,
   injectFault,
-  newPerson,
-  newRepo,
-  octokitOf,
+  createTestUser,
+  createRepo,
+  createOctokit,
   recordTopic,
   statusOf,
-  valuesOf,
+  parseRecords,
 } from '@crowsnest/testing';
 import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
 import fc from 'fast-check';
-import { InProcess } from './in-process';
+import { ContentFixture } from './in-process';
 
 const cleanup = new Cleanup();
 let content, gateways, published;
 beforeAll(async () => {
-  content = await InProcess.open(cleanup);
+  content = await ContentFixture.open(cleanup);
   gateways = [await content.replica(), await content.replica()];
   published = recordTopic(content.host.bus, TOPICS.contentEvents, cleanup);
 });
@@ -31,7 +31,7 @@ const range = (length) => Array.from({ length }, (_, index) => index + 1);
 /** As a consumer sees them, which skips the numbers that it has applied. */
 function eventsOf(id) {
   const events = [];
-  for (const event of valuesOf(published)) {
+  for (const event of parseRecords(published)) {
     if (event.subject === String(id) && event.subjectsequence > (events.at(-1)?.subjectsequence ?? 0))
       events.push(contentEventSchema.parse(event));
   }
@@ -40,12 +40,12 @@ function eventsOf(id) {
 
 describe('through two replicas', () => {
   it('500 concurrent creates get the numbers 1 to 500, and share transactions', async () => {
-    const mona = await newPerson(gateways[0]);
-    const repo = await newRepo(mona);
-    const clients = gateways.map((gateway) => octokitOf(gateway.as(mona.api.token)));
+    const mona = await createTestUser(gateways[0]);
+    const repo = await createRepo(mona);
+    const clients = gateways.map((gateway) => createOctokit(gateway.as(mona.api.token)));
     // A store that takes its time, so that creates wait for each other.
     const transactions = injectFault(content.host.dynamo, 'TransactWriteItems', 10_000, (input, send) =>
-      pause(100).then(() => send(input)),
+      sleep(100).then(() => send(input)),
     );
     const answers = await Promise.all(
       range(500).map((index) => {
@@ -63,7 +63,7 @@ describe('through two replicas', () => {
   });
 
   it('any operations, racing, leave every count equal to a recount, and no orphan', async () => {
-    const people = await Promise.all(range(3).map(() => newPerson(gateways[0])));
+    const people = await Promise.all(range(3).map(() => createTestUser(gateways[0])));
     const commentIds = [];
     const anyComment = (pick) => commentIds.at(-1 - (pick % 3)) ?? 1;
     const word = (pick) => ['+1', 'heart'][pick % 2];
@@ -98,7 +98,7 @@ describe('through two replicas', () => {
     const succeeded = new Set();
 
     for (const scenario of fc.sample(waves, { seed: 20_261_204, numRuns: 10, unbiased: true })) {
-      const repo = await newRepo(people[0]);
+      const repo = await createRepo(people[0]);
       for (const { login } of people.slice(1)) await people[0].repos.addCollaborator({ ...repo, username: login });
       const perform = async ({ kind, who, gateway, number, pick }) => {
         const [method, path, body] = OPERATIONS[kind](`/repos/${repo.owner}/${repo.repo}`, number, pick, people[who]);
@@ -188,12 +188,12 @@ describe('through two replicas', () => {
 
 describe('a write', () => {
   it('outlasts conflicts, and leaves no gap when its answer is lost', async () => {
-    const mona = await newPerson(gateways[0]);
-    const repo = await newRepo(mona);
+    const mona = await createTestUser(gateways[0]);
+    const repo = await createRepo(mona);
     const create = () => mona.issues.create({ ...repo, title: 'Issue' });
-    injectFault(content.host.dynamo, 'TransactWriteItems', 2, cancelledFor('TransactionConflict'));
+    injectFault(content.host.dynamo, 'TransactWriteItems', 2, cancelTransaction('TransactionConflict'));
     await create();
-    injectFault(content.host.dynamo, 'TransactWriteItems', 1, answerLost);
+    injectFault(content.host.dynamo, 'TransactWriteItems', 1, loseResponse);
     expect(await statusOf(create())).toBe(503);
     const { id } = (await mona.repos.get(repo)).data;
     expect((await create()).data.number).toBe(3);
@@ -201,8 +201,8 @@ describe('a write', () => {
   });
 
   it('is announced with the state that it left, unless it changed nothing', async () => {
-    const [mona, hubot] = [await newPerson(gateways[0]), await newPerson(gateways[0])];
-    const repo = await newRepo(mona);
+    const [mona, hubot] = [await createTestUser(gateways[0]), await createTestUser(gateways[0])];
+    const repo = await createRepo(mona);
     const { id } = (await mona.repos.get(repo)).data;
     const issue = { ...repo, issue_number: 1 };
     await mona.issues.create({ ...repo, title: 'Issue', body: 'x'.repeat(200_000), labels: ['bug'] });

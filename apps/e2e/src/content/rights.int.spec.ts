@@ -1,12 +1,20 @@
 import { GITHUB_ROUTES, pathsOf } from '@crowsnest/contracts';
-import { Cleanup, Installation, newOrganization, newPerson, newRepo, octokitOf, statusOf } from '@crowsnest/testing';
+import {
+  Cleanup,
+  Installation,
+  createOrganization,
+  createTestUser,
+  createRepo,
+  createOctokit,
+  statusOf,
+} from '@crowsnest/testing';
 import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
 
 const cleanup = new Cleanup();
 let admin, mona, stranger;
 beforeAll(async () => {
   admin = await new Installation(cleanup).start();
-  [mona, stranger] = [await newPerson(admin, 'Mona'), await newPerson(admin, 'stranger')];
+  [mona, stranger] = [await createTestUser(admin, 'Mona'), await createTestUser(admin, 'stranger')];
 });
 afterAll(() => cleanup.run());
 
@@ -14,7 +22,7 @@ const statusesOf = (...calls) => Promise.all(calls.map(statusOf));
 
 describe('a private repository', () => {
   it('is a 404 to others on every route, by name, former name and id, just as one that never was', async () => {
-    const repo = await newRepo(mona, { private: true });
+    const repo = await createRepo(mona, { private: true });
     const { id } = (await mona.repos.update({ ...repo, name: 'secret' })).data;
     await mona.pulls.create({ ...repo, title: 'Fix', head: 'fix' });
     const never = (await stranger.api.get('/api/v3/repos/nobody/nothing')).body;
@@ -39,7 +47,7 @@ describe('a private repository', () => {
   });
 
   it('is left out of lists of repositories, stars and forks, and is no parent or head', async () => {
-    const [forker, source] = [await newPerson(admin), await newRepo(mona)];
+    const [forker, source] = [await createTestUser(admin), await createRepo(mona)];
     const fork = { ...source, owner: forker.login };
     await forker.repos.createFork(source);
     await forker.activity.starRepoForAuthenticatedUser(fork);
@@ -62,7 +70,7 @@ describe('a private repository', () => {
   });
 
   it('closes to a member who leaves, though they made it, and stays theirs no more if they come back', async () => {
-    const org = await newOrganization(admin, mona);
+    const org = await createOrganization(admin, mona);
     const [repo, member] = [
       { owner: org, repo: 'secret' },
       { org, username: stranger.login },
@@ -78,7 +86,7 @@ describe('a private repository', () => {
   });
 
   it('opens and closes with a collaboration or a membership', async () => {
-    const org = await newOrganization(admin, mona);
+    const org = await createOrganization(admin, mona);
     await mona.repos.createInOrg({ org, name: 'secret', private: true });
     const [repo, username] = [{ owner: org, repo: 'secret' }, stranger.login];
     const seen = [];
@@ -105,7 +113,7 @@ describe('in a public repository', () => {
   ])(
     "%s may label, close, reword, moderate, merge, delete and administer others' work so far",
     async (_, permission, statuses) => {
-      const org = await newOrganization(admin, mona);
+      const org = await createOrganization(admin, mona);
       const [repo, username] = [{ owner: org, repo: 'app' }, stranger.login];
       await mona.repos.createInOrg({ org, name: 'app' });
       if (permission === 'member') await mona.orgs.setMembershipForUser({ org, username });
@@ -127,7 +135,7 @@ describe('in a public repository', () => {
   );
 
   it('anyone edits their own, while their labels and assignees are dropped in silence', async () => {
-    const repo = await newRepo(mona);
+    const repo = await createRepo(mona);
     const triage = { labels: ['bug'], assignees: [mona.login] };
     const issue = { ...repo, issue_number: 1 };
     expect((await stranger.issues.create({ ...repo, title: 'Issue', ...triage })).data).toMatchObject({
@@ -152,7 +160,7 @@ describe('in a public repository', () => {
   });
 
   it('an author reopens a pull request that they closed, but not one that a maintainer did', async () => {
-    const repo = await newRepo(mona);
+    const repo = await createRepo(mona);
     await stranger.pulls.create({ ...repo, title: 'Fix', head: 'fix' });
     const setBy = (person, state) => statusOf(person.pulls.update({ ...repo, pull_number: 1, state }));
     expect([await setBy(stranger, 'closed'), await setBy(stranger, 'open')]).toEqual([200, 200]);
@@ -160,7 +168,7 @@ describe('in a public repository', () => {
   });
 
   it('nothing is written while it is archived, and no issue while issues are off', async () => {
-    const repo = await newRepo(mona);
+    const repo = await createRepo(mona);
     const create = () => statusOf(mona.issues.create({ ...repo, title: 'Issue' }));
     const seen = [];
     for (const settings of [{ archived: true }, { archived: false, has_issues: false }, { has_issues: true }]) {
@@ -173,8 +181,8 @@ describe('in a public repository', () => {
 
 describe('an organization', () => {
   it('is made by an admin, managed by its owners, and never loses the last', async () => {
-    const org = await newOrganization(admin, mona);
-    const repo = await newRepo(stranger);
+    const org = await createOrganization(admin, mona);
+    const repo = await createRepo(stranger);
     expect(
       await statusesOf(
         mona.request('POST /admin/organizations', { login: 'mine', admin: mona.login }),
@@ -190,16 +198,16 @@ describe('an organization', () => {
   });
 
   it("is managed by an admin's token only if that token has the admin's role", async () => {
-    const org = await newOrganization(admin, mona);
+    const org = await createOrganization(admin, mona);
     const lesser = admin.as((await admin.post('/api/v1/tokens', { name: 'lesser', role: 'member' })).body.token);
-    const add = (api) => octokitOf(api).orgs.setMembershipForUser({ org, username: stranger.login });
+    const add = (api) => createOctokit(api).orgs.setMembershipForUser({ org, username: stranger.login });
     expect([await statusOf(add(admin)), await statusOf(add(lesser))]).toEqual([200, 403]);
   });
 
   it('shares one namespace with users, and is no user', async () => {
-    const org = await newOrganization(admin, mona);
+    const org = await createOrganization(admin, mona);
     const create = (login, owner = mona.login) =>
-      octokitOf(admin).request('POST /admin/organizations', { login, admin: owner });
+      createOctokit(admin).request('POST /admin/organizations', { login, admin: owner });
     expect(
       await statusesOf(
         create(mona.login.toLowerCase()),

@@ -2,11 +2,11 @@ import { GITHUB_API_PATH, GITHUB_ROUTES } from '@crowsnest/contracts';
 import {
   Cleanup,
   Installation,
-  newOrganization,
-  newPerson,
-  newRepo,
-  octokitOf,
-  operationsDriven,
+  createOrganization,
+  createTestUser,
+  createRepo,
+  createOctokit,
+  operationsCalled,
   schemasFor,
   statusOf,
 } from '@crowsnest/testing';
@@ -16,8 +16,8 @@ const cleanup = new Cleanup();
 let admin, mona, hubot, repo;
 beforeAll(async () => void (admin = await new Installation(cleanup).start()));
 beforeEach(async () => {
-  [mona, hubot] = [await newPerson(admin, 'Mona'), await newPerson(admin, 'hubot')];
-  repo = await newRepo(mona);
+  [mona, hubot] = [await createTestUser(admin, 'Mona'), await createTestUser(admin, 'hubot')];
+  repo = await createRepo(mona);
 });
 afterAll(() => cleanup.run());
 
@@ -27,7 +27,7 @@ const field = async (name, call) => (await data(call)).map((item) => item[name])
 function expectAllDriven(section) {
   const ids = Object.keys(GITHUB_ROUTES).filter((id) => GITHUB_ROUTES[id].tag === `Content: ${section}`);
   expect(ids).not.toHaveLength(0);
-  expect(ids.filter((id) => !operationsDriven.has(id))).toEqual([]);
+  expect(ids.filter((id) => !operationsCalled.has(id))).toEqual([]);
 }
 
 describe("GitHub's description", () => {
@@ -72,9 +72,9 @@ describe('Octokit drives every route of', () => {
     const seen = await data(hubot.users.getByUsername({ username: mona.login.toUpperCase() }));
     expect([seen.login, seen.bio, seen.payment_plan_id]).toEqual([mona.login, 'Hello', undefined]);
     expect((await data(mona.users.updateAuthenticated({ bio: '' }))).bio).toBeNull();
-    expect((await data(octokitOf(admin).users.getAuthenticated())).site_admin).toBe(true);
+    expect((await data(createOctokit(admin).users.getAuthenticated())).site_admin).toBe(true);
 
-    const org = await newOrganization(admin, mona);
+    const org = await createOrganization(admin, mona);
     await mona.orgs.update({ org, description: 'We build', payment_plan_id: 'team' });
     expect(await data(mona.orgs.get({ org }))).toMatchObject({
       login: org,
@@ -105,7 +105,7 @@ describe('Octokit drives every route of', () => {
 
   it('repositories', async () => {
     const username = hubot.login;
-    const org = await newOrganization(admin, mona);
+    const org = await createOrganization(admin, mona);
     const created = await mona.repos.createInOrg({
       org,
       name: ' My app #1 ',

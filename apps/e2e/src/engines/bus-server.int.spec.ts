@@ -1,8 +1,8 @@
 import { replayMessage } from '@crowsnest/bus';
 import { deadLetterEventSchema, TOPICS } from '@crowsnest/contracts';
-import { UnavailableError } from '@crowsnest/flow';
+import { UnavailableError } from '@crowsnest/utils';
 import { startService } from '@crowsnest/platform';
-import { Cleanup, eventually, openTestHost, recordTopic, valuesOf } from '@crowsnest/testing';
+import { Cleanup, eventually, openTestHost, recordTopic, parseRecords } from '@crowsnest/testing';
 import { afterEach, beforeEach, describe, expect, it } from '@jest/globals';
 import { Controller, Module } from '@nestjs/common';
 import { EventPattern } from '@nestjs/microservices';
@@ -43,7 +43,7 @@ const rejectAll = (records) => records.map((record) => ({ record, reason: 'unwan
 
 async function firstLetter() {
   await eventually(() => expect(letters).not.toHaveLength(0));
-  return deadLetterEventSchema.parse(valuesOf(letters)[0]).data;
+  return deadLetterEventSchema.parse(parseRecords(letters)[0]).data;
 }
 
 describe('an @EventPattern method', () => {

@@ -61,8 +61,8 @@ describe('the bus', () => {
   it('gives a tail what is published once it is current, and nothing older', async () => {
     await bus.publish(topic, numbered(20));
     const seen = [];
-    await new Promise((onCurrent) => {
-      const tail = bus.tail(topic, { onCurrent, onRecords: (records) => seen.push(...records) });
+    await new Promise((onCaughtUp) => {
+      const tail = bus.tail(topic, { onCaughtUp, onRecords: (records) => seen.push(...records) });
       cleanup.add(() => tail.close());
     });
     await bus.publish(topic, numbered(20, 20));

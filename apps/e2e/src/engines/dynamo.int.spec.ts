@@ -8,10 +8,10 @@ import {
   TransactWriteCommand,
   UpdateCommand,
 } from '@aws-sdk/lib-dynamodb';
-import { commitUnits, ensureTables, putOf, readMany, valuesOf } from '@crowsnest/dynamo';
+import { commitWriteGroups, ensureTables, buildPut, getItems, pickAttributes } from '@crowsnest/dynamo';
 import { AccountEntities, sharedTable, TicketEntities } from '@crowsnest/entities';
-import { chunksOf, UnavailableError } from '@crowsnest/flow';
-import { cancelledFor, Cleanup, injectFault, onCluster, openTestHost } from '@crowsnest/testing';
+import { chunksOf, UnavailableError } from '@crowsnest/utils';
+import { cancelTransaction, Cleanup, injectFault, onCluster, openTestHost } from '@crowsnest/testing';
 import { afterAll, beforeAll, beforeEach, describe, expect, it } from '@jest/globals';
 import { PutTransaction } from 'dynamodb-toolbox/entity/actions/transactPut';
 
@@ -172,7 +172,7 @@ describe('ensureTables', () => {
 describe('commitUnits', () => {
   async function commit(units) {
     const done = [];
-    await commitUnits(dynamo, units, (committed) => done.push(...committed.map((unit) => units.indexOf(unit))));
+    await commitWriteGroups(dynamo, units, (committed) => done.push(...committed.map((unit) => units.indexOf(unit))));
     return done.sort((a, b) => a - b);
   }
 
@@ -191,7 +191,7 @@ describe('commitUnits', () => {
   });
 
   it.each(['TransactionConflict', 'ThrottlingError'])('tries again after a %s', async (code) => {
-    const fault = injectFault(dynamo, 'TransactWriteItems', 2, cancelledFor(code));
+    const fault = injectFault(dynamo, 'TransactWriteItems', 2, cancelTransaction(code));
     expect(await commit([{ writes: [create('a')] }])).toEqual([0]);
     expect([fault.left, await get('a')]).toEqual([0, { PK, SK: 'a' }]);
   });
@@ -207,13 +207,13 @@ describe('items', () => {
   const token = (id) => ({ id, name: 'ci', login: 'mona', role: 'member', createdAt: 'now', secretHash: 'hash' });
 
   it('are written and read as dynamodb-toolbox would', () => {
-    const { Item } = putOf(entities.token, token('1')).Put;
+    const { Item } = buildPut(entities.token, token('1')).Put;
     expect(Item).toEqual(entities.token.build(PutTransaction).item(token('1')).params().Put.Item);
-    expect(valuesOf(entities.token, Item)).toEqual(token('1'));
+    expect(pickAttributes(entities.token, Item)).toEqual(token('1'));
   });
 
   it('are all read though the store leaves keys unprocessed', async () => {
-    const writes = range(130).map((id) => putOf(entities.token, token(id)));
+    const writes = range(130).map((id) => buildPut(entities.token, token(id)));
     for (const chunk of chunksOf(writes, 100)) await transact(chunk);
     injectFault(dynamo, 'BatchGetItem', 3, async ({ RequestItems }, forward) => {
       const [first, ...Keys] = RequestItems[TableName].Keys;
@@ -221,7 +221,7 @@ describe('items', () => {
       return { ...answer, UnprocessedKeys: { [TableName]: { Keys } } };
     });
     const keys = writes.map(({ Put: { Item } }) => ({ PK: Item.PK, SK: Item.SK }));
-    const items = await readMany(entities.token, [...keys, ...keys, { PK, SK: 'absent' }]);
+    const items = await getItems(entities.token, [...keys, ...keys, { PK, SK: 'absent' }]);
     expect(items.map(({ id }) => id).sort()).toEqual(range(130).sort());
   });
 });

@@ -7,7 +7,7 @@ import { Dynamo, ensureTables } from '@crowsnest/dynamo';
 import { EmbeddedDynamo, EmbeddedLog } from '@crowsnest/embedded';
 import { sharedTable } from '@crowsnest/entities';
 import { createLogger } from '@crowsnest/platform';
-import { Cleanup, eventually, recordTopic, scratchFolder } from '@crowsnest/testing';
+import { Cleanup, eventually, recordTopic, createTempFolder } from '@crowsnest/testing';
 import { afterEach, describe, expect, it } from '@jest/globals';
 
 const logger = createLogger('silent');
@@ -31,7 +31,7 @@ describe('the embedded log', () => {
   }
 
   it('trims only what every group has passed, and never reuses an offset', async () => {
-    const folder = scratchFolder(cleanup);
+    const folder = createTempFolder(cleanup);
     const before = await EmbeddedLog.open(folder, logger);
     await publish(before, 'a');
     await read(before, 'slow', 'a');
@@ -50,7 +50,7 @@ describe('the embedded log', () => {
   });
 
   it('gives a slow group every record once, from the disk and then from memory', async () => {
-    const log = await EmbeddedLog.open(scratchFolder(cleanup), logger);
+    const log = await EmbeddedLog.open(createTempFolder(cleanup), logger);
     cleanup.add(() => log.close());
     const texts = Array.from({ length: 60 }, (_, number) => `${number}`.padEnd(250_000, '.'));
     for (const text of texts) await publish(log, text);
@@ -60,7 +60,7 @@ describe('the embedded log', () => {
   });
 
   it('gives the space of what it trims back', async () => {
-    const folder = scratchFolder(cleanup);
+    const folder = createTempFolder(cleanup);
     const log = await EmbeddedLog.open(folder, logger);
     cleanup.add(() => log.close());
     const megabytes = () =>
@@ -87,7 +87,7 @@ describe('the embedded DynamoDB', () => {
   });
 
   async function openEngine() {
-    const engine = await EmbeddedDynamo.open(scratchFolder(cleanup), logger);
+    const engine = await EmbeddedDynamo.open(createTempFolder(cleanup), logger);
     cleanup.add(() => engine.close());
     const dynamo = Dynamo.inProcess(engine, '');
     await ensureTables(dynamo, [sharedTable('things', dynamo)], true);

@@ -1,5 +1,5 @@
 import { TOPICS } from '@crowsnest/contracts';
-import { SetupError } from '@crowsnest/flow';
+import { SetupError } from '@crowsnest/utils';
 import { Cleanup, engineEnvironment, eventually, openTestHost, recordTopic, testCluster } from '@crowsnest/testing';
 import { afterEach, describe, expect, it } from '@jest/globals';
 import kafkajs from 'kafkajs';

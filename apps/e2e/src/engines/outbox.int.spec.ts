@@ -2,8 +2,8 @@ import { ScanCommand } from '@aws-sdk/lib-dynamodb';
 import { numberedEvent, TOPICS } from '@crowsnest/contracts';
 import { ensureTables, Outbox } from '@crowsnest/dynamo';
 import { sharedTable } from '@crowsnest/entities';
-import { UnavailableError } from '@crowsnest/flow';
-import { Cleanup, eventually, openTestHost, recordTopic, valuesOf } from '@crowsnest/testing';
+import { UnavailableError } from '@crowsnest/utils';
+import { Cleanup, eventually, openTestHost, recordTopic, parseRecords } from '@crowsnest/testing';
 import { afterEach, beforeEach, describe, expect, it } from '@jest/globals';
 
 const topic = TOPICS.ticketEvents;
@@ -28,7 +28,7 @@ function replica({ isRelaying = true, bus = host.bus } = {}) {
 function commit(outbox, numbers, { writes = [], data = {} } = {}) {
   const facts = { type: 'changed', time: new Date().toISOString(), subject: 'thing', data };
   return outbox.commit(
-    outbox.change(
+    outbox.prepare(
       writes,
       numbers.map((number) => numberedEvent('tickets', number, facts)),
     ),
@@ -38,7 +38,7 @@ function commit(outbox, numbers, { writes = [], data = {} } = {}) {
 /** As a consumer sees them, which skips the numbers that it has applied. */
 function applied() {
   const numbers = [];
-  for (const { subjectsequence } of valuesOf(published))
+  for (const { subjectsequence } of parseRecords(published))
     if (subjectsequence > (numbers.at(-1) ?? 0)) numbers.push(subjectsequence);
   return numbers;
 }
@@ -55,7 +55,11 @@ describe('the outbox', () => {
     await commit(replica(), [1, 2, 3], { data: { text: 'x'.repeat(200_000) } });
     await expectSent([1, 2, 3]);
     expect(published[0]).toMatchObject({ key: 'thing', headers: { 'content-type': 'application/cloudevents+json' } });
-    expect(valuesOf(published)[0]).toMatchObject({ specversion: '1.0', id: 'thing:1', source: '/crowsnest/tickets' });
+    expect(parseRecords(published)[0]).toMatchObject({
+      specversion: '1.0',
+      id: 'thing:1',
+      source: '/crowsnest/tickets',
+    });
   });
 
   it('announces nothing of a change that failed', async () => {

@@ -1,8 +1,8 @@
 import { SIGNING_PRODUCERS, secretSettingOf, type Ticket } from '@crowsnest/contracts';
-import { MINUTE_MS } from '@crowsnest/flow';
+import { MINUTE_MS } from '@crowsnest/utils';
 import { gatewayService } from '@crowsnest/gateway';
 import { ingestService, Poller } from '@crowsnest/ingest';
-import { startService, type Host, type StartedService } from '@crowsnest/platform';
+import { startService, type ServiceHost, type StartedService } from '@crowsnest/platform';
 import type { Environment } from '@crowsnest/settings';
 import { Api, engineEnvironment, FakeGithub, openTestHost, type Cleanup } from '@crowsnest/testing';
 import { ticketsService, Timers } from '@crowsnest/tickets';
@@ -14,9 +14,9 @@ const ADMIN_TOKEN = 'admin-token';
 const FOREVER = new AbortController().signal;
 
 /** Ingest and tickets in this process, beside a fake GitHub, with a clock that only the test moves. */
-export class Fleet {
+export class TicketsFixture {
   github!: FakeGithub;
-  host!: Host;
+  host!: ServiceHost;
   api!: Api;
   poller!: Poller;
   private time = Date.now();
@@ -24,8 +24,8 @@ export class Fleet {
 
   readonly now = (): Date => new Date(this.time);
 
-  static async open(cleanup: Cleanup, settings: Environment = {}): Promise<Fleet> {
-    const self = new Fleet();
+  static async open(cleanup: Cleanup, settings: Environment = {}): Promise<TicketsFixture> {
+    const self = new TicketsFixture();
     self.github = await FakeGithub.start(cleanup, self.now);
     const environment = {
       ...engineEnvironment(),
@@ -79,7 +79,7 @@ export class Fleet {
 
   /** As it is once all that was accepted for the repository has been applied. */
   async ticketOf(repo: string): Promise<Ticket | undefined> {
-    await this.api.settle(repo);
+    await this.api.waitUntilApplied(repo);
     return (await this.api.tickets(`repo=${encodeURIComponent(repo)}`))[0];
   }
 }

@@ -1,13 +1,13 @@
 import { TOPICS } from '@crowsnest/contracts';
-import { Cleanup, eventually, recordTopic, uniqueName, valuesOf } from '@crowsnest/testing';
+import { Cleanup, eventually, recordTopic, uniqueName, parseRecords } from '@crowsnest/testing';
 import { afterAll, beforeAll, beforeEach, describe, expect, it } from '@jest/globals';
 import fc from 'fast-check';
-import { Fleet } from './fleet';
+import { TicketsFixture } from './fleet';
 
 const cleanup = new Cleanup();
 let fleet, api, published, owner, repo;
 beforeAll(async () => {
-  fleet = await Fleet.open(cleanup);
+  fleet = await TicketsFixture.open(cleanup);
   ({ api } = fleet);
   published = recordTopic(fleet.host.bus, TOPICS.ticketEvents, cleanup);
 });
@@ -37,7 +37,7 @@ describe('with autoResolve', () => {
     const ticket = await after(passes('CI', 2), fails('CI', 1));
     expect(ticket).toMatchObject({ status: 'done', occurrenceCount: 1, episode: null });
     await eventually(() =>
-      expect(valuesOf(published).filter(({ subject }) => subject === ticket.id)).toMatchObject([
+      expect(parseRecords(published).filter(({ subject }) => subject === ticket.id)).toMatchObject([
         { data: { change: { type: 'failed', isQuiet: true } } },
       ]),
     );
@@ -214,7 +214,7 @@ describe('a policy', () => {
   });
 
   it('is for admins to change', async () => {
-    const member = await api.newUser(uniqueName('user'));
+    const member = await api.createUser(uniqueName('user'));
     expect([
       (await member.get('/api/v1/policy')).status,
       (await member.send('PUT', '/api/v1/policy', {})).status,

@@ -1,16 +1,16 @@
 import { createHmac, randomUUID } from 'node:crypto';
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { TOPICS } from '@crowsnest/contracts';
-import { Cleanup, deliver, eventually, recordTopic } from '@crowsnest/testing';
+import { Cleanup, sendGithubWebhook, eventually, recordTopic } from '@crowsnest/testing';
 import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
 import fc from 'fast-check';
 import { Webhook } from 'standardwebhooks';
-import { Fleet, SECRET, SIGNING_TOKEN } from './fleet';
+import { TicketsFixture, SECRET, SIGNING_TOKEN } from './fleet';
 
 const cleanup = new Cleanup();
 let fleet, api, token, published;
 beforeAll(async () => {
-  fleet = await Fleet.open(cleanup);
+  fleet = await TicketsFixture.open(cleanup);
   ({ api } = fleet);
   ({ token } = (await api.post('/api/v1/tokens', { name: 'ci', role: 'producer' })).body);
   published = recordTopic(fleet.host.bus, TOPICS.workflowRuns, cleanup);
@@ -442,16 +442,16 @@ describe("GitHub's webhook, with a token", () => {
       { name: 'lint', conclusion: 'cancelled' },
     ];
     for (const run of [github.addRun(repo, 'cancelled'), github.addRun(repo, 'cancelled', { jobs })])
-      await deliver(api, SECRET, github.deliveryOf(repo, run));
+      await sendGithubWebhook(api, SECRET, github.webhookPayload(repo, run));
     expect(await fleet.ticketOf(repo.name)).toMatchObject({
       occurrenceCount: 1,
       failedJobs: [{ name: 'test', steps: ['Run jest'] }],
       message: 'CI failed on main: Change 2\nFailed: test (Run jest)',
     });
-    await deliver(
+    await sendGithubWebhook(
       api,
       SECRET,
-      { action: 'archived', repository: github.deliveryOf(repo, repo.runs[0]).repository },
+      { action: 'archived', repository: github.webhookPayload(repo, repo.runs[0]).repository },
       { 'x-github-event': 'repository' },
     );
     expect((await fleet.ticketOf(repo.name)).status).toBe('done');
@@ -462,7 +462,7 @@ describe("GitHub's webhook, with a token", () => {
     const repo = github.addRepo();
     await api.send('PUT', `/api/v1/policy?repo=${repo.name}`, { autoResolve: true });
     const finish = (conclusion, fields) =>
-      deliver(api, SECRET, github.deliveryOf(repo, github.addRun(repo, conclusion, fields)));
+      sendGithubWebhook(api, SECRET, github.webhookPayload(repo, github.addRun(repo, conclusion, fields)));
     await finish('failure', { isFromFork: true });
     expect(await fleet.ticketOf(repo.name)).toBeUndefined();
     await finish('failure');
@@ -474,7 +474,7 @@ describe("GitHub's webhook, with a token", () => {
 describe('recent deliveries', () => {
   it('keep the last 500, which bad signatures cannot crowd out', async () => {
     for (let number = 0; number < 1_020; number++) await api.report({ repo: `heap/${number}`, status: 'skipped' });
-    for (let sent = 0; sent < 20; sent++) await deliver(api, 'guess', {});
+    for (let sent = 0; sent < 20; sent++) await sendGithubWebhook(api, 'guess', {});
     const listed = await api.all('/api/v1/deliveries');
     expect([listed.length, listed[0].outcome, listed[1].repos, listed.at(-1).repos]).toEqual([
       500,

@@ -1,12 +1,20 @@
 import { TOPICS } from '@crowsnest/contracts';
 import { Poller } from '@crowsnest/ingest';
-import { Cleanup, deliver, eventually, Installation, recordTopic, uniqueName, valuesOf } from '@crowsnest/testing';
+import {
+  Cleanup,
+  sendGithubWebhook,
+  eventually,
+  Installation,
+  recordTopic,
+  uniqueName,
+  parseRecords,
+} from '@crowsnest/testing';
 import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, it } from '@jest/globals';
-import { Fleet, SECRET } from './fleet';
+import { TicketsFixture, SECRET } from './fleet';
 
 const cleanup = new Cleanup();
 let fleet, api, github, owner;
-beforeAll(async () => void ({ api, github } = fleet = await Fleet.open(cleanup)));
+beforeAll(async () => void ({ api, github } = fleet = await TicketsFixture.open(cleanup)));
 beforeEach(async () => {
   owner = uniqueName('org');
   fleet.pass(61);
@@ -15,7 +23,7 @@ beforeEach(async () => {
 afterEach(async () => {
   github.hourlyLimit = 5_000;
   for (const { id } of await api.all('/api/v1/watches')) await api.send('DELETE', `/api/v1/watches/${id}`);
-  expect(github.faults).toEqual([]);
+  expect(github.schemaErrors).toEqual([]);
 });
 afterAll(() => cleanup.run());
 
@@ -41,12 +49,12 @@ const noise = (repo, count) =>
   );
 const workflowsUpTo = (count) =>
   Array.from({ length: count }, (_, index) => ({ id: index + 1, name: `W${index + 1}`, state: 'active' }));
-const sendRun = (repo, run) => deliver(api, SECRET, github.deliveryOf(repo, run));
+const sendRun = (repo, run) => sendGithubWebhook(api, SECRET, github.webhookPayload(repo, run));
 const sendAction = (repo, action) =>
-  deliver(
+  sendGithubWebhook(
     api,
     SECRET,
-    { action, repository: github.deliveryOf(repo, repo.runs[0]).repository },
+    { action, repository: github.webhookPayload(repo, repo.runs[0]).repository },
     { 'x-github-event': 'repository' },
   );
 const FAILED_JOB = { jobs: [{ name: 'test', conclusion: 'failure' }] };
@@ -211,7 +219,7 @@ describe('later polls', () => {
 
   it('count a run once that the webhook brought too', async () => {
     const [both] = [github.addRun(repo, 'failure'), github.addRun(repo, 'failure')];
-    await deliver(api, SECRET, github.deliveryOf(repo, both));
+    await sendGithubWebhook(api, SECRET, github.webhookPayload(repo, both));
     expect(await polled(repo)).toBe('open 2');
   });
 
@@ -296,12 +304,12 @@ describe('a workflow that is retired', () => {
     const repo = newRepo();
     await sendRun(repo, github.addRun(repo, 'failure'));
     await sendRun(repo, github.addRun(repo, 'failure', { event: 'release', branch: 'v1' }));
-    const late = github.deliveryOf(repo, github.addRun(repo, 'failure'));
+    const late = github.webhookPayload(repo, github.addRun(repo, 'failure'));
     expect(await stateOf(repo)).toBe('open 2');
     retire(repo);
     await watch();
     expect(await stateOf(repo)).toBe('done 2');
-    await deliver(api, SECRET, late);
+    await sendGithubWebhook(api, SECRET, late);
     expect(await stateOf(repo)).toBe('done 3');
   });
 
@@ -363,7 +371,7 @@ describe.each(['a watch', 'a webhook'])('a repository of which %s tells', (door)
     ['transferred', () => `${owner}-new/api`],
   ])('takes its red ticket along when it is %s', async (action, nameOf) => {
     const [{ id }, formerName] = [await fleet.ticketOf(repo.name), repo.name];
-    const late = github.deliveryOf(repo, github.addRun(repo, 'failure'));
+    const late = github.webhookPayload(repo, github.addRun(repo, 'failure'));
     repo.runs.pop();
     await api.send('PUT', `/api/v1/policy?repo=${nameOf()}`, { team: 'new' });
     fleet.pass(1);
@@ -372,7 +380,7 @@ describe.each(['a watch', 'a webhook'])('a repository of which %s tells', (door)
     await eventually(async () =>
       expect(await api.tickets(`repo=${repo.name}&red=true`)).toMatchObject([{ id, occurrenceCount: 1, team: 'new' }]),
     );
-    await deliver(api, SECRET, late);
+    await sendGithubWebhook(api, SECRET, late);
     await eventually(async () => expect(await stateOf(repo)).toBe('open 2'));
     expect(await api.tickets(`repo=${formerName}`)).toEqual([]);
   });
@@ -396,7 +404,7 @@ describe.each(['a watch', 'a webhook'])('a repository of which %s tells', (door)
 describe('a watch', () => {
   it('shows what GitHub refuses, stops no other, and raises its alarm after 15 minutes', async () => {
     const published = recordTopic(fleet.host.bus, TOPICS.watchEvents, cleanup);
-    const [shut, open] = [newRepo('shut', { actionsTrouble: 403 }), newRepo('open')];
+    const [shut, open] = [newRepo('shut', { actionsErrorStatus: 403 }), newRepo('open')];
     github.addRun(open, 'failure');
     await watch(`${owner}-typo`);
     await watch();
@@ -416,7 +424,7 @@ describe('a watch', () => {
     await eventually(() =>
       expect([
         ...new Set(
-          valuesOf(published)
+          parseRecords(published)
             .filter(({ subject }) => subject === failing.id)
             .map(({ type }) => type),
         ),

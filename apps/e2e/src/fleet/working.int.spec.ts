@@ -1,11 +1,11 @@
 import { QueryCommand } from '@aws-sdk/lib-dynamodb';
 import { Cleanup, eventually, uniqueName } from '@crowsnest/testing';
 import { afterAll, beforeAll, beforeEach, describe, expect, it } from '@jest/globals';
-import { Fleet } from './fleet';
+import { TicketsFixture } from './fleet';
 
 const cleanup = new Cleanup();
 let fleet, api, owner;
-beforeAll(async () => void ({ api } = fleet = await Fleet.open(cleanup)));
+beforeAll(async () => void ({ api } = fleet = await TicketsFixture.open(cleanup)));
 beforeEach(() => void (owner = uniqueName('owner')));
 afterAll(() => cleanup.run());
 
@@ -40,7 +40,7 @@ describe('a ticket', () => {
   });
 
   it('is assigned, snoozed and found by its filters', async () => {
-    const mona = await api.newUser('Mona');
+    const mona = await api.createUser('Mona');
     await api.send('PUT', `/api/v1/policy?repo=${owner}/c`, { team: 'Core' });
     const [a, b] = [
       await fail('a', { message: 'Disk is full' }),
@@ -191,7 +191,7 @@ describe('a badge', () => {
 
   it('shows what its key reaches, with no token, until it is revoked', async () => {
     const { id, url } = (await api.post('/api/v1/badges', { repo: `${owner}/*` })).body;
-    await Promise.all([fail('a'), fail('b'), api.settle(`${owner}/green`)]);
+    await Promise.all([fail('a'), fail('b'), api.waitUntilApplied(`${owner}/green`)]);
     const urls = [
       url,
       ...[`${owner}/a`, `${owner}/green`, `${owner}/new`, 'other/api'].map((repo) => `${url}?repo=${repo}`),
@@ -207,7 +207,7 @@ describe('a badge', () => {
     const key = /(\w+)\.svg/.exec(url)[1];
     expect(JSON.stringify(await api.all('/api/v1/badges'))).not.toContain(key);
     expect((await api.as(key).get('/api/v1/tickets')).status).toBe(401);
-    expect((await (await api.newUser(uniqueName('user'))).send('DELETE', `/api/v1/badges/${id}`)).status).toBe(403);
+    expect((await (await api.createUser(uniqueName('user'))).send('DELETE', `/api/v1/badges/${id}`)).status).toBe(403);
     await api.send('DELETE', `/api/v1/badges/${id}`);
     expect(await look(url)).toBe(401);
   });

@@ -1,12 +1,12 @@
 import { ScanCommand } from '@aws-sdk/lib-dynamodb';
-import { Cleanup, eventually, octokitOf, statusOf } from '@crowsnest/testing';
+import { Cleanup, eventually, createOctokit, statusOf } from '@crowsnest/testing';
 import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
-import { Observatory } from './observatory';
+import { MomentumFixture } from './observatory';
 
 const cleanup = new Cleanup();
 let world, github, admin, anyone;
 beforeAll(async () => {
-  world = await Observatory.open(cleanup, ({ app }) => ({
+  world = await MomentumFixture.open(cleanup, ({ app }) => ({
     CROWSNEST_GITHUB_CLIENT_ID: app.id,
     CROWSNEST_GITHUB_CLIENT_SECRET: app.secret,
     CROWSNEST_GITHUB_ALLOW: 'Octocat, acme',
@@ -53,7 +53,7 @@ describe('signing in with GitHub', () => {
   });
 
   it("matches by GitHub's id, never by name", async () => {
-    await admin.newUser('mona');
+    await admin.createUser('mona');
     const visitor = github.addUser({ login: 'Mona_', organizations: ['acme'] });
     expect(await (await signIn(visitor)).me()).toBe('Mona-2');
     visitor.login = 'renamed';
@@ -100,9 +100,9 @@ describe('a deleted account', () => {
   it('after 30 days has no radars, shows as ghost, and keeps its name taken', async () => {
     const { api, login, radar, track } = await world.watcher();
     await track(github.addRepo().id);
-    const [repo, viewer] = [{ owner: 'admin', repo: 'app' }, octokitOf(admin)];
+    const [repo, viewer] = [{ owner: 'admin', repo: 'app' }, createOctokit(admin)];
     await viewer.repos.createForAuthenticatedUser({ name: 'app' });
-    await octokitOf(api).issues.create({ ...repo, title: 'Still here' });
+    await createOctokit(api).issues.create({ ...repo, title: 'Still here' });
     await admin.send('DELETE', `/api/v1/users/${login}`);
     world.pass({ days: 30 });
     await world.sweep();

@@ -1,7 +1,7 @@
 import { Database, migrate } from '@crowsnest/momentum';
 import { Cleanup, engineEnvironment, onCluster, openTestHost } from '@crowsnest/testing';
 import { afterEach, describe, expect, it } from '@jest/globals';
-import { Observatory } from './observatory';
+import { MomentumFixture } from './observatory';
 
 const cleanup = new Cleanup();
 afterEach(() => cleanup.run());
@@ -35,7 +35,7 @@ describe('migrations', () => {
 
 describe('the tables', () => {
   it('refuse rows that break the model, and work out names and totals', async () => {
-    const world = await Observatory.open(cleanup);
+    const world = await MomentumFixture.open(cleanup);
     const releases = [{ id: 1, tag: 'v1', publishedAt: '2020-01-01T00:00:00Z' }];
     const issues = [{ createdAt: '2027-01-01T00:00:00Z' }];
     for (const repo of [world.github.addRepo({ releases, issues }), world.github.addRepo()])
@@ -77,7 +77,7 @@ describe('the tables', () => {
 
 describe('retention, by an injected clock', () => {
   it('keeps metrics for 90 days, releases for good, and a repository for 90 days off every radar', async () => {
-    const world = await Observatory.open(cleanup);
+    const world = await MomentumFixture.open(cleanup);
     const { api, radar, track } = await world.watcher();
     const [kept, dropped] = [
       world.github.addRepo({ releases: [{ id: 1, tag: 'v1', publishedAt: '2020-01-01T00:00:00Z' }] }),

@@ -1,9 +1,9 @@
 import { contentService } from '@crowsnest/content';
 import type { Radar } from '@crowsnest/contracts';
-import { DAY_MS, HOUR_MS, MINUTE_MS } from '@crowsnest/flow';
+import { DAY_MS, HOUR_MS, MINUTE_MS } from '@crowsnest/utils';
 import { DeletionService, gatewayService } from '@crowsnest/gateway';
 import { Database, momentumService, Retention, Syncer } from '@crowsnest/momentum';
-import { startService, type Host, type StartedService } from '@crowsnest/platform';
+import { startService, type ServiceHost, type StartedService } from '@crowsnest/platform';
 import type { Environment } from '@crowsnest/settings';
 import {
   Api,
@@ -13,7 +13,7 @@ import {
   openTestHost,
   seedPostgres,
   uniqueName,
-  type Answer,
+  type ApiResponse,
   type Cleanup,
 } from '@crowsnest/testing';
 
@@ -25,13 +25,13 @@ export interface Watcher {
   readonly api: Api;
   readonly login: string;
   readonly radar: string;
-  readonly track: (repo: string | number) => Promise<Answer>;
+  readonly track: (repo: string | number) => Promise<ApiResponse>;
 }
 
 /** The product in this process, beside a fake GitHub, with a clock that only the test moves. */
-export class Observatory {
+export class MomentumFixture {
   github!: FakeGithub;
-  host!: Host;
+  host!: ServiceHost;
   admin!: Api;
   private time = Date.UTC(2027, 2, 10, 12);
   private momentum!: StartedService;
@@ -42,8 +42,8 @@ export class Observatory {
   static async open(
     cleanup: Cleanup,
     settingsFor: (github: FakeGithub) => Environment = () => ({}),
-  ): Promise<Observatory> {
-    const self = new Observatory();
+  ): Promise<MomentumFixture> {
+    const self = new MomentumFixture();
     const github = (self.github = await FakeGithub.start(cleanup, self.now));
     const settings = {
       CROWSNEST_ADMIN_TOKEN: ADMIN_TOKEN,
@@ -101,7 +101,7 @@ export class Observatory {
 
   async watcher(role: 'member' | 'admin' = 'member'): Promise<Watcher> {
     const login = uniqueName('user');
-    const api = await this.admin.newUser(login, role);
+    const api = await this.admin.createUser(login, role);
     const radar = `/api/v1/radars/${(await api.post<Radar>('/api/v1/radars', { name: 'Mine' })).body.id}`;
     return { api, login, radar, track: (repo) => api.post(`${radar}/repos`, { repo }) };
   }

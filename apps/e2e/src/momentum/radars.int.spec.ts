@@ -2,11 +2,11 @@ import { randomUUID } from 'node:crypto';
 import { radarRepoSchema } from '@crowsnest/contracts';
 import { Cleanup } from '@crowsnest/testing';
 import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
-import { Observatory } from './observatory';
+import { MomentumFixture } from './observatory';
 
 const cleanup = new Cleanup();
 let world, github;
-beforeAll(async () => void ({ github } = world = await Observatory.open(cleanup)));
+beforeAll(async () => void ({ github } = world = await MomentumFixture.open(cleanup)));
 afterAll(() => cleanup.run());
 
 const times = (count, make) => Promise.all(Array.from({ length: count }, (_, index) => make(index)));
@@ -87,9 +87,9 @@ describe('a radar', () => {
   it('gets nothing while GitHub is down', async () => {
     const { api, radar, track } = await world.watcher();
     const { id } = github.addRepo();
-    github.trouble = 'down';
+    github.outage = 'down';
     const { status, headers } = await track(id);
-    github.trouble = undefined;
+    github.outage = undefined;
     expect([
       status,
       headers.has('retry-after'),
@@ -208,12 +208,12 @@ describe('my stars', () => {
     starred.splice(1);
     world.pass({ days: 1 });
     expect(await api.all('/api/v1/starred')).toHaveLength(1);
-    github.trouble = 'down';
+    github.outage = 'down';
     world.pass({ days: 7 });
     expect(await api.all('/api/v1/starred')).toMatchObject([{ isStale: true, ageSeconds: 7 * 86_400 }]);
     world.pass({ days: 1 });
     expect((await api.get('/api/v1/starred')).status).toBe(503);
-    github.trouble = undefined;
-    expect(github.faults).toEqual([]);
+    github.outage = undefined;
+    expect(github.schemaErrors).toEqual([]);
   });
 });

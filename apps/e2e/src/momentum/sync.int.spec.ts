@@ -1,7 +1,7 @@
 import { momentumEventSchema, TOPICS } from '@crowsnest/contracts';
-import { Cleanup, eventually, recordTopic, valuesOf } from '@crowsnest/testing';
+import { Cleanup, eventually, recordTopic, parseRecords } from '@crowsnest/testing';
 import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, it } from '@jest/globals';
-import { Observatory } from './observatory';
+import { MomentumFixture } from './observatory';
 
 describe.each([
   ['with a token', {}],
@@ -11,15 +11,15 @@ describe.each([
   const cleanup = new Cleanup();
   let world, github, published, me;
   beforeAll(async () => {
-    ({ github } = world = await Observatory.open(cleanup, () => settings));
+    ({ github } = world = await MomentumFixture.open(cleanup, () => settings));
     published = recordTopic(world.host.bus, TOPICS.momentumEvents, cleanup);
   });
   beforeEach(async () => void (me = await world.watcher()));
   afterEach(async () => {
-    Object.assign(github, { trouble: undefined, mostNodes: 100 });
+    Object.assign(github, { outage: undefined, maxNodes: 100 });
     world.pass({ hours: 24 });
     await me.api.send('DELETE', me.radar);
-    expect(github.faults).toEqual([]);
+    expect(github.schemaErrors).toEqual([]);
   });
   afterAll(() => cleanup.run());
 
@@ -45,7 +45,7 @@ describe.each([
     await eventually(async () => expect(await world.query('SELECT * FROM outbox')).toEqual([]));
     const [{ events }] = await world.query('SELECT events FROM repositories WHERE github_id = $1', id);
     return eventually(() => {
-      const own = valuesOf(published)
+      const own = parseRecords(published)
         .filter(({ subject }) => subject === String(id))
         .map((event) => momentumEventSchema.parse(event));
       expect(own.map(({ subjectsequence }) => subjectsequence)).toEqual(
@@ -140,7 +140,7 @@ describe.each([
 
   it("lets one repository's 404 or block stop no other, erase nothing and store no zero", async () => {
     const [gone, blocked, healthy] = [await tracked(), await tracked(), await tracked()];
-    [gone.trouble, blocked.trouble] = [404, 451];
+    [gone.failure, blocked.failure] = [404, 451];
     await world.nextDay();
     expect([await counts(gone), await counts(blocked), await counts(healthy)]).toEqual([
       [1_000],
@@ -168,7 +168,7 @@ describe.each([
         syncError: expect.stringContaining('rate limit'),
       });
 
-      github.trouble = undefined;
+      github.outage = undefined;
       github.calls.length = 0;
       world.pass({ minutes: minutes - 1 });
       await world.sync();
@@ -199,7 +199,7 @@ describe.each([
     repo.stars = 1_002;
     expect((await me.api.post(`/api/v1/repositories/${repo.id}/refresh`)).body.currentStars).toBe(1_002);
 
-    github.trouble = 'down';
+    github.outage = 'down';
     expect(await get({ days: 7 })).toMatchObject({ currentStars: 1_002, isStale: true, ageSeconds: 7 * 86_400 });
     expect(await get({ hours: 1 })).toMatchObject({ status: 503, code: 'github-unavailable' });
   });
@@ -224,7 +224,7 @@ describe.each([
       const repos = [];
       for (let count = 0; count < 5; count++) repos.push(await tracked());
       repos[0].trouble = 'null';
-      github.mostNodes = 2;
+      github.maxNodes = 2;
       await world.nextDay();
       expect(await Promise.all(repos.map(async (repo) => (await counts(repo)).length))).toEqual([1, 2, 2, 2, 2]);
       repos[0].trouble = undefined;

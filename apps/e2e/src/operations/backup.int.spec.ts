@@ -12,17 +12,17 @@ import {
   Installation,
   onCluster,
   openTestHost,
-  scratchFolder,
+  createTempFolder,
   seedPostgres,
 } from '@crowsnest/testing';
 import { afterEach, beforeEach, describe, expect, it } from '@jest/globals';
-import { Ensemble } from '../together/ensemble';
+import { AllServicesFixture } from '../together/all-services-fixture';
 import { FORMATS_FOLDER } from './format-sample';
 import { answersOf, CARRIED_ON, carryOn, fillSample, SAMPLE_SETTINGS } from './sample';
 
 const cleanup = new Cleanup();
 let file;
-beforeEach(() => void (file = join(scratchFolder(cleanup), 'a backup.gz')));
+beforeEach(() => void (file = join(createTempFolder(cleanup), 'a backup.gz')));
 afterEach(() => cleanup.run());
 
 const EMBEDDED = {
@@ -89,7 +89,7 @@ describe('a backup', () => {
     const source = await installed();
     const running = new Cleanup();
     cleanup.add(() => running.run());
-    const ensemble = await Ensemble.open(running, ['ingest', 'tickets'], {
+    const ensemble = await AllServicesFixture.open(running, ['ingest', 'tickets'], {
       ...source.environment,
       CROWSNEST_ADMIN_TOKEN: 'admin-token',
       CROWSNEST_DATA_DIR: folderOf(source),
@@ -125,7 +125,7 @@ describe('a backup', () => {
       });
       expect((await restored.get('/metrics')).body).not.toMatch(/^crowsnest_consumer_lag.* [1-9]\d*$/m);
     });
-    await restored.settle('acme/api');
+    await restored.waitUntilApplied('acme/api');
     expect(await restored.tickets()).toMatchObject([{ id, occurrenceCount: 3 }]);
   });
 });
@@ -148,7 +148,7 @@ describe('a backup', () => {
     const target = await installed();
     await succeeds(target, 'restore', file);
     const restored = (await target.up()).api;
-    await restored.settle('acme/repo-0');
+    await restored.waitUntilApplied('acme/repo-0');
     const histories = await Promise.all(
       (await restored.tickets()).map(({ id }) => restored.all(`/api/v1/tickets/${id}/history`)),
     );

@@ -3,7 +3,7 @@ import { connect } from 'node:net';
 import { TOPICS } from '@crowsnest/contracts';
 import { Cleanup, eventually, Installation, onCluster } from '@crowsnest/testing';
 import { afterEach, describe, expect, it } from '@jest/globals';
-import { Ensemble } from '../together/ensemble';
+import { AllServicesFixture } from '../together/all-services-fixture';
 
 const cleanup = new Cleanup();
 afterEach(() => cleanup.run());
@@ -12,7 +12,7 @@ const failure = { repo: 'acme/api', status: 'failure' };
 
 describe('ingest', () => {
   it('answers 429 while too much waits, applies none of that, and recovers by itself', async () => {
-    const ensemble = await Ensemble.open(cleanup, ['ingest'], { CROWSNEST_MAX_BACKLOG: '50' });
+    const ensemble = await AllServicesFixture.open(cleanup, ['ingest'], { CROWSNEST_MAX_BACKLOG: '50' });
     await ensemble.api.report(Array(50).fill(failure));
     let accepted = 50;
     const { headers, body } = await eventually(async () => {
@@ -31,7 +31,7 @@ describe('ingest', () => {
 
 describe('`crowsnest dead-letters`', () => {
   it('lists, shows, replays and drops', async () => {
-    const { api, host } = await Ensemble.open(cleanup, ['ingest']);
+    const { api, host } = await AllServicesFixture.open(cleanup, ['ingest']);
     const cli = (...args) =>
       new Installation(cleanup).run(['dead-letters', ...args], { CROWSNEST_URL: api.url, CROWSNEST_TOKEN: api.token });
     const listed = (length) =>
@@ -78,7 +78,7 @@ describe('`crowsnest dead-letters`', () => {
     ['its headers', 'POST /api/v1/events HTTP/1.1\r\nHost: here\r\n'],
     ['its body', 'POST /webhooks/github HTTP/1.1\r\nHost: here\r\nContent-Length: 100\r\n\r\n{'],
   ])('hangs up on a client that never finishes %s', async (_, start) => {
-    const { api } = await Ensemble.open(cleanup, [], { CROWSNEST_REQUEST_SECONDS: '1' });
+    const { api } = await AllServicesFixture.open(cleanup, [], { CROWSNEST_REQUEST_SECONDS: '1' });
     const socket = connect(Number(new URL(api.url).port), '127.0.0.1');
     socket.write(start);
     expect(String(await once(socket, 'data'))).toMatch(/^HTTP\/1.1 408/);

@@ -1,7 +1,7 @@
 /** A little of everything that is stored, put in and read back through the public API. */
 import type { IssuedToken, Radar, TrackedRepository } from '@crowsnest/contracts';
-import { DAY_MS } from '@crowsnest/flow';
-import { eventually, NO_GITHUB, type Answer, type Api, type FakeGithub } from '@crowsnest/testing';
+import { DAY_MS } from '@crowsnest/utils';
+import { eventually, NO_GITHUB, type ApiResponse, type Api, type FakeGithub } from '@crowsnest/testing';
 
 export interface Sample {
   /** Of the member who wrote it. */
@@ -23,12 +23,12 @@ const SAMPLE_RUN = {
 const NOTES = '/api/v3/repos/mona/notes';
 
 export async function fillSample(admin: Api, github: FakeGithub, now: Date): Promise<Sample> {
-  const done = async <Body>(answer: Promise<Answer<Body>>): Promise<Body> => {
+  const done = async <Body>(answer: Promise<ApiResponse<Body>>): Promise<Body> => {
     const { status, body } = await answer;
     if (status >= 300) throw new Error(`The sample was refused: ${JSON.stringify(body)}`);
     return body;
   };
-  const mona = await admin.newUser('mona');
+  const mona = await admin.createUser('mona');
   await done(admin.post<IssuedToken>('/api/v1/tokens', { name: 'ci', role: 'producer', repos: ['acme/*'] }));
   await done(admin.send('PUT', '/api/v1/policy?repo=acme/*', { team: 'core', autoResolve: true }));
   await done(mona.post('/api/v1/badges', { repo: 'acme/*' }));
@@ -116,7 +116,7 @@ export async function answersOf(api: Api, { token, paths }: Sample): Promise<Rec
 /** What only goes right if the counters and the memory of runs came along too. */
 export async function carryOn(admin: Api, { token }: Sample): Promise<Record<string, unknown>> {
   await admin.report([SAMPLE_RUN, { ...SAMPLE_RUN, runId: 5, runNumber: 5 }]);
-  await admin.settle('acme/api');
+  await admin.waitUntilApplied('acme/api');
   const issue = await admin.as(token).post<{ number: number }>(`${NOTES}/issues`, { title: 'Another' });
   const imported = await admin.post(
     '/api/v1/star-metrics/import',

@@ -2,21 +2,23 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { json } from 'node:stream/consumers';
 import { TOPICS } from '@crowsnest/contracts';
-import { UnavailableError } from '@crowsnest/flow';
-import { Cleanup, eventually, Installation, Receiver, scrape, totalOf, untilReady } from '@crowsnest/testing';
+import { UnavailableError } from '@crowsnest/utils';
+import { Cleanup, eventually, Installation, FakeReceiver, scrape, sumMetric, waitUntilReady } from '@crowsnest/testing';
 import { afterEach, describe, expect, it } from '@jest/globals';
-import { Ensemble } from '../together/ensemble';
+import { AllServicesFixture } from '../together/all-services-fixture';
 
 const cleanup = new Cleanup();
 afterEach(() => cleanup.run());
 
 const failure = { repo: 'acme/api', status: 'failure' };
 const becomes = (api, name, labels, value) =>
-  eventually(async () => expect(totalOf(await scrape(api), name, labels)).toEqual(value));
+  eventually(async () => expect(sumMetric(await scrape(api), name, labels)).toEqual(value));
 
 describe('the metrics', () => {
   it("count each service's requests, events, messages and quota, for a token alone", async () => {
-    const { api, host, github } = await Ensemble.open(cleanup, undefined, { CROWSNEST_METRICS_TOKEN: 'scraper' });
+    const { api, host, github } = await AllServicesFixture.open(cleanup, undefined, {
+      CROWSNEST_METRICS_TOKEN: 'scraper',
+    });
     const scraper = api.as('scraper');
     const statuses = [
       api.as(undefined).get('/metrics'),
@@ -25,7 +27,7 @@ describe('the metrics', () => {
     ];
     expect((await Promise.all(statuses)).map(({ status }) => status)).toEqual([401, 401, 401]);
 
-    await api.post('/api/v1/channels', { kind: 'webhook', url: (await Receiver.start(cleanup)).url });
+    await api.post('/api/v1/channels', { kind: 'webhook', url: (await FakeReceiver.start(cleanup)).url });
     await api.send('PUT', '/api/v1/policy', { ignoreWorkflows: ['Stale'] });
     await api.report(
       [1, 2, 3, 1, 2].map((runId) => ({ ...failure, runId })).concat({ ...failure, workflowName: 'Stale' }),
@@ -50,13 +52,13 @@ describe('the metrics', () => {
     await api.post('/api/v1/watches', { target: 'acme/watched' });
     await becomes(scraper, 'crowsnest_github_quota_limit', { service: 'ingest' }, 5_000);
     await eventually(async () =>
-      expect(totalOf(await scrape(api), 'crowsnest_github_quota_remaining')).toBe(5_000 - github.charged),
+      expect(sumMetric(await scrape(api), 'crowsnest_github_quota_remaining')).toBe(5_000 - github.charged),
     );
     expect((await scraper.get('/metrics?only=gateway')).body).not.toContain('service="ingest"');
   });
 
   it('show a consumer that is behind, and an outbox that cannot be published', async () => {
-    const { api, host } = await Ensemble.open(cleanup, ['ingest', 'tickets']);
+    const { api, host } = await AllServicesFixture.open(cleanup, ['ingest', 'tickets']);
     await api.report(failure);
     const { id } = await api.ticketOf('acme/api');
     const publish = host.bus.publish.bind(host.bus);
@@ -66,7 +68,7 @@ describe('the metrics', () => {
     await publish(TOPICS.workflowEvents, Array(7).fill({ key: null, value: Buffer.from(JSON.stringify(failure)) }));
     await becomes(api, 'crowsnest_consumer_lag', { topic: 'workflow-events' }, 7);
     await eventually(async () =>
-      expect(totalOf(await scrape(api), 'crowsnest_outbox_age_seconds', { service: 'tickets' })).toBeGreaterThan(0.5),
+      expect(sumMetric(await scrape(api), 'crowsnest_outbox_age_seconds', { service: 'tickets' })).toBeGreaterThan(0.5),
     );
 
     host.bus.publish = publish;
@@ -93,8 +95,8 @@ describe('one trace id', () => {
       OTEL_EXPORTER_OTLP_ENDPOINT: `http://127.0.0.1:${collector.address().port}`,
       CROWSNEST_LOG_LEVEL: 'debug',
     });
-    await untilReady(api);
-    const receiver = await Receiver.start(cleanup);
+    await waitUntilReady(api);
+    const receiver = await FakeReceiver.start(cleanup);
     const channel = (await api.post('/api/v1/channels', { kind: 'webhook', url: receiver.url })).body;
 
     const given = '4bf92f3577b34da6a3ce929d0e0e4736';

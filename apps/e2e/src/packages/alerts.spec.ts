@@ -1,7 +1,15 @@
 import { spawnSync } from 'node:child_process';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { Cleanup, eventually, FakeGithub, Installation, Receiver, scratchFolder, scrape } from '@crowsnest/testing';
+import {
+  Cleanup,
+  eventually,
+  FakeGithub,
+  Installation,
+  FakeReceiver,
+  createTempFolder,
+  scrape,
+} from '@crowsnest/testing';
 import { afterEach, describe, expect, it } from '@jest/globals';
 import { parse } from 'yaml';
 
@@ -52,7 +60,7 @@ const TROUBLES = {
 };
 
 function checkFiring(series, alerts) {
-  const file = join(scratchFolder(cleanup), 'test.json');
+  const file = join(createTempFolder(cleanup), 'test.json');
   const test = {
     interval: '1m',
     input_series: Object.entries(series).map(([name, values]) => ({ series: name, values: `${values}x70` })),
@@ -79,7 +87,7 @@ describe('the alert rules', () => {
   });
 
   it('read only metrics that the product has, which promtool finds no fault with', async () => {
-    const [github, receiver] = [await FakeGithub.start(cleanup), await Receiver.start(cleanup)];
+    const [github, receiver] = [await FakeGithub.start(cleanup), await FakeReceiver.start(cleanup)];
     const api = await new Installation(cleanup, { GITHUB_API_URL: github.url, GITHUB_TOKEN: github.token }).start();
     await api.post('/api/v1/channels', { kind: 'webhook', url: receiver.url });
     await api.post('/api/v1/watches', { target: 'acme/api' });

@@ -3,7 +3,7 @@ import { cpSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { SERVICE_NAMES } from '@crowsnest/contracts';
 import { readSettings } from '@crowsnest/settings';
-import { Cleanup, scratchFolder } from '@crowsnest/testing';
+import { Cleanup, createTempFolder } from '@crowsnest/testing';
 import { afterEach, describe, expect, it } from '@jest/globals';
 
 const cleanup = new Cleanup();
@@ -18,7 +18,7 @@ const COMPOSE = [['docker-compose'], ['docker', 'compose']].find(
 /** `docker-compose config`, beside a `.env` with these settings. */
 function config(settings, ...flags) {
   if (!COMPOSE) throw new Error('This needs `docker-compose` or `docker compose`, though no engine');
-  const cwd = scratchFolder(cleanup);
+  const cwd = createTempFolder(cleanup);
   cpSync('docker-compose.yml', join(cwd, 'docker-compose.yml'));
   const lines = Object.entries(settings).map(([name, value]) => `${name}=${value}\n`);
   writeFileSync(join(cwd, '.env'), lines.join(''));

@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { cpSync, existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { delimiter, join, resolve } from 'node:path';
 import type { Environment } from '@crowsnest/settings';
-import { Api, Program, scratchFolder, untilReady, type Cleanup, type Server } from '@crowsnest/testing';
+import { Api, TestProcess, createTempFolder, waitUntilReady, type Cleanup, type Server } from '@crowsnest/testing';
 
 /** An install and a build on a slow machine. A guard against hangs, not a measure of speed. */
 export const INSTALL_MS = 900_000;
@@ -17,7 +17,7 @@ export class Workbench {
   private readonly networkLog: string;
 
   constructor(private readonly cleanup: Cleanup) {
-    this.root = scratchFolder(cleanup);
+    this.root = createTempFolder(cleanup);
     this.networkLog = join(this.root, 'network.log');
     writeFileSync(this.networkLog, '');
     const preload = JSON.stringify(resolve('tools/refuse-network.cjs'));
@@ -49,7 +49,7 @@ export class Workbench {
       ...this.guard,
       ...settings,
     };
-    const program = new Program(['sh', '-c', script], folder, environment);
+    const program = new TestProcess(['sh', '-c', script], folder, environment);
     this.cleanup.add(() => program.stop());
     const { code, stdout, stderr } = await program.finished;
     if (code !== 0) throw new Error(`\`${script}\` exited with ${code}:\n${stdout}${stderr}`);
@@ -60,11 +60,11 @@ export class Workbench {
   async start(command: readonly [string, ...string[]], settings: Environment = {}): Promise<Server> {
     const home = this.folder('home');
     const own = { ...this.guard, HOST: '127.0.0.1', PORT: '0' };
-    const program = new Program(command, home, { PATH: usersPath(), ...settings, ...own });
+    const program = new TestProcess(command, home, { PATH: usersPath(), ...settings, ...own });
     this.cleanup.add(() => program.stop());
     const { origin } = new URL(await program.url());
     const api = new Api(origin, readFileSync(join(home, '.crowsnest/admin-token'), 'utf8').trim());
-    await untilReady(api);
+    await waitUntilReady(api);
     return { program, api };
   }
 

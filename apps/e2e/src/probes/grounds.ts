@@ -1,7 +1,15 @@
 import { join } from 'node:path';
 import { secretSettingOf, SIGNING_PRODUCERS, TOPICS, type DeadLetter } from '@crowsnest/contracts';
 import type { Environment } from '@crowsnest/settings';
-import { Cleanup, eventually, FakeGithub, Installation, openTestHost, Receiver, type Api } from '@crowsnest/testing';
+import {
+  Cleanup,
+  eventually,
+  FakeGithub,
+  Installation,
+  openTestHost,
+  FakeReceiver,
+  type Api,
+} from '@crowsnest/testing';
 
 export const WEBHOOK_SECRET = 'the-webhook-secret';
 
@@ -12,7 +20,7 @@ const DEAD_LETTERS = 10;
 export interface Grounds {
   readonly admin: Api;
   readonly github: FakeGithub;
-  readonly receiver: Receiver;
+  readonly receiver: FakeReceiver;
   /** Those that no scene has taken yet. */
   readonly deadLetters: string[];
 }
@@ -22,7 +30,7 @@ export type Neighbours = Pick<Grounds, 'github' | 'receiver'>;
 export async function startNeighbours(cleanup: Cleanup): Promise<Neighbours> {
   const github = await FakeGithub.start(cleanup);
   github.visitor = github.addUser({ login: GITHUB_VISITOR });
-  return { github, receiver: await Receiver.start(cleanup) };
+  return { github, receiver: await FakeReceiver.start(cleanup) };
 }
 
 export async function install(cleanup: Cleanup, { github }: Neighbours, more: Environment = {}): Promise<Installation> {

@@ -4,8 +4,8 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { TOPICS, type DeadLetter } from '@crowsnest/contracts';
-import { groupBy } from '@crowsnest/flow';
-import { Cleanup, scratchFolder, startMailbox, untilReady } from '@crowsnest/testing';
+import { groupBy } from '@crowsnest/utils';
+import { Cleanup, createTempFolder, startMailbox, waitUntilReady } from '@crowsnest/testing';
 import { operationOf, operationsIn, prepare, shapeOf, type Operation } from './calls';
 import { groundsOf, install, startNeighbours, WEBHOOK_SECRET, type Grounds } from './grounds';
 import { CALLERS, ROUTE_TABLE } from './route-table';
@@ -33,12 +33,12 @@ export async function runSchemathesis({ program, tools, port, seed, args }: Sche
       FENCE_ALLOWS: [...ownServers, `127.0.0.1:${port}`].join(),
     });
     const { api, program: product } = await installation.up();
-    await untilReady(api);
+    await waitUntilReady(api);
 
     const grounds = await groundsOf(api, neighbours);
     const document = (await api.get<{ paths: Record<string, object> }>('/openapi.json')).body;
     const operations = await realCalls(grounds, operationsIn(document));
-    const folder = scratchFolder(cleanup);
+    const folder = createTempFolder(cleanup);
     const [planFile, answersFile] = [join(folder, 'plan.json'), join(folder, 'answers.txt')];
     const plan = { seed, operations, answersFile, smtpUrl, receiverUrl: neighbours.receiver.url };
     writeFileSync(planFile, JSON.stringify({ ...plan, webhookSecret: WEBHOOK_SECRET }));

@@ -5,7 +5,7 @@ const cleanup = new Cleanup();
 let admin, member;
 beforeAll(async () => {
   admin = await new Installation(cleanup).start();
-  member = await admin.newUser('Mona');
+  member = await admin.createUser('Mona');
 });
 afterAll(() => cleanup.run());
 
@@ -70,7 +70,7 @@ describe('tokens', () => {
 
     const { id } = await admin.ticketOf('acme/api');
     expect(await admin.all(`/api/v1/tickets/${id}/history`)).toMatchObject([{ actor: 'Mona' }]);
-    await admin.settle('acme/web');
+    await admin.waitUntilApplied('acme/web');
     expect(await admin.tickets('repo=acme/web')).toEqual([]);
   });
 });

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { MEGABYTE, problemSchema } from '@crowsnest/contracts';
-import { Cleanup, deliver, Installation } from '@crowsnest/testing';
+import { Cleanup, sendGithubWebhook, Installation } from '@crowsnest/testing';
 import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
 
 const cleanup = new Cleanup();
@@ -33,7 +33,7 @@ describe('a batch of events', () => {
     [413, 'limit of 5 MB', good + ' '.repeat(5 * MEGABYTE)],
   ])('gets %i, "%s", and nothing is stored', async (status, detail, body) => {
     expectProblem(await api.report(body), status, detail);
-    await api.settle('refused/api');
+    await api.waitUntilApplied('refused/api');
     expect(await api.tickets('repo=refused/api')).toEqual([]);
   });
 
@@ -66,14 +66,18 @@ describe('a webhook', () => {
   const padded = (bytes) => '{"action":"requested"}'.padEnd(bytes);
 
   it('may have 25 MB and no more', async () => {
-    expect((await deliver(api, installation.webhookSecret, padded(25 * MEGABYTE))).status).toBe(202);
-    expectProblem(await deliver(api, installation.webhookSecret, padded(25 * MEGABYTE + 1)), 413, 'limit of 25 MB');
+    expect((await sendGithubWebhook(api, installation.webhookSecret, padded(25 * MEGABYTE))).status).toBe(202);
+    expectProblem(
+      await sendGithubWebhook(api, installation.webhookSecret, padded(25 * MEGABYTE + 1)),
+      413,
+      'limit of 25 MB',
+    );
   });
 
   it('is refused where it is signed but cannot be read', async () => {
-    expectProblem(await deliver(api, installation.webhookSecret, '{"action":'), 400, 'not valid JSON');
+    expectProblem(await sendGithubWebhook(api, installation.webhookSecret, '{"action":'), 400, 'not valid JSON');
     expectProblem(
-      await deliver(api, installation.webhookSecret, { action: 'completed' }),
+      await sendGithubWebhook(api, installation.webhookSecret, { action: 'completed' }),
       400,
       'repository is required',
     );

@@ -33,7 +33,7 @@ describe('the CLI', () => {
   it('fills in the run inside GitHub Actions', async () => {
     const job = { GITHUB_ACTIONS: 'true', GITHUB_REPOSITORY: 'job/api', GITHUB_RUN_ID: '5', GITHUB_WORKFLOW: 'CI' };
     for (const line of ['report failure', 'report job/api failure']) expect((await crowsnest(line, job)).code).toBe(0);
-    await api.settle('job/api');
+    await api.waitUntilApplied('job/api');
     expect(await api.ticketOf('job/api')).toMatchObject({
       occurrenceCount: 1,
       runUrl: 'https://github.com/job/api/actions/runs/5',
@@ -63,7 +63,7 @@ describe('the CLI', () => {
     const { code } = await crowsnest('report lost/api failure', {
       CROWSNEST_URL: `http://127.0.0.1:${flaky.address().port}`,
     });
-    await api.settle('lost/api');
+    await api.waitUntilApplied('lost/api');
     expect([code, requests, (await api.ticketOf('lost/api')).occurrenceCount]).toEqual([0, 2, 1]);
 
     const CROWSNEST_URL = `http://127.0.0.1:${flaky.address().port}`;

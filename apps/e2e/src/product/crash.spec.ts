@@ -38,7 +38,7 @@ describe('on the embedded engines, under load', () => {
     }
 
     const { api } = await installation.up();
-    await Promise.all(repos.map((repo) => api.settle(repo)));
+    await Promise.all(repos.map((repo) => api.waitUntilApplied(repo)));
     const tickets = await api.tickets();
     const histories = await Promise.all(tickets.map(({ id }) => api.all(`/api/v1/tickets/${id}/history`)));
     const counted = histories.flat().map(({ run }) => run.message);

@@ -38,7 +38,7 @@ describe('the gateway', () => {
   });
 
   it('limits each caller alone', async () => {
-    const greedy = await admin.newUser('greedy');
+    const greedy = await admin.createUser('greedy');
     const answers = await Promise.all(Array.from({ length: 12 }, () => greedy.get('/api/v1/me')));
     const refused = answers.filter(({ status }) => status === 429);
     expect(refused.map(({ headers }) => Number(headers.get('retry-after')) > 0)).toEqual([true, true]);

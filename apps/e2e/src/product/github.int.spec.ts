@@ -1,5 +1,5 @@
 import { createRequire } from 'node:module';
-import { Cleanup, deliver, Installation } from '@crowsnest/testing';
+import { Cleanup, sendGithubWebhook, Installation } from '@crowsnest/testing';
 import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
 
 const definitions = createRequire(import.meta.url)('@octokit/webhooks-examples');
@@ -30,20 +30,20 @@ function failing(example, name, run = {}) {
 describe("GitHub's own examples", () => {
   it('are all answered, and open no ticket as they stand', async () => {
     const receipts = [];
-    for (const example of examples) receipts.push(await deliver(api, SECRET, example));
+    for (const example of examples) receipts.push(await sendGithubWebhook(api, SECRET, example));
     expect(receipts.map(({ status, body }) => [status, body.accepted + body.ignored.length])).toEqual(
       examples.map(() => [202, 1]),
     );
     expect(receipts.filter(({ body }) => body.accepted)).not.toHaveLength(0);
     for (const repo of new Set(examples.map(({ repository }) => repository.full_name))) {
-      await api.settle(repo);
+      await api.waitUntilApplied(repo);
       expect(await api.tickets(`repo=${repo}`)).toEqual([]);
     }
   });
 
   it.each([...examples.keys()])('open a ticket once example %i fails', async (index) => {
     const payload = failing(examples[index], `examples/${index}`);
-    expect((await deliver(api, SECRET, payload)).body).toEqual({ accepted: 1, ignored: [] });
+    expect((await sendGithubWebhook(api, SECRET, payload)).body).toEqual({ accepted: 1, ignored: [] });
     expect(await api.ticketOf(`examples/${index}`)).toMatchObject({
       status: 'open',
       source: 'github-actions',
@@ -54,7 +54,7 @@ describe("GitHub's own examples", () => {
   });
 
   it.each(['ping', 'push'])('of a %s get 202 with a reason', async (event) => {
-    const { status, body } = await deliver(api, SECRET, examplesOf(event)[0], { 'x-github-event': event });
+    const { status, body } = await sendGithubWebhook(api, SECRET, examplesOf(event)[0], { 'x-github-event': event });
     expect([status, body]).toEqual([202, { accepted: 0, ignored: [{ reason: expect.stringContaining(event) }] }]);
   });
 });
@@ -64,8 +64,8 @@ describe('a delivery', () => {
     const payload = failing(examples[1], 'doors/api', { display_title: 'a+b & 100% café' });
     const form = new URLSearchParams({ payload: JSON.stringify(payload) }).toString();
     const answers = [
-      await deliver(api, SECRET, form, { 'content-type': 'application/x-www-form-urlencoded' }),
-      await deliver(api, OLD_SECRET, JSON.stringify(payload, null, 2)),
+      await sendGithubWebhook(api, SECRET, form, { 'content-type': 'application/x-www-form-urlencoded' }),
+      await sendGithubWebhook(api, OLD_SECRET, JSON.stringify(payload, null, 2)),
       await api.report({
         repo: 'Doors/API',
         status: 'failed',
@@ -74,7 +74,7 @@ describe('a delivery', () => {
       }),
     ];
     expect(answers.map(({ body }) => body.accepted)).toEqual([1, 1, 1]);
-    await api.settle('doors/api');
+    await api.waitUntilApplied('doors/api');
     expect(await api.ticketOf('doors/api')).toMatchObject({
       occurrenceCount: 1,
       message: expect.stringContaining('a+b & 100% café'),
@@ -83,19 +83,19 @@ describe('a delivery', () => {
 
   it('counts on the branches of CROWSNEST_BRANCHES only', async () => {
     const accepted = async (head_branch) =>
-      (await deliver(api, SECRET, failing(examples[1], 'branches/api', { head_branch }))).body.accepted;
+      (await sendGithubWebhook(api, SECRET, failing(examples[1], 'branches/api', { head_branch }))).body.accepted;
     expect([await accepted('release/2'), await accepted('feature')]).toEqual([1, 0]);
   });
 
   it('gets 401 with a wrong or missing signature, token or no token', async () => {
     const payload = failing(examples[1], 'forged/api');
     const answers = [
-      await deliver(api, 'guess', payload),
-      await deliver(api, SECRET, payload, { 'x-hub-signature-256': 'sha256=00' }),
+      await sendGithubWebhook(api, 'guess', payload),
+      await sendGithubWebhook(api, SECRET, payload, { 'x-hub-signature-256': 'sha256=00' }),
       await api.post('/webhooks/github', payload, { 'x-github-event': 'workflow_run' }),
     ];
     expect(answers.map(({ status }) => status)).toEqual([401, 401, 401]);
-    await api.settle('forged/api');
+    await api.waitUntilApplied('forged/api');
     expect(await api.tickets('repo=forged/api')).toEqual([]);
   });
 });

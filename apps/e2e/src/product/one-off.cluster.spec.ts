@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { Cleanup, Installation, untilReady } from '@crowsnest/testing';
+import { Cleanup, Installation, waitUntilReady } from '@crowsnest/testing';
 import { afterEach, describe, expect, it } from '@jest/globals';
 
 const cleanup = new Cleanup();
@@ -9,7 +9,7 @@ describe("the compose file's one-off commands", () => {
   it('back up stopped services, and restore them on new engines', async () => {
     const [old, fresh] = [new Installation(cleanup), new Installation(cleanup)];
     const { api, program, ...backends } = await old.serveAll();
-    await untilReady(api);
+    await waitUntilReady(api);
     await api.report({ repo: 'acme/api', status: 'failure' });
     const ticket = await api.discussedTicketOf('acme/api');
     const { body: radar } = await api.post('/api/v1/radars', { name: 'Tools' });

@@ -3,10 +3,10 @@ import {
   Cleanup,
   eventually,
   Installation,
-  Program,
+  TestProcess,
   sendTwiceAndCount,
   testCluster,
-  untilReady,
+  waitUntilReady,
 } from '@crowsnest/testing';
 import { afterEach, describe, expect, it } from '@jest/globals';
 
@@ -52,7 +52,7 @@ describe('each service in its own process', () => {
       `${installation.environment.KAFKA_TOPIC_PREFIX}workflow-events`,
     ];
     const produce = async (options, lines) => {
-      const { code, stderr } = await new Program(
+      const { code, stderr } = await new TestProcess(
         [...consoleProducer, ...target, ...options],
         installation.home,
         {},
@@ -78,7 +78,7 @@ describe('each service in its own process', () => {
     const installation = new Installation(cleanup);
     const { api } = await installation.serveAll();
     const doomed = await installation.serve('tickets');
-    await Promise.all([untilReady(api), untilReady(doomed.api)]);
+    await Promise.all([waitUntilReady(api), waitUntilReady(doomed.api)]);
 
     const counting = sendTwiceAndCount([api]);
     await eventually(async () => expect(await api.tickets()).not.toHaveLength(0));
@@ -89,7 +89,7 @@ describe('each service in its own process', () => {
   it('answers only the gateway, works while another is down, and exits 0 when told to stop', async () => {
     const installation = new Installation(cleanup);
     const { api, program, ingest, tickets } = await installation.serveAll();
-    await untilReady(api);
+    await waitUntilReady(api);
     expect((await tickets.api.get('/api/v1/tickets')).status).toBe(401);
 
     expect((await tickets.program.stop('SIGTERM')).code).toBe(0);
@@ -122,7 +122,7 @@ describe('each service in its own process', () => {
       link.state = 'up';
       await eventually(async () => expect((await report()).status).toBe(202));
       expect((await api.ticketOf('acme/api', index + 1)).occurrenceCount).toBe(index + 1);
-      await untilReady(api);
+      await waitUntilReady(api);
     }
     expect(await api.all('/api/v1/dead-letters')).toEqual([]);
   });

@@ -1,5 +1,5 @@
 import { accountEventSchema, TOPICS } from '@crowsnest/contracts';
-import { pause, UnavailableError } from '@crowsnest/flow';
+import { sleep, UnavailableError } from '@crowsnest/utils';
 import { gatewayService } from '@crowsnest/gateway';
 import { ingestService } from '@crowsnest/ingest';
 import { startService } from '@crowsnest/platform';
@@ -12,7 +12,7 @@ import {
   openTestHost,
   recordTopic,
   sendTwiceAndCount,
-  valuesOf,
+  parseRecords,
 } from '@crowsnest/testing';
 import { ticketsService } from '@crowsnest/tickets';
 import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
@@ -34,16 +34,16 @@ afterAll(() => cleanup.run());
 describe('two gateways', () => {
   it('refuse a token that one has revoked, and announce it without its secret', async () => {
     const published = recordTopic(host.bus, TOPICS.accountEvents, cleanup);
-    const member = await first.newUser('mona');
+    const member = await first.createUser('mona');
     const [{ id }] = await member.all('/api/v1/tokens');
     expect((await second.as(member.token).get('/api/v1/me')).status).toBe(200);
 
     await first.send('DELETE', `/api/v1/tokens/${id}`);
-    await pause(5_000);
+    await sleep(5_000);
     expect((await second.as(member.token).get('/api/v1/me')).status).toBe(401);
 
     await eventually(() => {
-      const events = valuesOf(published)
+      const events = parseRecords(published)
         .map((event) => accountEventSchema.parse(event))
         .filter(({ data }) => data.user.login === 'mona');
       expect([...new Set(events.map(({ subjectsequence, type }) => `${subjectsequence} ${type}`))]).toEqual([
@@ -85,7 +85,7 @@ describe("the tickets' stream", () => {
   });
 
   it('ends for a token that is revoked', async () => {
-    const member = await first.newUser('listener');
+    const member = await first.createUser('listener');
     const heard = await listenTo(second.as(member.token));
     await first.send('DELETE', `/api/v1/tokens/${(await member.all('/api/v1/tokens'))[0].id}`);
     await eventually(() => expect(heard.hasEnded).toBe(true));
@@ -176,7 +176,7 @@ describe('the topic for producers', () => {
     await eventually(() => expect(isLost).toBe(false));
     await publish('{"repo":"again/api","status":"failure","message":"last"}');
     await eventually(async () => expect((await first.ticketOf('again/api')).message).toBe('last'));
-    await first.settle('again/api');
+    await first.waitUntilApplied('again/api');
     expect((await first.ticketOf('again/api')).occurrenceCount).toBe(2);
   });
 });

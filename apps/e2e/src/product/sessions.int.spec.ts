@@ -1,11 +1,11 @@
 import { Cleanup, eventually } from '@crowsnest/testing';
 import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
-import { Ensemble, PUBLIC_URL } from '../together/ensemble';
+import { AllServicesFixture, PUBLIC_URL } from '../together/all-services-fixture';
 
 const cleanup = new Cleanup();
 let ensemble, admin, anyone;
 beforeAll(async () => {
-  ensemble = await Ensemble.open(cleanup, []);
+  ensemble = await AllServicesFixture.open(cleanup, []);
   [admin, anyone] = [ensemble.api, ensemble.api.as(undefined)];
 });
 afterAll(() => cleanup.run());
@@ -57,7 +57,7 @@ describe('a session', () => {
 
 describe('a sign-in link', () => {
   it('works once, even in a race', async () => {
-    const code = await newCode(await admin.newUser('mona'));
+    const code = await newCode(await admin.createUser('mona'));
     const tries = await Promise.all([1, 2, 3, 4].map(() => signIn({ code })));
     expect((await Promise.all(tries.map(({ me }) => me()))).filter(Boolean)).toEqual([
       { login: 'mona', role: 'member' },

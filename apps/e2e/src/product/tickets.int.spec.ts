@@ -59,7 +59,7 @@ describe('a ticket', () => {
     await api.report(
       ['green/api', 'green/web'].map((repo) => ({ repo, status: 'success', workflowName: 'CI', runNumber: 2 })),
     );
-    await Promise.all([api.settle('green/api'), api.settle('green/web')]);
+    await Promise.all([api.waitUntilApplied('green/api'), api.waitUntilApplied('green/web')]);
     expect(await api.tickets('owner=green')).toEqual([
       {
         ...before,
@@ -128,7 +128,7 @@ describe('a report with no run id', () => {
     ['once for its place under an Idempotency-Key', 'key/api', {}, { 'idempotency-key': 'k' }, 2],
   ])('counts %s', async (_, repo, fields, headers, count) => {
     for (let sent = 0; sent < 2; sent++) await api.report([event(repo, fields), event(repo, fields)], headers);
-    await api.settle(repo);
+    await api.waitUntilApplied(repo);
     expect((await api.ticketOf(repo)).occurrenceCount).toBe(count);
   });
 });

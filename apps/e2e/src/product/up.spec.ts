@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { existsSync, readdirSync, readFileSync, readlinkSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { join } from 'node:path';
-import { Cleanup, eventually, Installation, Program, scratchFolder } from '@crowsnest/testing';
+import { Cleanup, eventually, Installation, TestProcess, createTempFolder } from '@crowsnest/testing';
 import { afterEach, describe, expect, it } from '@jest/globals';
 
 const cleanup = new Cleanup();
@@ -22,7 +22,7 @@ function listeningPorts(pid) {
 
 describe('crowsnest up', () => {
   it('says where everything is, prints a command that runs, and keeps its data over Ctrl-C', async () => {
-    const folder = join(scratchFolder(cleanup), "Mona's data");
+    const folder = join(createTempFolder(cleanup), "Mona's data");
     const installation = new Installation(cleanup, { ...unset, CROWSNEST_DATA_DIR: folder });
     const { program, api } = await installation.up();
     const command = await eventually(() => /^ +(node .*)$/m.exec(program.stdout)[1]);
@@ -35,7 +35,7 @@ describe('crowsnest up', () => {
       expect(program.stdout).toContain(place);
     }
 
-    expect(await new Program(['sh', '-c', command], scratchFolder(cleanup)).finished).toMatchObject({ code: 0 });
+    expect(await new TestProcess(['sh', '-c', command], createTempFolder(cleanup)).finished).toMatchObject({ code: 0 });
     const ticket = await api.as(token).ticketOf('acme/api');
     const { code, stdout, stderr } = await program.stop('SIGINT');
     expect([code, stderr, stdout.includes(token)]).toEqual([0, '', false]);
@@ -45,7 +45,7 @@ describe('crowsnest up', () => {
 
   (process.platform === 'linux' ? it : it.skip)('listens on one port', async () => {
     const { program, api } = await new Installation(cleanup).up();
-    await api.settle('acme/api');
+    await api.waitUntilApplied('acme/api');
     expect(listeningPorts(program.pid)).toEqual([Number(new URL(api.url).port)]);
   });
 

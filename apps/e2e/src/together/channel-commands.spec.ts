@@ -1,4 +1,4 @@
-import { Cleanup, eventually, Installation, Receiver, startMailbox } from '@crowsnest/testing';
+import { Cleanup, eventually, Installation, FakeReceiver, startMailbox } from '@crowsnest/testing';
 import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
 
 const cleanup = new Cleanup();
@@ -13,7 +13,7 @@ afterAll(() => cleanup.run());
 
 describe('crowsnest channel', () => {
   it('adds, logs, sends again and removes, while the server logs no URL or secret', async () => {
-    const receiver = await Receiver.start(cleanup);
+    const receiver = await FakeReceiver.start(cleanup);
     receiver.reply = () => ({ status: 500, body: 'a private remark' });
     const { secret } = JSON.parse((await channel('add', 'webhook', receiver.url, '--name', 'Hook', '--json')).stdout);
     await server.api.report({ repo: 'acme/api', status: 'failure' });

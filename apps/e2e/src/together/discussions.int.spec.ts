@@ -2,24 +2,26 @@ import { TOPICS } from '@crowsnest/contracts';
 import {
   Cleanup,
   eventually,
-  newPerson,
-  newRepo,
-  octokitOf,
+  createTestUser,
+  createRepo,
+  createOctokit,
   recordTopic,
   statusOf,
   uniqueName,
-  valuesOf,
+  parseRecords,
 } from '@crowsnest/testing';
 import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
 import fc from 'fast-check';
-import { Ensemble } from './ensemble';
+import { AllServicesFixture } from './all-services-fixture';
 
 const cleanup = new Cleanup();
 const INCIDENTS = { owner: 'crowsnest', repo: 'incidents' };
 let ensemble, api, mona, hubot, ticketEvents, contentEvents;
 beforeAll(async () => {
-  ({ api } = ensemble = await Ensemble.open(cleanup, ['ingest', 'tickets', 'content'], { CROWSNEST_PUBLIC_URL: '' }));
-  [mona, hubot] = [await newPerson(api), await newPerson(api)];
+  ({ api } = ensemble = await AllServicesFixture.open(cleanup, ['ingest', 'tickets', 'content'], {
+    CROWSNEST_PUBLIC_URL: '',
+  }));
+  [mona, hubot] = [await createTestUser(api), await createTestUser(api)];
   [ticketEvents, contentEvents] = [TOPICS.ticketEvents, TOPICS.contentEvents].map((topic) =>
     recordTopic(ensemble.host.bus, topic, cleanup),
   );
@@ -90,8 +92,8 @@ describe("a ticket's discussion", () => {
   it('takes no assignee whom the ticket would refuse', async () => {
     const { edit } = await incident();
     const [producer, deleted] = [uniqueName('ci'), uniqueName('gone')];
-    await api.newUser(producer, 'producer');
-    await (await api.newUser(deleted)).get('/api/v3/user');
+    await api.createUser(producer, 'producer');
+    await (await api.createUser(deleted)).get('/api/v3/user');
     await api.send('DELETE', `/api/v1/users/${deleted}`);
     for (const login of [producer, deleted])
       await expect(edit({ assignees: [login] })).rejects.toMatchObject({ status: 422 });
@@ -104,14 +106,14 @@ describe("a ticket's discussion", () => {
     await api.report({ repo, status: 'failure' });
     await become('open', null);
     // As if tickets had been down, and read the failure first.
-    const closing = valuesOf(contentEvents).find(
+    const closing = parseRecords(contentEvents).find(
       ({ data }) => data.discussion?.ticketId === id && data.discussion.request,
     );
     const subjectsequence = closing.subjectsequence + 1;
     const value = Buffer.from(JSON.stringify({ ...closing, subjectsequence }));
     await ensemble.host.bus.publish(TOPICS.contentEvents, [{ key: closing.subject, value }]);
     const answer = await eventually(() => {
-      const found = valuesOf(ticketEvents).find(
+      const found = parseRecords(ticketEvents).find(
         ({ subject, data }) => subject === id && data.change.answers === subjectsequence,
       );
       expect(found).toBeDefined();
@@ -136,7 +138,7 @@ describe("a ticket's discussion", () => {
 
   it('can be neither deleted nor renamed, like its repository, even by an admin', async () => {
     const { issue } = await incident();
-    const admin = octokitOf(api);
+    const admin = createOctokit(api);
     const attempts = [
       admin.repos.delete(INCIDENTS),
       admin.repos.update({ ...INCIDENTS, name: 'other' }),
@@ -149,7 +151,7 @@ describe("a ticket's discussion", () => {
     expect(await Promise.all(attempts.map(statusOf))).toEqual(attempts.map(() => 403));
     const misuses = [
       mona.issues.update({ ...issue, assignees: ['crowsnest'] }),
-      mona.repos.transfer({ ...(await newRepo(mona)), new_owner: 'crowsnest' }),
+      mona.repos.transfer({ ...(await createRepo(mona)), new_owner: 'crowsnest' }),
     ];
     expect(await Promise.all(misuses.map(statusOf))).toEqual([422, 422]);
     expect((await mona.issues.addLabels({ ...issue, labels: ['flaky'] })).status).toBe(200);
@@ -170,7 +172,7 @@ describe("a ticket's discussion", () => {
       key: id,
       value: Buffer.from(
         JSON.stringify({
-          ...valuesOf(about(ticketEvents))[0],
+          ...parseRecords(about(ticketEvents))[0],
           type: 'crowsnest.ticket.teleported.v1',
           subjectsequence: 99,
           data: {},
@@ -202,10 +204,10 @@ describe("a ticket's discussion", () => {
         fails && api.report({ repo, status: 'failure' }),
       ]);
     }
-    await api.settle(repo);
+    await api.waitUntilApplied(repo);
     const distinct = (records) => [
       ...new Map(
-        valuesOf(records.filter(({ value }) => value.includes(id))).map((event) => [event.id, event.data]),
+        parseRecords(records.filter(({ value }) => value.includes(id))).map((event) => [event.id, event.data]),
       ).values(),
     ];
     await eventually(async () => {

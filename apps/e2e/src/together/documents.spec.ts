@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { asyncApiDocument, openApiDocument, TOPICS } from '@crowsnest/contracts';
-import { breaksBetween } from '@crowsnest/testing';
+import { findBreakingChanges } from '@crowsnest/testing';
 import { describe, expect, it } from '@jest/globals';
 import { Ajv } from 'ajv';
 
@@ -10,7 +10,7 @@ const current = { openapi: () => plain(openApiDocument('1')), asyncapi: () => pl
 
 describe('the committed documents', () => {
   it.each(['openapi', 'asyncapi'])('%s is not broken by the contracts', (name) => {
-    expect(breaksBetween(JSON.parse(readFileSync(`docs/${name}.json`, 'utf8')), current[name]())).toEqual([]);
+    expect(findBreakingChanges(JSON.parse(readFileSync(`docs/${name}.json`, 'utf8')), current[name]())).toEqual([]);
   });
 });
 
@@ -40,7 +40,7 @@ describe('a change', () => {
   const breaksOf = (name, change) => {
     const after = current[name]();
     change(after);
-    return breaksBetween(current[name](), after);
+    return findBreakingChanges(current[name](), after);
   };
 
   it.each([

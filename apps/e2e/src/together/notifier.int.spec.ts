@@ -2,17 +2,17 @@ import { TOPICS } from '@crowsnest/contracts';
 import { Poller } from '@crowsnest/ingest';
 import { Dispatcher, notifierService, Reminders } from '@crowsnest/notifier';
 import { startService } from '@crowsnest/platform';
-import { Cleanup, eventually, Receiver, recordTopic, startMailbox, uniqueName } from '@crowsnest/testing';
+import { Cleanup, eventually, FakeReceiver, recordTopic, startMailbox, uniqueName } from '@crowsnest/testing';
 import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, it } from '@jest/globals';
 import { Webhook } from 'standardwebhooks';
-import { Ensemble, PUBLIC_URL } from './ensemble';
+import { AllServicesFixture, PUBLIC_URL } from './all-services-fixture';
 
 const cleanup = new Cleanup();
 const FOREVER = new AbortController().signal;
 let ensemble, mailbox, owner;
 beforeAll(async () => {
   mailbox = await startMailbox(cleanup);
-  ensemble = await Ensemble.open(cleanup, ['ingest', 'tickets', 'notifier'], {
+  ensemble = await AllServicesFixture.open(cleanup, ['ingest', 'tickets', 'notifier'], {
     CROWSNEST_SMTP_URL: `smtp://127.0.0.1:${mailbox.port}`,
   });
 });
@@ -30,7 +30,7 @@ async function add(fields) {
   return { ...body, path, log: async () => (await ensemble.api.all(`${path}/deliveries`)).reverse() };
 }
 async function channel(kind = 'webhook', fields) {
-  const receiver = await Receiver.start(cleanup, kind);
+  const receiver = await FakeReceiver.start(cleanup, kind);
   const heard = () => receiver.messages.map(({ json: { data } }) => `${data.repo?.split('/')[1]} ${data.event}`);
   return {
     receiver,
@@ -136,7 +136,7 @@ describe('a channel', () => {
       message: workflowName,
     });
     await report(fails('api', of('Build')), fails('api', of('Lint')), passes('api', of('Lint')));
-    await ensemble.api.settle(`${owner}/api`);
+    await ensemble.api.waitUntilApplied(`${owner}/api`);
     for (const status of ['done', 'open']) await patch('api', { status });
     await hears('api broke', 'api broke');
     expect(receiver.messages[1].json.data.text.split('\n\n').slice(0, 3)).toEqual([
@@ -310,7 +310,7 @@ describe('a delivery', () => {
   });
 
   it('follows no redirect, and stops at a 410 until the channel is turned on', async () => {
-    const [moved, target] = [await channel(), await Receiver.start(cleanup)];
+    const [moved, target] = [await channel(), await FakeReceiver.start(cleanup)];
     moved.receiver.reply = () => ({ status: 307, headers: { location: target.url } });
     expect((await ensemble.api.post(`${moved.path}/test`)).body).toMatchObject({
       status: 'failed',

@@ -1,17 +1,18 @@
 import { Syncer } from '@crowsnest/momentum';
-import { Cleanup, eventually, newPerson, newRepo, Receiver } from '@crowsnest/testing';
+import { Cleanup, eventually, createTestUser, createRepo, FakeReceiver } from '@crowsnest/testing';
 import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
-import { Ensemble } from './ensemble';
+import { AllServicesFixture } from './all-services-fixture';
 
 const cleanup = new Cleanup();
 let ensemble, api, github;
 beforeAll(
-  async () => void ({ api, github } = ensemble = await Ensemble.open(cleanup, undefined, { CROWSNEST_PUBLIC_URL: '' })),
+  async () =>
+    void ({ api, github } = ensemble = await AllServicesFixture.open(cleanup, undefined, { CROWSNEST_PUBLIC_URL: '' })),
 );
 afterAll(() => cleanup.run());
 
 async function watcher(fields) {
-  const person = await newPerson(api);
+  const person = await createTestUser(api);
   const radar = `/api/v1/radars/${(await person.api.post('/api/v1/radars', { name: 'Mine', ...fields })).body.id}`;
   return {
     person,
@@ -24,7 +25,7 @@ async function watcher(fields) {
 describe('a hosted repository on a radar', () => {
   it('has its stars and issues from events, with no call to GitHub', async () => {
     const { person, track, entries } = await watcher();
-    const repo = await newRepo(person);
+    const repo = await createRepo(person);
     await person.activity.starRepoForAuthenticatedUser(repo);
     for (const title of ['a', 'b', 'c']) await person.issues.create({ ...repo, title });
     await person.issues.update({ ...repo, issue_number: 1, state: 'closed' });
@@ -34,7 +35,7 @@ describe('a hosted repository on a radar', () => {
       expect((await track(html_url)).body).toMatchObject({ githubRepoId: id, isHosted: true, syncState: 'synced' }),
     );
 
-    await (await newPerson(api)).activity.starRepoForAuthenticatedUser(repo);
+    await (await createTestUser(api)).activity.starRepoForAuthenticatedUser(repo);
     for (const [issue_number, state] of [
       [2, 'closed'],
       [3, 'closed'],
@@ -58,7 +59,7 @@ describe('a hosted repository on a radar', () => {
 
   it.each(['turns private', 'is deleted'])('leaves it when it %s, for admins too', async (change) => {
     const { person, track, entries } = await watcher();
-    const repo = await newRepo(person);
+    const repo = await createRepo(person);
     const name = `${repo.owner}/${repo.repo}`;
     const { githubRepoId } = await eventually(async () => {
       const { status, body } = await track(name);
@@ -79,7 +80,7 @@ describe('a hosted repository on a radar', () => {
 describe("a radar's channels", () => {
   it('hear of its releases and signals, as they have chosen, and others do not', async () => {
     const channel = async (name, events) => {
-      const receiver = await Receiver.start(cleanup);
+      const receiver = await FakeReceiver.start(cleanup);
       await api.post('/api/v1/channels', { kind: 'webhook', name, url: receiver.url, events });
       return () => receiver.messages.map(({ json }) => json.data.text.split('\n')[0]).sort();
     };

@@ -3,27 +3,27 @@ import {
   Cleanup,
   eventually,
   Installation,
-  newPerson,
-  newRepo,
-  octokitOf,
-  Receiver,
+  createTestUser,
+  createRepo,
+  createOctokit,
+  FakeReceiver,
   recordTopic,
   uniqueName,
-  valuesOf,
+  parseRecords,
 } from '@crowsnest/testing';
 import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
 import { Webhook } from 'standardwebhooks';
-import { Ensemble } from './ensemble';
+import { AllServicesFixture } from './all-services-fixture';
 
 const cleanup = new Cleanup();
 afterAll(() => cleanup.run());
 
 /** `around` wraps each of the story's two acts. `admin` gives the gateway as it then is. */
 async function tellStory(admin, around = (act) => act()) {
-  const receiver = await Receiver.start(cleanup);
-  const mona = await newPerson(admin());
+  const receiver = await FakeReceiver.start(cleanup);
+  const mona = await createTestUser(admin());
   const asMona = () => admin().as(mona.api.token);
-  const { owner, repo: name } = await newRepo(mona);
+  const { owner, repo: name } = await createRepo(mona);
   const repo = `${owner}/${name}`;
   const { secret } = (await admin().post('/api/v1/channels', { kind: 'webhook', url: receiver.url, repos: [repo] }))
     .body;
@@ -62,19 +62,19 @@ async function tellStory(admin, around = (act) => act()) {
     return found;
   });
   const issue = { owner: 'crowsnest', repo: 'incidents', issue_number: ticket.discussion.number };
-  expect((await octokitOf(asMona()).issues.get(issue)).data).toMatchObject({
+  expect((await createOctokit(asMona()).issues.get(issue)).data).toMatchObject({
     state: 'open',
     title: ticket.title,
     comments: 1,
   });
 
-  await around(() => octokitOf(asMona()).issues.update({ ...issue, state: 'closed' }), 'content');
+  await around(() => createOctokit(asMona()).issues.update({ ...issue, state: 'closed' }), 'content');
   await eventually(async () => {
     expect(await admin().ticketOf(repo)).toMatchObject({ status: 'done', episode: { resolvedBy: mona.login } });
     expect(await asMona().all(radar)).toMatchObject([{ ci: { status: 'green' } }]);
     expect(heard().map(({ type }) => type)).toEqual(['crowsnest.broke', 'crowsnest.fixed']);
   });
-  expect((await octokitOf(asMona()).issues.get(issue)).data).toMatchObject({
+  expect((await createOctokit(asMona()).issues.get(issue)).data).toMatchObject({
     state: 'closed',
     comments: 1,
     closed_by: { login: mona.login },
@@ -92,7 +92,7 @@ describe('a failure, its ticket, its issue, its messages and its radar', () => {
 
   describe('with a consumer stopped in the middle', () => {
     let ensemble;
-    beforeAll(async () => void (ensemble = await Ensemble.open(cleanup)));
+    beforeAll(async () => void (ensemble = await AllServicesFixture.open(cleanup)));
 
     it.each(['tickets', 'content', 'momentum', 'notifier'])('catch up once %s is back', async (name) => {
       await tellStory(
@@ -126,7 +126,7 @@ describe('a failure, its ticket, its issue, its messages and its radar', () => {
         issue_number: discussion.number,
       }));
       await ensemble.stop('tickets');
-      for (const issue of issues) await octokitOf(ensemble.api).issues.update({ ...issue, state: 'closed' });
+      for (const issue of issues) await createOctokit(ensemble.api).issues.update({ ...issue, state: 'closed' });
       const closedBy = Date.now();
       await eventually(() => expect(Date.now()).toBeGreaterThan(closedBy));
       // The first failure is there when tickets starts. The second is heard after the closing.
@@ -134,7 +134,7 @@ describe('a failure, its ticket, its issue, its messages and its radar', () => {
       const finishedAt = new Date().toISOString();
       await ensemble.start('tickets');
       await eventually(() => {
-        const answered = valuesOf(answers)
+        const answered = parseRecords(answers)
           .filter(({ data }) => data.change.answers)
           .map(({ subject }) => subject);
         expect(answered).toEqual(expect.arrayContaining(tickets.map(({ id }) => id)));
@@ -143,7 +143,7 @@ describe('a failure, its ticket, its issue, its messages and its radar', () => {
       for (const [index, repo] of repos.entries()) {
         expect(await ensemble.api.ticketOf(repo, 2)).toMatchObject({ status: 'open', redWorkflowCount: 1 });
         await eventually(async () =>
-          expect((await octokitOf(ensemble.api).issues.get(issues[index])).data.state).toBe('open'),
+          expect((await createOctokit(ensemble.api).issues.get(issues[index])).data.state).toBe('open'),
         );
       }
     });

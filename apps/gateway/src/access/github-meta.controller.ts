@@ -1,4 +1,4 @@
-import { Refusal, ROUTES } from '@crowsnest/contracts';
+import { ApiError, ROUTES } from '@crowsnest/contracts';
 import { Serves } from '@crowsnest/platform';
 import { Controller, Res } from '@nestjs/common';
 import type { FastifyReply } from 'fastify';
@@ -14,7 +14,7 @@ export class GithubMetaController {
   /** Repeats what the headers of this very answer say. */
   @Serves(ROUTES['rate-limit/get'])
   rateLimit(@Res({ passthrough: true }) reply: FastifyReply): object {
-    if (!reply.hasHeader('x-ratelimit-limit')) throw new Refusal('not-found', 'Rate limiting is not enabled.');
+    if (!reply.hasHeader('x-ratelimit-limit')) throw new ApiError('not-found', 'Rate limiting is not enabled.');
     const figure = (name: string): [string, number] => [name, Number(reply.getHeader(`x-ratelimit-${name}`))];
     const rate = Object.fromEntries(['limit', 'remaining', 'used', 'reset'].map(figure));
     // GitHub's schema requires `search`, and every request draws on the one budget.

@@ -1,4 +1,4 @@
-import { Refusal } from '@crowsnest/contracts';
+import { ApiError } from '@crowsnest/contracts';
 import { ServiceContext } from '@crowsnest/platform';
 import { Injectable } from '@nestjs/common';
 import type { FastifyReply } from 'fastify';
@@ -31,6 +31,6 @@ export class RateLimits {
     });
     if (usage.consumedPoints <= points || cost === 0) return;
     void reply.header('retry-after', Math.max(1, Math.ceil(usage.msBeforeNext / 1000)));
-    throw new Refusal('rate-limited', `API rate limit exceeded: ${points} requests a minute (CROWSNEST_RATE_LIMIT).`);
+    throw new ApiError('rate-limited', `API rate limit exceeded: ${points} requests a minute (CROWSNEST_RATE_LIMIT).`);
   }
 }

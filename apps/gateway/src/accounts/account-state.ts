@@ -1,5 +1,5 @@
 import { LIMITS, type User } from '@crowsnest/contracts';
-import { DAY_MS } from '@crowsnest/flow';
+import { DAY_MS } from '@crowsnest/utils';
 
 /** Past its 30 days an account is gone, even before its data has been removed. */
 export function stateOf({ deletedAt }: User, now: Date): 'active' | 'deleted' | 'gone' {

@@ -1,5 +1,5 @@
 import {
-  Cursors,
+  CursorCodec,
   numberedEvent,
   type AccountEvent,
   type GithubProfile,
@@ -10,9 +10,9 @@ import {
   type TokenQuery,
   type User,
 } from '@crowsnest/contracts';
-import { deleteOf, Outbox, putOf, readOne, sortKeySchema, toWrite, type Write } from '@crowsnest/dynamo';
+import { buildDelete, Outbox, buildPut, getItem, sortKeySchema, toWrite, type Write } from '@crowsnest/dynamo';
 import { AccountEntities, accountKeys } from '@crowsnest/entities';
-import { LOST_RACE, retryLostRaces } from '@crowsnest/flow';
+import { VERSION_CONFLICT, retryOnConflict } from '@crowsnest/utils';
 import { Injectable } from '@nestjs/common';
 import type { FormattedItem } from 'dynamodb-toolbox/entity';
 import { DeleteTransaction } from 'dynamodb-toolbox/entity/actions/transactDelete';
@@ -29,8 +29,8 @@ export interface StoredToken {
   readonly secretHash: string;
 }
 
-const userCursors = new Cursors('users', sortKeySchema);
-const tokenCursors = new Cursors('tokens', sortKeySchema);
+const userCursors = new CursorCodec('users', sortKeySchema);
+const tokenCursors = new CursorCodec('tokens', sortKeySchema);
 
 /** Each write returns false if the account has changed since it was read. */
 @Injectable()
@@ -41,18 +41,18 @@ export class AccountsStore {
   ) {}
 
   async getAccount(login: string): Promise<Account | undefined> {
-    const item = await readOne(this.entities.user, accountKeys.user({ login }));
+    const item = await getItem(this.entities.user, accountKeys.user({ login }));
     // An organization, and a purged user's name, have no role.
     return item?.role && { user: toUser(item), version: item.version };
   }
 
   async getAccountOf({ id: githubId }: GithubProfile): Promise<Account | undefined> {
-    const link = await readOne(this.entities.githubLink, accountKeys.githubLink({ githubId }));
+    const link = await getItem(this.entities.githubLink, accountKeys.githubLink({ githubId }));
     return link && this.getAccount(link.login);
   }
 
   async isNameTaken(login: string): Promise<boolean> {
-    return (await readOne(this.entities.formerName, accountKeys.user({ login }))) !== undefined;
+    return (await getItem(this.entities.formerName, accountKeys.user({ login }))) !== undefined;
   }
 
   async *deletedAccounts(): AsyncGenerator<Account> {
@@ -65,12 +65,12 @@ export class AccountsStore {
   }
 
   async getToken(id: string): Promise<StoredToken | undefined> {
-    const item = await readOne(this.entities.token, accountKeys.token({ id }));
+    const item = await getItem(this.entities.token, accountKeys.token({ id }));
     return item && { token: toToken(item), secretHash: item.secretHash };
   }
 
   async listUsers({ limit, cursor }: PageQuery): Promise<Page<User>> {
-    const after = userCursors.read(cursor);
+    const after = userCursors.decode(cursor);
     const command = this.entities.table
       .build(QueryCommand)
       .entities(this.entities.user)
@@ -84,7 +84,7 @@ export class AccountsStore {
 
   async listTokens({ login, limit, cursor }: TokenQuery): Promise<Page<Token>> {
     const prefix = login ? accountKeys.tokenListingsOf(login) : undefined;
-    const after = tokenCursors.read(cursor, (position) => position.startsWith(prefix ?? ''));
+    const after = tokenCursors.decode(cursor, (position) => position.startsWith(prefix ?? ''));
     const partition = accountKeys.tokenListings;
     const { Items = [], LastEvaluatedKey } = await this.entities.table
       .build(QueryCommand)
@@ -102,7 +102,7 @@ export class AccountsStore {
 
   addUser(user: User, actor: string | null): Promise<boolean> {
     const link = user.github
-      ? [putOf(this.entities.githubLink, { githubId: user.github.id, login: user.login, version: 1 }, 0)]
+      ? [buildPut(this.entities.githubLink, { githubId: user.github.id, login: user.login, version: 1 }, 0)]
       : [];
     return this.commit({ user, version: 0 }, link, 'crowsnest.user.created.v1', { actor });
   }
@@ -113,13 +113,13 @@ export class AccountsStore {
 
   /** Removes a deleted user's tokens and profile. The name stays taken. Safe to repeat, and to race. */
   async purge(login: string): Promise<void> {
-    await retryLostRaces(async () => {
+    await retryOnConflict(async () => {
       let account = await this.getAccount(login);
       for (;;) {
         if (!account?.user.deletedAt) return;
         const [token] = (await this.listTokens({ login, limit: 1 })).items;
         if (!token) break;
-        if (!(await this.removeToken(account, token, null))) return LOST_RACE;
+        if (!(await this.removeToken(account, token, null))) return VERSION_CONFLICT;
         account = await this.getAccount(login);
       }
       const {
@@ -127,29 +127,32 @@ export class AccountsStore {
         version,
       } = account;
       const writes = [
-        putOf(this.entities.formerName, { login: user.login, version: version + 1 }, version),
-        ...(github ? [deleteOf(this.entities.githubLink, accountKeys.githubLink({ githubId: github.id }))] : []),
+        buildPut(this.entities.formerName, { login: user.login, version: version + 1 }, version),
+        ...(github ? [buildDelete(this.entities.githubLink, accountKeys.githubLink({ githubId: github.id }))] : []),
       ];
       const event = eventOf(user, version + 1, 'crowsnest.user.purged.v1', { actor: null });
-      return (await this.outbox.commit(this.outbox.change(writes, [event]))) ? undefined : LOST_RACE;
+      return (await this.outbox.commit(this.outbox.prepare(writes, [event]))) ? undefined : VERSION_CONFLICT;
     });
   }
 
   addOrganization(organization: Organization, owner: User, actor: string | null): Promise<boolean> {
     const { id, login, createdAt } = organization;
-    const put = putOf(this.entities.organization, { id, login, createdAt, version: 1 }, 0);
+    const put = buildPut(this.entities.organization, { id, login, createdAt, version: 1 }, 0);
     const event: AccountEvent = numberedEvent('gateway', 1, {
       type: 'crowsnest.organization.created.v1',
       time: createdAt,
       subject: id,
       data: { organization, user: owner, actor },
     });
-    return this.outbox.commit(this.outbox.change([put], [event]));
+    return this.outbox.commit(this.outbox.prepare([put], [event]));
   }
 
   addToken(account: Account, { token, secretHash }: StoredToken, actor: string): Promise<boolean> {
     const listing = { ...token, repos: token.repos ?? undefined };
-    const writes = [putOf(this.entities.token, { ...listing, secretHash }), putOf(this.entities.tokenListing, listing)];
+    const writes = [
+      buildPut(this.entities.token, { ...listing, secretHash }),
+      buildPut(this.entities.tokenListing, listing),
+    ];
     return this.commit(account, writes, 'crowsnest.token.created.v1', { token, actor });
   }
 
@@ -169,8 +172,8 @@ export class AccountsStore {
     facts: Omit<AccountEvent['data'], 'user'>,
   ): Promise<boolean> {
     const next = version + 1;
-    const putUser = putOf(this.entities.user, { ...user, version: next }, version);
-    return this.outbox.commit(this.outbox.change([putUser, ...writes], [eventOf(user, next, type, facts)]));
+    const putUser = buildPut(this.entities.user, { ...user, version: next }, version);
+    return this.outbox.commit(this.outbox.prepare([putUser, ...writes], [eventOf(user, next, type, facts)]));
   }
 }
 

@@ -1,6 +1,6 @@
-import { loginSchema, Refusal, type Caller, type User } from '@crowsnest/contracts';
-import { HOUR_MS, LOST_RACE, retryLostRaces } from '@crowsnest/flow';
-import { Chore, ServiceContext } from '@crowsnest/platform';
+import { loginSchema, ApiError, type Caller, type User } from '@crowsnest/contracts';
+import { HOUR_MS, VERSION_CONFLICT, retryOnConflict } from '@crowsnest/utils';
+import { BackgroundJob, ServiceContext } from '@crowsnest/platform';
 import { Injectable } from '@nestjs/common';
 import { Authenticator } from '../access/authenticator';
 import { stateOf } from './account-state';
@@ -11,7 +11,7 @@ const PURGE_EVERY_MS = HOUR_MS;
 
 /** Deletes and recovers accounts, and as a chore purges those whose 30 days have passed. */
 @Injectable()
-export class DeletionService extends Chore {
+export class DeletionService extends BackgroundJob {
   constructor(
     private readonly context: ServiceContext,
     private readonly store: AccountsStore,
@@ -26,7 +26,7 @@ export class DeletionService extends Chore {
       login,
       ({ user }) => {
         if (user.login === ADMIN_LOGIN)
-          throw new Refusal(
+          throw new ApiError(
             'last-admin',
             'The user admin cannot be deleted: it is the last admin that is sure to be there.',
           );
@@ -49,15 +49,15 @@ export class DeletionService extends Chore {
   }
 
   private async change(login: string, decide: (account: Account) => User | undefined, actor: string): Promise<User> {
-    const user = await retryLostRaces(async () => {
+    const user = await retryOnConflict(async () => {
       const account = loginSchema.safeParse(login).success ? await this.store.getAccount(login) : undefined;
       if (!account || stateOf(account.user, this.context.now()) === 'gone') {
-        throw new Refusal('not-found', 'There is no such user, or they were deleted over 30 days ago.');
+        throw new ApiError('not-found', 'There is no such user, or they were deleted over 30 days ago.');
       }
       const after = decide(account);
       if (!after) return account.user;
       const type = after.deletedAt ? 'crowsnest.user.deleted.v1' : 'crowsnest.user.recovered.v1';
-      return (await this.store.updateUser({ ...account, user: after }, type, actor)) ? after : LOST_RACE;
+      return (await this.store.updateUser({ ...account, user: after }, type, actor)) ? after : VERSION_CONFLICT;
     });
     this.authenticator.forgetAll();
     return user;

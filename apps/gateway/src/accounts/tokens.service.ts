@@ -1,6 +1,6 @@
 import {
-  Refusal,
-  refusalOf,
+  ApiError,
+  validationError,
   tokenSchema,
   type Caller,
   type IssuedToken,
@@ -9,7 +9,7 @@ import {
   type Token,
   type TokenQuery,
 } from '@crowsnest/contracts';
-import { LOST_RACE, retryLostRaces } from '@crowsnest/flow';
+import { VERSION_CONFLICT, retryOnConflict } from '@crowsnest/utils';
 import { Injectable } from '@nestjs/common';
 import { v7 as timeOrderedUuid } from 'uuid';
 import { Authenticator } from '../access/authenticator';
@@ -27,11 +27,12 @@ export class TokensService {
   create(request: NewToken, caller: Caller): Promise<IssuedToken> {
     const login = request.login ?? caller.login;
     checkActsFor(caller, login);
-    return retryLostRaces(async () => {
+    return retryOnConflict(async () => {
       const account = await this.accountOf(login);
-      if (account.user.deletedAt) throw refusalOf([{ field: 'login', message: `${login} is deleted` }], 'not-found');
+      if (account.user.deletedAt)
+        throw validationError([{ field: 'login', message: `${login} is deleted` }], 'not-found');
       const role = roleOfNewToken(request, account.user, caller);
-      if (role instanceof Refusal) throw role;
+      if (role instanceof ApiError) throw role;
 
       const token: Token = {
         id: timeOrderedUuid(),
@@ -43,7 +44,7 @@ export class TokensService {
       };
       const secret = makeSecret(token.id);
       const isAdded = await this.store.addToken(account, { token, secretHash: hashOf(secret) }, caller.login);
-      return isAdded ? { ...token, token: secret } : LOST_RACE;
+      return isAdded ? { ...token, token: secret } : VERSION_CONFLICT;
     });
   }
 
@@ -54,24 +55,24 @@ export class TokensService {
   }
 
   async revoke(id: string, caller: Caller): Promise<void> {
-    await retryLostRaces(async () => {
+    await retryOnConflict(async () => {
       const stored = tokenSchema.shape.id.safeParse(id).success ? await this.store.getToken(id) : undefined;
       if (!stored || !mayManage(caller, stored.token))
-        throw new Refusal('not-found', 'You have no token with this id.');
+        throw new ApiError('not-found', 'You have no token with this id.');
       const account = await this.accountOf(stored.token.login);
-      return (await this.store.removeToken(account, stored.token, caller.login)) || LOST_RACE;
+      return (await this.store.removeToken(account, stored.token, caller.login)) || VERSION_CONFLICT;
     });
     this.authenticator.forget(id);
   }
 
   private async accountOf(login: string): Promise<Account> {
     const account = await this.store.getAccount(login);
-    if (!account) throw refusalOf([{ field: 'login', message: `${login} is not a user` }], 'not-found');
+    if (!account) throw validationError([{ field: 'login', message: `${login} is not a user` }], 'not-found');
     return account;
   }
 }
 
 function checkActsFor(caller: Caller, login: string): void {
   if (mayActFor(caller, login)) return;
-  throw refusalOf([{ field: 'login', message: 'may name another user only for an admin' }], 'forbidden');
+  throw validationError([{ field: 'login', message: 'may name another user only for an admin' }], 'forbidden');
 }

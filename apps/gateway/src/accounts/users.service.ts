@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import {
   invalidField,
   loginSchema,
-  refusalOf,
+  validationError,
   type Caller,
   type NewOrganization,
   type NewUser,
@@ -28,7 +28,7 @@ export class UsersService implements OnModuleInit {
   async create(request: NewUser, caller: Caller): Promise<User> {
     const user = newUser(request);
     const obstacle = await claim(user.login, () => this.store.addUser(user, caller.login));
-    if (obstacle) throw refusalOf([{ field: 'login', message: obstacle }], 'name-taken');
+    if (obstacle) throw validationError([{ field: 'login', message: obstacle }], 'name-taken');
     return user;
   }
 

@@ -1,5 +1,5 @@
 import type { Readable } from 'node:stream';
-import { Refusal, ROUTES } from '@crowsnest/contracts';
+import { ApiError, ROUTES } from '@crowsnest/contracts';
 import { Serves, ServiceContext } from '@crowsnest/platform';
 import { Controller, Res } from '@nestjs/common';
 import type { FastifyReply } from 'fastify';
@@ -20,7 +20,7 @@ export class BackupController {
   async download(@Res() reply: FastifyReply): Promise<void> {
     const { archive } = this.archiver;
     if (!archive) {
-      throw new Refusal(
+      throw new ApiError(
         'not-embedded',
         'On Kafka or an outside DynamoDB, stop the services and run `crowsnest backup` with their settings.',
       );

@@ -1,5 +1,5 @@
 import { readFile } from 'node:fs/promises';
-import { asyncApiDocument, openApiDocument, Refusal } from '@crowsnest/contracts';
+import { asyncApiDocument, openApiDocument, ApiError } from '@crowsnest/contracts';
 import { Serves, ServiceContext } from '@crowsnest/platform';
 import { VERSION } from '@crowsnest/settings';
 import { Controller, Param, Res } from '@nestjs/common';
@@ -43,7 +43,7 @@ export class DocsController {
   @Serves(publicPage('/docs/:name'))
   async file(@Param('name') name: string, @Res() reply: FastifyReply): Promise<void> {
     const type = CONTENT_TYPES.get(name);
-    if (!type) throw new Refusal('not-found', 'The docs page has no such file.');
+    if (!type) throw new ApiError('not-found', 'The docs page has no such file.');
     const bytes = await readFile(new URL(name, PAGE_FOLDER));
     await reply.type(`${type}; charset=utf-8`).header('content-security-policy', POLICY).send(bytes);
   }

@@ -2,14 +2,14 @@ import { ROUTES } from '@crowsnest/contracts';
 import { Serves } from '@crowsnest/platform';
 import { Controller, Res } from '@nestjs/common';
 import type { FastifyReply } from 'fastify';
-import { TokenDoorkeeper } from '../access/token-doorkeeper';
+import { TokenCallerResolver } from '../access/token-caller-resolver';
 import { TicketFeed } from './ticket-feed';
 
 @Controller()
 export class LiveController {
   constructor(
     private readonly feed: TicketFeed,
-    private readonly doorkeeper: TokenDoorkeeper,
+    private readonly doorkeeper: TokenCallerResolver,
   ) {}
 
   @Serves(ROUTES.streamTickets)

@@ -1,7 +1,7 @@
 import type { ServerResponse } from 'node:http';
-import { readEvents, type BusRecord, type Subscription } from '@crowsnest/bus';
+import { parseEvents, type BusRecord, type Subscription } from '@crowsnest/bus';
 import { MEGABYTE, ticketEventSchema, TOPICS } from '@crowsnest/contracts';
-import { Chore, ServiceContext } from '@crowsnest/platform';
+import { BackgroundJob, ServiceContext } from '@crowsnest/platform';
 import { Injectable } from '@nestjs/common';
 
 /** Whether the listener's token or session still holds. */
@@ -11,13 +11,13 @@ type Check = () => Promise<boolean>;
 const HEARTBEAT_MS = 10_000;
 const GATHER_MS = 150;
 /** With more, reading the list again is cheaper. */
-const MOST_TICKETS_AT_ONCE = 100;
+const MAX_TICKETS_AT_ONCE = 100;
 /** Joining Kafka takes seconds, so a page that reloads should not have to. */
 const LINGER_MS = 60_000;
 
 /** Sends each change of a ticket to this replica's listeners. It reads the topic only while it has some. */
 @Injectable()
-export class TicketFeed extends Chore {
+export class TicketFeed extends BackgroundJob {
   private readonly listeners = new Map<ServerResponse, Check>();
   private readonly changed = new Map<string | null, BusRecord>();
   private subscription?: Subscription;
@@ -38,7 +38,7 @@ export class TicketFeed extends Chore {
     response.write(`retry: 2000\n\n${this.isCurrent ? frame('sync', {}) : ''}`);
     this.subscription ??= this.context.bus.tail(TOPICS.ticketEvents, {
       onRecords: (records) => this.gather(records),
-      onCurrent: () => {
+      onCaughtUp: () => {
         this.isCurrent = true;
         this.send(frame('sync', {}));
       },
@@ -61,14 +61,14 @@ export class TicketFeed extends Chore {
 
   /** Only each ticket's latest change is read and sent. */
   private gather(records: readonly BusRecord[]): void {
-    for (const record of records) if (this.changed.size <= MOST_TICKETS_AT_ONCE) this.changed.set(record.key, record);
+    for (const record of records) if (this.changed.size <= MAX_TICKETS_AT_ONCE) this.changed.set(record.key, record);
     this.gathering ??= setTimeout(() => {
       const latest = [...this.changed.values()];
       this.changed.clear();
       this.gathering = undefined;
-      if (latest.length > MOST_TICKETS_AT_ONCE) return this.send(frame('sync', {}));
+      if (latest.length > MAX_TICKETS_AT_ONCE) return this.send(frame('sync', {}));
       this.send(
-        readEvents(latest, ticketEventSchema)
+        parseEvents(latest, ticketEventSchema)
           .events.map(({ data }) => frame('ticket', data.ticket))
           .join(''),
       );

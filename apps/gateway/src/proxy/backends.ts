@@ -1,6 +1,6 @@
 import type { Server } from 'node:http';
 import type { Readable } from 'node:stream';
-import { messageOf, UnavailableError, withDeadline } from '@crowsnest/flow';
+import { errorMessage, UnavailableError, withTimeout } from '@crowsnest/utils';
 import type { BackendName } from '@crowsnest/settings';
 import type { OnApplicationShutdown } from '@nestjs/common';
 import { Pool, type Dispatcher } from 'undici';
@@ -33,7 +33,7 @@ export class Backends implements OnApplicationShutdown {
     const address = this.addresses[name];
     return this.call(name, async (pool) => {
       if (typeof address === 'object')
-        return withDeadline(callDirectly(address, request), patienceMs ?? PATIENCE_MS, 'It');
+        return withTimeout(callDirectly(address, request), patienceMs ?? PATIENCE_MS, 'It');
       const signal = patienceMs === undefined ? undefined : AbortSignal.timeout(patienceMs);
       const { statusCode, headers, body } = await pool.request({ signal, ...request });
       return { status: statusCode, headers, body: Buffer.from(await body.arrayBuffer()) };
@@ -54,7 +54,7 @@ export class Backends implements OnApplicationShutdown {
     try {
       return await ask(pool);
     } catch (error) {
-      throw new UnavailableError(`The ${name} service does not answer: ${messageOf(error)}`);
+      throw new UnavailableError(`The ${name} service does not answer: ${errorMessage(error)}`);
     }
   }
 

@@ -7,7 +7,7 @@ import { Injectable, type OnModuleInit } from '@nestjs/common';
 import { HttpAdapterHost } from '@nestjs/core';
 import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
 import { Backends } from './backends';
-import { Introductions } from './introductions';
+import { IdentityEnricher } from './identity-enricher';
 
 /** Headers that are about one connection, and credentials, which end at the gateway. */
 const NOT_PASSED_ON = new Set([
@@ -22,7 +22,7 @@ export class ProxyRoutes implements OnModuleInit {
     private readonly context: ServiceContext,
     private readonly adapterHost: HttpAdapterHost,
     private readonly backends: Backends,
-    private readonly introductions: Introductions,
+    private readonly introductions: IdentityEnricher,
   ) {}
 
   onModuleInit(): void {
@@ -44,13 +44,13 @@ export class ProxyRoutes implements OnModuleInit {
   private async pass(service: BackendName, request: FastifyRequest, reply: FastifyReply): Promise<FastifyReply> {
     const { route } = request.routeOptions.config;
     const identity =
-      service === 'content' || route?.namesUsers || route?.namesChannels
+      service === 'content' || route?.referencesUsers || route?.referencesChannels
         ? await this.introductions.of(request)
         : { caller: request.caller, publicUrl: publicUrlOf(request, this.context.settings.publicUrl) };
     const headers = passedOn(request.headers);
     headers['x-request-id'] = request.id;
     headers.traceparent = request.span.traceparent;
-    headers[IDENTITY_HEADER] = this.context.identitySeal.sign(identity, request);
+    headers[IDENTITY_HEADER] = this.context.identitySigner.sign(identity, request);
     const { method, url: path } = request;
     if (route?.isUpload) {
       const streamed = await this.backends

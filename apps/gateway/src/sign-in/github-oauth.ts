@@ -1,7 +1,7 @@
 import { hash } from 'node:crypto';
-import { isSameName, Refusal, type GithubProfile } from '@crowsnest/contracts';
-import { messageOf } from '@crowsnest/flow';
-import { fetchOutside, GithubClient, GithubRefused, GithubUnavailable } from '@crowsnest/github';
+import { isSameName, ApiError, type GithubProfile } from '@crowsnest/contracts';
+import { errorMessage } from '@crowsnest/utils';
+import { fetchExternal, GithubClient, GithubRequestError, GithubUnavailableError } from '@crowsnest/github';
 import type { GithubSettings } from '@crowsnest/settings';
 import { z } from 'zod';
 
@@ -47,29 +47,29 @@ export class GithubOauth {
       const client = new GithubClient({ apiUrl: this.github.apiUrl, token: await this.exchange(code, flow) });
       const { id, login, email, avatar_url: avatarUrl } = profileSchema.parse((await client.get('/user')).body);
       if (await this.isAllowed(client, login)) return { id, login, email, avatarUrl };
-      throw new Refusal(
+      throw new ApiError(
         'forbidden',
         `${login} is not among the logins and organizations that may sign in (CROWSNEST_GITHUB_ALLOW).`,
       );
     } catch (error) {
-      throw error instanceof Refusal
+      throw error instanceof ApiError
         ? error
-        : new Refusal('github-unavailable', `Signing in failed: ${messageOf(error)}. Try again.`);
+        : new ApiError('github-unavailable', `Signing in failed: ${errorMessage(error)}. Try again.`);
     }
   }
 
   private async exchange(code: string, { verifier, redirectUri }: Flow): Promise<string> {
     const { clientId: client_id, clientSecret: client_secret } = this.app;
-    const response = await fetchOutside(`${this.github.webUrl}/login/oauth/access_token`, {
+    const response = await fetchExternal(`${this.github.webUrl}/login/oauth/access_token`, {
       method: 'POST',
       headers: { accept: 'application/json', 'content-type': 'application/json', 'user-agent': 'crowsnest' },
       body: JSON.stringify({ client_id, client_secret, code, redirect_uri: redirectUri, code_verifier: verifier }),
       redirect: 'error',
     });
-    if (!response.ok) throw new GithubUnavailable(`GitHub answers ${response.status}`);
+    if (!response.ok) throw new GithubUnavailableError(`GitHub answers ${response.status}`);
     // A refusal comes as a 200.
     const { access_token: token, error } = tokenSchema.parse(await response.json());
-    if (!token) throw new Refusal('unauthenticated', `GitHub did not confirm the sign-in (${error}). Start again.`);
+    if (!token) throw new ApiError('unauthenticated', `GitHub did not confirm the sign-in (${error}). Start again.`);
     return token;
   }
 
@@ -80,7 +80,7 @@ export class GithubOauth {
         const { body } = await client.get(`/user/memberships/orgs/${name}`);
         if ((body as { state?: string }).state === 'active') return true;
       } catch (error) {
-        if (!(error instanceof GithubRefused)) throw error;
+        if (!(error instanceof GithubRequestError)) throw error;
       }
     }
     return false;

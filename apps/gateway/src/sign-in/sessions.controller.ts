@@ -1,9 +1,9 @@
-import { Refusal, ROUTES, type SignIn, type SignInLink, type Visit } from '@crowsnest/contracts';
+import { ApiError, ROUTES, type SignIn, type SignInLink, type Visit } from '@crowsnest/contracts';
 import { publicUrlOf, Serves, ServiceContext, ValidBody } from '@crowsnest/platform';
 import { VERSION } from '@crowsnest/settings';
 import { Controller, Header, Req, Res } from '@nestjs/common';
 import type { FastifyReply, FastifyRequest } from 'fastify';
-import { TokenDoorkeeper } from '../access/token-doorkeeper';
+import { TokenCallerResolver } from '../access/token-caller-resolver';
 import { cookieOf, SESSION_COOKIE, setCookie, setSessionCookie } from './cookies';
 import { SessionsService } from './sessions.service';
 
@@ -12,7 +12,7 @@ export class SessionsController {
   constructor(
     private readonly context: ServiceContext,
     private readonly sessions: SessionsService,
-    private readonly doorkeeper: TokenDoorkeeper,
+    private readonly doorkeeper: TokenCallerResolver,
   ) {}
 
   @Serves(ROUTES.getVisit)
@@ -47,7 +47,7 @@ export class SessionsController {
   @Header('cache-control', 'no-store')
   async link(@Req() request: FastifyRequest): Promise<SignInLink> {
     const token = request.headers.authorization;
-    if (!token) throw new Refusal('forbidden', "A link is made with a token, not with a browser's session.");
+    if (!token) throw new ApiError('forbidden', "A link is made with a token, not with a browser's session.");
     const { secret, end } = await this.sessions.begin('link', await this.sessions.grantOf({ token }));
     // A fragment reaches no log, and no program that previews links.
     return { url: `${this.publicUrlOf(request)}/sign-in#${secret}`, expiresAt: end.toISOString() };

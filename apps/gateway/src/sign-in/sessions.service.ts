@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
-import { LIMITS, Refusal, refusalOf, roleCovers, type SignIn } from '@crowsnest/contracts';
-import { DAY_MS, MINUTE_MS } from '@crowsnest/flow';
+import { LIMITS, ApiError, validationError, hasRole, type SignIn } from '@crowsnest/contracts';
+import { DAY_MS, MINUTE_MS } from '@crowsnest/utils';
 import { ServiceContext } from '@crowsnest/platform';
 import { Injectable } from '@nestjs/common';
 import { Authenticator } from '../access/authenticator';
@@ -37,15 +37,16 @@ export class SessionsService {
     if (code !== undefined) {
       const link = await this.use('link', code);
       if (link && (await this.authenticator.callerBy(link.grant))) return link.grant;
-      throw new Refusal(
+      throw new ApiError(
         'unauthenticated',
         'This link has been used, or is too old. `crowsnest sign-in` prints a new one.',
       );
     }
     const credential = await this.authenticator.authenticate(token.replace(/^(bearer|token)\s+/i, ''), 'token');
-    if (!credential) throw refusalOf([{ field: 'token', message: 'is wrong, or has been revoked' }], 'unauthenticated');
-    if (!roleCovers(credential.caller.role, 'member'))
-      throw refusalOf([{ field: 'token', message: 'may only report runs' }], 'forbidden');
+    if (!credential)
+      throw validationError([{ field: 'token', message: 'is wrong, or has been revoked' }], 'unauthenticated');
+    if (!hasRole(credential.caller.role, 'member'))
+      throw validationError([{ field: 'token', message: 'may only report runs' }], 'forbidden');
     return credential.grant;
   }
 

@@ -1,4 +1,4 @@
-import { Documents, type Stored } from '@crowsnest/dynamo';
+import { DocumentStore, type StoredDocument } from '@crowsnest/dynamo';
 import { AccountEntities, accountKeys } from '@crowsnest/entities';
 import { ServiceContext } from '@crowsnest/platform';
 import { Injectable } from '@nestjs/common';
@@ -16,10 +16,10 @@ export type SessionKind = 'session' | 'link';
 
 @Injectable()
 export class SessionsStore {
-  private readonly documents: Documents<Session>;
+  private readonly documents: DocumentStore<Session>;
 
   constructor({ dynamo, now }: ServiceContext, { table }: AccountEntities) {
-    this.documents = new Documents(dynamo, table, now);
+    this.documents = new DocumentStore(dynamo, table, now);
   }
 
   async add(kind: SessionKind, id: string, session: Session, end: Date): Promise<void> {
@@ -28,12 +28,12 @@ export class SessionsStore {
     );
   }
 
-  get(kind: SessionKind, id: string): Promise<Stored<Session> | undefined> {
+  get(kind: SessionKind, id: string): Promise<StoredDocument<Session> | undefined> {
     return this.documents.get(accountKeys.session(kind, id));
   }
 
   /** Returns false if someone else was first. */
-  remove({ key, version }: Stored<Session>): Promise<boolean> {
+  remove({ key, version }: StoredDocument<Session>): Promise<boolean> {
     return this.documents.commit(this.documents.delete(key, version));
   }
 }

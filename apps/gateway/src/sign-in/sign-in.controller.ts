@@ -1,4 +1,4 @@
-import { Refusal, ROUTES } from '@crowsnest/contracts';
+import { ApiError, ROUTES } from '@crowsnest/contracts';
 import { publicUrlOf, Serves, ServiceContext } from '@crowsnest/platform';
 import { randomSecret } from '@crowsnest/settings';
 import { Controller, Res } from '@nestjs/common';
@@ -31,9 +31,9 @@ export class SignInController {
     const query = reply.request.query as Record<string, unknown>;
     const [state, verifier] = cookieOf(reply.request, FLOW_COOKIE)?.split('.') ?? [];
     if (!state || !verifier || query.state !== state)
-      throw new Refusal('bad-input', 'This browser did not start this sign-in, or took too long. Start again.');
+      throw new ApiError('bad-input', 'This browser did not start this sign-in, or took too long. Start again.');
     setCookie(reply, publicUrl, FLOW_COOKIE);
-    if (typeof query.code !== 'string') throw new Refusal('unauthenticated', 'The sign-in was cancelled at GitHub.');
+    if (typeof query.code !== 'string') throw new ApiError('unauthenticated', 'The sign-in was cancelled at GitHub.');
 
     const secret = await this.signIns.signIn(await oauth.profileFor(query.code, { state, verifier, redirectUri }));
     setSessionCookie(reply, publicUrl, secret);
@@ -43,7 +43,7 @@ export class SignInController {
   private setUp(reply: FastifyReply): { oauth: GithubOauth; publicUrl: string; redirectUri: string } {
     const { github, publicUrl: setting } = this.context.settings;
     if (!github.signIn)
-      throw new Refusal('not-found', 'Signing in with GitHub is not set up (CROWSNEST_GITHUB_CLIENT_ID).');
+      throw new ApiError('not-found', 'Signing in with GitHub is not set up (CROWSNEST_GITHUB_CLIENT_ID).');
     const publicUrl = publicUrlOf(reply.request, setting);
     void reply.header('cache-control', 'no-store');
     return {

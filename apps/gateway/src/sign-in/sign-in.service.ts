@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { isDeepStrictEqual } from 'node:util';
 import type { GithubProfile, User } from '@crowsnest/contracts';
-import { LOST_RACE, retryLostRaces } from '@crowsnest/flow';
+import { VERSION_CONFLICT, retryOnConflict } from '@crowsnest/utils';
 import { ServiceContext } from '@crowsnest/platform';
 import { Injectable } from '@nestjs/common';
 import { Authenticator } from '../access/authenticator';
@@ -21,16 +21,16 @@ export class SignInService {
 
   /** Returns a new session's secret. */
   async signIn(github: GithubProfile): Promise<string> {
-    const { login } = await retryLostRaces(() => this.userFor(github));
+    const { login } = await retryOnConflict(() => this.userFor(github));
     return (await this.sessions.begin('session', { login })).secret;
   }
 
   /** By GitHub's id alone: a user here with the same name may be someone else. Signing in recovers a deleted account. */
-  private async userFor(github: GithubProfile): Promise<User | typeof LOST_RACE> {
+  private async userFor(github: GithubProfile): Promise<User | typeof VERSION_CONFLICT> {
     const now = this.context.now();
     const known = await this.accounts.getAccountOf(github);
     if (known && stateOf(known.user, now) === 'gone')
-      return this.accounts.purge(known.user.login).then(() => LOST_RACE);
+      return this.accounts.purge(known.user.login).then(() => VERSION_CONFLICT);
     if (!known) {
       const user: User = {
         id: randomUUID(),
@@ -39,13 +39,13 @@ export class SignInService {
         createdAt: now.toISOString(),
         github,
       };
-      return (await this.accounts.addUser(user, user.login)) ? user : LOST_RACE;
+      return (await this.accounts.addUser(user, user.login)) ? user : VERSION_CONFLICT;
     }
     const { deletedAt, login } = known.user;
     if (!deletedAt && isDeepStrictEqual(known.user.github, JSON.parse(JSON.stringify(github)))) return known.user;
     const user = { ...known.user, github, deletedAt: undefined };
     const type = deletedAt ? 'crowsnest.user.recovered.v1' : 'crowsnest.user.updated.v1';
-    if (!(await this.accounts.updateUser({ ...known, user }, type, login))) return LOST_RACE;
+    if (!(await this.accounts.updateUser({ ...known, user }, type, login))) return VERSION_CONFLICT;
     if (deletedAt) this.authenticator.forgetAll();
     return user;
   }

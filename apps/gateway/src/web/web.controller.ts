@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { readFile } from 'node:fs/promises';
 import { fileURLToPath } from 'node:url';
-import { Refusal } from '@crowsnest/contracts';
+import { ApiError } from '@crowsnest/contracts';
 import { Serves } from '@crowsnest/platform';
 import fastifyStatic from '@fastify/static';
 import { Controller, Param, Res, type OnModuleInit } from '@nestjs/common';
@@ -59,7 +59,7 @@ export class WebController implements OnModuleInit {
 
   @Serves(publicPage('/assets/:name'))
   async asset(@Param('name') name: string, @Res() reply: FastifyReply): Promise<void> {
-    if (!/^[\w-][\w.-]*$/.test(name)) throw new Refusal('not-found', 'The web app has no such file.');
+    if (!/^[\w-][\w.-]*$/.test(name)) throw new ApiError('not-found', 'The web app has no such file.');
     await reply.sendFile(name);
   }
 

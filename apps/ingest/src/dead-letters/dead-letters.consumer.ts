@@ -1,4 +1,4 @@
-import { readEvents, type BusRecord, type Outcomes } from '@crowsnest/bus';
+import { parseEvents, type BusRecord, type BatchResult } from '@crowsnest/bus';
 import { deadLetterEventSchema, TOPICS } from '@crowsnest/contracts';
 import { Controller } from '@nestjs/common';
 import { EventPattern } from '@nestjs/microservices';
@@ -9,8 +9,8 @@ export class DeadLettersConsumer {
   constructor(private readonly store: DeadLettersStore) {}
 
   @EventPattern(TOPICS.deadLetters)
-  async consume(records: BusRecord[]): Promise<Outcomes> {
-    const { events, rejections } = readEvents(records, deadLetterEventSchema);
+  async consume(records: BusRecord[]): Promise<BatchResult> {
+    const { events, rejections } = parseEvents(records, deadLetterEventSchema);
     await this.store.putAll(events.map(({ data }) => data));
     return { rejections, applied: events.length };
   }

@@ -1,5 +1,5 @@
 import { replayMessage } from '@crowsnest/bus';
-import { deadLetterSchema, Refusal, TOPICS, type DeadLetter } from '@crowsnest/contracts';
+import { deadLetterSchema, ApiError, TOPICS, type DeadLetter } from '@crowsnest/contracts';
 import { ServiceContext } from '@crowsnest/platform';
 import { Injectable } from '@nestjs/common';
 import { DeadLettersStore } from './dead-letters.store';
@@ -15,7 +15,7 @@ export class DeadLettersService {
 
   async get(id: string): Promise<DeadLetter> {
     const letter = deadLetterSchema.shape.id.safeParse(id).success ? await this.store.get(id, new Date()) : undefined;
-    if (!letter) throw new Refusal('not-found', 'There is no dead letter with this id.');
+    if (!letter) throw new ApiError('not-found', 'There is no dead letter with this id.');
     return letter;
   }
 
@@ -23,9 +23,9 @@ export class DeadLettersService {
   async replay(id: string): Promise<void> {
     const letter = await this.get(id);
     const topic = Object.values(TOPICS).find((known) => known === letter.topic);
-    if (!topic) throw new Refusal('not-replayable', `This release does not know the topic ${letter.topic}.`);
+    if (!topic) throw new ApiError('not-replayable', `This release does not know the topic ${letter.topic}.`);
     if (letter.truncated)
-      throw new Refusal('not-replayable', 'The record was cut to fit, so only its producer can send it again.');
+      throw new ApiError('not-replayable', 'The record was cut to fit, so only its producer can send it again.');
 
     await this.context.bus.publish(topic, [replayMessage(letter)]);
     await this.store.remove(id);

@@ -1,5 +1,5 @@
-import { Cursors, LIMITS, type DeadLetter, type Page, type PageQuery } from '@crowsnest/contracts';
-import { countItems, readIndexed, readOne, sortKeySchema } from '@crowsnest/dynamo';
+import { CursorCodec, LIMITS, type DeadLetter, type Page, type PageQuery } from '@crowsnest/contracts';
+import { countItems, getIndexedItems, getItem, sortKeySchema } from '@crowsnest/dynamo';
 import { expiryAfter, hasExpired, IngestEntities, ingestKeys } from '@crowsnest/entities';
 import { Injectable } from '@nestjs/common';
 import { DeleteItemCommand } from 'dynamodb-toolbox/entity/actions/delete';
@@ -9,7 +9,7 @@ import pMap from 'p-map';
 
 const CONCURRENT_PUTS = 16;
 
-const cursors = new Cursors('dead-letters', sortKeySchema);
+const cursors = new CursorCodec('dead-letters', sortKeySchema);
 
 @Injectable()
 export class DeadLettersStore {
@@ -31,19 +31,19 @@ export class DeadLettersStore {
   }
 
   async get(id: string, now: Date): Promise<DeadLetter | undefined> {
-    const item = await readOne(this.entities.deadLetter, ingestKeys.deadLetter({ id }));
+    const item = await getItem(this.entities.deadLetter, ingestKeys.deadLetter({ id }));
     return item && !hasExpired(item, now) ? (JSON.parse(item.letter) as DeadLetter) : undefined;
   }
 
   async list({ limit, cursor }: PageQuery, now: Date): Promise<Page<DeadLetter>> {
-    const before = cursors.read(cursor);
+    const before = cursors.decode(cursor);
     const { Items = [] } = await this.entities.table
       .build(QueryCommand)
       .query({ index: 'GSI1', partition: ingestKeys.deadLetters, range: before ? { lt: before } : undefined })
       .options({ reverse: true, limit: limit + 1 })
       .send();
     const { items: entries, nextCursor } = cursors.page(Items, limit, ({ GSI1SK }) => GSI1SK as string);
-    const items = await readIndexed(this.entities.deadLetter, entries);
+    const items = await getIndexedItems(this.entities.deadLetter, entries);
     const letters = items.filter((item) => !hasExpired(item, now)).map((item) => JSON.parse(item.letter) as DeadLetter);
     return { items: letters, nextCursor };
   }

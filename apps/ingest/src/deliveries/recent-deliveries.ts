@@ -1,22 +1,22 @@
 import { randomBytes } from 'node:crypto';
-import { Cursors, isSameName, LIMITS, type Delivery, type DeliveryQuery, type Page } from '@crowsnest/contracts';
-import { Documents, sortKeySchema } from '@crowsnest/dynamo';
+import { CursorCodec, isSameName, LIMITS, type Delivery, type DeliveryQuery, type Page } from '@crowsnest/contracts';
+import { DocumentStore, sortKeySchema } from '@crowsnest/dynamo';
 import { expiryAfter, IngestEntities, ingestKeys } from '@crowsnest/entities';
-import { chunkWithin, GroupCommit } from '@crowsnest/flow';
-import { Chore, ServiceContext } from '@crowsnest/platform';
+import { chunkByLimits, GroupCommit } from '@crowsnest/utils';
+import { BackgroundJob, ServiceContext } from '@crowsnest/platform';
 import { Injectable, type OnApplicationShutdown } from '@nestjs/common';
 import type { Summary } from './summary';
 
 const STORE_EVERY_MS = 1_000;
-const MOST_PAGE_BYTES = 200_000;
+const MAX_PAGE_BYTES = 200_000;
 const KEEP_DAYS = 35;
 
-const cursors = new Cursors('deliveries', sortKeySchema);
+const cursors = new CursorCodec('deliveries', sortKeySchema);
 
 /** An aid to people, not a record: it is stored a second late, a page at a time, so that no request waits for it. */
 @Injectable()
-export class RecentDeliveries extends Chore implements OnApplicationShutdown {
-  private readonly pages: Documents<Delivery[]>;
+export class RecentDeliveries extends BackgroundJob implements OnApplicationShutdown {
+  private readonly pages: DocumentStore<Delivery[]>;
   private readonly storing = new GroupCommit<void>(() => this.store());
   private readonly replica = randomBytes(4).toString('hex');
   private readonly outcomes = this.context.metrics.counter(
@@ -34,7 +34,7 @@ export class RecentDeliveries extends Chore implements OnApplicationShutdown {
     entities: IngestEntities,
   ) {
     super(context, STORE_EVERY_MS, 'Cannot store recent deliveries yet');
-    this.pages = new Documents(context.dynamo, entities.table, context.now);
+    this.pages = new DocumentStore(context.dynamo, entities.table, context.now);
   }
 
   note(summary: Summary): void {
@@ -57,10 +57,10 @@ export class RecentDeliveries extends Chore implements OnApplicationShutdown {
   }
 
   async list({ repo, outcome, limit, cursor }: DeliveryQuery): Promise<Page<Delivery>> {
-    const before = cursors.read(cursor);
+    const before = cursors.decode(cursor);
     await this.run();
     const all: Delivery[] = [];
-    for await (const { value } of this.pages.within(ingestKeys.deliveries, { isDescending: true })) {
+    for await (const { value } of this.pages.query(ingestKeys.deliveries, { isDescending: true })) {
       if (all.push(...value) >= LIMITS.recentDeliveries) break;
     }
     const found = all
@@ -75,9 +75,9 @@ export class RecentDeliveries extends Chore implements OnApplicationShutdown {
   private async store(): Promise<void> {
     const fresh = this.unstored.slice(-LIMITS.recentDeliveries);
     if (fresh.length === 0) return;
-    const writes = chunkWithin(fresh, {
-      most: MOST_PAGE_BYTES,
-      weigh: (delivery) => Buffer.byteLength(JSON.stringify(delivery)),
+    const writes = chunkByLimits(fresh, {
+      max: MAX_PAGE_BYTES,
+      sizeOf: (delivery) => Buffer.byteLength(JSON.stringify(delivery)),
     }).map((page) => {
       const { id, receivedAt } = page.at(-1) ?? page[0];
       return this.pages.put(ingestKeys.deliveryPage(id), page, { expiresAt: expiryAfter(receivedAt, KEEP_DAYS) });

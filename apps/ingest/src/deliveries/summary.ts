@@ -1,4 +1,4 @@
-import { shorten, type Delivery, type Refusal } from '@crowsnest/contracts';
+import { truncate, type Delivery, type ApiError } from '@crowsnest/contracts';
 import { newsOf, type Report } from '../reports/report';
 
 /** Where a delivery came from. */
@@ -9,11 +9,11 @@ export interface Origin {
 
 export type Summary = Omit<Delivery, 'id' | 'receivedAt'>;
 
-const MOST_REPOS = 10;
-const MOST_REASON_CHARACTERS = 500;
+const MAX_REPOS = 10;
+const MAX_REASON_CHARACTERS = 500;
 
 /** Only what was read from the payload is kept, so none of its variables or secrets can be. */
-export function summarize(origin: Origin, outcome: readonly Report[] | Refusal): Summary {
+export function summarize(origin: Origin, outcome: readonly Report[] | ApiError): Summary {
   const reports = 'code' in outcome ? [] : outcome;
   const ignored = reports.filter((report) => 'ignored' in report);
   const accepted = reports.length - ignored.length;
@@ -24,12 +24,12 @@ export function summarize(origin: Origin, outcome: readonly Report[] | Refusal):
     via: origin.via,
     deliveryId: origin.deliveryId?.slice(0, 100) ?? null,
     outcome: 'code' in outcome ? 'refused' : accepted > 0 ? 'accepted' : 'ignored',
-    reason: shorten(
+    reason: truncate(
       'code' in outcome ? outcome.message : reasonOf(reports, accepted, ignored[0]?.ignored),
-      MOST_REASON_CHARACTERS,
+      MAX_REASON_CHARACTERS,
     ),
     accepted,
-    repos: [...new Set(repos)].filter((repo) => repo !== undefined).slice(0, MOST_REPOS),
+    repos: [...new Set(repos)].filter((repo) => repo !== undefined).slice(0, MAX_REPOS),
     workflowName: run?.workflowName ?? null,
     status: run?.status ?? null,
     runUrl: run?.runUrl ?? null,

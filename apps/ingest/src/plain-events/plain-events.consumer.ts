@@ -1,6 +1,6 @@
-import { sumOutcomes, type BusRecord, type Outcomes } from '@crowsnest/bus';
-import { Refusal, TOPICS, traceparentIn } from '@crowsnest/contracts';
-import { chunkWithin } from '@crowsnest/flow';
+import { mergeBatchResults, type BusRecord, type BatchResult } from '@crowsnest/bus';
+import { ApiError, TOPICS, parseTraceparent } from '@crowsnest/contracts';
+import { chunkByLimits } from '@crowsnest/utils';
 import { ServiceContext } from '@crowsnest/platform';
 import { Controller } from '@nestjs/common';
 import { EventPattern } from '@nestjs/microservices';
@@ -11,7 +11,7 @@ import { ReportsService } from '../reports/reports.service';
 import { readRecord } from './read-record';
 
 /** A publish has a deadline, and HTTP reports queue behind it, so a backlog goes out in small steps. */
-const MOST_BYTES_PER_PUBLISH = 50_000;
+const MAX_BYTES_PER_PUBLISH = 50_000;
 
 @Controller()
 export class PlainEventsConsumer {
@@ -22,34 +22,34 @@ export class PlainEventsConsumer {
   ) {}
 
   @EventPattern(TOPICS.workflowEvents)
-  async consume(records: BusRecord[]): Promise<Outcomes> {
-    const parts: Outcomes[] = [];
-    for (const chunk of chunkWithin(records, {
-      most: MOST_BYTES_PER_PUBLISH,
-      weigh: ({ value }) => value?.length ?? 0,
+  async consume(records: BusRecord[]): Promise<BatchResult> {
+    const parts: BatchResult[] = [];
+    for (const chunk of chunkByLimits(records, {
+      max: MAX_BYTES_PER_PUBLISH,
+      sizeOf: ({ value }) => value?.length ?? 0,
     }))
       parts.push(await this.accept(chunk));
-    return sumOutcomes(parts);
+    return mergeBatchResults(parts);
   }
 
-  private async accept(records: BusRecord[]): Promise<Outcomes> {
+  private async accept(records: BusRecord[]): Promise<BatchResult> {
     const arrival = arrivalOf('kafka', this.context.now());
-    const read = records.map((record): { record: BusRecord; outcome: Report[] | Refusal } => {
+    const read = records.map((record): { record: BusRecord; outcome: Report[] | ApiError } => {
       try {
         return {
           record,
           outcome: readRecord(
             record,
-            { ...arrival, traceparent: traceparentIn(record.headers.traceparent) },
+            { ...arrival, traceparent: parseTraceparent(record.headers.traceparent) },
             this.context.settings.ingest.branchPatterns,
           ),
         };
       } catch (error) {
-        if (!(error instanceof Refusal)) throw error;
+        if (!(error instanceof ApiError)) throw error;
         return { record, outcome: error };
       }
     });
-    await this.reports.accept(read.flatMap(({ outcome }) => (outcome instanceof Refusal ? [] : outcome)));
+    await this.reports.accept(read.flatMap(({ outcome }) => (outcome instanceof ApiError ? [] : outcome)));
     for (const { record, outcome } of read) {
       this.deliveries.note(
         summarize({ via: arrival.via, deliveryId: `${record.partition}:${record.offset}` }, outcome),
@@ -57,7 +57,7 @@ export class PlainEventsConsumer {
     }
     return {
       rejections: read.flatMap(({ record, outcome }) =>
-        outcome instanceof Refusal ? { record, reason: outcome.message } : [],
+        outcome instanceof ApiError ? { record, reason: outcome.message } : [],
       ),
       applied: read.filter(({ outcome }) => Array.isArray(outcome) && outcome.some((report) => !('ignored' in report)))
         .length,

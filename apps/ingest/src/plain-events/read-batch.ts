@@ -2,9 +2,9 @@ import {
   decodeText,
   JsonError,
   jsonValues,
-  Refusal,
-  refusalOf,
-  type Fault,
+  ApiError,
+  validationError,
+  type FieldError,
   type PlainEvent,
 } from '@crowsnest/contracts';
 import { checkBatchSize, readEvent } from '../reports/read-event';
@@ -12,14 +12,14 @@ import { checkBatchSize, readEvent } from '../reports/read-event';
 /** Reads one event, an array or NDJSON. Throws a `Refusal` unless every entry is good. */
 export function readBatch(bytes: Uint8Array): PlainEvent[] {
   const events: PlainEvent[] = [];
-  const faults: Fault[] = [];
+  const faults: FieldError[] = [];
   for (const [index, { value, line }] of entriesOf(decodeText(bytes)).entries()) {
     const read = readEvent(value);
     const where = (message: string): string => (line && line !== index + 1 ? `${message} (line ${line})` : message);
-    if (!read.faults) events.push(read.value);
-    else faults.push(...read.faults.map((fault) => ({ ...fault, entry: index + 1, message: where(fault.message) })));
+    if (!read.errors) events.push(read.value);
+    else faults.push(...read.errors.map((fault) => ({ ...fault, entry: index + 1, message: where(fault.message) })));
   }
-  if (faults.length > 0) throw refusalOf(faults);
+  if (faults.length > 0) throw validationError(faults);
   return events;
 }
 
@@ -30,7 +30,7 @@ interface Entry {
 }
 
 function entriesOf(text: string): Entry[] {
-  if (text.trim() === '') throw new Refusal('bad-input', 'There is no event: send JSON with `repo` and `status`.');
+  if (text.trim() === '') throw new ApiError('bad-input', 'There is no event: send JSON with `repo` and `status`.');
   const entries: Entry[] = [];
   try {
     for (const { value, line } of jsonValues(text)) {
@@ -41,7 +41,9 @@ function entriesOf(text: string): Entry[] {
   } catch (error) {
     if (!(error instanceof JsonError)) throw error;
     const entry = entries.length + (error.element ?? 1);
-    throw refusalOf([{ entry, message: error.element ? error.message : `${error.message} (line ${error.line})` }]);
+    throw validationError([
+      { entry, message: error.element ? error.message : `${error.message} (line ${error.line})` },
+    ]);
   }
   return entries;
 }

@@ -1,5 +1,5 @@
 import { originOf, type BusRecord } from '@crowsnest/bus';
-import { parseRepo, parseTimestamp, Refusal } from '@crowsnest/contracts';
+import { parseRepo, parseTimestamp, ApiError } from '@crowsnest/contracts';
 import { cdevents } from '../producers/cdevents';
 import type { Reading } from '../producers/producer';
 import { toReport, type Arrival, type Report } from '../reports/report';
@@ -24,7 +24,7 @@ export function readRecord(record: BusRecord, arrival: Arrival, branchPatterns: 
 function readingsIn({ key, value, headers }: BusRecord, branchPatterns: readonly string[]): Reading[] {
   const isBinary = 'ce_type' in headers;
   if (value === null && isBinary) return [{ ignored: 'The record is a tombstone.' }];
-  if (value === null) throw new Refusal('bad-input', 'The record has a null value.');
+  if (value === null) throw new ApiError('bad-input', 'The record has a null value.');
   const payload = lazyPayload(value);
   if (!isBinary && !isCloudEvent(value, payload)) return readBatch(value);
   const hints = { repo: key && parseRepo(key) ? key : undefined };

@@ -1,4 +1,4 @@
-import { parseOrRefuse, SOURCES } from '@crowsnest/contracts';
+import { parseInput, SOURCES } from '@crowsnest/contracts';
 import { z } from 'zod';
 import { count, id, text } from './fields';
 import { FAILED, firstLine, judge, PASSED } from './judge';
@@ -36,10 +36,10 @@ export const buildkite: Producer = {
       : mismatch('X-Buildkite-Signature');
   },
   read(incoming) {
-    const kind = incoming.header('x-buildkite-event') ?? parseOrRefuse(kindSchema, incoming.payload()).event;
+    const kind = incoming.header('x-buildkite-event') ?? parseInput(kindSchema, incoming.payload()).event;
     if (kind !== 'build.finished') return otherKind(kind, 'build.finished');
 
-    const { pipeline, build } = parseOrRefuse(deliverySchema, incoming.payload());
+    const { pipeline, build } = parseInput(deliverySchema, incoming.payload());
     return judge(
       {
         repo: pipeline.repository,

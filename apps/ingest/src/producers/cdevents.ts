@@ -1,4 +1,4 @@
-import { bareWord, parseOrRefuse, Refusal, refusalOf, SOURCES } from '@crowsnest/contracts';
+import { normalizeKey, parseInput, ApiError, validationError, SOURCES } from '@crowsnest/contracts';
 import { readJsonObject } from '@crowsnest/platform';
 import { z } from 'zod';
 import { checkBatchSize } from '../reports/read-event';
@@ -33,9 +33,9 @@ export const cdevents = {
       try {
         return readOne(entry, incoming);
       } catch (error) {
-        if (!(error instanceof Refusal)) throw error;
-        throw refusalOf(
-          (error.faults ?? [{ message: error.message }]).map((fault) => ({ ...fault, entry: index + 1 })),
+        if (!(error instanceof ApiError)) throw error;
+        throw validationError(
+          (error.fieldErrors ?? [{ message: error.message }]).map((fault) => ({ ...fault, entry: index + 1 })),
         );
       }
     });
@@ -45,7 +45,7 @@ export const cdevents = {
 function readOne(document: unknown, incoming: Incoming): Reading {
   const isStructured = typeof document === 'object' && document !== null && 'specversion' in document;
   if (!isStructured) return readEvent(document, incoming, incoming.header('ce-repo'));
-  const { type, data, data_base64, repo } = parseOrRefuse(envelopeSchema, document);
+  const { type, data, data_base64, repo } = parseInput(envelopeSchema, document);
   if (!type.startsWith(FINISHED)) return otherKind(type, `${FINISHED}*`);
   const json = data_base64 ? Buffer.from(data_base64, 'base64').toString() : data;
   return readEvent(
@@ -57,9 +57,9 @@ function readOne(document: unknown, incoming: Incoming): Reading {
 
 /** `repoAttribute` is the CloudEvents extension `repo`. */
 function readEvent(document: unknown, incoming: Incoming, repoAttribute: string | undefined): Reading {
-  const { type } = parseOrRefuse(kindSchema, document).context;
+  const { type } = parseInput(kindSchema, document).context;
   if (!type.startsWith(FINISHED)) return otherKind(type, `${FINISHED}*`);
-  const { context, subject, customData } = parseOrRefuse(eventSchema, document);
+  const { context, subject, customData } = parseInput(eventSchema, document);
   const custom = textsIn(customData);
   return judge(
     {
@@ -92,7 +92,7 @@ function textsIn(customData: unknown): Map<string, string> {
   const entries: [string, unknown][] = typeof fields === 'object' && fields !== null ? Object.entries(fields) : [];
   return new Map(
     entries.flatMap(([name, value]) =>
-      typeof value === 'string' && value.trim() ? [[bareWord(name), value.trim()]] : [],
+      typeof value === 'string' && value.trim() ? [[normalizeKey(name), value.trim()]] : [],
     ),
   );
 }

@@ -1,4 +1,4 @@
-import { parseOrRefuse, SOURCES } from '@crowsnest/contracts';
+import { parseInput, SOURCES } from '@crowsnest/contracts';
 import { z } from 'zod';
 import { count, id, text } from './fields';
 import { FAILED, judge, PASSED } from './judge';
@@ -32,10 +32,10 @@ const deliverySchema = z.object({
 export const circleci: Producer = {
   faultOfSignature: (request) => faultOfHmac(request, 'Circleci-Signature', 'v1='),
   read(incoming) {
-    const kind = incoming.header('circleci-event-type') ?? parseOrRefuse(kindSchema, incoming.payload()).type;
+    const kind = incoming.header('circleci-event-type') ?? parseInput(kindSchema, incoming.payload()).type;
     if (kind !== 'workflow-completed') return otherKind(kind, 'workflow-completed');
 
-    const { workflow, pipeline, happened_at } = parseOrRefuse(deliverySchema, incoming.payload());
+    const { workflow, pipeline, happened_at } = parseInput(deliverySchema, incoming.payload());
     const { vcs } = pipeline;
     const git = pipeline.trigger_parameters?.git;
     const branch = vcs?.branch || git?.branch || null;

@@ -1,4 +1,4 @@
-import { refusalOf } from '@crowsnest/contracts';
+import { validationError } from '@crowsnest/contracts';
 import { z } from 'zod';
 import type { HeaderLookup } from './producer';
 
@@ -8,7 +8,7 @@ export const count = z.int().nullish();
 
 export function requiredHeader(header: HeaderLookup, name: string): string {
   const value = header(name.toLowerCase());
-  if (!value) throw refusalOf([{ field: name, message: 'is required' }]);
+  if (!value) throw validationError([{ field: name, message: 'is required' }]);
   return value;
 }
 

@@ -1,4 +1,4 @@
-import { parseOrRefuse, SOURCES } from '@crowsnest/contracts';
+import { parseInput, SOURCES } from '@crowsnest/contracts';
 import { z } from 'zod';
 import { count, hostOf, id, requiredHeader, text, timeIfSet } from './fields';
 import { githubRepoSchema } from './github-run';
@@ -33,7 +33,7 @@ export const forgejo: Producer = {
     const kind = requiredHeader(incoming.header, 'X-Forgejo-Event');
     if (!KINDS.includes(kind)) return otherKind(kind, KINDS.join(', '));
 
-    const { run } = parseOrRefuse(deliverySchema, incoming.payload());
+    const { run } = parseInput(deliverySchema, incoming.payload());
     const triggers = [run.event, run.trigger_event];
     return judge(
       {

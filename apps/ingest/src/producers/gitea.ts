@@ -1,4 +1,4 @@
-import { parseOrRefuse, SOURCES } from '@crowsnest/contracts';
+import { parseInput, SOURCES } from '@crowsnest/contracts';
 import { z } from 'zod';
 import { id, requiredHeader, text, timeIfSet } from './fields';
 import { actionSchema, factsOfGithubRun, githubRepoSchema, githubRunSchema, NOT_COMPLETED } from './github-run';
@@ -20,9 +20,9 @@ export const gitea: Producer = {
     const kind = requiredHeader(incoming.header, 'X-Gitea-Event');
     if (kind !== 'workflow_run') return otherKind(kind, 'workflow_run');
     const payload = incoming.payload();
-    if (parseOrRefuse(actionSchema, payload).action !== 'completed') return NOT_COMPLETED;
+    if (parseInput(actionSchema, payload).action !== 'completed') return NOT_COMPLETED;
 
-    const { repository, workflow, workflow_run: run } = parseOrRefuse(deliverySchema, payload);
+    const { repository, workflow, workflow_run: run } = parseInput(deliverySchema, payload);
     // As in `ci.yml@refs/heads/main`.
     const file = workflow?.id || run.path?.split('@refs/')[0];
     return judge(

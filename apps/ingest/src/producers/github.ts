@@ -1,4 +1,4 @@
-import { parseOrRefuse, repoNameSchema } from '@crowsnest/contracts';
+import { parseInput, repoNameSchema } from '@crowsnest/contracts';
 import { z } from 'zod';
 import { requiredHeader, text } from './fields';
 import {
@@ -36,8 +36,8 @@ export const github: Producer = {
     if (kind !== 'workflow_run') return otherKind(kind, 'workflow_run and repository');
 
     const payload = incoming.payload();
-    if (parseOrRefuse(actionSchema, payload).action !== 'completed') return NOT_COMPLETED;
-    const { repository, workflow, workflow_run: run } = parseOrRefuse(runDeliverySchema, payload);
+    if (parseInput(actionSchema, payload).action !== 'completed') return NOT_COMPLETED;
+    const { repository, workflow, workflow_run: run } = parseInput(runDeliverySchema, payload);
     return withJobs({ repository, run, workflowName: workflow?.name }, incoming);
   },
 };
@@ -48,10 +48,10 @@ async function withJobs(given: RunInRepo, incoming: Incoming): Promise<Reading> 
 }
 
 function readRepositoryEvent(payload: unknown): Reading {
-  const { action } = parseOrRefuse(actionSchema, payload);
+  const { action } = parseInput(actionSchema, payload);
   if (!REPO_ACTIONS.includes(action))
     return { ignored: `Of a repository, only these matter: ${REPO_ACTIONS.join(', ')}.` };
-  const { repository } = parseOrRefuse(repoDeliverySchema, payload);
+  const { repository } = parseInput(repoDeliverySchema, payload);
   // One that is archived can still be transferred.
   const isRetired = action === 'archived' || action === 'deleted' || (action !== 'unarchived' && repository.archived);
   return isRetired ? { retired: identityOf(repository) } : { confirmed: identityOf(repository) };

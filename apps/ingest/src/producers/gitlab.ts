@@ -1,4 +1,4 @@
-import { parseOrRefuse, SOURCES } from '@crowsnest/contracts';
+import { parseInput, SOURCES } from '@crowsnest/contracts';
 import { standardSignature } from '@crowsnest/platform';
 import { z } from 'zod';
 import { count, hostOf, id, requiredHeader, text } from './fields';
@@ -41,11 +41,11 @@ export const gitlab: Producer = {
   deliveryIdHeader: 'idempotency-key',
   read(incoming) {
     const payload = incoming.payload();
-    const { object_kind, event_name } = parseOrRefuse(kindSchema, payload);
+    const { object_kind, event_name } = parseInput(kindSchema, payload);
     const kind = object_kind ?? event_name ?? requiredHeader(incoming.header, 'X-Gitlab-Event');
     if (kind !== 'pipeline' && kind !== 'Pipeline Hook') return otherKind(kind, 'pipeline');
 
-    const { project, commit, builds, object_attributes: pipeline } = parseOrRefuse(pipelineSchema, payload);
+    const { project, commit, builds, object_attributes: pipeline } = parseInput(pipelineSchema, payload);
     const source = pipeline.source ?? 'push';
     // A pipeline's own name is optional, and can differ from run to run.
     const workflow = `${pipeline.ref} (${source})`;

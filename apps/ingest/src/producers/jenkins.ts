@@ -1,5 +1,5 @@
-import { parseOrRefuse, SOURCES } from '@crowsnest/contracts';
-import { HOUR_MS, instantAfter, MINUTE_MS } from '@crowsnest/flow';
+import { parseInput, SOURCES } from '@crowsnest/contracts';
+import { HOUR_MS, addMilliseconds, MINUTE_MS } from '@crowsnest/utils';
 import { z } from 'zod';
 import { count, text } from './fields';
 import { FAILED, judge, PASSED } from './judge';
@@ -32,10 +32,10 @@ const ASSUMED_DURATION_MS = HOUR_MS;
 export const jenkins: Producer = {
   read(incoming) {
     const payload = incoming.payload();
-    if (!LAST_PHASES.includes(parseOrRefuse(phaseSchema, payload).build.phase))
+    if (!LAST_PHASES.includes(parseInput(phaseSchema, payload).build.phase))
       return { ignored: 'The build has not completed yet.' };
 
-    const { name, url, build } = parseOrRefuse(deliverySchema, payload);
+    const { name, url, build } = parseInput(deliverySchema, payload);
     // `name` leaves out the folders, and in a multibranch project it is only the branch.
     const path = url?.replace(/(^|\/)job\//g, '/').replace(/^\/|\/$/g, '');
     const reading = judge(
@@ -65,7 +65,7 @@ export const jenkins: Producer = {
     return {
       ...reading,
       startedAfter:
-        finishedAt && instantAfter(finishedAt, -Math.min(durationMs + PHASE_LAG_MS, Date.parse(finishedAt))),
+        finishedAt && addMilliseconds(finishedAt, -Math.min(durationMs + PHASE_LAG_MS, Date.parse(finishedAt))),
       queueId: build.queue_id?.toString(),
     };
   },

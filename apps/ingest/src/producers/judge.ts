@@ -3,9 +3,9 @@ import {
   LIMITS,
   matchesPattern,
   parseRepo,
-  refusalOf,
-  shorten,
-  webLink,
+  validationError,
+  truncate,
+  parseWebUrl,
   type FailedJob,
   type PlainEvent,
   type Verdict,
@@ -52,7 +52,7 @@ export const PASSED = { status: 'success', verb: 'passed' } as const;
 export const FAILED = { status: 'failure', verb: 'failed' } as const;
 
 const USUAL_DEFAULT_BRANCHES = ['main', 'master'];
-const MOST_JOB_CHARACTERS = 100;
+const MAX_JOB_CHARACTERS = 100;
 
 export function judge(facts: RunFacts, verdicts: Verdicts, surroundings: Surroundings): RunReading | Ignored {
   const repo = facts.repo && (parseRepo(facts.repo) || !surroundings.hints.repo) ? facts.repo : surroundings.hints.repo;
@@ -61,7 +61,7 @@ export function judge(facts: RunFacts, verdicts: Verdicts, surroundings: Surroun
   const reason = reasonToIgnore(facts, surroundings);
   if (reason) return ignore(reason);
   const verdict = facts.outcome && Object.hasOwn(verdicts, facts.outcome) ? verdicts[facts.outcome] : undefined;
-  if (!verdict) return ignore(`The run has no verdict: it is ${shorten(facts.outcome ?? 'not finished', 100)}.`);
+  if (!verdict) return ignore(`The run has no verdict: it is ${truncate(facts.outcome ?? 'not finished', 100)}.`);
   if (!repo) return ignore('The payload names no repository: add ?repo=owner/name to the URL.');
 
   const failedJobs =
@@ -73,7 +73,7 @@ export function judge(facts: RunFacts, verdicts: Verdicts, surroundings: Surroun
     workflowId: workflowIdOf(facts, surroundings),
     message: describe(facts, verdict.verb, failedJobs),
   });
-  if (read.faults) throw refusalOf(read.faults);
+  if (read.errors) throw validationError(read.errors);
   return {
     ...read.value,
     failedJobs: failedJobs.length > 0 ? failedJobs : undefined,
@@ -91,7 +91,7 @@ export function reasonToIgnore(facts: RunFacts, surroundings: Surroundings): str
     facts.defaultBranch || surroundings.hints.defaultBranch
       ? ''
       : ' If it is the default, add ?defaultBranch= to the URL.';
-  return `The branch ${shorten(branch, LIMITS.nameCharacters)} is not the default branch, and is not in CROWSNEST_BRANCHES.${advice}`;
+  return `The branch ${truncate(branch, LIMITS.nameCharacters)} is not the default branch, and is not in CROWSNEST_BRANCHES.${advice}`;
 }
 
 function isOnDefaultBranch({ branch, defaultBranch }: RunFacts, { hints }: Surroundings): boolean {
@@ -117,8 +117,8 @@ function suffixOf(facts: RunFacts, surroundings: Surroundings): string {
 }
 
 function cleanJob({ name, steps = [], url }: JobFacts): FailedJob {
-  const clean = (words: string): string => shorten(words.trim().toWellFormed(), MOST_JOB_CHARACTERS) || 'unnamed';
-  return { name: clean(name), steps: steps.slice(0, LIMITS.stepsPerJob).map(clean), url: webLink(url ?? '') };
+  const clean = (words: string): string => truncate(words.trim().toWellFormed(), MAX_JOB_CHARACTERS) || 'unnamed';
+  return { name: clean(name), steps: steps.slice(0, LIMITS.stepsPerJob).map(clean), url: parseWebUrl(url ?? '') };
 }
 
 function describe({ workflowName, branch, title }: RunFacts, verb: string, jobs: readonly FailedJob[]): string {

@@ -1,7 +1,7 @@
 import { createHmac, hash, timingSafeEqual } from 'node:crypto';
 import type { SignedRequest } from './producer';
 
-const MOST_SIGNATURE_AGE_SECONDS = 300;
+const MAX_SIGNATURE_AGE_SECONDS = 300;
 
 /** In a time that tells nothing of either. */
 export function isSameSecret(given: string, expected: string): boolean {
@@ -42,6 +42,6 @@ export function faultOfToken({ header: valueOf, secrets }: SignedRequest, header
 }
 
 export function faultOfAge({ now }: SignedRequest, epochSeconds: string): string | undefined {
-  const isFresh = Math.abs(now.getTime() / 1000 - Number(epochSeconds)) <= MOST_SIGNATURE_AGE_SECONDS;
+  const isFresh = Math.abs(now.getTime() / 1000 - Number(epochSeconds)) <= MAX_SIGNATURE_AGE_SECONDS;
   return isFresh ? undefined : "The signature's time is over 5 minutes off: check both clocks.";
 }

@@ -1,5 +1,5 @@
 import { lagOf } from '@crowsnest/bus';
-import { consumersOf, Refusal, TOPICS, type Topic } from '@crowsnest/contracts';
+import { consumersOf, ApiError, TOPICS, type Topic } from '@crowsnest/contracts';
 import { ServiceContext } from '@crowsnest/platform';
 import { Injectable } from '@nestjs/common';
 
@@ -15,8 +15,8 @@ export class Backpressure {
 
   check(): void {
     if (performance.now() - this.lookedAt > LOOK_EVERY_MS) void this.look();
-    if (this.backlog < this.context.settings.mostBacklog) return;
-    throw new Refusal(
+    if (this.backlog < this.context.settings.maxBacklog) return;
+    throw new ApiError(
       'overloaded',
       `${this.backlog} events wait to be handled (CROWSNEST_MAX_BACKLOG). Send this again later.`,
     );

@@ -1,5 +1,5 @@
-import { deliverySchema, Refusal, REPO_RETIRED, RUN_FINISHED, runEventSchema, TOPICS } from '@crowsnest/contracts';
-import { damagedBytes, damagedJson, seeded, WEBHOOK_SAMPLES } from '@crowsnest/testing';
+import { deliverySchema, ApiError, REPO_RETIRED, RUN_FINISHED, runEventSchema, TOPICS } from '@crowsnest/contracts';
+import { mutatedBytes, mutatedJson, propertyTestOptions, WEBHOOK_SAMPLES } from '@crowsnest/testing';
 import { describe, expect, it } from '@jest/globals';
 import fc from 'fast-check';
 import { summarize } from '../deliveries/summary';
@@ -51,7 +51,7 @@ async function outcomeOf(read, bytes) {
   try {
     return await read(bytes);
   } catch (error) {
-    if (error instanceof Refusal) return error;
+    if (error instanceof ApiError) return error;
     throw error;
   }
 }
@@ -66,11 +66,11 @@ async function expectSound(read, sample, damaged) {
         const outcome = await outcomeOf(read, Buffer.from(text, 'latin1'));
         const summary = summarySchema.parse(summarize(arrival, outcome));
         seen.add(summary.outcome);
-        if (outcome instanceof Refusal) expect(outcome.message).toMatch(/^(?!.*Invalid input).{10,5000}$/s);
+        if (outcome instanceof ApiError) expect(outcome.message).toMatch(/^(?!.*Invalid input).{10,5000}$/s);
         else expect(outcome.flatMap(faultsOf)).toEqual([]);
       },
     ),
-    seeded(1_000),
+    propertyTestOptions(1_000),
   );
   expect([...seen]).toEqual(expect.arrayContaining(['accepted', 'refused']));
 }
@@ -85,7 +85,7 @@ describe('damaged input gets a clear refusal, or makes events that tickets can r
     ['a plain record', topic({}), hostedEvent],
     ['a record of CDEvents', topic({}), batch],
     ['a record in binary mode', topic({ ce_type: envelope.type }), cdevent],
-  ])('%s', (_, read, sample) => expectSound(read, bytesOf(sample), damagedJson(sample)));
+  ])('%s', (_, read, sample) => expectSound(read, bytesOf(sample), mutatedJson(sample)));
 
   const lines = `${JSON.stringify(event)}\n${JSON.stringify(hostedEvent)}\n`;
   const form = new URLSearchParams({ payload: JSON.stringify(WEBHOOK_SAMPLES.github.payload) }).toString();
@@ -93,7 +93,7 @@ describe('damaged input gets a clear refusal, or makes events that tickets can r
     ['NDJSON', plain, Buffer.from(lines)],
     ['NDJSON in UTF-16', plain, Buffer.from(`\ufeff${lines}`, 'utf16le')],
     ["GitHub's form", webhook('github', WEBHOOK_SAMPLES.github.headers), Buffer.from(form)],
-  ])('%s', (_, read, sample) => expectSound(read, sample, damagedBytes(sample)));
+  ])('%s', (_, read, sample) => expectSound(read, sample, mutatedBytes(sample)));
 });
 
 describe("an archived repository's delivery", () => {

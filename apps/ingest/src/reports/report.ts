@@ -1,8 +1,8 @@
 import {
-  bareWord,
+  normalizeKey,
   isRepoAllowed,
-  parseOrRefuse,
-  refusalOf,
+  parseInput,
+  validationError,
   REPO_CONFIRMED,
   REPO_RETIRED,
   repoNewsSchema,
@@ -15,7 +15,7 @@ import {
   type RunEvent,
   type WorkflowList,
 } from '@crowsnest/contracts';
-import { DAY_MS } from '@crowsnest/flow';
+import { DAY_MS } from '@crowsnest/utils';
 import type { Ignored, Reading } from '../producers/producer';
 
 /** What every door makes of what it is given. */
@@ -33,7 +33,7 @@ export function arrivalOf(via: string, now: Date, caller?: Caller | null, tracep
   return { via, acceptedAt: now.toISOString(), reportedBy: caller?.login, allowedRepos: caller?.repos, traceparent };
 }
 
-const KNOWN_SOURCES = new Map<string, string>(Object.values(SOURCES).map((source) => [bareWord(source), source]));
+const KNOWN_SOURCES = new Map<string, string>(Object.values(SOURCES).map((source) => [normalizeKey(source), source]));
 
 /** Where `repoId` is unique, if the event does not say. Any other source is taken to have one server. */
 const USUAL_HOSTS = new Map<string, string>([
@@ -45,7 +45,7 @@ const USUAL_HOSTS = new Map<string, string>([
 const FORGE_RUN_URL = /^(.+?)\/(?:actions\/runs|-\/pipelines)\/\d/;
 
 /** A finish time further ahead than this is a broken clock, and would outrank every real run for good. */
-const MOST_CLOCK_LEAD_MS = DAY_MS;
+const MAX_CLOCK_LEAD_MS = DAY_MS;
 
 /** `fallbackId` tells the report from others if the event has no id of its own. */
 export function toReport(event: Reading, arrival: Arrival, fallbackId: string): Report {
@@ -56,10 +56,10 @@ export function toReport(event: Reading, arrival: Arrival, fallbackId: string): 
   if (status === 'cancelled' || status === 'skipped')
     return { ignored: `A ${status} run has no verdict.`, repo: repo.name };
 
-  const source = event.source ? (KNOWN_SOURCES.get(bareWord(event.source)) ?? event.source) : SOURCES.unnamed;
+  const source = event.source ? (KNOWN_SOURCES.get(normalizeKey(event.source)) ?? event.source) : SOURCES.unnamed;
   const knownHost = repoHost ?? repo.host ?? USUAL_HOSTS.get(source);
   const host = (knownHost ?? source).toLowerCase();
-  const isBelievable = finishedAt && Date.parse(finishedAt) - Date.parse(arrival.acceptedAt) <= MOST_CLOCK_LEAD_MS;
+  const isBelievable = finishedAt && Date.parse(finishedAt) - Date.parse(arrival.acceptedAt) <= MAX_CLOCK_LEAD_MS;
   return {
     run: {
       repo: repo.name,
@@ -92,7 +92,7 @@ export function toReport(event: Reading, arrival: Arrival, fallbackId: string): 
 
 /** Unlike a run it has not been through `readEvent`, and what tickets cannot read must not get 2xx. */
 function checkedNews(identity: Pick<RepoNews, 'repo' | 'repoId'>, { via, acceptedAt }: Arrival): RepoNews {
-  return parseOrRefuse(repoNewsSchema, { ...identity, via, acceptedAt });
+  return parseInput(repoNewsSchema, { ...identity, via, acceptedAt });
 }
 
 /** The type and the data of the event that carries it to tickets. */
@@ -110,6 +110,6 @@ export function checkPatterns(reports: Report[], patterns: readonly string[] | u
       ? { entry: index + 1, field: 'repo', message: `${report.run.repo} is outside this token's patterns` }
       : [],
   );
-  if (faults.length > 0) throw refusalOf(faults, 'forbidden');
+  if (faults.length > 0) throw validationError(faults, 'forbidden');
   return reports;
 }

@@ -4,12 +4,12 @@ import {
   cloudEvent,
   fingerprintOf,
   newTraceparent,
-  Refusal,
+  ApiError,
   TOPICS,
   type CloudEvent,
   type Receipt,
 } from '@crowsnest/contracts';
-import { MINUTE_MS } from '@crowsnest/flow';
+import { MINUTE_MS } from '@crowsnest/utils';
 import { ServiceContext } from '@crowsnest/platform';
 import { Injectable } from '@nestjs/common';
 import { LRUCache } from 'lru-cache';
@@ -36,7 +36,7 @@ export class ReportsService {
       reports = await read();
       this.backpressure.check();
     } catch (error) {
-      if (error instanceof Refusal) this.noteRefusal(origin, error);
+      if (error instanceof ApiError) this.noteRefusal(origin, error);
       throw error;
     }
     const receipt = await this.accept(reports);
@@ -63,7 +63,7 @@ export class ReportsService {
     return { accepted: events.length, ignored };
   }
 
-  private noteRefusal(origin: Origin, refusal: Refusal): void {
+  private noteRefusal(origin: Origin, refusal: ApiError): void {
     if (refusal.code !== 'bad-signature') return this.deliveries.note(summarize(origin, refusal));
     const fault = `${origin.via} ${refusal.message}`;
     if (this.listedForgeries.has(fault)) return;

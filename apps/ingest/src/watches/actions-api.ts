@@ -1,5 +1,5 @@
-import { GITHUB_REPO_NAME, parseOrRefuse } from '@crowsnest/contracts';
-import { GithubRefused, type GithubClient } from '@crowsnest/github';
+import { GITHUB_REPO_NAME, parseInput } from '@crowsnest/contracts';
+import { GithubRequestError, type GithubClient } from '@crowsnest/github';
 import { z } from 'zod';
 import { count, id, text } from '../producers/fields';
 import { githubRunSchema, type GithubRun } from '../producers/github-run';
@@ -23,7 +23,7 @@ const jobsSchema = z.object({
 
 /** A workflow that GitHub disabled for being idle is one that `expectRuns` should notice. */
 const RETIRED_STATES = new Set<unknown>(['deleted', 'disabled_manually', 'disabled_fork']);
-const MOST_LIST_PAGES = 3;
+const MAX_LIST_PAGES = 3;
 
 /** The parts of GitHub's Actions API that are read here. */
 export class ActionsApi {
@@ -44,7 +44,7 @@ export class ActionsApi {
 
   async attempt(repo: string, runId: string, attempt: number): Promise<GithubRun | undefined> {
     const answer = await unlessRefused(this.github.get(`${runOf(repo, runId)}/attempts/${attempt}`));
-    return answer && parseOrRefuse(githubRunSchema, answer.body);
+    return answer && parseInput(githubRunSchema, answer.body);
   }
 
   /** Undefined if GitHub refuses. */
@@ -54,7 +54,7 @@ export class ActionsApi {
     );
     if (!first) return undefined;
     if (first.body === undefined) return known;
-    const pages = (await this.withLaterPages(first)).map((body) => parseOrRefuse(workflowsSchema, body));
+    const pages = (await this.withLaterPages(first)).map((body) => parseInput(workflowsSchema, body));
     const workflows = pages.flatMap((page) => page.workflows);
     return {
       etag: pages.length === 1 ? first.etag : undefined,
@@ -75,7 +75,7 @@ export class ActionsApi {
       (await unlessRefused(this.github.get(`${runOf(repo, run.id)}/attempts/${attempt}/jobs?per_page=100`))) ??
       (await unlessRefused(this.github.get(`${runOf(repo, run.id)}/jobs?per_page=100`)));
     return (first ? await this.withLaterPages(first) : [])
-      .flatMap((body) => parseOrRefuse(jobsSchema, body).jobs)
+      .flatMap((body) => parseInput(jobsSchema, body).jobs)
       .filter((job) => hasFailed(job) && (job.run_attempt ?? attempt) === attempt)
       .map((job) => ({
         name: job.name,
@@ -88,7 +88,7 @@ export class ActionsApi {
     const answer = await this.github.get(path, { etag });
     if (answer.body === undefined) return undefined;
     return {
-      runs: parseOrRefuse(runsSchema, answer.body).workflow_runs,
+      runs: parseInput(runsSchema, answer.body).workflow_runs,
       etag: answer.etag,
       hasNext: Boolean(answer.links.next),
     };
@@ -96,7 +96,7 @@ export class ActionsApi {
 
   private async withLaterPages(first: Awaited<ReturnType<Getter['get']>>): Promise<unknown[]> {
     const bodies = [first.body];
-    for (let { next } = first.links; next && bodies.length < MOST_LIST_PAGES;) {
+    for (let { next } = first.links; next && bodies.length < MAX_LIST_PAGES;) {
       const answer = await this.github.get(next);
       bodies.push(answer.body);
       next = answer.links.next;
@@ -112,7 +112,7 @@ function hasFailed({ conclusion }: { conclusion?: string | null }): boolean {
 /** The name may come from a payload, and must not lead the token to another route. */
 function actionsOf(repo: string): string {
   if (!GITHUB_REPO_NAME.test(repo) || /(^|\/)\.+(\/|$)/.test(repo))
-    throw new GithubRefused(404, `${repo} is no name on GitHub`);
+    throw new GithubRequestError(404, `${repo} is no name on GitHub`);
   return `/repos/${repo}/actions`;
 }
 
@@ -124,7 +124,7 @@ export async function unlessRefused<T>(call: Promise<T>): Promise<T | undefined>
   try {
     return await call;
   } catch (error) {
-    if (error instanceof GithubRefused) return undefined;
+    if (error instanceof GithubRequestError) return undefined;
     throw error;
   }
 }

@@ -1,5 +1,5 @@
-import { HOUR_MS, MINUTE_MS } from '@crowsnest/flow';
-import type { GithubClient, RestAnswer } from '@crowsnest/github';
+import { HOUR_MS, MINUTE_MS } from '@crowsnest/utils';
+import type { GithubClient, RestResponse } from '@crowsnest/github';
 import type { Getter } from './actions-api';
 
 /** What polling has used of one of GitHub's hours. */
@@ -10,15 +10,15 @@ export interface Spending {
 }
 
 /** GitHub's secondary limit is 900, and counts the calls that are otherwise free. */
-const MOST_CALLS_A_MINUTE = 600;
+const MAX_CALLS_A_MINUTE = 600;
 /** So much of the share may go at once. The rest is spread over the hour, so that a busy fleet is never blind for long. */
 const AT_ONCE = 2 / 3;
 /** Left to the token's other uses, whoever has spent the rest. */
 const RESERVE = 0.05;
 
 /** Past this, what can wait leaves the rest of the minute to the polls. */
-const MOST_SPARE_CALLS_A_MINUTE = 200;
-const MOST_TURNS_A_MINUTE = 4;
+const MAX_SPARE_CALLS_A_MINUTE = 200;
+const MAX_TURNS_A_MINUTE = 4;
 
 /** GitHub, with each call counted against a share of its rate limit. */
 export class Budget implements Getter {
@@ -35,7 +35,7 @@ export class Budget implements Getter {
     this.hasToken = github.hasToken;
   }
 
-  async get(...call: Parameters<GithubClient['get']>): Promise<RestAnswer> {
+  async get(...call: Parameters<GithubClient['get']>): Promise<RestResponse> {
     const now = this.now().getTime();
     this.thisMinute().calls++;
     let isFree = false;
@@ -50,7 +50,7 @@ export class Budget implements Getter {
 
   /** Asked between repositories, so each that is under way can overdraw by a few calls. */
   mayGoOn(): boolean {
-    return this.thisMinute().calls < MOST_CALLS_A_MINUTE && !this.isSpent();
+    return this.thisMinute().calls < MAX_CALLS_A_MINUTE && !this.isSpent();
   }
 
   isSpent(): boolean {
@@ -62,12 +62,12 @@ export class Budget implements Getter {
 
   /** Whether there is room for work that can wait. */
   hasSpare(): boolean {
-    return this.partUsed() < 0.5 && this.thisMinute().paid < MOST_SPARE_CALLS_A_MINUTE;
+    return this.partUsed() < 0.5 && this.thisMinute().paid < MAX_SPARE_CALLS_A_MINUTE;
   }
 
   /** For a paid call that even a quiet repository needs, and that a large fleet must not make all at once. */
   takeTurn(): boolean {
-    return this.hasSpare() && this.thisMinute().turns++ < MOST_TURNS_A_MINUTE;
+    return this.hasSpare() && this.thisMinute().turns++ < MAX_TURNS_A_MINUTE;
   }
 
   private thisMinute(): Budget['minute'] {

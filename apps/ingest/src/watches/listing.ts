@@ -1,5 +1,5 @@
-import { isSameName, parseOrRefuse } from '@crowsnest/contracts';
-import { GithubRefused, type RestAnswer } from '@crowsnest/github';
+import { isSameName, parseInput } from '@crowsnest/contracts';
+import { GithubRequestError, type RestResponse } from '@crowsnest/github';
 import { z } from 'zod';
 import { id, text } from '../producers/fields';
 import { githubRepoSchema } from '../producers/github-run';
@@ -19,7 +19,7 @@ interface ListPage {
   readonly next?: string;
 }
 
-const MOST_PAGES = 100;
+const MAX_PAGES = 100;
 
 /** The repositories of one target, read again with ETags. */
 export class Listing {
@@ -44,7 +44,7 @@ export class Listing {
     try {
       return await this.readFrom(`/orgs/${owner}/repos?type=all&sort=full_name&per_page=100`);
     } catch (error) {
-      if (!(error instanceof GithubRefused && error.status === 404)) throw error;
+      if (!(error instanceof GithubRequestError && error.status === 404)) throw error;
     }
     // A user's private repositories are listed only to themselves, and under another route.
     const viewer = this.github.hasToken ? await unlessRefused(this.github.get('/user')) : undefined;
@@ -56,10 +56,10 @@ export class Listing {
 
   private async readFrom(firstPage: string): Promise<ListedRepo[]> {
     const pages = new Map<string, ListPage>();
-    for (let path: string | undefined = firstPage; path && !pages.has(path) && pages.size < MOST_PAGES;) {
+    for (let path: string | undefined = firstPage; path && !pages.has(path) && pages.size < MAX_PAGES;) {
       const known = this.pages.get(path);
       // A full last page stays the same when a repository is added behind it.
-      const answer: RestAnswer = await this.github.get(path, {
+      const answer: RestResponse = await this.github.get(path, {
         etag: known?.repos.length === 100 && !known.next ? undefined : known?.etag,
       });
       const page: ListPage = answer.body === undefined && known ? known : this.pageOf(answer);
@@ -71,8 +71,8 @@ export class Listing {
     return [...pages.values()].flatMap(({ repos }) => repos);
   }
 
-  private pageOf({ body, etag, links }: RestAnswer): ListPage {
+  private pageOf({ body, etag, links }: RestResponse): ListPage {
     this.cost++;
-    return { repos: parseOrRefuse(z.array(listedRepoSchema), this.isOfOwner ? body : [body]), etag, next: links.next };
+    return { repos: parseInput(z.array(listedRepoSchema), this.isOfOwner ? body : [body]), etag, next: links.next };
   }
 }

@@ -1,8 +1,8 @@
-import { Refusal } from '@crowsnest/contracts';
-import { GithubUnavailable } from '@crowsnest/github';
+import { ApiError } from '@crowsnest/contracts';
+import { GithubUnavailableError } from '@crowsnest/github';
 
 /** In so many polls, after which the watch does without the answer. */
-const MOST_TRIES = 5;
+const MAX_TRIES = 5;
 
 /** The calls of one poll besides its pages of runs. One that fails must not blind the watch to the rest. */
 export class LookUps {
@@ -25,7 +25,7 @@ export class LookUps {
   }
 
   isOwed(subject: string): boolean {
-    return (this.tries[subject] ?? MOST_TRIES) < MOST_TRIES;
+    return (this.tries[subject] ?? MAX_TRIES) < MAX_TRIES;
   }
 
   isAnyOwed(): boolean {
@@ -35,5 +35,7 @@ export class LookUps {
 
 /** A rate limit or a bad token fails every call, and must use up no tries. */
 function isAboutOneCall(error: unknown): boolean {
-  return error instanceof GithubUnavailable ? !error.retryAfterMs && error.status !== 401 : error instanceof Refusal;
+  return error instanceof GithubUnavailableError
+    ? !error.retryAfterMs && error.status !== 401
+    : error instanceof ApiError;
 }

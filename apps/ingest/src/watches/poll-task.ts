@@ -23,7 +23,7 @@ export interface PollTask {
 export const VIA_WATCH = 'watch';
 
 /** Of jobs, earlier attempts or workflows, so that one repository's backlog does not take the whole share. */
-export const MOST_LOOK_UPS = 30;
+export const MAX_LOOK_UPS = 30;
 
 /** The runs that count. */
 export function candidatesIn(runs: readonly GithubRun[], { repository, surroundings }: PollTask): Candidate[] {

@@ -1,8 +1,8 @@
 import { isDeepStrictEqual } from 'node:util';
-import { Lease, type Stored } from '@crowsnest/dynamo';
+import { Lease, type StoredDocument } from '@crowsnest/dynamo';
 import { IngestEntities } from '@crowsnest/entities';
-import { GithubClient, GithubUnavailable } from '@crowsnest/github';
-import { Chore, ServiceContext } from '@crowsnest/platform';
+import { GithubClient, GithubUnavailableError } from '@crowsnest/github';
+import { BackgroundJob, ServiceContext } from '@crowsnest/platform';
 import { Injectable } from '@nestjs/common';
 import pMap from 'p-map';
 import { ReportsService } from '../reports/reports.service';
@@ -11,14 +11,14 @@ import { Tracker, type Schedule } from './tracker';
 import { presentWatch, withProgress, type WatchState } from './watch';
 import { WatchesStore } from './watches.store';
 
-const MOST_TICK_MS = 5_000;
+const MAX_TICK_MS = 5_000;
 const CONCURRENT_POLLS = 8;
 /** So many in a row mean that GitHub is down, not that a repository is slow. */
-const MOST_FAILURES = 2 * CONCURRENT_POLLS;
+const MAX_FAILURES = 2 * CONCURRENT_POLLS;
 
 /** Polls what is due, on the one replica that holds the lease. */
 @Injectable()
-export class Poller extends Chore {
+export class Poller extends BackgroundJob {
   private readonly github: GithubClient;
   private readonly budget: Budget;
   private readonly lease: Lease;
@@ -34,18 +34,18 @@ export class Poller extends Chore {
     private readonly reports: ReportsService,
   ) {
     const { settings, now } = context;
-    super(context, Math.min(MOST_TICK_MS, settings.ingest.watchEveryMs), 'Cannot poll GitHub yet');
+    super(context, Math.min(MAX_TICK_MS, settings.ingest.watchIntervalMs), 'Cannot poll GitHub yet');
     this.github = new GithubClient(settings.github, now);
-    context.metrics.watchGithubQuota(this.github);
-    this.budget = new Budget(this.github, settings.ingest.watchShare, now);
+    context.metrics.addGithubQuotaGauges(this.github);
+    this.budget = new Budget(this.github, settings.ingest.watchQuotaShare, now);
     this.lease = new Lease(context, entities.table, 'polling');
   }
 
   async run(signal: AbortSignal): Promise<void> {
     const watches = await this.store.all();
     await this.forgetRemoved(watches);
-    if (watches.length === 0 || !(await this.lease.hold())) return;
-    if (this.tenure !== this.lease.tenure) await this.takeOver();
+    if (watches.length === 0 || !(await this.lease.acquire())) return;
+    if (this.tenure !== this.lease.leaseEpoch) await this.takeOver();
     if (this.outage && this.outage.until <= this.context.now().getTime()) this.outage = undefined;
 
     const trackers = watches.map(({ value }) => this.trackerOf(value));
@@ -53,8 +53,8 @@ export class Poller extends Chore {
       !signal.aborted &&
       !this.outage &&
       this.budget.mayGoOn() &&
-      (await this.lease.hold()) &&
-      this.tenure === this.lease.tenure;
+      (await this.lease.acquire()) &&
+      this.tenure === this.lease.leaseEpoch;
     try {
       await inParallel(trackers, mayGoOn, (tracker) => tracker.relist());
       await this.pollDue(trackers, mayGoOn);
@@ -74,11 +74,11 @@ export class Poller extends Chore {
   private async takeOver(): Promise<void> {
     this.trackers.clear();
     this.budget.spending = this.storedSpending = await this.store.getSpending();
-    this.tenure = this.lease.tenure;
+    this.tenure = this.lease.leaseEpoch;
   }
 
   /** A round that was under way may have stored more since the watch was removed. */
-  private async forgetRemoved(watches: readonly Stored<WatchState>[]): Promise<void> {
+  private async forgetRemoved(watches: readonly StoredDocument<WatchState>[]): Promise<void> {
     for (const id of this.trackers.keys()) {
       if (watches.some(({ value }) => value.id === id)) continue;
       await this.store.forgetRepos(id);
@@ -104,11 +104,11 @@ export class Poller extends Chore {
     await inParallel(due, mayGoOn, async ([tracker, schedule]) => {
       await tracker.poll(schedule);
       const { fault } = schedule;
-      if (!(fault instanceof GithubUnavailable)) return void (failures = 0);
-      if (++failures < MOST_FAILURES && fault.status !== 401 && !fault.retryAfterMs) return;
+      if (!(fault instanceof GithubUnavailableError)) return void (failures = 0);
+      if (++failures < MAX_FAILURES && fault.status !== 401 && !fault.retryAfterMs) return;
       this.outage = {
         cause: fault.message,
-        until: now + (fault.retryAfterMs ?? this.context.settings.ingest.watchEveryMs),
+        until: now + (fault.retryAfterMs ?? this.context.settings.ingest.watchIntervalMs),
       };
     });
   }
@@ -120,7 +120,7 @@ export class Poller extends Chore {
     this.storedSpending = spending;
   }
 
-  private async storeProgress(stored: Stored<WatchState>): Promise<void> {
+  private async storeProgress(stored: StoredDocument<WatchState>): Promise<void> {
     const before = stored.value;
     const advice = this.github.hasToken
       ? 'raise CROWSNEST_WATCH_PERCENT or CROWSNEST_WATCH_SECONDS'
@@ -135,7 +135,7 @@ export class Poller extends Chore {
     if (isDeepStrictEqual(state, before)) return;
     if (state.error && state.error !== before.error)
       this.context.logger.warn({ watch: state.target, cause: state.error }, 'A watch cannot see everything');
-    const watch = presentWatch(state, this.context.settings.ingest.watchEveryMs, time);
+    const watch = presentWatch(state, this.context.settings.ingest.watchIntervalMs, time);
     await this.store.update(stored, state, news && { type: news, watch, time });
   }
 }

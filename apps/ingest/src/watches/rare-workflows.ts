@@ -1,7 +1,7 @@
 import type { GithubRun } from '../producers/github-run';
 import type { ActionsApi } from './actions-api';
 import type { LookUps } from './look-ups';
-import { candidatesIn, MOST_LOOK_UPS, type PollTask } from './poll-task';
+import { candidatesIn, MAX_LOOK_UPS, type PollTask } from './poll-task';
 import type { RepoMemory } from './repo-memory';
 import { idsIn } from './workflow-list';
 
@@ -36,7 +36,7 @@ export async function searchRareWorkflows(
     if (page && !page.hasNext) return { runs };
   }
   const ids = missing();
-  for (const id of ids.slice(0, MOST_LOOK_UPS)) {
+  for (const id of ids.slice(0, MAX_LOOK_UPS)) {
     if (!task.maySearch()) break;
     ids.shift();
     runs.push(...((await lookUps.make(api.runsOnBranch(repo, branch, id), `search ${id}`))?.runs ?? []));

@@ -1,5 +1,5 @@
 /** What a watch knows of one repository's runs, and which listed runs are news. Pages may be stale and in any order. */
-import { DAY_MS, groupBy, instantAfter } from '@crowsnest/flow';
+import { DAY_MS, groupBy, addMilliseconds } from '@crowsnest/utils';
 import type { GithubRun } from '../producers/github-run';
 import type { KnownWorkflows } from './workflow-list';
 
@@ -55,8 +55,8 @@ export const RERUN_DAYS = 31;
 const NEWS_DAYS = 33;
 /** A run that waits for longer, as for an approval, is left to the deep polls. */
 export const AWAITED_FOR_MS = 3 * DAY_MS;
-const MOST_SEEN = 5_000;
-const MOST_UNFINISHED = 200;
+const MAX_SEEN = 5_000;
+const MAX_UNFINISHED = 200;
 
 export function emptyMemory(watchedSince: string): RepoMemory {
   return { watchedSince, pages: [], seen: {}, unfinished: {}, verdicts: {}, workflows: { byId: {} } };
@@ -97,9 +97,9 @@ export function sortOut(
   const isRecent = ({ run }: Candidate): boolean =>
     !isFirstPoll &&
     isoOf(run.updated_at) >= memory.watchedSince &&
-    isoOf(run.updated_at) >= instantAfter(now, -NEWS_DAYS * DAY_MS) &&
+    isoOf(run.updated_at) >= addMilliseconds(now, -NEWS_DAYS * DAY_MS) &&
     // GitHub touches a run again when its logs expire.
-    isoOf(run.created_at ?? run.updated_at) >= instantAfter(now, -(NEWS_DAYS + RERUN_DAYS) * DAY_MS);
+    isoOf(run.created_at ?? run.updated_at) >= addMilliseconds(now, -(NEWS_DAYS + RERUN_DAYS) * DAY_MS);
   const isNews = (candidate: Candidate): boolean =>
     candidate.run.id in memory.seen || isRecent(candidate) || outranksVerdict(candidate, memory.verdicts);
   const unseen = candidates.filter(({ run }) => lastFinishedAttempt(run) > (memory.seen[run.id]?.[0] ?? 0));
@@ -129,10 +129,12 @@ export function withSeen(memory: RepoMemory, runs: readonly GithubRun[], now: st
     else unfinished[run.id] = isoOf(run.created_at);
   }
   const kept = Object.entries(seen).filter(([, [, day]]) => day >= today - NEWS_DAYS - 1);
-  const awaited = Object.entries(unfinished).filter(([, createdAt]) => createdAt >= instantAfter(now, -AWAITED_FOR_MS));
+  const awaited = Object.entries(unfinished).filter(
+    ([, createdAt]) => createdAt >= addMilliseconds(now, -AWAITED_FOR_MS),
+  );
   return {
     ...memory,
-    seen: Object.fromEntries(kept.sort(([a], [b]) => Number(a) - Number(b)).slice(-MOST_SEEN)),
-    unfinished: Object.fromEntries(awaited.slice(-MOST_UNFINISHED)),
+    seen: Object.fromEntries(kept.sort(([a], [b]) => Number(a) - Number(b)).slice(-MAX_SEEN)),
+    unfinished: Object.fromEntries(awaited.slice(-MAX_UNFINISHED)),
   };
 }

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { SOURCES, type RepoNews } from '@crowsnest/contracts';
-import { latest } from '@crowsnest/flow';
+import { latest } from '@crowsnest/utils';
 import { identityOf, type GithubRun } from '../producers/github-run';
 import type { Report } from '../reports/report';
 import { ActionsApi, type Getter } from './actions-api';

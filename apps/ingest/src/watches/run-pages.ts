@@ -1,4 +1,4 @@
-import { DAY_MS, earliest, instantAfter, MINUTE_MS } from '@crowsnest/flow';
+import { DAY_MS, earliest, addMilliseconds, MINUTE_MS } from '@crowsnest/utils';
 import type { GithubRun } from '../producers/github-run';
 import type { ActionsApi } from './actions-api';
 import type { PollTask } from './poll-task';
@@ -12,7 +12,7 @@ export interface RunPages {
   readonly pagesChanged: number;
 }
 
-const MOST_PAGES = 50;
+const MAX_PAGES = 50;
 /** A run can be listed later than a newer one. */
 const OVERLAP_MS = 10 * MINUTE_MS;
 
@@ -21,9 +21,9 @@ export async function readRunPages(api: ActionsApi, task: PollTask): Promise<Run
   const { repository, memory, isFirst, isDeep, now } = task;
   const { newest, unfinished, watchedSince } = memory;
   const horizon = earliest([
-    instantAfter(newest ?? watchedSince, -OVERLAP_MS),
-    isDeep ? instantAfter(now, -RERUN_DAYS * DAY_MS) : undefined,
-    ...Object.values(unfinished).filter((createdAt) => createdAt >= instantAfter(now, -AWAITED_FOR_MS)),
+    addMilliseconds(newest ?? watchedSince, -OVERLAP_MS),
+    isDeep ? addMilliseconds(now, -RERUN_DAYS * DAY_MS) : undefined,
+    ...Object.values(unfinished).filter((createdAt) => createdAt >= addMilliseconds(now, -AWAITED_FOR_MS)),
   ]);
   const [runs, pages]: [GithubRun[], PageMark[]] = [[], [...memory.pages]];
   for (let [pagesRead, pagesChanged] = [1, 0]; ; pagesRead++) {
@@ -38,7 +38,7 @@ export async function readRunPages(api: ActionsApi, task: PollTask): Promise<Run
       };
     }
     const { hasNext, oldest = '' } = pages[pagesRead - 1] ?? {};
-    if (isFirst || !hasNext || oldest < (horizon ?? now) || pagesRead === MOST_PAGES)
+    if (isFirst || !hasNext || oldest < (horizon ?? now) || pagesRead === MAX_PAGES)
       return { runs, pages, pagesRead, pagesChanged };
   }
 }

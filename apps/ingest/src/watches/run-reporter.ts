@@ -1,11 +1,11 @@
 import { randomUUID } from 'node:crypto';
-import { Refusal } from '@crowsnest/contracts';
+import { ApiError } from '@crowsnest/contracts';
 import { hasJobsWorthReading, readGithubRun, type GithubRun } from '../producers/github-run';
 import type { JobFacts } from '../producers/judge';
 import { toReport, type Report } from '../reports/report';
 import type { ActionsApi } from './actions-api';
 import type { LookUps } from './look-ups';
-import { MOST_LOOK_UPS, VIA_WATCH, type PollTask } from './poll-task';
+import { MAX_LOOK_UPS, VIA_WATCH, type PollTask } from './poll-task';
 import {
   compareRanks,
   isFinished,
@@ -18,7 +18,7 @@ import {
 } from './repo-memory';
 
 /** How far behind cancelled runs and attempts a first poll looks for a verdict. */
-const MOST_PAST_LOOK_UPS = 6;
+const MAX_PAST_LOOK_UPS = 6;
 
 /** Turns listed runs into reports, with what the list leaves out: their earlier attempts and their jobs. */
 export class RunReporter {
@@ -35,7 +35,7 @@ export class RunReporter {
 
   /** A run that is being run again, or whose re-run was cancelled, has the verdict of an earlier attempt. */
   async reportLatestVerdict(newestFirst: readonly Candidate[]): Promise<void> {
-    const most = this.lookUps.count + MOST_PAST_LOOK_UPS;
+    const most = this.lookUps.count + MAX_PAST_LOOK_UPS;
     for (const { run, key } of newestFirst) {
       for (let number = lastFinishedAttempt(run); number > 0; number--) {
         const isListed = number === rankOf(run).attempt;
@@ -48,7 +48,7 @@ export class RunReporter {
 
   /** Returns those that have to wait for the next poll. */
   async reportNews(oldestFirst: readonly Candidate[]): Promise<Candidate[]> {
-    const most = this.lookUps.count + MOST_LOOK_UPS;
+    const most = this.lookUps.count + MAX_LOOK_UPS;
     for (const [index, candidate] of oldestFirst.entries()) {
       if (this.lookUps.count >= most) return oldestFirst.slice(index);
       await this.reportAttempts(candidate);
@@ -60,7 +60,7 @@ export class RunReporter {
     const { seen, watchedSince } = this.task.memory;
     const [seenAttempt] = seen[run.id] ?? [];
     const { attempt: current } = rankOf(run);
-    for (let number = Math.max((seenAttempt ?? 0) + 1, current - MOST_LOOK_UPS); number < current; number++) {
+    for (let number = Math.max((seenAttempt ?? 0) + 1, current - MAX_LOOK_UPS); number < current; number++) {
       const earlier = await this.attemptOf(run, number);
       if (!earlier) continue;
       const isNews = seenAttempt !== undefined || isoOf(earlier.updated_at) >= watchedSince;
@@ -82,7 +82,7 @@ export class RunReporter {
       report = toReport(reading, arrival, randomUUID());
     } catch (error) {
       // One run that cannot be read must not blind the watch to the rest.
-      if (error instanceof Refusal) return false;
+      if (error instanceof ApiError) return false;
       throw error;
     }
     if (!('run' in report)) return false;

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
-import { Refusal } from '@crowsnest/contracts';
-import { earliest, HOUR_MS } from '@crowsnest/flow';
-import { GithubRefused, GithubUnavailable } from '@crowsnest/github';
+import { ApiError } from '@crowsnest/contracts';
+import { earliest, HOUR_MS } from '@crowsnest/utils';
+import { GithubRequestError, GithubUnavailableError } from '@crowsnest/github';
 import type { ServiceContext } from '@crowsnest/platform';
 import { identityOf } from '../producers/github-run';
 import type { ReportsService } from '../reports/reports.service';
@@ -36,7 +36,7 @@ const INTERVALS_AFTER_REFUSAL = 10;
 /** A workflow can be disabled or deleted with no run to show it. */
 const INTERVALS_BETWEEN_WORKFLOW_LISTS = 15;
 /** After this, what can wait no longer waits for spare quota. */
-const MOST_DELAY_MS = 6 * HOUR_MS;
+const MAX_DELAY_MS = 6 * HOUR_MS;
 
 /** One watch, as the replica that polls holds it. All that matters after a restart is in the store. */
 export class Tracker {
@@ -53,7 +53,7 @@ export class Tracker {
     private readonly tools: Tools,
   ) {
     this.listing = new Listing(tools.budget, watch.target);
-    this.everyMs = tools.context.settings.ingest.watchEveryMs;
+    this.everyMs = tools.context.settings.ingest.watchIntervalMs;
   }
 
   /** Finds new repositories, and those that were archived. */
@@ -94,7 +94,7 @@ export class Tracker {
     } catch (error) {
       schedule.fault = faultOfGithub(error);
       schedule.dueAt =
-        now.getTime() + this.everyMs * (schedule.fault instanceof GithubRefused ? INTERVALS_AFTER_REFUSAL : 1);
+        now.getTime() + this.everyMs * (schedule.fault instanceof GithubRequestError ? INTERVALS_AFTER_REFUSAL : 1);
     }
   }
 
@@ -102,7 +102,7 @@ export class Tracker {
   progress(before: WatchState, holdUp: string | undefined): Progress | undefined {
     if (!this.listed && !this.listingFault && !holdUp) return undefined;
     const all = [...this.schedules.values()];
-    const refused = all.filter(({ fault }) => fault instanceof GithubRefused);
+    const refused = all.filter(({ fault }) => fault instanceof GithubRequestError);
     const open = all.filter((schedule) => !refused.includes(schedule));
     const isCovered = this.listed && open.every(({ polledAt }) => polledAt) && (open.length > 0 || all.length === 0);
     const lastPolledAt = (isCovered && (earliest(open.map(({ polledAt }) => polledAt)) ?? this.listed?.at)) || null;
@@ -134,7 +134,7 @@ export class Tracker {
     const isNewborn = !stored && isoOf(repository.created_at) > this.watch.createdAt;
     const isFirst = !known && !isNewborn;
     const isDue = (dueAt: number, isAffordable: () => boolean): boolean =>
-      !isFirst && now.getTime() >= dueAt && (now.getTime() >= dueAt + MOST_DELAY_MS || isAffordable());
+      !isFirst && now.getTime() >= dueAt && (now.getTime() >= dueAt + MAX_DELAY_MS || isAffordable());
     const isDeep = isDue(deepDueAt, () => budget.hasSpare());
     const isListFree = budget.hasToken && known?.workflows.etag !== undefined;
     const result = await pollRepo(budget, {
@@ -182,8 +182,8 @@ export class Tracker {
 }
 
 function faultOfGithub(error: unknown): Error {
-  if (error instanceof GithubRefused || error instanceof GithubUnavailable) return error;
-  if (error instanceof Refusal)
-    return new GithubUnavailable(`GitHub's answer cannot be read: ${error.message.slice(0, 200)}`);
+  if (error instanceof GithubRequestError || error instanceof GithubUnavailableError) return error;
+  if (error instanceof ApiError)
+    return new GithubUnavailableError(`GitHub's answer cannot be read: ${error.message.slice(0, 200)}`);
   throw error;
 }

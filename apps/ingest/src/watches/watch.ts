@@ -1,5 +1,5 @@
 import { WATCH_FAILING, WATCH_RECOVERED, type Watch, type WatchEvent } from '@crowsnest/contracts';
-import { instantAfter, MINUTE_MS } from '@crowsnest/flow';
+import { addMilliseconds, MINUTE_MS } from '@crowsnest/utils';
 
 /** How the last round of polls went. */
 export interface Progress extends Pick<
@@ -30,7 +30,7 @@ export function withProgress(
   now: string,
 ): { state: WatchState; news?: WatchEvent['type'] } {
   const failingSince = isFailing ? (before.failingSince ?? now) : null;
-  const isAlarmed = failingSince !== null && instantAfter(failingSince, PATIENCE_MS) <= now;
+  const isAlarmed = failingSince !== null && addMilliseconds(failingSince, PATIENCE_MS) <= now;
   const state = {
     ...before,
     ...progress,
@@ -57,6 +57,6 @@ export function presentWatch(state: WatchState, everyMs: number, now: string): W
     skippedCount,
     refusedCount,
     status: failingSince ? 'failing' : lastPolledAt ? 'ok' : 'pending',
-    isStale: instantAfter(lastPolledAt ?? createdAt, everyMs + PATIENCE_MS) < now,
+    isStale: addMilliseconds(lastPolledAt ?? createdAt, everyMs + PATIENCE_MS) < now,
   };
 }

@@ -1,6 +1,14 @@
 import { randomUUID } from 'node:crypto';
-import { Cursors, LIMITS, Refusal, type Caller, type Page, type PageQuery, type Watch } from '@crowsnest/contracts';
-import type { Stored } from '@crowsnest/dynamo';
+import {
+  CursorCodec,
+  LIMITS,
+  ApiError,
+  type Caller,
+  type Page,
+  type PageQuery,
+  type Watch,
+} from '@crowsnest/contracts';
+import type { StoredDocument } from '@crowsnest/dynamo';
 import { ServiceContext } from '@crowsnest/platform';
 import { Injectable } from '@nestjs/common';
 import { z } from 'zod';
@@ -8,7 +16,7 @@ import { Poller } from './poller';
 import { newWatch, presentWatch, type WatchState } from './watch';
 import { WatchesStore } from './watches.store';
 
-const cursors = new Cursors('watches', z.string());
+const cursors = new CursorCodec('watches', z.string());
 
 @Injectable()
 export class WatchesService {
@@ -19,7 +27,7 @@ export class WatchesService {
   ) {}
 
   async list({ limit, cursor }: PageQuery): Promise<Page<Watch>> {
-    const after = cursors.read(cursor) ?? '';
+    const after = cursors.decode(cursor) ?? '';
     const found = (await this.store.all()).filter(({ key }) => key.SK > after);
     const { items, nextCursor } = cursors.page(found, limit, ({ key }) => key.SK);
     return { items: items.map(({ value }) => this.present(value)), nextCursor };
@@ -31,13 +39,13 @@ export class WatchesService {
 
   async add(target: string, { login }: Caller): Promise<Watch> {
     if ((await this.store.all()).length >= LIMITS.watches) {
-      throw new Refusal(
+      throw new ApiError(
         'limit-reached',
         `There can be ${LIMITS.watches} watches. One of owner/* covers all of that owner's repositories.`,
       );
     }
     const watch = newWatch({ id: randomUUID(), target, createdAt: this.context.now().toISOString(), createdBy: login });
-    if (!(await this.store.add(watch))) throw new Refusal('already-watched', `${target} is watched already.`);
+    if (!(await this.store.add(watch))) throw new ApiError('already-watched', `${target} is watched already.`);
     this.poller.wake();
     return this.present(watch);
   }
@@ -46,13 +54,13 @@ export class WatchesService {
     await this.store.remove(await this.find(id));
   }
 
-  private async find(id: string): Promise<Stored<WatchState>> {
+  private async find(id: string): Promise<StoredDocument<WatchState>> {
     const found = (await this.store.all()).find(({ value }) => value.id === id.toLowerCase());
-    if (!found) throw new Refusal('not-found', 'There is no watch with this id.');
+    if (!found) throw new ApiError('not-found', 'There is no watch with this id.');
     return found;
   }
 
   private present(state: WatchState): Watch {
-    return presentWatch(state, this.context.settings.ingest.watchEveryMs, this.context.now().toISOString());
+    return presentWatch(state, this.context.settings.ingest.watchIntervalMs, this.context.now().toISOString());
   }
 }

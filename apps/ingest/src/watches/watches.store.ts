@@ -1,5 +1,5 @@
 import { numberedEvent, type Watch, type WatchEvent } from '@crowsnest/contracts';
-import { Documents, Outbox, type Stored } from '@crowsnest/dynamo';
+import { DocumentStore, Outbox, type StoredDocument } from '@crowsnest/dynamo';
 import { IngestEntities, ingestKeys } from '@crowsnest/entities';
 import { ServiceContext } from '@crowsnest/platform';
 import { Injectable } from '@nestjs/common';
@@ -12,32 +12,32 @@ export type WatchedRepo = RepoMemory | 'archived';
 
 @Injectable()
 export class WatchesStore {
-  private readonly watches: Documents<WatchState>;
-  private readonly repos: Documents<WatchedRepo>;
-  private readonly spendings: Documents<Spending>;
+  private readonly watches: DocumentStore<WatchState>;
+  private readonly repos: DocumentStore<WatchedRepo>;
+  private readonly spendings: DocumentStore<Spending>;
 
   constructor(
     { dynamo }: ServiceContext,
     { table }: IngestEntities,
     private readonly outbox: Outbox,
   ) {
-    this.watches = new Documents(dynamo, table);
-    this.repos = new Documents(dynamo, table);
-    this.spendings = new Documents(dynamo, table);
+    this.watches = new DocumentStore(dynamo, table);
+    this.repos = new DocumentStore(dynamo, table);
+    this.spendings = new DocumentStore(dynamo, table);
   }
 
   /** By target. */
-  all(): Promise<Stored<WatchState>[]> {
+  all(): Promise<StoredDocument<WatchState>[]> {
     return this.watches.list(ingestKeys.watches);
   }
 
   add(watch: WatchState): Promise<boolean> {
-    return this.watches.commit(this.watches.put(ingestKeys.watch(watch.target), watch, { versionRead: 0 }));
+    return this.watches.commit(this.watches.put(ingestKeys.watch(watch.target), watch, { expectedVersion: 0 }));
   }
 
   /** Does nothing if the watch has gone meanwhile. */
   async update(
-    { key, value: before }: Stored<WatchState>,
+    { key, value: before }: StoredDocument<WatchState>,
     state: WatchState,
     news?: { type: WatchEvent['type']; watch: Watch; time: string },
   ): Promise<void> {
@@ -55,11 +55,11 @@ export class WatchesStore {
         ]
       : [];
     await this.outbox.commit(
-      this.outbox.change([this.watches.put(key, state, { versionRead: current.version })], events),
+      this.outbox.prepare([this.watches.put(key, state, { expectedVersion: current.version })], events),
     );
   }
 
-  async remove({ key, value }: Stored<WatchState>): Promise<void> {
+  async remove({ key, value }: StoredDocument<WatchState>): Promise<void> {
     await this.watches.commit(this.watches.delete(key));
     await this.forgetRepos(value.id);
   }

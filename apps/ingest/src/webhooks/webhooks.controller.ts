@@ -1,6 +1,6 @@
 import {
-  bareWord,
-  Refusal,
+  normalizeKey,
+  ApiError,
   ROUTES,
   secretSettingOf,
   SIGNING_PRODUCERS,
@@ -31,9 +31,9 @@ export class WebhooksController {
   @Header('cache-control', 'no-store')
   reveal(@Param('producer') typed: string): { secret: string } {
     const producer = SIGNING_PRODUCERS.find((name) => name === typed);
-    if (!producer) throw new Refusal('not-found', `Only ${SIGNING_PRODUCERS.join(', ')} have a secret.`);
+    if (!producer) throw new ApiError('not-found', `Only ${SIGNING_PRODUCERS.join(', ')} have a secret.`);
     const [secret] = this.context.settings.ingest.webhookSecrets[producer];
-    if (!secret) throw new Refusal('not-found', `The server has no ${secretSettingOf(producer)}.`);
+    if (!secret) throw new ApiError('not-found', `The server has no ${secretSettingOf(producer)}.`);
     return { secret };
   }
 
@@ -65,7 +65,7 @@ export class WebhooksController {
 function hintsOf(request: FastifyRequest): WebhookQuery {
   const hints: WebhookQuery = {};
   for (const [name, value] of Object.entries(queryOf(request))) {
-    const hint = HINTS.get(bareWord(name));
+    const hint = HINTS.get(normalizeKey(name));
     if (hint) hints[hint] = String(value).trim();
   }
   return hints;

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import {
-  Refusal,
+  ApiError,
   secretSettingOf,
   type Caller,
   type ProducerName,
@@ -8,7 +8,7 @@ import {
   type SigningProducer,
   type WebhookQuery,
 } from '@crowsnest/contracts';
-import { messageOf, withDeadline } from '@crowsnest/flow';
+import { errorMessage, withTimeout } from '@crowsnest/utils';
 import { GithubClient } from '@crowsnest/github';
 import { ServiceContext } from '@crowsnest/platform';
 import { Injectable, type OnApplicationShutdown } from '@nestjs/common';
@@ -76,20 +76,20 @@ export class WebhooksService implements OnApplicationShutdown {
       secrets.length === 0
         ? `The server has no ${secretSettingOf(name as SigningProducer)}.`
         : faultOfSignature({ header, body, secrets, now: this.context.now() });
-    if (fault) throw new Refusal('bad-signature', fault);
+    if (fault) throw new ApiError('bad-signature', fault);
   }
 
   /** A failure counts without its jobs, sooner than not at all. */
   private async failedJobsOf({ repository, run }: RunInRepo): Promise<JobFacts[]> {
     if (!this.github.hasToken) return [];
     try {
-      return await withDeadline(
+      return await withTimeout(
         new ActionsApi(this.github).failedJobs(repository.full_name, run),
         JOBS_DEADLINE_MS,
         'GitHub',
       );
     } catch (error) {
-      this.context.logger.debug({ cause: messageOf(error) }, "Cannot read a run's jobs");
+      this.context.logger.debug({ cause: errorMessage(error) }, "Cannot read a run's jobs");
       return [];
     }
   }

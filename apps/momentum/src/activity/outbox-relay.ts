@@ -1,6 +1,6 @@
 import { serializedEventMessage } from '@crowsnest/bus';
 import { TOPICS } from '@crowsnest/contracts';
-import { Chore, ServiceContext } from '@crowsnest/platform';
+import { BackgroundJob, ServiceContext } from '@crowsnest/platform';
 import { Injectable } from '@nestjs/common';
 import { Database } from '../database/database';
 
@@ -9,7 +9,7 @@ const EVENTS_PER_PUBLISH = 500;
 
 /** Publishes the outbox, oldest first. Replicas may overlap: consumers skip the numbers that they have applied. */
 @Injectable()
-export class OutboxRelay extends Chore {
+export class OutboxRelay extends BackgroundJob {
   private waitingSince = Infinity;
 
   constructor(
@@ -17,7 +17,7 @@ export class OutboxRelay extends Chore {
     private readonly database: Database,
   ) {
     super(context, SWEEP_EVERY_MS, 'Cannot publish the outbox yet');
-    context.metrics.watchOutbox(() => Math.max(0, (Date.now() - this.waitingSince) / 1000));
+    context.metrics.addOutboxGauge(() => Math.max(0, (Date.now() - this.waitingSince) / 1000));
   }
 
   async run(signal: AbortSignal): Promise<void> {

@@ -1,4 +1,4 @@
-import { countOutcomes, isRoutineFailure, readEvents, type BusRecord, type Outcomes } from '@crowsnest/bus';
+import { toBatchResult, isRepeatFailure, parseEvents, type BusRecord, type BatchResult } from '@crowsnest/bus';
 import { ticketEventSchema, TOPICS } from '@crowsnest/contracts';
 import { Controller } from '@nestjs/common';
 import { EventPattern } from '@nestjs/microservices';
@@ -11,15 +11,15 @@ export class CiConsumer {
   constructor(private readonly database: Database) {}
 
   @EventPattern(TOPICS.ticketEvents)
-  async consume(records: BusRecord[]): Promise<Outcomes> {
-    const { events, rejections } = readEvents(
-      records.filter((record) => !isRoutineFailure(record)),
+  async consume(records: BusRecord[]): Promise<BatchResult> {
+    const { events, rejections } = parseEvents(
+      records.filter((record) => !isRepeatFailure(record)),
       ticketEventSchema,
     );
     const tickets = events.map(({ data }) => data.ticket);
     if (tickets.length === 0) return { rejections, applied: 0 };
     const changed = await this.database.asService((sql) => saveCiStates(sql, tickets));
-    return countOutcomes(
+    return toBatchResult(
       tickets.map(({ id }) => (changed.has(id) ? 'applied' : 'duplicate')),
       rejections,
     );

@@ -1,5 +1,5 @@
 import { EmbeddedPostgres } from '@crowsnest/embedded';
-import { codeOf, messageOf, pause, refuseIfNewer, SetupError } from '@crowsnest/flow';
+import { errorCode, errorMessage, sleep, assertFormatSupported, SetupError } from '@crowsnest/utils';
 import { DataFolder, type Settings } from '@crowsnest/settings';
 import pg from 'pg';
 import { DataSource, MigrationExecutor, type EntityManager } from 'typeorm';
@@ -56,12 +56,12 @@ export async function migrate(
   try {
     await runner.startTransaction();
     await runner.query('SELECT pg_advisory_xact_lock($1)', [MIGRATION_LOCK]);
-    refuseIfNewer("Momentum's database", await formatOf(runner.manager), MIGRATIONS.length);
+    assertFormatSupported("Momentum's database", await formatOf(runner.manager), MIGRATIONS.length);
     await step(new MigrationExecutor(source, runner));
     await runner.commitTransaction();
   } catch (error) {
     await runner.rollbackTransaction().catch(() => undefined);
-    throw error instanceof SetupError ? error : new SetupError(`Cannot migrate PostgreSQL: ${messageOf(error)}`);
+    throw error instanceof SetupError ? error : new SetupError(`Cannot migrate PostgreSQL: ${errorMessage(error)}`);
   } finally {
     await runner.release();
   }
@@ -84,15 +84,15 @@ async function connectToServer(url: string): Promise<DataSource> {
     try {
       return await new DataSource(options).initialize();
     } catch (error) {
-      const code = codeOf(error) ?? '';
+      const code = errorCode(error) ?? '';
       if (code === NO_SUCH_DATABASE && !hasCreated) {
         hasCreated = true;
         // Another replica may be doing the same. If nobody may, the next try says what is missing.
         await createDatabase(url).catch(() => undefined);
       } else if ((code === STARTING_UP || /^E[A-Z_]+$/.test(code)) && waited < START_WAIT_SECONDS) {
-        await pause(1_000);
+        await sleep(1_000);
       } else {
-        throw new SetupError(`Cannot use PostgreSQL: ${messageOf(error)}. Check DATABASE_URL.`);
+        throw new SetupError(`Cannot use PostgreSQL: ${errorMessage(error)}. Check DATABASE_URL.`);
       }
     }
   }

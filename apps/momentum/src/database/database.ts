@@ -1,5 +1,5 @@
 import type { Caller } from '@crowsnest/contracts';
-import { codeOf, messageOf, UnavailableError } from '@crowsnest/flow';
+import { errorCode, errorMessage, UnavailableError } from '@crowsnest/utils';
 import type { Settings } from '@crowsnest/settings';
 import type { EntityManager } from 'typeorm';
 import { connect, migrate, type Connection } from './connect';
@@ -33,9 +33,9 @@ export class Database {
     try {
       return await this.connection.source.transaction(work);
     } catch (error) {
-      const code = codeOf((error as { driverError?: unknown }).driverError ?? error);
-      const isPassing = code ? PASSING_CODES.test(code) : PASSING_MESSAGES.test(messageOf(error));
-      throw isPassing ? new UnavailableError(`PostgreSQL is unavailable: ${messageOf(error)}`) : error;
+      const code = errorCode((error as { driverError?: unknown }).driverError ?? error);
+      const isPassing = code ? PASSING_CODES.test(code) : PASSING_MESSAGES.test(errorMessage(error));
+      throw isPassing ? new UnavailableError(`PostgreSQL is unavailable: ${errorMessage(error)}`) : error;
     }
   }
 

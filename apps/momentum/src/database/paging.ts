@@ -1,4 +1,4 @@
-import { Cursors, type Page, type PageQuery } from '@crowsnest/contracts';
+import { CursorCodec, type Page, type PageQuery } from '@crowsnest/contracts';
 import { z } from 'zod';
 import type { Sql } from './database';
 
@@ -19,8 +19,8 @@ export async function readPage<Row, Item>(
   { limit, cursor }: PageQuery,
   present: (row: Row) => Item,
 ): Promise<Page<Item>> {
-  const cursors = new Cursors(list.name, positionSchema);
-  const [rank = null, tie = null] = cursors.read(cursor) ?? [];
+  const cursors = new CursorCodec(list.name, positionSchema);
+  const [rank = null, tie = null] = cursors.decode(cursor) ?? [];
   const [$rank, $tie] = [`$${list.parameters.length + 1}::float8`, `$${list.parameters.length + 2}::text`];
   const [follows, order] = list.isDescending ? ['<', 'DESC'] : ['>', 'ASC'];
   const rows = await sql.query<(Row & { rank: string | number; tie: string })[]>(

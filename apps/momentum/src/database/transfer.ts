@@ -1,5 +1,5 @@
 /** The database's contents, in a form that no version of PostgreSQL owns: rows as JSON. */
-import { SetupError } from '@crowsnest/flow';
+import { SetupError } from '@crowsnest/utils';
 import pg from 'pg';
 import { formatOf, migrate } from './connect';
 import type { Database, Sql } from './database';

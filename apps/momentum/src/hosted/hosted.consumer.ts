@@ -1,6 +1,6 @@
-import { readEvents, type BusRecord, type Outcomes } from '@crowsnest/bus';
+import { parseEvents, type BusRecord, type BatchResult } from '@crowsnest/bus';
 import { contentEventSchema, TOPICS } from '@crowsnest/contracts';
-import { chunksOf } from '@crowsnest/flow';
+import { chunksOf } from '@crowsnest/utils';
 import { ServiceContext } from '@crowsnest/platform';
 import { Controller } from '@nestjs/common';
 import { EventPattern } from '@nestjs/microservices';
@@ -20,8 +20,8 @@ export class HostedConsumer {
   ) {}
 
   @EventPattern(TOPICS.contentEvents)
-  async consume(records: BusRecord[]): Promise<Outcomes> {
-    const { events, rejections } = readEvents(records, contentEventSchema);
+  async consume(records: BusRecord[]): Promise<BatchResult> {
+    const { events, rejections } = parseEvents(records, contentEventSchema);
     const { thresholds } = this.context.settings.momentum;
     // Comments, reactions and labels move no figure.
     const telling = events.filter(({ type }) => /^crowsnest\.(repository|issue|star)\./.test(type));

@@ -1,7 +1,7 @@
 /** Repositories that content hosts. Their events stand in for GitHub's API. Whoever locks both locks these rows first. */
-import { refusalOf, type ContentEvent, type ContentFacts, type Refusal } from '@crowsnest/contracts';
-import { groupBy } from '@crowsnest/flow';
-import type { Thresholds } from '@crowsnest/settings';
+import { validationError, type ContentEvent, type ContentFacts, type ApiError } from '@crowsnest/contracts';
+import { groupBy } from '@crowsnest/utils';
+import type { SignalThresholds } from '@crowsnest/settings';
 import { asJson, type Sql } from '../database/database';
 import { issueFigures, velocityStart, type Fetched, type Findings } from '../sync/facts';
 import { saveFindings } from '../sync/sync.store';
@@ -19,7 +19,7 @@ export async function applyContentEvents(
   sql: Sql,
   events: readonly ContentEvent[],
   now: Date,
-  thresholds: Thresholds,
+  thresholds: SignalThresholds,
 ): Promise<{ applied: number; wasTracked: boolean }> {
   const ids = [...new Set(events.map(({ subject }) => Number(subject)))];
   const seen = new Map((await lockHosted(sql, ids)).map(({ id, events_seen }) => [id, events_seen]));
@@ -57,7 +57,7 @@ export async function syncHosted(
   sql: Sql,
   ids: readonly number[],
   now: Date,
-  thresholds: Thresholds,
+  thresholds: SignalThresholds,
 ): Promise<boolean> {
   const rows = await sql.query<{ id: string; facts: HostedFacts }[]>(
     `SELECT r.id, facts FROM hosted_repos h JOIN repositories r ON github_id = h.id
@@ -100,8 +100,8 @@ export async function hostedFacts(sql: Sql, id: number): Promise<Fetched> {
   return asFetched(row.facts);
 }
 
-export function notHosted(): Refusal {
-  return refusalOf([{ field: 'repo', message: 'is not a public repository here' }], 'not-found');
+export function notHosted(): ApiError {
+  return validationError([{ field: 'repo', message: 'is not a public repository here' }], 'not-found');
 }
 
 export async function forgetOldClosures(sql: Sql, now: Date): Promise<void> {

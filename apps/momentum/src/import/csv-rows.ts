@@ -1,5 +1,5 @@
 import { pipeline } from 'node:stream/promises';
-import { bareWord, Refusal } from '@crowsnest/contracts';
+import { normalizeKey, ApiError } from '@crowsnest/contracts';
 import { CsvError, parse, type Options } from 'csv-parse';
 import { parse as parseAll } from 'csv-parse/sync';
 import type { TextSource } from './spool';
@@ -24,7 +24,7 @@ const HEADINGS: Record<Column, string[]> = {
   stars: ['stars', 'starcount', 'stargazerscount', 'stargazers'],
 };
 const DELIMITERS = [',', ';', '\t', '|'];
-const MOST_LINES_ABOVE_HEADER = 50;
+const MAX_LINES_ABOVE_HEADER = 50;
 const LENIENT: Options = {
   relax_column_count: true,
   relax_quotes: true,
@@ -43,7 +43,7 @@ export async function forEachRow(text: TextSource, take: (row: CsvRow) => void):
     line = cells.reduce((end, cell) => end + (cell.match(/\r\n?|\n/g)?.length ?? 0), start);
     if (start <= headerLine || cells.every((cell) => cell.trim() === '')) return null;
     if (cells.slice(width).some((cell) => cell.trim() !== '')) {
-      throw new Refusal(
+      throw new ApiError(
         'bad-input',
         `Line ${start} has more cells than the header. Put quotes around a value that holds "${delimiter}".`,
       );
@@ -51,14 +51,14 @@ export async function forEachRow(text: TextSource, take: (row: CsvRow) => void):
     const cell = (column: Column): string => cells[places[column]]?.trim().replace(/^'/, '') ?? '';
     const row = { line: start, date: cell('date'), repo: cell('repo'), stars: cell('stars') };
     // Files that were joined end to end repeat their header.
-    if (!HEADINGS.date.includes(bareWord(row.date))) take(row);
+    if (!HEADINGS.date.includes(normalizeKey(row.date))) take(row);
     return null;
   };
   try {
     await pipeline(text, parse({ ...LENIENT, ltrim: delimiter !== '\t', delimiter, on_record }).resume());
   } catch (error) {
     throw error instanceof CsvError
-      ? new Refusal('bad-input', `Line ${line + 1} is not valid CSV: ${error.message.split(':')[0]}.`)
+      ? new ApiError('bad-input', `Line ${line + 1} is not valid CSV: ${error.message.split(':')[0]}.`)
       : error;
   }
 }
@@ -66,7 +66,7 @@ export async function forEachRow(text: TextSource, take: (row: CsvRow) => void):
 async function findHeader(text: TextSource): Promise<Header> {
   let start = '';
   for await (start of text()) break;
-  const lines = start.split(/\r\n?|\n/, MOST_LINES_ABOVE_HEADER);
+  const lines = start.split(/\r\n?|\n/, MAX_LINES_ABOVE_HEADER);
   for (const index of lines.keys()) {
     for (const delimiter of DELIMITERS) {
       const [cells = []] = parseAll(lines.slice(index).join('\n'), {
@@ -76,7 +76,7 @@ async function findHeader(text: TextSource): Promise<Header> {
         delimiter,
         skip_records_with_error: true,
       });
-      const headings = cells.map(bareWord);
+      const headings = cells.map(normalizeKey);
       const [date = -1, repo = -1, stars = -1] = Object.values(HEADINGS).map((names) =>
         headings.indexOf(names.find((name) => headings.includes(name)) ?? '\0'),
       );
@@ -89,5 +89,5 @@ async function findHeader(text: TextSource): Promise<Header> {
         };
     }
   }
-  throw new Refusal('bad-input', 'The file needs a header row with the columns date, repo and stars.');
+  throw new ApiError('bad-input', 'The file needs a header row with the columns date, repo and stars.');
 }

@@ -1,7 +1,7 @@
 import { Readable } from 'node:stream';
 import { gzipSync } from 'node:zlib';
-import { GITHUB_REPO_NAME, Refusal } from '@crowsnest/contracts';
-import { damagedBytes, damagedCells, seeded } from '@crowsnest/testing';
+import { GITHUB_REPO_NAME, ApiError } from '@crowsnest/contracts';
+import { mutatedBytes, mutatedCells, propertyTestOptions } from '@crowsnest/testing';
 import { describe, expect, it } from '@jest/globals';
 import fc from 'fast-check';
 import { z } from 'zod';
@@ -31,25 +31,25 @@ async function outcomeOf(bytes) {
     const file = await withSpooled(upload, (text) => StarFile.read(text, undefined, TODAY));
     return historiesSchema.parse([...file.histories(-Infinity)]);
   } catch (error) {
-    if (error instanceof Refusal) return error;
+    if (error instanceof ApiError) return error;
     throw error;
   }
 }
 
 describe('a damaged star file', () => {
   it.each([
-    ['cells', damagedCells(ROWS).map((rows) => Buffer.from(csvOf(rows)))],
-    ['bytes', damagedBytes(Buffer.from(CSV))],
-    ['bytes of UTF-16', damagedBytes(Buffer.from(`\ufeff${CSV}`, 'utf16le'))],
+    ['cells', mutatedCells(ROWS).map((rows) => Buffer.from(csvOf(rows)))],
+    ['bytes', mutatedBytes(Buffer.from(CSV))],
+    ['bytes of UTF-16', mutatedBytes(Buffer.from(`\ufeff${CSV}`, 'utf16le'))],
   ])('is refused by its line or its header, or gives sound readings: %s', async (_, damaged) => {
     const wereRefused = new Set();
     await fc.assert(
       fc.asyncProperty(damaged, async (bytes) => {
         const outcome = await outcomeOf(bytes);
-        wereRefused.add(outcome instanceof Refusal);
-        if (outcome instanceof Refusal) expect(outcome.message).toMatch(/^(Line \d+\b|The .*(header|gzip)).{0,300}$/s);
+        wereRefused.add(outcome instanceof ApiError);
+        if (outcome instanceof ApiError) expect(outcome.message).toMatch(/^(Line \d+\b|The .*(header|gzip)).{0,300}$/s);
       }),
-      seeded(300),
+      propertyTestOptions(300),
     );
     expect(wereRefused.size).toBe(2);
   });
@@ -58,12 +58,12 @@ describe('a damaged star file', () => {
     const whole = await outcomeOf(gzipSync(CSV));
     expect(whole.map(({ readings }) => readings.map(({ stars }) => stars))).toEqual([[12_345, 12_400], [7]]);
     await fc.assert(
-      fc.asyncProperty(damagedBytes(gzipSync(CSV)), async (bytes) => {
+      fc.asyncProperty(mutatedBytes(gzipSync(CSV)), async (bytes) => {
         const outcome = await outcomeOf(bytes);
-        if (outcome instanceof Refusal) expect(outcome.message).toMatch(/gzip file is damaged|needs a header/);
+        if (outcome instanceof ApiError) expect(outcome.message).toMatch(/gzip file is damaged|needs a header/);
         else expect(outcome).toEqual(whole);
       }),
-      seeded(300),
+      propertyTestOptions(300),
     );
   });
 });

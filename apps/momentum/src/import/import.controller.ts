@@ -1,6 +1,6 @@
 import { Readable } from 'node:stream';
 import { NDJSON, ROUTES, type ImportLine, type ImportQuery } from '@crowsnest/contracts';
-import { messageOf } from '@crowsnest/flow';
+import { errorMessage } from '@crowsnest/utils';
 import { Serves, ServiceContext, ValidQuery } from '@crowsnest/platform';
 import { Controller, Res } from '@nestjs/common';
 import type { FastifyReply } from 'fastify';
@@ -34,7 +34,7 @@ export class ImportController {
     try {
       for await (const line of lines) yield `${JSON.stringify(line)}\n`;
     } catch (error) {
-      this.context.logger.warn({ cause: messageOf(error) }, 'An import stopped part way');
+      this.context.logger.warn({ cause: errorMessage(error) }, 'An import stopped part way');
       yield `${JSON.stringify({ error: 'The import stopped part way. It is safe to run it again.' } satisfies ImportLine)}\n`;
     }
   }

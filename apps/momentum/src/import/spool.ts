@@ -5,8 +5,8 @@ import { join } from 'node:path';
 import { Readable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import { createGunzip } from 'node:zlib';
-import { encodingOf, LIMITS, MEGABYTE, Refusal } from '@crowsnest/contracts';
-import { codeOf, messageOf } from '@crowsnest/flow';
+import { encodingOf, LIMITS, MEGABYTE, ApiError } from '@crowsnest/contracts';
+import { errorCode, errorMessage } from '@crowsnest/utils';
 
 /** Each call reads the file's text from its start. */
 export type TextSource = () => AsyncGenerator<string>;
@@ -42,14 +42,14 @@ async function spool(upload: Readable, path: string): Promise<void> {
   );
   const magic = head.toString('hex', 0, SNIFF_BYTES);
   if (magic === '504b0304' || magic === 'd0cf11e0')
-    throw new Refusal('bad-input', 'This is a workbook or a zip file. Save it as CSV.');
+    throw new ApiError('bad-input', 'This is a workbook or a zip file. Save it as CSV.');
   try {
     await (magic.startsWith('1f8b')
       ? pipeline(bytes, withinLimit, createGunzip(), withinLimit, createWriteStream(path))
       : pipeline(bytes, withinLimit, createWriteStream(path)));
   } catch (error) {
-    throw codeOf(error)?.startsWith('Z_')
-      ? new Refusal('bad-input', `The gzip file is damaged: ${messageOf(error)}.`)
+    throw errorCode(error)?.startsWith('Z_')
+      ? new ApiError('bad-input', `The gzip file is damaged: ${errorMessage(error)}.`)
       : error;
   }
 }
@@ -59,7 +59,7 @@ async function* withinLimit(chunks: AsyncIterable<Buffer>): AsyncGenerator<Buffe
   for await (const chunk of chunks) {
     bytes += chunk.length;
     if (bytes > LIMITS.uploadBytes)
-      throw new Refusal('too-large', `The file is over the limit of ${LIMITS.uploadBytes / MEGABYTE} MB, unpacked.`);
+      throw new ApiError('too-large', `The file is over the limit of ${LIMITS.uploadBytes / MEGABYTE} MB, unpacked.`);
     yield chunk;
   }
 }

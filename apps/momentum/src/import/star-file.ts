@@ -1,5 +1,5 @@
-import { githubRepoNameOf, LIMITS, Refusal, shorten, type ImportQuery } from '@crowsnest/contracts';
-import { groupBy } from '@crowsnest/flow';
+import { githubRepoNameOf, LIMITS, ApiError, truncate, type ImportQuery } from '@crowsnest/contracts';
+import { groupBy } from '@crowsnest/utils';
 import type { Reading } from '../signals/signals';
 import { readCount, readDate, type TwoWayDate } from './cells';
 import { forEachRow, type Column, type CsvRow } from './csv-rows';
@@ -33,7 +33,7 @@ export class StarFile {
   static async read(text: TextSource, order: ImportQuery['dateFormat'], today: number): Promise<StarFile> {
     const file = new StarFile();
     await forEachRow(text, (row) => file.add(row));
-    if (file.rows === 0) throw new Refusal('bad-input', 'The file has no rows under its header.');
+    if (file.rows === 0) throw new ApiError('bad-input', 'The file has no rows under its header.');
     file.days = resolveDays(file.dates, order, today);
     return file;
   }
@@ -62,7 +62,7 @@ export class StarFile {
     if (stars === undefined) throw badCell(row, 'stars', 'must be a whole number, 0 or more');
     const rows = this.byName.get(name) ?? [];
     if (rows.push(date * STARS_RANGE + stars) === 1 && this.byName.set(name, rows).size > LIMITS.reposPerImport) {
-      throw new Refusal('too-large', `The file is over the limit of ${LIMITS.reposPerImport} repositories.`);
+      throw new ApiError('too-large', `The file is over the limit of ${LIMITS.reposPerImport} repositories.`);
     }
     this.rows++;
   }
@@ -103,9 +103,9 @@ function resolveDays(dates: readonly SeenDate[], given: ImportQuery['dateFormat'
   });
 }
 
-function badCell(row: CsvRow, field: Column, rule: string): Refusal {
-  const message = row[field] === '' ? 'is empty' : `${JSON.stringify(shorten(row[field], 60))} ${rule}`;
-  return new Refusal('bad-input', `Line ${row.line}, column ${field}: ${message}. Nothing was imported.`, [
+function badCell(row: CsvRow, field: Column, rule: string): ApiError {
+  const message = row[field] === '' ? 'is empty' : `${JSON.stringify(truncate(row[field], 60))} ${rule}`;
+  return new ApiError('bad-input', `Line ${row.line}, column ${field}: ${message}. Nothing was imported.`, [
     { line: row.line, field, message },
   ]);
 }

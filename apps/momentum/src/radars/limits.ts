@@ -1,15 +1,15 @@
-import { fitsCharacters, Refusal, refusalOf } from '@crowsnest/contracts';
+import { fitsCharacters, ApiError, validationError } from '@crowsnest/contracts';
 import type { RadarLimits } from '@crowsnest/settings';
 import type { RadarRepo } from '../database/entities';
 
 export function checkName(name: string, { nameCharacters }: RadarLimits): void {
   if (fitsCharacters(name, nameCharacters)) return;
-  throw refusalOf([{ field: 'name', message: `must be at most ${nameCharacters} characters` }]);
+  throw validationError([{ field: 'name', message: `must be at most ${nameCharacters} characters` }]);
 }
 
 export function checkRoomForRadar(radars: number, { radarsPerUser }: RadarLimits): void {
   if (radars >= radarsPerUser)
-    throw new Refusal('limit-reached', `A user has at most ${radarsPerUser} radars (CROWSNEST_RADARS_PER_USER).`);
+    throw new ApiError('limit-reached', `A user has at most ${radarsPerUser} radars (CROWSNEST_RADARS_PER_USER).`);
 }
 
 /** `tracked` holds the entries of all the user's radars. A repository on several counts once. */
@@ -21,17 +21,17 @@ export function checkRoomForRepo(
 ): void {
   const onRadar = tracked.filter(({ radar_id }) => radar_id === radarId);
   if (onRadar.some(({ github_repo_id }) => github_repo_id === repoId)) {
-    throw refusalOf([{ field: 'repo', message: 'is on this radar already' }], 'already-tracked');
+    throw validationError([{ field: 'repo', message: 'is on this radar already' }], 'already-tracked');
   }
   if (onRadar.length >= limits.reposPerRadar) {
-    throw new Refusal(
+    throw new ApiError(
       'limit-reached',
       `A radar holds at most ${limits.reposPerRadar} repositories (CROWSNEST_REPOS_PER_RADAR).`,
     );
   }
   const distinct = new Set(tracked.map(({ github_repo_id }) => github_repo_id));
   if (!distinct.has(repoId) && distinct.size >= limits.reposPerUser) {
-    throw new Refusal(
+    throw new ApiError(
       'limit-reached',
       `A user's radars hold at most ${limits.reposPerUser} repositories together (CROWSNEST_REPOS_PER_USER).`,
     );

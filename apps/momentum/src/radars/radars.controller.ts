@@ -1,6 +1,6 @@
 import {
   isSameName,
-  refusalOf,
+  validationError,
   ROUTES,
   type Caller,
   type NewRadar,
@@ -113,7 +113,8 @@ function withChannelIds<T extends RadarPatch>(
   const ids = radar.channels?.flatMap((typed, index) => {
     const channel = known.find(({ id, name }) => isSameName(typed, id) || isSameName(typed, name));
     if (!channel && had.includes(typed)) return [];
-    if (!channel) throw refusalOf([{ field: `channels.${index}`, message: 'is not the name or the id of a channel' }]);
+    if (!channel)
+      throw validationError([{ field: `channels.${index}`, message: 'is not the name or the id of a channel' }]);
     return channel.id;
   });
   return { ...radar, channels: ids && [...new Set(ids)] };

@@ -1,6 +1,6 @@
 /** No query here names the user: row-level security does. */
 import {
-  Refusal,
+  ApiError,
   type Page,
   type PageQuery,
   type Radar as PresentedRadar,
@@ -56,7 +56,7 @@ export function listRadars(sql: Sql, query: PageQuery): Promise<Page<PresentedRa
 
 export async function getRadar(sql: Sql, id: string): Promise<PresentedRadar> {
   const [row] = z.guid().safeParse(id).success ? await sql.query<RadarRow[]>(`${RADARS} WHERE id = $1`, [id]) : [];
-  if (!row) throw new Refusal('not-found', 'You have no radar with this id.');
+  if (!row) throw new ApiError('not-found', 'You have no radar with this id.');
   return present(row);
 }
 
@@ -80,8 +80,8 @@ export async function getRadarRepo(sql: Sql, radarId: string, repoId: number, no
   return presentEntry(row, now);
 }
 
-export function notOnRadar(): Refusal {
-  return new Refusal('not-found', 'That repository is not on this radar.');
+export function notOnRadar(): ApiError {
+  return new ApiError('not-found', 'That repository is not on this radar.');
 }
 
 function presentEntry(

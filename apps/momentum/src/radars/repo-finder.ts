@@ -1,6 +1,6 @@
-import { refusalOf, type Caller, type RepoReference } from '@crowsnest/contracts';
-import { pause } from '@crowsnest/flow';
-import { GithubClient, GithubRefused } from '@crowsnest/github';
+import { validationError, type Caller, type RepoReference } from '@crowsnest/contracts';
+import { sleep } from '@crowsnest/utils';
+import { GithubClient, GithubRequestError } from '@crowsnest/github';
 import { ServiceContext } from '@crowsnest/platform';
 import { Injectable } from '@nestjs/common';
 import { Database } from '../database/database';
@@ -36,7 +36,7 @@ export class RepoFinder {
     if (host) {
       if (['github.com', new URL(this.context.settings.github.webUrl).hostname].includes(host))
         return this.onGithub(name, caller);
-      throw refusalOf([
+      throw validationError([
         { field: 'repo', message: `is on ${host}, and only GitHub's and hosted repositories can be tracked` },
       ]);
     }
@@ -53,7 +53,7 @@ export class RepoFinder {
 
   private async hosted(name: string, pausesMs: readonly number[]): Promise<Found | undefined> {
     for (const pauseMs of [0, ...pausesMs]) {
-      await pause(pauseMs);
+      await sleep(pauseMs);
       const hostedId = await this.database.asService((sql) => findHostedId(sql, name));
       if (hostedId) return { hostedId };
     }
@@ -69,7 +69,7 @@ export class RepoFinder {
         if (await sql.existsBy(Repository, { github_id: fetched.repo.id }))
           await saveDetails(sql, [fetched], this.context.now(), this.context.settings.momentum.thresholds);
       });
-      throw new GithubRefused(404, 'private');
+      throw new GithubRequestError(404, 'private');
     } catch (error) {
       throw refusalFor(error, 'repo', askedFor);
     }

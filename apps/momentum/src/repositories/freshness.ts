@@ -1,5 +1,5 @@
 import type { Freshness } from '@crowsnest/contracts';
-import { DAY_MS, HOUR_MS } from '@crowsnest/flow';
+import { DAY_MS, HOUR_MS } from '@crowsnest/utils';
 
 export const DETAIL_LIFE_MS = HOUR_MS;
 export const LIST_LIFE_MS = DAY_MS;

@@ -1,5 +1,5 @@
-import { Refusal, type Caller, type TrackedRepository } from '@crowsnest/contracts';
-import { GithubClient, GithubRefused, GithubUnavailable } from '@crowsnest/github';
+import { ApiError, type Caller, type TrackedRepository } from '@crowsnest/contracts';
+import { GithubClient, GithubRequestError, GithubUnavailableError } from '@crowsnest/github';
 import { ServiceContext } from '@crowsnest/platform';
 import { Injectable } from '@nestjs/common';
 import { Database } from '../database/database';
@@ -31,7 +31,7 @@ export class RepositoriesService {
       await this.revalidate(stored, now);
     } catch (error) {
       const isServable =
-        error instanceof GithubUnavailable && !isTooOldToServe(stored.last_fetched, DETAIL_LIFE_MS, now);
+        error instanceof GithubUnavailableError && !isTooOldToServe(stored.last_fetched, DETAIL_LIFE_MS, now);
       if (!isServable) throw refusalFor(error, 'githubRepoId', id);
     }
     return this.asItStands(id, caller);
@@ -41,10 +41,10 @@ export class RepositoriesService {
   async refresh(id: string, caller: Caller): Promise<TrackedRepository> {
     const stored = await this.database.asUser(caller, (sql) => getRepository(sql, id));
     if (stored.github_id < 0)
-      throw new Refusal('not-tracked', `${stored.full_name} is only an imported name. Put it on a radar first.`);
+      throw new ApiError('not-tracked', `${stored.full_name} is only an imported name. Put it on a radar first.`);
     try {
       const findings = await withPatience(this.syncer.syncNow(stored.id), REFRESH_PATIENCE_MS);
-      if (!findings?.fetched && findings?.failure instanceof GithubUnavailable) throw findings.failure;
+      if (!findings?.fetched && findings?.failure instanceof GithubUnavailableError) throw findings.failure;
     } catch (error) {
       throw refusalFor(error, 'githubRepoId', id);
     }
@@ -70,7 +70,7 @@ export class RepositoriesService {
         saveDetails(sql, [fetched], now, this.context.settings.momentum.thresholds),
       );
     } catch (error) {
-      if (!(error instanceof GithubRefused)) throw error;
+      if (!(error instanceof GithubRequestError)) throw error;
       await this.database.asService((sql) =>
         sql.update(Repository, { id }, { sync_state: 'failed', sync_error: error.message }),
       );

@@ -1,5 +1,11 @@
-import { CONTENT_LIMITS, Refusal, type Page, type RepositoryQuery, type TrackedRepository } from '@crowsnest/contracts';
-import type { Thresholds } from '@crowsnest/settings';
+import {
+  CONTENT_LIMITS,
+  ApiError,
+  type Page,
+  type RepositoryQuery,
+  type TrackedRepository,
+} from '@crowsnest/contracts';
+import type { SignalThresholds } from '@crowsnest/settings';
 import { asJson, type Sql } from '../database/database';
 import { Repository, StarMetric, type RepoCache } from '../database/entities';
 import { readPage } from '../database/paging';
@@ -18,7 +24,7 @@ export function isHostedId(id: number): boolean {
 /** Under row-level security, a private one is as good as absent. */
 export async function getRepository(sql: Sql, typedId: string): Promise<Repository> {
   const repository = /^-?\d{1,16}$/.test(typedId) && (await sql.findOneBy(Repository, { github_id: Number(typedId) }));
-  if (!repository) throw new Refusal('not-found', 'No repository with this id is tracked or imported.');
+  if (!repository) throw new ApiError('not-found', 'No repository with this id is tracked or imported.');
   return repository;
 }
 
@@ -39,7 +45,7 @@ export async function saveDetails(
   sql: Sql,
   fetched: readonly Fetched[],
   now: Date,
-  { glitch }: Thresholds,
+  { glitch }: SignalThresholds,
 ): Promise<void> {
   if (fetched.length === 0) return;
   await sql.query(
@@ -69,7 +75,7 @@ export async function absorbStandIns(
   sql: Sql,
   repository: Repository,
   names: readonly string[],
-  thresholds: Thresholds,
+  thresholds: SignalThresholds,
 ): Promise<void> {
   const standIns = await sql.query<Repository[]>(
     'SELECT * FROM repositories WHERE github_id < 0 AND lower(full_name) = ANY ($1) ORDER BY id FOR UPDATE',

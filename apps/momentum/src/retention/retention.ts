@@ -1,5 +1,5 @@
-import { chunksOf, DAY_MS, HOUR_MS } from '@crowsnest/flow';
-import { Chore, ServiceContext } from '@crowsnest/platform';
+import { chunksOf, DAY_MS, HOUR_MS } from '@crowsnest/utils';
+import { BackgroundJob, ServiceContext } from '@crowsnest/platform';
 import { Injectable } from '@nestjs/common';
 import { Database } from '../database/database';
 import { forgetOldClosures } from '../hosted/hosted.store';
@@ -13,7 +13,7 @@ const REPOS_PER_STEP = 200;
 
 /** Removes what has had its time. Releases stay as long as their repository. */
 @Injectable()
-export class Retention extends Chore {
+export class Retention extends BackgroundJob {
   constructor(
     private readonly context: ServiceContext,
     private readonly database: Database,

@@ -1,4 +1,4 @@
-import { DAY_MS } from '@crowsnest/flow';
+import { DAY_MS } from '@crowsnest/utils';
 
 /** Days are counted from 1970, in UTC. */
 export function dayOf(instant: Date): number {

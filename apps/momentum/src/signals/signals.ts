@@ -1,5 +1,5 @@
 import { SIGNALS, type Signal } from '@crowsnest/contracts';
-import type { Thresholds } from '@crowsnest/settings';
+import type { SignalThresholds } from '@crowsnest/settings';
 
 export interface Reading {
   readonly day: number;
@@ -36,7 +36,7 @@ const NOTHING: Assessment = {
 };
 
 /** Assesses each of a repository's readings, which are in the order of their days, from those before it. */
-export function assess(readings: readonly Reading[], thresholds: Thresholds): Assessment[] {
+export function assess(readings: readonly Reading[], thresholds: SignalThresholds): Assessment[] {
   const accepted: Reading[] = [];
   const changeOn = new Map<number, number>();
   const lastFired = new Map<Signal, number>();
@@ -74,7 +74,7 @@ export function assess(readings: readonly Reading[], thresholds: Thresholds): As
 export function isGlitch(
   { stars }: Pick<Reading, 'stars'>,
   last: Pick<Reading, 'stars'>,
-  { glitch }: Thresholds,
+  { glitch }: SignalThresholds,
 ): boolean {
   const loss = last.stars - stars;
   return loss >= glitch.loss && 100 * loss >= glitch.percent * last.stars;
@@ -85,7 +85,7 @@ function signalsOf(
   last: Reading,
   week: readonly Reading[],
   known: number[],
-  thresholds: Thresholds,
+  thresholds: SignalThresholds,
 ): Signal[] {
   const { spike, breakout, coldStart, decline } = thresholds;
   const gap = day - last.day;

@@ -1,6 +1,6 @@
 import type { Signal, StarMetric as PresentedMetric } from '@crowsnest/contracts';
-import type { Thresholds } from '@crowsnest/settings';
-import { groupBy } from '@crowsnest/flow';
+import type { SignalThresholds } from '@crowsnest/settings';
+import { groupBy } from '@crowsnest/utils';
 import { addActivity, type NewActivity } from '../activity/activity.store';
 import type { Sql } from '../database/database';
 import { ORIGINS, type Origin, type StarMetric } from '../database/entities';
@@ -40,7 +40,7 @@ const COLUMNS = Object.keys(FIGURES) as (keyof Figures)[];
 export async function recordReadings(
   sql: Sql,
   updates: readonly SeriesUpdate[],
-  thresholds: Thresholds,
+  thresholds: SignalThresholds,
 ): Promise<Signal[]> {
   const wanted = updates
     .filter(({ readings }) => readings.length > 0)

@@ -1,12 +1,12 @@
 import {
-  refusalOf,
+  validationError,
   type Caller,
   type Page,
   type PageQuery,
   type StarredRepository,
   type StarredSync,
 } from '@crowsnest/contracts';
-import { GithubClient, GithubUnavailable } from '@crowsnest/github';
+import { GithubClient, GithubUnavailableError } from '@crowsnest/github';
 import { ServiceContext } from '@crowsnest/platform';
 import { Injectable } from '@nestjs/common';
 import { z } from 'zod';
@@ -21,7 +21,7 @@ import { listStarred, replaceStarred, type Star } from './starred.store';
 const starSchema = z.object({ starred_at: instant, repo: repoSchema });
 
 /** Of 100 stars each. Without a token, more would use up the hour's 60 calls. */
-const MOST_PAGES = { withToken: 20, without: 5 };
+const MAX_PAGES = { withToken: 20, without: 5 };
 const PATIENCE_MS = 25_000;
 
 @Injectable()
@@ -39,7 +39,7 @@ export class StarredService {
     if (login && !query.cursor && (!syncedAt || freshnessOf(syncedAt, LIST_LIFE_MS, now).isStale)) {
       await this.fetchAndStore(login, caller).catch((error: unknown) => {
         const isServable =
-          error instanceof GithubUnavailable && syncedAt && !isTooOldToServe(syncedAt, LIST_LIFE_MS, now);
+          error instanceof GithubUnavailableError && syncedAt && !isTooOldToServe(syncedAt, LIST_LIFE_MS, now);
         if (!isServable) throw refusalFor(error, 'login', login);
       });
     }
@@ -49,7 +49,7 @@ export class StarredService {
   async sync(given: string | undefined, caller: Caller): Promise<StarredSync> {
     const login = given ?? (await this.stateOf(caller)).login;
     if (!login)
-      throw refusalOf([{ field: 'login', message: 'is required the first time: whose GitHub stars to fetch' }]);
+      throw validationError([{ field: 'login', message: 'is required the first time: whose GitHub stars to fetch' }]);
     return this.fetchAndStore(login, caller).catch((error: unknown) => {
       throw refusalFor(error, 'login', login);
     });
@@ -69,7 +69,7 @@ export class StarredService {
 
   /** The server's token may be that very user's, and see their private stars too. */
   private async fetch(login: string): Promise<{ stars: Star[]; isComplete: boolean }> {
-    const most = this.github.hasToken ? MOST_PAGES.withToken : MOST_PAGES.without;
+    const most = this.github.hasToken ? MAX_PAGES.withToken : MAX_PAGES.without;
     const stars = new Map<number, Star>();
     let isComplete = true;
     for await (const { body, links } of pagesOf(

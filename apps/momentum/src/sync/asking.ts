@@ -1,14 +1,14 @@
-import { Refusal, refusalOf } from '@crowsnest/contracts';
-import { withDeadline, type UnavailableError } from '@crowsnest/flow';
-import { GithubRefused, GithubUnavailable } from '@crowsnest/github';
+import { ApiError, validationError } from '@crowsnest/contracts';
+import { withTimeout, type UnavailableError } from '@crowsnest/utils';
+import { GithubRequestError, GithubUnavailableError } from '@crowsnest/github';
 
 const PATIENCE_MS = 8_000;
 
 /** For a call to GitHub that a person is waiting for. */
 export async function withPatience<T>(call: Promise<T>, milliseconds = PATIENCE_MS): Promise<T> {
-  const outcome = await withDeadline(Promise.allSettled([call]), milliseconds, 'GitHub').catch(
+  const outcome = await withTimeout(Promise.allSettled([call]), milliseconds, 'GitHub').catch(
     (error: UnavailableError) => {
-      throw new GithubUnavailable(error.message);
+      throw new GithubUnavailableError(error.message);
     },
   );
   if (outcome[0].status === 'rejected') throw outcome[0].reason;
@@ -17,10 +17,10 @@ export async function withPatience<T>(call: Promise<T>, milliseconds = PATIENCE_
 
 /** Turns what GitHub said about a field's value into our answer. */
 export function refusalFor(error: unknown, field: string, value: string | number): unknown {
-  if (error instanceof GithubUnavailable)
-    return new Refusal('github-unavailable', `${error.message}. Try again later.`);
-  if (!(error instanceof GithubRefused)) return error;
+  if (error instanceof GithubUnavailableError)
+    return new ApiError('github-unavailable', `${error.message}. Try again later.`);
+  if (!(error instanceof GithubRequestError)) return error;
   const message =
     error.status === 404 ? `${value} is not on GitHub, or is private` : `${value} cannot be read. ${error.message}`;
-  return refusalOf([{ field, message }], 'not-found');
+  return validationError([{ field, message }], 'not-found');
 }

@@ -1,6 +1,6 @@
 /** What is learnt from GitHub, whichever of its APIs told. */
-import { DAY_MS, HOUR_MS } from '@crowsnest/flow';
-import { GithubUnavailable } from '@crowsnest/github';
+import { DAY_MS, HOUR_MS } from '@crowsnest/utils';
+import { GithubUnavailableError } from '@crowsnest/github';
 import { z } from 'zod';
 import type { IssueMetric, Release } from '../database/entities';
 import type { Reading } from '../signals/signals';
@@ -77,5 +77,5 @@ export function versionOf(tag: string): string {
 export function understood<T>(schema: z.ZodType<T>, answer: unknown): T {
   const { data, error } = schema.safeParse(answer);
   if (!error) return data;
-  throw new GithubUnavailable(`GitHub's answer cannot be read at "${error.issues[0]?.path.join('.')}"`);
+  throw new GithubUnavailableError(`GitHub's answer cannot be read at "${error.issues[0]?.path.join('.')}"`);
 }

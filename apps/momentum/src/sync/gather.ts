@@ -1,4 +1,4 @@
-import { GithubRefused, type GithubClient } from '@crowsnest/github';
+import { GithubRequestError, type GithubClient } from '@crowsnest/github';
 import type { Settings } from '@crowsnest/settings';
 import pMap from 'p-map';
 import type { Repository } from '../database/entities';
@@ -35,7 +35,7 @@ export async function gather(
       read().catch((failure: unknown) => void (findings.failure ??= failure));
 
     // REST also tells a block from a deletion, and mends a node id that GitHub no longer knows.
-    if (!github.hasToken || findings.failure instanceof GithubRefused) {
+    if (!github.hasToken || findings.failure instanceof GithubRequestError) {
       findings.failure = undefined;
       findings.fetched = await attempt(() => readRepo(github, repository.github_id, cached));
     }
@@ -70,6 +70,6 @@ export async function gather(
 }
 
 function unlessIssuesAreOff(error: unknown): undefined {
-  if (error instanceof GithubRefused && error.status === 410) return undefined;
+  if (error instanceof GithubRequestError && error.status === 410) return undefined;
   throw error;
 }

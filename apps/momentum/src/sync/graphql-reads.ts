@@ -1,11 +1,11 @@
 import { hash } from 'node:crypto';
-import { GithubRefused, GithubUnavailable, type GithubClient, type GraphqlAnswer } from '@crowsnest/github';
+import { GithubRequestError, GithubUnavailableError, type GithubClient, type GraphqlResponse } from '@crowsnest/github';
 import { z } from 'zod';
 import { count, instant, issueFigures, repoSchema, understood, velocityStart, type Findings } from './facts';
 
 /** GitHub's limit for `nodes`. */
 export const REPOS_PER_QUERY = 100;
-const MOST_ISSUE_PAGES = 20;
+const MAX_ISSUE_PAGES = 20;
 
 const RECENT = `recent: issues(states: CLOSED, first: 100, after: $after, filterBy: { since: $since }) {
   nodes { createdAt closedAt } pageInfo { hasNextPage endCursor } }`;
@@ -49,11 +49,11 @@ export interface Overview extends Findings {
 
 /** One overview for each id, in their order. */
 export async function readOverviews(github: GithubClient, ids: readonly string[], now: Date): Promise<Overview[]> {
-  let answer: GraphqlAnswer;
+  let answer: GraphqlResponse;
   try {
     answer = await github.graphql(REPOS_QUERY, { ids, since: velocityStart(now) });
   } catch (failure) {
-    const isTooSlow = failure instanceof GithubUnavailable && (failure.status === 502 || failure.status === 504);
+    const isTooSlow = failure instanceof GithubUnavailableError && (failure.status === 502 || failure.status === 504);
     if (!isTooSlow || ids.length === 1 || !(await isAnswering(github, now))) return ids.map(() => ({ failure }));
     const firstHalf = await readOverviews(github, ids.slice(0, ids.length / 2), now);
     return [...firstHalf, ...(await readOverviews(github, ids.slice(ids.length / 2), now))];
@@ -76,13 +76,13 @@ function isAnswering(github: GithubClient, now: Date): Promise<boolean> {
   );
 }
 
-function whyNull({ errors }: GraphqlAnswer, index: number): Error {
+function whyNull({ errors }: GraphqlResponse, index: number): Error {
   const { type, message = 'no reason' } = errors?.find(({ path }) => path?.[1] === index) ?? {};
   if (type === 'NOT_FOUND')
-    return new GithubRefused(404, 'GitHub does not find it: it is deleted, private or out of reach');
+    return new GithubRequestError(404, 'GitHub does not find it: it is deleted, private or out of reach');
   return type === 'FORBIDDEN'
-    ? new GithubRefused(403, `GitHub refuses it: ${message}`)
-    : new GithubUnavailable(`GitHub gave null for it: ${message}`);
+    ? new GithubRequestError(403, `GitHub refuses it: ${message}`)
+    : new GithubUnavailableError(`GitHub gave null for it: ${message}`);
 }
 
 async function overviewOf(github: GithubClient, given: unknown, now: Date): Promise<Overview> {
@@ -101,7 +101,7 @@ async function overviewOf(github: GithubClient, given: unknown, now: Date): Prom
     node.releases.totalCount === 0 ? '' : hash('sha1', JSON.stringify([node.latestRelease, node.releases]));
   try {
     const closed = [...node.recent.nodes];
-    for (let { pageInfo } = node.recent, page = 1; pageInfo.hasNextPage && page < MOST_ISSUE_PAGES; page++) {
+    for (let { pageInfo } = node.recent, page = 1; pageInfo.hasNextPage && page < MAX_ISSUE_PAGES; page++) {
       const { data } = await github.graphql(MORE_ISSUES_QUERY, {
         id: node.id,
         since: velocityStart(now),

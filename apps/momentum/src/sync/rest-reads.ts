@@ -1,4 +1,4 @@
-import { GithubRefused, type GithubClient, type RestAnswer } from '@crowsnest/github';
+import { GithubRequestError, type GithubClient, type RestResponse } from '@crowsnest/github';
 import { z } from 'zod';
 import { dayOf } from '../signals/days';
 import type { Reading } from '../signals/signals';
@@ -33,9 +33,9 @@ const issueSchema = z.object({
 const weekSchema = z.object({ week: z.int(), days: z.array(count) });
 
 export const RELEASES_PER_SYNC = 100;
-const MOST_PAGES = 10;
+const MAX_PAGES = 10;
 const WEEKS_PER_PAGE = 30;
-const MOST_HISTORY_PAGES = 40;
+const MAX_HISTORY_PAGES = 40;
 
 /** By id, which outlasts a rename, or by a name, which GitHub may redirect. */
 export async function readRepo(github: GithubClient, repo: number | string, cached?: Fetched): Promise<Fetched> {
@@ -89,7 +89,7 @@ export async function readIssueFigures(github: GithubClient, repo: RepoFacts, no
   for await (const { body } of pagesOf(
     github,
     `/repos/${repo.full_name}/issues?state=closed&per_page=100&since=${velocityStart(now)}`,
-    MOST_PAGES,
+    MAX_PAGES,
   )) {
     recent.push(...understood(z.array(issueSchema), body).filter((issue) => !issue.pull_request));
   }
@@ -116,7 +116,7 @@ export async function readPast(
   const past: Reading[] = [];
   let stars = repo.stargazers_count;
   try {
-    for (let page = 1; first < today && page <= (github.hasToken ? MOST_HISTORY_PAGES : 1); page++) {
+    for (let page = 1; first < today && page <= (github.hasToken ? MAX_HISTORY_PAGES : 1); page++) {
       const { body } = await github.get(
         `/repos/${repo.full_name}/stargazers/history?per_page=${WEEKS_PER_PAGE}&page=${page}`,
       );
@@ -133,7 +133,7 @@ export async function readPast(
     }
   } catch (error) {
     // Older servers do not have the route.
-    if (!(error instanceof GithubRefused)) throw error;
+    if (!(error instanceof GithubRequestError)) throw error;
   }
   return past;
 }
@@ -143,10 +143,10 @@ export async function* pagesOf(
   path: string,
   most: number,
   accept?: string,
-): AsyncGenerator<RestAnswer> {
+): AsyncGenerator<RestResponse> {
   let next: string | undefined = path;
   for (let page = 1; next && page <= most; page++) {
-    const answer: RestAnswer = await github.get(next, { accept });
+    const answer: RestResponse = await github.get(next, { accept });
     yield answer;
     next = answer.links.next;
   }

@@ -1,6 +1,6 @@
 import type { SyncState } from '@crowsnest/contracts';
-import { GithubRefused, GithubUnavailable } from '@crowsnest/github';
-import { HOUR_MS, messageOf, MINUTE_MS } from '@crowsnest/flow';
+import { GithubRequestError, GithubUnavailableError } from '@crowsnest/github';
+import { HOUR_MS, errorMessage, MINUTE_MS } from '@crowsnest/utils';
 import type { Repository } from '../database/entities';
 import { dayOf, startOf } from '../signals/days';
 
@@ -24,11 +24,11 @@ export function outcomeOf({ sync_failures }: Pick<Repository, 'sync_failures'>, 
   if (failure === undefined)
     return { sync_state: 'synced', sync_error: null, sync_failures: 0, next_sync_at: tomorrow };
   const backOffMs = Math.min(LONGEST_RETRY_MS, FIRST_RETRY_MS * 2 ** sync_failures);
-  const waitMs = (failure instanceof GithubUnavailable ? failure.retryAfterMs : undefined) ?? backOffMs;
+  const waitMs = (failure instanceof GithubUnavailableError ? failure.retryAfterMs : undefined) ?? backOffMs;
   return {
     sync_state: 'failed',
-    sync_error: messageOf(failure),
+    sync_error: errorMessage(failure),
     sync_failures: sync_failures + 1,
-    next_sync_at: failure instanceof GithubRefused ? tomorrow : new Date(now.getTime() + waitMs),
+    next_sync_at: failure instanceof GithubRequestError ? tomorrow : new Date(now.getTime() + waitMs),
   };
 }

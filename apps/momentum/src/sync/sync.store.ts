@@ -1,4 +1,4 @@
-import type { Thresholds } from '@crowsnest/settings';
+import type { SignalThresholds } from '@crowsnest/settings';
 import { In } from 'typeorm';
 import { asJson, type Sql } from '../database/database';
 import { RepoCache, Repository, StarMetric } from '../database/entities';
@@ -46,7 +46,7 @@ export async function claim(sql: Sql, ids: readonly string[], now: Date): Promis
 
 export interface Saving {
   readonly now: Date;
-  readonly thresholds: Thresholds;
+  readonly thresholds: SignalThresholds;
   /** Otherwise the day's first snapshot stands, so that snapshots stay a day apart. */
   readonly replacesToday: boolean;
 }

@@ -1,6 +1,6 @@
-import { chunkWithin } from '@crowsnest/flow';
-import { GithubClient, GithubUnavailable } from '@crowsnest/github';
-import { Chore, ServiceContext } from '@crowsnest/platform';
+import { chunkByLimits } from '@crowsnest/utils';
+import { GithubClient, GithubUnavailableError } from '@crowsnest/github';
+import { BackgroundJob, ServiceContext } from '@crowsnest/platform';
 import { Injectable } from '@nestjs/common';
 import { OutboxRelay } from '../activity/outbox-relay';
 import { Database } from '../database/database';
@@ -20,7 +20,7 @@ const READINGS_PER_SAVE = 3_000;
  * taken by whichever replica looks first.
  */
 @Injectable()
-export class Syncer extends Chore {
+export class Syncer extends BackgroundJob {
   constructor(
     private readonly context: ServiceContext,
     private readonly database: Database,
@@ -28,7 +28,7 @@ export class Syncer extends Chore {
     private readonly relay: OutboxRelay,
   ) {
     super(context, LOOK_EVERY_MS, 'Cannot sync yet');
-    context.metrics.watchGithubQuota(github);
+    context.metrics.addGithubQuotaGauges(github);
   }
 
   async run(signal: AbortSignal): Promise<void> {
@@ -39,7 +39,10 @@ export class Syncer extends Chore {
       if (due.length === 0) return;
       const found = await this.sync(due, false);
       // GitHub is down or limiting, and the rest can wait for the next look.
-      if (found.length > 0 && found.every(({ fetched, failure }) => !fetched && failure instanceof GithubUnavailable))
+      if (
+        found.length > 0 &&
+        found.every(({ fetched, failure }) => !fetched && failure instanceof GithubUnavailableError)
+      )
         return;
     }
   }
@@ -64,9 +67,9 @@ export class Syncer extends Chore {
     const due = claimed.filter(({ repository }) => !isHostedId(repository.github_id));
     const found = due.length === 0 ? [] : await gather(this.github, due, now, momentum);
     const pairs = due.map(({ repository }, index) => [repository.id, found[index] ?? {}] as const);
-    for (const chunk of chunkWithin(pairs, {
-      most: READINGS_PER_SAVE,
-      weigh: ([, { past }]) => 1 + (past?.length ?? 0),
+    for (const chunk of chunkByLimits(pairs, {
+      max: READINGS_PER_SAVE,
+      sizeOf: ([, { past }]) => 1 + (past?.length ?? 0),
     })) {
       await this.database.asService((sql) => saveFindings(sql, new Map(chunk), { now, thresholds, replacesToday }));
     }

@@ -1,4 +1,4 @@
-import { countOutcomes, readEvents, type BusRecord, type Outcome, type Outcomes } from '@crowsnest/bus';
+import { toBatchResult, parseEvents, type BusRecord, type EventResult, type BatchResult } from '@crowsnest/bus';
 import { accountEventSchema, TOPICS } from '@crowsnest/contracts';
 import { Controller } from '@nestjs/common';
 import { EventPattern } from '@nestjs/microservices';
@@ -10,12 +10,12 @@ export class UsersConsumer {
   constructor(private readonly database: Database) {}
 
   @EventPattern(TOPICS.accountEvents)
-  async consume(records: BusRecord[]): Promise<Outcomes> {
-    const { events, rejections } = readEvents(records, accountEventSchema);
-    const outcomes: Outcome[] = [];
+  async consume(records: BusRecord[]): Promise<BatchResult> {
+    const { events, rejections } = parseEvents(records, accountEventSchema);
+    const outcomes: EventResult[] = [];
     for (const event of events)
       if (event.subject === event.data.user.id)
         outcomes.push(await this.database.asService((sql) => applyAccountEvent(sql, event)));
-    return countOutcomes(outcomes, rejections);
+    return toBatchResult(outcomes, rejections);
   }
 }

@@ -1,4 +1,4 @@
-import type { Outcome } from '@crowsnest/bus';
+import type { EventResult } from '@crowsnest/bus';
 import type { AccountEvent } from '@crowsnest/contracts';
 import { Not } from 'typeorm';
 import type { Sql } from '../database/database';
@@ -17,7 +17,7 @@ export async function lockUser(sql: Sql, id: string, now: Date): Promise<User> {
 export async function applyAccountEvent(
   sql: Sql,
   { type, subjectsequence, data: { user } }: AccountEvent,
-): Promise<Outcome> {
+): Promise<EventResult> {
   const { id, github, createdAt, deletedAt } = user;
   if ((await lockUser(sql, id, new Date(createdAt))).events_seen >= subjectsequence) return 'duplicate';
   if (type === 'crowsnest.user.purged.v1') return sql.delete(User, { id }).then(() => 'applied');

@@ -1,6 +1,6 @@
 /** Where a channel leads. No message here repeats the URL, which is a secret. */
 import { BlockList, isIP } from 'node:net';
-import { LIMITS, refusalOf, type ChannelKind } from '@crowsnest/contracts';
+import { LIMITS, validationError, type ChannelKind } from '@crowsnest/contracts';
 import type { Settings } from '@crowsnest/settings';
 import { z } from 'zod';
 import type { StoredChannel } from './channel';
@@ -79,5 +79,5 @@ function serverUrl(typed: string, protocol: RegExp, rule: string): URL {
 }
 
 function faultOf(field: string, message: string): Error {
-  return refusalOf([{ field, message }]);
+  return validationError([{ field, message }]);
 }

@@ -1,11 +1,11 @@
 import { randomBytes, randomUUID } from 'node:crypto';
 import {
-  Cursors,
+  CursorCodec,
   DEFAULT_CHANNEL_EVENTS,
   isSameName,
   LIMITS,
-  Refusal,
-  refusalOf,
+  ApiError,
+  validationError,
   type Channel,
   type ChannelPatch,
   type CreatedChannel,
@@ -21,7 +21,7 @@ import { destinationOf } from './addresses';
 import { mended, presentChannel, type StoredChannel } from './channel';
 import { channelIn, ChannelsStore } from './channels.store';
 
-const cursors = new Cursors('channels', z.string());
+const cursors = new CursorCodec('channels', z.string());
 
 @Injectable()
 export class ChannelsService {
@@ -33,7 +33,7 @@ export class ChannelsService {
 
   /** By name. */
   async list({ limit, cursor }: PageQuery, isForAdmin: boolean): Promise<Page<Channel>> {
-    const after = cursors.read(cursor) ?? '';
+    const after = cursors.decode(cursor) ?? '';
     const orderOf = ({ name }: Channel): string => name.toLowerCase();
     const found = (await this.store.all())
       .filter((channel) => orderOf(channel) > after)
@@ -50,7 +50,7 @@ export class ChannelsService {
     const secret = kind === 'webhook' ? STANDARD_SECRET_PREFIX + randomBytes(32).toString('base64') : undefined;
     const all = await this.store.change((channels) => {
       if (channels.length >= LIMITS.channels)
-        throw new Refusal('limit-reached', `There can be ${LIMITS.channels} channels.`);
+        throw new ApiError('limit-reached', `There can be ${LIMITS.channels} channels.`);
       const plain: StoredChannel = {
         id,
         kind,
@@ -103,8 +103,9 @@ export class ChannelsService {
     } = patch;
     const { repos = before.repos, teams = before.teams, isEnabled = before.isEnabled || url !== undefined } = patch;
     if (channels.some((other) => other.id !== before.id && isSameName(other.name, name)))
-      throw refusalOf([{ field: 'name', message: 'is taken' }], 'name-taken');
-    if (secret && before.kind !== 'webhook') throw refusalOf([{ field: 'secret', message: 'is only for a webhook' }]);
+      throw validationError([{ field: 'name', message: 'is taken' }], 'name-taken');
+    if (secret && before.kind !== 'webhook')
+      throw validationError([{ field: 'secret', message: 'is only for a webhook' }]);
     // A new URL keeps the recipients and the sender, unless it names its own.
     const keepsRecipients = url === undefined || (/^smtp/i.test(url) && !/[?&]to=/.test(url));
     const given = {

@@ -1,20 +1,20 @@
-import { Refusal } from '@crowsnest/contracts';
-import { Documents } from '@crowsnest/dynamo';
+import { ApiError } from '@crowsnest/contracts';
+import { DocumentStore } from '@crowsnest/dynamo';
 import { NotifierEntities, notifierKeys } from '@crowsnest/entities';
-import { LOST_RACE, retryLostRaces } from '@crowsnest/flow';
+import { VERSION_CONFLICT, retryOnConflict } from '@crowsnest/utils';
 import { ServiceContext } from '@crowsnest/platform';
 import { Injectable } from '@nestjs/common';
 import type { StoredChannel } from './channel';
 
 /** Within DynamoDB's 400 KB. */
-const MOST_BYTES = 350_000;
+const MAX_BYTES = 350_000;
 
 @Injectable()
 export class ChannelsStore {
-  private readonly documents: Documents<StoredChannel[]>;
+  private readonly documents: DocumentStore<StoredChannel[]>;
 
   constructor({ dynamo }: ServiceContext, { table }: NotifierEntities) {
-    this.documents = new Documents(dynamo, table);
+    this.documents = new DocumentStore(dynamo, table);
   }
 
   /** Oldest first. */
@@ -28,20 +28,22 @@ export class ChannelsStore {
 
   /** `decide` is called again if another writer gets in between. */
   change(decide: (channels: StoredChannel[]) => StoredChannel[]): Promise<StoredChannel[]> {
-    return retryLostRaces(async () => {
+    return retryOnConflict(async () => {
       const { value = [], version = 0 } = (await this.documents.get(notifierKeys.channels)) ?? {};
       const after = decide(value);
-      if (Buffer.byteLength(JSON.stringify(after)) > MOST_BYTES)
-        throw new Refusal('limit-reached', 'The channels together are over 350 KB. Use fewer, wider patterns.');
-      return (await this.documents.commit(this.documents.put(notifierKeys.channels, after, { versionRead: version })))
+      if (Buffer.byteLength(JSON.stringify(after)) > MAX_BYTES)
+        throw new ApiError('limit-reached', 'The channels together are over 350 KB. Use fewer, wider patterns.');
+      return (await this.documents.commit(
+        this.documents.put(notifierKeys.channels, after, { expectedVersion: version }),
+      ))
         ? after
-        : LOST_RACE;
+        : VERSION_CONFLICT;
     });
   }
 }
 
 export function channelIn(channels: readonly StoredChannel[], id: string): StoredChannel {
   const channel = channels.find((candidate) => candidate.id === id.toLowerCase());
-  if (!channel) throw new Refusal('not-found', 'There is no channel with this id.');
+  if (!channel) throw new ApiError('not-found', 'There is no channel with this id.');
   return channel;
 }

@@ -1,4 +1,4 @@
-import { groupBy, MINUTE_MS } from '@crowsnest/flow';
+import { groupBy, MINUTE_MS } from '@crowsnest/utils';
 import type { ServiceContext } from '@crowsnest/platform';
 import pMap from 'p-map';
 import type { StoredChannel } from '../channels/channel';
@@ -22,8 +22,8 @@ export interface Tools {
 
 type Batch = readonly [Delivery, ...Delivery[]];
 
-const MOST_DUE = 1_000;
-const MOST_READ = 5_000;
+const MAX_DUE = 1_000;
+const MAX_READ = 5_000;
 const CONCURRENT_REPOS = 8;
 /** After so many in a row the receiver is down, and it is not worth trying every message on it. */
 const FAILURES_BEFORE_REST = 3;
@@ -90,7 +90,7 @@ export class Courier {
           nextAt = Math.min(nextAt, Date.parse(nextAttemptAt ?? now));
         }
       }
-      if (++read === MOST_READ || due.length + dropped.length === MOST_DUE) break;
+      if (++read === MAX_READ || due.length + dropped.length === MAX_DUE) break;
     }
     return { due, dropped, nextAt };
   }

@@ -1,4 +1,10 @@
-import { Cursors, Refusal, type ChannelDelivery, type ChannelDeliveryQuery, type Page } from '@crowsnest/contracts';
+import {
+  CursorCodec,
+  ApiError,
+  type ChannelDelivery,
+  type ChannelDeliveryQuery,
+  type Page,
+} from '@crowsnest/contracts';
 import { sortKeySchema } from '@crowsnest/dynamo';
 import { ServiceContext } from '@crowsnest/platform';
 import { Injectable } from '@nestjs/common';
@@ -10,9 +16,9 @@ import { afterAttempt, givenUp, newDelivery, presentDelivery, queuedAgain } from
 import { Dispatcher } from './dispatcher';
 
 /** How far one request looks for deliveries with a status. */
-const MOST_READ = 1_000;
+const MAX_READ = 1_000;
 
-const cursors = new Cursors('channel deliveries', sortKeySchema);
+const cursors = new CursorCodec('channel deliveries', sortKeySchema);
 
 @Injectable()
 export class DeliveriesService {
@@ -28,9 +34,9 @@ export class DeliveriesService {
     const { id } = await this.channels.get(channelId);
     const found: ChannelDelivery[] = [];
     let read = 0;
-    for await (const delivery of this.store.logged(id, cursors.read(cursor), status ? MOST_READ / 4 : limit + 2)) {
+    for await (const delivery of this.store.logged(id, cursors.decode(cursor), status ? MAX_READ / 4 : limit + 2)) {
       if (delivery.status === (status ?? delivery.status) && found.push(presentDelivery(delivery)) > limit) break;
-      if (++read === MOST_READ) return { items: found, nextCursor: cursors.write(delivery.id) };
+      if (++read === MAX_READ) return { items: found, nextCursor: cursors.encode(delivery.id) };
     }
     return cursors.page(found, limit, (delivery) => delivery.id);
   }
@@ -53,9 +59,9 @@ export class DeliveriesService {
   async resend(channelId: string, deliveryId: string): Promise<ChannelDelivery> {
     const channel = await this.channels.get(channelId);
     const before = await this.store.get(channel.id, deliveryId);
-    if (!before) throw new Refusal('not-found', 'This channel has no delivery with this id.');
+    if (!before) throw new ApiError('not-found', 'This channel has no delivery with this id.');
     if (!channel.isEnabled)
-      throw new Refusal('channel-off', 'The channel is turned off. Set isEnabled, or give it a new URL.');
+      throw new ApiError('channel-off', 'The channel is turned off. Set isEnabled, or give it a new URL.');
     const delivery = queuedAgain(before, this.context.now().toISOString());
     await this.store.save(channel.id, [delivery]);
     this.dispatcher.hurry(channel.id);

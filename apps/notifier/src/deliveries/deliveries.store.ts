@@ -1,5 +1,5 @@
 import { LIMITS } from '@crowsnest/contracts';
-import { commitUnits, Documents, type Write } from '@crowsnest/dynamo';
+import { commitWriteGroups, DocumentStore, type Write } from '@crowsnest/dynamo';
 import { expiryAfter, NotifierEntities, notifierKeys } from '@crowsnest/entities';
 import { ServiceContext } from '@crowsnest/platform';
 import { Injectable } from '@nestjs/common';
@@ -9,13 +9,13 @@ const DELIVERIES_PER_READ = 250;
 
 @Injectable()
 export class DeliveriesStore {
-  private readonly documents: Documents<Delivery>;
+  private readonly documents: DocumentStore<Delivery>;
 
   constructor(
     private readonly context: ServiceContext,
     { table }: NotifierEntities,
   ) {
-    this.documents = new Documents(context.dynamo, table, context.now);
+    this.documents = new DocumentStore(context.dynamo, table, context.now);
   }
 
   writesOf(channelId: string, delivery: Delivery): Write[] {
@@ -29,7 +29,7 @@ export class DeliveriesStore {
   }
 
   async save(channelId: string, deliveries: readonly Delivery[]): Promise<void> {
-    await commitUnits(
+    await commitWriteGroups(
       this.context.dynamo,
       deliveries.map((delivery) => ({ writes: this.writesOf(channelId, delivery) })),
       () => undefined,
@@ -44,18 +44,18 @@ export class DeliveriesStore {
 
   /** Oldest first. */
   async *queued(channelId: string): AsyncGenerator<Delivery> {
-    for await (const { value } of this.documents.within(notifierKeys.queue(channelId), {
-      perRead: DELIVERIES_PER_READ,
+    for await (const { value } of this.documents.query(notifierKeys.queue(channelId), {
+      pageSize: DELIVERIES_PER_READ,
     }))
       yield value;
   }
 
   /** Newest first. */
-  async *logged(channelId: string, before: string | undefined, perRead: number): AsyncGenerator<Delivery> {
-    for await (const { value } of this.documents.within(notifierKeys.log(channelId), {
+  async *logged(channelId: string, before: string | undefined, pageSize: number): AsyncGenerator<Delivery> {
+    for await (const { value } of this.documents.query(notifierKeys.log(channelId), {
       after: before,
       isDescending: true,
-      perRead,
+      pageSize,
     }))
       yield value;
   }

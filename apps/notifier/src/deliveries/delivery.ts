@@ -1,5 +1,5 @@
-import { shorten, traceIdOf, type ChannelDelivery, type Notice, type Ticket } from '@crowsnest/contracts';
-import { DAY_MS, HOUR_MS, instantAfter, MINUTE_MS } from '@crowsnest/flow';
+import { truncate, traceIdOf, type ChannelDelivery, type Notice, type Ticket } from '@crowsnest/contracts';
+import { DAY_MS, HOUR_MS, addMilliseconds, MINUTE_MS } from '@crowsnest/utils';
 import { v7 as timeOrderedUuid } from 'uuid';
 import { messageOf } from '../messages/message';
 import type { Outcome } from '../transports/outcome';
@@ -22,7 +22,7 @@ const JITTER = 0.1;
 const LIFE_MS = 5 * DAY_MS;
 export const LONGEST_PAUSE_MS = DAY_MS;
 /** So that one event's deliveries to every channel fit one transaction. */
-const MOST_NOTICE_BYTES = 35_000;
+const MAX_NOTICE_BYTES = 35_000;
 
 export function newDelivery(notice: Notice, now: Date): Delivery {
   const createdAt = now.toISOString();
@@ -53,7 +53,7 @@ export function afterAttempt(
   const gapMs = isThrottled ? 0 : RETRY_GAPS_MS[before.failures];
   if (gapMs === undefined || isGone) return givenUp(tried, error);
   const waitMs = Math.max(gapMs * (1 + JITTER * chance), Math.min(retryAfterMs, LONGEST_PAUSE_MS));
-  return { ...tried, failures: before.failures + (isThrottled ? 0 : 1), nextAttemptAt: instantAfter(now, waitMs) };
+  return { ...tried, failures: before.failures + (isThrottled ? 0 : 1), nextAttemptAt: addMilliseconds(now, waitMs) };
 }
 
 /** Once its channel has been mended, it is due, and its schedule begins anew. */
@@ -66,7 +66,7 @@ export function givenUp(before: Delivery, error: string): Delivery {
 }
 
 export function isOutdated({ queuedAt }: Delivery, now: string): boolean {
-  return instantAfter(queuedAt, LIFE_MS) < now;
+  return addMilliseconds(queuedAt, LIFE_MS) < now;
 }
 
 export function queuedAgain(before: Delivery, now: string): Delivery {
@@ -75,7 +75,7 @@ export function queuedAgain(before: Delivery, now: string): Delivery {
 
 export function presentDelivery(delivery: Delivery): ChannelDelivery {
   const { id, notice, status, attempts, error, createdAt, lastAttemptAt, nextAttemptAt, isSummarized } = delivery;
-  const headline = shorten(messageOf(delivery, '').headline, 200);
+  const headline = truncate(messageOf(delivery, '').headline, 200);
   return {
     id,
     event: notice.event,
@@ -94,10 +94,10 @@ export function presentDelivery(delivery: Delivery): ChannelDelivery {
 
 function withinSize(notice: Notice): Notice {
   const { ticket, change } = notice;
-  if (!ticket || Buffer.byteLength(JSON.stringify(notice)) <= MOST_NOTICE_BYTES) return notice;
+  if (!ticket || Buffer.byteLength(JSON.stringify(notice)) <= MAX_NOTICE_BYTES) return notice;
   const cut = <Run extends { message?: string | null }>(run: Run): Run => ({
     ...run,
-    message: run.message && shorten(run.message, 500),
+    message: run.message && truncate(run.message, 500),
     failedJobs: [],
   });
   const lean: Ticket = { ...cut(ticket), description: null, redWorkflows: ticket.redWorkflows.slice(0, 1) };

@@ -1,7 +1,7 @@
 import { Lease } from '@crowsnest/dynamo';
 import { NotifierEntities } from '@crowsnest/entities';
-import { messageOf } from '@crowsnest/flow';
-import { Chore, ServiceContext } from '@crowsnest/platform';
+import { errorMessage } from '@crowsnest/utils';
+import { BackgroundJob, ServiceContext } from '@crowsnest/platform';
 import { Injectable } from '@nestjs/common';
 import { ChannelsStore } from '../channels/channels.store';
 import { Sender } from '../transports/sender';
@@ -23,7 +23,7 @@ interface Post {
 
 /** Keeps a courier going for each channel, on the one replica that holds the lease. None waits for another. */
 @Injectable()
-export class Dispatcher extends Chore {
+export class Dispatcher extends BackgroundJob {
   private readonly lease: Lease;
   private readonly posts = new Map<string, Post>();
   private readonly lookEveryMs: number;
@@ -36,7 +36,7 @@ export class Dispatcher extends Chore {
     private readonly deliveries: DeliveriesStore,
     private readonly sender: Sender,
   ) {
-    const everyMs = LOOK_EVERY_MS[context.isAlone ? 'alone' : 'shared'];
+    const everyMs = LOOK_EVERY_MS[context.isSingleProcess ? 'alone' : 'shared'];
     super(context, everyMs, 'Cannot send messages yet');
     this.lookEveryMs = everyMs;
     this.lease = new Lease(context, entities.table, 'sending');
@@ -51,7 +51,7 @@ export class Dispatcher extends Chore {
     const channels = await this.channels.all();
     for (const [id, { round }] of this.posts)
       if (!round && !channels.some((channel) => channel.id === id)) this.posts.delete(id);
-    if (channels.length === 0 || !(await this.lease.hold())) return;
+    if (channels.length === 0 || !(await this.lease.acquire())) return;
     for (const channel of channels) {
       const post = this.postOf(channel.id);
       post.isStale = post.round !== undefined;
@@ -78,7 +78,7 @@ export class Dispatcher extends Chore {
         channels,
         deliveries,
         sender,
-        mayGoOn: () => this.lease.hold(),
+        mayGoOn: () => this.lease.acquire(),
         hangUp: this.hangingUp.signal,
       }),
     };
@@ -90,7 +90,7 @@ export class Dispatcher extends Chore {
   private async makeRound(post: Post, channelId: string, signal: AbortSignal): Promise<void> {
     clearTimeout(post.timer);
     try {
-      while ((await this.lease.hold()) && !signal.aborted) {
+      while ((await this.lease.acquire()) && !signal.aborted) {
         post.isStale = false;
         const channel = (await this.channels.all()).find(({ id }) => id === channelId);
         const waitMs = channel ? (await post.courier.round(channel, signal)) - this.context.now().getTime() : Infinity;
@@ -100,7 +100,7 @@ export class Dispatcher extends Chore {
         break;
       }
     } catch (error) {
-      this.report(messageOf(error));
+      this.report(errorMessage(error));
     }
     post.round = undefined;
   }

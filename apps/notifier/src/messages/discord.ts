@@ -1,9 +1,9 @@
 import { fit } from './fit';
 import type { Message } from './message';
 
-const MOST_HEADLINE = 300;
-const MOST_DESCRIPTION = 4_096;
-const MOST_LINKS = 2_500;
+const MAX_HEADLINE = 300;
+const MAX_DESCRIPTION = 4_096;
+const MAX_LINKS = 2_500;
 const COLORS = { bad: 0xd1242f, good: 0x1a7f37, plain: 0x57606a };
 
 function escape(text: string): string {
@@ -18,12 +18,12 @@ export function discordBody({ tone, headline, lines, links }: Message): object {
     ({ label, url }) => `[${label}](${url.replace(/[()\\]/g, (mark) => `%${mark.charCodeAt(0).toString(16)}`)})`,
   );
   // A link is left out sooner than cut.
-  while (linked.join(' · ').length > MOST_LINKS) linked.shift();
+  while (linked.join(' · ').length > MAX_LINKS) linked.shift();
   const footer = linked.join(' · ');
-  const details = fit(lines.join('\n'), MOST_DESCRIPTION - footer.length - 2, escape);
+  const details = fit(lines.join('\n'), MAX_DESCRIPTION - footer.length - 2, escape);
   return {
     // Phones show `content` in the notification, and no embed.
-    content: `**${fit(headline, MOST_HEADLINE, escape)}**`,
+    content: `**${fit(headline, MAX_HEADLINE, escape)}**`,
     embeds: [{ color: COLORS[tone], description: [details, footer].filter(Boolean).join('\n\n') }],
     allowed_mentions: { parse: [] },
   };

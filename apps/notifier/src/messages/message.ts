@@ -2,13 +2,13 @@
 import {
   describeDuration,
   shortCommit,
-  shorten,
+  truncate,
   type Activity,
   type HistoryEntry,
   type Notice,
   type Ticket,
 } from '@crowsnest/contracts';
-import { secondsBetween } from '@crowsnest/flow';
+import { secondsBetween } from '@crowsnest/utils';
 
 export interface Link {
   readonly label: string;
@@ -30,7 +30,7 @@ export interface Dated {
 }
 
 /** A phone shows no more, and the ticket has the rest. */
-const MOST_DETAIL_CHARACTERS = 700;
+const MAX_DETAIL_CHARACTERS = 700;
 
 const SIGNAL_WORDS = {
   spike: 'is spiking',
@@ -111,7 +111,7 @@ function aboutTicket(
     headline: `${ticket.repo} ${event === 'broke' ? 'broke' : 'failed'}${name ? `: ${name}` : ''}`,
     lines: [
       howBroken(change),
-      shorten(message ?? '', MOST_DETAIL_CHARACTERS),
+      truncate(message ?? '', MAX_DETAIL_CHARACTERS),
       [branch, commit && shortCommit(commit)].filter(Boolean).join(' at '),
       owners,
     ],

@@ -1,8 +1,8 @@
 import { fit } from './fit';
 import type { Message } from './message';
 
-const MOST_SECTION = 3_000;
-const MOST_HEADER = 150;
+const MAX_SECTION = 3_000;
+const MAX_HEADER = 150;
 const MARKS = { bad: '🔴', good: '✅', plain: '🔔' };
 
 function escape(text: string): string {
@@ -18,14 +18,14 @@ export function slackBody({ tone, headline, lines, links }: Message): object {
   });
   const linked = links.map(({ label, url }) => `<${escape(url.replaceAll('|', '%7C'))}|${label}>`);
   // A link is left out sooner than cut.
-  while (linked.join(' · ').length > MOST_SECTION) linked.shift();
+  while (linked.join(' · ').length > MAX_SECTION) linked.shift();
   return {
-    text: fit(headline, MOST_SECTION, escape),
+    text: fit(headline, MAX_SECTION, escape),
     mrkdwn: false,
     unfurl_links: false,
     blocks: [
-      { type: 'header', text: plain(`${MARKS[tone]} ${headline}`, MOST_HEADER) },
-      ...(lines.length > 0 ? [{ type: 'section', text: plain(lines.join('\n'), MOST_SECTION) }] : []),
+      { type: 'header', text: plain(`${MARKS[tone]} ${headline}`, MAX_HEADER) },
+      ...(lines.length > 0 ? [{ type: 'section', text: plain(lines.join('\n'), MAX_SECTION) }] : []),
       { type: 'section', text: { type: 'mrkdwn', text: linked.join(' · '), verbatim: true } },
     ],
   };

@@ -1,11 +1,11 @@
 /** Many notices as one message. */
-import { shorten, type Notice } from '@crowsnest/contracts';
-import { groupBy } from '@crowsnest/flow';
+import { truncate, type Notice } from '@crowsnest/contracts';
+import { groupBy } from '@crowsnest/utils';
 import { messageOf, type Dated, type Message } from './message';
 
 type Topic = Notice['event'] | 'recovery';
 
-const MOST_LINES = 20;
+const MAX_LINES = 20;
 
 const WORDS: Readonly<Record<Topic, readonly [one: string, many: string]>> = {
   broke: ['repository broke', 'repositories broke'],
@@ -30,13 +30,13 @@ export function summaryOf(all: readonly Dated[], base: string): Message {
     (dated) => messageOf(dated, base),
   );
   // Of a line that repeats, the last shows how things stand.
-  const lines = [...new Set(messages.map(({ headline }) => shorten(headline, 120)).reverse())].reverse();
-  const rest = lines.length - MOST_LINES;
+  const lines = [...new Set(messages.map(({ headline }) => truncate(headline, 120)).reverse())].reverse();
+  const rest = lines.length - MAX_LINES;
   const hasOnePage = new Set(messages.map(({ links }) => links.at(-1)?.url)).size === 1;
   return {
     tone: messages.some(({ tone }) => tone === 'bad') ? 'bad' : (messages[0]?.tone ?? 'plain'),
     headline: counts.join(', '),
-    lines: [...lines.slice(0, MOST_LINES).map((line) => `• ${line}`), ...(rest > 0 ? [`and ${rest} more`] : [])],
+    lines: [...lines.slice(0, MAX_LINES).map((line) => `• ${line}`), ...(rest > 0 ? [`and ${rest} more`] : [])],
     links: (hasOnePage && messages.at(-1)?.links) || listsOf(all, base),
   };
 }

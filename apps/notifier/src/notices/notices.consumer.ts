@@ -1,10 +1,10 @@
 import {
-  countOutcomes,
-  isRoutineFailure,
-  readEvents,
+  toBatchResult,
+  isRepeatFailure,
+  parseEvents,
   type BusRecord,
-  type Outcome,
-  type Outcomes,
+  type EventResult,
+  type BatchResult,
 } from '@crowsnest/bus';
 import {
   momentumEventSchema,
@@ -15,7 +15,7 @@ import {
   type NumberedEvent,
 } from '@crowsnest/contracts';
 import { notifierKeys } from '@crowsnest/entities';
-import { groupBy, LOST_RACE, retryLostRaces } from '@crowsnest/flow';
+import { groupBy, VERSION_CONFLICT, retryOnConflict } from '@crowsnest/utils';
 import { Controller } from '@nestjs/common';
 import { EventPattern } from '@nestjs/microservices';
 import type { StoredChannel } from '../channels/channel';
@@ -37,7 +37,7 @@ export class NoticesConsumer {
   ) {}
 
   @EventPattern(TOPICS.ticketEvents)
-  async tickets(records: BusRecord[]): Promise<Outcomes> {
+  async tickets(records: BusRecord[]): Promise<BatchResult> {
     const channels = await this.channels.all();
     const isWanted = (event: ChannelEvent): boolean =>
       channels.some(({ events, isEnabled }) => isEnabled && events.includes(event));
@@ -49,25 +49,25 @@ export class NoticesConsumer {
           ? new Map(records.map((record) => [record.key, record])).values()
           : [],
     );
-    const { events, rejections } = readEvents(
-      records.filter((record) => needed.has(record) || !isRoutineFailure(record)),
+    const { events, rejections } = parseEvents(
+      records.filter((record) => needed.has(record) || !isRepeatFailure(record)),
       ticketEventSchema,
     );
-    return countOutcomes(await this.hear('TICKETS', events, hearTicket, channels), rejections);
+    return toBatchResult(await this.hear('TICKETS', events, hearTicket, channels), rejections);
   }
 
   @EventPattern(TOPICS.watchEvents)
-  async watches(records: BusRecord[]): Promise<Outcomes> {
-    const { events, rejections } = readEvents(records, watchEventSchema);
-    return countOutcomes(await this.hear('WATCHES', events, hearWatch, await this.channels.all()), rejections);
+  async watches(records: BusRecord[]): Promise<BatchResult> {
+    const { events, rejections } = parseEvents(records, watchEventSchema);
+    return toBatchResult(await this.hear('WATCHES', events, hearWatch, await this.channels.all()), rejections);
   }
 
   @EventPattern(TOPICS.momentumEvents)
-  async momentum(records: BusRecord[]): Promise<Outcomes> {
-    const { events, rejections } = readEvents(records, momentumEventSchema);
+  async momentum(records: BusRecord[]): Promise<BatchResult> {
+    const { events, rejections } = parseEvents(records, momentumEventSchema);
     // A repository that is forgotten and tracked again is numbered anew, but each piece of news has an id for good.
     const news = events.map((event) => ({ ...event, subject: event.data.activity.id }));
-    return countOutcomes(await this.hear('ACTIVITY', news, hearMomentum, await this.channels.all()), rejections);
+    return toBatchResult(await this.hear('ACTIVITY', news, hearMomentum, await this.channels.all()), rejections);
   }
 
   private async hear<Event extends NumberedEvent>(
@@ -75,11 +75,11 @@ export class NoticesConsumer {
     events: readonly Event[],
     rule: Rule<Event>,
     channels: readonly StoredChannel[],
-  ): Promise<Outcome[]> {
+  ): Promise<EventResult[]> {
     const seen = new Map<string, number>();
     const waiting = new Map<string, Event[]>(groupBy(events, ({ subject }) => subject));
     while (waiting.size > 0) {
-      await retryLostRaces(async () => {
+      await retryOnConflict(async () => {
         const stored = await this.subjects.getMany(kind, [...waiting.keys()]);
         const steps = [...waiting].flatMap(([id, ofSubject]) => {
           const { value: before = { seen: 0 }, version = 0 } = stored.get(id) ?? {};
@@ -94,7 +94,7 @@ export class NoticesConsumer {
         const done = await this.subjects.commit(steps);
         for (const { id, isLast } of done) if (isLast) waiting.delete(id);
         if (done.some(({ writes }) => writes.length > 1)) this.dispatcher.wake();
-        return steps.length > 0 && done.length === 0 ? LOST_RACE : undefined;
+        return steps.length > 0 && done.length === 0 ? VERSION_CONFLICT : undefined;
       });
     }
     return events.map(({ subject, subjectsequence }) => {

@@ -1,6 +1,6 @@
 import { isSnoozed, parseDuration, type Notice } from '@crowsnest/contracts';
-import { instantAfter, latest, MINUTE_MS } from '@crowsnest/flow';
-import { Chore, ServiceContext } from '@crowsnest/platform';
+import { addMilliseconds, latest, MINUTE_MS } from '@crowsnest/utils';
+import { BackgroundJob, ServiceContext } from '@crowsnest/platform';
 import { Injectable } from '@nestjs/common';
 import { wants, type StoredChannel } from '../channels/channel';
 import { ChannelsStore } from '../channels/channels.store';
@@ -17,7 +17,7 @@ const STEPS_PER_COMMIT = 200;
 
 /** Reminds of tickets that are left open. Replicas may race here: each reminder is stored with the note that it was. */
 @Injectable()
-export class Reminders extends Chore {
+export class Reminders extends BackgroundJob {
   private lookedAt = 0;
   private readonly startedAt: number;
 
@@ -59,7 +59,7 @@ function remind(heard: Heard, channels: readonly StoredChannel[], now: string): 
   const due = channels.filter(
     (channel) =>
       wants(channel, notice) &&
-      instantAfter(latest([since, remindedAt[channel.id]]) ?? since, periodOf(channel)) <= now,
+      addMilliseconds(latest([since, remindedAt[channel.id]]) ?? since, periodOf(channel)) <= now,
   );
   if (due.length === 0) return undefined;
   const open = { ticket, since, remindedAt: { ...remindedAt, ...Object.fromEntries(due.map(({ id }) => [id, now])) } };

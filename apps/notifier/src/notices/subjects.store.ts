@@ -1,5 +1,5 @@
 import { LIMITS } from '@crowsnest/contracts';
-import { commitUnits, Documents, type Stored, type Write } from '@crowsnest/dynamo';
+import { commitWriteGroups, DocumentStore, type StoredDocument, type Write } from '@crowsnest/dynamo';
 import { expiryAfter, NotifierEntities, notifierKeys, type ItemKey } from '@crowsnest/entities';
 import { ServiceContext } from '@crowsnest/platform';
 import { Injectable } from '@nestjs/common';
@@ -17,7 +17,7 @@ export interface Step {
 
 @Injectable()
 export class SubjectsStore {
-  private readonly documents: Documents<Heard>;
+  private readonly documents: DocumentStore<Heard>;
 
   constructor(
     private readonly context: ServiceContext,
@@ -25,31 +25,31 @@ export class SubjectsStore {
     private readonly deliveries: DeliveriesStore,
   ) {
     // One that has expired but is still there must be read, or it could never be written.
-    this.documents = new Documents(context.dynamo, table, () => new Date(0));
+    this.documents = new DocumentStore(context.dynamo, table, () => new Date(0));
   }
 
-  async getMany(kind: SubjectKind, ids: readonly string[]): Promise<Map<string, Stored<Heard>>> {
+  async getMany(kind: SubjectKind, ids: readonly string[]): Promise<Map<string, StoredDocument<Heard>>> {
     const stored = await this.documents.getMany(ids.map((id) => notifierKeys.subject(kind, id)));
     return new Map(stored.map((subject) => [subject.key.SK, subject]));
   }
 
-  async *all(kind: SubjectKind): AsyncGenerator<Stored<Heard>> {
-    for (const shard of notifierKeys.subjectShards(kind)) yield* this.documents.within(shard, { perRead: 500 });
+  async *all(kind: SubjectKind): AsyncGenerator<StoredDocument<Heard>> {
+    for (const shard of notifierKeys.subjectShards(kind)) yield* this.documents.query(shard, { pageSize: 500 });
   }
 
-  prepare(key: ItemKey, versionRead: number, { heard, tellings }: Hearing): Step {
+  prepare(key: ItemKey, expectedVersion: number, { heard, tellings }: Hearing): Step {
     const now = this.context.now();
     const expiresAt = heard.open ? undefined : expiryAfter(now.toISOString(), LIMITS.historyDays);
     const queued = tellings.flatMap(({ channel, notice }) =>
       this.deliveries.writesOf(channel.id, newDelivery(notice, now)),
     );
-    return { key, writes: [this.documents.put(key, heard, { versionRead, expiresAt }), ...queued] };
+    return { key, writes: [this.documents.put(key, heard, { expectedVersion, expiresAt }), ...queued] };
   }
 
   /** Returns the steps that went through. The others have lost a race. */
   async commit<S extends Step>(steps: readonly S[]): Promise<S[]> {
     const done: S[] = [];
-    await commitUnits(this.context.dynamo, steps, (committed) => done.push(...committed));
+    await commitWriteGroups(this.context.dynamo, steps, (committed) => done.push(...committed));
     return done;
   }
 }

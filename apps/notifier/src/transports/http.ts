@@ -1,11 +1,11 @@
-import { timeLimited } from '@crowsnest/flow';
+import { timeoutSignal } from '@crowsnest/utils';
 import { EnvHttpProxyAgent, request, type Dispatcher } from 'undici';
 import { percentDecoded } from '../channels/addresses';
 import { guardedLookup } from './guarded-lookup';
 import { outcomeOfError, TIMEOUT_MS, type Outcome } from './outcome';
 
 const USUAL_PAUSE_MS = 5_000;
-const MOST_REPLY_BYTES = 4_096;
+const MAX_REPLY_BYTES = 4_096;
 
 let dispatcher: EnvHttpProxyAgent | undefined;
 
@@ -31,7 +31,7 @@ export async function postJson(
         ...(login && { authorization: `Basic ${login}` }),
         ...headers,
       },
-      signal: timeLimited(TIMEOUT_MS, signal),
+      signal: timeoutSignal(TIMEOUT_MS, signal),
     });
     const { statusCode: status } = answer;
     const reply = await startOf(answer.body).catch(() => '');
@@ -52,7 +52,7 @@ export async function postJson(
 
 async function startOf(body: Dispatcher.ResponseData['body']): Promise<string> {
   let text = '';
-  for await (const chunk of body) if ((text += String(chunk)).length > MOST_REPLY_BYTES) break;
+  for await (const chunk of body) if ((text += String(chunk)).length > MAX_REPLY_BYTES) break;
   return text;
 }
 

@@ -1,6 +1,6 @@
 import { isIP, Socket } from 'node:net';
-import { shorten } from '@crowsnest/contracts';
-import { withDeadline } from '@crowsnest/flow';
+import { truncate } from '@crowsnest/contracts';
+import { withTimeout } from '@crowsnest/utils';
 import type { Settings } from '@crowsnest/settings';
 import { bareHost, percentDecoded } from '../channels/addresses';
 import type { StoredChannel } from '../channels/channel';
@@ -16,7 +16,7 @@ export interface Letter {
   readonly threadId?: string;
 }
 
-const MOST_SUBJECT_CHARACTERS = 180;
+const MAX_SUBJECT_CHARACTERS = 180;
 const ENCODED_WORD_LENGTH = 52;
 
 /** Only the parts of the URL that are named here are used, since nodemailer's own query can start programs. */
@@ -39,7 +39,7 @@ export async function sendMail(
       import('nodemailer'),
       import('nodemailer/lib/mime-funcs'),
     ]);
-    const subject = shorten(`[Crowsnest] ${message.headline}`, MOST_SUBJECT_CHARACTERS);
+    const subject = truncate(`[Crowsnest] ${message.headline}`, MAX_SUBJECT_CHARACTERS);
     const transport = createTransport({
       host: await resolved(host),
       port: Number(url.port) || (isImplicitTls ? 465 : auth ? 587 : 25),
@@ -67,7 +67,7 @@ export async function sendMail(
       references: threadId && `<${threadId}@crowsnest.invalid>`,
       headers: { 'Auto-Submitted': 'auto-generated' },
     });
-    const { accepted, rejected } = await withDeadline(sending, TIMEOUT_MS, 'The mail server');
+    const { accepted, rejected } = await withTimeout(sending, TIMEOUT_MS, 'The mail server');
     if (rejected.length === 0) return {};
     return {
       remark: `The mail server refused ${rejected.length} of the ${accepted.length + rejected.length} recipients`,

@@ -1,4 +1,4 @@
-import { codeOf } from '@crowsnest/flow';
+import { errorCode } from '@crowsnest/utils';
 import { LINK_LOCAL } from './guarded-lookup';
 
 /** How one attempt went. `error` never holds the URL or the receiver's reply. */
@@ -27,7 +27,7 @@ const CAUSES: Readonly<Record<string, string>> = {
 export function outcomeOfError(error: unknown): Outcome {
   // nodemailer puts a code of its own in the place of the system's.
   const { name, originalCode } = error as Error & { originalCode?: string };
-  const code = name === 'TimeoutError' ? 'ETIMEDOUT' : (originalCode ?? codeOf(error) ?? 'unknown');
+  const code = name === 'TimeoutError' ? 'ETIMEDOUT' : (originalCode ?? errorCode(error) ?? 'unknown');
   if (/CERT|UNABLE_TO_VERIFY/.test(code)) return { error: 'Its certificate is not trusted' };
   if (/^(ETLS|EPROTO$|ERR_SSL_)/.test(code)) return { error: 'TLS could not be set up' };
   return { error: CAUSES[code] ?? `It could not be reached (${code})` };

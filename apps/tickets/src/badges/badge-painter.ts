@@ -1,4 +1,4 @@
-import { isRed, isRepoAllowed, isSameName, Refusal, type Badge } from '@crowsnest/contracts';
+import { isRed, isRepoAllowed, isSameName, ApiError, type Badge } from '@crowsnest/contracts';
 import { Injectable } from '@nestjs/common';
 import { LRUCache } from 'lru-cache';
 import { isPattern } from '../policy/rules';
@@ -36,7 +36,7 @@ export class BadgePainter {
 
   private async ofOne(badge: Badge, name: string): Promise<Look> {
     const { team } = (await this.rules.current()).policyOf(name);
-    if (!reaches(badge, name, team)) throw new Refusal('not-found', "This repository is beyond the badge's reach.");
+    if (!reaches(badge, name, team)) throw new ApiError('not-found', "This repository is beyond the badge's reach.");
     const repos = await this.repos.named(name);
     if ((await this.tickets.getMany(repos.map(({ id }) => id))).some(isRed))
       return { message: 'failing', color: 'red' };

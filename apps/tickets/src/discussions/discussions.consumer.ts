@@ -1,6 +1,6 @@
-import { countOutcomes, readEvents, type BusRecord, type Outcome, type Outcomes } from '@crowsnest/bus';
+import { toBatchResult, parseEvents, type BusRecord, type EventResult, type BatchResult } from '@crowsnest/bus';
 import { contentEventSchema, TOPICS, type ContentEvent } from '@crowsnest/contracts';
-import { groupBy } from '@crowsnest/flow';
+import { groupBy } from '@crowsnest/utils';
 import { Controller } from '@nestjs/common';
 import { EventPattern } from '@nestjs/microservices';
 import pMap from 'p-map';
@@ -18,13 +18,13 @@ export class DiscussionsConsumer {
   constructor(private readonly editor: RepoEditor) {}
 
   @EventPattern(TOPICS.contentEvents)
-  async consume(records: BusRecord[]): Promise<Outcomes> {
+  async consume(records: BusRecord[]): Promise<BatchResult> {
     // Few of content's events are about a discussion, and parsing the rest would slow every write there.
-    const { events, rejections } = readEvents(
+    const { events, rejections } = parseEvents(
       records.filter(({ value }) => value?.includes('"discussion":')),
       contentEventSchema,
     );
-    const outcomes = new Map<ContentEvent, Outcome>();
+    const outcomes = new Map<ContentEvent, EventResult>();
     const hearAll = async ([id, ofTicket]: [string | undefined, ContentEvent[]]): Promise<void> => {
       for (const event of ofTicket)
         if (id) await this.editor.edit(id, (work) => void outcomes.set(event, hear(work, event)));
@@ -34,11 +34,11 @@ export class DiscussionsConsumer {
       hearAll,
       { concurrency: CONCURRENT_TICKETS },
     );
-    return countOutcomes([...outcomes.values()], rejections);
+    return toBatchResult([...outcomes.values()], rejections);
   }
 }
 
-function hear(work: Casework, { subjectsequence: number, time, data }: ContentEvent): Outcome {
+function hear(work: Casework, { subjectsequence: number, time, data }: ContentEvent): EventResult {
   const { actor, repository, thread, discussion, traceparent } = data;
   const wasLinked = Boolean(work.ticket?.discussion);
   if (repository && thread) work.link({ repo: repository.fullName, number: thread.number });

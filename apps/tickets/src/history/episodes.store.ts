@@ -1,5 +1,5 @@
 import { LIMITS, type Episode } from '@crowsnest/contracts';
-import { Documents, type Write } from '@crowsnest/dynamo';
+import { DocumentStore, type Write } from '@crowsnest/dynamo';
 import { expiryAfter, TicketEntities, ticketKeys } from '@crowsnest/entities';
 import { ServiceContext } from '@crowsnest/platform';
 import { Injectable } from '@nestjs/common';
@@ -7,10 +7,10 @@ import { Injectable } from '@nestjs/common';
 /** A ticket's episodes before its latest. */
 @Injectable()
 export class EpisodesStore {
-  private readonly episodes: Documents<Episode>;
+  private readonly episodes: DocumentStore<Episode>;
 
   constructor({ dynamo, now }: ServiceContext, { log }: TicketEntities) {
-    this.episodes = new Documents(dynamo, log, now);
+    this.episodes = new DocumentStore(dynamo, log, now);
   }
 
   put(id: string, episode: Episode, now: string): Write {

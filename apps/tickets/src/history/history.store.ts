@@ -1,12 +1,12 @@
 import { LIMITS, type HistoryEntry } from '@crowsnest/contracts';
-import { putOf, type Write } from '@crowsnest/dynamo';
+import { buildPut, type Write } from '@crowsnest/dynamo';
 import { expiryAfter, hasExpired, TicketEntities, ticketKeys } from '@crowsnest/entities';
-import { chunkWithin } from '@crowsnest/flow';
+import { chunkByLimits } from '@crowsnest/utils';
 import { Injectable } from '@nestjs/common';
 import { QueryCommand } from 'dynamodb-toolbox/table/actions/query';
 
 /** Small enough that reading a few entries never costs much. */
-const MOST_PAGE_BYTES = 32_000;
+const MAX_PAGE_BYTES = 32_000;
 const PAGES_PER_READ = 26;
 
 @Injectable()
@@ -16,7 +16,7 @@ export class HistoryStore {
   /** Needs no condition: the ticket's version, written alongside, makes each key new. */
   append(id: string, entries: readonly HistoryEntry[]): Write[] {
     const serialized = entries.map((entry) => ({ entry, json: JSON.stringify(entry) }));
-    return chunkWithin(serialized, { most: MOST_PAGE_BYTES, weigh: ({ json }) => Buffer.byteLength(json) }).map(
+    return chunkByLimits(serialized, { max: MAX_PAGE_BYTES, sizeOf: ({ json }) => Buffer.byteLength(json) }).map(
       (page) => {
         const item = {
           id,
@@ -24,7 +24,7 @@ export class HistoryStore {
           entries: `[${page.map(({ json }) => json).join()}]`,
           expiresAt: expiryAfter((page.at(-1) ?? page[0]).entry.at, LIMITS.historyDays),
         };
-        return putOf(this.entities.historyPage, item);
+        return buildPut(this.entities.historyPage, item);
       },
     );
   }

@@ -1,6 +1,6 @@
 import { hash } from 'node:crypto';
 import { SOURCES } from '@crowsnest/contracts';
-import { instantAfter } from '@crowsnest/flow';
+import { addMilliseconds } from '@crowsnest/utils';
 import type { Repo } from '../repos/repo';
 import { liveWorkflowsOf } from '../workflows/retired';
 import { refOf, type WorkflowRef, type WorkflowState } from '../workflows/workflow-state';
@@ -41,6 +41,6 @@ function expected(ref: WorkflowRef, heardAt: string, withinMs: number, workflow?
     ref,
     workflow,
     withinMs,
-    dueAt: instantAfter(heardAt, withinMs),
+    dueAt: addMilliseconds(heardAt, withinMs),
   };
 }

@@ -1,6 +1,6 @@
 import {
   isSameName,
-  refusalOf,
+  validationError,
   ROUTES,
   type Caller,
   type Page,
@@ -58,5 +58,5 @@ export class PolicyController {
 /** A `repo` in the body alone would otherwise change the policy of every repository. */
 function scopeOf({ repo }: PolicyQuery, body: PolicyBody): string {
   if (body.repo === undefined || isSameName(body.repo, repo)) return repo;
-  throw refusalOf([{ field: 'repo', message: 'belongs in the query, as in /api/v1/policy?repo=acme/api' }]);
+  throw validationError([{ field: 'repo', message: 'belongs in the query, as in /api/v1/policy?repo=acme/api' }]);
 }

@@ -1,7 +1,7 @@
 import {
-  Cursors,
+  CursorCodec,
   LIMITS,
-  Refusal,
+  ApiError,
   type Caller,
   type Page,
   type PageQuery,
@@ -9,7 +9,7 @@ import {
   type PolicyFields,
   type PolicyRule,
 } from '@crowsnest/contracts';
-import { LOST_RACE, retryLostRaces } from '@crowsnest/flow';
+import { VERSION_CONFLICT, retryOnConflict } from '@crowsnest/utils';
 import { ServiceContext } from '@crowsnest/platform';
 import { Injectable } from '@nestjs/common';
 import { z } from 'zod';
@@ -18,9 +18,9 @@ import { RulesStore } from './rules.store';
 import { Sweeper } from './sweeper';
 
 /** So many repositories show a change by the time it is answered. The rest follow within seconds. */
-const MOST_SWEPT_AT_ONCE = 200;
+const MAX_SWEPT_AT_ONCE = 200;
 
-const cursors = new Cursors('rules', z.string());
+const cursors = new CursorCodec('rules', z.string());
 
 @Injectable()
 export class PolicyService {
@@ -36,7 +36,7 @@ export class PolicyService {
   }
 
   async list({ limit, cursor }: PageQuery): Promise<Page<PolicyRule>> {
-    const after = cursors.read(cursor) ?? '';
+    const after = cursors.decode(cursor) ?? '';
     const orderOf = ({ repo }: PolicyRule): string => repo.toLowerCase();
     const found = (await this.store.current()).all
       .filter((rule) => orderOf(rule) > after)
@@ -54,20 +54,20 @@ export class PolicyService {
     fieldsFrom: (before: Rule | undefined) => PolicyFields,
     { login }: Caller,
   ): Promise<Policy> {
-    await retryLostRaces(async () => {
+    await retryOnConflict(async () => {
       const { rules, version } = await this.store.withVersion();
       const before = rules.ruleOf(scope);
       const changedAt = this.context.now().toISOString();
       const rule = ruleFrom({ repo: scope, updatedAt: changedAt, updatedBy: login }, fieldsFrom(before), before);
       if (rule && !before && rules.all.length >= LIMITS.policyRules) {
-        throw new Refusal(
+        throw new ApiError(
           'limit-reached',
           `There can be ${LIMITS.policyRules} rules. One with a pattern covers many repositories.`,
         );
       }
-      return (await this.store.replace({ scope, changedAt }, rule, version)) ? undefined : LOST_RACE;
+      return (await this.store.replace({ scope, changedAt }, rule, version)) ? undefined : VERSION_CONFLICT;
     });
-    await this.sweeper.sweep(scope, MOST_SWEPT_AT_ONCE);
+    await this.sweeper.sweep(scope, MAX_SWEPT_AT_ONCE);
     return this.get(scope);
   }
 }

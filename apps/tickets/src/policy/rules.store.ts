@@ -1,4 +1,4 @@
-import { Documents, type Stored } from '@crowsnest/dynamo';
+import { DocumentStore, type StoredDocument } from '@crowsnest/dynamo';
 import { TicketEntities, ticketKeys } from '@crowsnest/entities';
 import { ServiceContext } from '@crowsnest/platform';
 import { Injectable } from '@nestjs/common';
@@ -12,15 +12,15 @@ export interface Sweep {
 
 @Injectable()
 export class RulesStore {
-  private readonly rules: Documents<Rule>;
-  private readonly versions: Documents<null>;
-  private readonly sweeps: Documents<Sweep>;
+  private readonly rules: DocumentStore<Rule>;
+  private readonly versions: DocumentStore<null>;
+  private readonly sweeps: DocumentStore<Sweep>;
   private cached = { version: 0, rules: new Rules([]) };
 
   constructor({ dynamo }: ServiceContext, { log }: TicketEntities) {
-    this.rules = new Documents(dynamo, log);
-    this.versions = new Documents(dynamo, log);
-    this.sweeps = new Documents(dynamo, log);
+    this.rules = new DocumentStore(dynamo, log);
+    this.versions = new DocumentStore(dynamo, log);
+    this.sweeps = new DocumentStore(dynamo, log);
   }
 
   /** One small read, unless a rule has changed. */
@@ -35,22 +35,22 @@ export class RulesStore {
     return (this.cached = { version, rules: new Rules(stored.map(({ value }) => value)) });
   }
 
-  /** Without a rule, it deletes the scope's. Returns false if any rule has changed since `versionRead`. */
-  async replace(sweep: Sweep, rule: Rule | undefined, versionRead: number): Promise<boolean> {
+  /** Without a rule, it deletes the scope's. Returns false if any rule has changed since `expectedVersion`. */
+  async replace(sweep: Sweep, rule: Rule | undefined, expectedVersion: number): Promise<boolean> {
     const key = ticketKeys.rule(sweep.scope);
     return this.rules.commit(
-      this.versions.put(ticketKeys.rulesVersion, null, { versionRead }),
+      this.versions.put(ticketKeys.rulesVersion, null, { expectedVersion }),
       rule ? this.rules.put(key, rule) : this.rules.delete(key),
-      this.sweeps.put(ticketKeys.sweep(versionRead + 1), sweep),
+      this.sweeps.put(ticketKeys.sweep(expectedVersion + 1), sweep),
     );
   }
 
   /** Oldest first. */
-  pendingSweeps(): Promise<Stored<Sweep>[]> {
+  pendingSweeps(): Promise<StoredDocument<Sweep>[]> {
     return this.sweeps.list(ticketKeys.sweeps);
   }
 
-  async endSweep({ key }: Stored<Sweep>): Promise<void> {
+  async endSweep({ key }: StoredDocument<Sweep>): Promise<void> {
     await this.sweeps.commit(this.sweeps.delete(key));
   }
 }

@@ -1,6 +1,6 @@
 import { fingerprintOf, matchesPattern } from '@crowsnest/contracts';
-import { instantAfter } from '@crowsnest/flow';
-import { Chore, ServiceContext } from '@crowsnest/platform';
+import { addMilliseconds } from '@crowsnest/utils';
+import { BackgroundJob, ServiceContext } from '@crowsnest/platform';
 import { Injectable } from '@nestjs/common';
 import pMap from 'p-map';
 import type { Repo } from '../repos/repo';
@@ -17,7 +17,7 @@ const CONCURRENT_EDITS = 8;
 
 /** Brings the tickets that exist into line with a changed rule. */
 @Injectable()
-export class Sweeper extends Chore {
+export class Sweeper extends BackgroundJob {
   constructor(
     private readonly context: ServiceContext,
     private readonly rules: RulesStore,
@@ -28,7 +28,7 @@ export class Sweeper extends Chore {
   }
 
   async run(signal: AbortSignal): Promise<void> {
-    const settledBefore = instantAfter(this.context.now().toISOString(), -SETTLED_AFTER_MS);
+    const settledBefore = addMilliseconds(this.context.now().toISOString(), -SETTLED_AFTER_MS);
     const swept = new Set<string>();
     for (const pending of await this.rules.pendingSweeps()) {
       const { scope, changedAt } = pending.value;

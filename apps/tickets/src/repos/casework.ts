@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { isRed, type Run, type Ticket } from '@crowsnest/contracts';
-import { earliest, instantAfter, latest, secondsBetween } from '@crowsnest/flow';
+import { earliest, addMilliseconds, latest, secondsBetween } from '@crowsnest/utils';
 import { expectedRunsOf } from '../policy/expectations';
 import type { RepoPolicy, Rules } from '../policy/rules';
 import { addTallies, recoveryOf, splitTallies, tallyOn, type Tallies, type Tally } from '../stats/tally';
@@ -117,7 +117,7 @@ export class Casework {
     );
     const wanted = earliest([this.ticket?.snoozedUntil, ...awaited.map((run) => run.dueAt)]);
     // Never in the past, where it could have the key of a timer that is just being deleted.
-    const dueAt = wanted && latest([wanted, instantAfter(this.now, 1)]);
+    const dueAt = wanted && latest([wanted, addMilliseconds(this.now, 1)]);
     if (!dueAt || (timerAt && timerAt <= dueAt)) return;
     this.changeRepo({ timerAt: dueAt });
     this.draft.timers.push({ id: this.id, dueAt });

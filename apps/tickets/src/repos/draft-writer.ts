@@ -1,6 +1,6 @@
 import { numberedEvent, type TicketEvent } from '@crowsnest/contracts';
-import { Outbox, type Change, type Write } from '@crowsnest/dynamo';
-import { groupBy } from '@crowsnest/flow';
+import { Outbox, type OutboxChange, type Write } from '@crowsnest/dynamo';
+import { groupBy } from '@crowsnest/utils';
 import { Injectable } from '@nestjs/common';
 import { EpisodesStore } from '../history/episodes.store';
 import { HistoryStore } from '../history/history.store';
@@ -28,7 +28,7 @@ export class DraftWriter {
     private readonly outbox: Outbox,
   ) {}
 
-  prepare(draft: Draft): Change {
+  prepare(draft: Draft): OutboxChange {
     const changed = groupBy(draft.ticketChanges, ({ ticket }) => ticket.id);
     const writes = [
       ...[...draft.aliases.values()].map((alias) => this.repos.putAlias(alias)),
@@ -41,7 +41,7 @@ export class DraftWriter {
         .map((ticket) => this.tickets.put(ticket, ticket.version)),
       ...[...changed.values()].flatMap((changes) => this.writesOf(changes)),
     ];
-    return this.outbox.change(
+    return this.outbox.prepare(
       writes,
       draft.ticketChanges.map(announcement),
       draft.journalEntry && JSON.stringify(draft.journalEntry),
@@ -49,7 +49,7 @@ export class DraftWriter {
   }
 
   /** Returns the changes that went through. */
-  commitEach(changes: readonly Change[]): Promise<Set<Change>> {
+  commitEach(changes: readonly OutboxChange[]): Promise<Set<OutboxChange>> {
     return this.outbox.commitEach(changes, (notes) => this.tallies.putJournal(notes));
   }
 

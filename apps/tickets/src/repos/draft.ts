@@ -11,8 +11,8 @@ export interface Snapshot {
   readonly tickets: ReadonlyMap<string, Ticket>;
 }
 
-const MOST_ALIASES = 50;
-const MOST_NAMESAKES = 50;
+const MAX_ALIASES = 50;
+const MAX_NAMESAKES = 50;
 
 /** Changes to a snapshot, to be committed together. Reads see them. */
 export class Draft {
@@ -84,12 +84,12 @@ export class Draft {
     const all = [...new Set([...repo.aliases, ...aliases])];
     const formerNames = all.filter((alias) => alias.startsWith('name:') && alias !== nameAlias(repo.name));
     const ids = all.filter((alias) => alias.startsWith('id:'));
-    const dropped = [...formerNames, ...ids].slice(0, Math.max(0, all.length - MOST_ALIASES));
+    const dropped = [...formerNames, ...ids].slice(0, Math.max(0, all.length - MAX_ALIASES));
     this.changeRepo(id, { aliases: all.filter((alias) => !dropped.includes(alias)) });
   }
 
   private rewrite(item: Alias, holder: string, namesake: string): void {
     const namesakes = [...new Set([...(item.namesakes ?? []), namesake])].filter((id) => id !== holder);
-    this.aliases.set(item.alias, { ...item, holder, namesakes: namesakes.slice(-MOST_NAMESAKES) });
+    this.aliases.set(item.alias, { ...item, holder, namesakes: namesakes.slice(-MAX_NAMESAKES) });
   }
 }

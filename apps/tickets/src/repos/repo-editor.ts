@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import type { RepoNews, Ticket } from '@crowsnest/contracts';
-import { LOST_RACE, retryLostRaces } from '@crowsnest/flow';
+import { VERSION_CONFLICT, retryOnConflict } from '@crowsnest/utils';
 import { ServiceContext } from '@crowsnest/platform';
 import { Injectable } from '@nestjs/common';
 import { RulesStore } from '../policy/rules.store';
@@ -23,14 +23,14 @@ export class RepoEditor {
 
   /** Returns the ticket as it then is. `decide` is called again if another writer gets in between. */
   edit(id: string, decide: (work: Casework) => void): Promise<Ticket | undefined> {
-    return retryLostRaces(async () => {
+    return retryOnConflict(async () => {
       const [snapshot, rules] = await Promise.all([this.snapshots.readById(id), this.rules.current()]);
       if (!snapshot.repos.has(id)) return undefined;
       const draft = new Draft(snapshot);
       const work = new Casework(draft, id, rules, this.context.now().toISOString());
       decide(work);
       work.finish();
-      return (await this.commit(draft)) ? work.ticket : LOST_RACE;
+      return (await this.commit(draft)) ? work.ticket : VERSION_CONFLICT;
     });
   }
 
@@ -47,22 +47,22 @@ export class RepoEditor {
   /** Does nothing if the repository's id is not known. */
   rename(news: RepoNews): Promise<void> {
     const aliases = [nameAlias(news.repo), idAlias(news)].filter((alias) => alias !== undefined);
-    return retryLostRaces(async () => {
+    return retryOnConflict(async () => {
       const draft = new Draft(await this.snapshots.readStore(aliases));
       followName(draft, news, this.context.now().getTime());
-      return (await this.commit(draft)) ? undefined : LOST_RACE;
+      return (await this.commit(draft)) ? undefined : VERSION_CONFLICT;
     });
   }
 
   /** For a repository that is expected to report, and never has. */
   ensureKnown(name: string): Promise<void> {
-    return retryLostRaces(async () => {
+    return retryOnConflict(async () => {
       const draft = new Draft(await this.snapshots.readStore([nameAlias(name)]));
       if (draft.holderOf(nameAlias(name))) return undefined;
       const id = randomUUID();
       draft.addRepo(newRepo(id, name));
       draft.point(nameAlias(name), id);
-      return (await this.commit(draft)) ? undefined : LOST_RACE;
+      return (await this.commit(draft)) ? undefined : VERSION_CONFLICT;
     });
   }
 

@@ -1,5 +1,5 @@
 import { fingerprintOf } from '@crowsnest/contracts';
-import { countItems, putOf, readIndexed, readMany, type Write } from '@crowsnest/dynamo';
+import { countItems, buildPut, getIndexedItems, getItems, type Write } from '@crowsnest/dynamo';
 import { TicketEntities, ticketKeys } from '@crowsnest/entities';
 import { Injectable } from '@nestjs/common';
 import type { FormattedItem } from 'dynamodb-toolbox/entity';
@@ -14,12 +14,12 @@ export class ReposStore {
 
   getAliases(aliases: readonly string[]): Promise<Alias[]> {
     const keys = aliases.map((alias) => ticketKeys.alias({ alias }));
-    return readMany(this.entities.alias, keys);
+    return getItems(this.entities.alias, keys);
   }
 
   async getMany(ids: readonly string[]): Promise<Repo[]> {
     const keys = ids.map((id) => ticketKeys.repo({ id }));
-    return (await readMany(this.entities.repo, keys)).map(fromItem);
+    return (await getItems(this.entities.repo, keys)).map(fromItem);
   }
 
   /** Adds every repository that one of them was merged into. */
@@ -46,7 +46,7 @@ export class ReposStore {
       .query({ index: 'GSI1', partition: ticketKeys.repos, range: from ? { gte: from } : undefined })
       .options({ limit: REPOS_PER_READ });
     for await (const { Items = [] } of command.paginate()) {
-      yield* (await readIndexed(this.entities.repo, Items)).map(fromItem);
+      yield* (await getIndexedItems(this.entities.repo, Items)).map(fromItem);
     }
   }
 
@@ -56,13 +56,13 @@ export class ReposStore {
 
   putAlias(alias: Alias): Write {
     const item = { ...alias, version: alias.version + 1 };
-    return putOf(this.entities.alias, item, alias.version);
+    return buildPut(this.entities.alias, item, alias.version);
   }
 
   put({ id, version, ...state }: Repo): Write {
     const listing = ticketKeys.repoListing(id, fingerprintOf(state.name));
     const item = { id, version: version + 1, state: JSON.stringify(state), ...listing };
-    return putOf(this.entities.repo, item, version);
+    return buildPut(this.entities.repo, item, version);
   }
 }
 

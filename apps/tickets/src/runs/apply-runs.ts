@@ -1,4 +1,4 @@
-import type { Outcome } from '@crowsnest/bus';
+import type { EventResult } from '@crowsnest/bus';
 import type { Run } from '@crowsnest/contracts';
 import { review } from '../policy/review';
 import type { Rules } from '../policy/rules';
@@ -23,7 +23,7 @@ export interface Circumstances {
 export interface Decision {
   readonly draft: Draft;
   /** One for each run. If there is none, commit the draft, read again and decide again. */
-  readonly outcomes: readonly Outcome[];
+  readonly outcomes: readonly EventResult[];
 }
 
 /** Decides what runs do to their repository and its ticket. They all give the same name, id and token patterns. */
@@ -43,7 +43,7 @@ export function applyRuns(runs: readonly [Run, ...Run[]], circumstances: Circums
 
   const sieve = sieveOf(draft.repo(id));
   const work = new Casework(draft, id, rules, new Date(now).toISOString());
-  const outcomes = runs.map((run): Outcome => {
+  const outcomes = runs.map((run): EventResult => {
     // A first poll can bring a run from before the marks begin.
     const isFresh =
       !(run.isBaseline && isInState(work.repo, run)) && (sieve.admit(run) || isAheadOfState(work.repo, run));

@@ -3,7 +3,7 @@
  * that never change. So a batch writes no item per run, and a run id above any in the pages needs no look-up.
  */
 import { LIMITS, type Run } from '@crowsnest/contracts';
-import { DAY_MS } from '@crowsnest/flow';
+import { DAY_MS } from '@crowsnest/utils';
 import { MARK_LENGTH, marksOf, splitMarks, type RunMarks } from './run-marks';
 
 export interface RunMemory {
@@ -55,8 +55,8 @@ export const EMPTY_MEMORY: RunMemory = {
 };
 
 const KEEP_MS = (LIMITS.runMemoryDays + 1) * DAY_MS;
-const MOST_RECENT_MARKS = 48;
-const MOST_BEQUESTS = 200;
+const MAX_RECENT_MARKS = 48;
+const MAX_BEQUESTS = 200;
 
 /** The pages in which this run's mark could be. */
 export function pagesToRead(id: string, memory: RunMemory, run: Run, now: number): PageRange[] {
@@ -111,7 +111,7 @@ export class RunSieve {
       highestRunId,
       bequests: before.bequests.filter(({ until }) => until > now),
     };
-    const full = memory.recent.length >= MOST_RECENT_MARKS * MARK_LENGTH ? seal(id, memory) : { memory, sealed: [] };
+    const full = memory.recent.length >= MAX_RECENT_MARKS * MARK_LENGTH ? seal(id, memory) : { memory, sealed: [] };
     return { memory: full.memory, sealed: [...aged.sealed, ...full.sealed] };
   }
 
@@ -150,7 +150,7 @@ export function inherit(
   // Of those alike, the one that reaches furthest stays.
   all.sort((a, b) => a.until - b.until);
   const distinct = new Map(all.map((bequest) => [`${bequest.id} ${bequest.onlyByName}`, bequest]));
-  return { ...heir.memory, bequests: [...distinct.values()].slice(-MOST_BEQUESTS) };
+  return { ...heir.memory, bequests: [...distinct.values()].slice(-MAX_BEQUESTS) };
 }
 
 /** NaN unless the id is a number. Rounding a 64-bit id never makes it greater than an equal one. */

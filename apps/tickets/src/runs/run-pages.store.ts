@@ -1,4 +1,4 @@
-import { putOf, type Write } from '@crowsnest/dynamo';
+import { buildPut, type Write } from '@crowsnest/dynamo';
 import { hasExpired, TicketEntities, ticketKeys } from '@crowsnest/entities';
 import { Injectable } from '@nestjs/common';
 import { QueryCommand } from 'dynamodb-toolbox/table/actions/query';
@@ -12,7 +12,7 @@ interface PagesRead {
   readonly marks: Set<string>;
 }
 
-const MOST_CACHED_MARKS = 1_000_000;
+const MAX_CACHED_MARKS = 1_000_000;
 /** Starting afresh now and then lets expired marks go. */
 const CACHE_LIFE_MS = 60 * 60_000;
 const CONCURRENT_READS = 16;
@@ -21,9 +21,9 @@ const CONCURRENT_READS = 16;
 export class RunPagesStore {
   /** Pages never change, so what is cached can only be incomplete, and the repository's state says when it is. */
   private readonly cache = new LRUCache<string, PagesRead>({
-    maxSize: MOST_CACHED_MARKS,
+    maxSize: MAX_CACHED_MARKS,
     // Capped, so that even the busiest repository stays cached.
-    sizeCalculation: ({ marks }) => Math.min(marks.size + 1, MOST_CACHED_MARKS / 2),
+    sizeCalculation: ({ marks }) => Math.min(marks.size + 1, MAX_CACHED_MARKS / 2),
     ttl: CACHE_LIFE_MS,
     noUpdateTTL: true,
   });
@@ -40,7 +40,7 @@ export class RunPagesStore {
   }
 
   put({ keepUntil, ...page }: RunPage): Write {
-    return putOf(this.entities.runPage, { ...page, expiresAt: Math.ceil(keepUntil / 1000) });
+    return buildPut(this.entities.runPage, { ...page, expiresAt: Math.ceil(keepUntil / 1000) });
   }
 
   private async marksIn({ id, pages }: PageRange, now: Date): Promise<Set<string>> {

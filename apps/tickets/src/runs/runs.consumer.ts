@@ -1,4 +1,4 @@
-import { countOutcomes, readEvents, type BusRecord, type Outcome, type Outcomes } from '@crowsnest/bus';
+import { toBatchResult, parseEvents, type BusRecord, type EventResult, type BatchResult } from '@crowsnest/bus';
 import {
   REPO_RETIRED,
   RUN_FINISHED,
@@ -26,11 +26,11 @@ export class RunsConsumer {
   ) {}
 
   @EventPattern(TOPICS.workflowRuns)
-  async consume(records: BusRecord[]): Promise<Outcomes> {
-    const { events, rejections } = readEvents(records, runEventSchema);
+  async consume(records: BusRecord[]): Promise<BatchResult> {
+    const { events, rejections } = parseEvents(records, runEventSchema);
     if (events[0]) this.timers.noteConsuming(events[0].time);
     const runs: Run[] = [];
-    const outcomes: Outcome[] = [];
+    const outcomes: EventResult[] = [];
     for (const event of events) {
       if (event.type === RUN_FINISHED) {
         runs.push(event.data);
@@ -40,7 +40,7 @@ export class RunsConsumer {
       await this.takeNews(event);
     }
     outcomes.push(...(await this.runs.apply(runs, this.context.now())));
-    return countOutcomes(outcomes, rejections);
+    return toBatchResult(outcomes, rejections);
   }
 
   private async takeNews({ type, data }: Exclude<RunEvent, { type: typeof RUN_FINISHED }>): Promise<void> {

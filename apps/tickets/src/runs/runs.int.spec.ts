@@ -1,16 +1,16 @@
 import { randomUUID } from 'node:crypto';
 import { ticketEventSchema, TOPICS } from '@crowsnest/contracts';
-import { DAY_MS } from '@crowsnest/flow';
+import { DAY_MS } from '@crowsnest/utils';
 import { startService } from '@crowsnest/platform';
 import {
-  answerLost,
-  aRun,
+  loseResponse,
+  buildRun,
   Cleanup,
   eventually,
   injectFault,
   openTestHost,
   recordTopic,
-  valuesOf,
+  parseRecords,
 } from '@crowsnest/testing';
 import { afterAll, beforeAll, beforeEach, describe, expect, it } from '@jest/globals';
 import fc from 'fast-check';
@@ -46,7 +46,7 @@ afterAll(() => cleanup.run());
 
 const at = (second) => new Date(Date.UTC(2026, 0, 1, 0, 0, second)).toISOString();
 const run = ({ name = 'api', id, ...fields } = {}) =>
-  aRun({ repo: `${owner}/${name}`, repoId: id && { host: owner, id }, ...fields });
+  buildRun({ repo: `${owner}/${name}`, repoId: id && { host: owner, id }, ...fields });
 const numbered = (number, fields) => run({ runId: String(number), finishedAt: at(number), ...fields });
 const ticketsOf = async (name = 'api') => (await one.tickets.list({ repo: `${owner}/${name}`, limit: 100 })).items;
 const countsOf = async (name) => (await ticketsOf(name)).map(({ occurrenceCount }) => occurrenceCount);
@@ -223,7 +223,7 @@ describe('a run', () => {
 
   it('counts once though the answer to its commit is lost', async () => {
     await inTurn(numbered(1));
-    injectFault(host.dynamo, 'TransactWriteItems', 1, answerLost);
+    injectFault(host.dynamo, 'TransactWriteItems', 1, loseResponse);
     await expect(one.apply([numbered(2)])).rejects.toThrow('unavailable');
     await inTurn(numbered(2), numbered(3));
     expect(await countsOf()).toEqual([3]);
@@ -341,7 +341,7 @@ describe('racing replicas', () => {
     expect(history.filter(({ type, actor }) => type === 'resolved' && actor === 'mona')).toHaveLength(15);
     expect(history.map(({ version }) => version)).toEqual(range(ticket.version).map((index) => index + 1));
     await eventually(() => {
-      const events = valuesOf(published)
+      const events = parseRecords(published)
         .filter(({ subject }) => subject === id)
         .map((event) => ticketEventSchema.parse(event));
       expect([...new Map(events.map(({ subjectsequence, data }) => [subjectsequence, data.change])).values()]).toEqual(

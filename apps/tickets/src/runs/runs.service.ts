@@ -1,8 +1,8 @@
 import { randomUUID } from 'node:crypto';
-import type { Outcome } from '@crowsnest/bus';
+import type { EventResult } from '@crowsnest/bus';
 import type { Run } from '@crowsnest/contracts';
-import { fitsOneTransaction, type Change } from '@crowsnest/dynamo';
-import { LOST_RACE, retryLostRaces } from '@crowsnest/flow';
+import { fitsOneTransaction, type OutboxChange } from '@crowsnest/dynamo';
+import { VERSION_CONFLICT, retryOnConflict } from '@crowsnest/utils';
 import { Injectable } from '@nestjs/common';
 import { RulesStore } from '../policy/rules.store';
 import { Draft } from '../repos/draft';
@@ -22,14 +22,14 @@ interface Queue {
 interface Step {
   readonly queue: Queue;
   readonly draft: Draft;
-  readonly change: Change;
+  readonly change: OutboxChange;
   /** Of the queue's first runs. */
-  readonly outcomes: readonly Outcome[];
+  readonly outcomes: readonly EventResult[];
 }
 
-const MOST_RUNS_PER_STEP = 250;
+const MAX_RUNS_PER_STEP = 250;
 /** Bounds what one round holds in memory, and how long it keeps requests waiting. */
-const MOST_QUEUES_PER_ROUND = 100;
+const MAX_QUEUES_PER_ROUND = 100;
 
 @Injectable()
 export class RunsService {
@@ -41,19 +41,23 @@ export class RunsService {
   ) {}
 
   /** Each repository is written once for all its runs. Safe to repeat, and to run on many replicas. */
-  async apply(runs: readonly Run[], now = new Date()): Promise<Outcome[]> {
-    const done: Outcome[] = [];
+  async apply(runs: readonly Run[], now = new Date()): Promise<EventResult[]> {
+    const done: EventResult[] = [];
     let queues = queuesOf(runs);
     while (queues.length > 0) {
-      const round = withoutOverlap(queues, ({ aliases }) => aliases).slice(0, MOST_QUEUES_PER_ROUND);
-      await retryLostRaces(() => this.advance(round, now, done));
+      const round = withoutOverlap(queues, ({ aliases }) => aliases).slice(0, MAX_QUEUES_PER_ROUND);
+      await retryOnConflict(() => this.advance(round, now, done));
       queues = queues.filter((queue) => queue.runs.length > 0);
     }
     return done;
   }
 
   /** Takes one step for each queue, and drops the runs that it committed. */
-  private async advance(queues: readonly Queue[], now: Date, done: Outcome[]): Promise<typeof LOST_RACE | undefined> {
+  private async advance(
+    queues: readonly Queue[],
+    now: Date,
+    done: EventResult[],
+  ): Promise<typeof VERSION_CONFLICT | undefined> {
     const steps = await this.planRound(queues, now);
     const writing = steps.filter(({ change }) => change.writes.length > 0);
     // Whether the write is lost, or its outcome unknown, the next try must read the store.
@@ -66,7 +70,7 @@ export class RunsService {
       done.push(...outcomes);
       this.snapshots.noteCommitted(queue.aliases, draft);
     }
-    return taken.length > 0 ? undefined : LOST_RACE;
+    return taken.length > 0 ? undefined : VERSION_CONFLICT;
   }
 
   private async planRound(queues: readonly Queue[], now: Date): Promise<Step[]> {
@@ -79,7 +83,7 @@ export class RunsService {
 
     const ranges = ready.flatMap(({ queue, holders }) =>
       holders.flatMap(({ id, memory }) =>
-        queue.runs.slice(0, MOST_RUNS_PER_STEP).flatMap((run) => pagesToRead(id, memory, run, now.getTime())),
+        queue.runs.slice(0, MAX_RUNS_PER_STEP).flatMap((run) => pagesToRead(id, memory, run, now.getTime())),
       ),
     );
     const sealedMarks = await this.runPages.read(ranges, now);
@@ -88,7 +92,7 @@ export class RunsService {
     );
   }
 
-  private plan(queue: Queue, circumstances: Circumstances, most = MOST_RUNS_PER_STEP): Step {
+  private plan(queue: Queue, circumstances: Circumstances, most = MAX_RUNS_PER_STEP): Step {
     const runs = queue.runs.slice(0, most) as [Run, ...Run[]];
     const { draft, outcomes } = applyRuns(runs, circumstances);
     const change = this.writer.prepare(draft);

@@ -1,6 +1,6 @@
-import type { Outcome } from '@crowsnest/bus';
+import type { EventResult } from '@crowsnest/bus';
 import type { Run } from '@crowsnest/contracts';
-import { instantAfter } from '@crowsnest/flow';
+import { addMilliseconds } from '@crowsnest/utils';
 import { ignores } from '../policy/rules';
 import type { Casework } from '../repos/casework';
 import type { Repo } from '../repos/repo';
@@ -12,7 +12,7 @@ import { isRetired } from '../workflows/retired';
 import { findWorkflow, isSameWorkflow, recordRun, refOf, type WorkflowState } from '../workflows/workflow-state';
 
 /** Applies a run that has not been seen before. */
-export function takeRun(work: Casework, run: Run): Outcome {
+export function takeRun(work: Casework, run: Run): EventResult {
   const { repo, policy } = work;
   const workflow = findWorkflow(repo.workflows, run);
   const ref = {
@@ -89,7 +89,7 @@ export function isAheadOfState({ workflows }: Repo, run: Run): boolean {
 /** A time in whole seconds may stand for any moment of its second, and in doubt a failure is new. */
 function hasFinishedBefore(run: Run, instant: string | undefined): boolean {
   if (!instant) return false;
-  return (run.finishedAt?.endsWith('.000Z') ? instantAfter(run.finishedAt, 999) : timeOf(run)) < instant;
+  return (run.finishedAt?.endsWith('.000Z') ? addMilliseconds(run.finishedAt, 999) : timeOf(run)) < instant;
 }
 
 /** Within a workflow by rank, and across workflows by time. */

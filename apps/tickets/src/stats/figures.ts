@@ -1,7 +1,7 @@
 import type { Figures, Stats } from '@crowsnest/contracts';
 import { addTally, emptyTally, topOf, type Tallies, type Tally } from './tally';
 
-export const MOST_LISTED = 10;
+export const MAX_LISTED = 10;
 
 export function figuresOver(
   dates: readonly string[],
@@ -12,7 +12,7 @@ export function figuresOver(
     ...figuresOf(total),
     episodesPerDay: total.episodes / dates.length,
     daily: dates.map((date) => ({ date, ...figuresOf(tallies[date] ?? emptyTally()) })),
-    flakiest: topOf(total.flakes ?? {}, MOST_LISTED).map(([key, flakes]) => {
+    flakiest: topOf(total.flakes ?? {}, MAX_LISTED).map(([key, flakes]) => {
       const [repo, source, workflowName] = JSON.parse(key) as [string, string, string | null];
       return { repo, source, workflowName, flakes };
     }),

@@ -1,5 +1,5 @@
 import type { Ticket } from '@crowsnest/contracts';
-import { countItems, Documents, mergeSorted, type Write } from '@crowsnest/dynamo';
+import { countItems, DocumentStore, mergeSorted, type Write } from '@crowsnest/dynamo';
 import { TicketEntities, ticketKeys } from '@crowsnest/entities';
 import { ServiceContext } from '@crowsnest/platform';
 import { Injectable } from '@nestjs/common';
@@ -14,13 +14,13 @@ export interface RedEntry {
 /** A small item for each ticket that is open with a red workflow. Unlike an index, it is written only when that changes. */
 @Injectable()
 export class RedListStore {
-  private readonly entries: Documents<RedEntry>;
+  private readonly entries: DocumentStore<RedEntry>;
 
   constructor(
     { dynamo }: ServiceContext,
     private readonly entities: TicketEntities,
   ) {
-    this.entries = new Documents(dynamo, entities.log);
+    this.entries = new DocumentStore(dynamo, entities.log);
   }
 
   update(before: Ticket | undefined, { id, repo, team, redSince }: Ticket): Write[] {
@@ -38,15 +38,15 @@ export class RedListStore {
     return counts.reduce((sum, count) => sum + count);
   }
 
-  longestFirst(perRead?: number): AsyncGenerator<RedEntry> {
+  longestFirst(pageSize?: number): AsyncGenerator<RedEntry> {
     return mergeSorted(
-      ticketKeys.redShards.map((shard) => this.ofShard(shard, perRead)),
+      ticketKeys.redShards.map((shard) => this.ofShard(shard, pageSize)),
       ({ redSince }) => redSince,
       false,
     );
   }
 
-  private async *ofShard(shard: string, perRead?: number): AsyncGenerator<RedEntry[]> {
-    for await (const { value } of this.entries.within(shard, { perRead })) yield [value];
+  private async *ofShard(shard: string, pageSize?: number): AsyncGenerator<RedEntry[]> {
+    for await (const { value } of this.entries.query(shard, { pageSize })) yield [value];
   }
 }

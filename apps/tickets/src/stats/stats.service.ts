@@ -1,20 +1,20 @@
 import { isSameName, type Stats, type StatsQuery } from '@crowsnest/contracts';
-import { DAY_MS, GroupCommit, instantAfter, secondsBetween } from '@crowsnest/flow';
-import { Chore, ServiceContext } from '@crowsnest/platform';
+import { DAY_MS, GroupCommit, addMilliseconds, secondsBetween } from '@crowsnest/utils';
+import { BackgroundJob, ServiceContext } from '@crowsnest/platform';
 import { Injectable } from '@nestjs/common';
 import { ReposStore } from '../repos/repos.store';
 import { TicketsStore } from '../tickets/tickets.store';
-import { figuresOver, MOST_LISTED } from './figures';
+import { figuresOver, MAX_LISTED } from './figures';
 import { RedListStore, type RedEntry } from './red-list.store';
 import { TalliesStore } from './tallies.store';
 import { addTallies, type Tallies } from './tally';
 
 const FOLD_EVERY_MS = 10_000;
 /** Bounds what one request does, and how long a stop waits. */
-const MOST_FOLDS = 100;
+const MAX_FOLDS = 100;
 
 @Injectable()
-export class StatsService extends Chore {
+export class StatsService extends BackgroundJob {
   private readonly folding = new GroupCommit<void>(() => this.fold());
 
   constructor(
@@ -34,7 +34,7 @@ export class StatsService extends Chore {
   async get({ days, repo, team }: StatsQuery): Promise<Stats> {
     const now = this.context.now().toISOString();
     const dates = Array.from({ length: days }, (_, index) =>
-      instantAfter(now, (index + 1 - days) * DAY_MS).slice(0, 10),
+      addMilliseconds(now, (index + 1 - days) * DAY_MS).slice(0, 10),
     );
     const [fromDate = now] = dates;
     const { tallies, red } = await (repo ? this.ofRepo(repo, fromDate) : this.ofTeam(team, fromDate));
@@ -60,13 +60,13 @@ export class StatsService extends Chore {
   private async ofTeam(team: string | undefined, fromDate: string): Promise<{ tallies: Tallies; red: RedEntry[] }> {
     await this.run();
     const red: RedEntry[] = [];
-    for await (const entry of this.redList.longestFirst(team ? undefined : MOST_LISTED)) {
-      if ((!team || isSameName(entry.team ?? '', team)) && red.push(entry) === MOST_LISTED) break;
+    for await (const entry of this.redList.longestFirst(team ? undefined : MAX_LISTED)) {
+      if ((!team || isSameName(entry.team ?? '', team)) && red.push(entry) === MAX_LISTED) break;
     }
     return { tallies: await this.tallies.ofTeam(team, fromDate), red };
   }
 
   private async fold(): Promise<void> {
-    for (let folds = 1; await this.tallies.fold(); folds++) if (folds === MOST_FOLDS) return this.wake();
+    for (let folds = 1; await this.tallies.fold(); folds++) if (folds === MAX_FOLDS) return this.wake();
   }
 }

@@ -1,17 +1,17 @@
 import { randomUUID } from 'node:crypto';
 import { LIMITS } from '@crowsnest/contracts';
-import { Documents, type Stored, type Write } from '@crowsnest/dynamo';
+import { DocumentStore, type StoredDocument, type Write } from '@crowsnest/dynamo';
 import { expiryAfter, TicketEntities, ticketKeys, type ItemKey } from '@crowsnest/entities';
-import { chunksOf } from '@crowsnest/flow';
+import { chunksOf } from '@crowsnest/utils';
 import { ServiceContext } from '@crowsnest/platform';
 import { Injectable } from '@nestjs/common';
 import type { Repo } from '../repos/repo';
 import { addTallies, addTally, emptyTally, withinBounds, type JournalEntry, type Tallies, type Tally } from './tally';
 
-const MOST_JOURNALS_PER_FOLD = 70;
+const MAX_JOURNALS_PER_FOLD = 70;
 /** With the journals, within one transaction's actions and bytes. */
-const MOST_ROLL_UPS_PER_FOLD = 16;
-const MOST_JOURNAL_BYTES = 800_000;
+const MAX_ROLL_UPS_PER_FOLD = 16;
+const MAX_JOURNAL_BYTES = 800_000;
 
 /**
  * A repository keeps its own tallies. For the fleet, each transaction adds one journal item, which is later folded into
@@ -19,15 +19,15 @@ const MOST_JOURNAL_BYTES = 800_000;
  */
 @Injectable()
 export class TalliesStore {
-  private readonly pages: Documents<{ version: number; tallies: Tallies }>;
-  private readonly journals: Documents<JournalEntry[]>;
-  private readonly rollUps: Documents<Tally>;
+  private readonly pages: DocumentStore<{ version: number; tallies: Tallies }>;
+  private readonly journals: DocumentStore<JournalEntry[]>;
+  private readonly rollUps: DocumentStore<Tally>;
 
   constructor({ dynamo }: ServiceContext, { log }: TicketEntities) {
-    this.pages = new Documents(dynamo, log);
-    this.journals = new Documents(dynamo, log);
+    this.pages = new DocumentStore(dynamo, log);
+    this.journals = new DocumentStore(dynamo, log);
     // One that has expired but is still there must be read, or it could never be written.
-    this.rollUps = new Documents(dynamo, log, () => new Date(0));
+    this.rollUps = new DocumentStore(dynamo, log, () => new Date(0));
   }
 
   putPage(id: string, version: number, tallies: Tallies): Write {
@@ -69,23 +69,23 @@ export class TalliesStore {
   /** Folds some of the oldest journals. Returns whether more may be left. */
   async fold(): Promise<boolean> {
     const shards = await Promise.all(
-      ticketKeys.journalShards.map((shard) => this.journals.list(shard, {}, MOST_JOURNALS_PER_FOLD)),
+      ticketKeys.journalShards.map((shard) => this.journals.list(shard, {}, MAX_JOURNALS_PER_FOLD)),
     );
-    for (const journals of chunksOf(shards.flat(), MOST_JOURNALS_PER_FOLD)) {
+    for (const journals of chunksOf(shards.flat(), MAX_JOURNALS_PER_FOLD)) {
       if (!(await this.foldTogether(journals))) return true;
     }
-    return shards.some(({ length }) => length === MOST_JOURNALS_PER_FOLD);
+    return shards.some(({ length }) => length === MAX_JOURNALS_PER_FOLD);
   }
 
   /** Returns whether nothing is left of them. */
-  private async foldTogether(journals: readonly Stored<JournalEntry[]>[]): Promise<boolean> {
+  private async foldTogether(journals: readonly StoredDocument<JournalEntry[]>[]): Promise<boolean> {
     const gains = new Map<string, { key: ItemKey; tally: Tally }>();
     const take = (team: string | null, date: string, tally: Tally): boolean => {
       const keys = [undefined, ...(team === null ? [] : [team])].map((scope) => ({
         PK: ticketKeys.rollUps(scope),
         SK: date,
       }));
-      if (gains.size + keys.filter((key) => !gains.has(nameOf(key))).length > MOST_ROLL_UPS_PER_FOLD) return false;
+      if (gains.size + keys.filter((key) => !gains.has(nameOf(key))).length > MAX_ROLL_UPS_PER_FOLD) return false;
       for (const key of keys)
         gains.set(nameOf(key), { key, tally: addTally(gains.get(nameOf(key))?.tally ?? emptyTally(), tally) });
       return true;
@@ -101,11 +101,13 @@ export class TalliesStore {
         }))
         .filter(({ tallies }) => Object.keys(tallies).length > 0);
       writes.push(
-        rest.length > 0 ? this.journals.put(key, rest, { versionRead: version }) : this.journals.delete(key, version),
+        rest.length > 0
+          ? this.journals.put(key, rest, { expectedVersion: version })
+          : this.journals.delete(key, version),
       );
       isAllTaken &&= rest.length === 0;
       bytesLeft += Buffer.byteLength(JSON.stringify(rest));
-      if (bytesLeft > MOST_JOURNAL_BYTES) break;
+      if (bytesLeft > MAX_JOURNAL_BYTES) break;
     }
 
     const stored = new Map(
@@ -115,7 +117,7 @@ export class TalliesStore {
       const { value = {}, version = 0 } = stored.get(name) ?? {};
       writes.push(
         this.rollUps.put(key, withinBounds(addTally(tally, value)), {
-          versionRead: version,
+          expectedVersion: version,
           expiresAt: expiryOf(key.SK),
         }),
       );

@@ -1,5 +1,5 @@
-import { LIMITS, shorten } from '@crowsnest/contracts';
-import { DAY_MS } from '@crowsnest/flow';
+import { LIMITS, truncate } from '@crowsnest/contracts';
+import { DAY_MS } from '@crowsnest/utils';
 import type { WorkflowRef } from '../workflows/workflow-state';
 
 type Counts = Record<string, number>;
@@ -23,9 +23,9 @@ export interface JournalEntry {
   readonly tallies: Tallies;
 }
 
-const MOST_FLAKY_WORKFLOWS = 100;
+const MAX_FLAKY_WORKFLOWS = 100;
 /** Of recoveries and flakes in a repository's state, which every run rewrites. */
-const MOST_KEYS_KEPT = 20;
+const MAX_KEYS_KEPT = 20;
 
 export function emptyTally(): Tally {
   return { runs: 0, failures: 0, episodes: 0 };
@@ -44,7 +44,7 @@ export function recoveryOf(seconds: number): Partial<Tally> {
 
 export function flakeOf(repo: string, { source, workflowId, workflowName }: WorkflowRef): Counts {
   const name = workflowName ?? workflowId;
-  return { [JSON.stringify([repo, shorten(source, 40), name ? shorten(name, 100) : null])]: 1 };
+  return { [JSON.stringify([repo, truncate(source, 40), name ? truncate(name, 100) : null])]: 1 };
 }
 
 /** Adds into the first, and returns it. */
@@ -74,14 +74,14 @@ export function topOf(counts: Counts, most: number): [string, number][] {
 }
 
 export function withinBounds(tally: Tally): Tally {
-  return { ...tally, flakes: tally.flakes && Object.fromEntries(topOf(tally.flakes, MOST_FLAKY_WORKFLOWS)) };
+  return { ...tally, flakes: tally.flakes && Object.fromEntries(topOf(tally.flakes, MAX_FLAKY_WORKFLOWS)) };
 }
 
 /** The latest day stays in a repository's state while it is small. */
 export function splitTallies(all: Tallies): { kept: Tallies; sealed?: Tallies } {
   const days = Object.entries(all).sort(([a], [b]) => (a < b ? -1 : 1));
   const { recoveries = {}, flakes = {} } = days.at(-1)?.[1] ?? {};
-  const kept = Object.keys(recoveries).length + Object.keys(flakes).length <= MOST_KEYS_KEPT ? days.splice(-1) : [];
+  const kept = Object.keys(recoveries).length + Object.keys(flakes).length <= MAX_KEYS_KEPT ? days.splice(-1) : [];
   return { kept: Object.fromEntries(kept), sealed: days.length > 0 ? Object.fromEntries(days) : undefined };
 }
 

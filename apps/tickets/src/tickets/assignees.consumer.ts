@@ -1,4 +1,4 @@
-import { readEvents, type BusRecord, type Outcomes } from '@crowsnest/bus';
+import { parseEvents, type BusRecord, type BatchResult } from '@crowsnest/bus';
 import { accountEventSchema, TICKET_STATUSES, TOPICS } from '@crowsnest/contracts';
 import { Controller } from '@nestjs/common';
 import { EventPattern } from '@nestjs/microservices';
@@ -17,8 +17,8 @@ export class AssigneesConsumer {
   ) {}
 
   @EventPattern(TOPICS.accountEvents)
-  async consume(records: BusRecord[]): Promise<Outcomes> {
-    const { events, rejections } = readEvents(records, accountEventSchema);
+  async consume(records: BusRecord[]): Promise<BatchResult> {
+    const { events, rejections } = parseEvents(records, accountEventSchema);
     const gone = new Set<unknown>(
       events.filter(({ type }) => type === 'crowsnest.user.purged.v1').map(({ data }) => data.user.login),
     );

@@ -1,5 +1,5 @@
 /** What people do to a ticket. */
-import { Refusal, type Ticket, type TicketPatch } from '@crowsnest/contracts';
+import { ApiError, type Ticket, type TicketPatch } from '@crowsnest/contracts';
 import type { Casework } from '../repos/casework';
 import type { RecentRuns } from '../workflows/recent-runs';
 import { assignTicket, reopenTicket, resolveTicket, snoozeTicket, type Cause } from './ticket';
@@ -14,7 +14,7 @@ export function applyPatch(
 ): void {
   const current = (): Ticket => {
     const { ticket } = work;
-    if (!ticket) throw new Refusal('not-found', 'There is no ticket with this id.');
+    if (!ticket) throw new ApiError('not-found', 'There is no ticket with this id.');
     return ticket;
   };
   const before = current();
@@ -24,7 +24,7 @@ export function applyPatch(
     status: status !== undefined && status !== before.status,
   };
   if (before.mergedInto && Object.values(changes).includes(true)) {
-    throw new Refusal('ticket-merged', `This ticket was merged into ${before.mergedInto}, which carries on.`);
+    throw new ApiError('ticket-merged', `This ticket was merged into ${before.mergedInto}, which carries on.`);
   }
   if (changes.assignee) work.record(assignTicket(current(), assignee ?? null, cause, assigneeId));
   if (changes.snooze) work.record(snoozeTicket(current(), snoozedUntil ?? null, cause));

@@ -4,7 +4,7 @@ import {
   isSameName,
   isSnoozed,
   NOBODY,
-  bareWord,
+  normalizeKey,
   type Ticket,
   type TicketQuery,
 } from '@crowsnest/contracts';
@@ -19,7 +19,7 @@ export function filtersOf({ owner, team, assignee, source, snoozed, red, search 
   if (assignee) filters.push((ticket) => isSameName(ticket.assignee ?? NOBODY, assignee));
   if (source)
     filters.push((ticket) =>
-      [ticket, ...ticket.redWorkflows].some((from) => bareWord(from.source) === bareWord(source)),
+      [ticket, ...ticket.redWorkflows].some((from) => normalizeKey(from.source) === normalizeKey(source)),
     );
   if (snoozed !== undefined) filters.push((ticket) => isSnoozed(ticket, now) === snoozed);
   if (red !== undefined) filters.push((ticket) => isRed(ticket) === red);

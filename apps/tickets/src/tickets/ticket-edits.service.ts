@@ -2,8 +2,8 @@ import {
   isSameName,
   ME,
   NOBODY,
-  Refusal,
-  refusalOf,
+  ApiError,
+  validationError,
   type PatchedTickets,
   type Ticket,
   type TicketPatch,
@@ -38,7 +38,7 @@ export class TicketEditsService {
     const edited = await this.editor.edit(found.id, (work) => {
       const version = work.ticket?.version ?? 0;
       if (!isExpected(version))
-        throw new Refusal('stale-version', `The ticket has changed: its ETag is now "${version}".`);
+        throw new ApiError('stale-version', `The ticket has changed: its ETag is now "${version}".`);
       const cause: Cause = {
         at: work.now,
         actor: identity.caller?.login ?? null,
@@ -54,7 +54,7 @@ export class TicketEditsService {
     this.checked(patch, identity);
     const updateOne = (id: string): Promise<Ticket | PatchedTickets['refused'][number]> =>
       this.update(id, patch, identity).catch((error: unknown) => {
-        if (error instanceof Refusal) return { id, code: error.code, reason: error.message };
+        if (error instanceof ApiError) return { id, code: error.code, reason: error.message };
         throw error;
       });
     const results = await pMap(new Set(ids), updateOne, { concurrency: CONCURRENT_EDITS });
@@ -67,13 +67,13 @@ export class TicketEditsService {
   private checked(patch: TicketPatch, { caller, users = [] }: Identity): CheckedPatch {
     const { assignee, snoozedUntil } = patch;
     if (snoozedUntil && snoozedUntil <= this.context.now().toISOString()) {
-      throw refusalOf([{ field: 'snoozedUntil', message: 'must be in the future, or null' }]);
+      throw validationError([{ field: 'snoozedUntil', message: 'must be in the future, or null' }]);
     }
     if (!assignee) return patch;
     if (assignee === NOBODY) return { ...patch, assignee: null };
     const user = assignee === ME ? caller : users.find(({ login }) => isSameName(login, assignee));
     if (!user || user.role === 'producer')
-      throw refusalOf([{ field: 'assignee', message: 'is not a member or an admin here' }]);
+      throw validationError([{ field: 'assignee', message: 'is not a member or an admin here' }]);
     return { ...patch, assignee: user.login, assigneeId: user.id };
   }
 }

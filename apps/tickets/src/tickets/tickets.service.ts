@@ -1,7 +1,7 @@
 import {
-  Cursors,
+  CursorCodec,
   fingerprintOf,
-  Refusal,
+  ApiError,
   TICKET_STATUSES,
   type Episode,
   type HistoryEntry,
@@ -21,15 +21,15 @@ import { filtersOf } from './filters';
 import { TicketsStore } from './tickets.store';
 
 /** How far one request looks for tickets that pass a filter with no index. */
-const MOST_TICKETS_READ = 1_000;
+const MAX_TICKETS_READ = 1_000;
 
-const ticketCursors = new Cursors('tickets', sortKeySchema);
+const ticketCursors = new CursorCodec('tickets', sortKeySchema);
 const ordinal = z
   .int()
   .min(1)
   .max(1e12 - 1);
-const historyCursors = new Cursors('history', ordinal);
-const episodeCursors = new Cursors('episodes', ordinal);
+const historyCursors = new CursorCodec('history', ordinal);
+const episodeCursors = new CursorCodec('episodes', ordinal);
 const ticketId = z.guid();
 
 @Injectable()
@@ -43,18 +43,18 @@ export class TicketsService {
 
   async get(id: string): Promise<Ticket> {
     const [ticket] = ticketId.safeParse(id).success ? await this.tickets.getMany([id.toLowerCase()]) : [];
-    if (!ticket) throw new Refusal('not-found', 'There is no ticket with this id.');
+    if (!ticket) throw new ApiError('not-found', 'There is no ticket with this id.');
     return ticket;
   }
 
   async list(query: TicketQuery, now = new Date()): Promise<Page<Ticket>> {
     const { status = query.red ? 'open' : undefined, repo, limit, cursor } = query;
     const filters = filtersOf(query, now.toISOString());
-    const before = ticketCursors.read(cursor);
+    const before = ticketCursors.decode(cursor);
     const statuses = status ? [status] : TICKET_STATUSES;
     const candidates = repo
       ? await this.named(repo, before)
-      : this.tickets.byLatestFailure(statuses, filters.length > 0 ? MOST_TICKETS_READ / 2 : limit + 1, before);
+      : this.tickets.byLatestFailure(statuses, filters.length > 0 ? MAX_TICKETS_READ / 2 : limit + 1, before);
 
     // By id, because a lagging index can show a ticket under both statuses.
     const found = new Map<string, Ticket>();
@@ -63,22 +63,22 @@ export class TicketsService {
       const passes = statuses.includes(ticket.status) && filters.every((fits) => fits(ticket));
       if (passes && !found.has(ticket.id)) found.set(ticket.id, ticket);
       if (found.size > limit) break;
-      if (++read === MOST_TICKETS_READ) {
-        return { items: [...found.values()], nextCursor: ticketCursors.write(ticketKeys.listOrder(ticket)) };
+      if (++read === MAX_TICKETS_READ) {
+        return { items: [...found.values()], nextCursor: ticketCursors.encode(ticketKeys.listOrder(ticket)) };
       }
     }
     return ticketCursors.page([...found.values()], limit, ticketKeys.listOrder);
   }
 
   async history(id: string, { limit, cursor }: PageQuery): Promise<Page<HistoryEntry>> {
-    const before = historyCursors.read(cursor);
+    const before = historyCursors.decode(cursor);
     const ticket = await this.get(id);
     const entries = await this.histories.newestFirst(ticket.id, before ?? ticket.version + 1, limit + 1, new Date());
     return historyCursors.page(entries, limit, ({ version }) => version);
   }
 
   async episodes(id: string, { limit, cursor }: PageQuery): Promise<Page<Episode>> {
-    const before = episodeCursors.read(cursor) ?? Infinity;
+    const before = episodeCursors.decode(cursor) ?? Infinity;
     const { id: knownId, episode } = await this.get(id);
     if (!episode) return { items: [], nextCursor: null };
     const earlier = await this.episodeStore.newestFirst(knownId, Math.min(before, episode.number), limit + 1);

@@ -1,5 +1,5 @@
 import type { Ticket, TicketStatus } from '@crowsnest/contracts';
-import { mergeSorted, putOf, queryPages, readMany, type Write } from '@crowsnest/dynamo';
+import { mergeSorted, buildPut, queryPages, getItems, type Write } from '@crowsnest/dynamo';
 import { TicketEntities, ticketKeys } from '@crowsnest/entities';
 import { Injectable } from '@nestjs/common';
 import type { FormattedItem } from 'dynamodb-toolbox/entity';
@@ -17,7 +17,7 @@ export class TicketsStore {
 
   async getMany(ids: readonly string[]): Promise<Ticket[]> {
     const keys = ids.map((id) => ({ id }));
-    return (await readMany(this.entities.ticket, keys)).map(fromItem);
+    return (await getItems(this.entities.ticket, keys)).map(fromItem);
   }
 
   /** Yields tickets by latest failure, newest first, reading about `expected` of them at a time. */
@@ -29,7 +29,7 @@ export class TicketsStore {
     for await (const item of mergeSorted(pages, ({ listOrder }) => listOrder, true)) yield fromItem(item);
   }
 
-  put(ticket: Ticket, versionRead: number): Write {
+  put(ticket: Ticket, expectedVersion: number): Write {
     const {
       failedJobs,
       team,
@@ -79,7 +79,7 @@ export class TicketsStore {
       message: ticket.message ?? undefined,
       mergedInto: ticket.mergedInto ?? undefined,
     };
-    return putOf(this.entities.ticket, item, versionRead);
+    return buildPut(this.entities.ticket, item, expectedVersion);
   }
 
   private async *pagesOfShard(partition: string, limit: number, before?: string): AsyncGenerator<TicketItem[]> {

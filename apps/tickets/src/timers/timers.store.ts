@@ -1,4 +1,4 @@
-import { Documents, type Write } from '@crowsnest/dynamo';
+import { DocumentStore, type Write } from '@crowsnest/dynamo';
 import { TicketEntities, ticketKeys } from '@crowsnest/entities';
 import { ServiceContext } from '@crowsnest/platform';
 import { Injectable } from '@nestjs/common';
@@ -13,10 +13,10 @@ const TIMERS_PER_READ = 100;
 
 @Injectable()
 export class TimersStore {
-  private readonly timers: Documents<Timer>;
+  private readonly timers: DocumentStore<Timer>;
 
   constructor({ dynamo }: ServiceContext, { log }: TicketEntities) {
-    this.timers = new Documents(dynamo, log);
+    this.timers = new DocumentStore(dynamo, log);
   }
 
   put(timer: Timer): Write {
@@ -25,7 +25,7 @@ export class TimersStore {
 
   async *due(now: string): AsyncGenerator<Timer> {
     for (const shard of ticketKeys.timerShards) {
-      for await (const { value } of this.timers.within(shard, { to: now, perRead: TIMERS_PER_READ })) yield value;
+      for await (const { value } of this.timers.query(shard, { to: now, pageSize: TIMERS_PER_READ })) yield value;
     }
   }
 

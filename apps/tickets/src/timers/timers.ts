@@ -1,5 +1,5 @@
-import { MINUTE_MS } from '@crowsnest/flow';
-import { Chore, ServiceContext } from '@crowsnest/platform';
+import { MINUTE_MS } from '@crowsnest/utils';
+import { BackgroundJob, ServiceContext } from '@crowsnest/platform';
 import { Injectable } from '@nestjs/common';
 import pMap from 'p-map';
 import { RepoEditor } from '../repos/repo-editor';
@@ -13,7 +13,7 @@ const CATCH_UP_MS = 2 * MINUTE_MS;
 
 /** Fires the timers that are due. Replicas may race here, since firing one twice changes nothing. */
 @Injectable()
-export class Timers extends Chore {
+export class Timers extends BackgroundJob {
   private lastRanAt = -Infinity;
   /** What fell due before this, while runs were not being consumed, waits for them. */
   private blindUntil = -Infinity;

@@ -1,6 +1,6 @@
 /** How a repository's workflows stand, under its policy. */
 import { LIMITS, type RedWorkflow, type Ticket, type TicketStatus, type Workflow } from '@crowsnest/contracts';
-import { DAY_MS, instantAfter, latest } from '@crowsnest/flow';
+import { DAY_MS, addMilliseconds, latest } from '@crowsnest/utils';
 import { expectedRunsOf, type ExpectedRun } from '../policy/expectations';
 import { ignores, type RepoPolicy } from '../policy/rules';
 import type { Repo } from '../repos/repo';
@@ -108,7 +108,7 @@ function summaryOf({
     branch: runs[0].branch ?? null,
     runUrl: runs[0].runUrl ?? null,
     lastGreenCommit: latestWith('success', runs)?.commit ?? null,
-    isFlaky: flakes !== undefined && instantAfter(flakes.lastAt, FLAKY_FOR_MS) >= runs[0].at,
+    isFlaky: flakes !== undefined && addMilliseconds(flakes.lastAt, FLAKY_FOR_MS) >= runs[0].at,
   };
 }
 

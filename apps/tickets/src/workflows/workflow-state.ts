@@ -12,7 +12,7 @@ export interface WorkflowState extends WorkflowRef {
 }
 
 /** Leaves room for the rest of a repository's state within DynamoDB's 400 KB. */
-const MOST_BYTES = 250_000;
+const MAX_BYTES = 250_000;
 
 export function refOf({ source, workflowId, workflowName }: WorkflowRef): WorkflowRef {
   return { source, workflowId, workflowName };
@@ -109,7 +109,7 @@ export function withinLimits(workflows: readonly WorkflowState[]): WorkflowState
   const earlier = workflows.slice(0, -1);
   for (const verdict of ['success', 'failure']) {
     for (const workflow of earlier) {
-      if (kept.size <= LIMITS.workflowsPerRepo && bytes <= MOST_BYTES) return [...kept];
+      if (kept.size <= LIMITS.workflowsPerRepo && bytes <= MAX_BYTES) return [...kept];
       if (workflow.runs[0].status === verdict && kept.delete(workflow)) bytes -= sizeOf(workflow);
     }
   }

@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { Cursors, fingerprintOf, type Page, type Workflow, type WorkflowQuery } from '@crowsnest/contracts';
+import { CursorCodec, fingerprintOf, type Page, type Workflow, type WorkflowQuery } from '@crowsnest/contracts';
 import { sortKeySchema } from '@crowsnest/dynamo';
 import { ticketKeys } from '@crowsnest/entities';
 import { Injectable } from '@nestjs/common';
@@ -13,7 +13,7 @@ import type { WorkflowState } from './workflow-state';
 
 type Position = [repo: string, workflow: string];
 
-const cursors = new Cursors<Position>('workflows', z.tuple([sortKeySchema, z.string()]));
+const cursors = new CursorCodec<Position>('workflows', z.tuple([sortKeySchema, z.string()]));
 
 @Injectable()
 export class WorkflowsService {
@@ -24,7 +24,7 @@ export class WorkflowsService {
 
   /** By repository, then by workflow name. */
   async list({ repo: name, limit, cursor }: WorkflowQuery): Promise<Page<Workflow>> {
-    const [fromRepo, afterWorkflow = ''] = cursors.read(cursor) ?? [];
+    const [fromRepo, afterWorkflow = ''] = cursors.decode(cursor) ?? [];
     const repos = name ? await this.named(name, fromRepo) : this.repos.byName(fromRepo);
 
     const rules = await this.rules.current();

@@ -1,4 +1,4 @@
-import type { Fault, ROUTES } from '@crowsnest/contracts';
+import type { FieldError, ROUTES } from '@crowsnest/contracts';
 import type { z } from 'zod';
 
 type Routes = typeof ROUTES;
@@ -32,7 +32,7 @@ export class ApiError extends Error {
     message: string,
     /** 0 if the server could not be reached. */
     readonly status: number,
-    readonly faults: readonly Fault[] = [],
+    readonly faults: readonly FieldError[] = [],
   ) {
     super(message);
   }
@@ -70,7 +70,7 @@ function errorOf(status: number, document: unknown): ApiError {
     detail,
     message,
     errors = [],
-  } = (document ?? {}) as { detail?: string; message?: string; errors?: Partial<Fault>[] };
+  } = (document ?? {}) as { detail?: string; message?: string; errors?: Partial<FieldError>[] };
   const faults = errors.map((fault) => ({
     ...fault,
     message: fault.message?.replace(new RegExp(`^${fault.field?.replace(/\W/g, '.')} `), '') ?? 'is not valid',

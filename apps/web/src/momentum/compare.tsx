@@ -8,11 +8,11 @@ import { useUrlState } from '../ui/filters';
 import { Menu, MenuItem, MenuNote } from '../ui/menu';
 import type { History } from './star-charts';
 
-const MOST_COMPARED = 4;
+const MAX_COMPARED = 4;
 
 function useCompared(): [string[], (ids: string[]) => void] {
   const [get, set] = useUrlState();
-  return [get('with')?.split(',').slice(0, MOST_COMPARED) ?? [], (ids) => set({ with: ids.join() })];
+  return [get('with')?.split(',').slice(0, MAX_COMPARED) ?? [], (ids) => set({ with: ids.join() })];
 }
 
 export function Compare({ id }: { id: string }): ReactNode {
@@ -22,7 +22,7 @@ export function Compare({ id }: { id: string }): ReactNode {
     setCompared(
       compared.includes(other)
         ? compared.filter((known) => known !== other)
-        : [...compared, other].slice(-MOST_COMPARED),
+        : [...compared, other].slice(-MAX_COMPARED),
     );
   return (
     <Menu
@@ -33,7 +33,7 @@ export function Compare({ id }: { id: string }): ReactNode {
         </button>
       }
     >
-      <MenuNote>With up to {MOST_COMPARED} that are tracked</MenuNote>
+      <MenuNote>With up to {MAX_COMPARED} that are tracked</MenuNote>
       {data
         .map(({ githubRepoId, fullName }) => [String(githubRepoId), fullName] as const)
         .filter(([other]) => other !== id)

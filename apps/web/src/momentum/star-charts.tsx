@@ -13,7 +13,7 @@ export interface History {
 }
 
 /** More labels than this would run into each other. */
-const MOST_LABELLED = 6;
+const MAX_LABELLED = 6;
 
 /** Signals and releases are those of the first history. */
 export function StarCharts({
@@ -52,7 +52,7 @@ export function StarCharts({
           stroke="var(--muted)"
           strokeDasharray="2 4"
           label={
-            released.size <= MOST_LABELLED
+            released.size <= MAX_LABELLED
               ? { value: tag.slice(0, 12), position: 'top', fill: 'var(--muted)', fontSize: 11 }
               : undefined
           }

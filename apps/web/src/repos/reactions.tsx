@@ -1,4 +1,4 @@
-import type { ReactionWord } from '@crowsnest/contracts';
+import type { ReactionContent } from '@crowsnest/contracts';
 import { SmilePlus } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { apiPathOf, github, useGithubAll, type Issue, type Reaction } from '../api/github';
@@ -6,7 +6,7 @@ import { useAction } from '../api/queries';
 import { useSession } from '../api/session';
 import { Menu, MenuItem } from '../ui/menu';
 
-const LOOKS: Readonly<Record<ReactionWord, readonly [emoji: string, name: string]>> = {
+const LOOKS: Readonly<Record<ReactionContent, readonly [emoji: string, name: string]>> = {
   '+1': ['👍', 'Thumbs up'],
   '-1': ['👎', 'Thumbs down'],
   laugh: ['😄', 'Laugh'],
@@ -16,15 +16,15 @@ const LOOKS: Readonly<Record<ReactionWord, readonly [emoji: string, name: string
   rocket: ['🚀', 'Rocket'],
   eyes: ['👀', 'Eyes'],
 };
-const WORDS = Object.keys(LOOKS) as ReactionWord[];
+const WORDS = Object.keys(LOOKS) as ReactionContent[];
 
 export function Reactions({ rollup }: { rollup: Issue['reactions'] }): ReactNode {
   const { me } = useSession();
   const path = rollup ? apiPathOf(rollup.url) : '';
   const { data: all = [] } = useGithubAll<Reaction>(path, { isEnabled: Boolean(rollup?.total_count) });
-  const mineOf = (word: ReactionWord): Reaction | undefined =>
+  const mineOf = (word: ReactionContent): Reaction | undefined =>
     rollup?.[word] ? all.find(({ content, user }) => content === word && user?.login === me.login) : undefined;
-  const toggle = useAction((content: ReactionWord) => {
+  const toggle = useAction((content: ReactionContent) => {
     const mine = mineOf(content);
     return mine ? github('DELETE', `${path}/${mine.id}`) : github('POST', path, { content });
   });

@@ -17,12 +17,12 @@ interface RowProps {
   readonly edit: Edit;
 }
 
-const MOST_WORKFLOWS = 3;
+const MAX_WORKFLOWS = 3;
 
 export function TicketRow({ ticket, isCurrent, isSelected, onToggle, onFocus, edit }: RowProps): ReactNode {
   const { id, repo, redWorkflows, redWorkflowCount, message, team, assignee, snoozedUntil, occurrenceCount } = ticket;
   const cut = repo.lastIndexOf('/') + 1;
-  const named = redWorkflows.filter(({ workflowName }) => workflowName).slice(0, MOST_WORKFLOWS);
+  const named = redWorkflows.filter(({ workflowName }) => workflowName).slice(0, MAX_WORKFLOWS);
   return (
     <li
       className="ticket-row"

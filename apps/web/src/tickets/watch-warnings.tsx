@@ -6,7 +6,7 @@ import { useSession } from '../api/session';
 import { Notice } from '../ui/state';
 import { counted, Time } from '../ui/text';
 
-const MOST_SHOWN = 3;
+const MAX_SHOWN = 3;
 
 export function useWatches(everyMs = 20_000): Listing<Watch> {
   return useAll('/api/v1/watches', { everyMs });
@@ -24,13 +24,13 @@ export function WatchWarnings({ everyMs }: { everyMs?: number }): ReactNode {
   const blind = data.filter(isBlind);
   return (
     <>
-      {blind.slice(0, MOST_SHOWN).map((watch) => (
+      {blind.slice(0, MAX_SHOWN).map((watch) => (
         <Notice key={watch.id}>
           <Trouble watch={watch} /> {isAdmin && <Link href="/settings/watches">See the watches</Link>}
         </Notice>
       ))}
-      {blind.length > MOST_SHOWN && (
-        <Notice>{counted(blind.length - MOST_SHOWN, 'more watch is', 'more watches are')} behind or failing.</Notice>
+      {blind.length > MAX_SHOWN && (
+        <Notice>{counted(blind.length - MAX_SHOWN, 'more watch is', 'more watches are')} behind or failing.</Notice>
       )}
     </>
   );

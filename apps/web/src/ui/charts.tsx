@@ -113,7 +113,7 @@ export function Chart({
                 strokeWidth={2}
                 isAnimationActive={false}
                 dot={({ cx, cy, index: day }) =>
-                  isAlone(rows, key, day) && <circle key={day} cx={cx} cy={cy} r={3} fill={colorOf(index)} />
+                  isSingleProcess(rows, key, day) && <circle key={day} cx={cx} cy={cy} r={3} fill={colorOf(index)} />
                 }
               />
             ),
@@ -138,7 +138,7 @@ export function Chart({
 }
 
 /** A day between two gaps has no line to show it. */
-function isAlone(rows: readonly ChartRow[], key: string, day: number): boolean {
+function isSingleProcess(rows: readonly ChartRow[], key: string, day: number): boolean {
   const has = (index: number): boolean => typeof rows[index]?.[key] === 'number';
   return has(day) && !has(day - 1) && !has(day + 1);
 }

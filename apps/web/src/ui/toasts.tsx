@@ -8,7 +8,7 @@ interface Note {
   readonly undo?: () => void;
 }
 
-const MOST_SHOWN = 3;
+const MAX_SHOWN = 3;
 const listeners = new Set<() => void>();
 let notes: readonly (Note & { id: number })[] = [];
 let lastId = 0;
@@ -24,7 +24,7 @@ function subscribe(listener: () => void): () => void {
 }
 
 export function showToast(note: Note): void {
-  setNotes([...notes, { ...note, id: ++lastId }].slice(-MOST_SHOWN));
+  setNotes([...notes, { ...note, id: ++lastId }].slice(-MAX_SHOWN));
 }
 
 /** Of the newest toast that offers it. */

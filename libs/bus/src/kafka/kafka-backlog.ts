@@ -1,10 +1,10 @@
 import { randomUUID } from 'node:crypto';
 import type { Topic } from '@crowsnest/contracts';
 import type { Admin, Kafka } from 'kafkajs';
-import type { BusRecord, Span } from '../bus';
+import type { BusRecord, OffsetRange } from '../bus';
 import { recordsOf } from './kafka-records';
 
-export async function backlogIn(admin: Admin, groupId: string, topic: string): Promise<Span[]> {
+export async function backlogIn(admin: Admin, groupId: string, topic: string): Promise<OffsetRange[]> {
   const [committed] = await admin.fetchOffsets({ groupId, topics: [topic] });
   return (await admin.fetchTopicOffsets(topic)).map(({ partition, low, high }) => {
     const position = Number(committed?.partitions.find((known) => known.partition === partition)?.offset ?? -1);
@@ -13,10 +13,10 @@ export async function backlogIn(admin: Admin, groupId: string, topic: string): P
 }
 
 /** In a group of its own, which commits nothing. */
-export async function readKafkaSpans(
+export async function readKafkaRanges(
   kafka: Kafka,
   { topic, topicPrefix }: { topic: Topic; topicPrefix: string },
-  spans: readonly Span[],
+  spans: readonly OffsetRange[],
   take: (records: BusRecord[]) => Promise<void>,
 ): Promise<void> {
   const unread = new Map(spans.filter(({ position, end }) => position < end).map((span) => [span.partition, span]));

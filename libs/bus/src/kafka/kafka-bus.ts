@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import type { Topic } from '@crowsnest/contracts';
-import { SetupError, UnavailableError, withDeadline } from '@crowsnest/flow';
+import { SetupError, UnavailableError, withTimeout } from '@crowsnest/utils';
 import type { KafkaSettings } from '@crowsnest/settings';
 import type { Admin, Kafka } from 'kafkajs';
 import type { Logger } from 'pino';
@@ -8,12 +8,12 @@ import {
   type BatchHandler,
   type Bus,
   type BusRecord,
-  type Message,
-  type Span,
+  type BusMessage,
+  type OffsetRange,
   type Subscription,
   type TailListener,
 } from '../bus';
-import { backlogIn, readKafkaSpans } from './kafka-backlog';
+import { backlogIn, readKafkaRanges } from './kafka-backlog';
 import { kafkaClient, rootCause } from './kafka-client';
 import { KafkaPublisher } from './kafka-publisher';
 import { KafkaSubscription } from './kafka-subscription';
@@ -52,11 +52,11 @@ export class KafkaBus implements Bus {
     return bus;
   }
 
-  async publish(topic: Topic, messages: readonly Message[]): Promise<void> {
+  async publish(topic: Topic, messages: readonly BusMessage[]): Promise<void> {
     if (messages.length === 0) return;
     try {
       // Topics may be missing after an outage: the broker was down at our start, or has lost its data.
-      if (!this.wasReachable) await withDeadline(this.checkTopics(), CHECK_DEADLINE_MS, 'Kafka');
+      if (!this.wasReachable) await withTimeout(this.checkTopics(), CHECK_DEADLINE_MS, 'Kafka');
       await this.publisher.publish(this.settings.topicPrefix + topic, messages);
     } catch (error) {
       this.wasReachable = false;
@@ -66,10 +66,10 @@ export class KafkaBus implements Bus {
 
   tail(topic: Topic, listener: TailListener): Subscription {
     const handler: BatchHandler = (records) => Promise.resolve(listener.onRecords(records));
-    return this.subscribe(`tail-${randomUUID()}`, topic, handler, () => listener.onCurrent());
+    return this.subscribe(`tail-${randomUUID()}`, topic, handler, () => listener.onCaughtUp());
   }
 
-  subscribe(group: string, topic: Topic, handler: BatchHandler, onCurrent?: () => void): Subscription {
+  subscribe(group: string, topic: Topic, handler: BatchHandler, onCaughtUp?: () => void): Subscription {
     const { topicPrefix } = this.settings;
     return new KafkaSubscription({
       kafka: kafkaClient(this.settings, this.logger, CONSUMER_REQUEST_MS),
@@ -77,28 +77,32 @@ export class KafkaBus implements Bus {
       topic,
       topicPrefix,
       handler,
-      onCurrent,
+      onCaughtUp,
       topicsExist: () => this.checkTopics(),
       logger: this.logger,
     });
   }
 
-  backlogOf(group: string, topic: Topic): Promise<Span[]> {
+  backlogOf(group: string, topic: Topic): Promise<OffsetRange[]> {
     return this.ask((admin) => backlogIn(admin, this.groupIdOf(group, topic), this.settings.topicPrefix + topic));
   }
 
-  readSpans(topic: Topic, spans: readonly Span[], take: (records: BusRecord[]) => Promise<void>): Promise<void> {
+  readRanges(
+    topic: Topic,
+    spans: readonly OffsetRange[],
+    take: (records: BusRecord[]) => Promise<void>,
+  ): Promise<void> {
     const kafka = kafkaClient(this.settings, this.logger, CONSUMER_REQUEST_MS);
-    return readKafkaSpans(kafka, { topic, topicPrefix: this.settings.topicPrefix }, spans, take);
+    return readKafkaRanges(kafka, { topic, topicPrefix: this.settings.topicPrefix }, spans, take);
   }
 
-  async hasMembersElsewhere(group: string, topic: Topic): Promise<boolean> {
+  async hasActiveMembers(group: string, topic: Topic): Promise<boolean> {
     const { groups } = await this.ask((admin) => admin.describeGroups([this.groupIdOf(group, topic)]));
     return groups.some(({ members }) => members.length > 0);
   }
 
   isReady(): Promise<boolean> {
-    return withDeadline(this.checkTopics(), CHECK_DEADLINE_MS, 'Kafka').then(
+    return withTimeout(this.checkTopics(), CHECK_DEADLINE_MS, 'Kafka').then(
       () => true,
       () => false,
     );

@@ -1,10 +1,10 @@
-import { messageOf } from '@crowsnest/flow';
+import { errorMessage } from '@crowsnest/utils';
 import type { KafkaSettings } from '@crowsnest/settings';
 import kafkajs, { type Kafka, type SASLOptions } from 'kafkajs';
 import type { Logger } from 'pino';
-import { mendKafkajs } from './mend-kafkajs';
+import { patchKafkajs } from './patch-kafkajs';
 
-mendKafkajs();
+patchKafkajs();
 
 /** Set by hand, because kafkajs changes its defaults under `NODE_ENV=test`. Longer waits are the callers' job. */
 export const QUICK_RETRY = { retries: 3, initialRetryTime: 100, maxRetryTime: 1_000 } as const;
@@ -31,5 +31,5 @@ export function kafkaClient(settings: KafkaSettings, logger: Logger, requestTime
 export function rootCause(error: unknown): string {
   const { cause, errors } = (error ?? {}) as { cause?: unknown; errors?: unknown[] };
   const inner = cause ?? errors?.[0];
-  return inner ? rootCause(inner) : messageOf(error);
+  return inner ? rootCause(inner) : errorMessage(error);
 }

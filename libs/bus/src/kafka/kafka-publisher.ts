@@ -1,18 +1,18 @@
-import { chunkWithin, groupBy, GroupCommit, UnavailableError, withDeadline } from '@crowsnest/flow';
+import { chunkByLimits, groupBy, GroupCommit, UnavailableError, withTimeout } from '@crowsnest/utils';
 import kafkajs, { type Kafka, type Producer } from 'kafkajs';
-import type { Message } from '../bus';
+import type { BusMessage } from '../bus';
 import { QUICK_RETRY, rootCause } from './kafka-client';
 
 interface Publication {
   readonly topic: string;
-  readonly messages: readonly Message[];
+  readonly messages: readonly BusMessage[];
   readonly giveUpAt: number;
 }
 
 /** kafkajs can hang for 20 s on a dead broker, while an HTTP caller needs its 503 well within 10. */
 const PUBLISH_DEADLINE_MS = 5_000;
 /** Under the broker's default limit of 1 MB for one partition's batch. */
-const MOST_BYTES_PER_SEND = 900_000;
+const MAX_BYTES_PER_SEND = 900_000;
 const RECORD_OVERHEAD_BYTES = 30;
 
 /** Sends one request at a time, which keeps each key's order, with all that waited during the last one. */
@@ -22,9 +22,9 @@ export class KafkaPublisher {
 
   constructor(private readonly kafka: Kafka) {}
 
-  publish(topic: string, messages: readonly Message[]): Promise<void> {
+  publish(topic: string, messages: readonly BusMessage[]): Promise<void> {
     const giveUpAt = performance.now() + PUBLISH_DEADLINE_MS;
-    return withDeadline(
+    return withTimeout(
       new Promise((resolve, reject) => {
         this.groups.add({ topic, messages, giveUpAt }).then(() => {
           // Past this time the messages may have been left out.
@@ -46,9 +46,9 @@ export class KafkaPublisher {
     const wanted = publications.filter(({ giveUpAt }) => performance.now() < giveUpAt);
     const addressed = wanted.flatMap(({ topic, messages }) => messages.map((message) => ({ topic, message })));
     try {
-      for (const chunk of chunkWithin(addressed, {
-        most: MOST_BYTES_PER_SEND,
-        weigh: ({ message }) => sizeOf(message),
+      for (const chunk of chunkByLimits(addressed, {
+        max: MAX_BYTES_PER_SEND,
+        sizeOf: ({ message }) => sizeOf(message),
       })) {
         const producer = await this.connected();
         await producer.sendBatch({
@@ -82,7 +82,7 @@ export class KafkaPublisher {
   }
 }
 
-function sizeOf({ key, value, headers = {} }: Message): number {
+function sizeOf({ key, value, headers = {} }: BusMessage): number {
   const text = (key ?? '') + Object.entries(headers).join();
   return RECORD_OVERHEAD_BYTES + Buffer.byteLength(text) + (value?.length ?? 0);
 }

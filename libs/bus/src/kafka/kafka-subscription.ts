@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import { MEGABYTE, type Topic } from '@crowsnest/contracts';
-import { backOffMs, chunkWithin, pause, withDeadline, type Capacity } from '@crowsnest/flow';
+import { backoffMs, chunkByLimits, sleep, withTimeout, type ChunkLimit } from '@crowsnest/utils';
 import type { Consumer, EachBatchPayload, Kafka } from 'kafkajs';
 import type { Logger } from 'pino';
 import type { BatchHandler, BusRecord, Subscription } from '../bus';
@@ -14,7 +14,7 @@ export interface KafkaSubscriptionOptions {
   readonly topicPrefix: string;
   readonly handler: BatchHandler;
   /** With this it starts at the topic's end and commits nothing, so the broker soon forgets the group. */
-  readonly onCurrent?: () => void;
+  readonly onCaughtUp?: () => void;
   readonly topicsExist: () => Promise<unknown>;
   readonly logger: Logger;
 }
@@ -27,9 +27,9 @@ const LONGEST_FETCH_MS = 500;
 const CONCURRENT_PARTITIONS = 4;
 const LEAVE_DEADLINE_MS = 5_000;
 /** One fetch of compressed records can hold hundreds of thousands. */
-const SLICE_CAPACITIES: readonly Capacity<BusRecord>[] = [
-  { most: 5_000, weigh: () => 1 },
-  { most: 4 * MEGABYTE, weigh: ({ value }) => value?.length ?? 0 },
+const SLICE_CAPACITIES: readonly ChunkLimit<BusRecord>[] = [
+  { max: 5_000, sizeOf: () => 1 },
+  { max: 4 * MEGABYTE, sizeOf: ({ value }) => value?.length ?? 0 },
 ];
 
 /**
@@ -75,14 +75,14 @@ export class KafkaSubscription implements Subscription {
         if (!signal.aborted) logger.warn({ groupId, cause: rootCause(error) }, 'Cannot consume; trying again');
       }
       // A polite leave can hang for minutes on a dead connection.
-      await withDeadline(consumer.disconnect(), LEAVE_DEADLINE_MS, 'Kafka').catch(() => undefined);
+      await withTimeout(consumer.disconnect(), LEAVE_DEADLINE_MS, 'Kafka').catch(() => undefined);
       await Promise.allSettled(this.batchesInHand);
-      await pause(backOffMs(failures, 200, 3_000), signal);
+      await sleep(backoffMs(failures, 200, 3_000), signal);
     }
   }
 
   private async consumeUntilStopped(consumer: Consumer): Promise<void> {
-    const { topic, topicPrefix, topicsExist, onCurrent } = this.options;
+    const { topic, topicPrefix, topicsExist, onCaughtUp } = this.options;
     const ended = endOf(consumer, this.stopping.signal);
     // `run` resolves even when joining failed.
     let isPlaced = false;
@@ -92,16 +92,16 @@ export class KafkaSubscription implements Subscription {
     });
     // Where the end is, is known only once the first fetch has been made.
     consumer.on(consumer.events.FETCH, () => {
-      if (!isPlaced) onCurrent?.();
+      if (!isPlaced) onCaughtUp?.();
       isPlaced = true;
     });
     try {
       await topicsExist();
       await consumer.connect();
-      await consumer.subscribe({ topics: [topicPrefix + topic], fromBeginning: !onCurrent });
+      await consumer.subscribe({ topics: [topicPrefix + topic], fromBeginning: !onCaughtUp });
       await consumer.run({
         eachBatchAutoResolve: false,
-        autoCommit: !onCurrent,
+        autoCommit: !onCaughtUp,
         partitionsConsumedConcurrently: CONCURRENT_PARTITIONS,
         eachBatch: (payload) => {
           const handling = this.handleBatch(payload, ended.signal);
@@ -127,8 +127,8 @@ export class KafkaSubscription implements Subscription {
     const heartbeats = setInterval(() => void payload.heartbeat().catch(interrupt), HEARTBEAT_MS);
     ended.addEventListener('abort', interrupt);
     try {
-      for (const [index, slice] of chunkWithin(records, ...SLICE_CAPACITIES).entries()) {
-        if (index > 0 && !this.options.onCurrent) await payload.commitOffsetsIfNecessary(payload.uncommittedOffsets());
+      for (const [index, slice] of chunkByLimits(records, ...SLICE_CAPACITIES).entries()) {
+        if (index > 0 && !this.options.onCaughtUp) await payload.commitOffsetsIfNecessary(payload.uncommittedOffsets());
         interrupted.signal.throwIfAborted();
         await this.options.handler(slice, interrupted.signal);
         payload.resolveOffset((slice.at(-1) ?? slice[0]).offset);

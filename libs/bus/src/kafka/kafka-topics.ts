@@ -1,10 +1,10 @@
 import { TOPICS } from '@crowsnest/contracts';
-import { backOffMs, pause } from '@crowsnest/flow';
+import { backoffMs, sleep } from '@crowsnest/utils';
 import type { KafkaSettings } from '@crowsnest/settings';
 import type { Admin, ITopicConfig } from 'kafkajs';
 
 const BROKER_DEFAULT = -1;
-const MOST_WAITS = 10;
+const MAX_WAITS = 10;
 
 export async function createMissingTopics(admin: Admin, settings: KafkaSettings): Promise<void> {
   const existing = new Set(await admin.listTopics());
@@ -24,9 +24,9 @@ export async function createMissingTopics(admin: Admin, settings: KafkaSettings)
 
 /** A send that only some partitions take is repeated for all. That is safe, but need not happen at every first start. */
 async function untilServed(admin: Admin, topic: string): Promise<void> {
-  for (let tries = 1; tries <= MOST_WAITS; tries++) {
+  for (let tries = 1; tries <= MAX_WAITS; tries++) {
     if (await admin.fetchTopicOffsets(topic).catch(() => false)) return;
-    await pause(backOffMs(tries, 20, 500));
+    await sleep(backoffMs(tries, 20, 500));
   }
 }
 

@@ -7,7 +7,7 @@ import {
   tokenSchema,
   userSchema,
 } from './accounts';
-import { pageOf, pageQuerySchema } from './paging';
+import { pageSchema, pageQuerySchema } from './paging';
 import type { Route } from './route';
 import { memberSchema, signInLinkSchema, signInSchema, visitSchema } from './sign-in';
 
@@ -24,7 +24,7 @@ export const ACCOUNT_ROUTES = {
     body: newUserSchema,
     status: 201,
     response: userSchema,
-    refusals: { 409: 'The login is taken or reserved' },
+    errors: { 409: 'The login is taken or reserved' },
   },
   listUsers: {
     ...accounts,
@@ -32,7 +32,7 @@ export const ACCOUNT_ROUTES = {
     access: 'admin',
     summary: 'List users',
     query: pageQuerySchema,
-    response: pageOf(userSchema),
+    response: pageSchema(userSchema),
   },
   deleteMe: {
     ...accounts,
@@ -41,7 +41,7 @@ export const ACCOUNT_ROUTES = {
     access: 'member',
     summary: 'Delete my account; it can be recovered for 30 days',
     status: 204,
-    refusals: { 409: 'The user `admin` cannot be deleted' },
+    errors: { 409: 'The user `admin` cannot be deleted' },
   },
   deleteUser: {
     ...accounts,
@@ -50,7 +50,7 @@ export const ACCOUNT_ROUTES = {
     access: 'admin',
     summary: 'Delete an account; it can be recovered for 30 days',
     status: 204,
-    refusals: { 409: 'The user `admin` cannot be deleted' },
+    errors: { 409: 'The user `admin` cannot be deleted' },
   },
   recoverUser: {
     ...accounts,
@@ -66,7 +66,7 @@ export const ACCOUNT_ROUTES = {
     access: 'member',
     summary: 'List the logins that can be assigned',
     query: pageQuerySchema,
-    response: pageOf(memberSchema),
+    response: pageSchema(memberSchema),
   },
   getVisit: {
     ...accounts,
@@ -83,7 +83,7 @@ export const ACCOUNT_ROUTES = {
     summary: 'Begin a session with a token or a sign-in link; sets the cookie',
     body: signInSchema,
     status: 204,
-    refusals: { 403: 'The token may only report runs, or the request is from another site' },
+    errors: { 403: 'The token may only report runs, or the request is from another site' },
   },
   createSignInLink: {
     ...accounts,
@@ -125,7 +125,7 @@ export const ACCOUNT_ROUTES = {
     body: newTokenSchema,
     status: 201,
     response: issuedTokenSchema,
-    refusals: { 404: 'There is no such user' },
+    errors: { 404: 'There is no such user' },
   },
   listTokens: {
     ...accounts,
@@ -133,7 +133,7 @@ export const ACCOUNT_ROUTES = {
     access: 'member',
     summary: "List my tokens, or as an admin everyone's",
     query: tokenQuerySchema,
-    response: pageOf(tokenSchema),
+    response: pageSchema(tokenSchema),
   },
   revokeToken: {
     ...accounts,

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { instantSchema } from '../events/cloud-event';
+import { timestampSchema } from '../events/cloud-event';
 import { LIMITS } from '../limits';
 import { repoPatternSchema } from '../text/repo-name';
 import { pageQuerySchema } from './paging';
@@ -9,7 +9,7 @@ export const ROLES = ['producer', 'member', 'admin'] as const;
 export const roleSchema = z.enum(ROLES);
 export type Role = z.infer<typeof roleSchema>;
 
-export function roleCovers(held: Role, needed: Role): boolean {
+export function hasRole(held: Role, needed: Role): boolean {
   return ROLES.indexOf(held) >= ROLES.indexOf(needed);
 }
 
@@ -36,9 +36,9 @@ export const userSchema = z
     id: z.uuid(),
     login: z.string(),
     role: roleSchema,
-    createdAt: instantSchema,
+    createdAt: timestampSchema,
     github: githubProfileSchema.optional().describe('Of a user who has signed in with GitHub'),
-    deletedAt: instantSchema.optional().describe('The account can be recovered for 30 days from then'),
+    deletedAt: timestampSchema.optional().describe('The account can be recovered for 30 days from then'),
   })
   .meta({ id: 'User' });
 export type User = z.infer<typeof userSchema>;
@@ -47,7 +47,7 @@ export const organizationSchema = z.object({
   id: z.uuid(),
   login: z.string(),
   profileName: z.string().nullable(),
-  createdAt: instantSchema,
+  createdAt: timestampSchema,
 });
 export type Organization = z.infer<typeof organizationSchema>;
 
@@ -73,7 +73,7 @@ export const tokenSchema = z
     login: z.string(),
     role: roleSchema,
     repos: z.array(z.string()).nullable(),
-    createdAt: instantSchema,
+    createdAt: timestampSchema,
   })
   .meta({ id: 'Token' });
 export type Token = z.infer<typeof tokenSchema>;

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { instantSchema } from '../events/cloud-event';
+import { timestampSchema } from '../events/cloud-event';
 import { repoNameSchema } from '../text/repo-name';
 import { repoScopeSchema, teamSchema } from './fields';
 import { ALL_REPOS } from './policy';
@@ -15,7 +15,7 @@ export const badgeSchema = z
     id: z.string(),
     repo: z.string(),
     team: z.string().nullable(),
-    createdAt: instantSchema,
+    createdAt: timestampSchema,
     createdBy: z.string(),
   })
   .meta({ id: 'Badge' });

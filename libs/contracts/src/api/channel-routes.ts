@@ -6,7 +6,7 @@ import {
   createdChannelSchema,
   newChannelSchema,
 } from './channels';
-import { pageOf, pageQuerySchema } from './paging';
+import { pageSchema, pageQuerySchema } from './paging';
 import type { Route } from './route';
 
 const channels = { service: 'notifier', tag: 'Channels', access: 'admin', method: 'GET', status: 200 } as const;
@@ -19,7 +19,7 @@ export const CHANNEL_ROUTES = {
     access: 'member',
     summary: 'List channels',
     query: pageQuerySchema,
-    response: pageOf(channelSchema),
+    response: pageSchema(channelSchema),
   },
   createChannel: {
     ...channels,
@@ -30,7 +30,7 @@ export const CHANNEL_ROUTES = {
     bodyExample: { kind: 'slack', name: 'builds', url: 'https://hooks.slack.example/services/…' },
     status: 201,
     response: createdChannelSchema,
-    refusals: { 409: 'The name is taken', 422: 'There are as many channels as are allowed' },
+    errors: { 409: 'The name is taken', 422: 'There are as many channels as are allowed' },
   },
   getChannel: { ...channels, path: CHANNEL, summary: 'Get a channel', response: channelSchema },
   updateChannel: {
@@ -40,7 +40,7 @@ export const CHANNEL_ROUTES = {
     summary: 'Change a channel',
     body: channelPatchSchema,
     response: channelSchema,
-    refusals: { 409: 'The name is taken' },
+    errors: { 409: 'The name is taken' },
   },
   deleteChannel: {
     ...channels,
@@ -61,7 +61,7 @@ export const CHANNEL_ROUTES = {
     path: `${CHANNEL}/deliveries`,
     summary: "List a channel's deliveries, newest first",
     query: channelDeliveryQuerySchema,
-    response: pageOf(channelDeliverySchema),
+    response: pageSchema(channelDeliverySchema),
   },
   resendChannelDelivery: {
     ...channels,
@@ -70,6 +70,6 @@ export const CHANNEL_ROUTES = {
     summary: 'Send a delivery again, under its id',
     status: 202,
     response: channelDeliverySchema,
-    refusals: { 409: 'The channel is turned off' },
+    errors: { 409: 'The channel is turned off' },
   },
 } as const satisfies Record<string, Route>;

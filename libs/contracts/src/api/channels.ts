@@ -1,11 +1,11 @@
 import { z } from 'zod';
-import { instantSchema } from '../events/cloud-event';
+import { timestampSchema } from '../events/cloud-event';
 import { LIMITS } from '../limits';
 import { historyEntrySchema, ticketSchema } from './tickets';
-import { durationSchema, lineSchema, repoScopeSchema, teamSchema, typedAs } from './fields';
+import { durationSchema, lineSchema, repoScopeSchema, teamSchema, parsedString } from './fields';
 import { activitySchema } from './momentum';
 import { pageQuerySchema } from './paging';
-import { bareWord } from './reports';
+import { normalizeKey } from './reports';
 import { watchSchema } from './watches';
 
 export const CHANNEL_KINDS = ['webhook', 'slack', 'discord', 'email'] as const;
@@ -26,7 +26,7 @@ export const DEFAULT_CHANNEL_EVENTS: readonly ChannelEvent[] = ['broke', 'fixed'
 
 function wordOf<Word extends string>(words: readonly Word[]): z.ZodType<Word> {
   return z.preprocess((typed) => {
-    const bare = typeof typed === 'string' ? bareWord(typed) : undefined;
+    const bare = typeof typed === 'string' ? normalizeKey(typed) : undefined;
     return words.find((word) => word === bare || `${word}s` === bare) ?? typed;
   }, z.enum(words));
 }
@@ -48,7 +48,7 @@ const settingFields = z.strictObject({
     .describe('For e-mail `mailto:` or `smtp://`. It is never shown again'),
   to: addresses.optional().describe('For e-mail, unless the URL says'),
   from: lineSchema(320).optional().describe('For e-mail'),
-  secret: typedAs(
+  secret: parsedString(
     (typed) => (/^whsec_[A-Za-z\d+/]{32,86}={0,2}$/.test(typed) ? typed : undefined),
     'must be whsec_ and base64 of 24 to 64 bytes',
   )
@@ -76,7 +76,7 @@ export const channelSchema = z
     teams: z.array(z.string()).nullable().optional(),
     remindAfter: z.string().optional(),
     isEnabled: z.boolean().optional().describe('A 410 from the receiver turns it off'),
-    createdAt: instantSchema.optional(),
+    createdAt: timestampSchema.optional(),
   })
   .meta({ id: 'Channel' });
 export type Channel = z.infer<typeof channelSchema>;
@@ -98,9 +98,9 @@ export const channelDeliverySchema = z
     status: messageStatusSchema,
     attempts: z.int(),
     error: z.string().nullable().describe("Of the last attempt, without the receiver's reply"),
-    createdAt: instantSchema,
-    lastAttemptAt: instantSchema.nullable(),
-    nextAttemptAt: instantSchema.nullable(),
+    createdAt: timestampSchema,
+    lastAttemptAt: timestampSchema.nullable(),
+    nextAttemptAt: timestampSchema.nullable(),
     traceId: z.string().optional().describe('Of the request that caused it'),
     isSummarized: z.boolean().describe('Whether it went out with others, as one summary'),
   })
@@ -125,7 +125,7 @@ export type Notice = z.infer<typeof noticeSchema>;
 /** The body that a `webhook` channel is sent. */
 export const webhookMessageSchema = z.object({
   type: z.enum(noticeEventSchema.options.map((event) => `crowsnest.${event}` as const)),
-  timestamp: instantSchema,
+  timestamp: timestampSchema,
   data: noticeSchema.extend({ text: z.string(), url: z.string().describe('Its page in the web app') }),
 });
 export type WebhookMessage = z.infer<typeof webhookMessageSchema>;

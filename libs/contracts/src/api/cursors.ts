@@ -1,9 +1,9 @@
 import { z } from 'zod';
 import type { Page } from './paging';
-import { refusalOf } from './refusal';
+import { validationError } from './api-error';
 
 /** A list's position, as opaque text. It holds no partition key, so it can never lead into another list. */
-export class Cursors<Position> {
+export class CursorCodec<Position> {
   private readonly schema: z.ZodType<[string, Position]>;
 
   constructor(
@@ -13,11 +13,11 @@ export class Cursors<Position> {
     this.schema = z.tuple([z.literal(list), position]);
   }
 
-  write(position: Position): string {
+  encode(position: Position): string {
     return Buffer.from(JSON.stringify([this.list, position])).toString('base64url');
   }
 
-  read(cursor: string | undefined, fits: (position: Position) => boolean = () => true): Position | undefined {
+  decode(cursor: string | undefined, fits: (position: Position) => boolean = () => true): Position | undefined {
     if (cursor === undefined) return undefined;
     try {
       const [, position] = this.schema.parse(JSON.parse(Buffer.from(cursor, 'base64url').toString()));
@@ -25,7 +25,7 @@ export class Cursors<Position> {
     } catch {
       // Refused below, like one that does not fit.
     }
-    throw refusalOf([{ field: 'cursor', message: 'is not a `nextCursor` of this list' }]);
+    throw validationError([{ field: 'cursor', message: 'is not a `nextCursor` of this list' }]);
   }
 
   /** Give it one item more than the limit, where there is one, so that the last page has no cursor. */
@@ -33,6 +33,6 @@ export class Cursors<Position> {
     const items = found.slice(0, limit);
     const last = items.at(-1);
     const goesOn = last !== undefined && (hasMore || found.length > limit);
-    return { items, nextCursor: goesOn ? this.write(positionOf(last)) : null };
+    return { items, nextCursor: goesOn ? this.encode(positionOf(last)) : null };
   }
 }

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { instantSchema } from '../events/cloud-event';
+import { timestampSchema } from '../events/cloud-event';
 
 export const deadLetterSchema = z
   .object({
@@ -9,7 +9,7 @@ export const deadLetterSchema = z
     topic: z.string(),
     partition: z.int(),
     offset: z.string(),
-    rejectedAt: instantSchema,
+    rejectedAt: timestampSchema,
     key: z.string().nullable(),
     headers: z.record(z.string(), z.string()),
     value: z.string().nullable(),

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { instantSchema } from '../events/cloud-event';
+import { timestampSchema } from '../events/cloud-event';
 import { verdictSchema } from '../events/run-events';
 import { repoNameSchema } from '../text/repo-name';
 import { pageQuerySchema } from './paging';
@@ -30,7 +30,7 @@ const outcomeSchema = z.enum(['accepted', 'ignored', 'refused']);
 export const deliverySchema = z
   .object({
     id: z.string(),
-    receivedAt: instantSchema,
+    receivedAt: timestampSchema,
     via: z.string().describe('The door, such as `api`, `kafka` or `github-webhook`'),
     deliveryId: z.string().nullable().describe("The producer's own, where it sends one"),
     outcome: outcomeSchema.describe('`accepted` if any of its events was'),

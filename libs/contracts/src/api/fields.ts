@@ -5,7 +5,7 @@ import { parseDuration } from '../text/durations';
 import { parseRepo, repoPatternSchema } from '../text/repo-name';
 
 /** Text as people type it, read as a value or refused with the rule. */
-export function typedAs<T>(read: (typed: string) => T | undefined, rule: string): z.ZodType<T, string> {
+export function parsedString<T>(read: (typed: string) => T | undefined, rule: string): z.ZodType<T, string> {
   return z.string().transform((typed, context) => {
     const value = read(typed.trim());
     if (value === undefined) context.addIssue({ code: 'custom', message: rule });
@@ -36,7 +36,7 @@ export const durationSchema = z
 export const queryFlagSchema = z.stringbool({ error: 'must be true or false' });
 
 /** One repository by its name or URL, or many by a pattern. */
-export const repoScopeSchema = typedAs(
+export const repoScopeSchema = parsedString(
   (typed) =>
     typed.includes('*') ? repoPatternSchema.safeParse(typed).data?.replace(/\*+/g, '*') : parseRepo(typed)?.name,
   'must be owner/name, or a glob such as acme/* (not a regular expression)',

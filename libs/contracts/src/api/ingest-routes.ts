@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { LIMITS } from '../limits';
 import { deadLetterSchema } from './dead-letters';
 import { deliveryQuerySchema, deliverySchema, webhookQuerySchema } from './deliveries';
-import { pageOf, pageQuerySchema } from './paging';
+import { pageSchema, pageQuerySchema } from './paging';
 import { plainEventSchema, receiptSchema } from './reports';
 import type { Route } from './route';
 import { newWatchSchema, watchSchema } from './watches';
@@ -89,7 +89,7 @@ export const INGEST_ROUTES = {
     path: '/api/v1/deliveries',
     summary: `List what became of the last ${LIMITS.recentDeliveries} deliveries, newest first`,
     query: deliveryQuerySchema,
-    response: pageOf(deliverySchema),
+    response: pageSchema(deliverySchema),
   },
   revealWebhookSecret: {
     ...deadLetters,
@@ -104,7 +104,7 @@ export const INGEST_ROUTES = {
     access: 'member',
     summary: 'List watches',
     query: pageQuerySchema,
-    response: pageOf(watchSchema),
+    response: pageSchema(watchSchema),
   },
   createWatch: {
     ...watches,
@@ -114,7 +114,7 @@ export const INGEST_ROUTES = {
     bodyExample: { target: 'acme/*' },
     status: 201,
     response: watchSchema,
-    refusals: { 409: 'It is watched already', 422: 'There are as many watches as are allowed' },
+    errors: { 409: 'It is watched already', 422: 'There are as many watches as are allowed' },
   },
   getWatch: {
     ...watches,
@@ -135,7 +135,7 @@ export const INGEST_ROUTES = {
     path: '/api/v1/dead-letters',
     summary: 'List records that could not be handled, newest first',
     query: pageQuerySchema,
-    response: pageOf(deadLetterSchema),
+    response: pageSchema(deadLetterSchema),
   },
   getDeadLetter: {
     ...deadLetters,
@@ -149,7 +149,7 @@ export const INGEST_ROUTES = {
     path: '/api/v1/dead-letters/:id/replay',
     summary: 'Hand a dead letter back to the consumer that failed',
     status: 202,
-    refusals: { 409: 'The original was cut, or came from a topic that cannot be replayed' },
+    errors: { 409: 'The original was cut, or came from a topic that cannot be replayed' },
   },
   dropDeadLetter: {
     ...deadLetters,

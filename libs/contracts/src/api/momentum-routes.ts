@@ -7,7 +7,7 @@ import {
   seriesQuerySchema,
   starMetricSchema,
 } from './momentum';
-import { pageOf, pageQuerySchema } from './paging';
+import { pageSchema, pageQuerySchema } from './paging';
 import {
   newRadarSchema,
   radarLimitsSchema,
@@ -35,19 +35,19 @@ export const MOMENTUM_ROUTES = {
     path: '/api/v1/radars',
     summary: 'List my radars',
     query: pageQuerySchema,
-    response: pageOf(radarSchema),
+    response: pageSchema(radarSchema),
   },
   createRadar: {
     ...radars,
     method: 'POST',
     path: '/api/v1/radars',
     summary: 'Create a radar',
-    namesChannels: true,
+    referencesChannels: true,
     body: newRadarSchema,
     bodyExample: { name: 'AI tools' },
     status: 201,
     response: radarSchema,
-    refusals: { 422: 'I have as many radars as are allowed' },
+    errors: { 422: 'I have as many radars as are allowed' },
   },
   getRadarLimits: {
     ...radars,
@@ -61,7 +61,7 @@ export const MOMENTUM_ROUTES = {
     method: 'PATCH',
     path: RADAR,
     summary: 'Rename a radar, or set its channels',
-    namesChannels: true,
+    referencesChannels: true,
     body: radarPatchSchema,
     response: radarSchema,
   },
@@ -71,7 +71,7 @@ export const MOMENTUM_ROUTES = {
     path: `${RADAR}/repos`,
     summary: "List a radar's repositories",
     query: pageQuerySchema,
-    response: pageOf(radarRepoSchema),
+    response: pageSchema(radarRepoSchema),
   },
   addRadarRepo: {
     ...radars,
@@ -82,7 +82,7 @@ export const MOMENTUM_ROUTES = {
     bodyExample: { repo: 'ollama/ollama' },
     status: 201,
     response: radarRepoSchema,
-    refusals: { 409: 'It is on this radar already', 422: 'The radar, or my radars together, are full' },
+    errors: { 409: 'It is on this radar already', 422: 'The radar, or my radars together, are full' },
   },
   removeRadarRepo: {
     ...radars,
@@ -96,7 +96,7 @@ export const MOMENTUM_ROUTES = {
     path: '/api/v1/starred',
     summary: 'List my GitHub stars, as candidates for radars',
     query: pageQuerySchema,
-    response: pageOf(starredRepoSchema),
+    response: pageSchema(starredRepoSchema),
   },
   syncStarred: {
     ...radars,
@@ -105,7 +105,7 @@ export const MOMENTUM_ROUTES = {
     summary: "Fetch a GitHub login's public stars",
     body: starredSyncRequestSchema,
     response: starredSyncSchema,
-    refusals: { 404: 'GitHub has no such login' },
+    errors: { 404: 'GitHub has no such login' },
   },
 
   listActivity: {
@@ -113,14 +113,14 @@ export const MOMENTUM_ROUTES = {
     path: '/api/v1/activity',
     summary: 'List signals and releases on my radars, newest first',
     query: pageQuerySchema,
-    response: pageOf(activitySchema),
+    response: pageSchema(activitySchema),
   },
   listRepositories: {
     ...momentum,
     path: '/api/v1/repositories',
     summary: 'Find a repository, or list the top movers',
     query: repositoryQuerySchema,
-    response: pageOf(repositorySchema),
+    response: pageSchema(repositorySchema),
   },
   getRepository: {
     ...momentum,
@@ -139,19 +139,19 @@ export const MOMENTUM_ROUTES = {
     ...series,
     path: `${REPOSITORY}/stars`,
     summary: 'List daily star counts, oldest first',
-    response: pageOf(starMetricSchema),
+    response: pageSchema(starMetricSchema),
   },
   listIssueMetrics: {
     ...series,
     path: `${REPOSITORY}/issues`,
     summary: 'List daily issue metrics, oldest first',
-    response: pageOf(issueMetricSchema),
+    response: pageSchema(issueMetricSchema),
   },
   listReleases: {
     ...series,
     path: `${REPOSITORY}/releases`,
     summary: 'List releases, oldest first',
-    response: pageOf(releaseSchema),
+    response: pageSchema(releaseSchema),
   },
   importStarMetrics: {
     ...momentum,

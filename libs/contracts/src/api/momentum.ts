@@ -1,15 +1,15 @@
 import { z } from 'zod';
-import { instantSchema } from '../events/cloud-event';
+import { timestampSchema } from '../events/cloud-event';
 import { LIMITS } from '../limits';
 import { githubRepoNameOf } from '../text/repo-name';
-import { typedAs } from './fields';
+import { parsedString } from './fields';
 import { pageQuerySchema } from './paging';
 
 export const SYNC_STATES = ['pending', 'syncing', 'synced', 'failed', 'retry'] as const;
 export type SyncState = (typeof SYNC_STATES)[number];
 
 export const freshnessFields = {
-  fetchedAt: instantSchema.nullable(),
+  fetchedAt: timestampSchema.nullable(),
   ageSeconds: z.int().nullable(),
   isStale: z.boolean().describe('Whether it is older than it should be, because GitHub has not answered since'),
 };
@@ -35,7 +35,7 @@ export const repositorySchema = z
 export type TrackedRepository = z.infer<typeof repositorySchema>;
 
 export const repositoryQuerySchema = pageQuerySchema.extend({
-  repo: typedAs(githubRepoNameOf, 'must be owner/name').optional().describe('The whole name, in any letter case'),
+  repo: parsedString(githubRepoNameOf, 'must be owner/name').optional().describe('The whole name, in any letter case'),
   sort: z
     .enum(['fullName', 'weeklyChange', 'currentStars'])
     .default('fullName')
@@ -55,7 +55,7 @@ export type SeriesQuery = z.infer<typeof seriesQuerySchema>;
 
 export const starMetricSchema = z
   .object({
-    recordedAt: instantSchema.describe('The start of its UTC day'),
+    recordedAt: timestampSchema.describe('The start of its UTC day'),
     starCount: z.int(),
     dailyChange: z.number().nullable(),
     weeklyChange: z.int().nullable(),
@@ -71,7 +71,7 @@ export type StarMetric = z.infer<typeof starMetricSchema>;
 
 export const issueMetricSchema = z
   .object({
-    recordedAt: instantSchema,
+    recordedAt: timestampSchema,
     openCount: z.int().describe('Without pull requests'),
     closedCount: z.int(),
     totalCount: z.int(),
@@ -87,7 +87,7 @@ export const releaseSummarySchema = z.object({
   tagName: z.string(),
   name: z.string().nullable(),
   isPrerelease: z.boolean(),
-  publishedAt: instantSchema,
+  publishedAt: timestampSchema,
 });
 export const releaseSchema = releaseSummarySchema.extend({ body: z.string().nullable() }).meta({ id: 'Release' });
 export type Release = z.infer<typeof releaseSchema>;
@@ -99,7 +99,7 @@ export const activitySchema = z
   .object({
     id: z.uuid(),
     type: z.enum([...SIGNALS, 'release']),
-    occurredAt: instantSchema,
+    occurredAt: timestampSchema,
     githubRepoId: z.int(),
     fullName: z.string(),
     metric: starMetricSchema.optional().describe('The reading on which a signal fired'),

@@ -89,6 +89,6 @@ function refusals(route: Route): [string, string][] {
     ...(isGithubPath(route.path) && { 422: 'A field or a filter is not valid; `errors` names it' }),
     429: 'Over the rate limit; see `Retry-After`',
     503: 'Something is down, and the outcome is unknown; see `Retry-After`',
-    ...route.refusals,
+    ...route.errors,
   });
 }

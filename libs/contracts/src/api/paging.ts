@@ -12,6 +12,6 @@ export interface Page<Item> {
   readonly nextCursor: string | null;
 }
 
-export function pageOf<Item>(item: z.ZodType<Item>): z.ZodType<Page<Item>> {
+export function pageSchema<Item>(item: z.ZodType<Item>): z.ZodType<Page<Item>> {
   return z.object({ items: z.array(item), nextCursor: z.string().nullable() });
 }

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { instantSchema } from '../events/cloud-event';
+import { timestampSchema } from '../events/cloud-event';
 import { LIMITS } from '../limits';
 import { durationSchema, lineSchema, repoScopeSchema, teamSchema } from './fields';
 
@@ -56,7 +56,12 @@ export const policySchema = z.object({ repo: scope, ...settledFields }).meta({ i
 export type Policy = z.infer<typeof policySchema>;
 
 export const policyRuleSchema = z
-  .object({ repo: scope, ...z.object(settledFields).partial().shape, updatedAt: instantSchema, updatedBy: z.string() })
+  .object({
+    repo: scope,
+    ...z.object(settledFields).partial().shape,
+    updatedAt: timestampSchema,
+    updatedBy: z.string(),
+  })
   .meta({ id: 'PolicyRule' });
 export type PolicyRule = z.infer<typeof policyRuleSchema>;
 

@@ -2,13 +2,13 @@ import { z } from 'zod';
 
 export const PROBLEM_CONTENT_TYPE = 'application/problem+json';
 
-export const faultSchema = z.object({
+export const fieldErrorSchema = z.object({
   entry: z.int().optional().describe('The place in a batch, counted from 1'),
   line: z.int().optional().describe('The line of a file'),
   field: z.string().optional(),
   message: z.string(),
 });
-export type Fault = z.infer<typeof faultSchema>;
+export type FieldError = z.infer<typeof fieldErrorSchema>;
 
 /** RFC 9457. */
 export const problemSchema = z
@@ -18,13 +18,13 @@ export const problemSchema = z
     status: z.int(),
     detail: z.string(),
     code: z.string().describe('A stable name for the cause'),
-    errors: z.array(faultSchema).optional(),
+    errors: z.array(fieldErrorSchema).optional(),
     requestId: z.string(),
   })
   .meta({ id: 'Problem' });
 export type Problem = z.infer<typeof problemSchema>;
 
-export function describeFault({ entry, field, message }: Fault): string {
+export function describeFieldError({ entry, field, message }: FieldError): string {
   if (entry === undefined) return field ? `${field} ${message}` : message;
   return field ? `Entry ${entry}: ${field} ${message}` : `Entry ${entry} ${message}`;
 }

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { instantSchema } from '../events/cloud-event';
+import { timestampSchema } from '../events/cloud-event';
 import { LIMITS } from '../limits';
 import { githubRepoNameOf, parseRepo } from '../text/repo-name';
 import { lineSchema } from './fields';
@@ -11,8 +11,8 @@ export const radarSchema = z
     name: z.string(),
     repoCount: z.int(),
     channels: z.array(z.uuid()).describe('Those that are told of its signals and releases'),
-    createdAt: instantSchema,
-    updatedAt: instantSchema,
+    createdAt: timestampSchema,
+    updatedAt: timestampSchema,
   })
   .meta({ id: 'Radar' });
 export type Radar = z.infer<typeof radarSchema>;
@@ -53,11 +53,15 @@ export const radarRepoRequestSchema = z.strictObject({
 });
 export type RepoReference = z.infer<typeof radarRepoRequestSchema>['repo'];
 
-const ciSchema = z.object({ status: z.enum(['red', 'green']), ticketId: z.uuid(), redSince: instantSchema.nullable() });
+const ciSchema = z.object({
+  status: z.enum(['red', 'green']),
+  ticketId: z.uuid(),
+  redSince: timestampSchema.nullable(),
+});
 
 export const radarRepoSchema = repositorySchema
   .extend({
-    addedAt: instantSchema,
+    addedAt: timestampSchema,
     ci: ciSchema.nullable().describe('Null where it has never had a ticket'),
     recentStars: z.array(z.int().nullable()).describe('The counts of the last 30 days, oldest first; null is a gap'),
     signals: z.array(z.enum(SIGNALS)).describe('Those of the last 7 days'),
@@ -78,7 +82,7 @@ export type RadarUsage = z.infer<typeof radarLimitsSchema>;
 export const starredRepoSchema = repositorySchema
   .pick({ githubRepoId: true, fullName: true, description: true, language: true, currentStars: true })
   .extend({
-    starredAt: instantSchema,
+    starredAt: timestampSchema,
     isTracked: z.boolean().describe('Whether it is on one of my radars'),
     ...freshnessFields,
   })
@@ -98,6 +102,6 @@ export const starredSyncSchema = z.object({
   login: z.string(),
   count: z.int(),
   isComplete: z.boolean(),
-  syncedAt: instantSchema,
+  syncedAt: timestampSchema,
 });
 export type StarredSync = z.infer<typeof starredSyncSchema>;

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { LIMITS } from '../limits';
 import { parseRepo, REPO_NAME_RULE } from '../text/repo-name';
-import { shorten } from '../text/shorten';
+import { truncate } from '../text/truncate';
 import { parseTimestamp, TIMESTAMP_RULE } from '../text/timestamps';
 
 const STATUS_WORDS = {
@@ -19,7 +19,7 @@ const STATUS_BY_WORD = new Map(
 );
 
 /** `run_id`, `Run ID` and `runId` are one word. */
-export function bareWord(text: string): string {
+export function normalizeKey(text: string): string {
   return text.toLowerCase().replace(/[\s_-]/g, '');
 }
 
@@ -40,7 +40,7 @@ function wholeNumber(typed: string): number | undefined {
 }
 
 /** Without its password, if it is an http or https link of a sane length. */
-export function webLink(typed: string): string | undefined {
+export function parseWebUrl(typed: string): string | undefined {
   const url = /^https?:\/\//i.test(typed) && URL.canParse(typed) ? new URL(typed) : undefined;
   if (!url) return undefined;
   url.username = url.password = '';
@@ -52,7 +52,7 @@ const id = textReadAs(
   (typed) => (typed.length <= LIMITS.nameCharacters ? typed : undefined),
   `must be at most ${LIMITS.nameCharacters} characters`,
 );
-const name = text.transform((typed) => shorten(typed, LIMITS.nameCharacters));
+const name = text.transform((typed) => truncate(typed, LIMITS.nameCharacters));
 const count = textReadAs(wholeNumber, 'must be a whole number');
 
 /** The event that any CI system can send. */
@@ -60,7 +60,7 @@ export const plainEventSchema = z
   .object({
     repo: textReadAs(parseRepo, REPO_NAME_RULE).describe('`owner/name`, or a clone or web URL'),
     status: textReadAs(
-      (typed) => STATUS_BY_WORD.get(bareWord(typed)),
+      (typed) => STATUS_BY_WORD.get(normalizeKey(typed)),
       'must be failure, success, cancelled or skipped (or failed, passed, timed_out and the like)',
     ).describe('`failure` or `success`; `cancelled` and `skipped` are ignored'),
     source: name.optional().describe('The CI system, such as `github-actions` or `gitlab-ci`'),
@@ -71,10 +71,10 @@ export const plainEventSchema = z
     runNumber: count.optional(),
     runUrl: z
       .unknown()
-      .transform((typed) => (typeof typed === 'string' ? webLink(typed) : undefined))
+      .transform((typed) => (typeof typed === 'string' ? parseWebUrl(typed) : undefined))
       .optional()
       .describe('Dropped unless it is an http or https link'),
-    message: text.transform((typed) => shorten(typed, LIMITS.messageCharacters)).optional(),
+    message: text.transform((typed) => truncate(typed, LIMITS.messageCharacters)).optional(),
     branch: name.optional(),
     commit: name.optional(),
     finishedAt: textReadAs(parseTimestamp, TIMESTAMP_RULE).optional(),

@@ -14,17 +14,17 @@ export interface Route {
   /** Parameters are written `:name`. */
   readonly path: string;
   /** It is served here too. */
-  readonly otherPath?: string;
+  readonly aliasPath?: string;
   readonly service: ServiceName;
   readonly access: Access;
   /** Whether it is left out of the rate limit. */
-  readonly isFree?: boolean;
+  readonly skipsRateLimit?: boolean;
   /** For senders that can put a token only in the URL's password. */
   readonly takesBasicAuth?: boolean;
   /** The gateway tells the service of the users whom the body names. */
-  readonly namesUsers?: boolean;
+  readonly referencesUsers?: boolean;
   /** Likewise of the channels. */
-  readonly namesChannels?: boolean;
+  readonly referencesChannels?: boolean;
   readonly tag: string;
   readonly summary: string;
   readonly description?: string;
@@ -38,11 +38,11 @@ export interface Route {
   readonly status: number;
   readonly response?: z.ZodType;
   /** Refusals besides those that every route has, each with its meaning. */
-  readonly refusals?: Readonly<Record<number, string>>;
+  readonly errors?: Readonly<Record<number, string>>;
 }
 
-export function pathsOf({ path, otherPath }: Route): string[] {
-  return otherPath ? [path, otherPath] : [path];
+export function pathsOf({ path, aliasPath }: Route): string[] {
+  return aliasPath ? [path, aliasPath] : [path];
 }
 
 export function bodyLimitOf(route: Route): number {

@@ -36,7 +36,7 @@ export const ROUTES = {
     path: '/api/v1/backup',
     access: 'admin',
     summary: 'Download an archive of all data, as it is at one moment',
-    refusals: { 409: 'The event log or DynamoDB is not the embedded one' },
+    errors: { 409: 'The event log or DynamoDB is not the embedded one' },
   },
 
   ...CHANNEL_ROUTES,

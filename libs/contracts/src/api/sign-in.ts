@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { instantSchema } from '../events/cloud-event';
+import { timestampSchema } from '../events/cloud-event';
 import { meSchema } from './accounts';
 
 export const visitSchema = z.object({
@@ -17,7 +17,7 @@ export const signInSchema = z.strictObject({
 });
 export type SignIn = z.infer<typeof signInSchema>;
 
-export const signInLinkSchema = z.object({ url: z.string(), expiresAt: instantSchema });
+export const signInLinkSchema = z.object({ url: z.string(), expiresAt: timestampSchema });
 export type SignInLink = z.infer<typeof signInLinkSchema>;
 
 export const memberSchema = z.object({ login: z.string() });

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { instantSchema } from '../events/cloud-event';
+import { timestampSchema } from '../events/cloud-event';
 import { LIMITS } from '../limits';
 import { repoNameSchema } from '../text/repo-name';
 import { teamSchema } from './fields';
@@ -35,7 +35,7 @@ export const statsSchema = figuresSchema
           ticketId: z.uuid(),
           repo: z.string(),
           team: z.string().nullable(),
-          redSince: instantSchema,
+          redSince: timestampSchema,
           seconds: z.int(),
         }),
       )

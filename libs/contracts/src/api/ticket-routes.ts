@@ -1,5 +1,5 @@
 import { badgeQuerySchema, badgeSchema, issuedBadgeSchema, newBadgeSchema } from './badges';
-import { pageOf, pageQuerySchema } from './paging';
+import { pageSchema, pageQuerySchema } from './paging';
 import { policyBodySchema, policyQuerySchema, policyRuleSchema, policySchema } from './policy';
 import type { Route } from './route';
 import { coverageSchema, statsQuerySchema, statsSchema } from './stats';
@@ -23,7 +23,7 @@ const policyChange = {
   body: policyBodySchema,
   bodyExample: { autoResolve: true, team: 'platform' },
   response: policySchema,
-  refusals: { 422: 'There are as many rules as are allowed' },
+  errors: { 422: 'There are as many rules as are allowed' },
 } as const;
 
 export const TICKET_ROUTES = {
@@ -33,7 +33,7 @@ export const TICKET_ROUTES = {
     summary: 'List tickets, latest failure first',
     description: 'With filters, a page can be short or empty while more follow: stop when `nextCursor` is null.',
     query: ticketQuerySchema,
-    response: pageOf(ticketSchema),
+    response: pageSchema(ticketSchema),
   },
   updateTickets: {
     ...tickets,
@@ -41,7 +41,7 @@ export const TICKET_ROUTES = {
     path: '/api/v1/tickets',
     summary: 'Resolve, reopen, assign or snooze many tickets',
     description: 'Each is changed by itself, so one that is refused holds up no other.',
-    namesUsers: true,
+    referencesUsers: true,
     body: ticketsPatchSchema,
     response: patchedTicketsSchema,
   },
@@ -66,32 +66,32 @@ export const TICKET_ROUTES = {
     path: '/api/v1/tickets/:id',
     summary: 'Resolve, reopen, assign or snooze a ticket',
     headers: { 'If-Match': 'The `ETag` of the ticket as you last saw it' },
-    namesUsers: true,
+    referencesUsers: true,
     body: ticketPatchSchema,
     bodyExample: { status: 'done' },
     response: ticketSchema,
-    refusals: { 409: 'The ticket was merged into another', 412: 'The ticket has changed since that `ETag`' },
+    errors: { 409: 'The ticket was merged into another', 412: 'The ticket has changed since that `ETag`' },
   },
   listTicketHistory: {
     ...tickets,
     path: '/api/v1/tickets/:id/history',
     summary: "List a ticket's failures and changes, newest first",
     query: pageQuerySchema,
-    response: pageOf(historyEntrySchema),
+    response: pageSchema(historyEntrySchema),
   },
   listTicketEpisodes: {
     ...tickets,
     path: '/api/v1/tickets/:id/episodes',
     summary: "List a ticket's episodes, each from an opening to its resolve, newest first",
     query: pageQuerySchema,
-    response: pageOf(episodeSchema),
+    response: pageSchema(episodeSchema),
   },
   listWorkflows: {
     ...tickets,
     path: '/api/v1/workflows',
     summary: "List each workflow's latest verdict",
     query: workflowQuerySchema,
-    response: pageOf(workflowSchema),
+    response: pageSchema(workflowSchema),
   },
   getStats: {
     ...tickets,
@@ -113,7 +113,7 @@ export const TICKET_ROUTES = {
     path: '/api/v1/policy/rules',
     summary: 'List the rules, each with the fields that it sets',
     query: pageQuerySchema,
-    response: pageOf(policyRuleSchema),
+    response: pageSchema(policyRuleSchema),
   },
   createBadge: {
     ...badges,
@@ -124,7 +124,7 @@ export const TICKET_ROUTES = {
     status: 201,
     response: issuedBadgeSchema,
   },
-  listBadges: { ...badges, summary: 'List badges', query: pageQuerySchema, response: pageOf(badgeSchema) },
+  listBadges: { ...badges, summary: 'List badges', query: pageQuerySchema, response: pageSchema(badgeSchema) },
   revokeBadge: {
     ...badges,
     method: 'DELETE',

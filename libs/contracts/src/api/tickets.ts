@@ -1,11 +1,11 @@
 import { z } from 'zod';
-import { instantSchema } from '../events/cloud-event';
+import { timestampSchema } from '../events/cloud-event';
 import { failedJobSchema, runDetailsSchema } from '../events/run-events';
 import { traceparentSchema } from '../events/trace';
 import { LIMITS } from '../limits';
 import { repoNameSchema } from '../text/repo-name';
 import { parseTimestamp, TIMESTAMP_RULE } from '../text/timestamps';
-import { lineSchema, queryFlagSchema, teamSchema, typedAs } from './fields';
+import { lineSchema, queryFlagSchema, teamSchema, parsedString } from './fields';
 import { pageQuerySchema } from './paging';
 import { redWorkflowSchema } from './workflows';
 
@@ -32,8 +32,8 @@ const typedLogin = lineSchema(40).overwrite((login) =>
 export const episodeSchema = z
   .object({
     number: z.int().min(1),
-    openedAt: instantSchema.describe("By the run's own time"),
-    resolvedAt: instantSchema.nullable(),
+    openedAt: timestampSchema.describe("By the run's own time"),
+    resolvedAt: timestampSchema.nullable(),
     resolvedBy: z.string().nullable().describe('Null unless a person resolved it'),
     failures: z.int(),
   })
@@ -46,9 +46,9 @@ export const ticketSchema = z
     status: ticketStatusSchema,
     title: z.string(),
     description: z.string().nullable(),
-    createdAt: instantSchema,
-    updatedAt: instantSchema,
-    lastSeenAt: instantSchema,
+    createdAt: timestampSchema,
+    updatedAt: timestampSchema,
+    lastSeenAt: timestampSchema,
     occurrenceCount: z.int().min(1),
     source: z.string(),
     repo: z.string(),
@@ -64,14 +64,14 @@ export const ticketSchema = z
     repoUrl: z.string().nullable().describe("The repository's page, where its host is known"),
     team: z.string().nullable(),
     assignee: z.string().nullable(),
-    snoozedUntil: instantSchema.nullable(),
+    snoozedUntil: timestampSchema.nullable(),
     episode: episodeSchema.nullable().describe('The latest; null for a ticket that has never been open'),
     redWorkflows: z
       .array(redWorkflowSchema)
       .describe(`Up to ${LIMITS.redWorkflowsShown}, longest red first; none once it is done`),
     redWorkflowCount: z.int(),
-    redSince: instantSchema.nullable(),
-    passingSince: instantSchema.nullable().describe('Of an open ticket whose workflows are all green'),
+    redSince: timestampSchema.nullable(),
+    passingSince: timestampSchema.nullable().describe('Of an open ticket whose workflows are all green'),
     discussion: z
       .object({ repo: z.string(), number: z.int() })
       .nullable()
@@ -107,7 +107,7 @@ export type TicketQuery = z.infer<typeof ticketQuerySchema>;
 export const ticketPatchSchema = z.strictObject({
   status: typedStatus.optional(),
   assignee: typedLogin.nullish().describe('A login or `@me`; null unassigns'),
-  snoozedUntil: typedAs(parseTimestamp, TIMESTAMP_RULE).nullish().describe('Null ends the snooze'),
+  snoozedUntil: parsedString(parseTimestamp, TIMESTAMP_RULE).nullish().describe('Null ends the snooze'),
 });
 export type TicketPatch = z.infer<typeof ticketPatchSchema>;
 
@@ -141,7 +141,7 @@ export const historyEntrySchema = z
   .object({
     version: z.int().min(1).describe("The ticket's version after this change"),
     type: ticketChangeTypeSchema,
-    at: instantSchema,
+    at: timestampSchema,
     actor: z.string().nullable().describe('The login, where a token was used'),
     via: z
       .string()
@@ -158,7 +158,7 @@ export const historyEntrySchema = z
     assignee: z.string().nullable().optional(),
     assigneeId: z.uuid().optional(),
     answers: z.int().optional().describe('The `subjectsequence` of the request from its discussion that this answers'),
-    snoozedUntil: instantSchema.optional(),
+    snoozedUntil: timestampSchema.optional(),
     previousRepo: z.string().optional().describe('The name before a rename'),
     mergedInto: z.uuid().optional(),
     traceparent: traceparentSchema,

@@ -1,7 +1,7 @@
 import { z } from 'zod';
-import { instantSchema } from '../events/cloud-event';
+import { timestampSchema } from '../events/cloud-event';
 import { githubRepoNameOf } from '../text/repo-name';
-import { typedAs } from './fields';
+import { parsedString } from './fields';
 
 const OWNER_FORM = /^(?:(?:https?:\/\/[^/]+|(?:www\.)?github\.com)\/(?:orgs\/)?|@)?([\w-]{1,39})(?:\/\*?)?$/i;
 
@@ -14,7 +14,7 @@ export function watchTargetOf(typed: string): string | undefined {
 export const WATCH_TARGET_RULE = 'must be a GitHub user or organization, owner/* or owner/repo';
 
 export const newWatchSchema = z.strictObject({
-  target: typedAs(watchTargetOf, WATCH_TARGET_RULE).describe('`owner/*` or `owner/repo`'),
+  target: parsedString(watchTargetOf, WATCH_TARGET_RULE).describe('`owner/*` or `owner/repo`'),
 });
 export type NewWatch = z.infer<typeof newWatchSchema>;
 
@@ -22,12 +22,12 @@ export const watchSchema = z
   .object({
     id: z.uuid(),
     target: z.string(),
-    createdAt: instantSchema,
+    createdAt: timestampSchema,
     createdBy: z.string(),
     status: z.enum(['pending', 'ok', 'failing']).describe('`pending` until its first poll is complete'),
     error: z.string().nullable(),
-    failingSince: instantSchema.nullable(),
-    lastPolledAt: instantSchema.nullable().describe('Every repository has been polled since'),
+    failingSince: timestampSchema.nullable(),
+    lastPolledAt: timestampSchema.nullable().describe('Every repository has been polled since'),
     isStale: z.boolean().describe('Whether that is too long ago to trust that all is green'),
     repoCount: z.int(),
     skippedCount: z.int().describe('Forks and archived repositories'),

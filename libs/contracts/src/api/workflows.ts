@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { instantSchema } from '../events/cloud-event';
+import { timestampSchema } from '../events/cloud-event';
 import { verdictSchema } from '../events/run-events';
 import { repoNameSchema } from '../text/repo-name';
 import { pageQuerySchema } from './paging';
@@ -11,7 +11,7 @@ export const redWorkflowSchema = z
     workflowName: z.string().nullable(),
     branch: z.string().nullable(),
     runUrl: z.string().nullable().describe('Of its latest run'),
-    redSince: instantSchema.describe('When its first red run finished, or its expected run fell due'),
+    redSince: timestampSchema.describe('When its first red run finished, or its expected run fell due'),
     lastGreenCommit: z.string().nullable(),
     firstRedCommit: z.string().nullable(),
     isSilent: z.boolean().describe('Whether it has missed a run that `expectRuns` asks for'),
@@ -29,10 +29,10 @@ export const workflowSchema = z
     runAttempt: z.int(),
     runNumber: z.int().nullable(),
     commit: z.string().nullable(),
-    finishedAt: instantSchema.describe('When the run was accepted, if its producer gave no time'),
+    finishedAt: timestampSchema.describe('When the run was accepted, if its producer gave no time'),
     isRed: z.boolean().describe('False for a failure that is ignored, or that a person has resolved'),
-    redSince: instantSchema.nullable(),
-    passingSince: instantSchema.nullable(),
+    redSince: timestampSchema.nullable(),
+    passingSince: timestampSchema.nullable(),
     isIgnored: z.boolean(),
     flakeCount: z.int(),
   })

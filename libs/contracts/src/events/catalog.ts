@@ -11,7 +11,7 @@ import { ticketEventSchema } from './ticket-events';
 import type { Topic } from './topics';
 import { watchEventSchema } from './watch-events';
 
-export interface TopicFacts {
+export interface TopicInfo {
   readonly summary: string;
   readonly key: string;
   /** None means outside producers. */
@@ -29,7 +29,7 @@ const cdEventSchema = z
   })
   .describe('Bare, or as a CloudEvent in binary, structured or batch mode');
 
-export const TOPIC_CATALOG: Readonly<Record<Topic, TopicFacts>> = {
+export const TOPIC_CATALOG: Readonly<Record<Topic, TopicInfo>> = {
   'workflow-events': {
     summary: 'Finished runs, from any producer',
     key: 'Any, or none',

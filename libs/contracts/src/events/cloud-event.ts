@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import type { ServiceName } from '../api/route';
 
-export const instantSchema = z.iso.datetime();
+export const timestampSchema = z.iso.datetime();
 
 /** A CloudEvents 1.0 document in JSON. Each kind of event narrows `type` and adds `data`. */
 export const cloudEventSchema = z.object({
@@ -9,7 +9,7 @@ export const cloudEventSchema = z.object({
   id: z.string().min(1),
   source: z.string().min(1),
   type: z.string().min(1),
-  time: instantSchema,
+  time: timestampSchema,
   subject: z.string().min(1),
 });
 export type CloudEvent = z.infer<typeof cloudEventSchema>;

@@ -1,10 +1,10 @@
 import { z } from 'zod';
 import { ticketStatusSchema } from '../api/tickets';
 import { MEMBERSHIP_ROLES } from '../github/accounts';
-import { REACTION_WORDS } from '../github/comments';
+import { REACTION_CONTENTS } from '../github/comments';
 import { PERMISSIONS } from '../github/repos';
 import { STATE_REASONS } from '../github/threads';
-import { eventTypeSchema, instantSchema, numberedEventSchema } from './cloud-event';
+import { eventTypeSchema, timestampSchema, numberedEventSchema } from './cloud-event';
 import { traceparentSchema } from './trace';
 
 // prettier-ignore
@@ -41,7 +41,7 @@ const contentFactsSchema = z.object({
       openIssues: z.int().describe('Without pull requests'),
       closedIssues: z.int(),
       openPulls: z.int(),
-      createdAt: instantSchema,
+      createdAt: timestampSchema,
     })
     .optional(),
   previousName: z.string().optional(),
@@ -58,8 +58,8 @@ const contentFactsSchema = z.object({
       author: z.string(),
       assignees: z.array(z.string()),
       labels: z.array(z.string()),
-      createdAt: instantSchema,
-      closedAt: instantSchema.nullable(),
+      createdAt: timestampSchema,
+      closedAt: timestampSchema.nullable(),
     })
     .optional()
     .describe('An issue or a pull request'),
@@ -69,7 +69,7 @@ const contentFactsSchema = z.object({
   reaction: z
     .object({
       id: z.int(),
-      content: z.enum(REACTION_WORDS),
+      content: z.enum(REACTION_CONTENTS),
       user: z.string(),
       number: z.int(),
       commentId: z.int().nullable(),

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { LIMITS } from '../limits';
-import { cloudEventSchema, instantSchema } from './cloud-event';
+import { cloudEventSchema, timestampSchema } from './cloud-event';
 import { traceparentSchema } from './trace';
 
 export const SOURCES = {
@@ -47,7 +47,7 @@ export const runDetailsSchema = z.object({
     .optional(),
   branch: name.optional(),
   commit: name.optional(),
-  finishedAt: instantSchema.optional(),
+  finishedAt: timestampSchema.optional(),
   failedJobs: z.array(failedJobSchema).max(LIMITS.failedJobs).optional(),
 });
 export type RunDetails = z.infer<typeof runDetailsSchema>;
@@ -55,7 +55,7 @@ export type RunDetails = z.infer<typeof runDetailsSchema>;
 export const repoNewsSchema = z.object({
   repo: name,
   repoId: z.object({ host: name, id: name }).optional().describe("The producer's own id, which survives a rename"),
-  acceptedAt: instantSchema,
+  acceptedAt: timestampSchema,
   via: name.describe('The door, such as `api`, `kafka`, `watch` or `github-webhook`'),
 });
 export type RepoNews = z.infer<typeof repoNewsSchema>;
@@ -70,7 +70,9 @@ export const runSchema = runDetailsSchema.extend({
     .boolean()
     .optional()
     .describe('The producer numbers no attempts, so `finishedAt` tells them apart'),
-  startedAfter: instantSchema.optional().describe('From a producer whose run numbers can restart: it began no earlier'),
+  startedAfter: timestampSchema
+    .optional()
+    .describe('From a producer whose run numbers can restart: it began no earlier'),
   queueId: name.optional().describe('From such a producer: tells apart two runs that had one number'),
   isBaseline: z.boolean().optional().describe("From a watch's first poll, of which nobody is told"),
   reportedBy: name.optional().describe('The login, where a token was used'),

@@ -15,7 +15,7 @@ export function newTraceparent(): string {
 }
 
 /** One that is malformed counts as absent. */
-export function traceparentIn(given: unknown): string | undefined {
+export function parseTraceparent(given: unknown): string | undefined {
   return typeof given === 'string' && TRACEPARENT.test(given) ? given : undefined;
 }
 

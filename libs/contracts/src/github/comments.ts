@@ -61,18 +61,18 @@ export const REACTION_EMOJI = {
   rocket: '🚀',
   eyes: '👀',
 } as const;
-export type ReactionWord = keyof typeof REACTION_EMOJI;
-export type Emoji = (typeof REACTION_EMOJI)[ReactionWord];
-export const REACTION_WORDS = Object.keys(REACTION_EMOJI) as [ReactionWord, ...ReactionWord[]];
+export type ReactionContent = keyof typeof REACTION_EMOJI;
+export type Emoji = (typeof REACTION_EMOJI)[ReactionContent];
+export const REACTION_CONTENTS = Object.keys(REACTION_EMOJI) as [ReactionContent, ...ReactionContent[]];
 
-export function reactionWordOf(emoji: Emoji): ReactionWord {
-  return REACTION_WORDS.find((word) => REACTION_EMOJI[word] === emoji) as ReactionWord;
+export function reactionContentOf(emoji: Emoji): ReactionContent {
+  return REACTION_CONTENTS.find((word) => REACTION_EMOJI[word] === emoji) as ReactionContent;
 }
 
 /** `gh api -F content=+1` sends a number, and in a query an unescaped `+` arrives as a space. */
 const reactionWord = z.preprocess(
   (typed) => (typed === 1 || typed === ' 1' ? '+1' : typed === -1 ? '-1' : typed),
-  oneOf(...REACTION_WORDS),
+  oneOf(...REACTION_CONTENTS),
 );
 export const newReactionSchema = z.object({ content: reactionWord });
 export const reactionQuerySchema = listQuerySchema.extend({ content: reactionWord.optional() });

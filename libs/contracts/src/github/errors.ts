@@ -1,7 +1,7 @@
 import { z } from 'zod';
-import { check } from '../api/check';
-import { describeFault, faultSchema, type Fault } from '../api/problem';
-import { MOST_FAULTS, Refusal } from '../api/refusal';
+import { validate } from '../api/validate';
+import { describeFieldError, fieldErrorSchema, type FieldError } from '../api/problem';
+import { MAX_FIELD_ERRORS, ApiError } from '../api/api-error';
 
 /** Where GitHub's REST API is served, as on GitHub Enterprise Server. */
 export const GITHUB_API_PATH = '/api/v3';
@@ -10,7 +10,7 @@ export function isGithubPath(path: string): boolean {
   return path === GITHUB_API_PATH || path.startsWith(`${GITHUB_API_PATH}/`);
 }
 
-export interface GithubFault extends Fault {
+export interface GithubFieldError extends FieldError {
   readonly resource: string;
   readonly code: 'missing_field' | 'invalid' | 'already_exists' | 'unprocessable' | 'custom';
 }
@@ -20,7 +20,7 @@ export const githubErrorSchema = z
     message: z.string(),
     errors: z
       .array(
-        faultSchema
+        fieldErrorSchema
           .pick({ field: true, message: true })
           .extend({ resource: z.string().optional(), code: z.string().optional() }),
       )
@@ -32,11 +32,11 @@ export const githubErrorSchema = z
   .meta({ id: 'GithubError' });
 export type GithubError = z.infer<typeof githubErrorSchema>;
 
-export function notFound(): Refusal {
-  return new Refusal('not-found', 'Not Found');
+export function notFound(): ApiError {
+  return new ApiError('not-found', 'Not Found');
 }
 
-export function existing<T>(thing: T | undefined): T {
+export function orNotFound<T>(thing: T | undefined): T {
   if (thing === undefined) throw notFound();
   return thing;
 }
@@ -46,17 +46,17 @@ export function invalidField(
   resource: string,
   field: string,
   message: string,
-  code: GithubFault['code'] = 'invalid',
-): Refusal {
+  code: GithubFieldError['code'] = 'invalid',
+): ApiError {
   return validationFailed([{ resource, field, code, message }]);
 }
 
-export function parseOrFailValidation<T>(resource: string, schema: z.ZodType<T>, input: unknown): T {
-  const checked = check(schema, input);
-  if (!checked.faults) return checked.value;
-  const isMissing = ({ message }: Fault): boolean => message === 'is required' || message === BLANK;
+export function parseGithubInput<T>(resource: string, schema: z.ZodType<T>, input: unknown): T {
+  const checked = validate(schema, input);
+  if (!checked.errors) return checked.value;
+  const isMissing = ({ message }: FieldError): boolean => message === 'is required' || message === BLANK;
   throw validationFailed(
-    checked.faults.map((fault) => ({
+    checked.errors.map((fault) => ({
       resource,
       field: fault.field?.split('.')[0],
       code: isMissing(fault) ? 'missing_field' : 'invalid',
@@ -67,7 +67,7 @@ export function parseOrFailValidation<T>(resource: string, schema: z.ZodType<T>,
 
 export const BLANK = 'cannot be blank';
 
-function validationFailed(faults: readonly GithubFault[]): Refusal {
-  const worded = faults.slice(0, MOST_FAULTS).map((fault) => ({ ...fault, message: describeFault(fault) }));
-  return new Refusal('invalid', 'Validation Failed', worded);
+function validationFailed(faults: readonly GithubFieldError[]): ApiError {
+  const worded = faults.slice(0, MAX_FIELD_ERRORS).map((fault) => ({ ...fault, message: describeFieldError(fault) }));
+  return new ApiError('invalid', 'Validation Failed', worded);
 }

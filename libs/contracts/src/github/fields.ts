@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { CONTENT_LIMITS } from '../limits';
 import { CONTROL_CHARACTERS } from '../text/control-characters';
-import { fitsCharacters } from '../text/shorten';
+import { fitsCharacters } from '../text/truncate';
 import { parseTimestamp, TIMESTAMP_RULE } from '../text/timestamps';
 import { BLANK } from './errors';
 

@@ -50,7 +50,7 @@ function section(
     return {
       method,
       path: under('/repos/:owner/:repo'),
-      otherPath: path.startsWith('R') ? under('/repositories/:repository_id') : undefined,
+      aliasPath: path.startsWith('R') ? under('/repositories/:repository_id') : undefined,
       service: 'content',
       access: 'member',
       tag: `Content: ${name}`,
@@ -72,7 +72,7 @@ const comments = section('comments and reactions');
 export const GITHUB_ROUTES = {
   'meta/get': accounts('GET /meta', 'Describe the server', { service: 'gateway' }),
   'rate-limit/get':
-    accounts('GET /rate_limit', 'Show my rate limit, without using it', { service: 'gateway', isFree: true }),
+    accounts('GET /rate_limit', 'Show my rate limit, without using it', { service: 'gateway', skipsRateLimit: true }),
   'users/get-authenticated': accounts('GET /user', 'Get my account'),
   'users/update-authenticated': accounts('PATCH /user', 'Update my account', { body: userPatchSchema }),
   'users/get-by-username': accounts('GET /users/:username', 'Get a user or an organization'),

@@ -1,7 +1,7 @@
 import { describeDuration, parseDuration } from './durations';
 import { describe, expect, it } from '@jest/globals';
 import { decodeText } from './decode-text';
-import { shorten } from './shorten';
+import { truncate } from './truncate';
 import { parseTimestamp } from './timestamps';
 
 describe('decodeText', () => {
@@ -21,17 +21,17 @@ describe('decodeText', () => {
 
 describe('shorten', () => {
   it('counts characters, not UTF-16 units', () => {
-    expect(shorten('😀'.repeat(5), 5)).toBe('😀'.repeat(5));
-    expect(shorten('😀'.repeat(6), 5)).toBe('😀😀😀😀…');
+    expect(truncate('😀'.repeat(5), 5)).toBe('😀'.repeat(5));
+    expect(truncate('😀'.repeat(6), 5)).toBe('😀😀😀😀…');
   });
 
   it('never cuts inside what a reader sees as one character', () => {
-    expect(shorten('ab👩‍👩‍👧‍👦cd', 5)).toBe('ab…');
-    expect(shorten('abce\u0301fg', 5)).toBe('abc…');
+    expect(truncate('ab👩‍👩‍👧‍👦cd', 5)).toBe('ab…');
+    expect(truncate('abce\u0301fg', 5)).toBe('abc…');
   });
 
   it('cuts one endless character anyway', () => {
-    expect([...shorten(`e${'\u0301'.repeat(50)}`, 5)]).toHaveLength(5);
+    expect([...truncate(`e${'\u0301'.repeat(50)}`, 5)]).toHaveLength(5);
   });
 });
 

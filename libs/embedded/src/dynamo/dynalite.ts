@@ -90,12 +90,12 @@ interface Validations {
 
 type Action = (store: ActionStore, request: Request, done: Callback<object>) => void;
 
-export const MOST_ITEM_BYTES = 400 * 1024;
+export const MAX_ITEM_BYTES = 400 * 1024;
 
 const require = createRequire(import.meta.url);
 const internals = require('dynalite/db') as Internals;
 const validations = require('dynalite/validations') as Validations;
-const options = { maxItemSize: MOST_ITEM_BYTES };
+const options = { maxItemSize: MAX_ITEM_BYTES };
 
 /** dynalite starts each key with a hash that spreads partitions, which one process has no use for. */
 export function itemKey(item: Item, table: TableDescription, keySchema = table.KeySchema): string {

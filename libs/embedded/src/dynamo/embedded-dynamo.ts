@@ -1,5 +1,5 @@
 import { MEGABYTE } from '@crowsnest/contracts';
-import { GroupCommit, Routine } from '@crowsnest/flow';
+import { GroupCommit, PeriodicTask } from '@crowsnest/utils';
 import type { Logger } from 'pino';
 import { openLevel, type Level } from '../level';
 import { Catalog } from './catalog';
@@ -23,14 +23,14 @@ const EXPIRIES_PER_WRITE = 500;
 export class EmbeddedDynamo {
   private readonly writes = new GroupCommit<Write>((writes) => this.commit(writes));
   private readonly committed = new Committed(this.level);
-  private readonly expiring: Routine;
+  private readonly expiring: PeriodicTask;
 
   private constructor(
     private readonly level: Level,
     private readonly catalog: Catalog,
     logger: Logger,
   ) {
-    this.expiring = new Routine(
+    this.expiring = new PeriodicTask(
       EXPIRE_EVERY_MS,
       (signal) => this.removeExpired(new Date(), signal),
       (cause) => logger.warn({ cause }, 'Cannot remove expired items'),

@@ -1,6 +1,6 @@
 import type { Catalog } from './catalog';
 import type { Changes, Layer, StoredItem } from './committed';
-import { itemKey, MOST_ITEM_BYTES, type ActionStore, type Callback, type ItemAccess } from './dynalite';
+import { itemKey, MAX_ITEM_BYTES, type ActionStore, type Callback, type ItemAccess } from './dynalite';
 import { expiryPrefix, indexPrefix, itemPrefix } from './layout';
 import { indexesOf, itemBytes, refusal, type AttributeValue, type Item, type TableDescription } from './protocol';
 
@@ -52,7 +52,7 @@ export class Stage implements ActionStore, Layer, Changes {
       put: (key, item, done): void => {
         const json = JSON.stringify(item);
         // No character takes more than three bytes, so most items need no counting.
-        if (json.length * 3 > MOST_ITEM_BYTES && itemBytes(item) > MOST_ITEM_BYTES) {
+        if (json.length * 3 > MAX_ITEM_BYTES && itemBytes(item) > MAX_ITEM_BYTES) {
           return done(refusal('ValidationException', 'Item size has exceeded the maximum allowed size'));
         }
         const storedKey = prefix + key;

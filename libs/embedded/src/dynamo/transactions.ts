@@ -1,14 +1,14 @@
 /** `TransactWriteItems`, which dynalite lacks. It takes no `ClientRequestToken`: in one process, no answer is lost. */
 import { MEGABYTE } from '@crowsnest/contracts';
-import { errorName } from '@crowsnest/flow';
+import { errorName } from '@crowsnest/utils';
 import type { Catalog } from './catalog';
 import { itemKey, named, runAction } from './dynalite';
 import { itemPrefix } from './layout';
 import { itemBytes, refusal, type Item, type Request } from './protocol';
 import type { Stage } from './stage';
 
-const MOST_ACTIONS = 100;
-const MOST_BYTES = 4 * MEGABYTE;
+const MAX_ACTIONS = 100;
+const MAX_BYTES = 4 * MEGABYTE;
 
 /** A check runs as a delete whose effect is thrown away. */
 const OPERATIONS = { Put: 'PutItem', Update: 'UpdateItem', Delete: 'DeleteItem', ConditionCheck: 'DeleteItem' };
@@ -31,8 +31,8 @@ export async function transact(stage: Stage, catalog: Catalog, request: Request)
   const actions = ((request.TransactItems ?? []) as Partial<Record<Kind, ActionRequest>>[]).flatMap(
     (action) => Object.entries(action) as [Kind, ActionRequest][],
   );
-  if (actions.length < 1 || actions.length > MOST_ACTIONS) {
-    throw invalid(`TransactItems must have a length between 1 and ${MOST_ACTIONS}`);
+  if (actions.length < 1 || actions.length > MAX_ACTIONS) {
+    throw invalid(`TransactItems must have a length between 1 and ${MAX_ACTIONS}`);
   }
 
   const reasons: Reason[] = [];
@@ -63,8 +63,8 @@ export async function transact(stage: Stage, catalog: Catalog, request: Request)
 function isTooLarge(stage: Stage): boolean {
   const written = [...stage.items.values()].filter((stored) => stored !== undefined);
   // No character takes more than three bytes, so most transactions need no counting.
-  if (written.reduce((total, { length }) => total + 3 * length, 0) <= MOST_BYTES) return false;
-  return written.reduce((total, { item }) => total + itemBytes(item), 0) > MOST_BYTES;
+  if (written.reduce((total, { length }) => total + 3 * length, 0) <= MAX_BYTES) return false;
+  return written.reduce((total, { item }) => total + itemBytes(item), 0) > MAX_BYTES;
 }
 
 function attempt(stage: Stage, operation: string, action: Request): Promise<boolean> {

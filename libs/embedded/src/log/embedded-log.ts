@@ -3,13 +3,13 @@ import {
   type Backlog,
   type BatchHandler,
   type Bus,
-  type Message,
-  type Span,
+  type BusMessage,
+  type OffsetRange,
   type Subscription,
   type TailListener,
 } from '@crowsnest/bus';
 import { TOPICS, type Topic } from '@crowsnest/contracts';
-import { GroupCommit, messageOf, Routine, UnavailableError } from '@crowsnest/flow';
+import { GroupCommit, errorMessage, PeriodicTask, UnavailableError } from '@crowsnest/utils';
 import type { Logger } from 'pino';
 import { LogStore, type Append } from './log-store';
 import { LogSubscription } from './log-subscription';
@@ -24,13 +24,13 @@ export class EmbeddedLog implements Bus {
   private readonly appends = new GroupCommit<Append>((appends) => this.append(appends));
   private readonly appended = new EventEmitter().setMaxListeners(0);
   private readonly turns = new Map<string, Promise<unknown>>();
-  private readonly trimming: Routine;
+  private readonly trimming: PeriodicTask;
 
   private constructor(
     private readonly store: LogStore,
     private readonly logger: Logger,
   ) {
-    this.trimming = new Routine(
+    this.trimming = new PeriodicTask(
       TRIM_EVERY_MS,
       () => this.trim(),
       (cause) => logger.warn({ cause }, 'Cannot trim the log'),
@@ -41,7 +41,7 @@ export class EmbeddedLog implements Bus {
     return new EmbeddedLog(await LogStore.open(path), logger);
   }
 
-  async publish(topic: Topic, messages: readonly Message[]): Promise<void> {
+  async publish(topic: Topic, messages: readonly BusMessage[]): Promise<void> {
     if (messages.length > 0) await this.appends.add({ topic, messages });
   }
 
@@ -58,12 +58,12 @@ export class EmbeddedLog implements Bus {
     return tailLog(this.store, this.appended, topic, listener);
   }
 
-  backlogOf(group: string, topic: Topic): Promise<Span[]> {
+  backlogOf(group: string, topic: Topic): Promise<OffsetRange[]> {
     return this.store.backlog().backlogOf(group, topic);
   }
 
-  readSpans(...call: Parameters<Backlog['readSpans']>): Promise<void> {
-    return this.store.backlog().readSpans(...call);
+  readRanges(...call: Parameters<Backlog['readRanges']>): Promise<void> {
+    return this.store.backlog().readRanges(...call);
   }
 
   /** The backlog as it is at this moment, whatever is written later. */
@@ -73,7 +73,7 @@ export class EmbeddedLog implements Bus {
   }
 
   /** No other process can have it open. */
-  hasMembersElsewhere(): Promise<boolean> {
+  hasActiveMembers(): Promise<boolean> {
     return Promise.resolve(false);
   }
 
@@ -97,7 +97,7 @@ export class EmbeddedLog implements Bus {
     try {
       await this.store.append(appends, Date.now());
     } catch (error) {
-      throw new UnavailableError(`The event log cannot be written: ${messageOf(error)}`);
+      throw new UnavailableError(`The event log cannot be written: ${errorMessage(error)}`);
     }
     for (const topic of new Set(appends.map((append) => append.topic))) this.appended.emit(topic);
   }

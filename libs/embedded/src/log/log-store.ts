@@ -1,4 +1,4 @@
-import { type Backlog, type BusRecord, type Message, type Span } from '@crowsnest/bus';
+import { type Backlog, type BusRecord, type BusMessage, type OffsetRange } from '@crowsnest/bus';
 import { MEGABYTE, TOPICS, type Topic } from '@crowsnest/contracts';
 import { afterPrefix, openLevel, sortableNumber, type Level, type Snapshot } from '../level';
 import { RecentRecords } from './recent-records';
@@ -6,12 +6,12 @@ import { decodeRecord, encodeRecord } from './record-format';
 
 export interface Append {
   readonly topic: Topic;
-  readonly messages: readonly Message[];
+  readonly messages: readonly BusMessage[];
 }
 
 /** Batches grow with the backlog, which is what lets a consumer catch up. */
-export const MOST_BATCH_RECORDS = 10_000;
-const MOST_BATCH_BYTES = 8 * MEGABYTE;
+export const MAX_BATCH_RECORDS = 10_000;
+const MAX_BATCH_BYTES = 8 * MEGABYTE;
 
 const recordKey = (topic: Topic, offset: number): string => `record/${topic}/${sortableNumber(offset)}`;
 const endKey = (topic: Topic): string => `end/${topic}`;
@@ -19,7 +19,7 @@ const positionKey = (topic: Topic, group: string): string => `position/${topic}/
 
 /** The log's layout in LevelDB: each topic is one partition. */
 export class LogStore {
-  private readonly recent = new Map(Object.values(TOPICS).map((topic) => [topic, new RecentRecords(MOST_BATCH_BYTES)]));
+  private readonly recent = new Map(Object.values(TOPICS).map((topic) => [topic, new RecentRecords(MAX_BATCH_BYTES)]));
   private readonly trimmedTo = new Map<Topic, number>();
 
   private constructor(
@@ -60,17 +60,17 @@ export class LogStore {
 
   async read(topic: Topic, from: number, end = this.endOf(topic), snapshot?: Snapshot): Promise<BusRecord[]> {
     const isKept = !snapshot && from >= (this.trimmedTo.get(topic) ?? 0);
-    const recent = isKept && this.recent.get(topic)?.slice(from, Math.min(end, from + MOST_BATCH_RECORDS));
+    const recent = isKept && this.recent.get(topic)?.slice(from, Math.min(end, from + MAX_BATCH_RECORDS));
     if (recent) return recent;
 
     const iterator = this.level.iterator({
       gte: recordKey(topic, from),
       lt: recordKey(topic, end),
       snapshot,
-      highWaterMarkBytes: MOST_BATCH_BYTES,
+      highWaterMarkBytes: MAX_BATCH_BYTES,
     });
     try {
-      return (await iterator.nextv(MOST_BATCH_RECORDS)).map(([key, bytes]) => ({
+      return (await iterator.nextv(MAX_BATCH_RECORDS)).map(([key, bytes]) => ({
         topic,
         partition: 0,
         offset: String(Number(key.slice(key.lastIndexOf('/') + 1))),
@@ -88,12 +88,12 @@ export class LogStore {
   /** As it is now, or as it was at the snapshot. */
   backlog(snapshot?: Snapshot): Backlog {
     return {
-      backlogOf: async (group, topic): Promise<Span[]> => {
+      backlogOf: async (group, topic): Promise<OffsetRange[]> => {
         const position = this.positionOf(topic, group, snapshot);
         const end = snapshot ? Number((await this.level.get(endKey(topic), { snapshot })) ?? 0) : this.endOf(topic);
         return [{ partition: 0, position, end }];
       },
-      readSpans: async (topic, [span], take): Promise<void> => {
+      readRanges: async (topic, [span], take): Promise<void> => {
         for (let { position = 0 } = span ?? {}; span && position < span.end;) {
           const records = await this.read(topic, position, span.end, snapshot);
           await take(records);

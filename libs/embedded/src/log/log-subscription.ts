@@ -1,9 +1,9 @@
 import { once, type EventEmitter } from 'node:events';
 import type { BatchHandler, Subscription } from '@crowsnest/bus';
 import type { Topic } from '@crowsnest/contracts';
-import { backOffMs, messageOf, pause } from '@crowsnest/flow';
+import { backoffMs, errorMessage, sleep } from '@crowsnest/utils';
 import type { Logger } from 'pino';
-import { MOST_BATCH_RECORDS, type LogStore } from './log-store';
+import { MAX_BATCH_RECORDS, type LogStore } from './log-store';
 
 export interface LogSubscriptionOptions {
   readonly store: LogStore;
@@ -49,8 +49,8 @@ export class LogSubscription implements Subscription {
       try {
         await this.consume(signal);
       } catch (error) {
-        if (!signal.aborted) logger.warn({ group, topic, cause: messageOf(error) }, 'Cannot consume; trying again');
-        await pause(backOffMs(++this.failuresInARow), signal);
+        if (!signal.aborted) logger.warn({ group, topic, cause: errorMessage(error) }, 'Cannot consume; trying again');
+        await sleep(backoffMs(++this.failuresInARow), signal);
       }
     }
   }
@@ -82,10 +82,10 @@ export class LogSubscription implements Subscription {
   private async yieldToRequests(position: number, batchMs: number, signal: AbortSignal): Promise<void> {
     const { store, topic } = this.options;
     const until = performance.now() + Math.min(LONGEST_YIELD_MS, 2 * batchMs) - YIELD_SLICE_MS;
-    const isWorthWaiting = (waiting: number): boolean => waiting >= FEWEST_WAITING && waiting < MOST_BATCH_RECORDS;
+    const isWorthWaiting = (waiting: number): boolean => waiting >= FEWEST_WAITING && waiting < MAX_BATCH_RECORDS;
     while (performance.now() < until && isWorthWaiting(store.endOf(topic) - position) && !signal.aborted) {
       const before = performance.eventLoopUtilization();
-      await pause(YIELD_SLICE_MS, signal);
+      await sleep(YIELD_SLICE_MS, signal);
       if (performance.eventLoopUtilization(before).utilization < BUSY_UTILIZATION) return;
     }
   }

@@ -1,7 +1,7 @@
 import { once, type EventEmitter } from 'node:events';
 import type { Subscription, TailListener } from '@crowsnest/bus';
 import type { Topic } from '@crowsnest/contracts';
-import { pause } from '@crowsnest/flow';
+import { sleep } from '@crowsnest/utils';
 import type { LogStore } from './log-store';
 
 /** Follows a topic from its end. It has no stored position, so it holds back no trimming. */
@@ -10,7 +10,7 @@ export function tailLog(store: LogStore, appended: EventEmitter, topic: Topic, l
   const { signal } = stopping;
   const follow = async (): Promise<void> => {
     let position = store.endOf(topic);
-    listener.onCurrent();
+    listener.onCaughtUp();
     while (!signal.aborted) {
       while (position >= store.endOf(topic)) await once(appended, topic, { signal });
       const end = store.endOf(topic);
@@ -20,7 +20,7 @@ export function tailLog(store: LogStore, appended: EventEmitter, topic: Topic, l
     }
   };
   const running = (async (): Promise<void> => {
-    while (!signal.aborted) await follow().catch(() => pause(1_000, signal));
+    while (!signal.aborted) await follow().catch(() => sleep(1_000, signal));
   })();
   return { isReady: () => !signal.aborted, close: () => (stopping.abort(), running) };
 }

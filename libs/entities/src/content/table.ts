@@ -1,6 +1,6 @@
 import { Entity } from 'dynamodb-toolbox/entity';
 import { item, number } from 'dynamodb-toolbox/schema';
-import { sharedTable, type Binding, type ItemKey } from '../tables';
+import { sharedTable, type DynamoConnection, type ItemKey } from '../tables';
 import { Membership, Organization, User } from './accounts';
 import { CommentId, IssueComment, PRComment, Reaction, ReactionById } from './comments';
 import { alone, CONTENT_INDEXES, kind, type Kind } from './kind';
@@ -28,7 +28,7 @@ export class ContentEntities {
     }),
   );
 
-  constructor(private readonly binding: Binding) {}
+  constructor(private readonly binding: DynamoConnection) {}
 
   named(name: string): Entity {
     const entity = this.byName.get(name);

@@ -1,5 +1,5 @@
 import { hash, timingSafeEqual } from 'node:crypto';
-import { Refusal, roleCovers, type Caller, type Route } from '@crowsnest/contracts';
+import { ApiError, hasRole, type Caller, type Route } from '@crowsnest/contracts';
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import type { Identity } from './identity';
 
@@ -15,7 +15,7 @@ declare module 'fastify' {
 }
 
 /** How a service learns who is calling: the gateway from a token, the others from the gateway. */
-export abstract class Doorkeeper {
+export abstract class CallerResolver {
   /** Runs before the body is read. `route` is undefined where nothing is served. */
   abstract identify(
     request: FastifyRequest,
@@ -26,13 +26,13 @@ export abstract class Doorkeeper {
 
 export function checkAccess({ access }: Route, caller: Caller | null): void {
   if (access === 'public' || access === 'signature') return;
-  if (!caller) throw new Refusal('unauthenticated', 'Send a token as `Authorization: Bearer TOKEN`.');
-  if (!roleCovers(caller.role, access)) {
-    throw new Refusal('forbidden', `This needs the role ${access}, and the token has the role ${caller.role}.`);
+  if (!caller) throw new ApiError('unauthenticated', 'Send a token as `Authorization: Bearer TOKEN`.');
+  if (!hasRole(caller.role, access)) {
+    throw new ApiError('forbidden', `This needs the role ${access}, and the token has the role ${caller.role}.`);
   }
 }
 
-export function bearsToken({ headers }: FastifyRequest, token: string | undefined): boolean {
+export function hasBearerToken({ headers }: FastifyRequest, token: string | undefined): boolean {
   const given = /^bearer +(\S+)$/i.exec(headers.authorization ?? '')?.[1];
   return (
     given !== undefined &&

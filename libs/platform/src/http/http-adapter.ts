@@ -1,11 +1,11 @@
 import { randomUUID } from 'node:crypto';
 import type { IncomingMessage } from 'node:http';
-import { bodyLimitOf, LIMITS, Refusal, ROUTES, type Route } from '@crowsnest/contracts';
+import { bodyLimitOf, LIMITS, ApiError, ROUTES, type Route } from '@crowsnest/contracts';
 import { FastifyAdapter } from '@nestjs/platform-fastify';
 import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
 import type { ServiceContext } from '../service-context';
-import { watchRequests } from '../telemetry/watch-requests';
-import { bearsToken, checkAccess, type Doorkeeper } from './access';
+import { instrumentRequests } from '../telemetry/instrument-requests';
+import { hasBearerToken, checkAccess, type CallerResolver } from './access';
 import { tooLarge } from './body-limit';
 import type { ProblemFilter } from './problems';
 
@@ -22,9 +22,9 @@ const NEEDED_TO_LOOK = new Set<Route>([ROUTES.createSignInLink, ROUTES.signIn, R
 export function httpAdapter(
   context: ServiceContext,
   problems: ProblemFilter,
-  doorkeeper: () => Doorkeeper,
+  doorkeeper: () => CallerResolver,
 ): FastifyAdapter {
-  const { requestMs, metricsToken } = context.settings;
+  const { requestTimeoutMs: requestMs, metricsToken } = context.settings;
   const adapter = new FastifyAdapter({
     bodyLimit: LIMITS.bodyBytes,
     requestTimeout: requestMs,
@@ -49,7 +49,7 @@ export function httpAdapter(
     options.bodyLimit = bodyLimitOf(route);
   });
 
-  watchRequests(fastify, context);
+  instrumentRequests(fastify, context);
   // A client that stops reading its answer. Only the gateway has clients that it does not know.
   if (context.service === 'gateway')
     fastify.addHook('onSend', (_request, reply, _payload, done) => (reply.raw.setTimeout(requestMs), done()));
@@ -57,12 +57,12 @@ export function httpAdapter(
   fastify.addHook('onRequest', async (request, reply) => {
     void reply.header('x-request-id', request.id).header('x-content-type-options', 'nosniff');
     const { route } = request.routeOptions.config;
-    if (route === ROUTES.getMetrics && bearsToken(request, metricsToken)) return;
+    if (route === ROUTES.getMetrics && hasBearerToken(request, metricsToken)) return;
     request.caller = await doorkeeper().identify(request, route, reply);
-    if (!route) throw new Refusal('not-found', `Nothing answers ${request.method} at this path. See /docs.`);
+    if (!route) throw new ApiError('not-found', `Nothing answers ${request.method} at this path. See /docs.`);
     checkAccess(route, request.caller);
     if (route.method !== 'GET' && !NEEDED_TO_LOOK.has(route) && context.disk?.isFull)
-      throw new Refusal(
+      throw new ApiError(
         'disk-full',
         "The server's disk is nearly full (CROWSNEST_MIN_FREE_MB), so it takes no writes.",
       );
@@ -85,7 +85,7 @@ function leaveUnread(request: FastifyRequest): void {
 function acceptAnyContentType({ headers }: FastifyRequest): void {
   const encoding = headers['content-encoding']?.toLowerCase();
   if (encoding && /gzip|deflate|br|zstd/.test(encoding)) {
-    throw new Refusal('unsupported-encoding', 'Send the body uncompressed.');
+    throw new ApiError('unsupported-encoding', 'Send the body uncompressed.');
   }
   // Fastify refuses a malformed one, such as `json`.
   if (!/^[\w.+-]+\/[\w.+-]+\s*(;|$)/.test(headers['content-type'] ?? '')) delete headers['content-type'];

@@ -1,8 +1,8 @@
 import { describe, expect, it } from '@jest/globals';
-import { IdentitySeal } from './identity';
+import { IdentitySigner } from './identity';
 
 describe('IdentitySeal', () => {
-  const seal = new IdentitySeal('secret');
+  const seal = new IdentitySigner('secret');
   const request = { method: 'GET', url: '/api/v1/tickets' };
   const caller = { id: 'id', login: 'mona', role: 'member' };
   const header = seal.sign({ caller }, request, 0);
@@ -12,7 +12,7 @@ describe('IdentitySeal', () => {
   });
 
   it('holds for no other secret, method or URL, and not for long', () => {
-    expect(new IdentitySeal('other').verify(header, request, 0)).toBeUndefined();
+    expect(new IdentitySigner('other').verify(header, request, 0)).toBeUndefined();
     expect(seal.verify(header, { ...request, method: 'DELETE' }, 0)).toBeUndefined();
     expect(seal.verify(header, { ...request, url: '/api/v1/dead-letters' }, 0)).toBeUndefined();
     expect(seal.verify(header, request, 10 * 60_000)).toBeUndefined();

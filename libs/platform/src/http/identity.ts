@@ -27,7 +27,7 @@ export interface Identity {
 }
 
 /** The gateway's word on who is calling. It holds for one method and URL, and not for long. */
-export class IdentitySeal {
+export class IdentitySigner {
   private readonly key: KeyObject;
 
   constructor(secret: string) {

@@ -1,4 +1,4 @@
-import { decodeText, JsonError, jsonValues, parseOrFailValidation, parseOrRefuse, Refusal } from '@crowsnest/contracts';
+import { decodeText, JsonError, jsonValues, parseGithubInput, parseInput, ApiError } from '@crowsnest/contracts';
 import { createParamDecorator } from '@nestjs/common';
 import type { FastifyRequest } from 'fastify';
 import type { z } from 'zod';
@@ -14,10 +14,10 @@ export function bodyBytesOf(request: FastifyRequest): Buffer {
 export function readJson(text: string): unknown {
   try {
     const [first, second] = jsonValues(text);
-    if (second) throw new Refusal('bad-input', 'The body must be one JSON object.');
+    if (second) throw new ApiError('bad-input', 'The body must be one JSON object.');
     return first?.value;
   } catch (error) {
-    if (error instanceof JsonError) throw new Refusal('bad-input', `The body ${error.message}`);
+    if (error instanceof JsonError) throw new ApiError('bad-input', `The body ${error.message}`);
     throw error;
   }
 }
@@ -25,7 +25,7 @@ export function readJson(text: string): unknown {
 export function readJsonObject(text: string): object {
   const value = readJson(text);
   if (typeof value === 'object' && value !== null && !Array.isArray(value)) return value;
-  throw new Refusal('bad-input', 'The body must be one JSON object.');
+  throw new ApiError('bad-input', 'The body must be one JSON object.');
 }
 
 /** Reads a body as GitHub does, where none at all is an empty object. */
@@ -34,12 +34,12 @@ export function githubBodyOf<T>(request: FastifyRequest, resource: string, schem
   try {
     value = readJson(decodeText(bodyBytesOf(request))) ?? {};
   } catch (error) {
-    throw error instanceof Refusal
-      ? new Refusal('bad-input', 'Problems parsing JSON', [{ message: error.message }])
+    throw error instanceof ApiError
+      ? new ApiError('bad-input', 'Problems parsing JSON', [{ message: error.message }])
       : error;
   }
-  if (typeof value !== 'object') throw new Refusal('bad-input', 'Body should be a JSON object');
-  return parseOrFailValidation(resource, schema, value);
+  if (typeof value !== 'object') throw new ApiError('bad-input', 'Body should be a JSON object');
+  return parseGithubInput(resource, schema, value);
 }
 
 /** An empty parameter, as in `?status=&repo=acme/api`, counts as absent. */
@@ -66,9 +66,9 @@ export function BodyBytes(): ParameterDecorator {
 
 /** Read as JSON whatever the content type says, because `curl -d` calls everything a form. */
 export function ValidBody(schema: z.ZodType): ParameterDecorator {
-  return fromRequest((request) => parseOrRefuse(schema, readJsonObject(decodeText(bodyBytesOf(request)) || '{}')));
+  return fromRequest((request) => parseInput(schema, readJsonObject(decodeText(bodyBytesOf(request)) || '{}')));
 }
 
 export function ValidQuery(schema: z.ZodType): ParameterDecorator {
-  return fromRequest((request) => parseOrRefuse(schema, queryOf(request)));
+  return fromRequest((request) => parseInput(schema, queryOf(request)));
 }

@@ -2,12 +2,12 @@ import { STATUS_CODES } from 'node:http';
 import {
   isGithubPath,
   PROBLEM_CONTENT_TYPE,
-  Refusal,
-  REFUSAL_STATUS,
+  ApiError,
+  API_ERROR_STATUS,
   type GithubError,
   type Problem,
 } from '@crowsnest/contracts';
-import { messageOf, UnavailableError } from '@crowsnest/flow';
+import { errorMessage, UnavailableError } from '@crowsnest/utils';
 import { Catch, HttpException, type ArgumentsHost, type ExceptionFilter } from '@nestjs/common';
 import type { FastifyReply } from 'fastify';
 import type { Logger } from 'pino';
@@ -43,7 +43,7 @@ export class ProblemFilter implements ExceptionFilter {
 
     if (status === 500) this.logger.error({ err: error, requestId, traceId }, 'A request failed');
     if (status === 503)
-      this.logger.warn({ cause: messageOf(error), requestId, traceId }, 'A request could not be served');
+      this.logger.warn({ cause: errorMessage(error), requestId, traceId }, 'A request could not be served');
     if (status === 503 || cause.code === 'overloaded') reply.header('retry-after', RETRY_AFTER_SECONDS);
     if (cause.code === 'unauthenticated') reply.header('www-authenticate', 'Bearer');
 
@@ -67,9 +67,9 @@ export class ProblemFilter implements ExceptionFilter {
 }
 
 function causeOf(error: unknown): Cause {
-  if (error instanceof Refusal) {
-    const errors = error.faults && [...error.faults];
-    return { status: REFUSAL_STATUS[error.code], code: error.code, detail: error.message, errors };
+  if (error instanceof ApiError) {
+    const errors = error.fieldErrors && [...error.fieldErrors];
+    return { status: API_ERROR_STATUS[error.code], code: error.code, detail: error.message, errors };
   }
   // The cause names internal hosts, so it goes to the log alone.
   if (error instanceof UnavailableError) {
@@ -80,7 +80,7 @@ function causeOf(error: unknown): Cause {
     };
   }
   const status = statusOf(error) ?? 500;
-  if (status < 500) return { status, code: status === 404 ? 'not-found' : 'bad-input', detail: messageOf(error) };
+  if (status < 500) return { status, code: status === 404 ? 'not-found' : 'bad-input', detail: errorMessage(error) };
   return {
     status: 500,
     code: 'internal',

@@ -1,9 +1,9 @@
-import { withDeadline } from '@crowsnest/flow';
+import { withTimeout } from '@crowsnest/utils';
 import type { ServiceName } from '@crowsnest/contracts';
 import { Counter, Gauge, Histogram, Registry } from 'prom-client';
 
 export type MetricsJson = Awaited<ReturnType<Registry['getMetricsAsJSON']>>;
-export type Reading = number | undefined | Promise<number | undefined>;
+export type GaugeValue = number | undefined | Promise<number | undefined>;
 
 const READ_DEADLINE_MS = 3_000;
 
@@ -12,7 +12,7 @@ export class Metrics {
   /** Those of other services, which this one shows beside its own. */
   others: () => Promise<MetricsJson[]> = () => Promise.resolve([]);
   private readonly registry = new Registry();
-  private readonly readers = new Map<string, { labels: Record<string, string>; read: () => Reading }[]>();
+  private readonly readers = new Map<string, { labels: Record<string, string>; read: () => GaugeValue }[]>();
 
   constructor(service: ServiceName) {
     this.registry.setDefaultLabels({ service });
@@ -27,7 +27,7 @@ export class Metrics {
   }
 
   /** It is read at each scrape, and left out while it cannot be. Call it again for other values of the labels. */
-  gauge(name: string, help: string, read: () => Reading, labels: Record<string, string> = {}): void {
+  gauge(name: string, help: string, read: () => GaugeValue, labels: Record<string, string> = {}): void {
     const readers = this.readers.get(name) ?? [];
     if (readers.push({ labels, read }) > 1) return;
     this.readers.set(name, readers);
@@ -48,7 +48,7 @@ export class Metrics {
     return this.registry.getMetricsAsJSON();
   }
 
-  watchOutbox(ageSeconds: () => number): void {
+  addOutboxGauge(ageSeconds: () => number): void {
     this.gauge(
       'crowsnest_outbox_age_seconds',
       'The age of the oldest event that is stored but not published',
@@ -56,7 +56,7 @@ export class Metrics {
     );
   }
 
-  watchGithubQuota(github: { readonly rateLimit?: { remaining: number; limit: number; resetsAt: number } }): void {
+  addGithubQuotaGauges(github: { readonly rateLimit?: { remaining: number; limit: number; resetsAt: number } }): void {
     const remaining = (): number | undefined => {
       const { rateLimit: told } = github;
       return told && (told.resetsAt > Date.now() ? told.remaining : told.limit);
@@ -69,7 +69,7 @@ export class Metrics {
     );
   }
 
-  watchProcess(): void {
+  addProcessMetrics(): void {
     const cpuSeconds = ({ user, system } = process.cpuUsage()): number => (user + system) / 1e6;
     this.gauge('process_resident_memory_bytes', 'Resident memory', () => process.memoryUsage.rss());
     this.gauge('process_start_time_seconds', 'When the process started', () =>
@@ -82,9 +82,9 @@ export class Metrics {
   }
 }
 
-async function valueOf(read: () => Reading): Promise<number | undefined> {
+async function valueOf(read: () => GaugeValue): Promise<number | undefined> {
   try {
-    return await withDeadline(Promise.resolve(read()), READ_DEADLINE_MS, 'A gauge');
+    return await withTimeout(Promise.resolve(read()), READ_DEADLINE_MS, 'A gauge');
   } catch {
     return undefined;
   }

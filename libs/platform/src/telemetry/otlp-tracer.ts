@@ -1,5 +1,5 @@
 import type { ServiceName } from '@crowsnest/contracts';
-import { withDeadline } from '@crowsnest/flow';
+import { withTimeout } from '@crowsnest/utils';
 import { VERSION } from '@crowsnest/settings';
 import { ROOT_CONTEXT, SpanKind, SpanStatusCode, trace, type Context } from '@opentelemetry/api';
 import { OTLPTraceExporter } from '@opentelemetry/exporter-trace-otlp-http';
@@ -29,7 +29,7 @@ export function otlpTracer(service: ServiceName): Tracer {
         },
       };
     },
-    close: () => withDeadline(provider.shutdown(), FLUSH_DEADLINE_MS, 'The collector').catch(() => undefined),
+    close: () => withTimeout(provider.shutdown(), FLUSH_DEADLINE_MS, 'The collector').catch(() => undefined),
   };
 }
 

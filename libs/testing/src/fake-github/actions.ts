@@ -3,8 +3,8 @@ import { made, NOT_FOUND, paged } from './shapes';
 
 /** `path` is what follows `/actions/`. */
 export function answerActions(world: World, repo: FakeRepo, path: string, url: URL): FakeAnswer {
-  if (repo.actionsTrouble)
-    return { status: repo.actionsTrouble, body: { message: 'Resource not accessible by personal access token' } };
+  if (repo.actionsErrorStatus)
+    return { status: repo.actionsErrorStatus, body: { message: 'Resource not accessible by personal access token' } };
   if (repo.brokenActions?.route.test(path))
     return { status: repo.brokenActions.status, body: { message: 'Server Error' } };
   const [, workflowId] = /^workflows\/(\d+)\/runs$/.exec(path) ?? [];

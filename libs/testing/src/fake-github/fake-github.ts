@@ -27,7 +27,7 @@ export class FakeGithub implements World {
   readonly app = { id: 'client-id', secret: randomUUID() };
   readonly repos = new Map<number, FakeRepo>();
   readonly users: FakeUser[] = [];
-  readonly faults: string[] = [];
+  readonly schemaErrors: string[] = [];
   /** Each as its status and its path, such as `304 /repositories/7`. */
   readonly calls: string[] = [];
   points = 0;
@@ -36,11 +36,11 @@ export class FakeGithub implements World {
   hourlyLimit = 5_000;
   tokenOwner = 'token-owner';
   url = '';
-  trouble?: Trouble;
+  outage?: Trouble;
   /** The type of GraphQL's error for a spent limit. Both have been seen. */
   limitError = 'RATE_LIMITED';
   /** A query for more times out. */
-  mostNodes = 100;
+  maxNodes = 100;
   /** Who is at the browser, for OAuth. */
   visitor?: FakeUser;
   private hour = { endsAt: 0, used: 0 };
@@ -111,7 +111,7 @@ export class FakeGithub implements World {
   }
 
   /** The payload of the webhook for the run's latest attempt. */
-  deliveryOf(repo: FakeRepo, run: FakeRun): object {
+  webhookPayload(repo: FakeRepo, run: FakeRun): object {
     const workflow = repo.workflows.find(({ id }) => id === run.workflowId);
     return {
       action: 'completed',
@@ -130,14 +130,14 @@ export class FakeGithub implements World {
   private async serve(request: IncomingMessage): Promise<FakeAnswer> {
     const url = new URL(request.url ?? '', this.url);
     const body = JSON.parse((await text(request)) || '{}') as Record<string, never>;
-    if (this.trouble === 'down') return { status: 503, body: { message: 'Unicorn!' } };
+    if (this.outage === 'down') return { status: 503, body: { message: 'Unicorn!' } };
     if (url.pathname.startsWith('/login/')) return this.oauth(url, body);
 
     const given = request.headers.authorization?.split(' ')[1];
     const viewer = this.userTokens.get(given ?? '');
     if (given && given !== this.token && !viewer) return { status: 401, body: { message: 'Bad credentials' } };
     if (!request.headers['user-agent']) return { status: 403, body: { message: 'Request forbidden: no User-Agent' } };
-    if (this.trouble) return this.limited(url.pathname === '/graphql');
+    if (this.outage) return this.limited(url.pathname === '/graphql');
     if (url.pathname === '/graphql')
       return given ? this.graphql(body) : { status: 401, body: { message: 'Requires authentication' } };
 
@@ -150,7 +150,7 @@ export class FakeGithub implements World {
     const json = JSON.stringify(answer.body);
     const etag = `W/"${hash('sha1', json)}"`;
     if (known === etag) return { status: 304, headers: { etag } };
-    this.faults.push(...schemasFor('').faultsOfAnswer(answer.operation, 200, JSON.parse(json)));
+    this.schemaErrors.push(...schemasFor('').faultsOfAnswer(answer.operation, 200, JSON.parse(json)));
     return { ...answer, headers: { etag, ...answer.headers } };
   }
 
@@ -168,7 +168,7 @@ export class FakeGithub implements World {
   }
 
   private limited(isGraphql: boolean): FakeAnswer {
-    if (this.trouble === 'secondary')
+    if (this.outage === 'secondary')
       return {
         status: 429,
         headers: { 'retry-after': '120' },
@@ -192,7 +192,7 @@ export class FakeGithub implements World {
     variables?: { ids?: string[] };
   }): Promise<FakeAnswer> {
     const { ids = [] } = variables;
-    if (ids.length > this.mostNodes || ids.some((id) => this.repos.get(repoIdIn(id))?.isSlow))
+    if (ids.length > this.maxNodes || ids.some((id) => this.repos.get(repoIdIn(id))?.isSlow))
       return { status: 502, body: { message: 'We could not respond in time.' } };
     const { body, points } = await answerQuery(this, query, variables);
     this.points += points;

@@ -23,9 +23,9 @@ export async function answerQuery(
   let connections = 0;
   const node = (id: string): object => {
     const repo = world.repos.get(repoIdIn(id));
-    if (repo?.trouble === 'null')
+    if (repo?.failure === 'null')
       return new GraphQLError('Something timed out', { extensions: { type: 'SERVICE_UNAVAILABLE' } });
-    if (repo && !repo.trouble) return repositoryOf(repo, () => connections++);
+    if (repo && !repo.failure) return repositoryOf(repo, () => connections++);
     return new GraphQLError(`Could not resolve to a node with the global id of '${id}'`, {
       extensions: { type: 'NOT_FOUND' },
     });

@@ -55,7 +55,7 @@ export interface FakeRepo {
   runs: FakeRun[];
   /** What a stale list shows instead. */
   listedRuns?: FakeRun[];
-  actionsTrouble?: 403 | 500;
+  actionsErrorStatus?: 403 | 500;
   /** The routes under `/actions/` that fail. With 200, their answer cannot be read. */
   brokenActions?: { route: RegExp; status: 200 | 500 };
   isFork?: boolean;
@@ -64,7 +64,7 @@ export interface FakeRepo {
   /** A GraphQL query that asks for it times out. */
   isSlow?: boolean;
   /** `null` is a GraphQL slot that fails for no lasting reason. */
-  trouble?: 404 | 451 | 403 | 'null';
+  failure?: 404 | 451 | 403 | 'null';
 }
 
 export interface FakeUser {

@@ -1,4 +1,4 @@
-import { DAY_MS } from '@crowsnest/flow';
+import { DAY_MS } from '@crowsnest/utils';
 import { answerActions } from './actions';
 import {
   lastUpdateOf,
@@ -34,11 +34,11 @@ export function answerRest(world: World, url: URL, maySeePrivate: boolean, viewe
   const named =
     root === 'repositories' ? world.repos.get(Number(first)) : repos.find((repo) => repo.name.toLowerCase() === name);
   const repo = named ?? repos.find(({ formerNames }) => formerNames.includes(name));
-  if (!repo || repo.trouble === 404 || (repo.isPrivate && !maySeePrivate)) return NOT_FOUND;
-  if (repo.trouble === 451 || repo.trouble === 403) {
+  if (!repo || repo.failure === 404 || (repo.isPrivate && !maySeePrivate)) return NOT_FOUND;
+  if (repo.failure === 451 || repo.failure === 403) {
     return {
-      status: repo.trouble,
-      body: { message: 'Repository access blocked', block: { reason: repo.trouble === 451 ? 'dmca' : 'tos' } },
+      status: repo.failure,
+      body: { message: 'Repository access blocked', block: { reason: repo.failure === 451 ? 'dmca' : 'tos' } },
     };
   }
   if (searched) {

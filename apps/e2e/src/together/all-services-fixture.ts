@@ -1,0 +1,82 @@
+import { contentService } from '@crowsnest/content';
+import { MINUTE_MS } from '@crowsnest/utils';
+import { gatewayService } from '@crowsnest/gateway';
+import { ingestService } from '@crowsnest/ingest';
+import { momentumService } from '@crowsnest/momentum';
+import { notifierService } from '@crowsnest/notifier';
+import { startService, type ServiceHost, type StartedService } from '@crowsnest/platform';
+import type { BackendName, Environment } from '@crowsnest/settings';
+import { Api, Cleanup, engineEnvironment, FakeGithub, onCluster, openTestHost, seedPostgres } from '@crowsnest/testing';
+import { ticketsService } from '@crowsnest/tickets';
+
+const SERVICES = {
+  ingest: ingestService,
+  tickets: ticketsService,
+  content: contentService,
+  momentum: momentumService,
+  notifier: notifierService,
+};
+const ADMIN_TOKEN = 'admin-token';
+
+export const PUBLIC_URL = 'https://crowsnest.example';
+
+/** Services in this process, each of which can be stopped and started. Their clock runs, and can be put forward. */
+export class AllServicesFixture {
+  github!: FakeGithub;
+  host!: ServiceHost;
+  /** As the admin. Its address changes when a service is started. */
+  api!: Api;
+  private leadMs = 0;
+  private readonly running = new Map<string, { service: StartedService; cleanup: Cleanup }>();
+
+  readonly now = (): Date => new Date(Date.now() + this.leadMs);
+
+  static async open(
+    cleanup: Cleanup,
+    names = Object.keys(SERVICES) as BackendName[],
+    settings: Environment = {},
+  ): Promise<AllServicesFixture> {
+    const self = new AllServicesFixture();
+    const github = (self.github = await FakeGithub.start(cleanup, self.now));
+    const environment = {
+      ...engineEnvironment(),
+      CROWSNEST_ADMIN_TOKEN: ADMIN_TOKEN,
+      CROWSNEST_PUBLIC_URL: PUBLIC_URL,
+      GITHUB_API_URL: github.url,
+      GITHUB_TOKEN: github.token,
+      ...settings,
+    };
+    self.host = { ...(await openTestHost(cleanup, environment)), now: self.now };
+    if (!onCluster && names.includes('momentum')) await seedPostgres(self.host.settings.dataDir);
+    cleanup.add(() => Promise.all([...self.running.keys()].map((name) => self.stop(name))));
+    await self.start(...names);
+    return self;
+  }
+
+  async start(...names: BackendName[]): Promise<void> {
+    for (const name of names) await this.launch(name, SERVICES[name]);
+    await this.stop('gateway');
+    const backends = Object.fromEntries([...this.running].map(([name, { service }]) => [name, service.server]));
+    this.api = new Api(await (await this.launch('gateway', gatewayService(backends))).listen(), ADMIN_TOKEN);
+  }
+
+  async stop(name: string): Promise<void> {
+    await this.running.get(name)?.cleanup.run();
+    this.running.delete(name);
+  }
+
+  get<T>(name: BackendName, token: { prototype: T }): T | undefined {
+    return this.running.get(name)?.service.get(token);
+  }
+
+  pass(minutes: number): void {
+    this.leadMs += minutes * MINUTE_MS;
+  }
+
+  private async launch(name: string, definition: Parameters<typeof startService>[0]): Promise<StartedService> {
+    const cleanup = new Cleanup();
+    const service = await startService(definition, { ...this.host, cleanup });
+    this.running.set(name, { service, cleanup });
+    return service;
+  }
+}

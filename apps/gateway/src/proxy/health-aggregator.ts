@@ -1,0 +1,54 @@
+import { readinessSchema, ROUTES } from '@crowsnest/contracts';
+import { HealthService, IDENTITY_HEADER, ServiceContext, type MetricsJson } from '@crowsnest/platform';
+import type { BackendName } from '@crowsnest/settings';
+import { Injectable, type OnModuleInit } from '@nestjs/common';
+import { Backends } from './backends';
+
+/** A little longer than a service takes to give up on its own parts. */
+const PATIENCE_MS = 4_000;
+const GATEWAY = { id: '00000000-0000-0000-0000-000000000000', login: 'crowsnest', role: 'member' } as const;
+
+/** Makes the gateway's readiness and metrics those of the whole installation. */
+@Injectable()
+export class HealthAggregator implements OnModuleInit {
+  constructor(
+    private readonly context: ServiceContext,
+    private readonly backends: Backends,
+    private readonly health: HealthService,
+  ) {}
+
+  onModuleInit(): void {
+    const { metrics, disk } = this.context;
+    const { names } = this.backends;
+    this.health.addCheck(async () => (await Promise.all(names.map((name) => this.whatIsDown(name)))).flat());
+    metrics.others = (): Promise<MetricsJson[]> =>
+      Promise.all(
+        names.map((name) =>
+          this.ask(name, ROUTES.getMetrics.path).then(
+            (json) => (Array.isArray(json) ? (json as MetricsJson) : []),
+            () => [],
+          ),
+        ),
+      );
+    metrics.gauge('crowsnest_ready', 'Whether /readyz answers 200', () =>
+      this.health.readiness().then(({ status }) => Number(status === 'ready')),
+    );
+    if (!disk) return;
+    this.health.addComponentCheck('disk', () => Promise.resolve(!disk.isFull));
+    metrics.gauge('crowsnest_disk_free_bytes', 'Free space under the data folder', () => disk.freeBytes);
+  }
+
+  private whatIsDown(name: BackendName): Promise<string[]> {
+    return this.ask(name, ROUTES.getReadiness.path)
+      .then((json) => readinessSchema.parse(json).down)
+      .catch(() => [name]);
+  }
+
+  private async ask(name: BackendName, path: string): Promise<unknown> {
+    const headers = {
+      [IDENTITY_HEADER]: this.context.identitySigner.sign({ caller: GATEWAY }, { method: 'GET', url: path }),
+    };
+    const { body } = await this.backends.send(name, { method: 'GET', path, headers }, PATIENCE_MS);
+    return JSON.parse(body.toString());
+  }
+}

@@ -1,0 +1,79 @@
+import { TOPICS, type ServiceName } from '@crowsnest/contracts';
+import { backoffMs, errorMessage, sleep, UnavailableError } from '@crowsnest/utils';
+import type { Logger } from 'pino';
+import { eventMessage, type Bus, type BusRecord } from './bus';
+import { deadLetterEvent, type Rejection } from './dead-letters';
+import { mergeBatchResults, type BatchResult } from './batch-result';
+import { isMeantFor } from './republishing';
+
+export type RecordsHandler = (records: BusRecord[]) => Promise<BatchResult>;
+export type BatchObserver = (records: readonly BusRecord[], outcomes: BatchResult, startedAt: number) => void;
+
+const TRIES_BEFORE_REJECTING = 3;
+
+/** Sees one batch through: each record ends up handled or dead-lettered, unless the consumer stops first. */
+export class BatchProcessor {
+  constructor(
+    private readonly consumer: ServiceName,
+    private readonly handler: RecordsHandler,
+    private readonly bus: Bus,
+    private readonly logger: Logger,
+    private readonly watcher: BatchObserver,
+  ) {}
+
+  async deliver(records: BusRecord[], signal: AbortSignal): Promise<void> {
+    const startedAt = Date.now();
+    const mine = records.filter((record) => isMeantFor(this.consumer, record));
+    if (mine.length === 0) return;
+    const outcomes = await this.handleOrIsolate(mine, signal);
+    await this.deadLetter(outcomes.rejections, signal);
+    this.watcher(mine, outcomes, startedAt);
+  }
+
+  /** A handler that throws does not say which record is at fault, so the batch is halved until one is left. */
+  private async handleOrIsolate(records: BusRecord[], signal: AbortSignal, tries = 1): Promise<BatchResult> {
+    try {
+      return await this.outlastOutage(() => this.handler(records), signal);
+    } catch (error) {
+      signal.throwIfAborted();
+      const [record] = records;
+      if (!record || records.length > 1) {
+        const half = Math.ceil(records.length / 2);
+        const first = await this.handleOrIsolate(records.slice(0, half), signal);
+        return mergeBatchResults([first, await this.handleOrIsolate(records.slice(half), signal)]);
+      }
+      if (tries < TRIES_BEFORE_REJECTING) {
+        await sleep(backoffMs(tries), signal);
+        return this.handleOrIsolate(records, signal, tries + 1);
+      }
+      this.logger.error({ err: error, topic: record.topic, offset: record.offset }, 'A record breaks its handler');
+      return { rejections: [{ record, reason: `The handler failed: ${errorMessage(error)}` }], applied: 0 };
+    }
+  }
+
+  private async deadLetter(rejections: readonly Rejection[], signal: AbortSignal): Promise<void> {
+    const [first] = rejections;
+    if (!first) return;
+    const { topic, offset } = first.record;
+    this.logger.warn({ topic, offset, count: rejections.length, reason: first.reason }, 'Rejected records');
+    // Sent back to their own topic, these would go round for ever.
+    if (topic === TOPICS.deadLetters) return;
+
+    const now = new Date();
+    const messages = rejections.map((rejection) => eventMessage(deadLetterEvent(this.consumer, rejection, now)));
+    await this.outlastOutage(() => this.bus.publish(TOPICS.deadLetters, messages), signal);
+  }
+
+  private async outlastOutage<T>(work: () => Promise<T>, signal: AbortSignal): Promise<T> {
+    for (let attempt = 1; ; attempt++) {
+      try {
+        return await work();
+      } catch (error) {
+        if (!(error instanceof UnavailableError)) throw error;
+        this.logger.warn({ cause: error.message, attempt }, 'Cannot handle a batch yet');
+        await sleep(backoffMs(attempt), signal);
+        signal.throwIfAborted();
+      }
+    }
+  }
+}

@@ -1,0 +1,61 @@
+import type { z } from 'zod';
+import { validate } from './validate';
+import { describeFieldError, type FieldError } from './problem';
+
+/** The `code` of each problem document, with its HTTP status. */
+export const API_ERROR_STATUS = {
+  moved: 301,
+  'moved-for-write': 307,
+  'bad-input': 400,
+  unauthenticated: 401,
+  'bad-signature': 401,
+  forbidden: 403,
+  'not-found': 404,
+  'not-mergeable': 405,
+  'head-moved': 409,
+  'name-taken': 409,
+  'ticket-merged': 409,
+  'not-replayable': 409,
+  'already-tracked': 409,
+  'not-tracked': 409,
+  'already-watched': 409,
+  'channel-off': 409,
+  'last-admin': 409,
+  'not-embedded': 409,
+  gone: 410,
+  'stale-version': 412,
+  'too-large': 413,
+  'unsupported-encoding': 415,
+  invalid: 422,
+  'limit-reached': 422,
+  'rate-limited': 429,
+  overloaded: 429,
+  'disk-full': 503,
+  'github-unavailable': 503,
+} as const;
+export type ApiErrorCode = keyof typeof API_ERROR_STATUS;
+
+/** An expected "no": nothing has happened, and the message tells the caller why. */
+export class ApiError extends Error {
+  constructor(
+    readonly code: ApiErrorCode,
+    message: string,
+    readonly fieldErrors?: readonly FieldError[],
+  ) {
+    super(message);
+  }
+}
+
+export const MAX_FIELD_ERRORS = 20;
+
+export function validationError(faults: readonly FieldError[], code: ApiErrorCode = 'bad-input'): ApiError {
+  const shown = faults.slice(0, MAX_FIELD_ERRORS);
+  const rest = faults.length > shown.length ? [`and ${faults.length - shown.length} more`] : [];
+  return new ApiError(code, [...shown.map(describeFieldError), ...rest].join('; '), shown);
+}
+
+export function parseInput<T>(schema: z.ZodType<T>, input: unknown): T {
+  const checked = validate(schema, input);
+  if (checked.errors) throw validationError(checked.errors);
+  return checked.value;
+}

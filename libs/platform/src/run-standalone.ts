@@ -1,0 +1,22 @@
+import type { ServiceName } from '@crowsnest/contracts';
+import { applyEnvFile, readSettings, type Settings } from '@crowsnest/settings';
+import { openEngines } from './engines';
+import { createLogger } from './logging';
+import { runUntilSignalled } from './process';
+import type { ServiceDefinition } from './service';
+import { startService } from './start-service';
+
+/** Runs one service as this process, on Kafka and DynamoDB. */
+export function runStandalone(name: ServiceName, define: (settings: Settings) => ServiceDefinition): Promise<never> {
+  return runUntilSignalled(async (cleanup) => {
+    applyEnvFile();
+    const settings = readSettings(process.env, name);
+    const { internalSecret } = settings;
+    if (!internalSecret) throw new Error('The settings of a lone service always have an internal secret');
+
+    const logger = createLogger(settings.logLevel, settings.logFormat);
+    const engines = await openEngines(settings, logger, cleanup);
+    const service = await startService(define(settings), { ...engines, settings, internalSecret, logger, cleanup });
+    console.log(`Crowsnest's ${name} service is listening at ${await service.listen()}`);
+  });
+}

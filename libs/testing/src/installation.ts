@@ -1,0 +1,121 @@
+import { randomUUID } from 'node:crypto';
+import { join } from 'node:path';
+import { SERVICE_NAMES, type ServiceName } from '@crowsnest/contracts';
+import type { Cleanup } from '@crowsnest/platform';
+import type { BackendName, Environment } from '@crowsnest/settings';
+import { Api } from './api';
+import { engineEnvironment, NO_GITHUB, onCluster } from './cluster';
+import { containerOf } from './compose';
+import { eventually } from './eventually';
+import { seedPostgres } from './postgres-template';
+import { CROWSNEST, TestProcess, type ProcessResult } from './test-process';
+import { createTempFolder } from './temp-folder';
+
+export interface Server {
+  readonly program: TestProcess;
+  /** As the admin. */
+  readonly api: Api;
+}
+
+/** One installation of the built product: its settings, its data, and the means to run it. */
+export class Installation {
+  readonly home: string;
+  readonly adminToken = randomUUID();
+  readonly webhookSecret = randomUUID();
+  readonly environment: Environment;
+
+  constructor(
+    private readonly cleanup: Cleanup,
+    settings: Environment = {},
+  ) {
+    this.home = createTempFolder(cleanup);
+    this.environment = {
+      ...engineEnvironment(),
+      PORT: '0',
+      GITHUB_API_URL: NO_GITHUB,
+      CROWSNEST_ADMIN_TOKEN: this.adminToken,
+      CROWSNEST_GITHUB_WEBHOOK_SECRET: this.webhookSecret,
+      CROWSNEST_INTERNAL_SECRET: randomUUID(),
+      ...settings,
+    };
+  }
+
+  /** `up`, or under `test:cluster` each service in its own process. Returns the gateway once it is ready. */
+  async start(): Promise<Api> {
+    if (onCluster) return this.serveAllUntilHealthy();
+    const { api } = await this.up();
+    await waitUntilReady(api);
+    return api;
+  }
+
+  async up(settings?: Environment, flags: readonly string[] = []): Promise<Server> {
+    if (!this.environment.CROWSNEST_DATA_DIR) await seedPostgres(join(this.home, '.crowsnest'));
+    return this.untilListening(this.spawn(['up', ...flags], settings));
+  }
+
+  /** With the command and the settings of `docker-compose.yml`. */
+  serve(service: ServiceName, settings?: Environment): Promise<Server> {
+    const { command, environment } = containerOf(service, { ...this.environment, ...settings });
+    return this.untilListening(this.execute([...CROWSNEST, ...command], environment));
+  }
+
+  /** Runs the service's health check from `docker-compose.yml`. */
+  checkHealth(service: ServiceName, { api }: Server): Promise<ProcessResult> {
+    const { healthCheck, environment } = containerOf(service, { ...this.environment, PORT: new URL(api.url).port });
+    return this.execute(healthCheck as [string, ...string[]], environment).finished;
+  }
+
+  /** As `docker compose run cli` would, with `home` for the mounted folder. */
+  runOneOff(args: readonly string[]): Promise<ProcessResult> {
+    return this.execute([...CROWSNEST, ...args], containerOf('cli', this.environment).environment).finished;
+  }
+
+  /** Later gateways of this installation use the same services. */
+  async serveAll(): Promise<Server & Record<BackendName, Server>> {
+    const names = SERVICE_NAMES.filter((name) => name !== 'gateway');
+    const backends = await Promise.all(names.map(async (name) => [name, await this.serve(name)] as const));
+    for (const [name, { api }] of backends) this.environment[`CROWSNEST_${name.toUpperCase()}_URL`] = api.url;
+    return { ...(await this.serve('gateway')), ...(Object.fromEntries(backends) as Record<BackendName, Server>) };
+  }
+
+  run(args: readonly string[], settings?: Environment, input?: string | Buffer): Promise<ProcessResult> {
+    return this.spawn(args, settings, input).finished;
+  }
+
+  spawn(args: readonly string[], settings: Environment = {}, input?: string | Buffer): TestProcess {
+    return this.execute([...CROWSNEST, ...args], { ...this.environment, ...settings }, input);
+  }
+
+  private async serveAllUntilHealthy(): Promise<Api> {
+    const servers = await this.serveAll();
+    await waitUntilReady(servers.api);
+    const untilHealthy = (name: ServiceName): Promise<void> =>
+      eventually(async () => {
+        const { code, stdout, stderr } = await this.checkHealth(name, name === 'gateway' ? servers : servers[name]);
+        if (code !== 0) throw new Error(`The ${name} service is not healthy: ${stdout}${stderr}`);
+      });
+    await Promise.all(SERVICE_NAMES.map(untilHealthy));
+    return servers.api;
+  }
+
+  private execute(
+    command: readonly [string, ...string[]],
+    environment: Environment,
+    input?: string | Buffer,
+  ): TestProcess {
+    const program = new TestProcess(command, this.home, environment, input);
+    this.cleanup.add(() => program.stop());
+    return program;
+  }
+
+  private async untilListening(program: TestProcess): Promise<Server> {
+    return { program, api: new Api(await program.url(), this.adminToken) };
+  }
+}
+
+export function waitUntilReady(api: Api): Promise<void> {
+  return eventually(async () => {
+    const { status, body } = await api.get('/readyz');
+    if (status !== 200) throw new Error(`Not ready: ${JSON.stringify(body)}`);
+  });
+}

@@ -1,0 +1,32 @@
+/** A store, broker or service cannot be reached for now. The work may or may not have happened; repeat it later. */
+export class UnavailableError extends Error {
+  override readonly name = 'UnavailableError';
+}
+
+/** A fault that whoever started the program can mend. It is shown as one message, with no stack trace. */
+export class SetupError extends Error {
+  override readonly name = 'SetupError';
+}
+
+export function assertFormatSupported(what: string, format: number, newestKnown: number): void {
+  if (format <= newestKnown) return;
+  throw new SetupError(
+    `${what} has format ${format}, and this release of Crowsnest knows up to ${newestKnown}. Upgrade Crowsnest; nothing has been changed.`,
+  );
+}
+
+/** Duck-typed, because errors of Node's own modules are not instances of `Error` inside a VM context. */
+export function errorMessage(error: unknown): string {
+  const { message, code } = (error ?? {}) as { message?: unknown; code?: unknown };
+  if (typeof message === 'string' && message !== '') return message;
+  return typeof code === 'string' ? code : String(error);
+}
+
+export function errorCode(error: unknown): string | undefined {
+  const code = (error as { code?: unknown } | undefined)?.code;
+  return typeof code === 'string' ? code : undefined;
+}
+
+export function errorName(error: unknown): string | undefined {
+  return (error as Partial<Error> | undefined)?.name;
+}

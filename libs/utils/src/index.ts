@@ -1,0 +1,6 @@
+export * from './chunks';
+export * from './errors';
+export * from './group-commit';
+export * from './periodic-task';
+export * from './time';
+export * from './waiting';

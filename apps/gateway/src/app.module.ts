@@ -18,7 +18,8 @@ import { TicketFeed } from './live/ticket-feed';
 import { Backends, type BackendAddresses } from './proxy/backends';
 import { IdentityEnricher } from './proxy/identity-enricher';
 import { HealthAggregator } from './proxy/health-aggregator';
-import { ProxyRoutes } from './proxy/proxy-routes';
+import { ProxyController } from './proxy/proxy.controller';
+import { ProxyService } from './proxy/proxy.service';
 import { SessionsController } from './sign-in/sessions.controller';
 import { SessionsService } from './sign-in/sessions.service';
 import { SessionsStore } from './sign-in/sessions.store';
@@ -33,6 +34,7 @@ import { WebController } from './web/web.controller';
     DocsController,
     GithubMetaController,
     LiveController,
+    ProxyController,
     SessionsController,
     SignInController,
     WebController,
@@ -46,7 +48,7 @@ import { WebController } from './web/web.controller';
     DeletionService,
     IdentityEnricher,
     HealthAggregator,
-    ProxyRoutes,
+    ProxyService,
     RateLimits,
     SessionsService,
     SessionsStore,
@@ -56,6 +58,7 @@ import { WebController } from './web/web.controller';
     TokensService,
     UsersService,
   ],
+  exports: [CallerResolver],
 })
 class GatewayModule {}
 

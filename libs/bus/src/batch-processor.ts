@@ -1,7 +1,8 @@
 import { TOPICS, type ServiceName } from '@crowsnest/contracts';
 import { backoffMs, errorMessage, sleep, UnavailableError } from '@crowsnest/utils';
 import type { Logger } from 'pino';
-import { eventMessage, type Bus, type BusRecord } from './bus';
+import type { Bus, BusRecord } from './bus';
+import { eventMessage } from './event-message';
 import { deadLetterEvent, type Rejection } from './dead-letters';
 import { mergeBatchResults, type BatchResult } from './batch-result';
 import { isMeantFor } from './republishing';

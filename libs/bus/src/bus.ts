@@ -1,4 +1,4 @@
-import type { CloudEvent, Topic } from '@crowsnest/contracts';
+import type { Topic } from '@crowsnest/contracts';
 
 export interface BusMessage {
   /** Messages with one key keep their order. */
@@ -64,14 +64,4 @@ export interface Bus extends Backlog {
   isReady(): Promise<boolean>;
   /** Close subscriptions first. */
   close(): Promise<void>;
-}
-
-const CLOUD_EVENT_HEADERS = { 'content-type': 'application/cloudevents+json' };
-
-export function eventMessage(event: CloudEvent): BusMessage {
-  return serializedEventMessage(event.subject, JSON.stringify(event));
-}
-
-export function serializedEventMessage(subject: string, json: string): BusMessage {
-  return { key: subject, value: Buffer.from(json), headers: CLOUD_EVENT_HEADERS };
 }

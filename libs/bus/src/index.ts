@@ -2,6 +2,7 @@ export type { BatchObserver } from './batch-processor';
 export * from './bus';
 export * from './bus-server';
 export * from './dead-letters';
+export * from './event-message';
 export * from './batch-result';
 export * from './parse-events';
 export * from './republishing';

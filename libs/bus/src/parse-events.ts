@@ -37,16 +37,3 @@ function parseDocument(value: Buffer | null): object | null {
     return null;
   }
 }
-
-const FAILED = Buffer.from('"type":"crowsnest.ticket.failed.v1"');
-/** The end of `"turn":`. The whole record is searched for it, and a search stops at each copy of its first byte. */
-const TURN = Buffer.from('urn":');
-const OPEN = Buffer.from('"status":"open"');
-
-/**
- * Whether the record is one more failure of a ticket that was red already. Nearly all ticket events are, and few consumers
- * need them, so it is told from the bytes. Text inside a string cannot pass for a field, since its quotes are escaped.
- */
-export function isRepeatFailure({ value }: BusRecord): boolean {
-  return value !== null && value.includes(FAILED) && !value.includes(TURN) && value.includes(OPEN);
-}

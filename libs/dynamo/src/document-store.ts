@@ -1,8 +1,9 @@
-import { DocumentEntities, hasExpired, type ItemKey, type SharedTable } from '@crowsnest/entities';
+import { DocumentEntities, hasExpired, parseStored, type ItemKey, type SharedTable } from '@crowsnest/entities';
 import type { FormattedItem } from 'dynamodb-toolbox/entity';
 import { QueryCommand } from 'dynamodb-toolbox/table/actions/query';
+import type { z } from 'zod';
 import type { Dynamo } from './dynamo';
-import { buildDelete, buildPut, pickAttributes } from './items';
+import { buildDelete, buildPut, fromStoredItem } from './items';
 import { getItems } from './reads';
 import { commitWriteGroups, type Write } from './transactions';
 
@@ -37,6 +38,7 @@ export class DocumentStore<T> {
   constructor(
     private readonly dynamo: Dynamo,
     private readonly table: SharedTable,
+    private readonly schema: z.ZodType<T>,
     private readonly now: () => Date = () => new Date(),
   ) {
     this.entity = new DocumentEntities(table).document;
@@ -71,7 +73,7 @@ export class DocumentStore<T> {
       .query({ partition, range })
       .options({ consistent: true, reverse: isDescending, limit: pageSize });
     for await (const { Items = [] } of command.paginate()) {
-      yield* this.living(Items.map((item) => pickAttributes(this.entity, item))).filter(({ key }) => key.SK !== after);
+      yield* this.living(Items.map((item) => fromStoredItem(this.entity, item))).filter(({ key }) => key.SK !== after);
     }
   }
 
@@ -112,6 +114,6 @@ export class DocumentStore<T> {
     const now = this.now();
     return items
       .filter(({ expiresAt }) => expiresAt === undefined || !hasExpired({ expiresAt }, now))
-      .map(({ PK, SK, json, version }) => ({ key: { PK, SK }, value: JSON.parse(json) as T, version }));
+      .map(({ PK, SK, json, version }) => ({ key: { PK, SK }, value: parseStored(this.schema, json), version }));
   }
 }

@@ -7,6 +7,7 @@ import {
   type KeySchemaElement,
   type TableDescription,
 } from '@aws-sdk/client-dynamodb';
+import { GetCommand } from '@aws-sdk/lib-dynamodb';
 import type { TableSpec } from '@crowsnest/entities';
 import { backoffMs, errorName, sleep, SetupError } from '@crowsnest/utils';
 import type { Dynamo } from './dynamo';
@@ -54,6 +55,17 @@ export function tableDefinition({ table, projection }: TableSpec): CreateTableCo
 
 export async function hasTable(dynamo: Dynamo, { table }: TableSpec): Promise<boolean> {
   return (await describe(dynamo, table.getName())) !== undefined;
+}
+
+/** Reads one key of each table, and throws if any cannot be read. */
+export async function pingTables(specs: readonly TableSpec[]): Promise<void> {
+  await Promise.all(
+    specs.map(({ table }) => {
+      const keys = [table.partitionKey, table.sortKey].filter((key) => key !== undefined);
+      const Key = Object.fromEntries(keys.map(({ name }) => [name, 'probe']));
+      return table.getDocumentClient().send(new GetCommand({ TableName: table.getName(), Key }));
+    }),
+  );
 }
 
 function keySchema({ partitionKey, sortKey }: Keys): KeySchemaElement[] {

@@ -1,16 +1,16 @@
-import { formatKey, type SharedTable, type TableSpec } from '@crowsnest/entities';
+import {
+  formatKey,
+  formatRecordSchema,
+  type FormatRecord,
+  type SharedTable,
+  type TableSpec,
+} from '@crowsnest/entities';
 import { assertFormatSupported, SetupError } from '@crowsnest/utils';
 import { DocumentStore } from './document-store';
 import type { Dynamo } from './dynamo';
 
 /** From one format to the next. It may be cut short, or run on several replicas at once, so it must bear a repeat. */
 export type StoreMigration = (dynamo: Dynamo) => Promise<void>;
-
-export interface FormatRecord {
-  readonly format: number;
-  /** The checksum of an archive that is only partly in. */
-  readonly restoring?: string;
-}
 
 /** The format of one service's tables. It is kept in the last of them. */
 export class StoreFormat {
@@ -22,7 +22,7 @@ export class StoreFormat {
     specs: readonly TableSpec[],
   ) {
     this.table = specs.at(-1)?.table as SharedTable;
-    this.marks = new DocumentStore(dynamo, this.table);
+    this.marks = new DocumentStore(dynamo, this.table, formatRecordSchema);
   }
 
   async read(): Promise<FormatRecord | undefined> {

@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { leaseKey, type ItemKey, type SharedTable } from '@crowsnest/entities';
+import { leaseKey, leaseSchema, type ItemKey, type LeaseRecord, type SharedTable } from '@crowsnest/entities';
 import { DocumentStore } from './document-store';
 import type { Dynamo } from './dynamo';
 
@@ -14,7 +14,7 @@ export class Lease {
   private readonly holder: string;
   private readonly now: () => Date;
   private readonly key: ItemKey;
-  private readonly documents: DocumentStore<{ holder: string; until: number }>;
+  private readonly documents: DocumentStore<LeaseRecord>;
   private renewedAt = -Infinity;
   private asking: Promise<boolean> | undefined;
 
@@ -27,7 +27,7 @@ export class Lease {
     this.holder = isSingleProcess ? 'alone' : randomUUID();
     this.now = now;
     this.key = leaseKey(job);
-    this.documents = new DocumentStore(dynamo, table);
+    this.documents = new DocumentStore(dynamo, table, leaseSchema);
   }
 
   /** Takes or renews it. Cheap to call often. */

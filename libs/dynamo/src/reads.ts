@@ -3,10 +3,9 @@ import { backoffMs, chunksOf, sleep, UnavailableError } from '@crowsnest/utils';
 import type { Entity, FormattedItem } from 'dynamodb-toolbox/entity';
 import type { Table } from 'dynamodb-toolbox/table';
 import pMap from 'p-map';
-import { pickAttributes } from './items';
+import { fromStoredItem, type StoredItem } from './items';
 
 type Key = Record<string, string>;
-export type StoredItem = Record<string, unknown>;
 
 const MAX_KEYS_PER_GET = 100;
 const CONCURRENT_GETS = 4;
@@ -33,7 +32,7 @@ export async function batchGetRaw(table: Table, keys: readonly Key[]): Promise<S
 }
 
 export async function getItems<E extends Entity>(entity: E, keys: readonly Key[]): Promise<FormattedItem<E>[]> {
-  return (await batchGetRaw(entity.table, keys)).map((item) => pickAttributes(entity, item));
+  return (await batchGetRaw(entity.table, keys)).map((item) => fromStoredItem(entity, item));
 }
 
 export async function getItem<E extends Entity>(entity: E, key: Key): Promise<FormattedItem<E> | undefined> {

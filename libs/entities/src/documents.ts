@@ -1,5 +1,6 @@
 import { Entity } from 'dynamodb-toolbox/entity';
 import { item, number, string } from 'dynamodb-toolbox/schema';
+import { z } from 'zod';
 import type { ItemKey, SharedTable } from './tables';
 
 export class DocumentEntities {
@@ -22,4 +23,18 @@ export class DocumentEntities {
 
 export const leaseKey = (job: string): ItemKey => ({ PK: `LEASE#${job}`, SK: 'LEASE' });
 
+export const leaseSchema = z.object({
+  holder: z.string(),
+  /** When the lease expires, in epoch milliseconds. */
+  until: z.number(),
+});
+export type LeaseRecord = z.infer<typeof leaseSchema>;
+
 export const formatKey = { PK: 'FORMAT', SK: 'FORMAT' };
+
+export const formatRecordSchema = z.object({
+  format: z.number(),
+  /** The checksum of an archive whose restore has not finished. */
+  restoring: z.string().optional(),
+});
+export type FormatRecord = z.infer<typeof formatRecordSchema>;

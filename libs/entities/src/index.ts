@@ -9,6 +9,7 @@ export * from './documents';
 export * from './ingest';
 export * from './notifier';
 export * from './outbox';
+export * from './stored-json';
 export * from './stores';
 export * from './tables';
 export * from './tickets';

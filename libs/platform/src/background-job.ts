@@ -1,41 +1,48 @@
 import { PeriodicTask } from '@crowsnest/utils';
 import type { BeforeApplicationShutdown, OnApplicationBootstrap } from '@nestjs/common';
-import type { ServiceContext } from './service-context';
+import type { Logger } from 'pino';
 
-/** A provider whose work runs at the start, then after each interval, and whenever it is woken. */
+/**
+ * A provider whose `run` is called at the start, after each interval, and whenever `wake` is called.
+ *
+ * `@nestjs/schedule` is not used: its intervals overlap a slow run, cannot be triggered early, and are not waited for
+ * at shutdown, when the stores are about to close.
+ */
 export abstract class BackgroundJob implements OnApplicationBootstrap, BeforeApplicationShutdown {
-  private routine: PeriodicTask | undefined;
+  private task: PeriodicTask | undefined;
 
   constructor(
-    private readonly owner: Pick<ServiceContext, 'logger'>,
-    private readonly everyMs: number,
-    private readonly complaint: string,
+    protected readonly logger: Logger,
+    private readonly intervalMs: number,
+    private readonly failureMessage: string,
   ) {}
 
   abstract run(signal: AbortSignal): Promise<void>;
 
   onApplicationBootstrap(): void {
-    this.routine = new PeriodicTask(
-      this.everyMs,
+    this.task = new PeriodicTask(
+      this.intervalMs,
       (signal) => this.run(signal),
-      (cause) => this.report(cause),
+      (cause) => this.logFailure(cause),
     );
     this.wake();
   }
 
+  /** Runs the job now, or right after the current run. */
   wake(): void {
-    this.routine?.wake();
+    this.task?.wake();
   }
 
+  /** Waits for the current run, and schedules no more. */
   async stop(): Promise<void> {
-    await this.routine?.stop();
+    await this.task?.stop();
   }
 
   beforeApplicationShutdown(): Promise<void> {
     return this.stop();
   }
 
-  protected report(cause: string): void {
-    this.owner.logger.warn({ cause }, this.complaint);
+  protected logFailure(cause: string): void {
+    this.logger.warn({ cause }, this.failureMessage);
   }
 }

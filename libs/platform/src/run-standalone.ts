@@ -3,7 +3,7 @@ import { applyEnvFile, readSettings, type Settings } from '@crowsnest/settings';
 import { openEngines } from './engines';
 import { createLogger } from './logging';
 import { runUntilSignalled } from './process';
-import type { ServiceDefinition } from './service';
+import type { ServiceDefinition } from './core/service-definition';
 import { startService } from './start-service';
 
 /** Runs one service as this process, on Kafka and DynamoDB. */

@@ -2,69 +2,57 @@ import 'reflect-metadata';
 import type { Server } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { BusServer, RethrowErrorFilter } from '@crowsnest/bus';
-import { ensureTables, StoreFormat } from '@crowsnest/dynamo';
-import { tablesByService, type TableSpec } from '@crowsnest/entities';
-import { errorCode, errorMessage, sleep, SetupError, UnavailableError } from '@crowsnest/utils';
+import { pingTables, StoreFormat } from '@crowsnest/dynamo';
+import { tablesByService } from '@crowsnest/entities';
 import { localUrl, type Settings } from '@crowsnest/settings';
-import { Module, type DynamicModule } from '@nestjs/common';
+import { errorCode, errorMessage, SetupError } from '@crowsnest/utils';
 import { NestFactory } from '@nestjs/core';
 import type { NestFastifyApplication } from '@nestjs/platform-fastify';
-import { areReadable, HealthService, HealthController } from './health';
-import { CallerResolver } from './http/access';
-import { httpAdapter } from './http/http-adapter';
-import { ProblemFilter } from './http/problems';
-import { GatewayIdentityResolver } from './http/gateway-identity-resolver';
-import type { ServiceDefinition } from './service';
-import { ServiceContext, type ServiceHost } from './service-context';
-import { MetricsController } from './telemetry/metrics.controller';
-import { ID_ONLY_TRACER } from './telemetry/tracer';
+import type { ServiceDefinition } from './core/service-definition';
+import type { ServiceHost } from './core/service-host';
+import { HealthService } from './health/health.service';
+import { createHttpAdapter } from './http/http-adapter';
+import { ProblemFilter } from './http/problem.filter';
+import { PublicUrl } from './http/public-url';
+import { prepareTables } from './prepare-tables';
+import { RootModule } from './root.module';
 import { instrumentConsumers } from './telemetry/instrument-consumers';
+import { startTelemetry } from './telemetry/telemetry';
 
 export interface StartedService {
-  /** Serves any connection that it is handed, whether or not it listens. */
+  /** Serves any connection that it is handed, whether or not it listens on a port. */
   readonly server: Server;
   /** Listens on `HOST` and `PORT`, and returns the URL. */
   listen(): Promise<string>;
-  /** One of its providers. */
+  /** Returns one of the service's providers. */
   get<T>(token: { prototype: T }): T;
 }
 
-const STORE_WAIT_SECONDS = 20;
-const IDLE_SWEEP_MS = 100;
+const CLOSE_IDLE_INTERVAL_MS = 100;
 
-@Module({})
-class ServiceRoot {}
-
+/** Prepares a service's tables, then starts its HTTP routes, consumers and background jobs. `host.cleanup` stops it. */
 export async function startService(service: ServiceDefinition, host: ServiceHost): Promise<StartedService> {
   const { settings, bus, dynamo } = host;
-  const tracer = settings.exportsTraces
-    ? (await import('./telemetry/otlp-tracer')).otlpTracer(service.name)
-    : ID_ONLY_TRACER;
-  host.cleanup.add(() => tracer.close());
-  const context = new ServiceContext(service.name, host, tracer);
-  const { logger } = context;
-  const tables = tablesByService(dynamo)[service.name];
-  await prepareTables(tables, context);
-  if (tables.length > 0) await new StoreFormat(dynamo, tables).upgrade(service.migrations ?? []);
-  // Under `up`, the gateway speaks for the process.
-  if (service.name === 'gateway' || !host.gatewayUrl) context.metrics.addProcessMetrics();
+  const telemetry = await startTelemetry(service.name, host);
+  const { logger } = telemetry;
 
-  const problems = new ProblemFilter(logger, settings.publicUrl);
+  const tables = tablesByService(dynamo)[service.name];
+  await prepareTables(dynamo, tables, settings.dynamo.createTables, logger);
+  if (tables.length > 0) await new StoreFormat(dynamo, tables).upgrade(service.migrations ?? []);
+
+  // Fastify reports a malformed URL before Nest sees the request, so both share this filter.
+  const problemFilter = new ProblemFilter(logger, new PublicUrl(settings.publicUrl));
   const app = await NestFactory.create<NestFastifyApplication>(
-    rootModule(service, context),
-    httpAdapter(context, problems, () => doorkeeper),
+    RootModule.register(service, host, telemetry, problemFilter),
+    createHttpAdapter(service.name, settings, telemetry, problemFilter),
     { logger: false, bodyParser: false, abortOnError: false },
   );
-  const doorkeeper: CallerResolver =
-    service.name === 'gateway' ? app.get(CallerResolver) : new GatewayIdentityResolver(context.identitySigner);
-  app.useGlobalFilters(problems);
 
-  const strategy = new BusServer(service.name, bus, logger, instrumentConsumers(context));
-  const consumers = app.connectMicroservice({ strategy }, { deferInitialization: true });
-  consumers.useGlobalFilters(new RethrowErrorFilter());
+  const strategy = new BusServer(service.name, bus, logger, instrumentConsumers(service.name, host, telemetry));
+  app.connectMicroservice({ strategy }, { deferInitialization: true }).useGlobalFilters(new RethrowErrorFilter());
 
   const health = app.get(HealthService);
-  health.addComponentCheck(`${service.name}: store`, () => areReadable(tables));
+  health.addComponentCheck(`${service.name}: store`, () => pingTables(tables).then(() => true));
   health.addComponentCheck(`${service.name}: bus`, async () => strategy.isReady() && (await bus.isReady()));
 
   host.cleanup.add(() => drain(app));
@@ -75,42 +63,10 @@ export async function startService(service: ServiceDefinition, host: ServiceHost
   return { server: app.getHttpServer(), listen: () => listen(app, settings), get: (token) => app.get(token as never) };
 }
 
-/** Node closes the idle connections only once, and would wait for those that fall idle after their last answer. */
+/** Node closes idle connections only once, and would then wait for those that become idle after their last response. */
 async function drain(app: NestFastifyApplication): Promise<void> {
-  const sweep = setInterval(() => app.getHttpServer().closeIdleConnections(), IDLE_SWEEP_MS);
-  await app.close().finally(() => clearInterval(sweep));
-}
-
-function rootModule(service: ServiceDefinition, context: ServiceContext): DynamicModule {
-  return {
-    module: ServiceRoot,
-    global: true,
-    imports: [service.module],
-    controllers: [HealthController, MetricsController],
-    providers: [HealthService, { provide: ServiceContext, useValue: context }],
-    exports: [HealthService, ServiceContext],
-  };
-}
-
-/** The store may be starting at the same time as we are. */
-async function prepareTables(
-  tables: readonly TableSpec[],
-  { dynamo, settings, logger }: ServiceContext,
-): Promise<void> {
-  const giveUpAt = performance.now() + STORE_WAIT_SECONDS * 1000;
-  for (let attempt = 1; ; attempt++) {
-    try {
-      return await ensureTables(dynamo, tables, settings.dynamo.createTables);
-    } catch (error) {
-      if (!(error instanceof UnavailableError)) throw error;
-      const isUnreachable = /^E[A-Z_]+$/.test(errorCode(error.cause) ?? '');
-      if (!isUnreachable || performance.now() > giveUpAt) {
-        throw new SetupError(`${error.message}. Check DYNAMODB_ENDPOINT, DYNAMODB_REGION and the AWS credentials.`);
-      }
-      if (attempt === 1) logger.warn({ cause: error.message }, `Waiting up to ${STORE_WAIT_SECONDS} s for DynamoDB`);
-      await sleep(1_000);
-    }
-  }
+  const timer = setInterval(() => app.getHttpServer().closeIdleConnections(), CLOSE_IDLE_INTERVAL_MS);
+  await app.close().finally(() => clearInterval(timer));
 }
 
 async function listen(app: NestFastifyApplication, { host, port }: Settings): Promise<string> {

@@ -30,3 +30,27 @@ export function errorCode(error: unknown): string | undefined {
 export function errorName(error: unknown): string | undefined {
   return (error as Partial<Error> | undefined)?.name;
 }
+
+/** The codes of failed connections and name lookups, as Node's `net` and `dns` report them. */
+const NETWORK_ERROR_CODES = new Set([
+  'EADDRNOTAVAIL',
+  'EAI_AGAIN',
+  'EAI_FAIL',
+  'ECONNABORTED',
+  'ECONNREFUSED',
+  'ECONNRESET',
+  'EHOSTDOWN',
+  'EHOSTUNREACH',
+  'ENETDOWN',
+  'ENETRESET',
+  'ENETUNREACH',
+  'ENOTCONN',
+  'ENOTFOUND',
+  'EPIPE',
+  'ETIMEDOUT',
+]);
+
+/** Whether a server could not be reached, or the connection to it was lost. */
+export function isNetworkError(error: unknown): boolean {
+  return NETWORK_ERROR_CODES.has(errorCode(error) ?? '');
+}

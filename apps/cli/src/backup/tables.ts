@@ -1,7 +1,7 @@
 /** DynamoDB's part of a backup. */
 import { BatchWriteItemCommand, paginateScan, type AttributeValue, type WriteRequest } from '@aws-sdk/client-dynamodb';
-import { hasTable, StoreFormat, retryUnprocessed, type Dynamo, type FormatRecord } from '@crowsnest/dynamo';
-import { formatKey, tablesByService, type TableSpec } from '@crowsnest/entities';
+import { hasTable, StoreFormat, retryUnprocessed, type Dynamo } from '@crowsnest/dynamo';
+import { formatKey, tablesByService, type TableSpec, type FormatRecord } from '@crowsnest/entities';
 import { chunksOf } from '@crowsnest/utils';
 import pMap from 'p-map';
 import type { Part } from './archive';

@@ -1,6 +1,6 @@
 import { orNotFound, GITHUB_API_PATH, notFound, parseGithubInput, type ListQuery } from '@crowsnest/contracts';
 import type { Organization, User } from '@crowsnest/entities';
-import { githubBodyOf, queryOf } from '@crowsnest/platform';
+import { parseGithubBody, omitEmptyParameters } from '@crowsnest/platform';
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import type { z } from 'zod';
 import { findAccount, findOrganization, type Account } from '../accounts/account';
@@ -67,11 +67,11 @@ export class ApiCall implements View {
   }
 
   body<T>(resource: string, schema: z.ZodType<T>): T {
-    return githubBodyOf(this.exchange.request, resource, schema);
+    return parseGithubBody(this.exchange.request, resource, schema);
   }
 
   query<T>(resource: string, schema: z.ZodType<T>): T {
-    return parseGithubInput(resource, schema, queryOf(this.exchange.request));
+    return parseGithubInput(resource, schema, omitEmptyParameters(this.exchange.request.query));
   }
 
   accepts(mediaType: RegExp): boolean {

@@ -1,4 +1,11 @@
-import { toBatchResult, isRepeatFailure, parseEvents, type BusRecord, type BatchResult } from '@crowsnest/bus';
+import {
+  toBatchResult,
+  hasDiscussion,
+  isRepeatFailure,
+  parseEvents,
+  type BusRecord,
+  type BatchResult,
+} from '@crowsnest/bus';
 import { ticketEventSchema, TOPICS } from '@crowsnest/contracts';
 import { Controller } from '@nestjs/common';
 import { EventPattern } from '@nestjs/microservices';
@@ -13,7 +20,7 @@ export class DiscussionsConsumer {
   async consume(records: BusRecord[]): Promise<BatchResult> {
     const lastOfKey = new Set(new Map(records.map((record) => [record.key, record])).values());
     const telling = records.filter(
-      (record) => !isRepeatFailure(record) || (lastOfKey.has(record) && record.value?.includes('"discussion":null')),
+      (record) => !isRepeatFailure(record) || (lastOfKey.has(record) && !hasDiscussion(record)),
     );
     const { events, rejections } = parseEvents(telling, ticketEventSchema);
     return toBatchResult(await this.discussions.apply(events), rejections);

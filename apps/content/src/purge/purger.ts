@@ -17,13 +17,13 @@ export class Purger extends BackgroundJob {
     private readonly table: ContentTable,
     private readonly queues: WriteQueues,
   ) {
-    super(context, LOOK_EVERY_MS, 'Cannot remove a deleted repository yet');
+    super(context.logger, LOOK_EVERY_MS, 'Cannot remove a deleted repository yet');
   }
 
   async run(signal: AbortSignal): Promise<void> {
     for await (const entries of this.table.entries(repoRanges.purges, { isDescending: false, wanted: 100 })) {
       for (const { position: scope } of entries)
-        await this.purge(scope, signal).catch((error: unknown) => this.report(errorMessage(error)));
+        await this.purge(scope, signal).catch((error: unknown) => this.logFailure(errorMessage(error)));
     }
   }
 

@@ -1,6 +1,6 @@
 import { QueryCommand, UpdateCommand } from '@aws-sdk/lib-dynamodb';
 import { CONTENT_LIMITS } from '@crowsnest/contracts';
-import { buildDelete, buildPut, batchGetRaw, pickAttributes, type StoredItem, type Write } from '@crowsnest/dynamo';
+import { buildDelete, buildPut, batchGetRaw, fromStoredItem, type StoredItem, type Write } from '@crowsnest/dynamo';
 import {
   ContentEntities,
   IdBlocks,
@@ -143,6 +143,6 @@ export class ContentTable {
 
   private decode(stored: StoredItem): Found {
     const kind = stored[this.entities.table.entityAttributeSavedAs] as string;
-    return { kind, item: pickAttributes(this.entities.named(kind), stored) };
+    return { kind, item: fromStoredItem(this.entities.named(kind), stored) };
   }
 }

@@ -8,7 +8,7 @@ import {
   TransactWriteCommand,
   UpdateCommand,
 } from '@aws-sdk/lib-dynamodb';
-import { commitWriteGroups, ensureTables, buildPut, getItems, pickAttributes } from '@crowsnest/dynamo';
+import { commitWriteGroups, ensureTables, buildPut, getItems, fromStoredItem } from '@crowsnest/dynamo';
 import { AccountEntities, sharedTable, TicketEntities } from '@crowsnest/entities';
 import { chunksOf, UnavailableError } from '@crowsnest/utils';
 import { cancelTransaction, Cleanup, injectFault, onCluster, openTestHost } from '@crowsnest/testing';
@@ -209,7 +209,7 @@ describe('items', () => {
   it('are written and read as dynamodb-toolbox would', () => {
     const { Item } = buildPut(entities.token, token('1')).Put;
     expect(Item).toEqual(entities.token.build(PutTransaction).item(token('1')).params().Put.Item);
-    expect(pickAttributes(entities.token, Item)).toEqual(token('1'));
+    expect(fromStoredItem(entities.token, Item)).toEqual(token('1'));
   });
 
   it('are all read though the store leaves keys unprocessed', async () => {

@@ -161,7 +161,7 @@ describe.each([
     'is silent until a %s limit lifts (%s), and then carries on',
     async (trouble, limitError, minutes) => {
       const repo = await tracked();
-      Object.assign(github, { trouble, limitError });
+      Object.assign(github, { outage: trouble, limitError });
       await world.nextDay();
       expect(await listed(repo)).toMatchObject({
         syncState: 'failed',
@@ -223,11 +223,11 @@ describe.each([
     async () => {
       const repos = [];
       for (let count = 0; count < 5; count++) repos.push(await tracked());
-      repos[0].trouble = 'null';
+      repos[0].failure = 'null';
       github.maxNodes = 2;
       await world.nextDay();
       expect(await Promise.all(repos.map(async (repo) => (await counts(repo)).length))).toEqual([1, 2, 2, 2, 2]);
-      repos[0].trouble = undefined;
+      repos[0].failure = undefined;
       world.pass({ minutes: 1 });
       await world.sync();
       expect(await counts(repos[0])).toEqual([1_000, 1_000]);

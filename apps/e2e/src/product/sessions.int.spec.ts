@@ -66,7 +66,7 @@ describe('a sign-in link', () => {
 
   it('lasts an hour', async () => {
     const code = await newCode(admin);
-    ensemble.pass(61);
+    ensemble.clock.advance({ minutes: 61 });
     expect((await signIn({ code })).status).toBe(401);
   });
 });

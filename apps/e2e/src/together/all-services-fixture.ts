@@ -1,12 +1,12 @@
 import { contentService } from '@crowsnest/content';
-import { MINUTE_MS } from '@crowsnest/utils';
+import type { ServiceName } from '@crowsnest/contracts';
 import { gatewayService } from '@crowsnest/gateway';
 import { ingestService } from '@crowsnest/ingest';
 import { momentumService } from '@crowsnest/momentum';
 import { notifierService } from '@crowsnest/notifier';
-import { startService, type ServiceHost, type StartedService } from '@crowsnest/platform';
+import { startService, type BackgroundJob, type ServiceHost, type StartedService } from '@crowsnest/platform';
 import type { BackendName, Environment } from '@crowsnest/settings';
-import { Api, Cleanup, engineEnvironment, FakeGithub, onCluster, openTestHost, seedPostgres } from '@crowsnest/testing';
+import { Api, Cleanup, engineEnvironment, FakeGithub, onCluster, openTestHost, seedPostgres, TestClock } from '@crowsnest/testing';
 import { ticketsService } from '@crowsnest/tickets';
 
 const SERVICES = {
@@ -26,18 +26,18 @@ export class AllServicesFixture {
   host!: ServiceHost;
   /** As the admin. Its address changes when a service is started. */
   api!: Api;
-  private leadMs = 0;
   private readonly running = new Map<string, { service: StartedService; cleanup: Cleanup }>();
 
-  readonly now = (): Date => new Date(Date.now() + this.leadMs);
+  private constructor(readonly clock: TestClock) {}
 
   static async open(
     cleanup: Cleanup,
     names = Object.keys(SERVICES) as BackendName[],
     settings: Environment = {},
+clock = TestClock.running(),
   ): Promise<AllServicesFixture> {
-    const self = new AllServicesFixture();
-    const github = (self.github = await FakeGithub.start(cleanup, self.now));
+    const self = new AllServicesFixture(clock);
+    const github = (self.github = await FakeGithub.start(cleanup, clock.now));
     const environment = {
       ...engineEnvironment(),
       CROWSNEST_ADMIN_TOKEN: ADMIN_TOKEN,
@@ -46,7 +46,7 @@ export class AllServicesFixture {
       GITHUB_TOKEN: github.token,
       ...settings,
     };
-    self.host = { ...(await openTestHost(cleanup, environment)), now: self.now };
+    self.host = { ...(await openTestHost(cleanup, environment)), now: clock.now };
     if (!onCluster && names.includes('momentum')) await seedPostgres(self.host.settings.dataDir);
     cleanup.add(() => Promise.all([...self.running.keys()].map((name) => self.stop(name))));
     await self.start(...names);
@@ -65,12 +65,16 @@ export class AllServicesFixture {
     this.running.delete(name);
   }
 
-  get<T>(name: BackendName, token: { prototype: T }): T | undefined {
+  get<T>(name: ServiceName, token: { prototype: T }): T | undefined {
     return this.running.get(name)?.service.get(token);
   }
 
-  pass(minutes: number): void {
-    this.leadMs += minutes * MINUTE_MS;
+  /** Runs a background job once. From then on, it runs only when the test calls this. */
+  async runJob(name: ServiceName, token: { prototype: BackgroundJob }): Promise<void> {
+    const job = this.get(name, token);
+    if (!job) throw new Error(`The ${name} service is not running`);
+    await job.stop();
+    await job.run(new AbortController().signal);
   }
 
   private async launch(name: string, definition: Parameters<typeof startService>[0]): Promise<StartedService> {

@@ -52,7 +52,7 @@ const report = (...runs) => ensemble.api.report(runs);
 const patch = async (name, body) =>
   ensemble.api.send('PATCH', `/api/v1/tickets/${(await ensemble.api.ticketOf(`${owner}/${name}`)).id}`, body);
 function later(minutes) {
-  ensemble.pass(minutes);
+  ensemble.clock.advance({ minutes: minutes });
   ensemble.get('notifier', Dispatcher).wake();
 }
 
@@ -100,7 +100,7 @@ describe('a channel', () => {
     await report(fails('api'));
     await hears('api broke');
     for (const minutes of [100, 30, 30, 100]) {
-      ensemble.pass(minutes);
+      ensemble.clock.advance({ minutes: minutes });
       await ensemble.get('notifier', Reminders).run(FOREVER);
     }
     await hears('api broke', 'api reminder', 'api reminder');
@@ -117,12 +117,12 @@ describe('a channel', () => {
     await hears('api broke', 'web broke');
     await ensemble.stop('notifier');
     await patch('web', { status: 'done' });
-    ensemble.pass(130);
+    ensemble.clock.advance({ minutes: 130 });
     await ensemble.start('notifier');
     await ensemble.get('notifier', Reminders).run(FOREVER);
     expect((await log()).filter(({ event }) => event === 'reminder')).toEqual([]);
     await hears('api broke', 'web broke', 'web fixed');
-    ensemble.pass(2);
+    ensemble.clock.advance({ minutes: 2 });
     await ensemble.get('notifier', Reminders).run(FOREVER);
     await hears('api broke', 'web broke', 'web fixed', 'api reminder');
     expect(receiver.messages.at(-1).json.data.text).toMatch(/^Red for .*: CI, Lint$/m);
@@ -151,7 +151,7 @@ describe('a channel', () => {
     const poller = ensemble.get('ingest', Poller);
     await poller.stop();
     const { id } = (await ensemble.api.post('/api/v1/watches', { target: owner })).body;
-    const poll = (minutes) => (ensemble.pass(minutes), poller.run(FOREVER));
+    const poll = (minutes) => (ensemble.clock.advance({ minutes: minutes), poller.run(FOREVER) });
     for (const minutes of [0, 16]) await poll(minutes);
     await hears('* watch');
     const repo = ensemble.github.addRepo({ name: `${owner}/api` });
@@ -241,7 +241,7 @@ describe('a delivery', () => {
     cleanup.add(() => own.run());
     await ensemble.get('notifier', Dispatcher).stop();
     try {
-      ensemble.pass(1);
+      ensemble.clock.advance({ minutes: 1 });
       broken.receiver.reply = () => ({ status: 503, headers: { 'retry-after': '7200' } });
       await report(fails('api'), passes('api'));
       await eventually(async () => {

@@ -46,7 +46,7 @@ describe('a hosted repository on a radar', () => {
     await eventually(async () =>
       expect(await entries()).toMatchObject([{ fullName: `${repo.owner}/renamed`, currentStars: 2 }]),
     );
-    ensemble.pass(24 * 60);
+    ensemble.clock.advance({ minutes: 24 * 60 });
     await ensemble.get('momentum', Syncer).run(new AbortController().signal);
     const series = (name) => person.api.all(`/api/v1/repositories/${id}/${name}`);
     await eventually(async () =>
@@ -110,10 +110,10 @@ describe("a radar's channels", () => {
 
     const repo = github.addRepo();
     await track(repo.name);
-    const publishedAt = ensemble.now().toISOString();
+    const publishedAt = ensemble.clock.now().toISOString();
     repo.releases.push({ id: 2, tag: 'v2-rc', publishedAt, isPrerelease: true }, { id: 1, tag: 'v1', publishedAt });
     repo.stars *= 2;
-    ensemble.pass(24 * 60);
+    ensemble.clock.advance({ minutes: 24 * 60 });
     await ensemble.get('momentum', Syncer).run(new AbortController().signal);
     await eventually(() => {
       expect(everything()).toEqual(

@@ -12,8 +12,8 @@ import {
   type TokenQuery,
   type User,
 } from '@crowsnest/contracts';
-import { CurrentCaller, Serves, ValidBody, ValidQuery } from '@crowsnest/platform';
-import { Controller, Header, Param } from '@nestjs/common';
+import { CurrentCaller, Serves } from '@crowsnest/platform';
+import { Body, Controller, Header, Param, Query } from '@nestjs/common';
 import { AccountsStore } from './accounts.store';
 import { DeletionService } from './deletion.service';
 import { TokensService } from './tokens.service';
@@ -34,17 +34,20 @@ export class AccountsController {
   }
 
   @Serves(ROUTES.createUser)
-  createUser(@ValidBody(ROUTES.createUser.body) request: NewUser, @CurrentCaller() caller: Caller): Promise<User> {
+  createUser(
+    @Body({ schema: ROUTES.createUser.body }) request: NewUser,
+    @CurrentCaller() caller: Caller,
+  ): Promise<User> {
     return this.users.create(request, caller);
   }
 
   @Serves(ROUTES.listUsers)
-  listUsers(@ValidQuery(ROUTES.listUsers.query) query: PageQuery): Promise<Page<User>> {
+  listUsers(@Query({ schema: ROUTES.listUsers.query }) query: PageQuery): Promise<Page<User>> {
     return this.store.listUsers(query);
   }
 
   @Serves(ROUTES.listMembers)
-  async listMembers(@ValidQuery(ROUTES.listMembers.query) query: PageQuery): Promise<Page<Member>> {
+  async listMembers(@Query({ schema: ROUTES.listMembers.query }) query: PageQuery): Promise<Page<Member>> {
     const { items, nextCursor } = await this.store.listUsers(query);
     return {
       items: items.filter(({ role, deletedAt }) => role !== 'producer' && !deletedAt).map(({ login }) => ({ login })),
@@ -70,7 +73,7 @@ export class AccountsController {
   @Serves(ROUTES.createToken)
   @Header('cache-control', 'no-store')
   createToken(
-    @ValidBody(ROUTES.createToken.body) request: NewToken,
+    @Body({ schema: ROUTES.createToken.body }) request: NewToken,
     @CurrentCaller() caller: Caller,
   ): Promise<IssuedToken> {
     return this.tokens.create(request, caller);
@@ -78,7 +81,7 @@ export class AccountsController {
 
   @Serves(ROUTES.listTokens)
   listTokens(
-    @ValidQuery(ROUTES.listTokens.query) query: TokenQuery,
+    @Query({ schema: ROUTES.listTokens.query }) query: TokenQuery,
     @CurrentCaller() caller: Caller,
   ): Promise<Page<Token>> {
     return this.tokens.list(query, caller);

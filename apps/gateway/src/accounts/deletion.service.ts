@@ -17,7 +17,7 @@ export class DeletionService extends BackgroundJob {
     private readonly store: AccountsStore,
     private readonly authenticator: Authenticator,
   ) {
-    super(context, PURGE_EVERY_MS, 'Cannot purge deleted accounts yet');
+    super(context.logger, PURGE_EVERY_MS, 'Cannot purge deleted accounts yet');
   }
 
   /** The built-in admin stays, so there is always one, whatever races. */

@@ -27,7 +27,7 @@ export class TicketFeed extends BackgroundJob {
   private gathering?: NodeJS.Timeout;
 
   constructor(private readonly context: ServiceContext) {
-    super(context, HEARTBEAT_MS, "Cannot tend the tickets' stream");
+    super(context.logger, HEARTBEAT_MS, "Cannot tend the tickets' stream");
   }
 
   add(response: ServerResponse, mayStay: Check): void {

@@ -9,8 +9,8 @@ import {
 } from '@crowsnest/contracts';
 import { UnavailableError } from '@crowsnest/utils';
 import {
-  bodyBytesOf,
-  githubBodyOf,
+  getBodyBytes,
+  parseGithubBody,
   IDENTITY_HEADER,
   publicUrlOf,
   ServiceContext,
@@ -46,7 +46,7 @@ export class IdentityEnricher {
     if (request.routeOptions.config.route?.referencesChannels)
       return { caller, channels: await this.channelsNamedIn(request) };
     if (request.routeOptions.config.route === ROUTES['enterprise-admin/create-org']) {
-      const wanted = githubBodyOf(request, 'Organization', newOrganizationSchema);
+      const wanted = parseGithubBody(request, 'Organization', newOrganizationSchema);
       const { organization, owner } = await this.users.claimOrganization(wanted, caller?.login ?? null);
       return { caller, publicUrl, organization, users: [owner] };
     }
@@ -72,14 +72,14 @@ export class IdentityEnricher {
 }
 
 function loginsInBody(request: FastifyRequest): (string | undefined)[] {
-  const bytes = bodyBytesOf(request);
+  const bytes = getBodyBytes(request);
   if (!NAMING_FIELDS.some((field) => bytes.includes(`"${field}"`))) return [];
   return Object.values(fieldsInBody(request, namingSchema) ?? {}).flat();
 }
 
 function fieldsInBody<T>(request: FastifyRequest, schema: z.ZodType<T>): T | undefined {
   try {
-    return githubBodyOf(request, 'Request', schema);
+    return parseGithubBody(request, 'Request', schema);
   } catch (error) {
     // Refusing is left to the service, which may owe a 404 first.
     if (error instanceof ApiError) return undefined;

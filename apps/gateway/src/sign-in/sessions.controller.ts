@@ -1,7 +1,7 @@
 import { ApiError, ROUTES, type SignIn, type SignInLink, type Visit } from '@crowsnest/contracts';
-import { publicUrlOf, Serves, ServiceContext, ValidBody } from '@crowsnest/platform';
+import { publicUrlOf, Serves, ServiceContext } from '@crowsnest/platform';
 import { VERSION } from '@crowsnest/settings';
-import { Controller, Header, Req, Res } from '@nestjs/common';
+import { Body, Controller, Header, Req, Res } from '@nestjs/common';
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import { TokenCallerResolver } from '../access/token-caller-resolver';
 import { cookieOf, SESSION_COOKIE, setCookie, setSessionCookie } from './cookies';
@@ -32,7 +32,7 @@ export class SessionsController {
 
   @Serves(ROUTES.signIn)
   async signIn(
-    @ValidBody(ROUTES.signIn.body) given: SignIn,
+    @Body({ schema: ROUTES.signIn.body }) given: SignIn,
     @Res({ passthrough: true }) reply: FastifyReply,
   ): Promise<void> {
     const { request } = reply;

@@ -2,6 +2,7 @@ import { DocumentStore, type StoredDocument } from '@crowsnest/dynamo';
 import { AccountEntities, accountKeys } from '@crowsnest/entities';
 import { ServiceContext } from '@crowsnest/platform';
 import { Injectable } from '@nestjs/common';
+import { z } from 'zod';
 
 /** Whose rights a session has. One that a token began has that token's, and ends with it. */
 export type Grant = { readonly login: string } | { readonly tokenId: string } | { readonly adminTokenHash: string };
@@ -19,7 +20,7 @@ export class SessionsStore {
   private readonly documents: DocumentStore<Session>;
 
   constructor({ dynamo, now }: ServiceContext, { table }: AccountEntities) {
-    this.documents = new DocumentStore(dynamo, table, now);
+    this.documents = new DocumentStore(dynamo, table, z.any(), now);
   }
 
   async add(kind: SessionKind, id: string, session: Session, end: Date): Promise<void> {

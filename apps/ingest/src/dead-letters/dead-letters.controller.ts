@@ -1,6 +1,6 @@
 import { ROUTES, type DeadLetter, type Page, type PageQuery } from '@crowsnest/contracts';
-import { Serves, ValidQuery } from '@crowsnest/platform';
-import { Controller, Param } from '@nestjs/common';
+import { Serves } from '@crowsnest/platform';
+import { Controller, Param, Query } from '@nestjs/common';
 import { DeadLettersService } from './dead-letters.service';
 import { DeadLettersStore } from './dead-letters.store';
 
@@ -12,7 +12,7 @@ export class DeadLettersController {
   ) {}
 
   @Serves(ROUTES.listDeadLetters)
-  list(@ValidQuery(ROUTES.listDeadLetters.query) query: PageQuery): Promise<Page<DeadLetter>> {
+  list(@Query({ schema: ROUTES.listDeadLetters.query }) query: PageQuery): Promise<Page<DeadLetter>> {
     return this.store.list(query, new Date());
   }
 

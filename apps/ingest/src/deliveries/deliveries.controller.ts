@@ -1,6 +1,6 @@
 import { ROUTES, type Delivery, type DeliveryQuery, type Page } from '@crowsnest/contracts';
-import { Serves, ValidQuery } from '@crowsnest/platform';
-import { Controller } from '@nestjs/common';
+import { Serves } from '@crowsnest/platform';
+import { Controller, Query } from '@nestjs/common';
 import { RecentDeliveries } from './recent-deliveries';
 
 @Controller()
@@ -8,7 +8,7 @@ export class DeliveriesController {
   constructor(private readonly deliveries: RecentDeliveries) {}
 
   @Serves(ROUTES.listDeliveries)
-  list(@ValidQuery(ROUTES.listDeliveries.query) query: DeliveryQuery): Promise<Page<Delivery>> {
+  list(@Query({ schema: ROUTES.listDeliveries.query }) query: DeliveryQuery): Promise<Page<Delivery>> {
     return this.deliveries.list(query);
   }
 }

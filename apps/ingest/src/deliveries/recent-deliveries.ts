@@ -5,6 +5,7 @@ import { expiryAfter, IngestEntities, ingestKeys } from '@crowsnest/entities';
 import { chunkByLimits, GroupCommit } from '@crowsnest/utils';
 import { BackgroundJob, ServiceContext } from '@crowsnest/platform';
 import { Injectable, type OnApplicationShutdown } from '@nestjs/common';
+import { z } from 'zod';
 import type { Summary } from './summary';
 
 const STORE_EVERY_MS = 1_000;
@@ -33,8 +34,8 @@ export class RecentDeliveries extends BackgroundJob implements OnApplicationShut
     private readonly context: ServiceContext,
     entities: IngestEntities,
   ) {
-    super(context, STORE_EVERY_MS, 'Cannot store recent deliveries yet');
-    this.pages = new DocumentStore(context.dynamo, entities.table, context.now);
+    super(context.logger, STORE_EVERY_MS, 'Cannot store recent deliveries yet');
+    this.pages = new DocumentStore(context.dynamo, entities.table, z.any(), context.now);
   }
 
   note(summary: Summary): void {

@@ -1,5 +1,5 @@
 import { normalizeKey, parseInput, ApiError, validationError, SOURCES } from '@crowsnest/contracts';
-import { readJsonObject } from '@crowsnest/platform';
+import { parseJsonObject } from '@crowsnest/platform';
 import { z } from 'zod';
 import { checkBatchSize } from '../reports/read-event';
 import { id, text } from './fields';
@@ -49,7 +49,7 @@ function readOne(document: unknown, incoming: Incoming): Reading {
   if (!type.startsWith(FINISHED)) return otherKind(type, `${FINISHED}*`);
   const json = data_base64 ? Buffer.from(data_base64, 'base64').toString() : data;
   return readEvent(
-    typeof json === 'string' ? readJsonObject(json) : json,
+    typeof json === 'string' ? parseJsonObject(json) : json,
     incoming,
     typeof repo === 'string' ? repo : undefined,
   );

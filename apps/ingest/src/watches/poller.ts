@@ -34,7 +34,7 @@ export class Poller extends BackgroundJob {
     private readonly reports: ReportsService,
   ) {
     const { settings, now } = context;
-    super(context, Math.min(MAX_TICK_MS, settings.ingest.watchIntervalMs), 'Cannot poll GitHub yet');
+    super(context.logger, Math.min(MAX_TICK_MS, settings.ingest.watchIntervalMs), 'Cannot poll GitHub yet');
     this.github = new GithubClient(settings.github, now);
     context.metrics.addGithubQuotaGauges(this.github);
     this.budget = new Budget(this.github, settings.ingest.watchQuotaShare, now);

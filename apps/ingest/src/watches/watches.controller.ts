@@ -1,6 +1,6 @@
 import { ROUTES, type Caller, type NewWatch, type Page, type PageQuery, type Watch } from '@crowsnest/contracts';
-import { CurrentCaller, Serves, ValidBody, ValidQuery } from '@crowsnest/platform';
-import { Controller, Param } from '@nestjs/common';
+import { CurrentCaller, Serves } from '@crowsnest/platform';
+import { Body, Controller, Param, Query } from '@nestjs/common';
 import { WatchesService } from './watches.service';
 
 @Controller()
@@ -8,12 +8,15 @@ export class WatchesController {
   constructor(private readonly watches: WatchesService) {}
 
   @Serves(ROUTES.listWatches)
-  list(@ValidQuery(ROUTES.listWatches.query) query: PageQuery): Promise<Page<Watch>> {
+  list(@Query({ schema: ROUTES.listWatches.query }) query: PageQuery): Promise<Page<Watch>> {
     return this.watches.list(query);
   }
 
   @Serves(ROUTES.createWatch)
-  create(@ValidBody(ROUTES.createWatch.body) { target }: NewWatch, @CurrentCaller() caller: Caller): Promise<Watch> {
+  create(
+    @Body({ schema: ROUTES.createWatch.body }) { target }: NewWatch,
+    @CurrentCaller() caller: Caller,
+  ): Promise<Watch> {
     return this.watches.add(target, caller);
   }
 

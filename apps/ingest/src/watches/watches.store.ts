@@ -3,6 +3,7 @@ import { DocumentStore, Outbox, type StoredDocument } from '@crowsnest/dynamo';
 import { IngestEntities, ingestKeys } from '@crowsnest/entities';
 import { ServiceContext } from '@crowsnest/platform';
 import { Injectable } from '@nestjs/common';
+import { z } from 'zod';
 import type { Spending } from './budget';
 import type { RepoMemory } from './repo-memory';
 import type { WatchState } from './watch';
@@ -21,9 +22,9 @@ export class WatchesStore {
     { table }: IngestEntities,
     private readonly outbox: Outbox,
   ) {
-    this.watches = new DocumentStore(dynamo, table);
-    this.repos = new DocumentStore(dynamo, table);
-    this.spendings = new DocumentStore(dynamo, table);
+    this.watches = new DocumentStore(dynamo, table, z.any());
+    this.repos = new DocumentStore(dynamo, table, z.any());
+    this.spendings = new DocumentStore(dynamo, table, z.any());
   }
 
   /** By target. */

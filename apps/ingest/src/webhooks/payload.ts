@@ -1,5 +1,5 @@
 import { decodeText } from '@crowsnest/contracts';
-import { readJson } from '@crowsnest/platform';
+import { parseJson } from '@crowsnest/platform';
 
 /** Parses once, on demand. A form is known by its first bytes, not its content type: `curl -d` calls JSON a form. */
 export function lazyPayload(body: Buffer): () => unknown {
@@ -7,6 +7,6 @@ export function lazyPayload(body: Buffer): () => unknown {
   return () => {
     if (payload !== undefined) return payload;
     const text = decodeText(body);
-    return (payload = readJson(/^\w+=/.test(text) ? (new URLSearchParams(text).get('payload') ?? '') : text) ?? {});
+    return (payload = parseJson(/^\w+=/.test(text) ? (new URLSearchParams(text).get('payload') ?? '') : text) ?? {});
   };
 }

@@ -8,7 +8,7 @@ import {
   type Receipt,
   type WebhookQuery,
 } from '@crowsnest/contracts';
-import { bodyBytesOf, queryOf, Serves, ServiceContext } from '@crowsnest/platform';
+import { getBodyBytes, omitEmptyParameters, Serves, ServiceContext } from '@crowsnest/platform';
 import { Controller, Header, Param, Req } from '@nestjs/common';
 import type { FastifyRequest } from 'fastify';
 import { WebhooksService } from './webhooks.service';
@@ -54,7 +54,7 @@ export class WebhooksController {
     const producer = request.routeOptions.url?.split('/').at(-1) as ProducerName;
     return this.webhooks.receive(producer, {
       header: (name) => request.headers[name]?.toString(),
-      body: bodyBytesOf(request),
+      body: getBodyBytes(request),
       hints: hintsOf(request),
       caller: request.caller,
       traceparent: request.span.traceparent,
@@ -64,7 +64,7 @@ export class WebhooksController {
 
 function hintsOf(request: FastifyRequest): WebhookQuery {
   const hints: WebhookQuery = {};
-  for (const [name, value] of Object.entries(queryOf(request))) {
+  for (const [name, value] of Object.entries(omitEmptyParameters(request.query))) {
     const hint = HINTS.get(normalizeKey(name));
     if (hint) hints[hint] = String(value).trim();
   }

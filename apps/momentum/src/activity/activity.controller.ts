@@ -1,6 +1,6 @@
 import { ROUTES, type Activity, type Caller, type Page, type PageQuery } from '@crowsnest/contracts';
-import { CurrentCaller, Serves, ValidQuery } from '@crowsnest/platform';
-import { Controller } from '@nestjs/common';
+import { CurrentCaller, Serves } from '@crowsnest/platform';
+import { Controller, Query } from '@nestjs/common';
 import { Database } from '../database/database';
 import { listActivity } from './activity.store';
 
@@ -10,7 +10,7 @@ export class ActivityController {
 
   @Serves(ROUTES.listActivity)
   list(
-    @ValidQuery(ROUTES.listActivity.query) query: PageQuery,
+    @Query({ schema: ROUTES.listActivity.query }) query: PageQuery,
     @CurrentCaller() caller: Caller,
   ): Promise<Page<Activity>> {
     return this.database.asUser(caller, (sql) => listActivity(sql, query));

@@ -16,7 +16,7 @@ export class OutboxRelay extends BackgroundJob {
     private readonly context: ServiceContext,
     private readonly database: Database,
   ) {
-    super(context, SWEEP_EVERY_MS, 'Cannot publish the outbox yet');
+    super(context.logger, SWEEP_EVERY_MS, 'Cannot publish the outbox yet');
     context.metrics.addOutboxGauge(() => Math.max(0, (Date.now() - this.waitingSince) / 1000));
   }
 

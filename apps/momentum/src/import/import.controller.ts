@@ -1,8 +1,8 @@
 import { Readable } from 'node:stream';
 import { NDJSON, ROUTES, type ImportLine, type ImportQuery } from '@crowsnest/contracts';
 import { errorMessage } from '@crowsnest/utils';
-import { Serves, ServiceContext, ValidQuery } from '@crowsnest/platform';
-import { Controller, Res } from '@nestjs/common';
+import { Serves, ServiceContext } from '@crowsnest/platform';
+import { Controller, Query, Res } from '@nestjs/common';
 import type { FastifyReply } from 'fastify';
 import { dayOf } from '../signals/days';
 import { ImportService } from './import.service';
@@ -18,7 +18,7 @@ export class ImportController {
 
   @Serves(ROUTES.importStarMetrics)
   async import(
-    @ValidQuery(ROUTES.importStarMetrics.query) { dateFormat }: ImportQuery,
+    @Query({ schema: ROUTES.importStarMetrics.query }) { dateFormat }: ImportQuery,
     @Res() reply: FastifyReply,
   ): Promise<void> {
     const { raw, headers } = reply.request;

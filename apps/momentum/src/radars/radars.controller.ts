@@ -12,16 +12,8 @@ import {
   type RadarUsage,
   type RepoReference,
 } from '@crowsnest/contracts';
-import {
-  CurrentCaller,
-  CurrentIdentity,
-  Serves,
-  ServiceContext,
-  ValidBody,
-  ValidQuery,
-  type Identity,
-} from '@crowsnest/platform';
-import { Controller, Param } from '@nestjs/common';
+import { CurrentCaller, CurrentIdentity, Serves, ServiceContext, type Identity } from '@crowsnest/platform';
+import { Body, Controller, Param, Query } from '@nestjs/common';
 import { Database } from '../database/database';
 import { RadarsService } from './radars.service';
 import { countTracked, getRadar, listRadarRepos, listRadars } from './radars.store';
@@ -35,13 +27,16 @@ export class RadarsController {
   ) {}
 
   @Serves(ROUTES.listRadars)
-  list(@ValidQuery(ROUTES.listRadars.query) query: PageQuery, @CurrentCaller() caller: Caller): Promise<Page<Radar>> {
+  list(
+    @Query({ schema: ROUTES.listRadars.query }) query: PageQuery,
+    @CurrentCaller() caller: Caller,
+  ): Promise<Page<Radar>> {
     return this.database.asUser(caller, (sql) => listRadars(sql, query));
   }
 
   @Serves(ROUTES.createRadar)
   create(
-    @ValidBody(ROUTES.createRadar.body) radar: NewRadar,
+    @Body({ schema: ROUTES.createRadar.body }) radar: NewRadar,
     @CurrentCaller() caller: Caller,
     @CurrentIdentity() identity: Identity,
   ): Promise<Radar> {
@@ -61,7 +56,7 @@ export class RadarsController {
   @Serves(ROUTES.updateRadar)
   async update(
     @Param('id') id: string,
-    @ValidBody(ROUTES.updateRadar.body) patch: RadarPatch,
+    @Body({ schema: ROUTES.updateRadar.body }) patch: RadarPatch,
     @CurrentCaller() caller: Caller,
     @CurrentIdentity() identity: Identity,
   ): Promise<Radar> {
@@ -77,7 +72,7 @@ export class RadarsController {
   @Serves(ROUTES.listRadarRepos)
   repos(
     @Param('id') id: string,
-    @ValidQuery(ROUTES.listRadarRepos.query) query: PageQuery,
+    @Query({ schema: ROUTES.listRadarRepos.query }) query: PageQuery,
     @CurrentCaller() caller: Caller,
   ): Promise<Page<RadarRepository>> {
     return this.database.asUser(caller, async (sql) =>
@@ -88,7 +83,7 @@ export class RadarsController {
   @Serves(ROUTES.addRadarRepo)
   track(
     @Param('id') id: string,
-    @ValidBody(ROUTES.addRadarRepo.body) { repo }: { repo: RepoReference },
+    @Body({ schema: ROUTES.addRadarRepo.body }) { repo }: { repo: RepoReference },
     @CurrentCaller() caller: Caller,
   ): Promise<RadarRepository> {
     return this.radars.track(id, repo, caller);

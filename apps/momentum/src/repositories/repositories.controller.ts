@@ -7,8 +7,8 @@ import {
   type SeriesQuery,
   type TrackedRepository,
 } from '@crowsnest/contracts';
-import { CurrentCaller, Serves, ServiceContext, ValidQuery } from '@crowsnest/platform';
-import { Controller, Param, Res } from '@nestjs/common';
+import { CurrentCaller, Serves, ServiceContext } from '@crowsnest/platform';
+import { Controller, Param, Query, Res } from '@nestjs/common';
 import type { FastifyReply } from 'fastify';
 import { Database } from '../database/database';
 import { RepositoriesService } from './repositories.service';
@@ -25,7 +25,7 @@ export class RepositoriesController {
 
   @Serves(ROUTES.listRepositories)
   list(
-    @ValidQuery(ROUTES.listRepositories.query) query: RepositoryQuery,
+    @Query({ schema: ROUTES.listRepositories.query }) query: RepositoryQuery,
     @CurrentCaller() caller: Caller,
   ): Promise<Page<TrackedRepository>> {
     return this.database.asUser(caller, (sql) => listRepositories(sql, query, this.context.now()));
@@ -44,7 +44,7 @@ export class RepositoriesController {
   @Serves(ROUTES.listStarMetrics, ROUTES.listIssueMetrics, ROUTES.listReleases)
   series(
     @Param('githubRepoId') id: string,
-    @ValidQuery(seriesQuerySchema) query: SeriesQuery,
+    @Query({ schema: seriesQuerySchema }) query: SeriesQuery,
     @CurrentCaller() caller: Caller,
     @Res({ passthrough: true }) reply: FastifyReply,
   ): Promise<unknown> {

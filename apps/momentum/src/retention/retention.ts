@@ -18,7 +18,7 @@ export class Retention extends BackgroundJob {
     private readonly context: ServiceContext,
     private readonly database: Database,
   ) {
-    super(context, 6 * HOUR_MS, 'Cannot remove old metrics yet');
+    super(context.logger, 6 * HOUR_MS, 'Cannot remove old metrics yet');
   }
 
   async run(signal: AbortSignal): Promise<void> {

@@ -6,8 +6,8 @@ import {
   type StarredRepository,
   type StarredSync,
 } from '@crowsnest/contracts';
-import { CurrentCaller, Serves, ValidBody, ValidQuery } from '@crowsnest/platform';
-import { Controller } from '@nestjs/common';
+import { CurrentCaller, Serves } from '@crowsnest/platform';
+import { Body, Controller, Query } from '@nestjs/common';
 import { StarredService } from './starred.service';
 
 @Controller()
@@ -16,7 +16,7 @@ export class StarredController {
 
   @Serves(ROUTES.listStarred)
   list(
-    @ValidQuery(ROUTES.listStarred.query) query: PageQuery,
+    @Query({ schema: ROUTES.listStarred.query }) query: PageQuery,
     @CurrentCaller() caller: Caller,
   ): Promise<Page<StarredRepository>> {
     return this.starred.list(query, caller);
@@ -24,7 +24,7 @@ export class StarredController {
 
   @Serves(ROUTES.syncStarred)
   sync(
-    @ValidBody(ROUTES.syncStarred.body) { login }: { login?: string },
+    @Body({ schema: ROUTES.syncStarred.body }) { login }: { login?: string },
     @CurrentCaller() caller: Caller,
   ): Promise<StarredSync> {
     return this.starred.sync(login, caller);

@@ -27,7 +27,7 @@ export class Syncer extends BackgroundJob {
     private readonly github: GithubClient,
     private readonly relay: OutboxRelay,
   ) {
-    super(context, LOOK_EVERY_MS, 'Cannot sync yet');
+    super(context.logger, LOOK_EVERY_MS, 'Cannot sync yet');
     context.metrics.addGithubQuotaGauges(github);
   }
 

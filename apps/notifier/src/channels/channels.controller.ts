@@ -8,8 +8,8 @@ import {
   type Page,
   type PageQuery,
 } from '@crowsnest/contracts';
-import { CurrentCaller, Serves, ValidBody, ValidQuery } from '@crowsnest/platform';
-import { Controller, Param } from '@nestjs/common';
+import { CurrentCaller, Serves } from '@crowsnest/platform';
+import { Body, Controller, Param, Query } from '@nestjs/common';
 import { presentChannel } from './channel';
 import { ChannelsService } from './channels.service';
 import { ChannelsStore } from './channels.store';
@@ -23,14 +23,14 @@ export class ChannelsController {
 
   @Serves(ROUTES.listChannels)
   list(
-    @ValidQuery(ROUTES.listChannels.query) query: PageQuery,
+    @Query({ schema: ROUTES.listChannels.query }) query: PageQuery,
     @CurrentCaller() caller: Caller,
   ): Promise<Page<Channel>> {
     return this.channels.list(query, caller.role === 'admin');
   }
 
   @Serves(ROUTES.createChannel)
-  create(@ValidBody(ROUTES.createChannel.body) channel: NewChannel): Promise<CreatedChannel> {
+  create(@Body({ schema: ROUTES.createChannel.body }) channel: NewChannel): Promise<CreatedChannel> {
     return this.channels.create(channel);
   }
 
@@ -40,7 +40,7 @@ export class ChannelsController {
   }
 
   @Serves(ROUTES.updateChannel)
-  update(@Param('id') id: string, @ValidBody(ROUTES.updateChannel.body) patch: ChannelPatch): Promise<Channel> {
+  update(@Param('id') id: string, @Body({ schema: ROUTES.updateChannel.body }) patch: ChannelPatch): Promise<Channel> {
     return this.channels.update(id, patch);
   }
 

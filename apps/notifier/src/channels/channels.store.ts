@@ -4,6 +4,7 @@ import { NotifierEntities, notifierKeys } from '@crowsnest/entities';
 import { VERSION_CONFLICT, retryOnConflict } from '@crowsnest/utils';
 import { ServiceContext } from '@crowsnest/platform';
 import { Injectable } from '@nestjs/common';
+import { z } from 'zod';
 import type { StoredChannel } from './channel';
 
 /** Within DynamoDB's 400 KB. */
@@ -14,7 +15,7 @@ export class ChannelsStore {
   private readonly documents: DocumentStore<StoredChannel[]>;
 
   constructor({ dynamo }: ServiceContext, { table }: NotifierEntities) {
-    this.documents = new DocumentStore(dynamo, table);
+    this.documents = new DocumentStore(dynamo, table, z.any());
   }
 
   /** Oldest first. */

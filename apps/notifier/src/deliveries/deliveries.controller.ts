@@ -1,6 +1,6 @@
 import { ROUTES, type ChannelDelivery, type ChannelDeliveryQuery, type Page } from '@crowsnest/contracts';
-import { Serves, ValidQuery } from '@crowsnest/platform';
-import { Controller, Param } from '@nestjs/common';
+import { Serves } from '@crowsnest/platform';
+import { Controller, Param, Query } from '@nestjs/common';
 import { DeliveriesService } from './deliveries.service';
 
 @Controller()
@@ -10,7 +10,7 @@ export class DeliveriesController {
   @Serves(ROUTES.listChannelDeliveries)
   list(
     @Param('id') id: string,
-    @ValidQuery(ROUTES.listChannelDeliveries.query) query: ChannelDeliveryQuery,
+    @Query({ schema: ROUTES.listChannelDeliveries.query }) query: ChannelDeliveryQuery,
   ): Promise<Page<ChannelDelivery>> {
     return this.deliveries.list(id, query);
   }

@@ -3,6 +3,7 @@ import { commitWriteGroups, DocumentStore, type Write } from '@crowsnest/dynamo'
 import { expiryAfter, NotifierEntities, notifierKeys } from '@crowsnest/entities';
 import { ServiceContext } from '@crowsnest/platform';
 import { Injectable } from '@nestjs/common';
+import { z } from 'zod';
 import type { Delivery } from './delivery';
 
 const DELIVERIES_PER_READ = 250;
@@ -15,7 +16,7 @@ export class DeliveriesStore {
     private readonly context: ServiceContext,
     { table }: NotifierEntities,
   ) {
-    this.documents = new DocumentStore(context.dynamo, table, context.now);
+    this.documents = new DocumentStore(context.dynamo, table, z.any(), context.now);
   }
 
   writesOf(channelId: string, delivery: Delivery): Write[] {

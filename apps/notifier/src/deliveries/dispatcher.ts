@@ -37,7 +37,7 @@ export class Dispatcher extends BackgroundJob {
     private readonly sender: Sender,
   ) {
     const everyMs = LOOK_EVERY_MS[context.isSingleProcess ? 'alone' : 'shared'];
-    super(context, everyMs, 'Cannot send messages yet');
+    super(context.logger, everyMs, 'Cannot send messages yet');
     this.lookEveryMs = everyMs;
     this.lease = new Lease(context, entities.table, 'sending');
   }
@@ -100,7 +100,7 @@ export class Dispatcher extends BackgroundJob {
         break;
       }
     } catch (error) {
-      this.report(errorMessage(error));
+      this.logFailure(errorMessage(error));
     }
     post.round = undefined;
   }

@@ -27,7 +27,7 @@ export class Reminders extends BackgroundJob {
     private readonly subjects: SubjectsStore,
     private readonly dispatcher: Dispatcher,
   ) {
-    super(context, EVERY_MS, 'Cannot send reminders yet');
+    super(context.logger, EVERY_MS, 'Cannot send reminders yet');
     this.startedAt = context.now().getTime();
   }
 

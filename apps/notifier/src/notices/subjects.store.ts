@@ -3,6 +3,7 @@ import { commitWriteGroups, DocumentStore, type StoredDocument, type Write } fro
 import { expiryAfter, NotifierEntities, notifierKeys, type ItemKey } from '@crowsnest/entities';
 import { ServiceContext } from '@crowsnest/platform';
 import { Injectable } from '@nestjs/common';
+import { z } from 'zod';
 import { DeliveriesStore } from '../deliveries/deliveries.store';
 import { newDelivery } from '../deliveries/delivery';
 import type { Heard, Hearing } from './hearing';
@@ -25,7 +26,7 @@ export class SubjectsStore {
     private readonly deliveries: DeliveriesStore,
   ) {
     // One that has expired but is still there must be read, or it could never be written.
-    this.documents = new DocumentStore(context.dynamo, table, () => new Date(0));
+    this.documents = new DocumentStore(context.dynamo, table, z.any(), () => new Date(0));
   }
 
   async getMany(kind: SubjectKind, ids: readonly string[]): Promise<Map<string, StoredDocument<Heard>>> {

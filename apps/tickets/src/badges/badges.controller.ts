@@ -8,8 +8,8 @@ import {
   type Page,
   type PageQuery,
 } from '@crowsnest/contracts';
-import { CurrentCaller, publicUrlOf, Serves, ValidBody, ValidQuery } from '@crowsnest/platform';
-import { Controller, Param, Req, Res } from '@nestjs/common';
+import { CurrentCaller, publicUrlOf, Serves } from '@crowsnest/platform';
+import { Body, Controller, Param, Query, Req, Res } from '@nestjs/common';
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import { BadgePainter } from './badge-painter';
 import { BadgesService } from './badges.service';
@@ -23,7 +23,7 @@ export class BadgesController {
 
   @Serves(ROUTES.createBadge)
   async create(
-    @ValidBody(ROUTES.createBadge.body) wanted: NewBadge,
+    @Body({ schema: ROUTES.createBadge.body }) wanted: NewBadge,
     @CurrentCaller() caller: Caller,
     @Req() request: FastifyRequest,
   ): Promise<IssuedBadge> {
@@ -32,7 +32,7 @@ export class BadgesController {
   }
 
   @Serves(ROUTES.listBadges)
-  list(@ValidQuery(ROUTES.listBadges.query) query: PageQuery): Promise<Page<Badge>> {
+  list(@Query({ schema: ROUTES.listBadges.query }) query: PageQuery): Promise<Page<Badge>> {
     return this.badges.list(query);
   }
 
@@ -44,7 +44,7 @@ export class BadgesController {
   @Serves(ROUTES.showBadge)
   async show(
     @Param('key') key: string,
-    @ValidQuery(ROUTES.showBadge.query) { repo }: BadgeQuery,
+    @Query({ schema: ROUTES.showBadge.query }) { repo }: BadgeQuery,
     @Res() reply: FastifyReply,
   ): Promise<void> {
     const svg = await this.painter.paint(await this.badges.byKey(key.replace(/\.svg$/, '')), repo);

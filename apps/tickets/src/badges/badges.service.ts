@@ -12,6 +12,7 @@ import { DocumentStore, sortKeySchema } from '@crowsnest/dynamo';
 import { TicketEntities, ticketKeys } from '@crowsnest/entities';
 import { ServiceContext } from '@crowsnest/platform';
 import { Injectable } from '@nestjs/common';
+import { z } from 'zod';
 
 const cursors = new CursorCodec('badges', sortKeySchema);
 
@@ -24,7 +25,7 @@ export class BadgesService {
     private readonly context: ServiceContext,
     { log }: TicketEntities,
   ) {
-    this.badges = new DocumentStore(context.dynamo, log);
+    this.badges = new DocumentStore(context.dynamo, log, z.any());
   }
 
   async create({ repo, team }: NewBadge, { login }: Caller): Promise<{ badge: Badge; key: string }> {

@@ -1,4 +1,11 @@
-import { toBatchResult, parseEvents, type BusRecord, type EventResult, type BatchResult } from '@crowsnest/bus';
+import {
+  hasDiscussion,
+  toBatchResult,
+  parseEvents,
+  type BusRecord,
+  type EventResult,
+  type BatchResult,
+} from '@crowsnest/bus';
 import { contentEventSchema, TOPICS, type ContentEvent } from '@crowsnest/contracts';
 import { groupBy } from '@crowsnest/utils';
 import { Controller } from '@nestjs/common';
@@ -21,7 +28,7 @@ export class DiscussionsConsumer {
   async consume(records: BusRecord[]): Promise<BatchResult> {
     // Few of content's events are about a discussion, and parsing the rest would slow every write there.
     const { events, rejections } = parseEvents(
-      records.filter(({ value }) => value?.includes('"discussion":')),
+      records.filter((record) => hasDiscussion(record) !== false),
       contentEventSchema,
     );
     const outcomes = new Map<ContentEvent, EventResult>();

@@ -3,6 +3,7 @@ import { DocumentStore, type Write } from '@crowsnest/dynamo';
 import { expiryAfter, TicketEntities, ticketKeys } from '@crowsnest/entities';
 import { ServiceContext } from '@crowsnest/platform';
 import { Injectable } from '@nestjs/common';
+import { z } from 'zod';
 
 /** A ticket's episodes before its latest. */
 @Injectable()
@@ -10,7 +11,7 @@ export class EpisodesStore {
   private readonly episodes: DocumentStore<Episode>;
 
   constructor({ dynamo, now }: ServiceContext, { log }: TicketEntities) {
-    this.episodes = new DocumentStore(dynamo, log, now);
+    this.episodes = new DocumentStore(dynamo, log, z.any(), now);
   }
 
   put(id: string, episode: Episode, now: string): Write {

@@ -10,8 +10,8 @@ import {
   type PolicyQuery,
   type PolicyRule,
 } from '@crowsnest/contracts';
-import { CurrentCaller, Serves, ValidBody, ValidQuery } from '@crowsnest/platform';
-import { Controller } from '@nestjs/common';
+import { CurrentCaller, Serves } from '@crowsnest/platform';
+import { Body, Controller, Query } from '@nestjs/common';
 import { PolicyService } from './policy.service';
 
 @Controller()
@@ -19,19 +19,19 @@ export class PolicyController {
   constructor(private readonly policy: PolicyService) {}
 
   @Serves(ROUTES.getPolicy)
-  get(@ValidQuery(ROUTES.getPolicy.query) { repo }: PolicyQuery): Promise<Policy> {
+  get(@Query({ schema: ROUTES.getPolicy.query }) { repo }: PolicyQuery): Promise<Policy> {
     return this.policy.get(repo);
   }
 
   @Serves(ROUTES.listPolicyRules)
-  list(@ValidQuery(ROUTES.listPolicyRules.query) query: PageQuery): Promise<Page<PolicyRule>> {
+  list(@Query({ schema: ROUTES.listPolicyRules.query }) query: PageQuery): Promise<Page<PolicyRule>> {
     return this.policy.list(query);
   }
 
   @Serves(ROUTES.putPolicy)
   put(
-    @ValidQuery(ROUTES.putPolicy.query) query: PolicyQuery,
-    @ValidBody(ROUTES.putPolicy.body) body: PolicyBody,
+    @Query({ schema: ROUTES.putPolicy.query }) query: PolicyQuery,
+    @Body({ schema: ROUTES.putPolicy.body }) body: PolicyBody,
     @CurrentCaller() caller: Caller,
   ): Promise<Policy> {
     return this.policy.change(scopeOf(query, body), () => body, caller);
@@ -39,8 +39,8 @@ export class PolicyController {
 
   @Serves(ROUTES.patchPolicy)
   patch(
-    @ValidQuery(ROUTES.patchPolicy.query) query: PolicyQuery,
-    @ValidBody(ROUTES.patchPolicy.body) body: PolicyBody,
+    @Query({ schema: ROUTES.patchPolicy.query }) query: PolicyQuery,
+    @Body({ schema: ROUTES.patchPolicy.body }) body: PolicyBody,
     @CurrentCaller() caller: Caller,
   ): Promise<Policy> {
     return this.policy.change(scopeOf(query, body), (before) => ({ ...before, ...body }), caller);
@@ -48,7 +48,7 @@ export class PolicyController {
 
   @Serves(ROUTES.deletePolicy)
   async remove(
-    @ValidQuery(ROUTES.deletePolicy.query) { repo }: PolicyQuery,
+    @Query({ schema: ROUTES.deletePolicy.query }) { repo }: PolicyQuery,
     @CurrentCaller() caller: Caller,
   ): Promise<void> {
     await this.policy.change(repo, () => ({}), caller);

@@ -2,6 +2,7 @@ import { DocumentStore, type StoredDocument } from '@crowsnest/dynamo';
 import { TicketEntities, ticketKeys } from '@crowsnest/entities';
 import { ServiceContext } from '@crowsnest/platform';
 import { Injectable } from '@nestjs/common';
+import { z } from 'zod';
 import { Rules, type Rule } from './rules';
 
 /** Tickets under this scope are still to be brought into line with a change of its rule. */
@@ -18,9 +19,9 @@ export class RulesStore {
   private cached = { version: 0, rules: new Rules([]) };
 
   constructor({ dynamo }: ServiceContext, { log }: TicketEntities) {
-    this.rules = new DocumentStore(dynamo, log);
-    this.versions = new DocumentStore(dynamo, log);
-    this.sweeps = new DocumentStore(dynamo, log);
+    this.rules = new DocumentStore(dynamo, log, z.any());
+    this.versions = new DocumentStore(dynamo, log, z.any());
+    this.sweeps = new DocumentStore(dynamo, log, z.any());
   }
 
   /** One small read, unless a rule has changed. */

@@ -24,7 +24,7 @@ export class Sweeper extends BackgroundJob {
     private readonly repos: ReposStore,
     private readonly editor: RepoEditor,
   ) {
-    super(context, EVERY_MS, 'Cannot apply a changed policy yet');
+    super(context.logger, EVERY_MS, 'Cannot apply a changed policy yet');
   }
 
   async run(signal: AbortSignal): Promise<void> {

@@ -3,6 +3,7 @@ import { countItems, DocumentStore, mergeSorted, type Write } from '@crowsnest/d
 import { TicketEntities, ticketKeys } from '@crowsnest/entities';
 import { ServiceContext } from '@crowsnest/platform';
 import { Injectable } from '@nestjs/common';
+import { z } from 'zod';
 
 export interface RedEntry {
   readonly ticketId: string;
@@ -20,7 +21,7 @@ export class RedListStore {
     { dynamo }: ServiceContext,
     private readonly entities: TicketEntities,
   ) {
-    this.entries = new DocumentStore(dynamo, entities.log);
+    this.entries = new DocumentStore(dynamo, entities.log, z.any());
   }
 
   update(before: Ticket | undefined, { id, repo, team, redSince }: Ticket): Write[] {

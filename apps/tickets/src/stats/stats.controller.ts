@@ -1,6 +1,6 @@
 import { ROUTES, type Coverage, type Stats, type StatsQuery } from '@crowsnest/contracts';
-import { Serves, ValidQuery } from '@crowsnest/platform';
-import { Controller } from '@nestjs/common';
+import { Serves } from '@crowsnest/platform';
+import { Controller, Query } from '@nestjs/common';
 import { CoverageService } from './coverage.service';
 import { StatsService } from './stats.service';
 
@@ -17,7 +17,7 @@ export class StatsController {
   }
 
   @Serves(ROUTES.getStats)
-  get(@ValidQuery(ROUTES.getStats.query) query: StatsQuery): Promise<Stats> {
+  get(@Query({ schema: ROUTES.getStats.query }) query: StatsQuery): Promise<Stats> {
     return this.stats.get(query);
   }
 }

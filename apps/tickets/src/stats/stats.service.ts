@@ -24,7 +24,7 @@ export class StatsService extends BackgroundJob {
     private readonly repos: ReposStore,
     private readonly tickets: TicketsStore,
   ) {
-    super(context, FOLD_EVERY_MS, 'Cannot roll up the figures yet');
+    super(context.logger, FOLD_EVERY_MS, 'Cannot roll up the figures yet');
   }
 
   run(): Promise<void> {

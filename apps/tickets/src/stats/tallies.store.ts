@@ -5,6 +5,7 @@ import { expiryAfter, TicketEntities, ticketKeys, type ItemKey } from '@crowsnes
 import { chunksOf } from '@crowsnest/utils';
 import { ServiceContext } from '@crowsnest/platform';
 import { Injectable } from '@nestjs/common';
+import { z } from 'zod';
 import type { Repo } from '../repos/repo';
 import { addTallies, addTally, emptyTally, withinBounds, type JournalEntry, type Tallies, type Tally } from './tally';
 
@@ -24,10 +25,10 @@ export class TalliesStore {
   private readonly rollUps: DocumentStore<Tally>;
 
   constructor({ dynamo }: ServiceContext, { log }: TicketEntities) {
-    this.pages = new DocumentStore(dynamo, log);
-    this.journals = new DocumentStore(dynamo, log);
+    this.pages = new DocumentStore(dynamo, log, z.any());
+    this.journals = new DocumentStore(dynamo, log, z.any());
     // One that has expired but is still there must be read, or it could never be written.
-    this.rollUps = new DocumentStore(dynamo, log, () => new Date(0));
+    this.rollUps = new DocumentStore(dynamo, log, z.any(), () => new Date(0));
   }
 
   putPage(id: string, version: number, tallies: Tallies): Write {

@@ -12,16 +12,8 @@ import {
   type TicketPatch,
   type TicketQuery,
 } from '@crowsnest/contracts';
-import {
-  CurrentCaller,
-  CurrentIdentity,
-  Serves,
-  ServiceContext,
-  ValidBody,
-  ValidQuery,
-  type Identity,
-} from '@crowsnest/platform';
-import { Controller, Headers, Param, Res } from '@nestjs/common';
+import { CurrentCaller, CurrentIdentity, Serves, ServiceContext, type Identity } from '@crowsnest/platform';
+import { Body, Controller, Headers, Param, Query, Res } from '@nestjs/common';
 import type { FastifyReply } from 'fastify';
 import { TicketEditsService } from './ticket-edits.service';
 import { TicketsService } from './tickets.service';
@@ -36,7 +28,7 @@ export class TicketsController {
 
   @Serves(ROUTES.listTickets)
   list(
-    @ValidQuery(ROUTES.listTickets.query) query: TicketQuery,
+    @Query({ schema: ROUTES.listTickets.query }) query: TicketQuery,
     @CurrentCaller() caller: Caller,
   ): Promise<Page<Ticket>> {
     return this.tickets.list(query.assignee === ME ? { ...query, assignee: caller.login } : query, this.context.now());
@@ -44,7 +36,7 @@ export class TicketsController {
 
   @Serves(ROUTES.updateTickets)
   updateMany(
-    @ValidBody(ROUTES.updateTickets.body) patch: TicketsPatch,
+    @Body({ schema: ROUTES.updateTickets.body }) patch: TicketsPatch,
     @CurrentIdentity() identity: Identity,
   ): Promise<PatchedTickets> {
     return this.edits.updateMany(patch, identity);
@@ -58,7 +50,7 @@ export class TicketsController {
   @Serves(ROUTES.updateTicket)
   async update(
     @Param('id') id: string,
-    @ValidBody(ROUTES.updateTicket.body) patch: TicketPatch,
+    @Body({ schema: ROUTES.updateTicket.body }) patch: TicketPatch,
     @CurrentIdentity() identity: Identity,
     @Headers('if-match') ifMatch: string | undefined,
     @Res({ passthrough: true }) reply: FastifyReply,
@@ -69,7 +61,7 @@ export class TicketsController {
   @Serves(ROUTES.listTicketHistory)
   history(
     @Param('id') id: string,
-    @ValidQuery(ROUTES.listTicketHistory.query) query: PageQuery,
+    @Query({ schema: ROUTES.listTicketHistory.query }) query: PageQuery,
   ): Promise<Page<HistoryEntry>> {
     return this.tickets.history(id, query);
   }
@@ -77,7 +69,7 @@ export class TicketsController {
   @Serves(ROUTES.listTicketEpisodes)
   episodes(
     @Param('id') id: string,
-    @ValidQuery(ROUTES.listTicketEpisodes.query) query: PageQuery,
+    @Query({ schema: ROUTES.listTicketEpisodes.query }) query: PageQuery,
   ): Promise<Page<Episode>> {
     return this.tickets.episodes(id, query);
   }

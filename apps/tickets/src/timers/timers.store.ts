@@ -2,6 +2,7 @@ import { DocumentStore, type Write } from '@crowsnest/dynamo';
 import { TicketEntities, ticketKeys } from '@crowsnest/entities';
 import { ServiceContext } from '@crowsnest/platform';
 import { Injectable } from '@nestjs/common';
+import { z } from 'zod';
 
 /** A time at which to look at a repository again. */
 export interface Timer {
@@ -16,7 +17,7 @@ export class TimersStore {
   private readonly timers: DocumentStore<Timer>;
 
   constructor({ dynamo }: ServiceContext, { log }: TicketEntities) {
-    this.timers = new DocumentStore(dynamo, log);
+    this.timers = new DocumentStore(dynamo, log, z.any());
   }
 
   put(timer: Timer): Write {

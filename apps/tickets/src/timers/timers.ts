@@ -23,7 +23,7 @@ export class Timers extends BackgroundJob {
     private readonly store: TimersStore,
     private readonly editor: RepoEditor,
   ) {
-    super(context, EVERY_MS, 'Cannot fire timers yet');
+    super(context.logger, EVERY_MS, 'Cannot fire timers yet');
   }
 
   noteConsuming(acceptedAt: string): void {

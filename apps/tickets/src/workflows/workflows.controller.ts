@@ -1,6 +1,6 @@
 import { ROUTES, type Page, type Workflow, type WorkflowQuery } from '@crowsnest/contracts';
-import { Serves, ValidQuery } from '@crowsnest/platform';
-import { Controller } from '@nestjs/common';
+import { Serves } from '@crowsnest/platform';
+import { Controller, Query } from '@nestjs/common';
 import { WorkflowsService } from './workflows.service';
 
 @Controller()
@@ -8,7 +8,7 @@ export class WorkflowsController {
   constructor(private readonly workflows: WorkflowsService) {}
 
   @Serves(ROUTES.listWorkflows)
-  list(@ValidQuery(ROUTES.listWorkflows.query) query: WorkflowQuery): Promise<Page<Workflow>> {
+  list(@Query({ schema: ROUTES.listWorkflows.query }) query: WorkflowQuery): Promise<Page<Workflow>> {
     return this.workflows.list(query);
   }
 }

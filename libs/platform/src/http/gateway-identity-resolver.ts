@@ -1,21 +1,26 @@
 import { ApiError, type Caller, type Route } from '@crowsnest/contracts';
+import { Injectable } from '@nestjs/common';
 import type { FastifyRequest } from 'fastify';
-import { CallerResolver } from './access';
-import { IDENTITY_HEADER, type IdentitySigner } from './identity';
+import { CallerResolver } from './caller-resolver';
+import { IDENTITY_HEADER, IdentitySigner } from './identity';
 
+/** The resolver of every service behind the gateway: it accepts only an identity that the gateway signed. */
+@Injectable()
 export class GatewayIdentityResolver extends CallerResolver {
-  constructor(private readonly seal: IdentitySigner) {
+  constructor(private readonly signer: IdentitySigner) {
     super();
   }
 
   identify(request: FastifyRequest, route: Route | undefined): Caller | null {
     if (route?.access === 'public') return null;
-    const identity = this.seal.verify(request.headers[IDENTITY_HEADER], request);
-    request.identity = identity ? Object.assign(identity, { traceparent: request.span.traceparent }) : null;
-    if (identity) return identity.caller;
-    throw new ApiError(
-      'unauthenticated',
-      'This service answers only the gateway, and both must have the same CROWSNEST_INTERNAL_SECRET.',
-    );
+    const identity = this.signer.verify(request.headers[IDENTITY_HEADER], request);
+    if (!identity) {
+      throw new ApiError(
+        'unauthenticated',
+        'This service answers only the gateway, and both must have the same CROWSNEST_INTERNAL_SECRET.',
+      );
+    }
+    request.identity = Object.assign(identity, { traceparent: request.span.traceparent });
+    return identity.caller;
   }
 }

@@ -1,13 +1,18 @@
 import { lagOf, type BatchObserver, type BusRecord, type BatchResult } from '@crowsnest/bus';
-import { traceIdOf, parseTraceparent, type Topic } from '@crowsnest/contracts';
-import type { ServiceContext } from '../service-context';
+import { traceIdOf, parseTraceparent, type ServiceName, type Topic } from '@crowsnest/contracts';
+import type { ServiceHost } from '../core/service-host';
+import type { Telemetry } from './telemetry';
 
-/** So many dead letters with nothing handled between them mean a broken producer or release, not a bad record. */
+/** This many dead letters in a row point to a broken producer or release, and not to one bad record. */
 const ALARMING_STREAK = 100;
 
-/** Returns what counts and traces the batches of a topic that the service consumes. */
-export function instrumentConsumers(context: ServiceContext): (topic: Topic) => BatchObserver {
-  const { service, metrics, bus, logger, settings } = context;
+/** Returns a factory of observers, each of which counts and traces the batches of one topic. */
+export function instrumentConsumers(
+  service: ServiceName,
+  { bus, settings }: ServiceHost,
+  telemetry: Telemetry,
+): (topic: Topic) => BatchObserver {
+  const { metrics, logger } = telemetry;
   const events = metrics.counter('crowsnest_events_total', 'Records consumed, by what became of them', [
     'topic',
     'outcome',
@@ -38,23 +43,31 @@ export function instrumentConsumers(context: ServiceContext): (topic: Topic) => 
       for (const record of records) {
         streak = rejected.has(record) ? streak + 1 : 0;
         if (streak === ALARMING_STREAK) logger.error({ topic, streak }, 'Every record is being dead-lettered');
-        if (isTraced) traceRecord(context, record, startedAt, rejected.has(record));
+        if (isTraced) traceRecord(telemetry, record, startedAt, rejected.has(record));
       }
     };
   };
 }
 
-function traceRecord(
-  { tracer, logger }: ServiceContext,
-  record: BusRecord,
-  startedAt: number,
-  isRejected: boolean,
-): void {
+function traceRecord({ tracer, logger }: Telemetry, record: BusRecord, startedAt: number, isRejected: boolean): void {
   const { topic, partition, offset, headers, value } = record;
-  // Text inside a string cannot pass for the field, since its quotes are escaped.
-  const parent = parseTraceparent(headers.traceparent ?? /"traceparent":"([^"]*)"/.exec(String(value))?.[1]);
+  const parent = parseTraceparent(headers.traceparent ?? findTraceparent(value));
   if (!parent) return;
   logger.debug({ topic, partition, offset, isRejected, traceId: traceIdOf(parent) }, 'Consumed');
   const attributes = { 'messaging.destination.name': topic, 'messaging.kafka.offset': Number(offset) };
   tracer.begin({ name: `process ${topic}`, kind: 'consumer', parent, startedAt }).end(attributes, isRejected);
+}
+
+/** Each kind of event keeps its `traceparent` field at a different depth. */
+function findTraceparent(value: Buffer | null): unknown {
+  let found: unknown;
+  try {
+    JSON.parse(String(value), (key, field: unknown) => {
+      if (key === 'traceparent') found ??= field;
+      return field;
+    });
+  } catch {
+    // A record that is not JSON belongs to no trace.
+  }
+  return found;
 }

@@ -1,6 +1,6 @@
 import { traceIdOf, parseTraceparent } from '@crowsnest/contracts';
-import type { FastifyInstance } from 'fastify';
-import type { ServiceContext } from '../service-context';
+import type { FastifyInstance, FastifyRequest } from 'fastify';
+import type { Telemetry } from './telemetry';
 import type { TraceSpan } from './tracer';
 
 declare module 'fastify' {
@@ -9,35 +9,37 @@ declare module 'fastify' {
   }
 }
 
-/** Counts, traces and logs each request by its route. Its URL is left out, since that can hold a key. */
-export function instrumentRequests(fastify: FastifyInstance, { metrics, tracer, logger }: ServiceContext): void {
+/** Counts, traces and logs each request by its route. The URL is left out, because it can hold a secret. */
+export function instrumentRequests(fastify: FastifyInstance, { metrics, tracer, logger }: Telemetry): void {
   const requests = metrics.counter('crowsnest_requests_total', 'Requests answered', ['method', 'route', 'status']);
   const seconds = metrics.histogram('crowsnest_request_duration_seconds', 'Time to answer a request', ['method']);
   fastify.decorateRequest('span');
 
   fastify.addHook('onRequest', (request, reply, done) => {
-    const { method, routeOptions, headers } = request;
-    const name = `${method} ${routeOptions.url ?? ''}`;
+    const { method, headers } = request;
+    const name = `${method} ${routePattern(request) ?? ''}`;
     request.span = tracer.begin({ name, kind: 'server', parent: parseTraceparent(headers.traceparent) });
     void reply.header('x-trace-id', traceIdOf(request.span.traceparent));
     done();
   });
 
-  fastify.addHook(
-    'onResponse',
-    ({ method, routeOptions, span, id: requestId }, { statusCode: status, elapsedTime }, done) => {
-      const route = routeOptions.url ?? 'none';
-      requests.inc({ method, route, status });
-      seconds.observe({ method }, elapsedTime / 1000);
-      span.end(
-        { 'http.request.method': method, 'http.route': route, 'http.response.status_code': status },
-        status >= 500,
-      );
-      logger.debug(
-        { method, route, status, ms: Math.round(elapsedTime), requestId, traceId: traceIdOf(span.traceparent) },
-        'Answered',
-      );
-      done();
-    },
-  );
+  fastify.addHook('onResponse', (request, { statusCode: status, elapsedTime }, done) => {
+    const { method, span, id: requestId } = request;
+    const route = routePattern(request) ?? 'none';
+    requests.inc({ method, route, status });
+    seconds.observe({ method }, elapsedTime / 1000);
+    span.end(
+      { 'http.request.method': method, 'http.route': route, 'http.response.status_code': status },
+      status >= 500,
+    );
+    logger.debug(
+      { method, route, status, ms: Math.round(elapsedTime), requestId, traceId: traceIdOf(span.traceparent) },
+      'Answered',
+    );
+    done();
+  });
+}
+
+function routePattern({ routeOptions }: FastifyRequest): string | undefined {
+  return routeOptions.config.route && routeOptions.url;
 }

@@ -1,19 +1,21 @@
 import { ROUTES, type MetricsQuery } from '@crowsnest/contracts';
-import { Controller, Res } from '@nestjs/common';
+import { Controller, Query, Res } from '@nestjs/common';
 import type { FastifyReply } from 'fastify';
 import { AggregatorRegistry } from 'prom-client';
-import { ValidQuery } from '../http/inputs';
 import { Serves } from '../http/serves';
-import { ServiceContext } from '../service-context';
+import { Metrics } from './metrics';
 
 @Controller()
 export class MetricsController {
-  constructor(private readonly context: ServiceContext) {}
+  constructor(private readonly metrics: Metrics) {}
 
   /** The gateway asks for JSON, which it can merge. */
   @Serves(ROUTES.getMetrics)
-  async show(@ValidQuery(ROUTES.getMetrics.query) { only }: MetricsQuery, @Res() reply: FastifyReply): Promise<void> {
-    const { metrics } = this.context;
+  async show(
+    @Query({ schema: ROUTES.getMetrics.query }) { only }: MetricsQuery,
+    @Res() reply: FastifyReply,
+  ): Promise<void> {
+    const { metrics } = this;
     const [own, others] = await Promise.all([metrics.asJson(), only ? [] : metrics.others()]);
     if (reply.request.identity) return reply.send(own);
     const merged = AggregatorRegistry.aggregate([own, ...others]);

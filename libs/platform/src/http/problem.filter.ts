@@ -11,34 +11,34 @@ import { errorMessage, UnavailableError } from '@crowsnest/utils';
 import { Catch, HttpException, type ArgumentsHost, type ExceptionFilter } from '@nestjs/common';
 import type { FastifyReply } from 'fastify';
 import type { Logger } from 'pino';
-import { discardUnreadBody, tooLarge } from './body-limit';
-import { publicUrlOf } from './public-url';
+import type { PublicUrl } from './public-url';
+import { discardUnreadBody } from './request-body';
 
 const RETRY_AFTER_SECONDS = 5;
-/** Scripts match on these. */
+/** GitHub's exact messages, which scripts match on. */
 const GITHUB_MESSAGES = new Map<number | 'no token', string>([
   ['no token', 'Requires authentication'],
   [401, 'Bad credentials'],
 ]);
 
-type Cause = Pick<Problem, 'status' | 'code' | 'detail' | 'errors'>;
+type ErrorDescription = Pick<Problem, 'status' | 'code' | 'detail' | 'errors'>;
 
-/** The one place where errors become HTTP answers. */
+/** The one place where errors become HTTP responses. */
 @Catch()
 export class ProblemFilter implements ExceptionFilter {
   constructor(
     private readonly logger: Logger,
-    private readonly publicUrl: string | undefined,
+    private readonly publicUrl: PublicUrl,
   ) {}
 
   catch(error: unknown, host: ArgumentsHost): void {
-    this.answer(error, host.switchToHttp().getResponse<FastifyReply>());
+    this.send(error, host.switchToHttp().getResponse<FastifyReply>());
   }
 
-  answer(error: unknown, reply: FastifyReply): void {
+  send(error: unknown, reply: FastifyReply): void {
     const { id: requestId } = reply.request;
     const traceId = reply.getHeader('x-trace-id');
-    const cause = causeOf(statusOf(error) === 413 ? tooLarge(reply.request) : error);
+    const cause = describeError(error);
     const { status } = cause;
 
     if (status === 500) this.logger.error({ err: error, requestId, traceId }, 'A request failed');
@@ -47,26 +47,26 @@ export class ProblemFilter implements ExceptionFilter {
     if (status === 503 || cause.code === 'overloaded') reply.header('retry-after', RETRY_AFTER_SECONDS);
     if (cause.code === 'unauthenticated') reply.header('www-authenticate', 'Bearer');
 
-    discardUnreadBody(reply.request, reply);
+    discardUnreadBody(reply.request);
     void reply.status(status).header('x-request-id', requestId);
-    if (isGithubPath(reply.request.url)) return void reply.send(this.inGithubsForm(cause, reply));
+    if (isGithubPath(reply.request.url)) return void reply.send(this.toGithubError(cause, reply));
     const problem: Problem = { type: 'about:blank', title: STATUS_CODES[status] ?? 'Error', ...cause, requestId };
     void reply.type(PROBLEM_CONTENT_TYPE).send(JSON.stringify(problem));
   }
 
-  private inGithubsForm({ status, detail, errors }: Cause, reply: FastifyReply): GithubError {
+  private toGithubError({ status, detail, errors }: ErrorDescription, reply: FastifyReply): GithubError {
     const { request } = reply;
     return {
       message: GITHUB_MESSAGES.get(status === 401 && !request.headers.authorization ? 'no token' : status) ?? detail,
       errors,
       url: reply.getHeader('location') as string | undefined,
-      documentation_url: `${publicUrlOf(request, this.publicUrl)}/docs`,
+      documentation_url: `${this.publicUrl.forRequest(request)}/docs`,
       status: String(status),
     };
   }
 }
 
-function causeOf(error: unknown): Cause {
+function describeError(error: unknown): ErrorDescription {
   if (error instanceof ApiError) {
     const errors = error.fieldErrors && [...error.fieldErrors];
     return { status: API_ERROR_STATUS[error.code], code: error.code, detail: error.message, errors };
@@ -88,7 +88,7 @@ function causeOf(error: unknown): Cause {
   };
 }
 
-/** Of Nest's and Fastify's own refusals. */
+/** The status of an error that Nest or Fastify raised. */
 function statusOf(error: unknown): number | undefined {
   return error instanceof HttpException
     ? error.getStatus()

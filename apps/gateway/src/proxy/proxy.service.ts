@@ -1,11 +1,9 @@
 import type { IncomingHttpHeaders } from 'node:http';
 import { PassThrough } from 'node:stream';
-import { pathsOf, ROUTES, type Route } from '@crowsnest/contracts';
 import { discardUnreadBody, IDENTITY_HEADER, publicUrlOf, ServiceContext } from '@crowsnest/platform';
 import type { BackendName } from '@crowsnest/settings';
-import { Injectable, type OnModuleInit } from '@nestjs/common';
-import { HttpAdapterHost } from '@nestjs/core';
-import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
+import { Injectable } from '@nestjs/common';
+import type { FastifyReply, FastifyRequest } from 'fastify';
 import { Backends } from './backends';
 import { IdentityEnricher } from './identity-enricher';
 
@@ -17,31 +15,14 @@ const NOT_PASSED_ON = new Set([
 
 /** Passes each route of another service on to it, bytes unchanged, with a signed word on who is calling. */
 @Injectable()
-export class ProxyRoutes implements OnModuleInit {
+export class ProxyService {
   constructor(
     private readonly context: ServiceContext,
-    private readonly adapterHost: HttpAdapterHost,
     private readonly backends: Backends,
     private readonly introductions: IdentityEnricher,
   ) {}
 
-  onModuleInit(): void {
-    const fastify = this.adapterHost.httpAdapter.getInstance<FastifyInstance>();
-    for (const route of Object.values<Route>(ROUTES)) {
-      const { method, service } = route;
-      if (service === 'gateway') continue;
-      for (const url of pathsOf(route)) {
-        fastify.route({
-          method,
-          url,
-          config: { route },
-          handler: (request, reply) => this.pass(service, request, reply),
-        });
-      }
-    }
-  }
-
-  private async pass(service: BackendName, request: FastifyRequest, reply: FastifyReply): Promise<FastifyReply> {
+  async forward(service: BackendName, request: FastifyRequest, reply: FastifyReply): Promise<FastifyReply> {
     const { route } = request.routeOptions.config;
     const identity =
       service === 'content' || route?.referencesUsers || route?.referencesChannels
@@ -55,7 +36,7 @@ export class ProxyRoutes implements OnModuleInit {
     if (route?.isUpload) {
       const streamed = await this.backends
         .stream(service, { method, path, headers, body: uploadOf(request) })
-        .finally(() => discardUnreadBody(request, reply));
+        .finally(() => discardUnreadBody(request));
       return reply.status(streamed.status).headers(passedOn(streamed.headers)).send(streamed.body);
     }
     const answer = await this.backends.send(service, {

@@ -4,4 +4,4 @@ export { clusterChaos } from './chaos/cluster-chaos';
 export { embeddedChaos } from './chaos/embedded-chaos';
 export { writeFormatSample } from './operations/format-sample';
 export { runSchemathesis } from './probes/schema-run';
-export { AllServicesFixture } from './together/all-services-fixture';
+export { AllServicesFixture } from './cross-service/all-services-fixture';

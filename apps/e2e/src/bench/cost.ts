@@ -1,7 +1,7 @@
 import { TOPICS } from '@crowsnest/contracts';
 import { chunksOf, sleep } from '@crowsnest/utils';
 import { Cleanup, eventually, FakeReceiver, recordTopic, type Api } from '@crowsnest/testing';
-import { AllServicesFixture } from '../together/all-services-fixture';
+import { AllServicesFixture } from '../cross-service/all-services-fixture';
 import { failureOf, repoNamed, untilIdle } from './failures';
 import { expectEqual } from './load';
 import { Meter } from './meter';

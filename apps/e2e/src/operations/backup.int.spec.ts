@@ -16,7 +16,7 @@ import {
   seedPostgres,
 } from '@crowsnest/testing';
 import { afterEach, beforeEach, describe, expect, it } from '@jest/globals';
-import { AllServicesFixture } from '../together/all-services-fixture';
+import { AllServicesFixture } from '../cross-service/all-services-fixture';
 import { FORMATS_FOLDER } from './format-sample';
 import { answersOf, CARRIED_ON, carryOn, fillSample, SAMPLE_SETTINGS } from './sample';
 

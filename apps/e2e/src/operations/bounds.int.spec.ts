@@ -3,7 +3,7 @@ import { connect } from 'node:net';
 import { TOPICS } from '@crowsnest/contracts';
 import { Cleanup, eventually, Installation, onCluster } from '@crowsnest/testing';
 import { afterEach, describe, expect, it } from '@jest/globals';
-import { AllServicesFixture } from '../together/all-services-fixture';
+import { AllServicesFixture } from '../cross-service/all-services-fixture';
 
 const cleanup = new Cleanup();
 afterEach(() => cleanup.run());

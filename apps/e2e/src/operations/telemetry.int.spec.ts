@@ -5,7 +5,7 @@ import { TOPICS } from '@crowsnest/contracts';
 import { UnavailableError } from '@crowsnest/utils';
 import { Cleanup, eventually, Installation, FakeReceiver, scrape, sumMetric, waitUntilReady } from '@crowsnest/testing';
 import { afterEach, describe, expect, it } from '@jest/globals';
-import { AllServicesFixture } from '../together/all-services-fixture';
+import { AllServicesFixture } from '../cross-service/all-services-fixture';
 
 const cleanup = new Cleanup();
 afterEach(() => cleanup.run());

@@ -1,6 +1,6 @@
 import { Cleanup, eventually } from '@crowsnest/testing';
 import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
-import { AllServicesFixture, PUBLIC_URL } from '../together/all-services-fixture';
+import { AllServicesFixture, PUBLIC_URL } from '../cross-service/all-services-fixture';
 
 const cleanup = new Cleanup();
 let ensemble, admin, anyone;

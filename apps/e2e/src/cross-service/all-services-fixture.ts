@@ -6,7 +6,16 @@ import { momentumService } from '@crowsnest/momentum';
 import { notifierService } from '@crowsnest/notifier';
 import { startService, type BackgroundJob, type ServiceHost, type StartedService } from '@crowsnest/platform';
 import type { BackendName, Environment } from '@crowsnest/settings';
-import { Api, Cleanup, engineEnvironment, FakeGithub, onCluster, openTestHost, seedPostgres, TestClock } from '@crowsnest/testing';
+import {
+  Api,
+  Cleanup,
+  engineEnvironment,
+  FakeGithub,
+  onCluster,
+  openTestHost,
+  seedPostgres,
+  TestClock,
+} from '@crowsnest/testing';
 import { ticketsService } from '@crowsnest/tickets';
 
 const SERVICES = {
@@ -34,7 +43,7 @@ export class AllServicesFixture {
     cleanup: Cleanup,
     names = Object.keys(SERVICES) as BackendName[],
     settings: Environment = {},
-clock = TestClock.running(),
+    clock = TestClock.running(),
   ): Promise<AllServicesFixture> {
     const self = new AllServicesFixture(clock);
     const github = (self.github = await FakeGithub.start(cleanup, clock.now));

@@ -151,7 +151,7 @@ describe('a channel', () => {
     const poller = ensemble.get('ingest', Poller);
     await poller.stop();
     const { id } = (await ensemble.api.post('/api/v1/watches', { target: owner })).body;
-    const poll = (minutes) => (ensemble.clock.advance({ minutes: minutes), poller.run(FOREVER) });
+    const poll = (minutes) => (ensemble.clock.advance({ minutes }), poller.run(FOREVER));
     for (const minutes of [0, 16]) await poll(minutes);
     await hears('* watch');
     const repo = ensemble.github.addRepo({ name: `${owner}/api` });

@@ -11,7 +11,7 @@ export async function eventually<T>(check: () => T | Promise<T>): Promise<T> {
       return await check();
     } catch (error) {
       if (performance.now() > giveUpAt) throw error;
-      await sleep(Math.min(250, 10 * tries));
+      await sleep(Math.min(100, 4 * tries));
     }
   }
 }

@@ -1,29 +1,17 @@
-import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
-import { Ajv } from 'ajv';
-import addFormats from 'ajv-formats';
+import { hash } from 'node:crypto';
+import type { ValidateFunction } from 'ajv';
+import { readThroughCache } from './disk-cache';
+import {
+  getCacheKey,
+  loadGithubDescription,
+  type GithubDescription,
+  type GithubProduct,
+  type JsonSchema,
+} from './github-description';
+import { generateValidatorSource, loadValidator } from './json-schema-validator';
 
-interface Operation {
-  readonly operationId: string;
-  readonly responses: Record<string, { $ref?: string; content?: object } | undefined>;
-}
-
-interface Schema {
-  readonly $ref?: string;
-  readonly type?: string;
-  readonly format?: string;
-  readonly enum?: unknown[];
-  readonly anyOf?: Schema[];
-  readonly required?: string[];
-  readonly properties?: Record<string, Schema>;
-}
-
-interface Description {
-  readonly components: { schemas: Record<string, Schema> };
-  readonly paths: Record<string, Record<string, Operation>>;
-}
-
-const MIN_VALUES: Record<string, unknown> = {
+/** The simplest valid value for each format or type. */
+const MINIMAL_VALUES: Record<string, unknown> = {
   uri: 'https://github.example/',
   'date-time': '2020-01-01T00:00:00Z',
   string: '',
@@ -32,74 +20,79 @@ const MIN_VALUES: Record<string, unknown> = {
   array: [],
 };
 
-/** GitHub's own description of its REST API, which the test commands install. */
+/** Checks responses against GitHub's own description of its REST API, which the test commands install. */
 export class GithubSchemas {
-  private readonly ajv = addFormats(new Ajv({ strict: false, allErrors: true, validateSchema: false, logger: false }));
-  private readonly operations = new Map<string, Operation & { request: string; pointer: string }>();
+  private readonly cacheKey: string;
+  private readonly description: GithubDescription;
+  private readonly validators = new Map<string, ValidateFunction>();
+  private readonly skeletons = new Map<string, object>();
 
-  private readonly schemas: Description['components']['schemas'];
-
-  constructor(product: 'api.github.com' | 'ghes-3.19') {
-    const file = join(process.cwd(), `tools/github-schemas/node_modules/@octokit/openapi/generated/${product}.json`);
-    const description = JSON.parse(readFileSync(file, 'utf8'), asJsonSchema) as Description;
-    this.ajv.addSchema(description, 'github');
-    this.schemas = description.components.schemas;
-    for (const [path, methods] of Object.entries(description.paths)) {
-      for (const [method, operation] of Object.entries(methods)) {
-        const pointer = `#/paths/${encodeURIComponent(path.replaceAll('/', '~1'))}/${method}`;
-        this.operations.set(operation.operationId, {
-          request: `${method.toUpperCase()} ${path}`,
-          pointer,
-          ...operation,
-        });
-      }
-    }
+  constructor(product: GithubProduct) {
+    this.cacheKey = getCacheKey(product);
+    this.description = loadGithubDescription(product);
   }
 
-  /** Such as `GET /users/{username}`. */
+  /** Returns the operation's method and path, such as `GET /users/{username}`. */
   requestOf(operationId: string): string | undefined {
-    return this.operations.get(operationId)?.request;
+    return this.description.operations[operationId]?.request;
   }
 
-  /** The least that a named schema allows: its required fields, empty. */
+  /** Returns the smallest object that the named schema allows. Callers share it, so copy it before changing it. */
   skeletonOf(name: string): object {
-    return this.leastOf({ $ref: name }) as object;
+    const skeleton = this.skeletons.get(name) ?? (this.buildMinimalValue({ $ref: name }) as object);
+    this.skeletons.set(name, skeleton);
+    return skeleton;
   }
 
-  /** Says how a successful answer departs from the description, if it does. */
+  /** Lists the ways in which a successful response differs from the description. */
   faultsOfAnswer(operationId: string, status: number, body: unknown): string[] {
-    const operation = this.operations.get(operationId);
-    const response = operation?.responses[status];
-    if (!operation || !response) return [`${operationId} never answers ${status}`];
-    if (!response.content) return body ? [`${operationId} has no body`] : [];
-    return this.faults(`${operation.pointer}/responses/${status}/content/application~1json/schema`, body);
+    const schema = this.description.operations[operationId]?.responses[status];
+    if (schema === undefined) return [`${operationId} never responds with status ${status} and a JSON body`];
+    if (schema === null) return body ? [`${operationId} has no body`] : [];
+    return this.validate(schema, body);
   }
 
+  /** Lists the ways in which an error response differs from the description. */
   faultsOfError(status: number, body: unknown): string[] {
-    return this.faults(`#/components/schemas/${status === 422 ? 'validation-error' : 'basic-error'}`, body);
+    const name = status === 422 ? 'validation-error' : 'basic-error';
+    return this.validate({ $ref: `#/components/schemas/${name}` }, body);
   }
 
-  private leastOf(schema: Schema = {}): unknown {
+  private buildMinimalValue(schema: JsonSchema = {}): unknown {
     const { $ref, anyOf, type, format, required = [], properties = {} } = schema;
-    if ($ref) return this.leastOf(this.schemas[$ref.slice($ref.lastIndexOf('/') + 1)]);
-    if (anyOf ?? schema.enum) return anyOf ? this.leastOf(anyOf[0]) : schema.enum?.[0];
-    if (type === 'object') return Object.fromEntries(required.map((field) => [field, this.leastOf(properties[field])]));
-    return MIN_VALUES[format ?? ''] ?? MIN_VALUES[type ?? ''] ?? null;
+    if ($ref) return this.buildMinimalValue(this.description.schemas[$ref.slice($ref.lastIndexOf('/') + 1)]);
+    if (anyOf) return this.buildMinimalValue(anyOf[0]);
+    if (schema.enum) return schema.enum[0];
+    if (type === 'object') {
+      return Object.fromEntries(required.map((field) => [field, this.buildMinimalValue(properties[field])]));
+    }
+    return MINIMAL_VALUES[format ?? ''] ?? MINIMAL_VALUES[type ?? ''] ?? null;
   }
 
-  private faults(pointer: string, body: unknown): string[] {
-    const validate = this.ajv.getSchema(`github${pointer}`);
-    if (!validate) throw new Error(`GitHub has no schema at ${pointer}`);
-    return validate(body) === true
-      ? []
-      : (validate.errors ?? []).map(({ instancePath, message }) => `${instancePath} ${message}`);
+  private validate(schema: JsonSchema, body: unknown): string[] {
+    const validator = this.getValidator(schema);
+    if (validator(body)) return [];
+    return (validator.errors ?? []).map(({ instancePath, message }) => `${instancePath} ${message}`);
+  }
+
+  private getValidator(schema: JsonSchema): ValidateFunction {
+    const key = hash('sha1', JSON.stringify(schema));
+    let validator = this.validators.get(key);
+    if (!validator) {
+      const generate = (): string => generateValidatorSource(schema, this.description.schemas);
+      validator = loadValidator(readThroughCache(`${this.cacheKey}/${key}.cjs`, generate));
+      this.validators.set(key, validator);
+    }
+    return validator;
   }
 }
 
-function asJsonSchema(key: string, value: unknown): unknown {
-  if (key === 'example' || key === 'examples' || key === 'discriminator') return undefined;
-  if (typeof value !== 'object' || value === null || Array.isArray(value)) return value;
-  const { nullable, ...schema } = value as { nullable?: unknown };
-  if (typeof nullable !== 'boolean') return value;
-  return nullable ? { anyOf: [{ type: 'null' }, schema] } : schema;
+const loadedSchemas = new Map<GithubProduct, GithubSchemas>();
+
+/** Returns the description that has the operation: only GitHub Enterprise Server has the `enterprise-admin` ones. */
+export function schemasFor(operationId = ''): GithubSchemas {
+  const product = operationId.startsWith('enterprise-admin/') ? 'ghes-3.19' : 'api.github.com';
+  const schemas = loadedSchemas.get(product) ?? new GithubSchemas(product);
+  loadedSchemas.set(product, schemas);
+  return schemas;
 }

@@ -1,15 +1,7 @@
 import { GITHUB_API_PATH, GITHUB_ROUTES, pathsOf } from '@crowsnest/contracts';
 import { Octokit } from '@octokit/rest';
 import type { Api } from './api';
-import { GithubSchemas } from './github-schemas';
-
-const schemas: { dotCom?: GithubSchemas; enterprise?: GithubSchemas } = {};
-
-export function schemasFor(operationId: string): GithubSchemas {
-  return operationId.startsWith('enterprise-admin/')
-    ? (schemas.enterprise ??= new GithubSchemas('ghes-3.19'))
-    : (schemas.dotCom ??= new GithubSchemas('api.github.com'));
-}
+import { schemasFor } from './github-schemas';
 
 /** Fewest parameters first, as a router matches them. */
 const PATTERNS = Object.entries(GITHUB_ROUTES)

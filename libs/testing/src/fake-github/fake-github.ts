@@ -3,9 +3,8 @@ import type { IncomingMessage } from 'node:http';
 import { text } from 'node:stream/consumers';
 import type { Cleanup } from '@crowsnest/platform';
 import { serveOnLoopback } from '../loopback';
-import { schemasFor } from '../octokit';
+import { schemasFor } from '../github-schemas';
 import { runAsSent } from './actions';
-import { answerQuery } from './graphql';
 import {
   repoIdIn,
   type FakeAnswer,
@@ -44,6 +43,8 @@ export class FakeGithub implements World {
   /** Who is at the browser, for OAuth. */
   visitor?: FakeUser;
   private hour = { endsAt: 0, used: 0 };
+  /** The operation and ETag of each body that has passed validation, so that it is not validated again. */
+  private readonly validBodies = new Set<string>();
   private lastRunId = 9_000;
   private readonly grants = new Map<string, { user: FakeUser; challenge: string | null }>();
   private readonly userTokens = new Map<string, FakeUser>();
@@ -150,7 +151,12 @@ export class FakeGithub implements World {
     const json = JSON.stringify(answer.body);
     const etag = `W/"${hash('sha1', json)}"`;
     if (known === etag) return { status: 304, headers: { etag } };
-    this.schemaErrors.push(...schemasFor('').faultsOfAnswer(answer.operation, 200, JSON.parse(json)));
+    const validationKey = `${answer.operation} ${etag}`;
+    if (!this.validBodies.has(validationKey)) {
+      const errors = schemasFor(answer.operation).faultsOfAnswer(answer.operation, 200, JSON.parse(json));
+      if (errors.length === 0) this.validBodies.add(validationKey);
+      this.schemaErrors.push(...errors);
+    }
     return { ...answer, headers: { etag, ...answer.headers } };
   }
 
@@ -194,6 +200,8 @@ export class FakeGithub implements World {
     const { ids = [] } = variables;
     if (ids.length > this.maxNodes || ids.some((id) => this.repos.get(repoIdIn(id))?.isSlow))
       return { status: 502, body: { message: 'We could not respond in time.' } };
+    // The GraphQL library is slow to load, and most test files never need it.
+    const { answerQuery } = await import('./graphql');
     const { body, points } = await answerQuery(this, query, variables);
     this.points += points;
     return { body };

@@ -1,9 +1,9 @@
-import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
-import { buildSchema, graphql, GraphQLError, type GraphQLSchema } from 'graphql';
+import { execute, GraphQLError, parse, validate, type DocumentNode } from 'graphql';
+import { getGraphqlSchema } from './graphql-schema';
 import { lastUpdateOf, nodeIdOf, repoIdIn, type FakeRepo, type World } from './model';
 
-let schema: GraphQLSchema | undefined;
+/** Each query that has been parsed and validated, by its text. */
+const validQueries = new Map<string, DocumentNode>();
 
 interface IssueArguments {
   states: string[];
@@ -18,8 +18,15 @@ export async function answerQuery(
   source: string,
   variableValues: Record<string, unknown>,
 ): Promise<{ body: object; points: number }> {
-  const file = join(process.cwd(), 'tools/github-schemas/node_modules/@octokit/graphql-schema/schema.graphql');
-  schema ??= buildSchema(readFileSync(file, 'utf8'), { assumeValid: true });
+  const schema = getGraphqlSchema();
+  let document = validQueries.get(source);
+  if (!document) {
+    const { parsed, errors } = parseQuery(source);
+    if (!parsed) return { body: { errors: errors.map(({ message }) => ({ message })) }, points: 1 };
+    document = parsed;
+    validQueries.set(source, document);
+  }
+
   let connections = 0;
   const node = (id: string): object => {
     const repo = world.repos.get(repoIdIn(id));
@@ -35,12 +42,22 @@ export async function answerQuery(
     nodes: ({ ids }: { ids: string[] }) =>
       ids.length > 100 ? new GraphQLError('You may not provide more than 100 node ids') : ids.map(node),
   };
-  const { data, errors } = await graphql({ schema, source, variableValues, rootValue });
+  const { data, errors } = await execute({ schema, document, variableValues, rootValue });
   const body = {
     data,
     errors: errors?.map(({ message, path, extensions }) => ({ type: extensions.type, path, message })),
   };
   return { body, points: Math.max(1, Math.round(connections / 100)) };
+}
+
+function parseQuery(source: string): { parsed?: DocumentNode; errors: readonly Error[] } {
+  try {
+    const parsed = parse(source);
+    const errors = validate(getGraphqlSchema(), parsed);
+    return errors.length === 0 ? { parsed, errors } : { errors };
+  } catch (syntaxError) {
+    return { errors: [syntaxError as Error] };
+  }
 }
 
 function repositoryOf(repo: FakeRepo, countConnection: () => void): object {

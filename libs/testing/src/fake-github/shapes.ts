@@ -1,4 +1,4 @@
-import { schemasFor } from '../octokit';
+import { schemasFor } from '../github-schemas';
 import type { FakeAnswer } from './model';
 
 export const NOT_FOUND: FakeAnswer = { status: 404, body: { message: 'Not Found' } };

@@ -105,9 +105,11 @@ export class ContentTable {
   writeOf({ kind, key, item, isRemoved, version }: Staged): Write {
     const entity = this.entities.named(kind.name);
     if (isRemoved) return buildDelete(entity, key, version);
-    const values: StoredItem = Object.assign(indexKeysOf(kind.placementsOf(item)), item);
-    if (version !== undefined) values.version = version + 1;
-    return buildPut(entity, values, version);
+    const values = version === undefined ? item : { ...item, version: version + 1 };
+    const write = buildPut(entity, values as StoredItem, version);
+    // The parser drops attributes that the schema does not name, so the index keys are added after it has run.
+    Object.assign(write.Put?.Item ?? {}, indexKeysOf(kind.placementsOf(item)));
+    return write;
   }
 
   /** A retry may skip a block, which does no harm. */

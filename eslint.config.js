@@ -1,10 +1,23 @@
 import js from '@eslint/js';
 import nx from '@nx/eslint-plugin';
+import { createNodeResolver, importX } from 'eslint-plugin-import-x';
 import reactHooks from 'eslint-plugin-react-hooks';
 import globals from 'globals';
 import tseslint from 'typescript-eslint';
 
 const LIBS = ['type:pure', 'type:lib'];
+const TESTS = ['**/*.spec.ts', 'apps/*/src/testing/**/*.ts'];
+const IMPURE_MODULES = [
+  '@nestjs/*',
+  '@aws-sdk/*',
+  '@crowsnest/bus',
+  '@crowsnest/dynamo',
+  '@crowsnest/platform',
+  'node:fs',
+  'node:http',
+  '**/*.service',
+  '**/*.store',
+];
 
 /** A service never imports another. Only `cli` and `e2e`, the hosts, may import one. */
 const boundaries = (alsoAllowed) => [
@@ -36,7 +49,7 @@ export default tseslint.config(
     ignores: ['**/*.spec.ts'],
     extends: [tseslint.configs.recommendedTypeChecked],
     languageOptions: {
-      parserOptions: { project: ['tsconfig.json', 'apps/web/tsconfig.json'], tsconfigRootDir: import.meta.dirname },
+      parserOptions: { projectService: true, tsconfigRootDir: import.meta.dirname },
     },
     rules: {
       '@nx/enforce-module-boundaries': boundaries([]),
@@ -44,9 +57,28 @@ export default tseslint.config(
     },
   },
   { files: ['apps/web/src/**/*.ts', 'apps/web/src/**/*.tsx'], extends: [reactHooks.configs.flat.recommended] },
+  { files: ['**/*.spec.ts'], extends: [tseslint.configs.recommended] },
+  { files: TESTS, rules: { '@nx/enforce-module-boundaries': boundaries(['type:testing']) } },
   {
-    files: ['**/*.spec.ts'],
-    extends: [tseslint.configs.recommended],
-    rules: { '@nx/enforce-module-boundaries': boundaries(['type:testing']) },
+    files: ['**/*.ts', '**/*.tsx'],
+    plugins: { 'import-x': importX },
+    settings: {
+      'import-x/extensions': ['.ts', '.tsx'],
+      'import-x/resolver-next': [createNodeResolver({ extensions: ['.ts', '.tsx'] })],
+    },
+    rules: { 'import-x/no-cycle': ['error', { ignoreExternal: true }] },
+  },
+  {
+    // Domain rules are pure: no framework, no I/O and no clock.
+    files: ['apps/*/src/domain/**/*.ts'],
+    ignores: TESTS,
+    rules: {
+      'no-restricted-imports': ['error', { patterns: [{ group: IMPURE_MODULES }] }],
+      'no-restricted-syntax': [
+        'error',
+        { selector: 'NewExpression[callee.name="Date"][arguments.length=0]', message: 'Pass the time in.' },
+        { selector: 'MemberExpression[object.name="Date"][property.name="now"]', message: 'Pass the time in.' },
+      ],
+    },
   },
 );

@@ -1,16 +1,26 @@
-import preset from './jest.preset.js';
+import { readFileSync } from 'node:fs';
 
-// *.spec.ts needs no real engine. *.int.spec.ts runs on both kinds, and *.cluster.spec.ts on real ones only.
+const readJson = (file) => JSON.parse(readFileSync(new URL(file, import.meta.url), 'utf8'));
+const { paths } = readJson('./tsconfig.base.json').compilerOptions;
+
+// *.spec.ts needs no real engine. *.int.spec.ts runs on both kinds of engine, and *.cluster.spec.ts on real ones only.
 const onCluster = Boolean(process.env.TEST_CLUSTER);
-// These install Crowsnest, which takes minutes and the npm registry.
-const PACKAGES = '<rootDir>/apps/e2e/src/packages/';
+// These tests install Crowsnest, which takes minutes and needs the npm registry.
+const PACKAGE_TESTS = '<rootDir>/apps/e2e/src/packages/';
 
 export default {
-  ...preset,
-  roots: ['<rootDir>/apps', '<rootDir>/libs'],
+  testEnvironment: 'node',
+  roots: process.env.TEST_PACKAGES ? [PACKAGE_TESTS] : ['<rootDir>/apps', '<rootDir>/libs'],
+  testPathIgnorePatterns: process.env.TEST_PACKAGES ? [] : [PACKAGE_TESTS],
   testRegex: onCluster ? '\\.(int|cluster)\\.spec\\.ts$' : '(?<!\\.cluster)\\.spec\\.ts$',
-  // A guard against hangs, not a measure of speed.
+  // This guards against hangs. It is not a measure of speed.
   testTimeout: 180_000,
   maxWorkers: 2,
-  ...(process.env.TEST_PACKAGES ? { roots: [PACKAGES] } : { testPathIgnorePatterns: ['/node_modules/', PACKAGES] }),
+
+  resolver: '<rootDir>/tools/jest-resolver.cjs',
+  moduleNameMapper: Object.fromEntries(
+    Object.entries(paths).map(([name, [file]]) => [`^${name}$`, `<rootDir>/${file}`]),
+  ),
+  extensionsToTreatAsEsm: ['.ts'],
+  transform: { '^.+\\.ts$': ['@swc/jest', { ...readJson('./.swcrc'), swcrc: false }] },
 };

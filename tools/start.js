@@ -1,6 +1,6 @@
-// `npm start`. The server runs in this very process, so that signals reach it.
+// `npm start`. The server runs in this process, so that signals reach it.
 import { ensureBuilt } from './workspace.js';
 
-ensureBuilt();
+ensureBuilt(['cli', 'web']);
 process.argv.splice(2, 0, 'up');
 await import('../bin/crowsnest.js');

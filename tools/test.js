@@ -1,6 +1,12 @@
-// `npm test`: every suite, on the embedded engines. Arguments go to Jest.
+// `npm test` runs every project's tests through Nx, on the embedded engines.
+// With arguments, such as `npm test -- apps/tickets -t rename`, it passes them to one uncached run of Jest.
 import { runJest } from './jest.js';
-import { ensureBuilt } from './workspace.js';
+import { ensureBuilt, runTarget } from './workspace.js';
 
-ensureBuilt();
-process.exitCode = await runJest(process.argv.slice(2));
+const args = process.argv.slice(2);
+if (args.length === 0) {
+  runTarget('test');
+} else {
+  ensureBuilt();
+  process.exitCode = await runJest(args);
+}

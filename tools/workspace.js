@@ -1,14 +1,13 @@
-// Makes a fresh clone ready to run. It may use nothing but Node, since it comes before the install.
+// Makes a fresh clone ready to run. This file can import only Node's own modules, because it runs before the install.
 import { spawnSync } from 'node:child_process';
-import { createHash } from 'node:crypto';
-import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
 export const root = fileURLToPath(new URL('..', import.meta.url));
 
-const BUILD_STAMP = join(root, 'dist/.sources');
-const BUILD_INPUTS = ['package.json', 'package-lock.json', 'tsconfig.base.json', '.swcrc', 'tools/build.js'];
+// Nx would otherwise pass the server's settings in `.env`, secrets included, to builds and tests.
+const NX_ENVIRONMENT = { ...process.env, NX_LOAD_DOT_ENV_FILES: 'false' };
 
 export function ensureInstalled(folder = '.', what = 'dependencies. This takes a minute, once.') {
   checkNode();
@@ -27,18 +26,21 @@ export function ensureGithubSchemas() {
   ensureInstalled('tools/github-schemas', "GitHub's API descriptions, once.");
 }
 
-export function ensureBuilt() {
+/** Builds the given projects, or all. Nx takes what has not changed from its cache. Prints only on failure. */
+export function ensureBuilt(projects = []) {
   ensureInstalled();
-  const isFresh = existsSync(BUILD_STAMP) && readFileSync(BUILD_STAMP, 'utf8') === sourcesDigest();
-  if (!isFresh || !existsSync(join(root, 'dist/apps/cli/main.mjs'))) buildAll();
+  if (!existsSync(join(root, 'dist'))) console.error('Building.');
+  const selection = projects.length > 0 ? [`--projects=${projects.join()}`] : [];
+  runOrExit(process.execPath, nxArguments('build', selection), { stdio: 'pipe', env: NX_ENVIRONMENT });
 }
 
-export function buildAll() {
-  console.error('Building.');
-  const digest = sourcesDigest();
-  rmSync(BUILD_STAMP, { force: true });
-  runOrExit(process.execPath, [binOf('nx'), 'run-many', '--targets=build', '--output-style=static'], { stdio: 'pipe' });
-  writeFileSync(BUILD_STAMP, digest);
+export function runTarget(target, flags = []) {
+  ensureInstalled();
+  runOrExit(process.execPath, nxArguments(target, flags), { stdio: 'inherit', env: NX_ENVIRONMENT });
+}
+
+function nxArguments(target, flags) {
+  return [binOf('nx'), 'run-many', `--targets=${target}`, '--output-style=static', ...flags];
 }
 
 export function binOf(name) {
@@ -53,7 +55,7 @@ function checkNode() {
   process.exit(1);
 }
 
-/** npm writes this record last, so an install that was cut short has none. */
+/** npm writes `.package-lock.json` last, so an interrupted install has none. */
 function isInstalled(folder) {
   const record = join(folder, 'node_modules/.package-lock.json');
   if (!existsSync(join(root, record))) return false;
@@ -62,23 +64,6 @@ function isInstalled(folder) {
     ([path, { version, optional }]) =>
       path === '' || (installed[path] ? installed[path].version === version : optional),
   );
-}
-
-function sourcesDigest() {
-  const sources = ['apps', 'libs']
-    .flatMap((folder) => filesIn(join(root, folder)))
-    .filter((file) => !/\.spec\.[jt]s$/.test(file));
-  const hash = createHash('sha256');
-  for (const file of [...BUILD_INPUTS.map((input) => join(root, input)), ...sources.sort()]) {
-    hash.update(file.slice(root.length)).update(readFileSync(file));
-  }
-  return hash.digest('hex');
-}
-
-function filesIn(folder) {
-  return readdirSync(folder, { recursive: true, withFileTypes: true })
-    .filter((entry) => entry.isFile())
-    .map((entry) => join(entry.parentPath, entry.name));
 }
 
 function readJson(path) {

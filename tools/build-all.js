@@ -1,5 +1,0 @@
-// `npm run build`.
-import { buildAll, ensureInstalled } from './workspace.js';
-
-ensureInstalled();
-buildAll();

@@ -5,12 +5,12 @@ import type { Bus, BusRecord } from './bus';
 import { eventMessage } from './event-message';
 import { deadLetterEvent, type Rejection } from './dead-letters';
 import { mergeBatchResults, type BatchResult } from './batch-result';
-import { isMeantFor } from './republishing';
+import { isAddressedTo } from './republishing';
 
 export type RecordsHandler = (records: BusRecord[]) => Promise<BatchResult>;
-export type BatchObserver = (records: readonly BusRecord[], outcomes: BatchResult, startedAt: number) => void;
+export type BatchObserver = (records: readonly BusRecord[], result: BatchResult, startedAt: number) => void;
 
-const TRIES_BEFORE_REJECTING = 3;
+const MAX_ATTEMPTS = 3;
 
 /** Sees one batch through: each record ends up handled or dead-lettered, unless the consumer stops first. */
 export class BatchProcessor {
@@ -19,22 +19,22 @@ export class BatchProcessor {
     private readonly handler: RecordsHandler,
     private readonly bus: Bus,
     private readonly logger: Logger,
-    private readonly watcher: BatchObserver,
+    private readonly observer: BatchObserver,
   ) {}
 
-  async deliver(records: BusRecord[], signal: AbortSignal): Promise<void> {
+  async process(records: BusRecord[], signal: AbortSignal): Promise<void> {
     const startedAt = Date.now();
-    const mine = records.filter((record) => isMeantFor(this.consumer, record));
-    if (mine.length === 0) return;
-    const outcomes = await this.handleOrIsolate(mine, signal);
-    await this.deadLetter(outcomes.rejections, signal);
-    this.watcher(mine, outcomes, startedAt);
+    const addressed = records.filter((record) => isAddressedTo(this.consumer, record));
+    if (addressed.length === 0) return;
+    const result = await this.handleOrIsolate(addressed, signal);
+    await this.deadLetter(result.rejections, signal);
+    this.observer(addressed, result, startedAt);
   }
 
   /** A handler that throws does not say which record is at fault, so the batch is halved until one is left. */
-  private async handleOrIsolate(records: BusRecord[], signal: AbortSignal, tries = 1): Promise<BatchResult> {
+  private async handleOrIsolate(records: BusRecord[], signal: AbortSignal, attempt = 1): Promise<BatchResult> {
     try {
-      return await this.outlastOutage(() => this.handler(records), signal);
+      return await this.retryDuringOutage(() => this.handler(records), signal);
     } catch (error) {
       signal.throwIfAborted();
       const [record] = records;
@@ -43,9 +43,9 @@ export class BatchProcessor {
         const first = await this.handleOrIsolate(records.slice(0, half), signal);
         return mergeBatchResults([first, await this.handleOrIsolate(records.slice(half), signal)]);
       }
-      if (tries < TRIES_BEFORE_REJECTING) {
-        await sleep(backoffMs(tries), signal);
-        return this.handleOrIsolate(records, signal, tries + 1);
+      if (attempt < MAX_ATTEMPTS) {
+        await sleep(backoffMs(attempt), signal);
+        return this.handleOrIsolate(records, signal, attempt + 1);
       }
       this.logger.error({ err: error, topic: record.topic, offset: record.offset }, 'A record breaks its handler');
       return { rejections: [{ record, reason: `The handler failed: ${errorMessage(error)}` }], applied: 0 };
@@ -62,10 +62,10 @@ export class BatchProcessor {
 
     const now = new Date();
     const messages = rejections.map((rejection) => eventMessage(deadLetterEvent(this.consumer, rejection, now)));
-    await this.outlastOutage(() => this.bus.publish(TOPICS.deadLetters, messages), signal);
+    await this.retryDuringOutage(() => this.bus.publish(TOPICS.deadLetters, messages), signal);
   }
 
-  private async outlastOutage<T>(work: () => Promise<T>, signal: AbortSignal): Promise<T> {
+  private async retryDuringOutage<T>(work: () => Promise<T>, signal: AbortSignal): Promise<T> {
     for (let attempt = 1; ; attempt++) {
       try {
         return await work();

@@ -33,7 +33,7 @@ export class BusServer extends Server implements CustomTransportStrategy {
         this.log,
         this.watcherOf(topic as Topic),
       );
-      return this.bus.subscribe(this.service, topic as Topic, (records, signal) => delivery.deliver(records, signal));
+      return this.bus.subscribe(this.service, topic as Topic, (records, signal) => delivery.process(records, signal));
     });
     started();
   }

@@ -45,7 +45,11 @@ export interface OffsetRange {
 export interface Backlog {
   backlogOf(group: string, topic: Topic): Promise<OffsetRange[]>;
   /** Hands over each partition's records in order. */
-  readRanges(topic: Topic, spans: readonly OffsetRange[], take: (records: BusRecord[]) => Promise<void>): Promise<void>;
+  readRanges(
+    topic: Topic,
+    spans: readonly OffsetRange[],
+    onRecords: (records: BusRecord[]) => Promise<void>,
+  ): Promise<void>;
 }
 
 export async function lagOf(backlog: Backlog, group: string, topic: Topic): Promise<number> {

@@ -27,7 +27,7 @@ export function deadLetterEvent(consumer: ServiceName, { record, reason }: Rejec
     .update(`${consumer}:${originOf(record).fingerprint}`)
     .digest('hex')
     .slice(0, 32);
-  const cut = (text: string): string => truncate(text, MAX_TEXT_CHARACTERS);
+  const limitText = (text: string): string => truncate(text, MAX_TEXT_CHARACTERS);
   const data: DeadLetter = {
     id,
     reason: truncate(reason, 2_000),
@@ -36,18 +36,18 @@ export function deadLetterEvent(consumer: ServiceName, { record, reason }: Rejec
     partition: record.partition,
     offset: record.offset,
     rejectedAt: now.toISOString(),
-    key: record.key === null ? null : cut(record.key),
+    key: record.key === null ? null : limitText(record.key),
     headers: Object.fromEntries(
       Object.entries(record.headers)
         .slice(0, MAX_HEADERS)
-        .map(([name, value]) => [cut(name), cut(value)]),
+        .map(([name, value]) => [limitText(name), limitText(value)]),
     ),
-    ...keptValue(record.value),
+    ...encodeValue(record.value),
   };
   return cloudEvent(consumer, id, { type: RECORD_REJECTED, time: data.rejectedAt, subject: id, data });
 }
 
-function keptValue(value: Buffer | null): Pick<DeadLetter, 'value' | 'valueEncoding' | 'truncated'> {
+function encodeValue(value: Buffer | null): Pick<DeadLetter, 'value' | 'valueEncoding' | 'truncated'> {
   if (value === null) return { value, valueEncoding: 'utf8', truncated: false };
   const isText = isUtf8(value) && !value.some((byte) => byte < 0x20 && byte !== 0x09 && byte !== 0x0a && byte !== 0x0d);
   const valueEncoding = isText ? 'utf8' : 'base64';

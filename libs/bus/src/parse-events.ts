@@ -10,23 +10,23 @@ export interface ParsedEvents<Event> {
 
 /** Parses records as events. A well-formed event of an unknown type is skipped: a newer release may have sent it. */
 export function parseEvents<Event>(records: readonly BusRecord[], schema: z.ZodType<Event>): ParsedEvents<Event> {
-  const read: ParsedEvents<Event> = { events: [], rejections: [] };
+  const parsed: ParsedEvents<Event> = { events: [], rejections: [] };
   for (const record of records) {
     const document = parseDocument(record.value);
     if (!document) {
-      read.rejections.push({ record, reason: 'The record is not a JSON object' });
+      parsed.rejections.push({ record, reason: 'The record is not a JSON object' });
       continue;
     }
-    const checked = validate(schema, document);
-    if (!checked.errors) {
-      read.events.push(checked.value);
+    const result = validate(schema, document);
+    if (!result.errors) {
+      parsed.events.push(result.value);
       continue;
     }
-    const { errors: faults } = checked;
+    const { errors: faults } = result;
     const isNewerType = faults.some(({ field }) => field === 'type') && cloudEventSchema.safeParse(document).success;
-    if (!isNewerType) read.rejections.push({ record, reason: faults.map(describeFieldError).join('; ') });
+    if (!isNewerType) parsed.rejections.push({ record, reason: faults.map(describeFieldError).join('; ') });
   }
-  return read;
+  return parsed;
 }
 
 function parseDocument(value: Buffer | null): object | null {

@@ -5,21 +5,21 @@ import type { BusRecord } from './bus';
 
 type Headers = BusRecord['headers'];
 
-export interface Origin {
+export interface RecordOrigin {
   /** The same each time the bus delivers this record, and different for any other. */
   readonly fingerprint: string;
   readonly timestamp: number;
 }
 
-const FOR = 'crowsnest-replay-for';
-const ORIGIN = 'crowsnest-origin';
+const REPLAY_FOR_HEADER = 'crowsnest-replay-for';
+const ORIGIN_HEADER = 'crowsnest-origin';
 
-export function isMeantFor(consumer: ServiceName, { headers }: BusRecord): boolean {
-  return headers[FOR]?.split(',').includes(consumer) ?? true;
+export function isAddressedTo(consumer: ServiceName, { headers }: BusRecord): boolean {
+  return headers[REPLAY_FOR_HEADER]?.split(',').includes(consumer) ?? true;
 }
 
-export function originOf({ topic, partition, offset, timestamp, value, headers }: BusRecord): Origin {
-  const [, fingerprint, time] = /^([\da-f]{32})@(-?\d+)$/.exec(headers[ORIGIN] ?? '') ?? [];
+export function originOf({ topic, partition, offset, timestamp, value, headers }: BusRecord): RecordOrigin {
+  const [, fingerprint, time] = /^([\da-f]{32})@(-?\d+)$/.exec(headers[ORIGIN_HEADER] ?? '') ?? [];
   if (fingerprint) return { fingerprint, timestamp: Number(time) };
   const hash = createHash('sha256').update(`${topic}:${partition}:${offset}:${timestamp}:`);
   return {
@@ -34,10 +34,13 @@ export function originOf({ topic, partition, offset, timestamp, value, headers }
 /** It stays the same record, since a consumer may have handled it and not yet said so. */
 export function restoreHeaders(record: BusRecord, consumers: readonly ServiceName[]): Headers {
   const { fingerprint, timestamp } = originOf(record);
-  return { ...record.headers, [FOR]: consumers.join(), [ORIGIN]: `${fingerprint}@${timestamp}` };
+  return { ...record.headers, [REPLAY_FOR_HEADER]: consumers.join(), [ORIGIN_HEADER]: `${fingerprint}@${timestamp}` };
 }
 
 /** It is a new record, so that if it fails again it is a new dead letter. */
 export function replayHeaders(headers: Headers, consumer: string): Headers {
-  return { ...Object.fromEntries(Object.entries(headers).filter(([name]) => name !== ORIGIN)), [FOR]: consumer };
+  return {
+    ...Object.fromEntries(Object.entries(headers).filter(([name]) => name !== ORIGIN_HEADER)),
+    [REPLAY_FOR_HEADER]: consumer,
+  };
 }

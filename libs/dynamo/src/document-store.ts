@@ -50,7 +50,7 @@ export class DocumentStore<T> {
 
   /** In no order. */
   async getMany(keys: readonly ItemKey[]): Promise<StoredDocument<T>[]> {
-    return this.living(await getItems(this.entity, keys));
+    return this.toLiveDocuments(await getItems(this.entity, keys));
   }
 
   async *query(
@@ -73,14 +73,16 @@ export class DocumentStore<T> {
       .query({ partition, range })
       .options({ consistent: true, reverse: isDescending, limit: pageSize });
     for await (const { Items = [] } of command.paginate()) {
-      yield* this.living(Items.map((item) => fromStoredItem(this.entity, item))).filter(({ key }) => key.SK !== after);
+      yield* this.toLiveDocuments(Items.map((item) => fromStoredItem(this.entity, item))).filter(
+        ({ key }) => key.SK !== after,
+      );
     }
   }
 
-  async list(partition: string, span: QueryOptions = {}, most = Infinity): Promise<StoredDocument<T>[]> {
+  async list(partition: string, span: QueryOptions = {}, limit = Infinity): Promise<StoredDocument<T>[]> {
     const found: StoredDocument<T>[] = [];
-    for await (const stored of this.query(partition, { pageSize: most < Infinity ? most + 1 : undefined, ...span })) {
-      if (found.push(stored) >= most) break;
+    for await (const stored of this.query(partition, { pageSize: limit < Infinity ? limit + 1 : undefined, ...span })) {
+      if (found.push(stored) >= limit) break;
     }
     return found;
   }
@@ -110,7 +112,7 @@ export class DocumentStore<T> {
     );
   }
 
-  private living(items: readonly Item[]): StoredDocument<T>[] {
+  private toLiveDocuments(items: readonly Item[]): StoredDocument<T>[] {
     const now = this.now();
     return items
       .filter(({ expiresAt }) => expiresAt === undefined || !hasExpired({ expiresAt }, now))

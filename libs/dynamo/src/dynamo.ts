@@ -7,7 +7,7 @@ import { inProcessTransport, type InProcessEngine } from './in-process';
 import { operationOf, type Transport } from './transport';
 
 /** Answers about the request itself. Every other error says only that the store cannot serve it now. */
-const VERDICTS = new Set([
+const REQUEST_ERRORS = new Set([
   'ConditionalCheckFailedException',
   'TransactionCanceledException',
   'IdempotentParameterMismatchException',
@@ -16,8 +16,8 @@ const VERDICTS = new Set([
 ]);
 
 /** Every request starts with a read, so this is how long a silent store holds one up. Writes may be large, and get longer. */
-const READ_DEADLINE_MS = 7_000;
-const READS = new Set(['GetItem', 'BatchGetItem', 'Query']);
+const READ_TIMEOUT_MS = 7_000;
+const READ_OPERATIONS = new Set(['GetItem', 'BatchGetItem', 'Query']);
 
 const DUMMY_CREDENTIALS = { accessKeyId: 'crowsnest', secretAccessKey: 'crowsnest' };
 
@@ -30,15 +30,15 @@ export class Dynamo implements DynamoConnection {
 
   private constructor(
     config: DynamoDBClientConfig,
-    transportOver: (sdk: Transport) => Transport,
+    createTransport: (sdk: Transport) => Transport,
     readonly tablePrefix: string,
   ) {
     // The pinned SDK works on Node 20; its notice is about releases to come.
     process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED ??= 'true';
     const client = new DynamoDBClient({ defaultsMode: 'standard', ...config });
     const documentClient = DynamoDBDocumentClient.from(client, { marshallOptions: { removeUndefinedValues: true } });
-    this.transport = transportOver(client.send.bind(client) as Transport);
-    const send: Transport = (command) => this.transport(command).catch(throwVerdictOrOutage);
+    this.transport = createTransport(client.send.bind(client) as Transport);
+    const send: Transport = (command) => this.transport(command).catch(classifyError);
     this.client = Object.assign(client, { send });
     this.documentClient = Object.assign(documentClient, { send });
   }
@@ -56,7 +56,7 @@ export class Dynamo implements DynamoConnection {
       credentials: needsNoCredentials ? DUMMY_CREDENTIALS : undefined,
       requestHandler: { connectionTimeout: 2_000, requestTimeout: 10_000, throwOnRequestTimeout: true },
     };
-    return new Dynamo(config, withReadDeadline, tablePrefix);
+    return new Dynamo(config, withReadTimeout, tablePrefix);
   }
 
   static inProcess(engine: InProcessEngine, tablePrefix: string): Dynamo {
@@ -68,12 +68,12 @@ export class Dynamo implements DynamoConnection {
   }
 }
 
-function withReadDeadline(send: Transport): Transport {
+function withReadTimeout(send: Transport): Transport {
   return (command) =>
-    READS.has(operationOf(command)) ? withTimeout(send(command), READ_DEADLINE_MS, 'DynamoDB') : send(command);
+    READ_OPERATIONS.has(operationOf(command)) ? withTimeout(send(command), READ_TIMEOUT_MS, 'DynamoDB') : send(command);
 }
 
-function throwVerdictOrOutage(error: unknown): never {
-  if (VERDICTS.has(errorName(error) ?? '')) throw error;
+function classifyError(error: unknown): never {
+  if (REQUEST_ERRORS.has(errorName(error) ?? '')) throw error;
   throw new UnavailableError(`DynamoDB is unavailable: ${errorMessage(error)}`, { cause: error });
 }

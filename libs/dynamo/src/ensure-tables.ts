@@ -23,14 +23,14 @@ interface Keys {
 export async function ensureTables(dynamo: Dynamo, specs: readonly TableSpec[], mayCreate: boolean): Promise<void> {
   await Promise.all(
     specs.map(async (spec) => {
-      const wanted = tableDefinition(spec);
-      const found = await describe(dynamo, wanted.TableName);
-      if (!found && !mayCreate) {
-        throw new SetupError(`The DynamoDB table ${wanted.TableName} is missing, and DYNAMODB_CREATE_TABLES is off.`);
+      const expected = tableDefinition(spec);
+      const actual = await describe(dynamo, expected.TableName);
+      if (!actual && !mayCreate) {
+        throw new SetupError(`The DynamoDB table ${expected.TableName} is missing, and DYNAMODB_CREATE_TABLES is off.`);
       }
-      if (!found) await create(dynamo, wanted);
-      checkKeys(wanted, isUsable(found) ? found : await untilUsable(dynamo, wanted.TableName));
-      if (mayCreate && spec.expiryAttribute) await enableExpiry(dynamo, wanted.TableName, spec.expiryAttribute);
+      if (!actual) await create(dynamo, expected);
+      checkKeys(expected, isUsable(actual) ? actual : await waitUntilUsable(dynamo, expected.TableName));
+      if (mayCreate && spec.expiryAttribute) await enableExpiry(dynamo, expected.TableName, spec.expiryAttribute);
     }),
   );
 }
@@ -94,7 +94,7 @@ function isUsable(table: TableDescription | undefined): table is TableDescriptio
   return table?.TableStatus === 'ACTIVE' || table?.TableStatus === 'UPDATING';
 }
 
-async function untilUsable(dynamo: Dynamo, name: string): Promise<TableDescription> {
+async function waitUntilUsable(dynamo: Dynamo, name: string): Promise<TableDescription> {
   for (let wait = 1; wait <= MAX_WAITS; wait++) {
     const table = await describe(dynamo, name);
     if (isUsable(table)) return table;
@@ -103,11 +103,11 @@ async function untilUsable(dynamo: Dynamo, name: string): Promise<TableDescripti
   throw new SetupError(`The DynamoDB table ${name} did not become active.`);
 }
 
-function checkKeys(wanted: CreateTableCommandInput, found: TableDescription): void {
-  const present = new Set(keyLayout(found));
-  const missing = keyLayout(wanted).filter((part) => !present.has(part));
+function checkKeys(expected: CreateTableCommandInput, actual: TableDescription): void {
+  const present = new Set(keyLayout(actual));
+  const missing = keyLayout(expected).filter((part) => !present.has(part));
   if (missing.length > 0)
-    throw new SetupError(`The DynamoDB table ${wanted.TableName} lacks ${missing.join(' and ')}.`);
+    throw new SetupError(`The DynamoDB table ${expected.TableName} lacks ${missing.join(' and ')}.`);
 }
 
 function keyLayout(table: TableDescription | CreateTableCommandInput): string[] {

@@ -15,36 +15,36 @@ export type StoreMigration = (dynamo: Dynamo) => Promise<void>;
 /** The format of one service's tables. It is kept in the last of them. */
 export class StoreFormat {
   private readonly table: SharedTable;
-  private readonly marks: DocumentStore<FormatRecord>;
+  private readonly records: DocumentStore<FormatRecord>;
 
   constructor(
     private readonly dynamo: Dynamo,
     specs: readonly TableSpec[],
   ) {
     this.table = specs.at(-1)?.table as SharedTable;
-    this.marks = new DocumentStore(dynamo, this.table, formatRecordSchema);
+    this.records = new DocumentStore(dynamo, this.table, formatRecordSchema);
   }
 
   async read(): Promise<FormatRecord | undefined> {
-    return (await this.marks.get(formatKey))?.value;
+    return (await this.records.get(formatKey))?.value;
   }
 
-  async write(mark: FormatRecord): Promise<void> {
-    await this.marks.commit(this.marks.put(formatKey, mark));
+  async write(record: FormatRecord): Promise<void> {
+    await this.records.commit(this.records.put(formatKey, record));
   }
 
   /** A store with no mark is new, and is taken through every migration like one of format 1. */
   async upgrade(migrations: readonly StoreMigration[]): Promise<void> {
     for (;;) {
-      const stored = await this.marks.get(formatKey);
+      const stored = await this.records.get(formatKey);
       const { format = 0, restoring } = stored?.value ?? {};
       if (restoring)
         throw new SetupError('A restore was cut short. Run `crowsnest restore` again, with the same archive.');
       assertFormatSupported(`The table ${this.table.getName()}`, format, 1 + migrations.length);
       if (format > migrations.length) return;
       await migrations[format - 1]?.(this.dynamo);
-      await this.marks.commit(
-        this.marks.put(formatKey, { format: format + 1 }, { expectedVersion: stored?.version ?? 0 }),
+      await this.records.commit(
+        this.records.put(formatKey, { format: format + 1 }, { expectedVersion: stored?.version ?? 0 }),
       );
     }
   }

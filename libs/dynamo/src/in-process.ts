@@ -20,21 +20,23 @@ export function inProcessTransport(engine: InProcessEngine): Transport {
   return async (command) => {
     const operation = operationOf(command);
     if (!isDocumentCommand(command)) return engine.call(operation, structuredClone(command.input) as Fields);
-    const answer = await engine.call(operation, translated(command.input, toAttribute) as Fields);
-    return translated(answer, toValue) as object;
+    const response = await engine.call(operation, convertItems(command.input, toAttribute) as Fields);
+    return convertItems(response, toValue) as object;
   };
 }
 
 /** A deep copy, in which each attribute of each item is converted. */
-function translated(node: unknown, convert: (value: never) => unknown, place = ''): unknown {
+function convertItems(node: unknown, convert: (value: never) => unknown, fieldName = ''): unknown {
   if (typeof node !== 'object' || node === null) return node;
-  if (Array.isArray(node)) return node.map((element) => translated(element, convert, place));
-  const isItem = ITEM_FIELDS.has(place);
+  if (Array.isArray(node)) return node.map((element) => convertItems(element, convert, fieldName));
+  const isItem = ITEM_FIELDS.has(fieldName);
   const copy: Fields = {};
   for (const name in node) {
     const value = (node as Fields)[name];
     if (value === undefined) continue;
-    copy[name] = isItem ? convert(value as never) : translated(value, convert, place === 'Responses' ? 'Items' : name);
+    copy[name] = isItem
+      ? convert(value as never)
+      : convertItems(value, convert, fieldName === 'Responses' ? 'Items' : name);
   }
   return copy;
 }

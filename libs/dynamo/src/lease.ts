@@ -4,7 +4,7 @@ import { DocumentStore } from './document-store';
 import type { Dynamo } from './dynamo';
 
 /** How long a job waits for a replica that has died. */
-const TERM_MS = 30_000;
+const LEASE_DURATION_MS = 30_000;
 const RENEW_AFTER_MS = 10_000;
 
 /** Gives a job to one replica at a time. A holder that stalls can overlap the next, so the job must bear a repeat. */
@@ -16,7 +16,7 @@ export class Lease {
   private readonly key: ItemKey;
   private readonly documents: DocumentStore<LeaseRecord>;
   private renewedAt = -Infinity;
-  private asking: Promise<boolean> | undefined;
+  private pending: Promise<boolean> | undefined;
 
   constructor(
     { dynamo, now, isSingleProcess }: { dynamo: Dynamo; now: () => Date; isSingleProcess: boolean },
@@ -33,7 +33,7 @@ export class Lease {
   /** Takes or renews it. Cheap to call often. */
   async acquire(): Promise<boolean> {
     if (this.now().getTime() - this.renewedAt < RENEW_AFTER_MS) return true;
-    return (this.asking ??= this.ask().finally(() => (this.asking = undefined)));
+    return (this.pending ??= this.tryAcquire().finally(() => (this.pending = undefined)));
   }
 
   async release(): Promise<void> {
@@ -46,15 +46,15 @@ export class Lease {
     );
   }
 
-  private async ask(): Promise<boolean> {
+  private async tryAcquire(): Promise<boolean> {
     const now = this.now().getTime();
     const stored = await this.documents.get(this.key);
-    const isMine = stored?.value.holder === this.holder;
-    if (stored && !isMine && stored.value.until > now) return false;
-    const term = { holder: this.holder, until: now + TERM_MS };
-    if (!(await this.documents.commit(this.documents.put(this.key, term, { expectedVersion: stored?.version ?? 0 }))))
+    const isHolder = stored?.value.holder === this.holder;
+    if (stored && !isHolder && stored.value.until > now) return false;
+    const lease = { holder: this.holder, until: now + LEASE_DURATION_MS };
+    if (!(await this.documents.commit(this.documents.put(this.key, lease, { expectedVersion: stored?.version ?? 0 }))))
       return false;
-    if (!isMine || this.renewedAt === -Infinity) this.leaseEpoch++;
+    if (!isHolder || this.renewedAt === -Infinity) this.leaseEpoch++;
     this.renewedAt = now;
     return true;
   }

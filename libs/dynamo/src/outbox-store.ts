@@ -12,11 +12,11 @@ const CONCURRENT_DELETES = 16;
 export class OutboxStore {
   constructor(private readonly entities: OutboxEntities) {}
 
-  async *everything(): AsyncGenerator<OutboxItem[]> {
+  async *queryAll(): AsyncGenerator<OutboxItem[]> {
     for (const partition of outboxKeys.partitions) yield* this.pages({ partition });
   }
 
-  ofSubject(subject: string, upTo: number): AsyncGenerator<OutboxItem[]> {
+  queryBySubject(subject: string, upTo: number): AsyncGenerator<OutboxItem[]> {
     const [from, to] = [outboxKeys.item({ subject, first: 0 }), outboxKeys.item({ subject, first: upTo })];
     return this.pages({ partition: from.PK, range: { between: [from.SK, to.SK] } });
   }
@@ -26,10 +26,10 @@ export class OutboxStore {
     const name = table.getName();
     const deletes = items.map((item) => ({ DeleteRequest: { Key: outboxKeys.item(item) } }));
     const send = async (requests: typeof deletes): Promise<typeof deletes> => {
-      const answer = await table
+      const response = await table
         .getDocumentClient()
         .send(new BatchWriteCommand({ RequestItems: { [name]: requests } }));
-      return (answer.UnprocessedItems?.[name] ?? []) as typeof deletes;
+      return (response.UnprocessedItems?.[name] ?? []) as typeof deletes;
     };
     await pMap(chunksOf(deletes, MAX_DELETES_PER_CALL), (chunk) => retryUnprocessed(chunk, send), {
       concurrency: CONCURRENT_DELETES,

@@ -68,7 +68,7 @@ export class Outbox {
       changes,
       (committed) => {
         for (const prepare of committed) done.add(prepare);
-        this.relay.take(committed.flatMap(({ outboxItems: unsent }) => unsent));
+        this.relay.enqueue(committed.flatMap(({ outboxItems: unsent }) => unsent));
       },
       journal,
     );

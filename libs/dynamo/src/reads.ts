@@ -19,11 +19,11 @@ export async function batchGetRaw(table: Table, keys: readonly Key[]): Promise<S
 
   const items: StoredItem[] = [];
   const read = async (Keys: Key[]): Promise<Key[]> => {
-    const answer = await table
+    const response = await table
       .getDocumentClient()
       .send(new BatchGetCommand({ RequestItems: { [name]: { Keys, ConsistentRead: true } } }));
-    items.push(...(answer.Responses?.[name] ?? []));
-    return (answer.UnprocessedKeys?.[name]?.Keys ?? []) as Key[];
+    items.push(...(response.Responses?.[name] ?? []));
+    return (response.UnprocessedKeys?.[name]?.Keys ?? []) as Key[];
   };
   await pMap(chunksOf(distinct, MAX_KEYS_PER_GET), (chunk) => retryUnprocessed(chunk, read), {
     concurrency: CONCURRENT_GETS,

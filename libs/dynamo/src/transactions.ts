@@ -20,80 +20,84 @@ interface WriteGroup {
 }
 
 /** Makes one item of a transaction's notes, so that they cost one write and not one each. */
-export type JournalWriter = (notes: readonly string[]) => Write;
+export type JournalWriter = (entries: readonly string[]) => Write;
 
 const MAX_ACTIONS = 100;
 
-const BYTE_CAPACITIES: readonly ChunkLimit<WriteGroup>[] = [
+const BYTE_LIMITS: readonly ChunkLimit<WriteGroup>[] = [
   { max: 300_000, sizeOf: ({ journalEntry: note }) => (note ? Buffer.byteLength(note) + 1 : 0) },
   // Under DynamoDB's 4 MB, which leaves room for the journal.
   { max: 3.5 * MEGABYTE, sizeOf: ({ writes }) => writes.reduce((bytes, write) => bytes + sizeOf(write), 0) },
 ];
 const CONCURRENT_TRANSACTIONS = 4;
-const MAX_TRIES = 8;
+const MAX_ATTEMPTS = 8;
 
-function capacitiesFor(units: readonly WriteGroup[]): ChunkLimit<WriteGroup>[] {
-  const most = units.some(({ journalEntry: note }) => note) ? MAX_ACTIONS - 1 : MAX_ACTIONS;
-  return [{ max: most, sizeOf: ({ writes }) => writes.length }, ...BYTE_CAPACITIES];
+function transactionLimits(groups: readonly WriteGroup[]): ChunkLimit<WriteGroup>[] {
+  const most = groups.some(({ journalEntry: note }) => note) ? MAX_ACTIONS - 1 : MAX_ACTIONS;
+  return [{ max: most, sizeOf: ({ writes }) => writes.length }, ...BYTE_LIMITS];
 }
 
-export function fitsOneTransaction(unit: WriteGroup): boolean {
-  return capacitiesFor([unit]).every(({ max: most, sizeOf: weigh }) => weigh(unit) <= most);
+export function fitsOneTransaction(group: WriteGroup): boolean {
+  return transactionLimits([group]).every(({ max: most, sizeOf: weigh }) => weigh(group) <= most);
 }
 
 /**
  * Commits each unit wholly or not at all, many to a transaction, and tells `committed` of those that went through.
  * A unit whose condition fails is left out and holds up no other. No two units may touch one item.
  */
-export async function commitWriteGroups<U extends WriteGroup>(
+export async function commitWriteGroups<Group extends WriteGroup>(
   dynamo: Dynamo,
-  units: readonly U[],
-  committed: (units: U[]) => void,
+  groups: readonly Group[],
+  onCommitted: (groups: Group[]) => void,
   journal?: JournalWriter,
 ): Promise<void> {
   const failures: unknown[] = [];
   // Every transaction is waited for, so that none is still running when the caller tries again.
   await pMap(
-    chunkByLimits<U>(units, ...capacitiesFor(units)),
+    chunkByLimits<Group>(groups, ...transactionLimits(groups)),
     async (chunk) => {
       if (failures.length > 0) return;
-      await transact(dynamo, chunk, journal).then(committed, (error: unknown) => failures.push(error));
+      await transact(dynamo, chunk, journal).then(onCommitted, (error: unknown) => failures.push(error));
     },
     { concurrency: CONCURRENT_TRANSACTIONS },
   );
   if (failures.length > 0) throw failures[0];
 }
 
-async function transact<U extends WriteGroup>(dynamo: Dynamo, units: U[], journal?: JournalWriter): Promise<U[]> {
-  let hopeful = units;
-  for (let tries = 1; hopeful.length > 0;) {
-    const reasons = await send(dynamo, hopeful, journal);
+async function transact<Group extends WriteGroup>(
+  dynamo: Dynamo,
+  groups: Group[],
+  journal?: JournalWriter,
+): Promise<Group[]> {
+  let remaining = groups;
+  for (let attempt = 1; remaining.length > 0;) {
+    const reasons = await send(dynamo, remaining, journal);
     if (!reasons) break;
 
     const invalid = reasons.find(({ Code }) => Code === 'ValidationError');
     if (invalid) throw new Error(`DynamoDB refused a write: ${invalid.Message}`);
-    const blameless = hopeful.filter(
+    const unaffected = remaining.filter(
       ({ writes }) => !reasons.splice(0, writes.length).some(({ Code }) => Code === 'ConditionalCheckFailed'),
     );
-    if (blameless.length === hopeful.length) {
+    if (unaffected.length === remaining.length) {
       // What is left is a conflict with another transaction, or throttling.
-      if (tries >= MAX_TRIES) throw new UnavailableError('DynamoDB keeps cancelling a transaction');
-      await sleep(backoffMs(tries++, 20, 1_000));
+      if (attempt >= MAX_ATTEMPTS) throw new UnavailableError('DynamoDB keeps cancelling a transaction');
+      await sleep(backoffMs(attempt++, 20, 1_000));
     }
-    hopeful = blameless;
+    remaining = unaffected;
   }
-  return hopeful;
+  return remaining;
 }
 
 /** Returns the reasons, in the order of the writes, if the transaction was cancelled. */
 async function send(
   dynamo: Dynamo,
-  units: readonly WriteGroup[],
+  groups: readonly WriteGroup[],
   journal?: JournalWriter,
 ): Promise<CancellationReason[] | undefined> {
-  const TransactItems = units.flatMap(({ writes }) => writes);
-  const notes = units.flatMap(({ journalEntry: note }) => note ?? []);
-  if (journal && notes.length > 0) TransactItems.push(journal(notes));
+  const TransactItems = groups.flatMap(({ writes }) => writes);
+  const entries = groups.flatMap(({ journalEntry: note }) => note ?? []);
+  if (journal && entries.length > 0) TransactItems.push(journal(entries));
   try {
     await dynamo.documentClient.send(new TransactWriteCommand({ TransactItems }));
     return undefined;

@@ -5,15 +5,15 @@ export interface SdkCommand {
 
 export type Transport = (command: SdkCommand) => Promise<object>;
 
-function innerOf(command: SdkCommand): SdkCommand | undefined {
+function getClientCommand(command: SdkCommand): SdkCommand | undefined {
   return (command as { clientCommand?: SdkCommand }).clientCommand;
 }
 
 export function isDocumentCommand(command: SdkCommand): boolean {
-  return innerOf(command) !== undefined;
+  return getClientCommand(command) !== undefined;
 }
 
 /** DynamoDB's own name for it, such as `BatchGetItem`. */
 export function operationOf(command: SdkCommand): string {
-  return (innerOf(command) ?? command).constructor.name.replace(/Command$/, '');
+  return (getClientCommand(command) ?? command).constructor.name.replace(/Command$/, '');
 }

@@ -7,13 +7,13 @@ import type { DynamoConnection, TableSpec } from './tables';
 import { TicketEntities } from './tickets';
 
 /** Every table, by the one service that uses it. */
-export function tablesByService(binding: DynamoConnection): Record<ServiceName, readonly TableSpec[]> {
+export function tablesByService(connection: DynamoConnection): Record<ServiceName, readonly TableSpec[]> {
   return {
-    gateway: [new AccountEntities(binding).spec],
-    ingest: [new IngestEntities(binding).spec],
-    tickets: new TicketEntities(binding).specs,
-    content: [new ContentEntities(binding).spec],
+    gateway: [new AccountEntities(connection).spec],
+    ingest: [new IngestEntities(connection).spec],
+    tickets: new TicketEntities(connection).specs,
+    content: [new ContentEntities(connection).spec],
     momentum: [],
-    notifier: [new NotifierEntities(binding).spec],
+    notifier: [new NotifierEntities(connection).spec],
   };
 }

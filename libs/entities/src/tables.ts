@@ -35,10 +35,10 @@ export type SharedTable = Table<typeof PK, typeof SK, Indexes<'GSI1'>>;
 /** Its indexes hold keys only, so that rewriting an item costs no index write. */
 export function sharedTable(
   name: string,
-  binding: DynamoConnection,
+  connection: DynamoConnection,
   indexNames: readonly ['GSI1', ...string[]] = ['GSI1'],
 ): TableSpec & { readonly table: SharedTable } {
-  const { documentClient, tablePrefix } = binding;
+  const { documentClient, tablePrefix } = connection;
   const indexes = Object.fromEntries(
     indexNames.map((index) => [
       index,
@@ -61,8 +61,8 @@ export function shardOf(id: string, shards: number): number {
   return parseInt(hash('sha1', id).slice(0, 4), 16) % shards;
 }
 
-export function shardsOf(stem: string, length: number): string[] {
-  return Array.from({ length }, (_, shard) => `${stem}#${shard}`);
+export function shardsOf(prefix: string, length: number): string[] {
+  return Array.from({ length }, (_, shard) => `${prefix}#${shard}`);
 }
 
 export function padNumber(number: number): string {
@@ -71,8 +71,8 @@ export function padNumber(number: number): string {
 
 const DAY_SECONDS = 86_400;
 
-export function expiryAfter(instant: string, days: number): number {
-  return Math.ceil(Date.parse(instant) / 1000) + days * DAY_SECONDS;
+export function expiryAfter(timestamp: string, days: number): number {
+  return Math.ceil(Date.parse(timestamp) / 1000) + days * DAY_SECONDS;
 }
 
 /** DynamoDB takes days to remove what has expired, and serves it meanwhile. */

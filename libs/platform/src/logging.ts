@@ -11,11 +11,11 @@ export function createLogger(
   const stream = destination({ dest: 2, sync: true, maxLength: 1_000_000 }).on('error', () => undefined);
   return pino(
     { level, base: null, timestamp: stdTimeFunctions.isoTime, formatters: { level: (label) => ({ level: label }) } },
-    format === 'text' ? readable(stream) : stream,
+    format === 'text' ? prettyStream(stream) : stream,
   );
 }
 
-function readable(stream: DestinationStream): DestinationStream {
+function prettyStream(stream: DestinationStream): DestinationStream {
   const { prettyFactory } = createRequire(import.meta.url)('pino-pretty') as typeof import('pino-pretty');
   const prettify = prettyFactory({
     singleLine: true,

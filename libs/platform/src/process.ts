@@ -3,9 +3,9 @@ import { Cleanup } from './cleanup';
 
 /** Node's 8 KB hold only a few events, and each new pool is a call into the allocator. */
 const BUFFER_POOL_BYTES = 64 * 1024;
-const DRAIN_LIMIT_MS = 20_000;
+const DRAIN_TIMEOUT_MS = 20_000;
 /** A terminal and npm both pass on one Ctrl-C. */
-const ECHO_MS = 1_000;
+const DUPLICATE_SIGNAL_MS = 1_000;
 
 /** Starts a server, and at SIGINT or SIGTERM drains it and exits. A second signal does not wait. */
 export async function runUntilSignalled(start: (cleanup: Cleanup) => Promise<void>): Promise<never> {
@@ -22,8 +22,8 @@ export async function runUntilSignalled(start: (cleanup: Cleanup) => Promise<voi
     process.exitCode = 1;
   }
 
-  setTimeout(() => abandon('Stopped before everything had drained.'), DRAIN_LIMIT_MS);
-  setTimeout(() => void nextSignal().then(() => abandon('Stopped at once.')), ECHO_MS);
+  setTimeout(() => exitWithoutDraining('Stopped before everything had drained.'), DRAIN_TIMEOUT_MS);
+  setTimeout(() => void nextSignal().then(() => exitWithoutDraining('Stopped at once.')), DUPLICATE_SIGNAL_MS);
   await cleanup.run();
   process.exit();
 }
@@ -36,7 +36,7 @@ function nextSignal(): Promise<void> {
   });
 }
 
-function abandon(how: string): never {
+function exitWithoutDraining(how: string): never {
   console.error(`${how} Accepted events are safe, and will be handled after the next start.`);
   process.exit(1);
 }

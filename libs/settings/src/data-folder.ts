@@ -24,7 +24,7 @@ export class DataFolder {
   constructor(readonly path: string) {}
 
   create(): void {
-    this.explainFailure(() => mkdirSync(this.path, { recursive: true, mode: 0o700 }));
+    this.withSetupError(() => mkdirSync(this.path, { recursive: true, mode: 0o700 }));
   }
 
   /** Call it with the folder's lock, before anything in it is opened. */
@@ -53,7 +53,7 @@ export class DataFolder {
 
   readRunningServer(): RunningServer | undefined {
     const text = this.read(RUNNING_SERVER_FILE);
-    return text ? this.explainFailure(() => runningServerSchema.parse(JSON.parse(text))) : undefined;
+    return text ? this.withSetupError(() => runningServerSchema.parse(JSON.parse(text))) : undefined;
   }
 
   writeRunningServer(server: RunningServer): void {
@@ -65,7 +65,7 @@ export class DataFolder {
   }
 
   private read(name: string): string | undefined {
-    return this.explainFailure(() => {
+    return this.withSetupError(() => {
       try {
         return readFileSync(this.pathOf(name), 'utf8').trim() || undefined;
       } catch (error) {
@@ -77,15 +77,15 @@ export class DataFolder {
 
   /** Through a rename, so that a crash never leaves half a secret. */
   private write(name: string, text: string): string {
-    const draft = this.pathOf(`${name}.draft`);
-    this.explainFailure(() => {
-      writeFileSync(draft, `${text}\n`, { mode: 0o600, flush: true });
-      renameSync(draft, this.pathOf(name));
+    const temporaryPath = this.pathOf(`${name}.draft`);
+    this.withSetupError(() => {
+      writeFileSync(temporaryPath, `${text}\n`, { mode: 0o600, flush: true });
+      renameSync(temporaryPath, this.pathOf(name));
     });
     return text;
   }
 
-  private explainFailure<T>(work: () => T): T {
+  private withSetupError<T>(work: () => T): T {
     try {
       return work();
     } catch (error) {

@@ -32,11 +32,11 @@ export const fileContents = z.string().transform((path, context) => {
 /** It travels in a header. */
 export const token = z.string().regex(/^[\x21-\x7e]+$/, 'must be printable ASCII, with no spaces');
 
-export function wholeNumber(least: number, most: number): z.ZodType<number> {
+export function wholeNumber(min: number, max: number): z.ZodType<number> {
   return z
     .string()
-    .refine((text) => /^\d+$/.test(text) && Number(text) >= least && Number(text) <= most, {
-      error: `must be a whole number from ${least} to ${most}`,
+    .refine((text) => /^\d+$/.test(text) && Number(text) >= min && Number(text) <= max, {
+      error: `must be a whole number from ${min} to ${max}`,
     })
     .transform(Number);
 }
@@ -47,13 +47,13 @@ export const decimal = z
   .transform((text) => Number(text.replace(',', '.')));
 
 /** Each pair is a setting and one that it needs. */
-export function unmetNeeds(needs: readonly (readonly [string, string])[], given: Environment): string[] {
+export function findMissingDependencies(needs: readonly (readonly [string, string])[], given: Environment): string[] {
   return needs
     .filter(([name, needed]) => given[name] && !given[needed])
     .map(([name, needed]) => `${needed} is required with ${name}`);
 }
 
-export function word<const Words extends readonly string[]>(words: Words): z.ZodType<Words[number]> {
+export function caseInsensitiveEnum<const Words extends readonly string[]>(words: Words): z.ZodType<Words[number]> {
   return z.string().toLowerCase().pipe(z.enum(words));
 }
 
@@ -91,8 +91,8 @@ export function parseEnvironment<T>(
   const given = Object.fromEntries(
     Object.entries(environment).map(([name, value]) => [name, value?.trim() || undefined]),
   );
-  const checked = validate(schema, given);
-  const faults = [...(checked.errors ?? []).map(describeFieldError), ...crossCheck(given)];
-  if (!checked.errors && faults.length === 0) return checked.value;
-  throw new SetupError(['Bad settings:', ...faults].join(faults.length > 1 ? '\n  ' : ' '));
+  const result = validate(schema, given);
+  const errors = [...(result.errors ?? []).map(describeFieldError), ...crossCheck(given)];
+  if (!result.errors && errors.length === 0) return result.value;
+  throw new SetupError(['Bad settings:', ...errors].join(errors.length > 1 ? '\n  ' : ' '));
 }

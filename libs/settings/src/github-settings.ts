@@ -15,7 +15,7 @@ export const githubFields = z.object({
 });
 
 /** Each setting, with one that it needs. */
-export const GITHUB_NEEDS = [
+export const GITHUB_DEPENDENCIES = [
   ['CROWSNEST_GITHUB_CLIENT_ID', 'CROWSNEST_GITHUB_CLIENT_SECRET'],
   ['CROWSNEST_GITHUB_CLIENT_ID', 'CROWSNEST_GITHUB_ALLOW'],
   ['CROWSNEST_GITHUB_CLIENT_SECRET', 'CROWSNEST_GITHUB_CLIENT_ID'],

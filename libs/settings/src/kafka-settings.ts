@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { fileContents, flag, list, wholeNumber, word } from './fields';
+import { fileContents, flag, list, wholeNumber, caseInsensitiveEnum } from './fields';
 
 const SASL_MECHANISMS = ['plain', 'scram-sha-256', 'scram-sha-512'] as const;
 
@@ -38,13 +38,13 @@ export const kafkaFields = z.object({
   KAFKA_TLS_CA_FILE: fileContents.optional(),
   KAFKA_TLS_CERT_FILE: fileContents.optional(),
   KAFKA_TLS_KEY_FILE: fileContents.optional(),
-  KAFKA_SASL_MECHANISM: word(SASL_MECHANISMS).default('plain'),
+  KAFKA_SASL_MECHANISM: caseInsensitiveEnum(SASL_MECHANISMS).default('plain'),
   KAFKA_SASL_USERNAME: z.string().optional(),
   KAFKA_SASL_PASSWORD: z.string().optional(),
 });
 
 /** Each setting, with one that it needs. */
-export const KAFKA_NEEDS = [
+export const KAFKA_DEPENDENCIES = [
   ['KAFKA_SASL_MECHANISM', 'KAFKA_SASL_USERNAME'],
   ['KAFKA_SASL_USERNAME', 'KAFKA_SASL_PASSWORD'],
   ['KAFKA_SASL_PASSWORD', 'KAFKA_SASL_USERNAME'],

@@ -1,10 +1,19 @@
 import { MEGABYTE, SERVICE_NAMES, type ServiceName } from '@crowsnest/contracts';
 import { z } from 'zod';
 import type { Environment } from './env-file';
-import { flag, locationFields, parseEnvironment, token, unmetNeeds, webUrl, wholeNumber, word } from './fields';
-import { GITHUB_NEEDS, githubFields, githubSettings, type GithubSettings } from './github-settings';
+import {
+  flag,
+  locationFields,
+  parseEnvironment,
+  token,
+  findMissingDependencies,
+  webUrl,
+  wholeNumber,
+  caseInsensitiveEnum,
+} from './fields';
+import { GITHUB_DEPENDENCIES, githubFields, githubSettings, type GithubSettings } from './github-settings';
 import { ingestFields, ingestSettings, type IngestSettings } from './ingest-settings';
-import { KAFKA_NEEDS, kafkaFields, kafkaSettings, type KafkaSettings } from './kafka-settings';
+import { KAFKA_DEPENDENCIES, kafkaFields, kafkaSettings, type KafkaSettings } from './kafka-settings';
 import { momentumFields, momentumSettings, type MomentumSettings } from './momentum-settings';
 import { trustedProxies } from './proxy-settings';
 
@@ -53,8 +62,8 @@ const fields = kafkaFields.extend({
   ...ingestFields.shape,
   ...momentumFields.shape,
   CROWSNEST_PUBLIC_URL: webUrl.optional(),
-  CROWSNEST_LOG_LEVEL: word(['debug', 'info', 'warn', 'error', 'silent']).default('info'),
-  CROWSNEST_LOG_FORMAT: word(['json', 'text']).optional(),
+  CROWSNEST_LOG_LEVEL: caseInsensitiveEnum(['debug', 'info', 'warn', 'error', 'silent']).default('info'),
+  CROWSNEST_LOG_FORMAT: caseInsensitiveEnum(['json', 'text']).optional(),
   CROWSNEST_METRICS_TOKEN: token.optional(),
   // OpenTelemetry's exporter reads these itself.
   OTEL_EXPORTER_OTLP_ENDPOINT: webUrl.optional(),
@@ -86,10 +95,10 @@ const fields = kafkaFields.extend({
 });
 
 /** Reads the settings for `up`, or with a service's name for that service alone. */
-export function readSettings(environment: Environment, alone?: ServiceName): Settings {
+export function readSettings(environment: Environment, standaloneService?: ServiceName): Settings {
   const read = parseEnvironment(fields, environment, (given) => [
-    ...unmetNeeds([...KAFKA_NEEDS, ...GITHUB_NEEDS], given),
-    ...(alone ? faultsOfRunningAlone(alone, given) : []),
+    ...findMissingDependencies([...KAFKA_DEPENDENCIES, ...GITHUB_DEPENDENCIES], given),
+    ...(standaloneService ? findStandaloneErrors(standaloneService, given) : []),
   ]);
   const { DYNAMODB_ENDPOINT: endpoint, DYNAMODB_REGION: region } = read;
   return {
@@ -124,7 +133,7 @@ export function readSettings(environment: Environment, alone?: ServiceName): Set
     momentum: momentumSettings(read),
     dynamo: {
       // Momentum never calls DynamoDB, and alone it must not open the embedded one.
-      remote: (endpoint ?? region ?? alone) ? { endpoint, region: region ?? 'us-east-1' } : undefined,
+      remote: (endpoint ?? region ?? standaloneService) ? { endpoint, region: region ?? 'us-east-1' } : undefined,
       tablePrefix: read.DYNAMODB_TABLE_PREFIX,
       createTables: read.DYNAMODB_CREATE_TABLES,
     },
@@ -135,15 +144,15 @@ export function readTablePrefix(environment: Environment): string {
   return parseEnvironment(fields.pick({ DYNAMODB_TABLE_PREFIX: true }), environment).DYNAMODB_TABLE_PREFIX;
 }
 
-function faultsOfRunningAlone(service: ServiceName, given: Environment): string[] {
+function findStandaloneErrors(service: ServiceName, given: Environment): string[] {
   const oneProcessOnly = 'is required with `serve`: the embedded engines serve one process, under `up`';
   const backends = SERVICE_NAMES.filter((name) => name !== 'gateway');
-  const gatewayNeeds = ['CROWSNEST_ADMIN_TOKEN', ...backends.map((name) => `CROWSNEST_${name.toUpperCase()}_URL`)];
+  const gatewaySettings = ['CROWSNEST_ADMIN_TOKEN', ...backends.map((name) => `CROWSNEST_${name.toUpperCase()}_URL`)];
   const store = service === 'momentum' ? ['DATABASE_URL'] : ['DYNAMODB_ENDPOINT', 'DYNAMODB_REGION'];
   return [
     ...(given.KAFKA_BROKERS ? [] : [`KAFKA_BROKERS ${oneProcessOnly}`]),
     ...(store.some((name) => given[name]) ? [] : [`${store.join(' or ')} ${oneProcessOnly}`]),
-    ...['CROWSNEST_INTERNAL_SECRET', ...(service === 'gateway' ? gatewayNeeds : [])]
+    ...['CROWSNEST_INTERNAL_SECRET', ...(service === 'gateway' ? gatewaySettings : [])]
       .filter((name) => !given[name])
       .map((name) => `${name} is required with \`serve ${service}\``),
   ];

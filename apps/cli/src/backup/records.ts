@@ -1,7 +1,7 @@
 /** The bus's part of a backup: each record that a consumer has yet to commit, marked with who that is. */
 import { PassThrough } from 'node:stream';
 import { promisify } from 'node:util';
-import { restoreHeaders, isMeantFor, type Backlog, type Bus, type BusRecord } from '@crowsnest/bus';
+import { restoreHeaders, isAddressedTo, type Backlog, type Bus, type BusRecord } from '@crowsnest/bus';
 import { consumersOf, TOPICS, type Topic } from '@crowsnest/contracts';
 import { chunkByLimits } from '@crowsnest/utils';
 import type { Part } from './archive';
@@ -36,7 +36,7 @@ async function dumpTopic(backlog: Backlog, topic: Topic, take: (part: Records) =
         spans.some(({ partition, position }) => partition === record.partition && position <= Number(record.offset)),
       )
       .map(({ consumer }) => consumer)
-      .filter((consumer) => isMeantFor(consumer, record));
+      .filter((consumer) => isAddressedTo(consumer, record));
     if (consumers.length === 0) return [];
     return [
       { key: record.key, base64: record.value?.toString('base64') ?? null, headers: restoreHeaders(record, consumers) },

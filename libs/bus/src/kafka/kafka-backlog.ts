@@ -2,9 +2,9 @@ import { randomUUID } from 'node:crypto';
 import type { Topic } from '@crowsnest/contracts';
 import type { Admin, Kafka } from 'kafkajs';
 import type { BusRecord, OffsetRange } from '../bus';
-import { recordsOf } from './kafka-records';
+import { toRecords } from './kafka-records';
 
-export async function backlogIn(admin: Admin, groupId: string, topic: string): Promise<OffsetRange[]> {
+export async function fetchBacklog(admin: Admin, groupId: string, topic: string): Promise<OffsetRange[]> {
   const [committed] = await admin.fetchOffsets({ groupId, topics: [topic] });
   return (await admin.fetchTopicOffsets(topic)).map(({ partition, low, high }) => {
     const position = Number(committed?.partitions.find((known) => known.partition === partition)?.offset ?? -1);
@@ -16,10 +16,10 @@ export async function backlogIn(admin: Admin, groupId: string, topic: string): P
 export async function readKafkaRanges(
   kafka: Kafka,
   { topic, topicPrefix }: { topic: Topic; topicPrefix: string },
-  spans: readonly OffsetRange[],
-  take: (records: BusRecord[]) => Promise<void>,
+  ranges: readonly OffsetRange[],
+  onRecords: (records: BusRecord[]) => Promise<void>,
 ): Promise<void> {
-  const unread = new Map(spans.filter(({ position, end }) => position < end).map((span) => [span.partition, span]));
+  const unread = new Map(ranges.filter(({ position, end }) => position < end).map((range) => [range.partition, range]));
   if (unread.size === 0) return;
   const name = topicPrefix + topic;
   const retry = { restartOnFailure: (): Promise<boolean> => Promise.resolve(false) };
@@ -34,9 +34,9 @@ export async function readKafkaRanges(
     });
     // This also comes for a batch of nothing but transaction markers.
     consumer.on(consumer.events.END_BATCH_PROCESS, ({ payload: { partition, lastOffset } }) => {
-      const span = unread.get(partition);
-      if (span) unread.set(partition, { ...span, position: Math.max(span.position, Number(lastOffset) + 1) });
-      if (span && Number(lastOffset) + 1 >= span.end) unread.delete(partition);
+      const range = unread.get(partition);
+      if (range) unread.set(partition, { ...range, position: Math.max(range.position, Number(lastOffset) + 1) });
+      if (range && Number(lastOffset) + 1 >= range.end) unread.delete(partition);
       if (unread.size === 0) resolve();
     });
   });
@@ -47,8 +47,8 @@ export async function readKafkaRanges(
       autoCommit: false,
       eachBatch: ({ batch }) => {
         const { position = 0, end = 0 } = unread.get(batch.partition) ?? {};
-        return take(
-          recordsOf(topic, batch).filter(({ offset }) => position <= Number(offset) && Number(offset) < end),
+        return onRecords(
+          toRecords(topic, batch).filter(({ offset }) => position <= Number(offset) && Number(offset) < end),
         ).catch(fail);
       },
     });

@@ -13,29 +13,29 @@ import {
   type Subscription,
   type TailListener,
 } from '../bus';
-import { backlogIn, readKafkaRanges } from './kafka-backlog';
-import { kafkaClient, rootCause } from './kafka-client';
+import { fetchBacklog, readKafkaRanges } from './kafka-backlog';
+import { createKafkaClient, rootCause } from './kafka-client';
 import { KafkaPublisher } from './kafka-publisher';
 import { KafkaSubscription } from './kafka-subscription';
-import { createMissingTopics, isLastingRefusal } from './kafka-topics';
+import { createMissingTopics, isConfigurationError } from './kafka-topics';
 
-const QUICK_REQUEST_MS = 4_000;
+const REQUEST_TIMEOUT_MS = 4_000;
 /** A join waits for the slowest member of the group. */
-const CONSUMER_REQUEST_MS = 30_000;
-const CHECK_DEADLINE_MS = 2_000;
+const CONSUMER_REQUEST_TIMEOUT_MS = 30_000;
+const CHECK_TIMEOUT_MS = 2_000;
 
 export class KafkaBus implements Bus {
   private readonly kafka: Kafka;
   private readonly publisher: KafkaPublisher;
   private admin: Admin | undefined;
-  private checking: Promise<Admin> | undefined;
+  private pendingCheck: Promise<Admin> | undefined;
   private wasReachable = false;
 
   private constructor(
     private readonly settings: KafkaSettings,
     private readonly logger: Logger,
   ) {
-    this.kafka = kafkaClient(settings, logger, QUICK_REQUEST_MS);
+    this.kafka = createKafkaClient(settings, logger, REQUEST_TIMEOUT_MS);
     this.publisher = new KafkaPublisher(this.kafka);
   }
 
@@ -46,7 +46,8 @@ export class KafkaBus implements Bus {
       await bus.checkTopics();
     } catch (error) {
       const cause = rootCause(error);
-      if (isLastingRefusal(cause)) throw new SetupError(`Cannot use Kafka at ${settings.brokers.join(', ')}: ${cause}`);
+      if (isConfigurationError(cause))
+        throw new SetupError(`Cannot use Kafka at ${settings.brokers.join(', ')}: ${cause}`);
       logger.warn({ cause }, 'Kafka does not answer yet; check KAFKA_BROKERS and KAFKA_TLS if this lasts');
     }
     return bus;
@@ -56,7 +57,7 @@ export class KafkaBus implements Bus {
     if (messages.length === 0) return;
     try {
       // Topics may be missing after an outage: the broker was down at our start, or has lost its data.
-      if (!this.wasReachable) await withTimeout(this.checkTopics(), CHECK_DEADLINE_MS, 'Kafka');
+      if (!this.wasReachable) await withTimeout(this.checkTopics(), CHECK_TIMEOUT_MS, 'Kafka');
       await this.publisher.publish(this.settings.topicPrefix + topic, messages);
     } catch (error) {
       this.wasReachable = false;
@@ -72,62 +73,64 @@ export class KafkaBus implements Bus {
   subscribe(group: string, topic: Topic, handler: BatchHandler, onCaughtUp?: () => void): Subscription {
     const { topicPrefix } = this.settings;
     return new KafkaSubscription({
-      kafka: kafkaClient(this.settings, this.logger, CONSUMER_REQUEST_MS),
-      groupId: this.groupIdOf(group, topic),
+      kafka: createKafkaClient(this.settings, this.logger, CONSUMER_REQUEST_TIMEOUT_MS),
+      groupId: this.getGroupId(group, topic),
       topic,
       topicPrefix,
       handler,
       onCaughtUp,
-      topicsExist: () => this.checkTopics(),
+      ensureTopics: () => this.checkTopics(),
       logger: this.logger,
     });
   }
 
   backlogOf(group: string, topic: Topic): Promise<OffsetRange[]> {
-    return this.ask((admin) => backlogIn(admin, this.groupIdOf(group, topic), this.settings.topicPrefix + topic));
+    return this.withAdmin((admin) =>
+      fetchBacklog(admin, this.getGroupId(group, topic), this.settings.topicPrefix + topic),
+    );
   }
 
   readRanges(
     topic: Topic,
-    spans: readonly OffsetRange[],
-    take: (records: BusRecord[]) => Promise<void>,
+    ranges: readonly OffsetRange[],
+    onRecords: (records: BusRecord[]) => Promise<void>,
   ): Promise<void> {
-    const kafka = kafkaClient(this.settings, this.logger, CONSUMER_REQUEST_MS);
-    return readKafkaRanges(kafka, { topic, topicPrefix: this.settings.topicPrefix }, spans, take);
+    const kafka = createKafkaClient(this.settings, this.logger, CONSUMER_REQUEST_TIMEOUT_MS);
+    return readKafkaRanges(kafka, { topic, topicPrefix: this.settings.topicPrefix }, ranges, onRecords);
   }
 
   async hasActiveMembers(group: string, topic: Topic): Promise<boolean> {
-    const { groups } = await this.ask((admin) => admin.describeGroups([this.groupIdOf(group, topic)]));
+    const { groups } = await this.withAdmin((admin) => admin.describeGroups([this.getGroupId(group, topic)]));
     return groups.some(({ members }) => members.length > 0);
   }
 
   isReady(): Promise<boolean> {
-    return withTimeout(this.checkTopics(), CHECK_DEADLINE_MS, 'Kafka').then(
+    return withTimeout(this.checkTopics(), CHECK_TIMEOUT_MS, 'Kafka').then(
       () => true,
       () => false,
     );
   }
 
   async close(): Promise<void> {
-    await this.checking?.catch(() => undefined);
+    await this.pendingCheck?.catch(() => undefined);
     await Promise.all([this.publisher.close(), this.admin?.disconnect()]);
   }
 
   /** A group for each topic, so that one that is stuck holds up no other. */
-  private groupIdOf(group: string, topic: Topic): string {
+  private getGroupId(group: string, topic: Topic): string {
     return `${this.settings.topicPrefix}${group}.${topic}`;
   }
 
-  private async ask<T>(question: (admin: Admin) => Promise<T>): Promise<T> {
+  private async withAdmin<T>(request: (admin: Admin) => Promise<T>): Promise<T> {
     const admin = await this.checkTopics();
-    return question(admin).catch((error: unknown) => {
+    return request(admin).catch((error: unknown) => {
       throw new UnavailableError(`Kafka is unavailable: ${rootCause(error)}`);
     });
   }
 
   /** Concurrent callers share one check. */
   private checkTopics(): Promise<Admin> {
-    return (this.checking ??= this.connectAndCreateTopics().finally(() => (this.checking = undefined)));
+    return (this.pendingCheck ??= this.connectAndCreateTopics().finally(() => (this.pendingCheck = undefined)));
   }
 
   private async connectAndCreateTopics(): Promise<Admin> {

@@ -7,9 +7,9 @@ import { patchKafkajs } from './patch-kafkajs';
 patchKafkajs();
 
 /** Set by hand, because kafkajs changes its defaults under `NODE_ENV=test`. Longer waits are the callers' job. */
-export const QUICK_RETRY = { retries: 3, initialRetryTime: 100, maxRetryTime: 1_000 } as const;
+export const RETRY_OPTIONS = { retries: 3, initialRetryTime: 100, maxRetryTime: 1_000 } as const;
 
-export function kafkaClient(settings: KafkaSettings, logger: Logger, requestTimeout: number): Kafka {
+export function createKafkaClient(settings: KafkaSettings, logger: Logger, requestTimeout: number): Kafka {
   return new kafkajs.Kafka({
     clientId: 'crowsnest',
     brokers: settings.brokers,
@@ -17,7 +17,7 @@ export function kafkaClient(settings: KafkaSettings, logger: Logger, requestTime
     sasl: settings.sasl as SASLOptions | undefined,
     connectionTimeout: 4_000,
     requestTimeout,
-    retry: QUICK_RETRY,
+    retry: RETRY_OPTIONS,
     logLevel: kafkajs.logLevel.INFO,
     // It logs every passing fault as an error. Those that matter reach our own code, which logs them once.
     logCreator:

@@ -1,37 +1,37 @@
 import { chunkByLimits, groupBy, GroupCommit, UnavailableError, withTimeout } from '@crowsnest/utils';
 import kafkajs, { type Kafka, type Producer } from 'kafkajs';
 import type { BusMessage } from '../bus';
-import { QUICK_RETRY, rootCause } from './kafka-client';
+import { RETRY_OPTIONS, rootCause } from './kafka-client';
 
-interface Publication {
+interface PublishRequest {
   readonly topic: string;
   readonly messages: readonly BusMessage[];
-  readonly giveUpAt: number;
+  readonly deadline: number;
 }
 
 /** kafkajs can hang for 20 s on a dead broker, while an HTTP caller needs its 503 well within 10. */
-const PUBLISH_DEADLINE_MS = 5_000;
+const PUBLISH_TIMEOUT_MS = 5_000;
 /** Under the broker's default limit of 1 MB for one partition's batch. */
 const MAX_BYTES_PER_SEND = 900_000;
 const RECORD_OVERHEAD_BYTES = 30;
 
 /** Sends one request at a time, which keeps each key's order, with all that waited during the last one. */
 export class KafkaPublisher {
-  private readonly groups = new GroupCommit<Publication>((publications) => this.send(publications));
+  private readonly groups = new GroupCommit<PublishRequest>((requests) => this.send(requests));
   private producer: Producer | undefined;
 
   constructor(private readonly kafka: Kafka) {}
 
   publish(topic: string, messages: readonly BusMessage[]): Promise<void> {
-    const giveUpAt = performance.now() + PUBLISH_DEADLINE_MS;
+    const deadline = performance.now() + PUBLISH_TIMEOUT_MS;
     return withTimeout(
       new Promise((resolve, reject) => {
-        this.groups.add({ topic, messages, giveUpAt }).then(() => {
+        this.groups.add({ topic, messages, deadline }).then(() => {
           // Past this time the messages may have been left out.
-          if (performance.now() < giveUpAt) resolve();
+          if (performance.now() < deadline) resolve();
         }, reject);
       }),
-      PUBLISH_DEADLINE_MS,
+      PUBLISH_TIMEOUT_MS,
       'Kafka',
     );
   }
@@ -41,16 +41,16 @@ export class KafkaPublisher {
     await this.producer?.disconnect();
   }
 
-  private async send(publications: Publication[]): Promise<void> {
+  private async send(requests: PublishRequest[]): Promise<void> {
     // Callers who were told "unavailable" while they queued will send again, or not, as they choose.
-    const wanted = publications.filter(({ giveUpAt }) => performance.now() < giveUpAt);
+    const wanted = requests.filter(({ deadline: giveUpAt }) => performance.now() < giveUpAt);
     const addressed = wanted.flatMap(({ topic, messages }) => messages.map((message) => ({ topic, message })));
     try {
       for (const chunk of chunkByLimits(addressed, {
         max: MAX_BYTES_PER_SEND,
         sizeOf: ({ message }) => sizeOf(message),
       })) {
-        const producer = await this.connected();
+        const producer = await this.getProducer();
         await producer.sendBatch({
           topicMessages: [...groupBy(chunk, ({ topic }) => topic)].map(([topic, ofTopic]) => ({
             topic,
@@ -68,14 +68,14 @@ export class KafkaPublisher {
     }
   }
 
-  private async connected(): Promise<Producer> {
+  private async getProducer(): Promise<Producer> {
     if (this.producer) return this.producer;
     this.producer = this.kafka.producer({
       createPartitioner: kafkajs.Partitioners.DefaultPartitioner,
       allowAutoTopicCreation: false,
       // kafkajs reuses sequence numbers after a failed send, so a broker could drop a record and still acknowledge it.
       idempotent: false,
-      retry: QUICK_RETRY,
+      retry: RETRY_OPTIONS,
     });
     await this.producer.connect();
     return this.producer;

@@ -2,7 +2,7 @@ import type { Topic } from '@crowsnest/contracts';
 import type { Batch, IHeaders } from 'kafkajs';
 import type { BusRecord } from '../bus';
 
-export function recordsOf(topic: Topic, { partition, messages }: Batch): BusRecord[] {
+export function toRecords(topic: Topic, { partition, messages }: Batch): BusRecord[] {
   return messages.map(({ offset, timestamp, key, value, headers }) => ({
     topic,
     partition,

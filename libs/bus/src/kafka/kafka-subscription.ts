@@ -4,8 +4,8 @@ import { backoffMs, chunkByLimits, sleep, withTimeout, type ChunkLimit } from '@
 import type { Consumer, EachBatchPayload, Kafka } from 'kafkajs';
 import type { Logger } from 'pino';
 import type { BatchHandler, BusRecord, Subscription } from '../bus';
-import { QUICK_RETRY, rootCause } from './kafka-client';
-import { recordsOf } from './kafka-records';
+import { RETRY_OPTIONS, rootCause } from './kafka-client';
+import { toRecords } from './kafka-records';
 
 export interface KafkaSubscriptionOptions {
   readonly kafka: Kafka;
@@ -15,7 +15,7 @@ export interface KafkaSubscriptionOptions {
   readonly handler: BatchHandler;
   /** With this it starts at the topic's end and commits nothing, so the broker soon forgets the group. */
   readonly onCaughtUp?: () => void;
-  readonly topicsExist: () => Promise<unknown>;
+  readonly ensureTopics: () => Promise<unknown>;
   readonly logger: Logger;
 }
 
@@ -23,11 +23,11 @@ export interface KafkaSubscriptionOptions {
 const SESSION_TIMEOUT_MS = 10_000;
 const HEARTBEAT_MS = 1_000;
 /** A disconnect waits for the open fetch, and a rebalance is noticed only between fetches. */
-const LONGEST_FETCH_MS = 500;
+const MAX_FETCH_WAIT_MS = 500;
 const CONCURRENT_PARTITIONS = 4;
-const LEAVE_DEADLINE_MS = 5_000;
+const DISCONNECT_TIMEOUT_MS = 5_000;
 /** One fetch of compressed records can hold hundreds of thousands. */
-const SLICE_CAPACITIES: readonly ChunkLimit<BusRecord>[] = [
+const SLICE_LIMITS: readonly ChunkLimit<BusRecord>[] = [
   { max: 5_000, sizeOf: () => 1 },
   { max: 4 * MEGABYTE, sizeOf: ({ value }) => value?.length ?? 0 },
 ];
@@ -39,7 +39,7 @@ const SLICE_CAPACITIES: readonly ChunkLimit<BusRecord>[] = [
 export class KafkaSubscription implements Subscription {
   private readonly stopping = new AbortController();
   private readonly running: Promise<void>;
-  private readonly batchesInHand = new Set<Promise<void>>();
+  private readonly activeBatches = new Set<Promise<void>>();
   private hasJoined = false;
 
   constructor(private readonly options: KafkaSubscriptionOptions) {
@@ -65,9 +65,9 @@ export class KafkaSubscription implements Subscription {
         sessionTimeout: SESSION_TIMEOUT_MS,
         rebalanceTimeout: 2 * SESSION_TIMEOUT_MS,
         heartbeatInterval: HEARTBEAT_MS,
-        maxWaitTimeInMs: LONGEST_FETCH_MS,
+        maxWaitTimeInMs: MAX_FETCH_WAIT_MS,
         allowAutoTopicCreation: false,
-        retry: { ...QUICK_RETRY, restartOnFailure: () => Promise.resolve(false) },
+        retry: { ...RETRY_OPTIONS, restartOnFailure: () => Promise.resolve(false) },
       });
       try {
         await this.consumeUntilStopped(consumer);
@@ -75,25 +75,25 @@ export class KafkaSubscription implements Subscription {
         if (!signal.aborted) logger.warn({ groupId, cause: rootCause(error) }, 'Cannot consume; trying again');
       }
       // A polite leave can hang for minutes on a dead connection.
-      await withTimeout(consumer.disconnect(), LEAVE_DEADLINE_MS, 'Kafka').catch(() => undefined);
-      await Promise.allSettled(this.batchesInHand);
+      await withTimeout(consumer.disconnect(), DISCONNECT_TIMEOUT_MS, 'Kafka').catch(() => undefined);
+      await Promise.allSettled(this.activeBatches);
       await sleep(backoffMs(failures, 200, 3_000), signal);
     }
   }
 
   private async consumeUntilStopped(consumer: Consumer): Promise<void> {
-    const { topic, topicPrefix, topicsExist, onCaughtUp } = this.options;
-    const ended = endOf(consumer, this.stopping.signal);
+    const { topic, topicPrefix, ensureTopics: topicsExist, onCaughtUp } = this.options;
+    const ended = watchForEnd(consumer, this.stopping.signal);
     // `run` resolves even when joining failed.
-    let isPlaced = false;
+    let hasPosition = false;
     consumer.on(consumer.events.GROUP_JOIN, () => {
       this.hasJoined = true;
-      isPlaced = false;
+      hasPosition = false;
     });
     // Where the end is, is known only once the first fetch has been made.
     consumer.on(consumer.events.FETCH, () => {
-      if (!isPlaced) onCaughtUp?.();
-      isPlaced = true;
+      if (!hasPosition) onCaughtUp?.();
+      hasPosition = true;
     });
     try {
       await topicsExist();
@@ -105,8 +105,8 @@ export class KafkaSubscription implements Subscription {
         partitionsConsumedConcurrently: CONCURRENT_PARTITIONS,
         eachBatch: (payload) => {
           const handling = this.handleBatch(payload, ended.signal);
-          this.batchesInHand.add(handling);
-          return handling.finally(() => this.batchesInHand.delete(handling));
+          this.activeBatches.add(handling);
+          return handling.finally(() => this.activeBatches.delete(handling));
         },
       });
       if (!ended.signal.aborted) await once(ended.signal, 'abort');
@@ -119,7 +119,7 @@ export class KafkaSubscription implements Subscription {
   private async handleBatch(payload: EachBatchPayload, ended: AbortSignal): Promise<void> {
     const { batch } = payload;
     if (!payload.isRunning() || payload.isStale() || ended.aborted) return;
-    const records = recordsOf(this.options.topic, batch);
+    const records = toRecords(this.options.topic, batch);
 
     // kafkajs has no background heartbeat. One that fails means a rebalance, which must pass up unchanged.
     const interrupted = new AbortController();
@@ -127,7 +127,7 @@ export class KafkaSubscription implements Subscription {
     const heartbeats = setInterval(() => void payload.heartbeat().catch(interrupt), HEARTBEAT_MS);
     ended.addEventListener('abort', interrupt);
     try {
-      for (const [index, slice] of chunkByLimits(records, ...SLICE_CAPACITIES).entries()) {
+      for (const [index, slice] of chunkByLimits(records, ...SLICE_LIMITS).entries()) {
         if (index > 0 && !this.options.onCaughtUp) await payload.commitOffsetsIfNecessary(payload.uncommittedOffsets());
         interrupted.signal.throwIfAborted();
         await this.options.handler(slice, interrupted.signal);
@@ -145,7 +145,7 @@ export class KafkaSubscription implements Subscription {
 }
 
 /** Is aborted, with the cause, once this consumer is of no more use. */
-function endOf(consumer: Consumer, stopping: AbortSignal): AbortController {
+function watchForEnd(consumer: Consumer, stopping: AbortSignal): AbortController {
   const ended = new AbortController();
   consumer.on(consumer.events.CRASH, ({ payload }) => ended.abort(payload.error));
   // kafkajs would go on trying the same dead connection.

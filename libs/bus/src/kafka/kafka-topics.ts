@@ -19,11 +19,11 @@ export async function createMissingTopics(admin: Admin, settings: KafkaSettings)
   if (topics.length === 0) return;
   // A topic that another service has just made is no error.
   await admin.createTopics({ topics, waitForLeaders: false });
-  for (const { topic } of topics) await untilServed(admin, topic);
+  for (const { topic } of topics) await waitForLeaders(admin, topic);
 }
 
 /** A send that only some partitions take is repeated for all. That is safe, but need not happen at every first start. */
-async function untilServed(admin: Admin, topic: string): Promise<void> {
+async function waitForLeaders(admin: Admin, topic: string): Promise<void> {
   for (let tries = 1; tries <= MAX_WAITS; tries++) {
     if (await admin.fetchTopicOffsets(topic).catch(() => false)) return;
     await sleep(backoffMs(tries, 20, 500));
@@ -31,7 +31,7 @@ async function untilServed(admin: Admin, topic: string): Promise<void> {
 }
 
 /** Refusals that waiting will not cure. */
-export function isLastingRefusal(cause: string): boolean {
+export function isConfigurationError(cause: string): boolean {
   return /SASL|authenticat|authoriz|certificate|altnames|SSL routines|PEM|replication|number of partitions/i.test(
     cause,
   );

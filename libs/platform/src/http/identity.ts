@@ -4,7 +4,7 @@ import type { Caller, Channel, Organization, User } from '@crowsnest/contracts';
 export const IDENTITY_HEADER = 'x-crowsnest-identity';
 
 /** Allows for clocks that differ between machines. */
-const LIFE_MS = 5 * 60_000;
+const LIFETIME_MS = 5 * 60_000;
 
 interface RequestLine {
   readonly method: string;
@@ -35,7 +35,7 @@ export class IdentitySigner {
   }
 
   sign(identity: Identity, request: RequestLine, now = Date.now()): string {
-    const claims = Buffer.from(JSON.stringify({ identity, expiresAt: now + LIFE_MS })).toString('base64url');
+    const claims = Buffer.from(JSON.stringify({ identity, expiresAt: now + LIFETIME_MS })).toString('base64url');
     return `${claims}.${this.signature(claims, request)}`;
   }
 

@@ -3,12 +3,14 @@ import { applyDecorators, HttpCode, RequestMapping, RequestMethod } from '@nestj
 import { RouteConfig } from '@nestjs/platform-fastify';
 
 /** Binds a controller method to routes of the contract, and with it to their access rule. */
-export function Serves(route: Route, ...twins: Route[]): MethodDecorator {
+export function Serves(route: Route, ...otherRoutes: Route[]): MethodDecorator {
   const { method, access, status } = route;
-  const misfit = twins.find((twin) => twin.method !== method || twin.access !== access || twin.status !== status);
-  if (misfit) throw new Error(`${misfit.path} cannot share a method with ${route.path}`);
+  const mismatch = otherRoutes.find(
+    (other) => other.method !== method || other.access !== access || other.status !== status,
+  );
+  if (mismatch) throw new Error(`${mismatch.path} cannot share a method with ${route.path}`);
   return applyDecorators(
-    RequestMapping({ method: RequestMethod[method], path: [route, ...twins].flatMap(pathsOf) }),
+    RequestMapping({ method: RequestMethod[method], path: [route, ...otherRoutes].flatMap(pathsOf) }),
     HttpCode(status),
     RouteConfig({ route }),
   );

@@ -4,7 +4,7 @@ import type { ServiceHost } from '../core/service-host';
 import type { Telemetry } from './telemetry';
 
 /** This many dead letters in a row point to a broken producer or release, and not to one bad record. */
-const ALARMING_STREAK = 100;
+const DEAD_LETTER_STREAK_LIMIT = 100;
 
 /** Returns a factory of observers, each of which counts and traces the batches of one topic. */
 export function instrumentConsumers(
@@ -42,7 +42,7 @@ export function instrumentConsumers(
       const rejected = new Set(outcomes.rejections.map(({ record }) => record));
       for (const record of records) {
         streak = rejected.has(record) ? streak + 1 : 0;
-        if (streak === ALARMING_STREAK) logger.error({ topic, streak }, 'Every record is being dead-lettered');
+        if (streak === DEAD_LETTER_STREAK_LIMIT) logger.error({ topic, streak }, 'Every record is being dead-lettered');
         if (isTraced) traceRecord(telemetry, record, startedAt, rejected.has(record));
       }
     };

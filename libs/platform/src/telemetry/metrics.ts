@@ -5,7 +5,7 @@ import { Counter, Gauge, Histogram, Registry } from 'prom-client';
 export type MetricsJson = Awaited<ReturnType<Registry['getMetricsAsJSON']>>;
 export type GaugeValue = number | undefined | Promise<number | undefined>;
 
-const READ_DEADLINE_MS = 3_000;
+const READ_TIMEOUT_MS = 3_000;
 
 /** One service's Prometheus metrics. Each is labelled with its name. */
 export class Metrics {
@@ -84,7 +84,7 @@ export class Metrics {
 
 async function valueOf(read: () => GaugeValue): Promise<number | undefined> {
   try {
-    return await withTimeout(Promise.resolve(read()), READ_DEADLINE_MS, 'A gauge');
+    return await withTimeout(Promise.resolve(read()), READ_TIMEOUT_MS, 'A gauge');
   } catch {
     return undefined;
   }

@@ -8,7 +8,7 @@ import { BatchSpanProcessor, TracerProvider } from '@opentelemetry/sdk-trace';
 import type { TraceSpan, Tracer } from './tracer';
 
 const KINDS = { server: SpanKind.SERVER, consumer: SpanKind.CONSUMER, client: SpanKind.CLIENT };
-const FLUSH_DEADLINE_MS = 2_000;
+const FLUSH_TIMEOUT_MS = 2_000;
 
 /** The exporter takes its address and headers from OpenTelemetry's own variables. Spans that it cannot send are dropped. */
 export function otlpTracer(service: ServiceName): Tracer {
@@ -19,7 +19,7 @@ export function otlpTracer(service: ServiceName): Tracer {
   const tracer = provider.getTracer('crowsnest');
   return {
     begin: ({ name, kind, parent, startedAt }): TraceSpan => {
-      const span = tracer.startSpan(name, { kind: KINDS[kind], startTime: startedAt }, contextOf(parent));
+      const span = tracer.startSpan(name, { kind: KINDS[kind], startTime: startedAt }, toContext(parent));
       const { traceId, spanId, traceFlags } = span.spanContext();
       return {
         traceparent: `00-${traceId}-${spanId}-0${traceFlags & 1}`,
@@ -29,11 +29,11 @@ export function otlpTracer(service: ServiceName): Tracer {
         },
       };
     },
-    close: () => withTimeout(provider.shutdown(), FLUSH_DEADLINE_MS, 'The collector').catch(() => undefined),
+    close: () => withTimeout(provider.shutdown(), FLUSH_TIMEOUT_MS, 'The collector').catch(() => undefined),
   };
 }
 
-function contextOf(traceparent: string | undefined): Context {
+function toContext(traceparent: string | undefined): Context {
   const [, traceId, spanId = '', flags = ''] = traceparent?.split('-') ?? [];
   if (!traceId) return ROOT_CONTEXT;
   return trace.setSpanContext(ROOT_CONTEXT, { traceId, spanId, traceFlags: parseInt(flags, 16), isRemote: true });

@@ -1,7 +1,7 @@
 import { errorCode, SetupError } from '@crowsnest/utils';
 import { applyEnvFile, VERSION } from '@crowsnest/settings';
 import { Command, CommanderError } from 'commander';
-import { plainText } from './client/output';
+import { sanitize } from './output/print';
 import { addAccountCommands } from './commands/accounts';
 import { addBackupCommands } from './commands/backup';
 import { addBadgeCommands } from './commands/badges';
@@ -17,7 +17,7 @@ import { addTablesCommand } from './commands/tables';
 import { addTicketEditCommands } from './commands/ticket-edits';
 import { addTicketCommands } from './commands/tickets';
 import { addWatchCommands } from './commands/watches';
-import { EXIT, EXIT_CODE_HELP, Failure } from './failure';
+import { ExitCode, EXIT_CODE_HELP, CliError } from './output/cli-error';
 
 const program = new Command('crowsnest')
   .description('A self-hosted lookout for people who look after many repositories')
@@ -60,10 +60,10 @@ try {
   await program.parseAsync();
 } catch (error) {
   if (error instanceof CommanderError) {
-    process.exitCode = error.exitCode === 0 ? 0 : EXIT.usage;
-  } else if (error instanceof Failure || error instanceof SetupError) {
-    console.error(error.message.split('\n').map(plainText).join('\n'));
-    process.exitCode = error instanceof Failure ? error.exitCode : EXIT.usage;
+    process.exitCode = error.exitCode === 0 ? 0 : ExitCode.usage;
+  } else if (error instanceof CliError || error instanceof SetupError) {
+    console.error(error.message.split('\n').map(sanitize).join('\n'));
+    process.exitCode = error instanceof CliError ? error.exitCode : ExitCode.usage;
   } else {
     throw error;
   }

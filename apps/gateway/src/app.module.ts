@@ -2,29 +2,29 @@ import { TOPICS } from '@crowsnest/contracts';
 import { AccountEntities } from '@crowsnest/entities';
 import { CallerResolver, provideEntities, provideOutbox, type ServiceDefinition } from '@crowsnest/platform';
 import { Module } from '@nestjs/common';
-import { Authenticator } from './access/authenticator';
-import { GithubMetaController } from './access/github-meta.controller';
-import { RateLimits } from './access/rate-limits';
-import { TokenCallerResolver } from './access/token-caller-resolver';
+import { Authenticator } from './auth/authenticator';
+import { GithubMetaController } from './auth/github-meta.controller';
+import { RateLimiter } from './auth/rate-limiter';
+import { TokenCallerResolver } from './auth/token-caller-resolver';
 import { AccountsController } from './accounts/accounts.controller';
-import { AccountsStore } from './accounts/accounts.store';
-import { DeletionService } from './accounts/deletion.service';
+import { AccountsStore } from './storage/accounts.store';
+import { DeletionService } from './accounts/account-deletion.service';
 import { TokensService } from './accounts/tokens.service';
 import { UsersService } from './accounts/users.service';
 import { Archiver, BackupController } from './backup/backup.controller';
 import { DocsController } from './docs/docs.controller';
-import { LiveController } from './live/live.controller';
-import { TicketFeed } from './live/ticket-feed';
-import { Backends, type BackendAddresses } from './proxy/backends';
+import { TicketStreamController } from './ticket-stream/ticket-stream.controller';
+import { TicketStreamService } from './ticket-stream/ticket-stream.service';
+import { BackendClient, type BackendAddresses } from './proxy/backend.client';
 import { IdentityEnricher } from './proxy/identity-enricher';
 import { HealthAggregator } from './proxy/health-aggregator';
 import { ProxyController } from './proxy/proxy.controller';
 import { ProxyService } from './proxy/proxy.service';
-import { SessionsController } from './sign-in/sessions.controller';
-import { SessionsService } from './sign-in/sessions.service';
-import { SessionsStore } from './sign-in/sessions.store';
-import { SignInController } from './sign-in/sign-in.controller';
-import { SignInService } from './sign-in/sign-in.service';
+import { SessionsController } from './sessions/sessions.controller';
+import { SessionsService } from './sessions/sessions.service';
+import { SessionsStore } from './storage/sessions.store';
+import { GithubSignInController } from './sign-in/github-sign-in.controller';
+import { GithubSignInService } from './sign-in/github-sign-in.service';
 import { WebController } from './web/web.controller';
 
 @Module({
@@ -33,10 +33,10 @@ import { WebController } from './web/web.controller';
     BackupController,
     DocsController,
     GithubMetaController,
-    LiveController,
+    TicketStreamController,
     ProxyController,
     SessionsController,
-    SignInController,
+    GithubSignInController,
     WebController,
   ],
   providers: [
@@ -49,11 +49,11 @@ import { WebController } from './web/web.controller';
     IdentityEnricher,
     HealthAggregator,
     ProxyService,
-    RateLimits,
+    RateLimiter,
     SessionsService,
     SessionsStore,
-    SignInService,
-    TicketFeed,
+    GithubSignInService,
+    TicketStreamService,
     TokenCallerResolver,
     TokensService,
     UsersService,
@@ -68,7 +68,7 @@ export function gatewayService(addresses: BackendAddresses, archive?: Archiver['
     module: {
       module: GatewayModule,
       providers: [
-        { provide: Backends, useFactory: () => new Backends(addresses) },
+        { provide: BackendClient, useFactory: () => new BackendClient(addresses) },
         { provide: Archiver, useValue: new Archiver(archive) },
       ],
     },

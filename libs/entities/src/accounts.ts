@@ -11,10 +11,10 @@ export const accountKeys = {
   session: (kind: 'session' | 'link', id: string): ItemKey => ({ PK: `SESSION#${id}`, SK: kind.toUpperCase() }),
   githubLink: ({ githubId }: { githubId: number }): ItemKey => ({ PK: `GITHUB#${githubId}`, SK: 'GITHUB' }),
   tokenListings: 'TOKENS',
-  tokenListingsOf: (login: string): string => `${login.toLowerCase()}#`,
+  tokenListingPrefix: (login: string): string => `${login.toLowerCase()}#`,
   tokenListing: ({ login, id }: { login: string; id: string }): ItemKey => ({
     PK: accountKeys.tokenListings,
-    SK: accountKeys.tokenListingsOf(login) + id,
+    SK: accountKeys.tokenListingPrefix(login) + id,
   }),
 };
 

@@ -17,7 +17,7 @@ const headerSchema = z.object({
   /** Of each service's store. */
   formats: z.record(z.string(), z.int().min(0)),
 });
-export type Header = z.infer<typeof headerSchema>;
+export type ArchiveHeader = z.infer<typeof headerSchema>;
 
 const partSchema = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal('rows'), table: z.string(), rows: z.array(z.unknown()) }),
@@ -37,46 +37,46 @@ const partSchema = z.discriminatedUnion('kind', [
   }),
   z.object({ kind: z.literal('secret'), producer: z.enum(SIGNING_PRODUCERS), secret: z.string() }),
 ]);
-export type Part = z.infer<typeof partSchema>;
+export type ArchivePart = z.infer<typeof partSchema>;
 
-export interface Contents {
-  readonly header: Header;
+export interface ArchiveSummary {
+  readonly header: ArchiveHeader;
   readonly checksum: string;
   readonly counts: Record<'items' | 'rows' | 'records', number>;
 }
 
-export function sizeOf(part: Part): number {
+export function countEntries(part: ArchivePart): number {
   if (part.kind === 'items') return part.items.length;
   if (part.kind === 'rows') return part.rows.length;
   return part.kind === 'records' ? part.records.length : 0;
 }
 
-export function lineOf(value: object): string {
+export function toJsonLine(value: object): string {
   return `${JSON.stringify(value)}\n`;
 }
 
 /** `body` is whole lines, in any chunks. If it fails, so does the stream, which then has no checksum. */
-export function packArchive(header: Header, body: AsyncIterable<string | Buffer>): Readable {
+export function packArchive(header: ArchiveHeader, body: AsyncIterable<string | Buffer>): Readable {
   async function* lines(): AsyncGenerator<string | Buffer> {
-    const first = lineOf({ kind: 'crowsnest-backup', format: ARCHIVE_FORMAT, ...header });
+    const first = toJsonLine({ kind: 'crowsnest-backup', format: ARCHIVE_FORMAT, ...header });
     const hash = createHash('sha256').update(first);
     yield first;
     for await (const chunk of body) {
       hash.update(chunk);
       yield chunk;
     }
-    yield lineOf({ kind: 'end', sha256: hash.digest('hex') });
+    yield toJsonLine({ kind: 'end', sha256: hash.digest('hex') });
   }
   return pipeline(Readable.from(lines(), { objectMode: false }), createGzip(), () => undefined);
 }
 
 /** Throws, at the latest after the last part, unless the archive is whole. */
-export async function* readArchive(path: string): AsyncGenerator<Part, Omit<Contents, 'counts'>> {
+export async function* readArchive(path: string): AsyncGenerator<ArchivePart, Omit<ArchiveSummary, 'counts'>> {
   const hash = createHash('sha256');
-  let header: Header | undefined;
+  let header: ArchiveHeader | undefined;
   let checksum: string | undefined;
   try {
-    for await (const line of linesIn(path)) {
+    for await (const line of readLines(path)) {
       if (checksum) throw new Error('there is more after its end');
       const value = JSON.parse(line.toString()) as { kind: string; format: number; sha256: string };
       if (!header) assertFormatSupported(path, value.format, ARCHIVE_FORMAT);
@@ -98,17 +98,17 @@ export async function* readArchive(path: string): AsyncGenerator<Part, Omit<Cont
   }
 }
 
-export async function verifyArchive(path: string): Promise<Contents> {
+export async function verifyArchive(path: string): Promise<ArchiveSummary> {
   const counts = { items: 0, rows: 0, records: 0 };
   for (const parts = readArchive(path); ;) {
     const { done, value } = await parts.next();
     if (done) return { ...value, counts };
-    if (value.kind in counts) counts[value.kind as keyof typeof counts] += sizeOf(value);
+    if (value.kind in counts) counts[value.kind as keyof typeof counts] += countEntries(value);
   }
 }
 
-export async function beginsLikeArchive(path: string): Promise<boolean> {
-  const lines = linesIn(path);
+export async function hasArchiveSignature(path: string): Promise<boolean> {
+  const lines = readLines(path);
   return lines
     .next()
     .then(
@@ -119,7 +119,7 @@ export async function beginsLikeArchive(path: string): Promise<boolean> {
 }
 
 /** Each with its line break. Not `readline`, which also splits at characters that JSON leaves raw. */
-async function* linesIn(path: string): AsyncGenerator<Buffer, void> {
+async function* readLines(path: string): AsyncGenerator<Buffer, void> {
   let [pending, pendingBytes, isFirst]: [Buffer[], number, boolean] = [[], 0, true];
   const unpacked = pipeline(createReadStream(path), createGunzip({ chunkSize: 256 * 1024 }), () => undefined);
   for await (let chunk of unpacked as AsyncIterable<Buffer>) {

@@ -1,10 +1,10 @@
 import { assertFormatSupported } from '@crowsnest/utils';
 import { gatewayService } from '@crowsnest/gateway';
 import { SQL_FORMAT } from '@crowsnest/momentum';
-import { BACKENDS } from '../server/backends';
+import { BACKENDS } from '../installation/backends';
 
 /** A service that this release does not have counts as newer too. */
-export function refuseNewerStores(what: string, formats: Readonly<Record<string, number>>): void {
+export function assertStoreFormatsSupported(what: string, formats: Readonly<Record<string, number>>): void {
   const services = [gatewayService({}), ...Object.values(BACKENDS)];
   const known = new Map<string, number>(services.map(({ name, migrations = [] }) => [name, 1 + migrations.length])).set(
     'momentum',

@@ -4,16 +4,16 @@ import { promisify } from 'node:util';
 import { restoreHeaders, isAddressedTo, type Backlog, type Bus, type BusRecord } from '@crowsnest/bus';
 import { consumersOf, TOPICS, type Topic } from '@crowsnest/contracts';
 import { chunkByLimits } from '@crowsnest/utils';
-import type { Part } from './archive';
+import type { ArchivePart } from './archive';
 
-type Records = Part & { kind: 'records' };
+type RecordsPart = ArchivePart & { kind: 'records' };
 
 /** A publish has a deadline. */
 const MAX_BYTES_PER_PART = 500_000;
 
-export function dumpRecords(backlog: Backlog): AsyncIterable<Records> {
+export function dumpRecords(backlog: Backlog): AsyncIterable<RecordsPart> {
   const parts = new PassThrough({ objectMode: true, highWaterMark: 1 });
-  const write = promisify((part: Records, done: (error?: Error | null) => void) => parts.write(part, done));
+  const write = promisify((part: RecordsPart, done: (error?: Error | null) => void) => parts.write(part, done));
   const dumpAll = async (): Promise<void> => {
     for (const topic of Object.values(TOPICS)) await dumpTopic(backlog, topic, write);
   };
@@ -24,13 +24,13 @@ export function dumpRecords(backlog: Backlog): AsyncIterable<Records> {
   return parts;
 }
 
-async function dumpTopic(backlog: Backlog, topic: Topic, take: (part: Records) => Promise<unknown>): Promise<void> {
+async function dumpTopic(backlog: Backlog, topic: Topic, take: (part: RecordsPart) => Promise<unknown>): Promise<void> {
   const waiting = await Promise.all(
     consumersOf(topic).map(async (consumer) => ({ consumer, spans: await backlog.backlogOf(consumer, topic) })),
   );
   // Each partition's last entry, the earliest, stands.
   const all = waiting.flatMap(({ spans }) => spans).sort((a, b) => b.position - a.position);
-  const copyOf = (record: BusRecord): Records['records'] => {
+  const copyOf = (record: BusRecord): RecordsPart['records'] => {
     const consumers = waiting
       .filter(({ spans }) =>
         spans.some(({ partition, position }) => partition === record.partition && position <= Number(record.offset)),
@@ -51,7 +51,7 @@ async function dumpTopic(backlog: Backlog, topic: Topic, take: (part: Records) =
   });
 }
 
-export function loadRecords(bus: Bus, { topic, records }: Records): Promise<void> {
+export function loadRecords(bus: Bus, { topic, records }: RecordsPart): Promise<void> {
   return bus.publish(
     topic,
     records.map(({ key, base64, headers }) => ({

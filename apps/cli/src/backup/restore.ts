@@ -3,13 +3,13 @@ import { SetupError } from '@crowsnest/utils';
 import { loadDatabase, tableWithData, type SqlPart } from '@crowsnest/momentum';
 import type { Cleanup } from '@crowsnest/platform';
 import type { Settings } from '@crowsnest/settings';
-import { readArchive, sizeOf, verifyArchive, type Contents } from './archive';
-import { refuseNewerStores } from './formats';
+import { readArchive, countEntries, verifyArchive, type ArchiveSummary } from './archive';
+import { assertStoreFormatsSupported } from './formats';
 import { dumpRecords, loadRecords } from './records';
-import { openStopped, usesFolder, type Stopped } from './stopped';
-import { dumpTables, loadItems, markOf, storesIn } from './tables';
+import { openOfflineEngines, usesDataFolder, type OfflineEngines } from './offline-engines';
+import { dumpTables, loadItems, readFormatRecord, listStores } from './tables';
 
-export interface Restored extends Contents {
+export interface RestoreResult extends ArchiveSummary {
   /** Whether it has webhook secrets that only settings could give this installation. */
   readonly leavesSecrets: boolean;
 }
@@ -20,19 +20,19 @@ export async function restore(
   settings: Settings,
   cleanup: Cleanup,
   tell: (done: number, total: number) => void,
-): Promise<Restored> {
+): Promise<RestoreResult> {
   const contents = await verifyArchive(path);
   const {
     header: { formats },
     checksum,
     counts,
   } = contents;
-  refuseNewerStores("The archive's data", formats);
-  const target = await openStopped(settings, cleanup);
+  assertStoreFormatsSupported("The archive's data", formats);
+  const target = await openOfflineEngines(settings, cleanup);
   const { dynamo, bus, database, folder } = target;
-  const stores = storesIn(dynamo);
-  const marks = await Promise.all(stores.map((store) => markOf(dynamo, store)));
-  const data = marks.some((mark) => mark?.restoring === checksum) ? undefined : await dataIn(target);
+  const stores = listStores(dynamo);
+  const marks = await Promise.all(stores.map((store) => readFormatRecord(dynamo, store)));
+  const data = marks.some((mark) => mark?.restoring === checksum) ? undefined : await findExistingData(target);
   if (data)
     throw new SetupError(
       `The target has data already, in ${data}. Restore into a new data folder, or new tables, topics and database.`,
@@ -55,7 +55,7 @@ export async function restore(
       // They come first.
       if (part.kind !== 'rows' && part.kind !== 'sequence') return;
       yield part;
-      tell((done += sizeOf(part)), total);
+      tell((done += countEntries(part)), total);
     }
   }
   await loadDatabase(database, formats.momentum ?? 0, rows());
@@ -63,15 +63,15 @@ export async function restore(
     if (part.kind === 'items') await loadItems(dynamo, part.table, part.items);
     else if (part.kind === 'records') await loadRecords(bus, part);
     else if (part.kind !== 'secret') continue;
-    else if (usesFolder(settings)) folder.writeSecret(`${part.producer}-webhook-secret`, part.secret);
+    else if (usesDataFolder(settings)) folder.writeSecret(`${part.producer}-webhook-secret`, part.secret);
     else leavesSecrets = true;
-    tell((done += sizeOf(part)), total);
+    tell((done += countEntries(part)), total);
   }
   await markAll();
   return { ...contents, leavesSecrets };
 }
 
-async function dataIn({ dynamo, bus, database }: Stopped): Promise<string | undefined> {
+async function findExistingData({ dynamo, bus, database }: OfflineEngines): Promise<string | undefined> {
   for await (const { table } of dumpTables(dynamo)) return `the table ${dynamo.tablePrefix}${table}`;
   for await (const { topic } of dumpRecords(bus)) return `the topic ${topic}`;
   const table = await tableWithData(database);

@@ -8,14 +8,18 @@ import { errorCode, errorMessage, SetupError } from '@crowsnest/utils';
 import type { Cleanup } from '@crowsnest/platform';
 import { readSettings } from '@crowsnest/settings';
 import { ApiClient } from '../client/api-client';
-import { EXIT, Failure } from '../failure';
-import { beginsLikeArchive, verifyArchive, type Contents } from './archive';
-import { archiveOf } from './backup';
-import { openStopped, usesFolder } from './stopped';
+import { ExitCode, CliError } from '../output/cli-error';
+import { hasArchiveSignature, verifyArchive, type ArchiveSummary } from './archive';
+import { createArchive } from './create-archive';
+import { openOfflineEngines, usesDataFolder } from './offline-engines';
 
 /** The file appears, or replaces an older archive, only once it has been read back whole. */
-export async function saveBackup(path: string, cleanup: Cleanup, tell: (bytes: number) => void): Promise<Contents> {
-  if (existsSync(path) && (await stat(path)).size > 0 && !(await beginsLikeArchive(path)))
+export async function saveBackup(
+  path: string,
+  cleanup: Cleanup,
+  tell: (bytes: number) => void,
+): Promise<ArchiveSummary> {
+  if (existsSync(path) && (await stat(path)).size > 0 && !(await hasArchiveSignature(path)))
     throw new SetupError(`${path} exists and is not a Crowsnest archive, so it is not replaced.`);
   const draft = `${path}.${process.pid}.partial`;
   cleanup.add(() => rm(draft, { force: true }));
@@ -27,7 +31,7 @@ export async function saveBackup(path: string, cleanup: Cleanup, tell: (bytes: n
     const isOurs = /^E(NOSPC|ACCES|NOENT|ROFS|DQUOT|NOTDIR|PERM)$/.test(errorCode(error) ?? '');
     throw isOurs
       ? new SetupError(`Cannot write ${path}: ${errorMessage(error)}`)
-      : new Failure(EXIT.unavailable, `The backup broke off: ${errorMessage(error)}`);
+      : new CliError(ExitCode.unavailable, `The backup broke off: ${errorMessage(error)}`);
   });
   const contents = await verifyArchive(draft);
   await rename(draft, path);
@@ -39,11 +43,11 @@ async function openArchive(cleanup: Cleanup): Promise<Readable> {
   const download = (): Promise<Readable> => new ApiClient().download(ROUTES.getBackup);
   if (process.env.CROWSNEST_URL?.trim()) return download();
   const settings = readSettings(process.env);
-  if (usesFolder(settings) && !existsSync(settings.dataDir))
+  if (usesDataFolder(settings) && !existsSync(settings.dataDir))
     throw new SetupError(`There is nothing to back up: ${settings.dataDir} does not exist.`);
   try {
-    const { database, folder, bus, dynamo } = await openStopped(settings, cleanup);
-    return await archiveOf({ database, folder, snapshot: () => ({ backlog: bus, dynamo }) });
+    const { database, folder, bus, dynamo } = await openOfflineEngines(settings, cleanup);
+    return await createArchive({ database, folder, snapshot: () => ({ backlog: bus, dynamo }) });
   } catch (error) {
     if (error instanceof FolderInUseError) return download();
     throw error;

@@ -4,9 +4,9 @@ import { hasTable, StoreFormat, retryUnprocessed, type Dynamo } from '@crowsnest
 import { formatKey, tablesByService, type TableSpec, type FormatRecord } from '@crowsnest/entities';
 import { chunksOf } from '@crowsnest/utils';
 import pMap from 'p-map';
-import type { Part } from './archive';
+import type { ArchivePart } from './archive';
 
-export interface Store {
+export interface ServiceStore {
   readonly service: string;
   readonly specs: readonly TableSpec[];
   readonly format: StoreFormat;
@@ -17,20 +17,23 @@ type Item = Record<string, AttributeValue>;
 const ITEMS_PER_READ = 500;
 const MAX_PUTS_PER_CALL = 25;
 
-export function storesIn(dynamo: Dynamo): Store[] {
+export function listStores(dynamo: Dynamo): ServiceStore[] {
   return Object.entries(tablesByService(dynamo))
     .filter(([, specs]) => specs.length > 0)
     .map(([service, specs]) => ({ service, specs, format: new StoreFormat(dynamo, specs) }));
 }
 
-export async function markOf(dynamo: Dynamo, { specs, format }: Store): Promise<FormatRecord | undefined> {
+export async function readFormatRecord(
+  dynamo: Dynamo,
+  { specs, format }: ServiceStore,
+): Promise<FormatRecord | undefined> {
   for (const spec of specs) if (!(await hasTable(dynamo, spec))) return undefined;
   return format.read();
 }
 
 /** Without the marks of format, which the header holds. */
-export async function* dumpTables(dynamo: Dynamo): AsyncGenerator<Part & { kind: 'items' }> {
-  for (const spec of storesIn(dynamo).flatMap(({ specs }) => specs)) {
+export async function* dumpTables(dynamo: Dynamo): AsyncGenerator<ArchivePart & { kind: 'items' }> {
+  for (const spec of listStores(dynamo).flatMap(({ specs }) => specs)) {
     if (!(await hasTable(dynamo, spec))) continue;
     const TableName = spec.table.getName();
     for await (const { Items = [] } of paginateScan(

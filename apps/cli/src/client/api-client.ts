@@ -4,9 +4,9 @@ import { LIMITS, problemSchema, type Page, type Route } from '@crowsnest/contrac
 import { backoffMs, errorMessage, sleep } from '@crowsnest/utils';
 import { readClientSettings, type ClientSettings } from '@crowsnest/settings';
 import type { z } from 'zod';
-import { EXIT, Failure } from '../failure';
+import { ExitCode, CliError } from '../output/cli-error';
 
-interface Call {
+interface RequestOptions {
   readonly id?: string;
   readonly query?: Readonly<Record<string, string | number | undefined>>;
   /** Bytes go as they are, and anything else as JSON. */
@@ -15,29 +15,30 @@ interface Call {
   readonly accept?: string;
 }
 
-type Answer<R> = R extends { response: z.ZodType<infer T> } ? T : undefined;
+type ResponseBody<R> = R extends { response: z.ZodType<infer T> } ? T : undefined;
 
-const MAX_TRIES = 4;
+const MAX_ATTEMPTS = 4;
 const TIMEOUT_MS = 30_000;
-const LONGEST_WAIT_MS = 10_000;
+const MAX_RETRY_AFTER_MS = 10_000;
 
 export class ApiClient {
   constructor(private readonly settings: ClientSettings = readClientSettings(process.env)) {}
 
   /** Tries again while the server is unavailable, where that cannot do a thing twice. */
-  async call<R extends Route>(route: R, call: Call = {}): Promise<Answer<R>> {
+  async call<R extends Route>(route: R, call: RequestOptions = {}): Promise<ResponseBody<R>> {
     const isRepeatable = route.method === 'GET' || route.method === 'PATCH' || call.idempotencyKey !== undefined;
     for (let tries = 1; ; tries++) {
       const outcome = await this.send(route, call);
-      if ('answer' in outcome) return outcome.answer as Answer<R>;
-      if (outcome.failure.exitCode !== EXIT.unavailable || !isRepeatable || tries === MAX_TRIES) throw outcome.failure;
-      await sleep(Math.min(LONGEST_WAIT_MS, outcome.retryAfterMs || backoffMs(tries, 400)));
+      if ('answer' in outcome) return outcome.answer as ResponseBody<R>;
+      if (outcome.failure.exitCode !== ExitCode.unavailable || !isRepeatable || tries === MAX_ATTEMPTS)
+        throw outcome.failure;
+      await sleep(Math.min(MAX_RETRY_AFTER_MS, outcome.retryAfterMs || backoffMs(tries, 400)));
     }
   }
 
   async list<Item>(
     route: Route & { response: z.ZodType<Page<Item>> },
-    query: Call['query'] = {},
+    query: RequestOptions['query'] = {},
     most = Infinity,
   ): Promise<Item[]> {
     const items: Item[] = [];
@@ -52,7 +53,7 @@ export class ApiClient {
   }
 
   /** Yields the answer's lines as they come, however long that takes. */
-  async *lines(route: Route, call: Call): AsyncGenerator<string> {
+  async *lines(route: Route, call: RequestOptions): AsyncGenerator<string> {
     const input = await this.download(route, call);
     try {
       yield* createInterface({ input });
@@ -61,21 +62,21 @@ export class ApiClient {
     }
   }
 
-  async download(route: Route, call: Call = {}): Promise<Readable> {
+  async download(route: Route, call: RequestOptions = {}): Promise<Readable> {
     try {
       const response = await fetch(this.request(route, call));
       if (response.status !== route.status || !response.body)
-        throw this.refusalIn(response, parseJson(await response.text()));
+        throw this.toResponseError(response, parseJson(await response.text()));
       return Readable.fromWeb(response.body);
     } catch (error) {
-      throw error instanceof Failure ? error : this.unreachable(error);
+      throw error instanceof CliError ? error : this.unreachable(error);
     }
   }
 
   private async send(
     route: Route,
-    call: Call,
-  ): Promise<{ answer: unknown } | { failure: Failure; retryAfterMs?: number }> {
+    call: RequestOptions,
+  ): Promise<{ answer: unknown } | { failure: CliError; retryAfterMs?: number }> {
     let response: Response;
     let text: string;
     try {
@@ -88,27 +89,30 @@ export class ApiClient {
     const document = parseJson(text);
     if (response.status === route.status && (document !== undefined || !route.response)) return { answer: document };
     return {
-      failure: this.refusalIn(response, document),
+      failure: this.toResponseError(response, document),
       retryAfterMs: 1000 * Number(response.headers.get('retry-after')),
     };
   }
 
-  private unreachable(error: unknown): Failure {
-    return new Failure(
-      EXIT.unavailable,
+  private unreachable(error: unknown): CliError {
+    return new CliError(
+      ExitCode.unavailable,
       `Cannot reach Crowsnest at ${this.settings.url}: ${errorMessage((error as Error).cause ?? error)}`,
     );
   }
 
-  private refusalIn(response: Response, document: unknown): Failure {
+  private toResponseError(response: Response, document: unknown): CliError {
     const problem = problemSchema.safeParse(document).data;
     const detail =
       problem?.detail ??
       `${this.settings.url} answered ${response.status}, and not as Crowsnest does. Check CROWSNEST_URL.`;
-    return new Failure(exitCodeOf(response.status), detail, problem?.code);
+    return new CliError(toExitCode(response.status), detail, problem?.code);
   }
 
-  private request({ method, path }: Route, { id = '', query = {}, body, idempotencyKey, accept }: Call): Request {
+  private request(
+    { method, path }: Route,
+    { id = '', query = {}, body, idempotencyKey, accept }: RequestOptions,
+  ): Request {
     const url = new URL(this.settings.url + path.replace(/:\w+/, encodeURIComponent(id)));
     for (const [name, value] of Object.entries(query))
       if (value !== undefined) url.searchParams.set(name, String(value));
@@ -127,9 +131,9 @@ export class ApiClient {
   }
 }
 
-function exitCodeOf(status: number): Failure['exitCode'] {
-  if (status === 401 || status === 403) return EXIT.denied;
-  return status === 429 || status >= 500 ? EXIT.unavailable : EXIT.refused;
+function toExitCode(status: number): CliError['exitCode'] {
+  if (status === 401 || status === 403) return ExitCode.denied;
+  return status === 429 || status >= 500 ? ExitCode.unavailable : ExitCode.failed;
 }
 
 function parseJson(text: string): unknown {

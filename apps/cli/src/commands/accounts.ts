@@ -1,8 +1,8 @@
 import { ROLES, ROUTES, type Role, type Token, type User } from '@crowsnest/contracts';
 import { Option, type Command } from 'commander';
 import { ApiClient } from '../client/api-client';
-import { ago, plainText, printList, printResult, type Columns, type JsonOption } from '../client/output';
-import { commaList } from './options';
+import { formatAge, sanitize, printList, printResult, type Columns, type JsonOption } from '../output/print';
+import { collectCommaSeparated } from './options';
 
 interface TokenOptions extends JsonOption {
   readonly login?: string;
@@ -16,14 +16,14 @@ const TOKEN_COLUMNS: Columns<Token> = {
   LOGIN: (token) => token.login,
   ROLE: (token) => token.role,
   REPOS: (token) => token.repos?.join(', ') ?? null,
-  CREATED: (token) => ago(token.createdAt),
+  CREATED: (token) => formatAge(token.createdAt),
 };
 
 const USER_COLUMNS: Columns<User> = {
   LOGIN: (user) => user.login,
   ROLE: (user) => user.role,
-  CREATED: (user) => ago(user.createdAt),
-  DELETED: (user) => (user.deletedAt ? ago(user.deletedAt) : null),
+  CREATED: (user) => formatAge(user.createdAt),
+  DELETED: (user) => (user.deletedAt ? formatAge(user.deletedAt) : null),
 };
 
 export function addAccountCommands(program: Command): void {
@@ -42,7 +42,11 @@ function addTokenCommands(token: Command): void {
     .argument('<name>', 'what it is for')
     .option('--login <login>', 'for another user (admin)')
     .addOption(new Option('--role <role>', "the user's by default, or producer with --repos").choices(ROLES))
-    .option('--repos <patterns>', 'the repositories that it may report, such as "acme/*,tools/ci"', commaList)
+    .option(
+      '--repos <patterns>',
+      'the repositories that it may report, such as "acme/*,tools/ci"',
+      collectCommaSeparated,
+    )
     .option('--json', 'print JSON')
     .action(createToken);
   token
@@ -72,7 +76,7 @@ async function createToken(
   // Standard output holds the token alone, for `TOKEN=$(crowsnest token create ci)`.
   if (!json)
     console.error(
-      plainText(`Created the ${issued.role} token ${issued.id} for ${issued.login}. It is shown only this once:`),
+      sanitize(`Created the ${issued.role} token ${issued.id} for ${issued.login}. It is shown only this once:`),
     );
   printResult({ json }, issued, [issued.token]);
 }

@@ -1,9 +1,9 @@
 import type { Cleanup } from '@crowsnest/platform';
 import { readSettings } from '@crowsnest/settings';
 import type { Command } from 'commander';
-import type { Contents } from '../backup/archive';
-import { figure, printResult, type JsonOption } from '../client/output';
-import { Progress } from '../client/progress';
+import type { ArchiveSummary } from '../backup/archive';
+import { formatNumber, printResult, type JsonOption } from '../output/print';
+import { Progress } from '../output/progress';
 
 /** The engines are loaded on demand, so that other commands start quickly. */
 export function addBackupCommands(program: Command): void {
@@ -42,17 +42,17 @@ async function restoreFile(path: string, options: JsonOption, cleanup: Cleanup):
   const { restore } = await import('../backup/restore');
   const restored = await restore(path, readSettings(process.env), cleanup, (done, total) => progress.show(done, total));
   printResult(options, restored, [
-    `Restored ${describe(restored)}, from ${restored.header.createdAt}.`,
+    `RestoreResult ${describe(restored)}, from ${restored.header.createdAt}.`,
     ...(restored.leavesSecrets
       ? ["Copy the old data folder's webhook secrets into settings, such as CROWSNEST_GITHUB_WEBHOOK_SECRET."]
       : []),
   ]);
 }
 
-function describe({ counts: { items, rows, records } }: Contents): string {
-  return `${figure(items)} items, ${figure(rows)} rows and ${figure(records)} waiting events`;
+function describe({ counts: { items, rows, records } }: ArchiveSummary): string {
+  return `${formatNumber(items)} items, ${formatNumber(rows)} rows and ${formatNumber(records)} waiting events`;
 }
 
 async function withCleanup(work: (cleanup: Cleanup) => Promise<void>): Promise<void> {
-  await (await import('../backup/run-task')).runTask(work);
+  await (await import('../backup/with-cleanup')).runWithCleanup(work);
 }

@@ -1,14 +1,14 @@
 import { ALL_REPOS, ROUTES, type Badge } from '@crowsnest/contracts';
 import type { Command } from 'commander';
 import { ApiClient } from '../client/api-client';
-import { ago, printList, printResult, type Columns, type JsonOption } from '../client/output';
+import { formatAge, printList, printResult, type Columns, type JsonOption } from '../output/print';
 
 const COLUMNS: Columns<Badge> = {
   ID: (badge) => badge.id,
   REPOSITORIES: (badge) => badge.repo,
   TEAM: (badge) => badge.team,
   BY: (badge) => badge.createdBy,
-  CREATED: (badge) => ago(badge.createdAt),
+  CREATED: (badge) => formatAge(badge.createdAt),
 };
 
 export function addBadgeCommands(program: Command): void {

@@ -9,9 +9,9 @@ import {
 } from '@crowsnest/contracts';
 import { Argument, type Command } from 'commander';
 import { ApiClient } from '../client/api-client';
-import { ago, excerpt, plainText, printList, printResult, type Columns, type JsonOption } from '../client/output';
-import { EXIT, Failure } from '../failure';
-import { commaList, positiveNumber } from './options';
+import { formatAge, excerpt, sanitize, printList, printResult, type Columns, type JsonOption } from '../output/print';
+import { ExitCode, CliError } from '../output/cli-error';
+import { collectCommaSeparated, parsePositiveInteger } from './options';
 
 const CHANNEL = ['<channel>', 'its name or id'] as const;
 
@@ -25,7 +25,7 @@ const COLUMNS: Columns<Channel> = {
 
 const LOG_COLUMNS: Columns<ChannelDelivery> = {
   ID: (delivery) => delivery.id,
-  CREATED: (delivery) => ago(delivery.createdAt),
+  CREATED: (delivery) => formatAge(delivery.createdAt),
   STATUS: (delivery) => delivery.status,
   ATTEMPTS: (delivery) => delivery.attempts,
   MESSAGE: (delivery) => excerpt(delivery.headline, 50),
@@ -47,9 +47,9 @@ export function addChannelCommands(program: Command): void {
     .addArgument(new Argument('<kind>').choices(CHANNEL_KINDS))
     .argument('<url>', 'for email, mailto:ADDRESS or smtp://HOST with --to')
     .option('--name <name>', 'what members see')
-    .option('--events <events>', CHANNEL_EVENTS.join(', '), commaList)
-    .option('--repos <patterns>', 'such as "acme/*,tools/ci"', commaList)
-    .option('--teams <names>', 'with commas', commaList)
+    .option('--events <events>', CHANNEL_EVENTS.join(', '), collectCommaSeparated)
+    .option('--repos <patterns>', 'such as "acme/*,tools/ci"', collectCommaSeparated)
+    .option('--teams <names>', 'with commas', collectCommaSeparated)
     .option('--remind-after <time>', 'such as 24h')
     .option('--to <addresses>', 'for email')
     .option('--from <address>', 'for email')
@@ -66,19 +66,19 @@ export function addChannelCommands(program: Command): void {
     .description('send a test (admin)')
     .argument(...CHANNEL)
     .action(async (typed: string) => {
-      const { status, error } = await new ApiClient().call(ROUTES.testChannel, { id: await idOf(typed) });
+      const { status, error } = await new ApiClient().call(ROUTES.testChannel, { id: await findChannelId(typed) });
       const how = status === 'sent' ? 'arrived only in part' : 'did not arrive';
-      if (error) throw new Failure(EXIT.refused, `The test ${how}. ${error}.`);
+      if (error) throw new CliError(ExitCode.failed, `The test ${how}. ${error}.`);
       console.log('Sent.');
     });
   channel
     .command('log')
     .description("list a channel's deliveries (admin)")
     .argument(...CHANNEL)
-    .option('--limit <count>', 'at most this many', positiveNumber, 30)
+    .option('--limit <count>', 'at most this many', parsePositiveInteger, 30)
     .option('--json', 'print a JSON array')
     .action(async (typed: string, options: JsonOption & { limit: number }) => {
-      const route = forChannel(ROUTES.listChannelDeliveries, await idOf(typed));
+      const route = forChannel(ROUTES.listChannelDeliveries, await findChannelId(typed));
       printList(options, await new ApiClient().list(route, {}, options.limit), LOG_COLUMNS, 'No deliveries.');
     });
   channel
@@ -87,15 +87,15 @@ export function addChannelCommands(program: Command): void {
     .argument(...CHANNEL)
     .argument('<delivery>', 'as `channel log` shows it')
     .action(async (typed: string, id: string) => {
-      const route = forChannel(ROUTES.resendChannelDelivery, await idOf(typed));
-      console.log(plainText(`Queued again: ${(await new ApiClient().call(route, { id })).headline}`));
+      const route = forChannel(ROUTES.resendChannelDelivery, await findChannelId(typed));
+      console.log(sanitize(`Queued again: ${(await new ApiClient().call(route, { id })).headline}`));
     });
   channel
     .command('remove')
     .description('delete a channel (admin)')
     .argument(...CHANNEL)
     .action(async (typed: string) => {
-      await new ApiClient().call(ROUTES.deleteChannel, { id: await idOf(typed) });
+      await new ApiClient().call(ROUTES.deleteChannel, { id: await findChannelId(typed) });
       console.log('Removed.');
     });
 }
@@ -105,10 +105,10 @@ function forChannel<R extends Route>(route: R, id: string): R {
   return { ...route, path: route.path.replace(':id', id) };
 }
 
-async function idOf(typed: string): Promise<string> {
+async function findChannelId(typed: string): Promise<string> {
   const found = (await new ApiClient().list(ROUTES.listChannels)).find(
     ({ id, name }) => id === typed || isSameName(name, typed),
   );
-  if (!found) throw new Failure(EXIT.refused, `There is no channel ${typed}.`);
+  if (!found) throw new CliError(ExitCode.failed, `There is no channel ${typed}.`);
   return found.id;
 }

@@ -1,13 +1,13 @@
 import { ROUTES, type DeadLetter, type Route } from '@crowsnest/contracts';
 import type { Command } from 'commander';
 import { ApiClient } from '../client/api-client';
-import { ago, excerpt, printList, printResult, type Columns, type JsonOption } from '../client/output';
-import { EXIT, Failure } from '../failure';
-import { positiveNumber } from './options';
+import { formatAge, excerpt, printList, printResult, type Columns, type JsonOption } from '../output/print';
+import { ExitCode, CliError } from '../output/cli-error';
+import { parsePositiveInteger } from './options';
 
 const COLUMNS: Columns<DeadLetter> = {
   ID: ({ id }) => id,
-  REJECTED: ({ rejectedAt }) => ago(rejectedAt),
+  REJECTED: ({ rejectedAt }) => formatAge(rejectedAt),
   TOPIC: ({ topic }) => topic,
   CONSUMER: ({ consumer }) => consumer,
   REASON: ({ reason }) => excerpt(reason, 80),
@@ -20,7 +20,7 @@ export function addDeadLetterCommands(program: Command): void {
   letters
     .command('list', { isDefault: true })
     .description('list them, newest first')
-    .option('--limit <count>', 'at most this many', positiveNumber)
+    .option('--limit <count>', 'at most this many', parsePositiveInteger)
     .option('--json', 'print a JSON array')
     .action(async (options: JsonOption & { limit?: number }) =>
       printList(
@@ -54,18 +54,18 @@ export function addDeadLetterCommands(program: Command): void {
 
 /** One that is refused does not stop the others. */
 async function applyToEach(route: Route, done: string, given: readonly string[], isAll: boolean): Promise<void> {
-  if (isAll === given.length > 0) throw new Failure(EXIT.usage, 'Give either ids or --all.');
+  if (isAll === given.length > 0) throw new CliError(ExitCode.usage, 'Give either ids or --all.');
   const client = new ApiClient();
   const ids = isAll ? (await client.list(ROUTES.listDeadLetters)).map(({ id }) => id).reverse() : given;
   const refusals: string[] = [];
   for (const id of ids) {
     await client.call(route, { id }).catch((error: unknown) => {
-      if (!(error instanceof Failure) || error.exitCode !== EXIT.refused) throw error;
+      if (!(error instanceof CliError) || error.exitCode !== ExitCode.failed) throw error;
       refusals.push(`${id}: ${error.message}`);
     });
   }
   console.log(`${done} ${ids.length - refusals.length}.`);
-  if (refusals.length > 0) throw new Failure(EXIT.refused, refusals.join('\n'));
+  if (refusals.length > 0) throw new CliError(ExitCode.failed, refusals.join('\n'));
 }
 
 function describe({

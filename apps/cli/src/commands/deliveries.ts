@@ -1,11 +1,11 @@
 import { ROUTES, type Delivery } from '@crowsnest/contracts';
 import type { Command } from 'commander';
 import { ApiClient } from '../client/api-client';
-import { ago, excerpt, printList, type Columns, type JsonOption } from '../client/output';
-import { positiveNumber } from './options';
+import { formatAge, excerpt, printList, type Columns, type JsonOption } from '../output/print';
+import { parsePositiveInteger } from './options';
 
 const COLUMNS: Columns<Delivery> = {
-  RECEIVED: (delivery) => ago(delivery.receivedAt),
+  RECEIVED: (delivery) => formatAge(delivery.receivedAt),
   VIA: (delivery) => delivery.via,
   REPOSITORY: ({ repos }) => (repos.length > 1 ? `${repos[0]} and others` : (repos[0] ?? null)),
   OUTCOME: (delivery) => delivery.outcome,
@@ -18,7 +18,7 @@ export function addDeliveriesCommand(program: Command): void {
     .description('list what became of recent webhooks and reports (admin)')
     .option('--repo <name>', 'one repository')
     .option('--outcome <outcome>', 'accepted, ignored or refused')
-    .option('--limit <count>', 'at most this many', positiveNumber, 30)
+    .option('--limit <count>', 'at most this many', parsePositiveInteger, 30)
     .option('--json', 'print a JSON array')
     .action(async ({ json, limit, ...query }: JsonOption & { limit: number; repo?: string; outcome?: string }) => {
       printList({ json }, await new ApiClient().list(ROUTES.listDeliveries, query, limit), COLUMNS, 'No deliveries.');

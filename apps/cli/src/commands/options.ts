@@ -1,6 +1,6 @@
 import { InvalidArgumentError } from 'commander';
 
-export function positiveNumber(text: string): number {
+export function parsePositiveInteger(text: string): number {
   if (!/^[1-9]\d*$/.test(text)) throw new InvalidArgumentError('It must be a whole number above 0.');
   return Number(text);
 }
@@ -11,6 +11,6 @@ export function collect(value: string, earlier: string[] = []): string[] {
 }
 
 /** For one that may also hold several values, with commas. */
-export function commaList(values: string, earlier: string[] = []): string[] {
+export function collectCommaSeparated(values: string, earlier: string[] = []): string[] {
   return [...earlier, ...values.split(',')];
 }

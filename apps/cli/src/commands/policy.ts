@@ -1,7 +1,7 @@
 import { ALL_REPOS, ROUTES, type Expectation, type Policy, type PolicyRule } from '@crowsnest/contracts';
 import { InvalidArgumentError, type Command } from 'commander';
 import { ApiClient } from '../client/api-client';
-import { printList, printResult, type Columns, type JsonOption } from '../client/output';
+import { printList, printResult, type Columns, type JsonOption } from '../output/print';
 import { collect } from './options';
 
 interface SetOptions extends JsonOption {
@@ -48,7 +48,7 @@ export function addPolicyCommands(program: Command): void {
     .option('--no-auto-resolve', 'leave that to people')
     .option('--team <name>', 'whose it is; "" takes the field out')
     .option('--ignore <pattern>', 'workflows that never count; may be repeated', collect)
-    .option('--expect <workflow=time>', 'such as Nightly=26h; may be repeated', addExpectation)
+    .option('--expect <workflow=time>', 'such as Nightly=26h; may be repeated', collectExpectation)
     .option('--json', 'print JSON')
     .action(async (repo: string, { autoResolve, team, ignore, expect, json }: SetOptions) => {
       const body = {
@@ -69,7 +69,7 @@ export function addPolicyCommands(program: Command): void {
     });
 }
 
-function addExpectation(typed: string, earlier: Expectation[] = []): Expectation[] {
+function collectExpectation(typed: string, earlier: Expectation[] = []): Expectation[] {
   if (typed === '') return earlier;
   const [, workflow, within] = /^(.+)=([^=]+)$/.exec(typed) ?? [];
   if (!workflow || !within) throw new InvalidArgumentError('It must be a workflow and a time, such as Nightly=26h.');

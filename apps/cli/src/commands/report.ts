@@ -6,8 +6,8 @@ import { errorMessage } from '@crowsnest/utils';
 import type { Command } from 'commander';
 import { ApiClient } from '../client/api-client';
 import { withCiFields, type EventFields } from '../client/ci-environment';
-import { printResult, type JsonOption } from '../client/output';
-import { EXIT, Failure } from '../failure';
+import { printResult, type JsonOption } from '../output/print';
+import { ExitCode, CliError } from '../output/cli-error';
 
 interface ReportOptions extends JsonOption, EventFields {
   readonly workflow?: string;
@@ -41,9 +41,9 @@ async function report(first: string | undefined, second: string | undefined, opt
   const { json, file, idempotencyKey = randomUUID(), workflow, ...fields } = options;
   const words = [first, second].filter((word) => word !== undefined);
   if (file && (words.length > 0 || workflow || Object.keys(fields).length > 0)) {
-    throw new Failure(EXIT.usage, 'With --file, the events come from the file alone.');
+    throw new CliError(ExitCode.usage, 'With --file, the events come from the file alone.');
   }
-  const body = file ? await readEvents(file) : eventOf(words, { ...fields, workflowName: workflow });
+  const body = file ? await readEvents(file) : buildEvent(words, { ...fields, workflowName: workflow });
 
   const receipt = await new ApiClient().call(ROUTES.reportEvents, { body, idempotencyKey: encodeURI(idempotencyKey) });
   const accepted = 'repo' in body ? `Reported ${body.repo}: ${body.status}.` : `Accepted: ${receipt.accepted}.`;
@@ -53,17 +53,17 @@ async function report(first: string | undefined, second: string | undefined, opt
   ]);
 }
 
-function eventOf(words: readonly string[], fields: EventFields): EventFields {
+function buildEvent(words: readonly string[], fields: EventFields): EventFields {
   const status = words.at(-1);
   const event = withCiFields({ ...fields, repo: words.at(-2), status }, process.env);
   if (event.repo && status) return event;
-  throw new Failure(EXIT.usage, 'Give a repository and a status, as in: crowsnest report acme/api failure');
+  throw new CliError(ExitCode.usage, 'Give a repository and a status, as in: crowsnest report acme/api failure');
 }
 
 async function readEvents(file: string): Promise<Buffer> {
   try {
     return await (file === '-' ? buffer(process.stdin) : readFile(file));
   } catch (error) {
-    throw new Failure(EXIT.usage, `Cannot read ${file}: ${errorMessage(error)}`);
+    throw new CliError(ExitCode.usage, `Cannot read ${file}: ${errorMessage(error)}`);
   }
 }

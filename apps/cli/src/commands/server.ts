@@ -1,14 +1,18 @@
 import { SERVICE_NAMES, type ServiceName } from '@crowsnest/contracts';
 import { Argument, Option, type Command } from 'commander';
 import type { UpOptions } from '../server/up';
-import { addTargets, NO_AUTO_RESOLVE } from './watches';
+import { collectWatchTargets, NO_AUTO_RESOLVE } from './watches';
 
 /** The services are loaded on demand, so that client commands start quickly. */
 export function addServerCommands(program: Command): void {
   program
     .command('up')
     .description('run every service in this process, on embedded engines unless others are set')
-    .option('--watch <target>', 'poll GitHub for a user, an organization or owner/repo; may be repeated', addTargets)
+    .option(
+      '--watch <target>',
+      'poll GitHub for a user, an organization or owner/repo; may be repeated',
+      collectWatchTargets,
+    )
     .option(...NO_AUTO_RESOLVE)
     .addOption(
       new Option('--demo', 'show a made-up fleet, in a temporary data folder and with no network').conflicts('watch'),

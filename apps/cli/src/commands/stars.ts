@@ -5,16 +5,16 @@ import { NDJSON, ROUTES, type ImportLine, type ImportResult, type TrackedReposit
 import { errorMessage } from '@crowsnest/utils';
 import type { Command } from 'commander';
 import { ApiClient } from '../client/api-client';
-import { figure, printList, printResult, type Columns, type JsonOption } from '../client/output';
-import { Progress } from '../client/progress';
-import { EXIT, Failure } from '../failure';
-import { positiveNumber } from './options';
+import { formatNumber, printList, printResult, type Columns, type JsonOption } from '../output/print';
+import { Progress } from '../output/progress';
+import { ExitCode, CliError } from '../output/cli-error';
+import { parsePositiveInteger } from './options';
 
 const COLUMNS: Columns<TrackedRepository> = {
   REPOSITORY: (repository) => repository.fullName,
-  STARS: (repository) => figure(repository.currentStars),
+  STARS: (repository) => formatNumber(repository.currentStars),
   '7 DAYS': ({ weeklyChange }) =>
-    weeklyChange === null ? null : `${weeklyChange > 0 ? '+' : ''}${figure(weeklyChange)}`,
+    weeklyChange === null ? null : `${weeklyChange > 0 ? '+' : ''}${formatNumber(weeklyChange)}`,
 };
 
 export function addStarCommands(program: Command): void {
@@ -34,7 +34,7 @@ export function addStarCommands(program: Command): void {
   stars
     .command('top')
     .description('list the repositories that won the most stars in 7 days')
-    .option('--limit <count>', 'at most this many', positiveNumber, 20)
+    .option('--limit <count>', 'at most this many', parsePositiveInteger, 20)
     .option('--json', 'print a JSON array')
     .action(async (options: JsonOption & { limit: number }) => {
       printList(
@@ -49,23 +49,23 @@ export function addStarCommands(program: Command): void {
 async function importFile(path: string, { dateFormat, json }: JsonOption & { dateFormat?: string }): Promise<void> {
   const lines = new ApiClient().lines(ROUTES.importStarMetrics, {
     query: { dateFormat },
-    body: await contentsOf(path),
+    body: await openUpload(path),
     accept: NDJSON,
   });
   const progress = new Progress('rows');
   for await (const text of lines) {
     const line = JSON.parse(text) as ImportLine;
     if ('done' in line) progress.show(line.done, line.total);
-    else if ('error' in line) throw new Failure(EXIT.unavailable, line.error);
-    else return printResult({ json }, line.result, summaryOf(line.result));
+    else if ('error' in line) throw new CliError(ExitCode.unavailable, line.error);
+    else return printResult({ json }, line.result, formatImportResult(line.result));
   }
-  throw new Failure(EXIT.unavailable, 'The server went away during the import. It is safe to run it again.');
+  throw new CliError(ExitCode.unavailable, 'The server went away during the import. It is safe to run it again.');
 }
 
 async function exportSeries(repo: string): Promise<void> {
   const client = new ApiClient();
   const [found] = await client.list(ROUTES.listRepositories, { repo });
-  if (!found) throw new Failure(EXIT.refused, `${repo} is neither tracked nor imported.`);
+  if (!found) throw new CliError(ExitCode.failed, `${repo} is neither tracked nor imported.`);
   for await (const line of client.lines(ROUTES.listStarMetrics, {
     id: String(found.githubRepoId),
     query: { format: 'csv' },
@@ -74,7 +74,7 @@ async function exportSeries(repo: string): Promise<void> {
 }
 
 /** A plain file is read as it is sent. */
-async function contentsOf(path: string): Promise<Blob> {
+async function openUpload(path: string): Promise<Blob> {
   try {
     if (path === '-') return await blob(process.stdin);
     const file = await open(path);
@@ -82,13 +82,21 @@ async function contentsOf(path: string): Promise<Blob> {
     await file.close();
     return await openAsBlob(path);
   } catch (error) {
-    throw new Failure(EXIT.usage, `Cannot read ${path}: ${errorMessage(error)}`);
+    throw new CliError(ExitCode.usage, `Cannot read ${path}: ${errorMessage(error)}`);
   }
 }
 
-function summaryOf({ rows, repositories, spikes, breakouts, coldStarts, declines, message }: ImportResult): string[] {
+function formatImportResult({
+  rows,
+  repositories,
+  spikes,
+  breakouts,
+  coldStarts,
+  declines,
+  message,
+}: ImportResult): string[] {
   return [
-    `Imported ${figure(rows)} rows of ${figure(repositories)} repositories.`,
+    `Imported ${formatNumber(rows)} rows of ${formatNumber(repositories)} repositories.`,
     `Spikes: ${spikes}. Breakouts: ${breakouts}. Cold starts: ${coldStarts}. Declines: ${declines}.`,
     ...(message ? [message] : []),
   ];

@@ -1,24 +1,24 @@
 import { describeDuration, ROUTES, type Stats } from '@crowsnest/contracts';
 import type { Command } from 'commander';
 import { ApiClient } from '../client/api-client';
-import { printResult, type JsonOption } from '../client/output';
-import { positiveNumber } from './options';
+import { printResult, type JsonOption } from '../output/print';
+import { parsePositiveInteger } from './options';
 
 export function addStatsCommand(program: Command): void {
   program
     .command('stats')
     .description('show time to recovery, failure rate, the longest red and the flakiest')
-    .option('--days <count>', 'UTC days, today included', positiveNumber, 30)
+    .option('--days <count>', 'UTC days, today included', parsePositiveInteger, 30)
     .option('--repo <name>', 'one repository')
     .option('--team <name>', 'one team')
     .option('--json', 'print JSON')
     .action(async ({ json, ...query }: JsonOption & { days: number; repo?: string; team?: string }) => {
       const stats = await new ApiClient().call(ROUTES.getStats, { query });
-      printResult({ json }, stats, describeStats(stats));
+      printResult({ json }, stats, formatStats(stats));
     });
 }
 
-function describeStats({
+function formatStats({
   days,
   runs,
   failures,
@@ -35,7 +35,7 @@ function describeStats({
     lines.length > 0 ? ['', title, ...lines.map((line) => `  ${line}`)] : [];
   return [
     `Days              ${days}`,
-    `Failure rate      ${failureRate === null ? 'no runs' : `${(100 * failureRate).toFixed(1)}%, ${failures} of ${runs}`}`,
+    `CliError rate      ${failureRate === null ? 'no runs' : `${(100 * failureRate).toFixed(1)}%, ${failures} of ${runs}`}`,
     `Episodes          ${episodes}, ${episodesPerDay.toFixed(1)} a day`,
     `Time to recovery  ${count > 0 ? recovery : 'no recoveries'}`,
     ...section(

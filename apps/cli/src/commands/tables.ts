@@ -1,8 +1,8 @@
 import { readTablePrefix } from '@crowsnest/settings';
 import { Option, type Command } from 'commander';
-import { printList, type JsonOption } from '../client/output';
+import { printList, type JsonOption } from '../output/print';
 import type { KeyLayout, TableLayout } from '../tables/layouts';
-import { terraformOf } from '../tables/terraform';
+import { formatTerraform } from '../tables/terraform';
 
 export function addTablesCommand(program: Command): void {
   program
@@ -13,19 +13,19 @@ export function addTablesCommand(program: Command): void {
     .action(async (options: JsonOption & { terraform?: boolean }) => {
       const prefix = readTablePrefix(process.env);
       // On demand, since it loads the AWS SDK.
-      const tables = (await import('../tables/layouts')).tableLayouts(prefix);
-      if (options.terraform) console.log(terraformOf(tables, prefix));
+      const tables = (await import('../tables/layouts')).getTableLayouts(prefix);
+      if (options.terraform) console.log(formatTerraform(tables, prefix));
       else printList(options, tables, COLUMNS, 'No tables.');
     });
 }
 
-const keyOf = ({ partitionKey, sortKey }: KeyLayout): string => [partitionKey, sortKey].filter(Boolean).join(', ');
+const formatKey = ({ partitionKey, sortKey }: KeyLayout): string => [partitionKey, sortKey].filter(Boolean).join(', ');
 
 const COLUMNS = {
   TABLE: ({ name }: TableLayout) => name,
   SERVICE: ({ service }: TableLayout) => service,
-  KEY: keyOf,
+  KEY: formatKey,
   'TIME TO LIVE': ({ expiryAttribute }: TableLayout) => expiryAttribute,
   INDEXES: ({ indexes }: TableLayout) =>
-    indexes.map((index) => `${index.name} (${keyOf(index)}) ${index.projection}`).join('; '),
+    indexes.map((index) => `${index.name} (${formatKey(index)}) ${index.projection}`).join('; '),
 };

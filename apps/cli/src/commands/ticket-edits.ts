@@ -2,8 +2,8 @@ import { LIMITS, ME, parseDuration, ROUTES, type Ticket, type TicketPatch } from
 import { chunksOf } from '@crowsnest/utils';
 import type { Command } from 'commander';
 import { ApiClient } from '../client/api-client';
-import { printResult, type JsonOption } from '../client/output';
-import { EXIT, Failure } from '../failure';
+import { printResult, type JsonOption } from '../output/print';
+import { ExitCode, CliError } from '../output/cli-error';
 
 const TICKETS = ['<tickets...>', "repositories' names or URLs, or tickets' ids"] as const;
 const JSON_OPTION = ['--json', 'print the ticket as JSON, or an array for several'] as const;
@@ -47,11 +47,11 @@ export function addTicketEditCommands(program: Command): void {
     .action((tickets: string[], options: JsonOption & { until: string }) => {
       const describe: Describe = ({ repo, snoozedUntil }) =>
         `${repo} is ${snoozedUntil ? `snoozed until ${snoozedUntil}` : 'not snoozed'}.`;
-      return edit(tickets, { snoozedUntil: endOfSnooze(options.until) }, describe, options);
+      return edit(tickets, { snoozedUntil: parseSnoozeEnd(options.until) }, describe, options);
     });
 }
 
-function endOfSnooze(typed: string): string | null {
+function parseSnoozeEnd(typed: string): string | null {
   if (typed.toLowerCase() === 'now') return null;
   const seconds = parseDuration(typed);
   return (seconds !== undefined && new Date(Date.now() + 1000 * seconds).toJSON()) || typed;
@@ -68,7 +68,7 @@ async function edit(
   const before = new Map<string, Ticket>();
   for (const name of names) {
     const ticket = name.includes('/')
-      ? await ticketOf(client, name, patch)
+      ? await findRepoTicket(client, name, patch)
       : await client.call(ROUTES.getTicket, { id: name });
     before.set(ticket.id, ticket);
   }
@@ -80,13 +80,13 @@ async function edit(
   }
   const lines = edited.map((ticket) => describe(ticket, before.get(ticket.id) ?? ticket));
   if (edited.length > 0) printResult(options, names.length === 1 ? edited[0] : edited, lines);
-  if (refusals.length > 0) throw new Failure(EXIT.refused, refusals.join('\n'));
+  if (refusals.length > 0) throw new CliError(ExitCode.failed, refusals.join('\n'));
 }
 
 /** A name that has passed between repositories has several tickets; the latest that needs the change is meant. */
-async function ticketOf(client: ApiClient, repo: string, { status = 'done' }: TicketPatch): Promise<Ticket> {
+async function findRepoTicket(client: ApiClient, repo: string, { status = 'done' }: TicketPatch): Promise<Ticket> {
   const tickets = await client.list(ROUTES.listTickets, { repo });
   const ticket = tickets.find((candidate) => candidate.status !== status && !candidate.mergedInto) ?? tickets[0];
-  if (!ticket) throw new Failure(EXIT.refused, `${repo} has no ticket.`);
+  if (!ticket) throw new CliError(ExitCode.failed, `${repo} has no ticket.`);
   return ticket;
 }

@@ -9,9 +9,9 @@ import {
 } from '@crowsnest/contracts';
 import { Option, type Command } from 'commander';
 import { ApiClient } from '../client/api-client';
-import { ago, excerpt, printList, type Columns, type JsonOption } from '../client/output';
-import { EXIT } from '../failure';
-import { positiveNumber } from './options';
+import { formatAge, excerpt, printList, type Columns, type JsonOption } from '../output/print';
+import { ExitCode } from '../output/cli-error';
+import { parsePositiveInteger } from './options';
 
 interface ListOptions extends JsonOption {
   readonly status: TicketStatus | 'all';
@@ -27,10 +27,10 @@ interface ListOptions extends JsonOption {
 
 const COLUMNS: Columns<Ticket> = {
   REPOSITORY: (ticket) => ticket.repo,
-  STATUS: statusOf,
+  STATUS: formatStatus,
   FAILURES: (ticket) => ticket.occurrenceCount,
-  'LAST SEEN': (ticket) => ago(ticket.lastSeenAt),
-  'RED SINCE': (ticket) => ticket.redSince && ago(ticket.redSince),
+  'LAST SEEN': (ticket) => formatAge(ticket.lastSeenAt),
+  'RED SINCE': (ticket) => ticket.redSince && formatAge(ticket.redSince),
   WORKFLOW: ({ redWorkflows, workflowName }) =>
     excerpt(
       redWorkflows
@@ -55,7 +55,7 @@ export function addTicketCommands(program: Command): void {
     .option('--source <name>', 'one CI system')
     .option('--snoozed', 'only snoozed ones')
     .option('--no-snoozed', 'leave out snoozed ones')
-    .option('--limit <count>', 'at most this many', positiveNumber)
+    .option('--limit <count>', 'at most this many', parsePositiveInteger)
     .addOption(
       new Option('--check', 'list the open ones with a red workflow, and exit 1 if there are any').conflicts('status'),
     )
@@ -80,10 +80,10 @@ async function list({ status, repo, snoozed, limit, check, json, ...filters }: L
     COLUMNS,
     check ? 'Nothing is red.' : status === 'all' ? 'No tickets.' : `No ${status} tickets.`,
   );
-  if (check && tickets.length > 0) process.exitCode = EXIT.refused;
+  if (check && tickets.length > 0) process.exitCode = ExitCode.failed;
 }
 
-function statusOf(ticket: Ticket): string {
+function formatStatus(ticket: Ticket): string {
   if (ticket.status === 'done') return 'done';
   return `open${isRed(ticket) ? '' : ', passing'}${isSnoozed(ticket, new Date().toISOString()) ? ', snoozed' : ''}`;
 }

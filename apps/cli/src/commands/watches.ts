@@ -1,8 +1,8 @@
 import { isSameName, ROUTES, WATCH_TARGET_RULE, watchTargetOf, type Watch } from '@crowsnest/contracts';
 import { InvalidArgumentError, type Command } from 'commander';
 import { ApiClient } from '../client/api-client';
-import { ago, excerpt, printList, printResult, type Columns, type JsonOption } from '../client/output';
-import { EXIT, Failure } from '../failure';
+import { formatAge, excerpt, printList, printResult, type Columns, type JsonOption } from '../output/print';
+import { ExitCode, CliError } from '../output/cli-error';
 
 export const NO_AUTO_RESOLVE = ['--no-auto-resolve', 'do not turn autoResolve on for what is watched'] as const;
 
@@ -11,7 +11,7 @@ const COLUMNS: Columns<Watch> = {
   STATUS: (watch) => (watch.isStale && watch.status !== 'failing' ? 'stale' : watch.status),
   REPOSITORIES: (watch) => watch.repoCount,
   SKIPPED: (watch) => watch.skippedCount,
-  POLLED: (watch) => watch.lastPolledAt && ago(watch.lastPolledAt),
+  POLLED: (watch) => watch.lastPolledAt && formatAge(watch.lastPolledAt),
   ERROR: (watch) => excerpt(watch.error, 120),
 };
 
@@ -20,7 +20,7 @@ export function addWatchCommands(program: Command): void {
   watch
     .command('add', { isDefault: true })
     .description('watch a user, an organization or a repository (admin); with no target, list the watches')
-    .argument('[targets...]', 'acme, acme/api or a URL', addTargets)
+    .argument('[targets...]', 'acme, acme/api or a URL', collectWatchTargets)
     .option(...NO_AUTO_RESOLVE)
     .option('--json', 'print the watch as JSON, or an array for several')
     .action(async (targets: string[], options: JsonOption & { autoResolve: boolean }) => {
@@ -42,13 +42,13 @@ export function addWatchCommands(program: Command): void {
     .action(async (typed: string) => {
       const client = new ApiClient();
       const found = await find(client, typed);
-      if (!found) throw new Failure(EXIT.refused, `${typed} is not watched.`);
+      if (!found) throw new CliError(ExitCode.failed, `${typed} is not watched.`);
       await client.call(ROUTES.deleteWatch, { id: found.id });
       console.log(`No longer watching ${found.target}.`);
     });
 }
 
-export function addTargets(typed: string, earlier: string[] = []): string[] {
+export function collectWatchTargets(typed: string, earlier: string[] = []): string[] {
   const targets = typed.split(',').map(watchTargetOf);
   if (targets.includes(undefined)) throw new InvalidArgumentError(`It ${WATCH_TARGET_RULE}.`);
   return [...earlier, ...(targets as string[])];
@@ -65,8 +65,8 @@ export async function addWatch(
   if (autoResolve) await client.call(ROUTES.patchPolicy, { query: { repo: target }, body: { autoResolve } });
   const note = `autoResolve is on for ${target}: a ticket closes once its workflows pass. --no-auto-resolve leaves the policy alone.`;
   const watch = await client.call(ROUTES.createWatch, { body: { target } }).catch((error: unknown) => {
-    if (error instanceof Failure && error.code === 'already-watched') return find(client, target);
-    if (error instanceof Failure && autoResolve) error.message += ` ${note}`;
+    if (error instanceof CliError && error.code === 'already-watched') return find(client, target);
+    if (error instanceof CliError && autoResolve) error.message += ` ${note}`;
     throw error;
   });
   return { watch, lines: [`Watching ${target}.`, ...(autoResolve ? [note] : [])] };

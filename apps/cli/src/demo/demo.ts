@@ -9,20 +9,20 @@ import { readSettings, type ClientSettings, type Settings } from '@crowsnest/set
 import type { Logger } from 'pino';
 import { ApiClient } from '../client/api-client';
 import { Fleet, OWNER } from './fleet';
-import { madeUpProjects, type Project } from './projects';
+import { generateProjects, type Project } from './projects';
 import { LOGINS, seedContent } from './seed-content';
 import { seedRadars } from './seed-radars';
 import { seedPolicy, seedTickets } from './seed-tickets';
-import { StandIn } from './stand-in';
+import { DemoGithub } from './demo-github';
 
-const RUN_EVERY_MS = 6_000;
+const RUN_INTERVAL_MS = 6_000;
 
 /** A made-up fleet, put in through the public API. */
 export class Demo {
   private constructor(
     readonly settings: Settings,
     private readonly projects: readonly Project[],
-    private readonly standIn: StandIn,
+    private readonly github: DemoGithub,
     private readonly cleanup: Cleanup,
   ) {}
 
@@ -32,10 +32,10 @@ export class Demo {
     const folder = mkdtempSync(join(tmpdir(), 'crowsnest-demo-'));
     process.once('exit', () => rmSync(folder, { recursive: true, force: true, maxRetries: 3 }));
     process.env.no_proxy = [process.env.no_proxy ?? process.env.NO_PROXY, '127.0.0.1'].filter(Boolean).join();
-    const projects = madeUpProjects(Date.now());
-    const standIn = new StandIn(projects);
-    await standIn.start(cleanup);
-    const own = { CROWSNEST_DATA_DIR: folder, GITHUB_API_URL: standIn.url, GITHUB_TOKEN: 'demo' };
+    const projects = generateProjects(Date.now());
+    const github = new DemoGithub(projects);
+    await github.start(cleanup);
+    const own = { CROWSNEST_DATA_DIR: folder, GITHUB_API_URL: github.url, GITHUB_TOKEN: 'demo' };
     const settings = readSettings({
       HOST,
       PORT,
@@ -45,27 +45,31 @@ export class Demo {
       CROWSNEST_LOG_LEVEL: CROWSNEST_LOG_LEVEL || 'error',
       ...own,
     });
-    return new Demo({ ...settings, isDemo: true }, projects, standIn, cleanup);
+    return new Demo({ ...settings, isDemo: true }, projects, github, cleanup);
   }
 
   /** Returns once every page has something to show. Runs then keep coming. */
   async fill({ bus, logger, ...server }: ClientSettings & { bus: Bus; logger: Logger }): Promise<void> {
     const admin = new ApiClient(server);
-    const clientOf = async (login: string): Promise<ApiClient> => {
+    const createUserClient = async (login: string): Promise<ApiClient> => {
       await admin.call(ROUTES.createUser, { body: { login } });
       return new ApiClient({
         url: server.url,
         token: (await admin.call(ROUTES.createToken, { body: { name: 'demo', login } })).token,
       });
     };
-    const cast = { admin, onCall: await clientOf(LOGINS.onCall), reviewer: await clientOf(LOGINS.reviewer) };
+    const clients = {
+      admin,
+      onCall: await createUserClient(LOGINS.onCall),
+      reviewer: await createUserClient(LOGINS.reviewer),
+    };
     const fleet = new Fleet();
-    await Promise.all([seedPolicy(admin), seedContent(cast)]);
-    await Promise.all([seedTickets(cast, fleet), seedRadars(admin, this.projects, this.standIn)]);
+    await Promise.all([seedPolicy(admin), seedContent(clients)]);
+    await Promise.all([seedTickets(clients, fleet), seedRadars(admin, this.projects, this.github)]);
 
     await admin.call(ROUTES.createWatch, { body: { target: OWNER } });
     const { id } = await admin.call(ROUTES.createChannel, {
-      body: { kind: 'slack', name: 'demo-builds', url: `${this.standIn.url}/channel` },
+      body: { kind: 'slack', name: 'demo-builds', url: `${this.github.url}/channel` },
     });
     await admin.call(ROUTES.testChannel, { id });
     await bus.publish(TOPICS.workflowEvents, [
@@ -73,7 +77,7 @@ export class Demo {
     ]);
 
     const report = (): Promise<unknown> => admin.call(ROUTES.reportEvents, { body: fleet.nextRun(Date.now()) });
-    const routine = new PeriodicTask(RUN_EVERY_MS, report, (cause) =>
+    const routine = new PeriodicTask(RUN_INTERVAL_MS, report, (cause) =>
       logger.warn({ cause }, 'The demo cannot report a run'),
     );
     this.cleanup.add(() => routine.stop());

@@ -1,7 +1,7 @@
 /** The made-up fleet, and its runs. */
 import { hash } from 'node:crypto';
 import { DAY_MS, HOUR_MS, MINUTE_MS } from '@crowsnest/utils';
-import { chanceFrom } from './chance';
+import { createSeededRandom } from './seeded-random';
 
 export const OWNER = 'demo-harbor';
 
@@ -15,7 +15,7 @@ export const TEAMS = {
 
 const SOURCES: Readonly<Record<string, string>> = { data: 'gitlab-ci', mobile: 'buildkite' };
 
-const FAULTS = {
+const ERROR_MESSAGES = {
   CI: [
     '3 tests failed in RefundPolicyTest',
     'Type error in src/session.ts',
@@ -36,7 +36,7 @@ const FAULTS = {
 };
 
 /** For how many hours each of these has been red. */
-const RED_NOW: Readonly<Record<string, number>> = {
+const RED_HOURS: Readonly<Record<string, number>> = {
   'checkout CI': 0.4,
   'checkout Deploy': 0.2,
   'gateway Deploy': 2.5,
@@ -66,7 +66,7 @@ class Workflow {
   constructor(
     readonly team: string,
     readonly repo: string,
-    readonly name: keyof typeof FAULTS,
+    readonly name: keyof typeof ERROR_MESSAGES,
   ) {}
 
   get key(): string {
@@ -77,7 +77,7 @@ class Workflow {
     if (runAttempt === 1) this.number++;
     const commit = hash('sha1', `${this.key} ${this.number}`);
     const runId = parseInt(commit.slice(0, 7), 16);
-    if (isRed && !this.isRed) this.fault = FAULTS[this.name][runId % FAULTS[this.name].length] ?? '';
+    if (isRed && !this.isRed) this.fault = ERROR_MESSAGES[this.name][runId % ERROR_MESSAGES[this.name].length] ?? '';
     this.isRed = isRed;
     return {
       repo: `${OWNER}/${this.repo}`,
@@ -98,7 +98,7 @@ class Workflow {
 }
 
 export class Fleet {
-  private readonly chance = chanceFrom(7);
+  private readonly chance = createSeededRandom(7);
   private readonly workflows = Object.entries(TEAMS).flatMap(([team, repos]) =>
     repos.flatMap((repo) => (['CI', 'Deploy', 'Nightly'] as const).map((name) => new Workflow(team, repo, name))),
   );
@@ -106,21 +106,21 @@ export class Fleet {
   /** Oldest first. */
   pastRuns(now: number): DemoRun[] {
     return this.workflows
-      .flatMap((workflow) => this.pastOf(workflow, now))
+      .flatMap((workflow) => this.generateHistory(workflow, now))
       .sort((a, b) => a.finishedAt.localeCompare(b.finishedAt));
   }
 
   /** What has long been red stays so. Of the rest, a few break and mend. */
   nextRun(now: number): DemoRun | undefined {
-    const others = this.workflows.filter(({ key }) => !(key in RED_NOW));
+    const others = this.workflows.filter(({ key }) => !(key in RED_HOURS));
     const red = others.filter(({ isRed }) => isRed);
     const mends = red.length > 3 * this.chance();
     const from = mends ? red : others;
     return from[Math.floor(this.chance() * from.length)]?.run(!mends && this.chance() < 0.6, now);
   }
 
-  private pastOf(workflow: Workflow, now: number): DemoRun[] {
-    const redHours = RED_NOW[workflow.key];
+  private generateHistory(workflow: Workflow, now: number): DemoRun[] {
+    const redHours = RED_HOURS[workflow.key];
     const end = now - (redHours ?? 0) * HOUR_MS;
     const gapMs = workflow.name === 'CI' ? 14 * HOUR_MS : 2 * DAY_MS;
     const runs: DemoRun[] = [];

@@ -1,6 +1,6 @@
 /** Made-up open-source projects, for the radars. */
 import { DAY_MS } from '@crowsnest/utils';
-import { chanceFrom } from './chance';
+import { createSeededRandom } from './seeded-random';
 
 export interface Project {
   readonly id: number;
@@ -17,7 +17,7 @@ export interface Project {
 const DAYS = 90;
 
 /** Name, language, description, stars at the start, stars a day, and how many days ago it took off. */
-const OUTLINES: readonly [string, string, string, number, number, number?][] = [
+const PROJECT_SEEDS: readonly [string, string, string, number, number, number?][] = [
   ['demo-labs/tidepool', 'Rust', 'Run language models on a laptop', 9_400, 45, 3],
   ['demo-labs/lantern', 'Python', 'Traces and evaluations for agents', 4_100, 28, 24],
   ['demo-labs/kelp', 'Python', 'A vector index in one file', 210, 4, 2],
@@ -30,9 +30,9 @@ const OUTLINES: readonly [string, string, string, number, number, number?][] = [
   ['demo-tools/mooring', 'Go', 'Pins and updates container images', 3_050, 8],
 ];
 
-export function madeUpProjects(now: number): Project[] {
-  return OUTLINES.map(([name, language, description, start, daily, tookOff = -1], index) => {
-    const chance = chanceFrom(index + 1);
+export function generateProjects(now: number): Project[] {
+  return PROJECT_SEEDS.map(([name, language, description, start, daily, tookOff = -1], index) => {
+    const chance = createSeededRandom(index + 1);
     const won = Array.from({ length: DAYS }, (_, daysAgo) => {
       const surge = daysAgo <= tookOff ? (120 + 14 * daily) * 0.7 ** (tookOff - daysAgo) : 0;
       return Math.round((daily * (0.5 + chance()) + surge) * (daysAgo === 0 ? 0.7 : 1));

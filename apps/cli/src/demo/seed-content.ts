@@ -2,7 +2,7 @@ import { ROUTES, type Route } from '@crowsnest/contracts';
 import type { ApiClient } from '../client/api-client';
 import { OWNER } from './fleet';
 
-export type Cast = Readonly<Record<'admin' | 'onCall' | 'reviewer', ApiClient>>;
+export type DemoClients = Readonly<Record<'admin' | 'onCall' | 'reviewer', ApiClient>>;
 
 export const LOGINS = { onCall: 'demo-on-call', reviewer: 'demo-reviewer' };
 
@@ -41,7 +41,7 @@ export function callGithubApi(
   return client.call({ ...ROUTES['meta/get'], method, path: `/api/v3${path}`, status }, { body });
 }
 
-export async function seedContent({ admin, onCall, reviewer }: Cast): Promise<void> {
+export async function seedContent({ admin, onCall, reviewer }: DemoClients): Promise<void> {
   await callGithubApi(admin, 'POST', '/admin/organizations', {
     login: OWNER,
     admin: 'admin',

@@ -2,11 +2,11 @@ import { ROUTES } from '@crowsnest/contracts';
 import type { ApiClient } from '../client/api-client';
 import { OWNER } from './fleet';
 import type { Project } from './projects';
-import type { StandIn } from './stand-in';
+import type { DemoGithub } from './demo-github';
 
 const RADARS = { 'Local models': 'demo-labs/', 'Developer tools': 'demo-tools/' };
 
-export async function seedRadars(admin: ApiClient, projects: readonly Project[], standIn: StandIn): Promise<void> {
+export async function seedRadars(admin: ApiClient, projects: readonly Project[], github: DemoGithub): Promise<void> {
   // The last is left for the visitor to add.
   const tracked = projects.slice(0, -1);
   let id = '';
@@ -15,7 +15,7 @@ export async function seedRadars(admin: ApiClient, projects: readonly Project[],
     for (const project of tracked)
       if (project.name.startsWith(prefix)) await admin.call(ROUTES.addRadarRepo, { id, body: { repo: project.name } });
   }
-  standIn.showsNewReleases = true;
+  github.showsNewReleases = true;
   await Promise.all(tracked.map((project) => admin.call(ROUTES.refreshRepository, { id: String(project.id) })));
   await admin.call(ROUTES.addRadarRepo, { id, body: { repo: `${OWNER}/checkout` } });
   await admin.call(ROUTES.syncStarred, { body: { login: 'demo' } });

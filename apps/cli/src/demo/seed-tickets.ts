@@ -2,9 +2,9 @@ import { ROUTES, type Ticket } from '@crowsnest/contracts';
 import { chunksOf, DAY_MS, sleep } from '@crowsnest/utils';
 import type { ApiClient } from '../client/api-client';
 import { OWNER, TEAMS, type Fleet } from './fleet';
-import { callGithubApi, LOGINS, type Cast } from './seed-content';
+import { callGithubApi, LOGINS, type DemoClients } from './seed-content';
 
-const MAX_LOOKS = 600;
+const MAX_POLLS = 600;
 
 export async function seedPolicy(admin: ApiClient): Promise<void> {
   await admin.call(ROUTES.putPolicy, {
@@ -17,13 +17,13 @@ export async function seedPolicy(admin: ApiClient): Promise<void> {
   }
 }
 
-export async function seedTickets({ admin, onCall, reviewer }: Cast, fleet: Fleet): Promise<void> {
+export async function seedTickets({ admin, onCall, reviewer }: DemoClients, fleet: Fleet): Promise<void> {
   const runs = fleet.pastRuns(Date.now());
   for (const batch of chunksOf(runs, 500)) await admin.call(ROUTES.reportEvents, { body: batch });
   await admin.call(ROUTES.reportEvents, { body: { repo: `${OWNER}/auth`, status: 'cancelled', workflowName: 'CI' } });
 
   const [checkout, gateway, terraform] = await Promise.all(
-    ['checkout', 'gateway', 'terraform'].map((name) => discussed(admin, name)),
+    ['checkout', 'gateway', 'terraform'].map((name) => waitForDiscussion(admin, name)),
   );
   await onCall.call(ROUTES.updateTicket, { id: checkout?.id, body: { assignee: LOGINS.onCall } });
   await reviewer.call(ROUTES.updateTicket, { id: gateway?.id, body: { assignee: LOGINS.reviewer } });
@@ -31,7 +31,7 @@ export async function seedTickets({ admin, onCall, reviewer }: Cast, fleet: Flee
     id: terraform?.id,
     body: { snoozedUntil: new Date(Date.now() + 2 * DAY_MS).toISOString() },
   });
-  const issue = issuePathOf(checkout);
+  const issue = getIssuePath(checkout);
   await callGithubApi(onCall, 'POST', `${issue}/comments`, {
     body: 'It began with the rounding change. I am reverting it, and will try again with a test for `0.005`.',
   });
@@ -41,21 +41,21 @@ export async function seedTickets({ admin, onCall, reviewer }: Cast, fleet: Flee
   await callGithubApi(reviewer, 'POST', `${issue}/reactions`, { content: 'eyes' });
 }
 
-async function discussed(admin: ApiClient, name: string): Promise<Ticket | undefined> {
-  for (let look = 0; look < MAX_LOOKS; look++) {
+async function waitForDiscussion(admin: ApiClient, name: string): Promise<Ticket | undefined> {
+  for (let look = 0; look < MAX_POLLS; look++) {
     const [ticket] = await admin.list(ROUTES.listTickets, { repo: `${OWNER}/${name}` });
     // People's comments should follow the one about the latest episode.
-    if (ticket?.discussion && ticket.redSince && (await commentsOn(admin, ticket)) === ticket.episode?.number)
+    if (ticket?.discussion && ticket.redSince && (await countComments(admin, ticket)) === ticket.episode?.number)
       return ticket;
     await sleep(100);
   }
   return undefined;
 }
 
-function issuePathOf(ticket: Ticket | undefined): string {
+function getIssuePath(ticket: Ticket | undefined): string {
   return `/repos/${ticket?.discussion?.repo}/issues/${ticket?.discussion?.number}`;
 }
 
-async function commentsOn(admin: ApiClient, ticket: Ticket): Promise<number> {
-  return ((await callGithubApi(admin, 'GET', issuePathOf(ticket))) as { comments: number }).comments;
+async function countComments(admin: ApiClient, ticket: Ticket): Promise<number> {
+  return ((await callGithubApi(admin, 'GET', getIssuePath(ticket))) as { comments: number }).comments;
 }

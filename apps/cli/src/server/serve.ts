@@ -1,7 +1,7 @@
 import type { ServiceName } from '@crowsnest/contracts';
 import { gatewayService } from '@crowsnest/gateway';
 import { runStandalone } from '@crowsnest/platform';
-import { BACKENDS } from './backends';
+import { BACKENDS } from '../installation/backends';
 
 export function serve(name: ServiceName): Promise<never> {
   return runStandalone(name, ({ backendUrls }) => (name === 'gateway' ? gatewayService(backendUrls) : BACKENDS[name]));

@@ -20,13 +20,13 @@ import {
   webhookSecretsFrom,
   type Settings,
 } from '@crowsnest/settings';
-import { archiveOf } from '../backup/backup';
+import { createArchive } from '../backup/create-archive';
 import { ApiClient } from '../client/api-client';
 import { addWatch } from '../commands/watches';
-import { Failure } from '../failure';
-import { BACKENDS } from './backends';
-import { claimFolder } from './claim-folder';
-import { welcome } from './welcome';
+import { CliError } from '../output/cli-error';
+import { BACKENDS } from '../installation/backends';
+import { openDataFolder } from '../installation/open-data-folder';
+import { formatWelcome } from './welcome';
 
 export interface UpOptions {
   readonly watch?: readonly string[];
@@ -37,7 +37,7 @@ export interface UpOptions {
 export function up(options: UpOptions): Promise<never> {
   return runUntilSignalled((cleanup) =>
     startAll(cleanup, options).catch((error: unknown) => {
-      throw error instanceof Failure ? new SetupError(error.message) : error;
+      throw error instanceof CliError ? new SetupError(error.message) : error;
     }),
   );
 }
@@ -46,7 +46,7 @@ async function startAll(cleanup: Cleanup, { watch = [], autoResolve, demo: isDem
   const demo = isDemo ? await (await import('../demo/demo')).Demo.prepare(cleanup) : undefined;
   const given = demo?.settings ?? readSettings(process.env);
   const folder = new DataFolder(given.dataDir);
-  await claimFolder(folder, cleanup);
+  await openDataFolder(folder, cleanup);
 
   const localToken = randomSecret();
   const settings = withSecrets(given, folder, localToken);
@@ -64,12 +64,12 @@ async function startAll(cleanup: Cleanup, { watch = [], autoResolve, demo: isDem
     gatewayUrl: (): string => url,
   };
 
-  // Stopped in reverse: the gateway finishes its requests while the others still serve.
+  // OfflineEngines in reverse: the gateway finishes its requests while the others still serve.
   const started = new Map<string, StartedService>();
   for (const [name, service] of Object.entries(BACKENDS)) started.set(name, await startService(service, host));
   const backends = Object.fromEntries([...started].map(([name, { server }]) => [name, server]));
   const [{ snapshot }, database] = [engines, started.get('momentum')?.get(Database)];
-  const archive = snapshot && database && ((): Promise<Readable> => archiveOf({ database, snapshot, folder }));
+  const archive = snapshot && database && ((): Promise<Readable> => createArchive({ database, snapshot, folder }));
   const gateway = await startService(gatewayService(backends, archive), host);
   url = await gateway.listen();
 
@@ -82,7 +82,7 @@ async function startAll(cleanup: Cleanup, { watch = [], autoResolve, demo: isDem
     notes.push('There is no GITHUB_TOKEN, so only a few public repositories can be watched.');
   await demo?.fill({ url, token: localToken, bus: engines.bus, logger });
   const { url: signInLink } = await client.call(ROUTES.createSignInLink);
-  console.log(welcome({ url, signInLink, given, folder, watchNotes: notes }));
+  console.log(formatWelcome({ url, signInLink, given, folder, watchNotes: notes }));
 }
 
 function withSecrets(given: Settings, folder: DataFolder, localToken: string): Settings {

@@ -5,7 +5,7 @@ import { fileURLToPath } from 'node:url';
 import { GITHUB_API_PATH, ROUTES } from '@crowsnest/contracts';
 import type { DataFolder, Settings } from '@crowsnest/settings';
 
-export interface Started {
+export interface WelcomeDetails {
   readonly url: string;
   readonly signInLink: string;
   /** The settings before any secret was made. */
@@ -15,7 +15,7 @@ export interface Started {
 }
 
 /** What `up` prints. */
-export function welcome({ url, signInLink, given, folder, watchNotes }: Started): string {
+export function formatWelcome({ url, signInLink, given, folder, watchNotes }: WelcomeDetails): string {
   const publicUrl = given.publicUrl ?? url;
   const rows = {
     'API docs': `${publicUrl}/docs`,
@@ -30,8 +30,8 @@ export function welcome({ url, signInLink, given, folder, watchNotes }: Started)
   };
   const dataDir = folder.path === join(homedir(), '.crowsnest') ? [] : ['--data-dir', folder.path];
   const isWatching = watchNotes.length > 0;
-  const command = [...cliCommand(), ...(isWatching ? ['tickets'] : ['report', 'acme/api', 'failure']), ...dataDir]
-    .map(quoted)
+  const command = [...getCliCommand(), ...(isWatching ? ['tickets'] : ['report', 'acme/api', 'failure']), ...dataDir]
+    .map(quoteForShell)
     .join(' ');
   return [
     `Crowsnest is up at ${url}`,
@@ -54,15 +54,15 @@ export function welcome({ url, signInLink, given, folder, watchNotes }: Started)
 }
 
 /** How to start this very program from any folder. */
-function cliCommand(): string[] {
+function getCliCommand(): string[] {
   // Relative to the bundle, in dist/apps/cli.
   const script = fileURLToPath(new URL('../../../bin/crowsnest.js', import.meta.url));
   // npm lends its scripts folders that another terminal's PATH lacks.
   const folders = (process.env.PATH ?? '').split(delimiter).filter((folder) => !folder.includes('node_modules'));
-  return folders.some((folder) => leadsTo(join(folder, 'crowsnest'), script)) ? ['crowsnest'] : ['node', script];
+  return folders.some((folder) => isLinkTo(join(folder, 'crowsnest'), script)) ? ['crowsnest'] : ['node', script];
 }
 
-function leadsTo(link: string, target: string): boolean {
+function isLinkTo(link: string, target: string): boolean {
   try {
     return realpathSync(link) === target;
   } catch {
@@ -70,7 +70,7 @@ function leadsTo(link: string, target: string): boolean {
   }
 }
 
-function quoted(word: string): string {
+function quoteForShell(word: string): string {
   if (process.platform === 'win32') return /^[\w.:\\/-]+$/.test(word) ? word : `"${word}"`;
   return /^[\w./:@+-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
 }

@@ -25,17 +25,17 @@ export interface TableLayout extends KeyLayout {
 const NO_ENGINE = { call: (): Promise<never> => Promise.reject(new Error('Describing tables sends no request')) };
 
 /** From the very definitions with which the services create their tables. */
-export function tableLayouts(prefix: string): TableLayout[] {
+export function getTableLayouts(prefix: string): TableLayout[] {
   const specs = tablesByService(Dynamo.inProcess(NO_ENGINE, prefix));
-  return SERVICE_NAMES.flatMap((service) => specs[service].map((spec) => layoutOf(service, spec)));
+  return SERVICE_NAMES.flatMap((service) => specs[service].map((spec) => toTableLayout(service, spec)));
 }
 
-function layoutOf(service: ServiceName, spec: TableSpec): TableLayout {
+function toTableLayout(service: ServiceName, spec: TableSpec): TableLayout {
   const definition = tableDefinition(spec);
   return {
     name: definition.TableName,
     service,
-    ...keysOf(definition.KeySchema),
+    ...toKeyLayout(definition.KeySchema),
     billingMode: String(definition.BillingMode),
     attributes: (definition.AttributeDefinitions ?? []).map(({ AttributeName, AttributeType }) => ({
       name: String(AttributeName),
@@ -43,13 +43,13 @@ function layoutOf(service: ServiceName, spec: TableSpec): TableLayout {
     })),
     indexes: (definition.GlobalSecondaryIndexes ?? []).map(({ IndexName, KeySchema, Projection }) => ({
       name: String(IndexName),
-      ...keysOf(KeySchema),
+      ...toKeyLayout(KeySchema),
       projection: String(Projection?.ProjectionType),
     })),
     expiryAttribute: spec.expiryAttribute ?? null,
   };
 }
 
-function keysOf([hash, range]: readonly KeySchemaElement[] = []): KeyLayout {
+function toKeyLayout([hash, range]: readonly KeySchemaElement[] = []): KeyLayout {
   return { partitionKey: String(hash?.AttributeName), sortKey: range?.AttributeName ?? null };
 }

@@ -14,8 +14,8 @@ import {
 } from '@crowsnest/contracts';
 import { CurrentCaller, Serves } from '@crowsnest/platform';
 import { Body, Controller, Header, Param, Query } from '@nestjs/common';
-import { AccountsStore } from './accounts.store';
-import { DeletionService } from './deletion.service';
+import { AccountsStore } from '../storage/accounts.store';
+import { DeletionService } from './account-deletion.service';
 import { TokensService } from './tokens.service';
 import { UsersService } from './users.service';
 

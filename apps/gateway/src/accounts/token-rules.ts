@@ -10,21 +10,21 @@ import {
   type User,
 } from '@crowsnest/contracts';
 
-export function mayActFor(caller: Caller, login: string): boolean {
+export function canActFor(caller: Caller, login: string): boolean {
   return caller.role === 'admin' || isSameName(caller.login, login);
 }
 
 /** A token never manages one with more rights, even of its own user. */
-export function mayManage(caller: Caller, token: Token): boolean {
-  return mayActFor(caller, token.login) && hasRole(caller.role, token.role);
+export function canManageToken(caller: Caller, token: Token): boolean {
+  return canActFor(caller, token.login) && hasRole(caller.role, token.role);
 }
 
-export function lesserRole(a: Role, b: Role): Role {
+export function lowerRole(a: Role, b: Role): Role {
   return hasRole(a, b) ? b : a;
 }
 
-export function roleOfNewToken(request: NewToken, owner: User, caller: Caller): Role | ApiError {
-  const highest = lesserRole(owner.role, caller.role);
+export function decideTokenRole(request: NewToken, owner: User, caller: Caller): Role | ApiError {
+  const highest = lowerRole(owner.role, caller.role);
   const role = request.role ?? highest;
   if (!hasRole(highest, role)) {
     return validationError([{ field: 'role', message: `cannot be higher than ${highest}` }], 'forbidden');

@@ -12,10 +12,10 @@ import {
 import { VERSION_CONFLICT, retryOnConflict } from '@crowsnest/utils';
 import { Injectable } from '@nestjs/common';
 import { v7 as timeOrderedUuid } from 'uuid';
-import { Authenticator } from '../access/authenticator';
-import { AccountsStore, type Account } from './accounts.store';
-import { mayActFor, mayManage, roleOfNewToken } from './token-rules';
-import { hashOf, makeSecret } from './token-secret';
+import { Authenticator } from '../auth/authenticator';
+import { AccountsStore, type Account } from '../storage/accounts.store';
+import { canActFor, canManageToken, decideTokenRole } from './token-rules';
+import { hashSecret, generateSecret } from '../auth/secrets';
 
 @Injectable()
 export class TokensService {
@@ -26,12 +26,12 @@ export class TokensService {
 
   create(request: NewToken, caller: Caller): Promise<IssuedToken> {
     const login = request.login ?? caller.login;
-    checkActsFor(caller, login);
+    assertCanActFor(caller, login);
     return retryOnConflict(async () => {
-      const account = await this.accountOf(login);
+      const account = await this.requireAccount(login);
       if (account.user.deletedAt)
         throw validationError([{ field: 'login', message: `${login} is deleted` }], 'not-found');
-      const role = roleOfNewToken(request, account.user, caller);
+      const role = decideTokenRole(request, account.user, caller);
       if (role instanceof ApiError) throw role;
 
       const token: Token = {
@@ -42,37 +42,37 @@ export class TokensService {
         repos: request.repos ?? null,
         createdAt: new Date().toISOString(),
       };
-      const secret = makeSecret(token.id);
-      const isAdded = await this.store.addToken(account, { token, secretHash: hashOf(secret) }, caller.login);
+      const secret = generateSecret(token.id);
+      const isAdded = await this.store.addToken(account, { token, secretHash: hashSecret(secret) }, caller.login);
       return isAdded ? { ...token, token: secret } : VERSION_CONFLICT;
     });
   }
 
   async list(query: TokenQuery, caller: Caller): Promise<Page<Token>> {
-    if (query.login) checkActsFor(caller, query.login);
+    if (query.login) assertCanActFor(caller, query.login);
     const page = await this.store.listTokens(caller.role === 'admin' ? query : { ...query, login: caller.login });
-    return { ...page, items: page.items.filter((token) => mayManage(caller, token)) };
+    return { ...page, items: page.items.filter((token) => canManageToken(caller, token)) };
   }
 
   async revoke(id: string, caller: Caller): Promise<void> {
     await retryOnConflict(async () => {
       const stored = tokenSchema.shape.id.safeParse(id).success ? await this.store.getToken(id) : undefined;
-      if (!stored || !mayManage(caller, stored.token))
+      if (!stored || !canManageToken(caller, stored.token))
         throw new ApiError('not-found', 'You have no token with this id.');
-      const account = await this.accountOf(stored.token.login);
+      const account = await this.requireAccount(stored.token.login);
       return (await this.store.removeToken(account, stored.token, caller.login)) || VERSION_CONFLICT;
     });
     this.authenticator.forget(id);
   }
 
-  private async accountOf(login: string): Promise<Account> {
+  private async requireAccount(login: string): Promise<Account> {
     const account = await this.store.getAccount(login);
     if (!account) throw validationError([{ field: 'login', message: `${login} is not a user` }], 'not-found');
     return account;
   }
 }
 
-function checkActsFor(caller: Caller, login: string): void {
-  if (mayActFor(caller, login)) return;
+function assertCanActFor(caller: Caller, login: string): void {
+  if (canActFor(caller, login)) return;
   throw validationError([{ field: 'login', message: 'may name another user only for an admin' }], 'forbidden');
 }

@@ -10,7 +10,7 @@ import {
   type User,
 } from '@crowsnest/contracts';
 import { Injectable, type OnModuleInit } from '@nestjs/common';
-import { AccountsStore } from './accounts.store';
+import { AccountsStore } from '../storage/accounts.store';
 
 /** The user as whom `CROWSNEST_ADMIN_TOKEN` acts. */
 export const ADMIN_LOGIN = 'admin';

@@ -2,10 +2,10 @@ import { readinessSchema, ROUTES } from '@crowsnest/contracts';
 import { HealthService, IDENTITY_HEADER, ServiceContext, type MetricsJson } from '@crowsnest/platform';
 import type { BackendName } from '@crowsnest/settings';
 import { Injectable, type OnModuleInit } from '@nestjs/common';
-import { Backends } from './backends';
+import { BackendClient } from './backend.client';
 
 /** A little longer than a service takes to give up on its own parts. */
-const PATIENCE_MS = 4_000;
+const TIMEOUT_MS = 4_000;
 const GATEWAY = { id: '00000000-0000-0000-0000-000000000000', login: 'crowsnest', role: 'member' } as const;
 
 /** Makes the gateway's readiness and metrics those of the whole installation. */
@@ -13,14 +13,14 @@ const GATEWAY = { id: '00000000-0000-0000-0000-000000000000', login: 'crowsnest'
 export class HealthAggregator implements OnModuleInit {
   constructor(
     private readonly context: ServiceContext,
-    private readonly backends: Backends,
+    private readonly backends: BackendClient,
     private readonly health: HealthService,
   ) {}
 
   onModuleInit(): void {
     const { metrics, disk } = this.context;
     const { names } = this.backends;
-    this.health.addCheck(async () => (await Promise.all(names.map((name) => this.whatIsDown(name)))).flat());
+    this.health.addCheck(async () => (await Promise.all(names.map((name) => this.findDownComponents(name)))).flat());
     metrics.others = (): Promise<MetricsJson[]> =>
       Promise.all(
         names.map((name) =>
@@ -38,7 +38,7 @@ export class HealthAggregator implements OnModuleInit {
     metrics.gauge('crowsnest_disk_free_bytes', 'Free space under the data folder', () => disk.freeBytes);
   }
 
-  private whatIsDown(name: BackendName): Promise<string[]> {
+  private findDownComponents(name: BackendName): Promise<string[]> {
     return this.ask(name, ROUTES.getReadiness.path)
       .then((json) => readinessSchema.parse(json).down)
       .catch(() => [name]);
@@ -48,7 +48,7 @@ export class HealthAggregator implements OnModuleInit {
     const headers = {
       [IDENTITY_HEADER]: this.context.identitySigner.sign({ caller: GATEWAY }, { method: 'GET', url: path }),
     };
-    const { body } = await this.backends.send(name, { method: 'GET', path, headers }, PATIENCE_MS);
+    const { body } = await this.backends.send(name, { method: 'GET', path, headers }, TIMEOUT_MS);
     return JSON.parse(body.toString());
   }
 }

@@ -20,7 +20,7 @@ import { Injectable } from '@nestjs/common';
 import type { FastifyRequest } from 'fastify';
 import { z } from 'zod';
 import { UsersService } from '../accounts/users.service';
-import { Backends } from './backends';
+import { BackendClient } from './backend.client';
 
 const login = z.string().optional().catch(undefined);
 const namingSchema = z.object({
@@ -37,7 +37,7 @@ export class IdentityEnricher {
   constructor(
     private readonly context: ServiceContext,
     private readonly users: UsersService,
-    private readonly backends: Backends,
+    private readonly backends: BackendClient,
   ) {}
 
   async of(request: FastifyRequest): Promise<Identity> {

@@ -3,7 +3,7 @@ import { duplexPair } from 'node:stream';
 import type { buildConnector } from 'undici';
 
 /** Connects to a server of this process with no port, for bodies that are streamed both ways. */
-export function inMemoryConnector(server: Server): buildConnector.connector {
+export function createInMemoryConnector(server: Server): buildConnector.connector {
   return (_target, connected) => {
     const [ours, theirs] = duplexPair();
     ours.once('close', () => theirs.destroy());

@@ -4,11 +4,11 @@ import { discardUnreadBody, IDENTITY_HEADER, publicUrlOf, ServiceContext } from 
 import type { BackendName } from '@crowsnest/settings';
 import { Injectable } from '@nestjs/common';
 import type { FastifyReply, FastifyRequest } from 'fastify';
-import { Backends } from './backends';
+import { BackendClient } from './backend.client';
 import { IdentityEnricher } from './identity-enricher';
 
 /** Headers that are about one connection, and credentials, which end at the gateway. */
-const NOT_PASSED_ON = new Set([
+const UNFORWARDED_HEADERS = new Set([
   ...['connection', 'keep-alive', 'transfer-encoding', 'te', 'trailer', 'upgrade', 'expect', 'host', 'content-length'],
   ...['authorization', 'proxy-authorization', 'proxy-connection', 'cookie'],
 ]);
@@ -18,26 +18,26 @@ const NOT_PASSED_ON = new Set([
 export class ProxyService {
   constructor(
     private readonly context: ServiceContext,
-    private readonly backends: Backends,
-    private readonly introductions: IdentityEnricher,
+    private readonly backends: BackendClient,
+    private readonly identityEnricher: IdentityEnricher,
   ) {}
 
   async forward(service: BackendName, request: FastifyRequest, reply: FastifyReply): Promise<FastifyReply> {
     const { route } = request.routeOptions.config;
     const identity =
       service === 'content' || route?.referencesUsers || route?.referencesChannels
-        ? await this.introductions.of(request)
+        ? await this.identityEnricher.of(request)
         : { caller: request.caller, publicUrl: publicUrlOf(request, this.context.settings.publicUrl) };
-    const headers = passedOn(request.headers);
+    const headers = filterHeaders(request.headers);
     headers['x-request-id'] = request.id;
     headers.traceparent = request.span.traceparent;
     headers[IDENTITY_HEADER] = this.context.identitySigner.sign(identity, request);
     const { method, url: path } = request;
     if (route?.isUpload) {
       const streamed = await this.backends
-        .stream(service, { method, path, headers, body: uploadOf(request) })
+        .stream(service, { method, path, headers, body: copyUpload(request) })
         .finally(() => discardUnreadBody(request));
-      return reply.status(streamed.status).headers(passedOn(streamed.headers)).send(streamed.body);
+      return reply.status(streamed.status).headers(filterHeaders(streamed.headers)).send(streamed.body);
     }
     const answer = await this.backends.send(service, {
       method,
@@ -47,20 +47,20 @@ export class ProxyService {
     });
     return reply
       .status(answer.status)
-      .headers(passedOn(answer.headers))
+      .headers(filterHeaders(answer.headers))
       .send(answer.body.length > 0 ? answer.body : undefined);
   }
 }
 
 /** A copy, since undici destroys a body that is refused early, and the client still needs its answer. */
-function uploadOf({ raw }: FastifyRequest): PassThrough {
+function copyUpload({ raw }: FastifyRequest): PassThrough {
   const copy = new PassThrough();
   raw.once('error', (error) => copy.destroy(error));
   return raw.pipe(copy);
 }
 
-function passedOn(headers: IncomingHttpHeaders): IncomingHttpHeaders {
+function filterHeaders(headers: IncomingHttpHeaders): IncomingHttpHeaders {
   const kept: IncomingHttpHeaders = {};
-  for (const name in headers) if (!NOT_PASSED_ON.has(name)) kept[name] = headers[name];
+  for (const name in headers) if (!UNFORWARDED_HEADERS.has(name)) kept[name] = headers[name];
   return kept;
 }

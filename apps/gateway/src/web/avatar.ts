@@ -1,7 +1,7 @@
 import { hash } from 'node:crypto';
 
 /** An SVG, drawn from the name alone, so it tells nothing of who has an account. */
-export function avatarOf(login: string): string {
+export function renderAvatar(login: string): string {
   const hue = parseInt(hash('sha1', login.toLowerCase()).slice(0, 4), 16) % 360;
   const initials = (login.match(/(?<![a-z\d])[a-z\d]/gi) ?? ['?']).slice(0, 2).join('').toUpperCase();
   const letters = `<text x="32" y="42" font-family="sans-serif" font-size="28" font-weight="600" text-anchor="middle" fill="#fff">${initials}</text>`;

@@ -7,7 +7,7 @@ import fastifyStatic from '@fastify/static';
 import { Controller, Param, Res, type OnModuleInit } from '@nestjs/common';
 import { HttpAdapterHost } from '@nestjs/core';
 import type { FastifyInstance, FastifyReply } from 'fastify';
-import { avatarOf } from './avatar';
+import { renderAvatar } from './avatar';
 import { publicPage } from './public-page';
 
 /** The build puts the web app beside this bundle's folder. */
@@ -28,7 +28,7 @@ const SECTIONS = [
 const PAGES = SECTIONS.flatMap((section) => [`/${section}`, `/${section}/*`]).map(publicPage);
 
 /** The nonce is for the one style element with which a dialog stops the page from scrolling. */
-function policyWith(nonce: string): string {
+function buildContentSecurityPolicy(nonce: string): string {
   const sources = `script-src 'self'; style-src 'self' 'nonce-${nonce}'; img-src 'self'; connect-src 'self'`;
   return `default-src 'none'; ${sources}; base-uri 'none'; form-action 'self'; frame-ancestors 'none'`;
 }
@@ -50,7 +50,7 @@ export class WebController implements OnModuleInit {
     const nonce = randomBytes(16).toString('hex');
     const html = await readFile(new URL('index.html', APP_FOLDER), 'utf8');
     const headers = {
-      'content-security-policy': policyWith(nonce),
+      'content-security-policy': buildContentSecurityPolicy(nonce),
       'cache-control': 'no-store',
       'referrer-policy': 'same-origin',
     };
@@ -65,6 +65,6 @@ export class WebController implements OnModuleInit {
 
   @Serves(publicPage('/users/:login/avatar'))
   async avatar(@Param('login') login: string, @Res() reply: FastifyReply): Promise<void> {
-    await reply.type('image/svg+xml').header('cache-control', 'public, max-age=604800').send(avatarOf(login));
+    await reply.type('image/svg+xml').header('cache-control', 'public, max-age=604800').send(renderAvatar(login));
   }
 }

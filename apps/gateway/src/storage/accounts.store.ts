@@ -46,7 +46,7 @@ export class AccountsStore {
     return item?.role && { user: toUser(item), version: item.version };
   }
 
-  async getAccountOf({ id: githubId }: GithubProfile): Promise<Account | undefined> {
+  async getAccountByGithubId({ id: githubId }: GithubProfile): Promise<Account | undefined> {
     const link = await getItem(this.entities.githubLink, accountKeys.githubLink({ githubId }));
     return link && this.getAccount(link.login);
   }
@@ -83,7 +83,7 @@ export class AccountsStore {
   }
 
   async listTokens({ login, limit, cursor }: TokenQuery): Promise<Page<Token>> {
-    const prefix = login ? accountKeys.tokenListingsOf(login) : undefined;
+    const prefix = login ? accountKeys.tokenListingPrefix(login) : undefined;
     const after = tokenCursors.decode(cursor, (position) => position.startsWith(prefix ?? ''));
     const partition = accountKeys.tokenListings;
     const { Items = [], LastEvaluatedKey } = await this.entities.table
@@ -96,8 +96,8 @@ export class AccountsStore {
         exclusiveStartKey: after ? { PK: partition, SK: after } : undefined,
       })
       .send();
-    const positionOf = (token: Token): string => accountKeys.tokenListing(token).SK;
-    return tokenCursors.page(Items.map(toToken), limit, positionOf, Boolean(LastEvaluatedKey));
+    const getSortKey = (token: Token): string => accountKeys.tokenListing(token).SK;
+    return tokenCursors.page(Items.map(toToken), limit, getSortKey, Boolean(LastEvaluatedKey));
   }
 
   addUser(user: User, actor: string | null): Promise<boolean> {
@@ -130,7 +130,7 @@ export class AccountsStore {
         buildPut(this.entities.formerName, { login: user.login, version: version + 1 }, version),
         ...(github ? [buildDelete(this.entities.githubLink, accountKeys.githubLink({ githubId: github.id }))] : []),
       ];
-      const event = eventOf(user, version + 1, 'crowsnest.user.purged.v1', { actor: null });
+      const event = buildUserEvent(user, version + 1, 'crowsnest.user.purged.v1', { actor: null });
       return (await this.outbox.commit(this.outbox.prepare(writes, [event]))) ? undefined : VERSION_CONFLICT;
     });
   }
@@ -173,11 +173,11 @@ export class AccountsStore {
   ): Promise<boolean> {
     const next = version + 1;
     const putUser = buildPut(this.entities.user, { ...user, version: next }, version);
-    return this.outbox.commit(this.outbox.prepare([putUser, ...writes], [eventOf(user, next, type, facts)]));
+    return this.outbox.commit(this.outbox.prepare([putUser, ...writes], [buildUserEvent(user, next, type, facts)]));
   }
 }
 
-function eventOf(
+function buildUserEvent(
   user: User,
   number: number,
   type: AccountEvent['type'],

@@ -4,14 +4,14 @@ import type { GithubProfile, User } from '@crowsnest/contracts';
 import { VERSION_CONFLICT, retryOnConflict } from '@crowsnest/utils';
 import { ServiceContext } from '@crowsnest/platform';
 import { Injectable } from '@nestjs/common';
-import { Authenticator } from '../access/authenticator';
-import { stateOf } from '../accounts/account-state';
-import { AccountsStore } from '../accounts/accounts.store';
+import { Authenticator } from '../auth/authenticator';
+import { getAccountState } from '../accounts/account-state';
+import { AccountsStore } from '../storage/accounts.store';
 import { isReserved } from '../accounts/users.service';
-import { SessionsService } from './sessions.service';
+import { SessionsService } from '../sessions/sessions.service';
 
 @Injectable()
-export class SignInService {
+export class GithubSignInService {
   constructor(
     private readonly context: ServiceContext,
     private readonly accounts: AccountsStore,
@@ -28,8 +28,8 @@ export class SignInService {
   /** By GitHub's id alone: a user here with the same name may be someone else. Signing in recovers a deleted account. */
   private async userFor(github: GithubProfile): Promise<User | typeof VERSION_CONFLICT> {
     const now = this.context.now();
-    const known = await this.accounts.getAccountOf(github);
-    if (known && stateOf(known.user, now) === 'gone')
+    const known = await this.accounts.getAccountByGithubId(github);
+    if (known && getAccountState(known.user, now) === 'gone')
       return this.accounts.purge(known.user.login).then(() => VERSION_CONFLICT);
     if (!known) {
       const user: User = {

@@ -6,7 +6,7 @@ export const SESSION_COOKIE = 'crowsnest_session';
 /** Holds the state and the PKCE verifier while the browser is at GitHub. */
 export const FLOW_COOKIE = 'crowsnest_sign_in';
 
-export function cookieOf({ headers }: FastifyRequest, name: string): string | undefined {
+export function getCookie({ headers }: FastifyRequest, name: string): string | undefined {
   return parse(headers.cookie ?? '')[name] || undefined;
 }
 

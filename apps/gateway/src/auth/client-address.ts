@@ -5,7 +5,7 @@ import proxyAddr from '@fastify/proxy-addr';
 const WITH_PORT = /^(?:([\d.]+)|\[(.+)\]):\d+$/;
 
 /** Reads `X-Forwarded-For` from its end, and only as far as trusted proxies wrote it: a client can write the rest. */
-export function clientAddressBehind(trustedProxies: readonly string[]): (request: IncomingMessage) => string {
+export function createClientAddressReader(trustedProxies: readonly string[]): (request: IncomingMessage) => string {
   const isTrusted = proxyAddr.compile([...trustedProxies]);
   return (request) => withoutPort(proxyAddr(request, (address, hop) => isTrusted(withoutPort(address), hop)));
 }

@@ -5,10 +5,10 @@ import { Injectable } from '@nestjs/common';
 import { z } from 'zod';
 
 /** Whose rights a session has. One that a token began has that token's, and ends with it. */
-export type Grant = { readonly login: string } | { readonly tokenId: string } | { readonly adminTokenHash: string };
+export type Principal = { readonly login: string } | { readonly tokenId: string } | { readonly adminTokenHash: string };
 
 export interface Session {
-  readonly grant: Grant;
+  readonly grant: Principal;
   readonly secretHash: string;
 }
 

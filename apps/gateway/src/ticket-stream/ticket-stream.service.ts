@@ -9,15 +9,15 @@ type Check = () => Promise<boolean>;
 
 /** Proxies drop a silent connection, and a session that has ended must stop hearing. */
 const HEARTBEAT_MS = 10_000;
-const GATHER_MS = 150;
+const BATCH_DELAY_MS = 150;
 /** With more, reading the list again is cheaper. */
-const MAX_TICKETS_AT_ONCE = 100;
+const MAX_TICKETS_PER_BATCH = 100;
 /** Joining Kafka takes seconds, so a page that reloads should not have to. */
-const LINGER_MS = 60_000;
+const UNSUBSCRIBE_DELAY_MS = 60_000;
 
 /** Sends each change of a ticket to this replica's listeners. It reads the topic only while it has some. */
 @Injectable()
-export class TicketFeed extends BackgroundJob {
+export class TicketStreamService extends BackgroundJob {
   private readonly listeners = new Map<ServerResponse, Check>();
   private readonly changed = new Map<string | null, BusRecord>();
   private subscription?: Subscription;
@@ -47,7 +47,7 @@ export class TicketFeed extends BackgroundJob {
 
   async run(): Promise<void> {
     if (this.listeners.size > 0) this.wantedAt = performance.now();
-    else if (performance.now() - this.wantedAt > LINGER_MS) await this.unsubscribe();
+    else if (performance.now() - this.wantedAt > UNSUBSCRIBE_DELAY_MS) await this.unsubscribe();
     this.send(frame('ping', {}));
     for (const [response, mayStay] of this.listeners) if (!(await mayStay().catch(() => true))) this.dismiss(response);
   }
@@ -61,18 +61,18 @@ export class TicketFeed extends BackgroundJob {
 
   /** Only each ticket's latest change is read and sent. */
   private gather(records: readonly BusRecord[]): void {
-    for (const record of records) if (this.changed.size <= MAX_TICKETS_AT_ONCE) this.changed.set(record.key, record);
+    for (const record of records) if (this.changed.size <= MAX_TICKETS_PER_BATCH) this.changed.set(record.key, record);
     this.gathering ??= setTimeout(() => {
       const latest = [...this.changed.values()];
       this.changed.clear();
       this.gathering = undefined;
-      if (latest.length > MAX_TICKETS_AT_ONCE) return this.send(frame('sync', {}));
+      if (latest.length > MAX_TICKETS_PER_BATCH) return this.send(frame('sync', {}));
       this.send(
         parseEvents(latest, ticketEventSchema)
           .events.map(({ data }) => frame('ticket', data.ticket))
           .join(''),
       );
-    }, GATHER_MS);
+    }, BATCH_DELAY_MS);
   }
 
   private send(text: string): void {

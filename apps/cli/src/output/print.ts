@@ -18,7 +18,7 @@ const NO_BORDERS = Object.fromEntries(
 );
 
 /** Text from outside, on one line and unable to steer the terminal. */
-export function plainText(text: string): string {
+export function sanitize(text: string): string {
   return stripVTControlCharacters(text).replace(UNSAFE, ' ');
 }
 
@@ -31,7 +31,7 @@ function printJson(value: unknown): void {
 
 export function printResult({ json }: JsonOption, value: unknown, lines: readonly string[]): void {
   if (json) printJson(value);
-  else console.log(lines.map(plainText).join('\n'));
+  else console.log(lines.map(sanitize).join('\n'));
 }
 
 export function printList<Row>(
@@ -41,25 +41,25 @@ export function printList<Row>(
   ifEmpty: string,
 ): void {
   if (json) printJson(rows);
-  else console.log(rows.length > 0 ? tableOf(rows, columns) : ifEmpty);
+  else console.log(rows.length > 0 ? formatTable(rows, columns) : ifEmpty);
 }
 
-function tableOf<Row>(rows: readonly Row[], columns: Columns<Row>): string {
+function formatTable<Row>(rows: readonly Row[], columns: Columns<Row>): string {
   const table = new Table({
     head: Object.keys(columns),
     chars: { ...NO_BORDERS, middle: '  ' },
     style: { head: [], border: [], 'padding-left': 0, 'padding-right': 0 },
   });
-  for (const row of rows) table.push(Object.values(columns).map((cell) => plainText(String(cell(row) ?? '-'))));
+  for (const row of rows) table.push(Object.values(columns).map((cell) => sanitize(String(cell(row) ?? '-'))));
   return table.toString().replace(/ +$/gm, '');
 }
 
-export function figure(count: number): string {
+export function formatNumber(count: number): string {
   return count.toLocaleString('en');
 }
 
 export function excerpt(text: string | null, most: number): string | null {
-  return text && truncate(plainText(text).replace(/\s+/g, ' '), most);
+  return text && truncate(sanitize(text).replace(/\s+/g, ' '), most);
 }
 
 const UNITS = [
@@ -68,7 +68,7 @@ const UNITS = [
   ['min', 60],
 ] as const;
 
-export function ago(instant: string, now = Date.now()): string {
+export function formatAge(instant: string, now = Date.now()): string {
   const seconds = (now - Date.parse(instant)) / 1000;
   const [unit, length] = UNITS.find(([, unitSeconds]) => seconds >= unitSeconds) ?? [];
   return unit ? `${Math.floor(seconds / length)} ${unit} ago` : 'just now';

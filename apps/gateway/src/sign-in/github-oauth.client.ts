@@ -23,7 +23,7 @@ const profileSchema = z.object({
 });
 
 /** GitHub's web flow. The user's token is used to learn who they are, and then forgotten. */
-export class GithubOauth {
+export class GithubOauthClient {
   constructor(
     private readonly github: GithubSettings,
     private readonly app: NonNullable<GithubSettings['signIn']>,

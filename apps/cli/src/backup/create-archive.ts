@@ -7,12 +7,12 @@ import { SetupError } from '@crowsnest/utils';
 import { dumpDatabase, type Database } from '@crowsnest/momentum';
 import { Cleanup, type Engines } from '@crowsnest/platform';
 import { VERSION, type DataFolder } from '@crowsnest/settings';
-import { lineOf, packArchive } from './archive';
-import { refuseNewerStores } from './formats';
+import { toJsonLine, packArchive } from './archive';
+import { assertStoreFormatsSupported } from './formats';
 import { dumpRecords } from './records';
-import { dumpTables, markOf, storesIn } from './tables';
+import { dumpTables, readFormatRecord, listStores } from './tables';
 
-export interface Sources {
+export interface ArchiveSources {
   readonly database: Database;
   readonly snapshot: NonNullable<Engines['snapshot']>;
   readonly folder: DataFolder;
@@ -22,7 +22,7 @@ export interface Sources {
  * The three stores as they are at one moment, just as a crash would leave them, which the services bear. Only momentum
  * waits, while its rows are put in a temporary file; the rest is read from snapshots, at the reader's pace.
  */
-export async function archiveOf({ database, snapshot, folder }: Sources): Promise<Readable> {
+export async function createArchive({ database, snapshot, folder }: ArchiveSources): Promise<Readable> {
   const cleanup = new Cleanup();
   try {
     const scratch = await mkdtemp(join(tmpdir(), 'crowsnest-backup-'));
@@ -30,29 +30,29 @@ export async function archiveOf({ database, snapshot, folder }: Sources): Promis
     const rows = await open(join(scratch, 'rows'), 'w+');
     cleanup.add(() => rows.close());
 
-    let still!: ReturnType<Sources['snapshot']>;
+    let still!: ReturnType<ArchiveSources['snapshot']>;
     const momentum = await dumpDatabase(
       database,
       () => (still = snapshot(cleanup)),
-      (part) => rows.appendFile(lineOf(part)),
+      (part) => rows.appendFile(toJsonLine(part)),
     );
     const formats: Record<string, number> = {};
-    for (const store of storesIn(still.dynamo)) {
-      const mark = await markOf(still.dynamo, store);
+    for (const store of listStores(still.dynamo)) {
+      const mark = await readFormatRecord(still.dynamo, store);
       if (mark?.restoring) throw new SetupError('A restore was cut short here, so the data is not whole.');
       if (mark) formats[store.service] = mark.format;
     }
     if (Object.keys(formats).length === 0)
       throw new SetupError('There is nothing to back up: no service has run with these settings.');
-    refuseNewerStores('The store', { ...formats, momentum });
+    assertStoreFormatsSupported('The store', { ...formats, momentum });
 
     async function* body(): AsyncGenerator<string | Buffer> {
       yield* rows.createReadStream({ start: 0, autoClose: false });
-      for await (const part of dumpTables(still.dynamo)) yield lineOf(part);
-      for await (const part of dumpRecords(still.backlog)) yield lineOf(part);
+      for await (const part of dumpTables(still.dynamo)) yield toJsonLine(part);
+      for await (const part of dumpRecords(still.backlog)) yield toJsonLine(part);
       for (const producer of SIGNING_PRODUCERS) {
         const secret = folder.readSecret(`${producer}-webhook-secret`);
-        if (secret) yield lineOf({ kind: 'secret', producer, secret });
+        if (secret) yield toJsonLine({ kind: 'secret', producer, secret });
       }
     }
     const header = { createdAt: new Date().toISOString(), release: VERSION, formats: { ...formats, momentum } };

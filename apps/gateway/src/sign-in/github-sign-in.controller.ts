@@ -3,18 +3,18 @@ import { publicUrlOf, Serves, ServiceContext } from '@crowsnest/platform';
 import { randomSecret } from '@crowsnest/settings';
 import { Controller, Res } from '@nestjs/common';
 import type { FastifyReply } from 'fastify';
-import { cookieOf, FLOW_COOKIE, setCookie, setSessionCookie } from './cookies';
-import { GithubOauth } from './github-oauth';
-import { SignInService } from './sign-in.service';
+import { getCookie, FLOW_COOKIE, setCookie, setSessionCookie } from '../auth/cookies';
+import { GithubOauthClient } from './github-oauth.client';
+import { GithubSignInService } from './github-sign-in.service';
 
 /** As long as GitHub's code lasts. */
 const FLOW_SECONDS = 600;
 
 @Controller()
-export class SignInController {
+export class GithubSignInController {
   constructor(
     private readonly context: ServiceContext,
-    private readonly signIns: SignInService,
+    private readonly signIns: GithubSignInService,
   ) {}
 
   @Serves(ROUTES.startGithubSignIn)
@@ -29,7 +29,7 @@ export class SignInController {
   async finish(@Res() reply: FastifyReply): Promise<void> {
     const { oauth, publicUrl, redirectUri } = this.setUp(reply);
     const query = reply.request.query as Record<string, unknown>;
-    const [state, verifier] = cookieOf(reply.request, FLOW_COOKIE)?.split('.') ?? [];
+    const [state, verifier] = getCookie(reply.request, FLOW_COOKIE)?.split('.') ?? [];
     if (!state || !verifier || query.state !== state)
       throw new ApiError('bad-input', 'This browser did not start this sign-in, or took too long. Start again.');
     setCookie(reply, publicUrl, FLOW_COOKIE);
@@ -40,14 +40,14 @@ export class SignInController {
     await reply.redirect(`${publicUrl}/`, 302);
   }
 
-  private setUp(reply: FastifyReply): { oauth: GithubOauth; publicUrl: string; redirectUri: string } {
+  private setUp(reply: FastifyReply): { oauth: GithubOauthClient; publicUrl: string; redirectUri: string } {
     const { github, publicUrl: setting } = this.context.settings;
     if (!github.signIn)
       throw new ApiError('not-found', 'Signing in with GitHub is not set up (CROWSNEST_GITHUB_CLIENT_ID).');
     const publicUrl = publicUrlOf(reply.request, setting);
     void reply.header('cache-control', 'no-store');
     return {
-      oauth: new GithubOauth(github, github.signIn),
+      oauth: new GithubOauthClient(github, github.signIn),
       publicUrl,
       redirectUri: publicUrl + ROUTES.finishGithubSignIn.path,
     };

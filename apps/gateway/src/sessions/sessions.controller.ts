@@ -3,8 +3,8 @@ import { publicUrlOf, Serves, ServiceContext } from '@crowsnest/platform';
 import { VERSION } from '@crowsnest/settings';
 import { Body, Controller, Header, Req, Res } from '@nestjs/common';
 import type { FastifyReply, FastifyRequest } from 'fastify';
-import { TokenCallerResolver } from '../access/token-caller-resolver';
-import { cookieOf, SESSION_COOKIE, setCookie, setSessionCookie } from './cookies';
+import { TokenCallerResolver } from '../auth/token-caller-resolver';
+import { getCookie, SESSION_COOKIE, setCookie, setSessionCookie } from '../auth/cookies';
 import { SessionsService } from './sessions.service';
 
 @Controller()
@@ -12,14 +12,14 @@ export class SessionsController {
   constructor(
     private readonly context: ServiceContext,
     private readonly sessions: SessionsService,
-    private readonly doorkeeper: TokenCallerResolver,
+    private readonly callerResolver: TokenCallerResolver,
   ) {}
 
   @Serves(ROUTES.getVisit)
   @Header('cache-control', 'no-store')
   async visit(@Req() request: FastifyRequest): Promise<Visit> {
     const { github, isDemo } = this.context.settings;
-    const caller = (await this.doorkeeper.bySession(request))?.caller;
+    const caller = (await this.callerResolver.findSessionCredential(request))?.caller;
     const me = caller ? { login: caller.login, role: caller.role } : null;
     return {
       me,
@@ -37,9 +37,9 @@ export class SessionsController {
   ): Promise<void> {
     const { request } = reply;
     // Another site must not sign a browser in as someone else.
-    if (request.headers.origin !== undefined) this.doorkeeper.checkOrigin(request);
+    if (request.headers.origin !== undefined) this.callerResolver.checkOrigin(request);
     const { secret } = await this.sessions.begin('session', await this.sessions.grantOf(given));
-    await this.sessions.end(cookieOf(request, SESSION_COOKIE));
+    await this.sessions.end(getCookie(request, SESSION_COOKIE));
     setSessionCookie(reply, this.publicUrlOf(request), secret);
   }
 
@@ -55,7 +55,7 @@ export class SessionsController {
 
   @Serves(ROUTES.signOut)
   async signOut(@Res({ passthrough: true }) reply: FastifyReply): Promise<void> {
-    await this.sessions.end(cookieOf(reply.request, SESSION_COOKIE));
+    await this.sessions.end(getCookie(reply.request, SESSION_COOKIE));
     setCookie(reply, this.publicUrlOf(reply.request), SESSION_COOKIE);
   }
 

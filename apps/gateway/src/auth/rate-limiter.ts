@@ -6,7 +6,7 @@ import { RateLimiterMemory, RateLimiterRes } from 'rate-limiter-flexible';
 
 /** Counts each caller's requests a minute, on this replica. */
 @Injectable()
-export class RateLimits {
+export class RateLimiter {
   private readonly limiter: RateLimiterMemory | undefined;
 
   constructor({ settings }: ServiceContext) {

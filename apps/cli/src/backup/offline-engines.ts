@@ -3,21 +3,21 @@ import { SetupError } from '@crowsnest/utils';
 import { Database } from '@crowsnest/momentum';
 import { createLogger, openEngines, type Cleanup, type Engines } from '@crowsnest/platform';
 import { DataFolder, type Settings } from '@crowsnest/settings';
-import { claimFolder } from '../server/claim-folder';
+import { openDataFolder } from '../installation/open-data-folder';
 
-export interface Stopped extends Engines {
+export interface OfflineEngines extends Engines {
   readonly database: Database;
   readonly folder: DataFolder;
 }
 
-export function usesFolder({ kafka, dynamo, momentum }: Settings): boolean {
+export function usesDataFolder({ kafka, dynamo, momentum }: Settings): boolean {
   return !kafka || !dynamo.remote || !momentum.databaseUrl;
 }
 
 /** Opens the engines of an installation, and refuses if it is running. */
-export async function openStopped(settings: Settings, cleanup: Cleanup): Promise<Stopped> {
+export async function openOfflineEngines(settings: Settings, cleanup: Cleanup): Promise<OfflineEngines> {
   const folder = new DataFolder(settings.dataDir);
-  if (usesFolder(settings)) await claimFolder(folder, cleanup);
+  if (usesDataFolder(settings)) await openDataFolder(folder, cleanup);
   const engines = await openEngines(settings, createLogger('error', settings.logFormat), cleanup);
   for (const topic of Object.values(TOPICS)) {
     for (const service of consumersOf(topic)) {

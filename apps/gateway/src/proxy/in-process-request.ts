@@ -8,7 +8,7 @@ export interface BackendRequest {
   readonly body?: Buffer;
 }
 
-export interface BackendAnswer<Body = Buffer | string> {
+export interface BackendResponse<Body = Buffer | string> {
   readonly status: number;
   readonly headers: IncomingHttpHeaders;
   readonly body: Body;
@@ -18,14 +18,14 @@ export interface BackendAnswer<Body = Buffer | string> {
  * Hands a request to a Fastify server of this process, through all of its hooks but no socket. Writing and parsing HTTP
  * a second time would take a fifth of each small request. Fastify's own `inject` is made for tests, and copies more.
  */
-export function callDirectly(server: Server, request: BackendRequest): Promise<BackendAnswer> {
+export function sendInProcess(server: Server, request: BackendRequest): Promise<BackendResponse> {
   return new Promise((resolve, reject) => {
-    server.emit('request', new DirectRequest(request), new DirectResponse(resolve).on('error', reject));
+    server.emit('request', new InProcessRequest(request), new InProcessResponse(resolve).on('error', reject));
   });
 }
 
 /** As much of an `IncomingMessage` as Fastify uses. */
-class DirectRequest extends Readable {
+class InProcessRequest extends Readable {
   readonly method: string;
   readonly url: string;
   readonly headers: IncomingHttpHeaders;
@@ -47,13 +47,13 @@ class DirectRequest extends Readable {
 }
 
 /** As much of a `ServerResponse` as Fastify uses. */
-class DirectResponse extends Writable {
+class InProcessResponse extends Writable {
   statusCode = 200;
   headersSent = false;
   private readonly headers: IncomingHttpHeaders = {};
   private readonly chunks: (Buffer | string)[] = [];
 
-  constructor(private readonly answer: (answer: BackendAnswer) => void) {
+  constructor(private readonly answer: (answer: BackendResponse) => void) {
     super({ decodeStrings: false });
   }
 

@@ -1,5 +1,5 @@
 import { MEGABYTE } from '@crowsnest/contracts';
-import { figure } from './output';
+import { formatNumber } from './print';
 
 /** On standard error: one line that is redrawn on a terminal, else a line now and then. */
 export class Progress {
@@ -9,13 +9,13 @@ export class Progress {
 
   show(done: number, total: number): void {
     const step = process.stderr.isTTY ? 1 : 10;
-    this.write(`${step * Math.floor((100 * done) / total / step)}% of ${figure(total)} ${this.unit}`);
+    this.write(`${step * Math.floor((100 * done) / total / step)}% of ${formatNumber(total)} ${this.unit}`);
   }
 
   /** Where the total is not known. */
   showBytes(bytes: number): void {
     const step = process.stderr.isTTY ? 1 : 10;
-    this.write(`${figure(step * Math.floor(bytes / MEGABYTE / step))} MB ${this.unit}`);
+    this.write(`${formatNumber(step * Math.floor(bytes / MEGABYTE / step))} MB ${this.unit}`);
   }
 
   private write(text: string): void {

@@ -2,12 +2,12 @@ import { loginSchema, ApiError, type Caller, type User } from '@crowsnest/contra
 import { HOUR_MS, VERSION_CONFLICT, retryOnConflict } from '@crowsnest/utils';
 import { BackgroundJob, ServiceContext } from '@crowsnest/platform';
 import { Injectable } from '@nestjs/common';
-import { Authenticator } from '../access/authenticator';
-import { stateOf } from './account-state';
-import { AccountsStore, type Account } from './accounts.store';
+import { Authenticator } from '../auth/authenticator';
+import { getAccountState } from './account-state';
+import { AccountsStore, type Account } from '../storage/accounts.store';
 import { ADMIN_LOGIN } from './users.service';
 
-const PURGE_EVERY_MS = HOUR_MS;
+const PURGE_INTERVAL_MS = HOUR_MS;
 
 /** Deletes and recovers accounts, and as a chore purges those whose 30 days have passed. */
 @Injectable()
@@ -17,7 +17,7 @@ export class DeletionService extends BackgroundJob {
     private readonly store: AccountsStore,
     private readonly authenticator: Authenticator,
   ) {
-    super(context.logger, PURGE_EVERY_MS, 'Cannot purge deleted accounts yet');
+    super(context.logger, PURGE_INTERVAL_MS, 'Cannot purge deleted accounts yet');
   }
 
   /** The built-in admin stays, so there is always one, whatever races. */
@@ -44,14 +44,14 @@ export class DeletionService extends BackgroundJob {
   async run(signal: AbortSignal): Promise<void> {
     for await (const { user } of this.store.deletedAccounts()) {
       if (signal.aborted) return;
-      if (stateOf(user, this.context.now()) === 'gone') await this.store.purge(user.login);
+      if (getAccountState(user, this.context.now()) === 'gone') await this.store.purge(user.login);
     }
   }
 
   private async change(login: string, decide: (account: Account) => User | undefined, actor: string): Promise<User> {
     const user = await retryOnConflict(async () => {
       const account = loginSchema.safeParse(login).success ? await this.store.getAccount(login) : undefined;
-      if (!account || stateOf(account.user, this.context.now()) === 'gone') {
+      if (!account || getAccountState(account.user, this.context.now()) === 'gone') {
         throw new ApiError('not-found', 'There is no such user, or they were deleted over 30 days ago.');
       }
       const after = decide(account);

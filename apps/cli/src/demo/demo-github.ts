@@ -8,7 +8,7 @@ import { OWNER, TEAMS } from './fleet';
 import type { Project } from './projects';
 
 /** Stands in for GitHub, and for a channel's receiver, on loopback. It says only what the services ask. */
-export class StandIn {
+export class DemoGithub {
   url = '';
   /** Each project's newest release is held back until then, so that it comes as news. */
   showsNewReleases = false;
@@ -38,7 +38,8 @@ export class StandIn {
       return {
         data: {
           nodes: ids.map(
-            (id) => this.projects.filter((project) => String(project.id) === id).map((found) => this.nodeOf(found))[0],
+            (id) =>
+              this.projects.filter((project) => String(project.id) === id).map((found) => this.toGraphqlNode(found))[0],
           ),
         },
       };
@@ -49,15 +50,18 @@ export class StandIn {
         .map((name, id) => ({ id, full_name: `${OWNER}/${name}` }));
     if (path.endsWith('/actions/runs')) return { workflow_runs: [] };
     if (path.endsWith('/starred'))
-      return this.projects.map((project) => ({ starred_at: project.releases[1]?.publishedAt, repo: repoOf(project) }));
+      return this.projects.map((project) => ({
+        starred_at: project.releases[1]?.publishedAt,
+        repo: toRestRepository(project),
+      }));
 
     const project = this.projects.find(
       ({ id, name }) => `${path}/`.startsWith(`/repos/${name}/`) || path === `/repositories/${id}`,
     );
     if (!project) return undefined;
-    if (path.endsWith('/history')) return searchParams.get('page') === '1' ? weeksOf(project) : [];
-    if (!path.endsWith('/releases')) return repoOf(project);
-    return this.releasesOf(project).map(({ tag, publishedAt }) => ({
+    if (path.endsWith('/history')) return searchParams.get('page') === '1' ? toWeeklyStarHistory(project) : [];
+    if (!path.endsWith('/releases')) return toRestRepository(project);
+    return this.getVisibleReleases(project).map(({ tag, publishedAt }) => ({
       id: Math.floor(Date.parse(publishedAt) / 1000),
       tag_name: tag,
       name: tag,
@@ -68,11 +72,11 @@ export class StandIn {
     }));
   }
 
-  private releasesOf({ releases }: Project): Project['releases'] {
+  private getVisibleReleases({ releases }: Project): Project['releases'] {
     return releases.slice(this.showsNewReleases ? 0 : 1);
   }
 
-  private nodeOf(project: Project): object {
+  private toGraphqlNode(project: Project): object {
     const { id, name, description, language, stars } = project;
     const closed = Array.from({ length: 3 + (stars % 17) }, (_, index) => ({
       createdAt: new Date(Date.now() - (30 + index * (id % 13)) * HOUR_MS).toISOString(),
@@ -88,7 +92,7 @@ export class StandIn {
       createdAt: CREATED_AT,
       primaryLanguage: { name: language },
       latestRelease: null,
-      releases: { totalCount: this.releasesOf(project).length, nodes: [] },
+      releases: { totalCount: this.getVisibleReleases(project).length, nodes: [] },
       open: { totalCount: Math.round(stars / 90) },
       closed: { totalCount: Math.round(stars / 14) },
       recent: { nodes: closed, pageInfo: { hasNextPage: false, endCursor: null } },
@@ -98,7 +102,7 @@ export class StandIn {
 
 const CREATED_AT = '2020-01-01T00:00:00Z';
 
-function repoOf({ id, name, description, language, stars }: Project): object {
+function toRestRepository({ id, name, description, language, stars }: Project): object {
   return {
     id,
     node_id: String(id),
@@ -112,7 +116,7 @@ function repoOf({ id, name, description, language, stars }: Project): object {
 }
 
 /** Newest first, each from its Sunday. */
-function weeksOf({ won }: Project): object[] {
+function toWeeklyStarHistory({ won }: Project): object[] {
   const [today, weekday] = [Math.floor(Date.now() / DAY_MS), new Date().getUTCDay()];
   return Array.from({ length: Math.floor(won.length / 7) }, (_, weeksAgo) => ({
     week: ((today - weekday - 7 * weeksAgo) * DAY_MS) / 1000,

@@ -2,14 +2,14 @@ import { ROUTES } from '@crowsnest/contracts';
 import { Serves } from '@crowsnest/platform';
 import { Controller, Res } from '@nestjs/common';
 import type { FastifyReply } from 'fastify';
-import { TokenCallerResolver } from '../access/token-caller-resolver';
-import { TicketFeed } from './ticket-feed';
+import { TokenCallerResolver } from '../auth/token-caller-resolver';
+import { TicketStreamService } from './ticket-stream.service';
 
 @Controller()
-export class LiveController {
+export class TicketStreamController {
   constructor(
-    private readonly feed: TicketFeed,
-    private readonly doorkeeper: TokenCallerResolver,
+    private readonly feed: TicketStreamService,
+    private readonly callerResolver: TokenCallerResolver,
   ) {}
 
   @Serves(ROUTES.streamTickets)
@@ -23,6 +23,6 @@ export class LiveController {
       'x-accel-buffering': 'no',
     });
     if (request.method === 'HEAD') raw.end();
-    else this.feed.add(raw, async () => (await this.doorkeeper.credentialOf(request)) !== undefined);
+    else this.feed.add(raw, async () => (await this.callerResolver.findCredential(request)) !== undefined);
   }
 }

@@ -3,11 +3,11 @@ import { LIMITS, ApiError, validationError, hasRole, type SignIn } from '@crowsn
 import { DAY_MS, MINUTE_MS } from '@crowsnest/utils';
 import { ServiceContext } from '@crowsnest/platform';
 import { Injectable } from '@nestjs/common';
-import { Authenticator } from '../access/authenticator';
-import { hashOf, idInSecret, isSameHash, makeSecret } from '../accounts/token-secret';
-import { SessionsStore, type Grant, type SessionKind } from './sessions.store';
+import { Authenticator } from '../auth/authenticator';
+import { hashSecret, parseSecretId, isSameHash, generateSecret } from '../auth/secrets';
+import { SessionsStore, type Principal, type SessionKind } from '../storage/sessions.store';
 
-const LIFE_MS: Readonly<Record<SessionKind, number>> = {
+const LIFETIME_MS: Readonly<Record<SessionKind, number>> = {
   session: LIMITS.sessionDays * DAY_MS,
   link: LIMITS.signInLinkMinutes * MINUTE_MS,
 };
@@ -20,10 +20,10 @@ export class SessionsService {
     private readonly authenticator: Authenticator,
   ) {}
 
-  async begin(kind: SessionKind, grant: Grant): Promise<{ secret: string; end: Date }> {
+  async begin(kind: SessionKind, grant: Principal): Promise<{ secret: string; end: Date }> {
     const id = randomUUID();
-    const [secret, end] = [makeSecret(id), new Date(this.context.now().getTime() + LIFE_MS[kind])];
-    await this.store.add(kind, id, { grant, secretHash: hashOf(secret) }, end);
+    const [secret, end] = [generateSecret(id), new Date(this.context.now().getTime() + LIFETIME_MS[kind])];
+    await this.store.add(kind, id, { grant, secretHash: hashSecret(secret) }, end);
     return { secret, end };
   }
 
@@ -33,10 +33,10 @@ export class SessionsService {
   }
 
   /** A link is used up by this. */
-  async grantOf({ token = '', code }: SignIn): Promise<Grant> {
+  async grantOf({ token = '', code }: SignIn): Promise<Principal> {
     if (code !== undefined) {
       const link = await this.use('link', code);
-      if (link && (await this.authenticator.callerBy(link.grant))) return link.grant;
+      if (link && (await this.authenticator.findCaller(link.grant))) return link.grant;
       throw new ApiError(
         'unauthenticated',
         'This link has been used, or is too old. `crowsnest sign-in` prints a new one.',
@@ -50,10 +50,11 @@ export class SessionsService {
     return credential.grant;
   }
 
-  private async use(kind: SessionKind, secret: string): Promise<{ id: string; grant: Grant } | undefined> {
-    const id = idInSecret(secret);
+  private async use(kind: SessionKind, secret: string): Promise<{ id: string; grant: Principal } | undefined> {
+    const id = parseSecretId(secret);
     const stored = id === undefined ? undefined : await this.store.get(kind, id);
-    const isUsed = stored && isSameHash(stored.value.secretHash, hashOf(secret)) && (await this.store.remove(stored));
+    const isUsed =
+      stored && isSameHash(stored.value.secretHash, hashSecret(secret)) && (await this.store.remove(stored));
     return id && isUsed ? { id, grant: stored.value.grant } : undefined;
   }
 }

@@ -42,7 +42,7 @@ async function restoreFile(path: string, options: JsonOption, cleanup: Cleanup):
   const { restore } = await import('../backup/restore');
   const restored = await restore(path, readSettings(process.env), cleanup, (done, total) => progress.show(done, total));
   printResult(options, restored, [
-    `RestoreResult ${describe(restored)}, from ${restored.header.createdAt}.`,
+    `Restored ${describe(restored)}, from ${restored.header.createdAt}.`,
     ...(restored.leavesSecrets
       ? ["Copy the old data folder's webhook secrets into settings, such as CROWSNEST_GITHUB_WEBHOOK_SECRET."]
       : []),

@@ -35,7 +35,7 @@ function formatStats({
     lines.length > 0 ? ['', title, ...lines.map((line) => `  ${line}`)] : [];
   return [
     `Days              ${days}`,
-    `CliError rate      ${failureRate === null ? 'no runs' : `${(100 * failureRate).toFixed(1)}%, ${failures} of ${runs}`}`,
+    `Failure rate      ${failureRate === null ? 'no runs' : `${(100 * failureRate).toFixed(1)}%, ${failures} of ${runs}`}`,
     `Episodes          ${episodes}, ${episodesPerDay.toFixed(1)} a day`,
     `Time to recovery  ${count > 0 ? recovery : 'no recoveries'}`,
     ...section(

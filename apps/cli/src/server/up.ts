@@ -64,7 +64,7 @@ async function startAll(cleanup: Cleanup, { watch = [], autoResolve, demo: isDem
     gatewayUrl: (): string => url,
   };
 
-  // OfflineEngines in reverse: the gateway finishes its requests while the others still serve.
+  // Stopped in reverse: the gateway finishes its requests while the others still serve.
   const started = new Map<string, StartedService>();
   for (const [name, service] of Object.entries(BACKENDS)) started.set(name, await startService(service, host));
   const backends = Object.fromEntries([...started].map(([name, { server }]) => [name, server]));

@@ -3,5 +3,5 @@ export * from '@crowsnest/testing';
 export { clusterChaos } from './chaos/cluster-chaos';
 export { embeddedChaos } from './chaos/embedded-chaos';
 export { writeFormatSample } from './operations/format-sample';
-export { runSchemathesis } from './probes/schema-run';
+export { runSchemathesis } from './route-access/schemathesis';
 export { AllServicesFixture } from './cross-service/all-services-fixture';

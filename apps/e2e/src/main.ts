@@ -1,9 +1,9 @@
 import { availableParallelism, cpus } from 'node:os';
 import { Cleanup, onCluster, createTempFolder } from '@crowsnest/testing';
-import { runHeat, type Contest } from './bench/contest';
-import { HEATS } from './bench/heats';
+import { runHeat, type Contest } from './bench/workload-runner';
+import { HEATS } from './bench/workloads';
 import { CLUSTER_SECTIONS, SECTIONS, SOAK, type Options } from './bench/sections';
-import { Stock } from './bench/stock';
+import { Stock } from './bench/data-set';
 
 export function benchmark(options: Options): Promise<void> {
   return Cleanup.around(async (cleanup) => {

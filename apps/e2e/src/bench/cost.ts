@@ -4,7 +4,7 @@ import { Cleanup, eventually, FakeReceiver, recordTopic, type Api } from '@crows
 import { AllServicesFixture } from '../cross-service/all-services-fixture';
 import { failureOf, repoNamed, untilIdle } from './failures';
 import { expectEqual } from './load';
-import { Meter } from './meter';
+import { Meter } from './capacity-meter';
 
 /** Of one run. */
 export interface Cost {

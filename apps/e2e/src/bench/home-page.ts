@@ -1,7 +1,7 @@
 import { gzipSync } from 'node:zlib';
 import { chromiumOptions, type Api } from '@crowsnest/testing';
 import { chromium, type Browser } from '@playwright/test';
-import type { Stock } from './stock';
+import type { Stock } from './data-set';
 
 export interface HomePage {
   readonly gzippedScriptBytes: number;

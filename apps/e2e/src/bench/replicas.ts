@@ -1,7 +1,7 @@
 import { TOPICS } from '@crowsnest/contracts';
 import { chunksOf } from '@crowsnest/utils';
 import { Cleanup, Installation, openTestHost, waitUntilReady } from '@crowsnest/testing';
-import { Counts } from './counts';
+import { Counts } from './expected-counts';
 import { failureOf, repoNamed, untilIdle } from './failures';
 
 const REPOS = Array.from({ length: 1_000 }, (_, number) => repoNamed(number));

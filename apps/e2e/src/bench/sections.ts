@@ -1,15 +1,15 @@
 /** What the benchmark prints after its heats. */
 import { chromiumOptions } from '@crowsnest/testing';
-import { printBill } from './bill';
-import type { Contest } from './contest';
+import { printBill } from './cost-report';
+import type { Contest } from './workload-runner';
 import { measureCosts } from './cost';
-import { alternate, percentile, printFigure, rounded, spreadOf, verdict } from './figures';
+import { alternate, percentile, printFigure, rounded, spreadOf, verdict } from './statistics';
 import { measureHomePage } from './home-page';
 import { measureLatencies } from './latency';
 import { measureImport, measureQuietDay } from './momentum';
 import { measureQuietHour } from './polling';
 import { measureReplicas } from './replicas';
-import { measureRest } from './rest';
+import { measureRest } from './idle-usage';
 import { soak } from './soak';
 
 /** The flags of `npm run bench`. */

@@ -5,7 +5,7 @@ import { MINUTE_MS, sleep } from '@crowsnest/utils';
 import { Cleanup, Installation } from '@crowsnest/testing';
 import { failureOf, reportOf, repoNamed } from './failures';
 import { send, type Call } from './load';
-import { usageOf } from './rest';
+import { usageOf } from './idle-usage';
 
 /** In megabytes. */
 export type Footprint = Record<'memory' | 'events' | 'dynamodb' | 'postgres', number>;

@@ -8,7 +8,7 @@ import type {
 } from '@crowsnest/contracts';
 import { groupBy, errorMessage, sleep } from '@crowsnest/utils';
 import { eventually, scrape, sumMetric, type ApiResponse, type Api } from '@crowsnest/testing';
-import { HOSTED, REPOS, type Load } from './load';
+import { HOSTED, REPOS, type Load } from './load-generator';
 
 interface Thread {
   readonly number: number;

@@ -13,9 +13,9 @@ import {
 } from '@crowsnest/testing';
 import { check, checkOutcomes } from './checker';
 import { DYNAMO_FAULTS, DynamoProxy } from './dynamo-proxy';
-import { Load } from './load';
+import { Load } from './load-generator';
 import { Replicas } from './replicas';
-import { Trial, type ChaosOptions, type Mark } from './trial';
+import { Trial, type ChaosOptions, type Mark } from './chaos-run';
 
 /** Kills an engine, and starts it again after a while. */
 export type Crash = (engine: (typeof ENGINES)[number], downMs: number) => Promise<void>;

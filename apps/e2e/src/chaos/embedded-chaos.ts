@@ -3,10 +3,10 @@ import { join } from 'node:path';
 import { MEGABYTE } from '@crowsnest/contracts';
 import { errorCode, sleep } from '@crowsnest/utils';
 import { Api, Installation, scrape, sumMetric, type Cleanup, type Server } from '@crowsnest/testing';
-import { Balancer } from './balancer';
+import { Balancer } from './load-balancer';
 import { check, checkOutcomes } from './checker';
-import { Load } from './load';
-import { Trial, type ChaosOptions, type Mark } from './trial';
+import { Load } from './load-generator';
+import { Trial, type ChaosOptions, type Mark } from './chaos-run';
 
 /** `smallDisk` is a file system of its own, which this fills to the last byte. */
 export async function embeddedChaos(

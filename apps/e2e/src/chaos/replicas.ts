@@ -1,6 +1,6 @@
 import { SERVICE_NAMES, type ServiceName } from '@crowsnest/contracts';
 import type { Cleanup, Installation, Server } from '@crowsnest/testing';
-import { Balancer } from './balancer';
+import { Balancer } from './load-balancer';
 
 export interface Replicated {
   readonly balancer: Balancer;

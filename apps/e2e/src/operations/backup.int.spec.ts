@@ -18,7 +18,7 @@ import {
 import { afterEach, beforeEach, describe, expect, it } from '@jest/globals';
 import { AllServicesFixture } from '../cross-service/all-services-fixture';
 import { FORMATS_FOLDER } from './format-sample';
-import { answersOf, CARRIED_ON, carryOn, fillSample, SAMPLE_SETTINGS } from './sample';
+import { answersOf, CARRIED_ON, carryOn, fillSample, SAMPLE_SETTINGS } from './sample-data';
 
 const cleanup = new Cleanup();
 let file;

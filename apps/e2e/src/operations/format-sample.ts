@@ -6,7 +6,7 @@ import { SIGNING_PRODUCERS } from '@crowsnest/contracts';
 import type { Environment } from '@crowsnest/settings';
 import { FakeGithub, Installation, type Cleanup } from '@crowsnest/testing';
 import { create } from 'tar';
-import { answersOf, fillSample, SAMPLE_SETTINGS } from './sample';
+import { answersOf, fillSample, SAMPLE_SETTINGS } from './sample-data';
 
 export const FORMATS_FOLDER = resolve('apps/e2e/formats');
 

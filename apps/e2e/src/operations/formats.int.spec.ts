@@ -9,7 +9,7 @@ import { Cleanup, Installation, onCluster, openTestHost, seedPostgres } from '@c
 import { afterEach, describe, expect, it } from '@jest/globals';
 import { extract } from 'tar';
 import { clockSetTo, FORMATS_FOLDER } from './format-sample';
-import { answersOf, CARRIED_ON, carryOn, SAMPLE_SETTINGS } from './sample';
+import { answersOf, CARRIED_ON, carryOn, SAMPLE_SETTINGS } from './sample-data';
 
 const cleanup = new Cleanup();
 afterEach(() => cleanup.run());

@@ -3,7 +3,7 @@ import { basename, join, relative } from 'node:path';
 import dockerignore from '@balena/dockerignore';
 import type { Environment } from '@crowsnest/settings';
 import { dockerfileStages } from '@crowsnest/testing';
-import type { Workbench } from './workbench';
+import type { Workbench } from './install-sandbox';
 
 /** They describe the container, and change no file. */
 const DESCRIPTIONS = ['ENV', 'USER', 'EXPOSE', 'ENTRYPOINT', 'CMD'];

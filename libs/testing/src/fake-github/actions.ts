@@ -1,5 +1,5 @@
 import type { FakeAnswer, FakeRepo, FakeRun, World } from './model';
-import { made, NOT_FOUND, paged } from './shapes';
+import { made, NOT_FOUND, paged } from './responses';
 
 /** `path` is what follows `/actions/`. */
 export function answerActions(world: World, repo: FakeRepo, path: string, url: URL): FakeAnswer {

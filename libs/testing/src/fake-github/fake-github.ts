@@ -15,7 +15,7 @@ import {
   type World,
 } from './model';
 import { answerRest, fieldsOf } from './rest';
-import { made } from './shapes';
+import { made } from './responses';
 
 /** `spent` is the hourly limit, and `secondary` the one for bursts. */
 type Trouble = 'down' | 'spent' | 'secondary';

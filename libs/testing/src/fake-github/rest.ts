@@ -9,7 +9,7 @@ import {
   type FakeUser,
   type World,
 } from './model';
-import { made, NOT_FOUND, paged } from './shapes';
+import { made, NOT_FOUND, paged } from './responses';
 
 export function answerRest(world: World, url: URL, maySeePrivate: boolean, viewer?: FakeUser): FakeAnswer {
   const [, root, first = '', second = '', ...rest] = url.pathname.split('/');

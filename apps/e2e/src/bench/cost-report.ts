@@ -1,5 +1,5 @@
 import type { Cost } from './cost';
-import { rounded } from './figures';
+import { rounded } from './statistics';
 
 /** Dollars a million, on demand in us-east-1. */
 const PRICES = { write: 0.625, read: 0.125 };

@@ -1,5 +1,5 @@
-import type { Grounds } from './grounds';
-import { THINGS, VIEWS } from './things';
+import type { Grounds } from './test-environment';
+import { THINGS, VIEWS } from './resources';
 
 const PLACEHOLDER = /\{(\w+)\}/g;
 

@@ -1,9 +1,9 @@
 /** Makes real requests of the lines of the table. */
 import { webhookSignatures } from '@crowsnest/testing';
-import { WEBHOOK_SECRET } from './grounds';
+import { WEBHOOK_SECRET } from './test-environment';
 import type { CallerName, Line } from './route-table';
-import type { Scene } from './scene';
-import { REPO } from './things';
+import type { Scene } from './scenario';
+import { REPO } from './resources';
 
 export interface Call {
   readonly method: string;

@@ -6,10 +6,10 @@ import { pathToFileURL } from 'node:url';
 import { TOPICS, type DeadLetter } from '@crowsnest/contracts';
 import { groupBy } from '@crowsnest/utils';
 import { Cleanup, createTempFolder, startMailbox, waitUntilReady } from '@crowsnest/testing';
-import { operationOf, operationsIn, prepare, shapeOf, type Operation } from './calls';
-import { groundsOf, install, startNeighbours, WEBHOOK_SECRET, type Grounds } from './grounds';
+import { operationOf, operationsIn, prepare, shapeOf, type Operation } from './requests';
+import { groundsOf, install, startNeighbours, WEBHOOK_SECRET, type Grounds } from './test-environment';
 import { CALLERS, ROUTE_TABLE } from './route-table';
-import { Scene } from './scene';
+import { Scene } from './scenario';
 
 export interface SchemaRun {
   readonly program: string;

@@ -3,7 +3,7 @@ import { join, resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { Cleanup, Installation, waitUntilReady, type Server } from '@crowsnest/testing';
 import { failureOf, reportOf, repoNamed, untilIdle } from './failures';
-import { crowsnestForge, fillForge } from './forge';
+import { crowsnestForge, fillForge } from './issue-workloads';
 import { send } from './load';
 
 export interface Running extends Server {

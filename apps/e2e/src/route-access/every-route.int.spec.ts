@@ -1,10 +1,10 @@
 import { Cleanup } from '@crowsnest/testing';
 import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
-import { operationOf, operationsIn, prepare, send, shapeOf } from './calls';
-import { groundsOf, install, startNeighbours, WEBHOOK_SECRET } from './grounds';
+import { operationOf, operationsIn, prepare, send, shapeOf } from './requests';
+import { groundsOf, install, startNeighbours, WEBHOOK_SECRET } from './test-environment';
 import { CALLERS, ROUTE_TABLE } from './route-table';
-import { Scene } from './scene';
-import { HUSH } from './things';
+import { Scene } from './scenario';
+import { HUSH } from './resources';
 
 const cleanup = new Cleanup();
 let grounds, sceneForReads;

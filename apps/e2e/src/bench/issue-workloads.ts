@@ -2,7 +2,7 @@
 import { randomInt } from 'node:crypto';
 import type { Api } from '@crowsnest/testing';
 import { expectEqual, rateOf, send, type Call, type Sent } from './load';
-import type { Measure } from './work';
+import type { Measure } from './workload';
 
 export interface Forge {
   readonly api: Api;

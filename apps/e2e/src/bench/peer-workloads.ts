@@ -1,8 +1,8 @@
 import { Api, eventually } from '@crowsnest/testing';
 import { repoNamed } from './failures';
-import { fillForge, giteaForge, type ForgeTrial } from './forge';
+import { fillForge, giteaForge, type ForgeTrial } from './issue-workloads';
 import { cycle, expectEqual, rateOf, send, type Call } from './load';
-import type { Rival } from './work';
+import type { Rival } from './workload';
 
 interface Peer {
   readonly url: string;

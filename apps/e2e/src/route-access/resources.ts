@@ -1,6 +1,6 @@
 /** What a `{name}` in the table of routes stands for, and how it is made. */
 import { eventually, uniqueName, type FakeRepo } from '@crowsnest/testing';
-import type { Scene } from './scene';
+import type { Scene } from './scenario';
 
 /** It is in the text of all that is the owner's alone. */
 export const HUSH = 'hush-hush';

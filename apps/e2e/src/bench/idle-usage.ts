@@ -1,7 +1,7 @@
 import { MEGABYTE } from '@crowsnest/contracts';
 import { sleep } from '@crowsnest/utils';
 import { scrape, sumMetric, type Api } from '@crowsnest/testing';
-import type { Stock } from './stock';
+import type { Stock } from './data-set';
 
 export interface Rest {
   readonly startSeconds: number;

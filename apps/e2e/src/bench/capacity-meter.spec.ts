@@ -3,7 +3,7 @@ import { ensureTables } from '@crowsnest/dynamo';
 import { TicketEntities } from '@crowsnest/entities';
 import { Cleanup, openTestHost } from '@crowsnest/testing';
 import { afterAll, expect, it } from '@jest/globals';
-import { Meter } from './meter';
+import { Meter } from './capacity-meter';
 
 const cleanup = new Cleanup();
 afterAll(() => cleanup.run());

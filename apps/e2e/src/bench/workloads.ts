@@ -1,12 +1,12 @@
 import { randomInt } from 'node:crypto';
 import type { Page } from '@crowsnest/contracts';
-import { Counts, ticketsOf } from './counts';
+import { Counts, ticketsOf } from './expected-counts';
 import { failureOf, githubDeliveries, reportOf, untilIdle } from './failures';
-import { createComment, createIssue, crowsnestForge, getIssue, listIssues, type ForgeTrial } from './forge';
+import { createComment, createIssue, crowsnestForge, getIssue, listIssues, type ForgeTrial } from './issue-workloads';
 import { expectEqual, rateOf, send, type Call } from './load';
-import { ALERTA_FAILURES, ALERTA_LIST, alertmanager, gitea } from './peers';
-import { FAILURES_PER_TICKET, type Running, type Stock } from './stock';
-import type { Heat, Work } from './work';
+import { ALERTA_FAILURES, ALERTA_LIST, alertmanager, gitea } from './peer-workloads';
+import { FAILURES_PER_TICKET, type Running, type Stock } from './data-set';
+import type { Heat, Work } from './workload';
 
 const CONNECTIONS = 32;
 

@@ -1,10 +1,10 @@
 import { existsSync, mkdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { eventually } from '@crowsnest/testing';
-import { alternate, printFigure, rounded, verdict, type Spread } from './figures';
-import type { Peers } from './peers';
-import type { Stock } from './stock';
-import type { Heat, Measure, Work } from './work';
+import { alternate, printFigure, rounded, verdict, type Spread } from './statistics';
+import type { Peers } from './peer-workloads';
+import type { Stock } from './data-set';
+import type { Heat, Measure, Work } from './workload';
 
 export interface Contest {
   readonly stock: Stock;

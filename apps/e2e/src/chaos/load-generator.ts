@@ -2,7 +2,7 @@ import type { Bus } from '@crowsnest/bus';
 import { TOPICS, type Radar } from '@crowsnest/contracts';
 import { sleep } from '@crowsnest/utils';
 import { FakeReceiver, seededRandom, type ApiResponse, type Api, type Cleanup } from '@crowsnest/testing';
-import { Ledger } from './ledger';
+import { Ledger } from './request-log';
 
 export const REPOS = Array.from({ length: 10 }, (_, number) => `chaos/repo-${number}`);
 export const HOSTED = '/api/v3/repos/writer/notes';

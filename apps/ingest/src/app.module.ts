@@ -7,12 +7,12 @@ import { DeadLettersController } from './dead-letters/dead-letters.controller';
 import { DeadLettersService } from './dead-letters/dead-letters.service';
 import { DeadLettersStore } from './dead-letters/dead-letters.store';
 import { DeliveriesController } from './deliveries/deliveries.controller';
-import { RecentDeliveries } from './deliveries/recent-deliveries';
+import { DeliveriesService } from './deliveries/deliveries.service';
 import { PlainEventsConsumer } from './plain-events/plain-events.consumer';
 import { PlainEventsController } from './plain-events/plain-events.controller';
-import { Backpressure } from './reports/backpressure';
+import { BackpressureService } from './reports/backpressure.service';
 import { ReportsService } from './reports/reports.service';
-import { Poller } from './watches/poller';
+import { Poller } from './watches/poller.job';
 import { WatchesController } from './watches/watches.controller';
 import { WatchesService } from './watches/watches.service';
 import { WatchesStore } from './watches/watches.store';
@@ -32,9 +32,9 @@ import { WebhooksService } from './webhooks/webhooks.service';
   providers: [
     provideEntities(IngestEntities),
     provideOutbox(TOPICS.watchEvents, (dynamo) => new IngestEntities(dynamo).table),
-    Backpressure,
+    BackpressureService,
     Poller,
-    RecentDeliveries,
+    DeliveriesService,
     ReportsService,
     WatchesService,
     WatchesStore,

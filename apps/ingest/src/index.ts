@@ -1,2 +1,2 @@
 export { ingestService } from './app.module';
-export { Poller } from './watches/poller';
+export { Poller } from './watches/poller.job';

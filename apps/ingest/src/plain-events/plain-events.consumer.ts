@@ -4,11 +4,11 @@ import { chunkByLimits } from '@crowsnest/utils';
 import { ServiceContext } from '@crowsnest/platform';
 import { Controller } from '@nestjs/common';
 import { EventPattern } from '@nestjs/microservices';
-import { RecentDeliveries } from '../deliveries/recent-deliveries';
-import { summarize } from '../deliveries/summary';
-import { arrivalOf, type Report } from '../reports/report';
+import { DeliveriesService } from '../deliveries/deliveries.service';
+import { summarizeDelivery } from '../deliveries/delivery-summary';
+import { buildMetadata, type Report } from '../domain/report';
 import { ReportsService } from '../reports/reports.service';
-import { readRecord } from './read-record';
+import { parseRecord } from './parse-record';
 
 /** A publish has a deadline, and HTTP reports queue behind it, so a backlog goes out in small steps. */
 const MAX_BYTES_PER_PUBLISH = 50_000;
@@ -18,7 +18,7 @@ export class PlainEventsConsumer {
   constructor(
     private readonly context: ServiceContext,
     private readonly reports: ReportsService,
-    private readonly deliveries: RecentDeliveries,
+    private readonly deliveries: DeliveriesService,
   ) {}
 
   @EventPattern(TOPICS.workflowEvents)
@@ -33,14 +33,14 @@ export class PlainEventsConsumer {
   }
 
   private async accept(records: BusRecord[]): Promise<BatchResult> {
-    const arrival = arrivalOf('kafka', this.context.now());
+    const metadata = buildMetadata('kafka', this.context.now());
     const read = records.map((record): { record: BusRecord; outcome: Report[] | ApiError } => {
       try {
         return {
           record,
-          outcome: readRecord(
+          outcome: parseRecord(
             record,
-            { ...arrival, traceparent: parseTraceparent(record.headers.traceparent) },
+            { ...metadata, traceparent: parseTraceparent(record.headers.traceparent) },
             this.context.settings.ingest.branchPatterns,
           ),
         };
@@ -52,7 +52,7 @@ export class PlainEventsConsumer {
     await this.reports.accept(read.flatMap(({ outcome }) => (outcome instanceof ApiError ? [] : outcome)));
     for (const { record, outcome } of read) {
       this.deliveries.note(
-        summarize({ via: arrival.via, deliveryId: `${record.partition}:${record.offset}` }, outcome),
+        summarizeDelivery({ via: metadata.via, deliveryId: `${record.partition}:${record.offset}` }, outcome),
       );
     }
     return {

@@ -2,9 +2,9 @@ import { hash, randomUUID } from 'node:crypto';
 import { ROUTES, type Caller, type Receipt } from '@crowsnest/contracts';
 import { BodyBytes, CurrentCaller, Serves, ServiceContext, Traceparent } from '@crowsnest/platform';
 import { Controller, Headers } from '@nestjs/common';
-import { arrivalOf, checkPatterns, toReport } from '../reports/report';
+import { buildMetadata, assertReposAllowed, toReport } from '../domain/report';
 import { ReportsService } from '../reports/reports.service';
-import { readBatch } from './read-batch';
+import { parseBatch } from './parse-batch';
 
 @Controller()
 export class PlainEventsController {
@@ -21,10 +21,10 @@ export class PlainEventsController {
     @Traceparent() traceparent: string,
   ): Promise<Receipt> {
     const batchId = idempotencyKey ? `key:${hash('sha256', idempotencyKey, 'base64url')}` : `request:${randomUUID()}`;
-    const arrival = arrivalOf('api', this.context.now(), caller, traceparent);
-    return this.reports.receive(arrival, () =>
-      checkPatterns(
-        readBatch(body).map((event, place) => toReport(event, arrival, `${batchId}:${place}`)),
+    const metadata = buildMetadata('api', this.context.now(), caller, traceparent);
+    return this.reports.receive(metadata, () =>
+      assertReposAllowed(
+        parseBatch(body).map((event, place) => toReport(event, metadata, `${batchId}:${place}`)),
         caller.repos,
       ),
     );

@@ -1,9 +1,9 @@
 import { parseInput, SOURCES } from '@crowsnest/contracts';
 import { z } from 'zod';
 import { count, id, text } from './fields';
-import { FAILED, firstLine, judge, PASSED } from './judge';
-import { otherKind, type Producer } from './producer';
-import { faultOfAge, faultOfToken, isSigned, mismatch } from './signatures';
+import { FAILED, getFirstLine, classifyRun, PASSED } from '../domain/classify-run';
+import { ignoreEventType, type Producer } from './producer';
+import { findTimestampError, findTokenError, matchesHmac, formatMismatch } from './signatures';
 
 const kindSchema = z.object({ event: z.string() });
 
@@ -26,25 +26,25 @@ const deliverySchema = z.object({
 });
 
 export const buildkite: Producer = {
-  faultOfSignature(request) {
+  findSignatureError(request) {
     const given = request.header('x-buildkite-signature');
-    if (!given) return faultOfToken(request, 'X-Buildkite-Token');
+    if (!given) return findTokenError(request, 'X-Buildkite-Token');
     const parts = new URLSearchParams(given.replace(/\s*,\s*/g, '&'));
     const timestamp = parts.get('timestamp') ?? '';
-    return isSigned(request, parts.get('signature') ?? '', `${timestamp}.`)
-      ? faultOfAge(request, timestamp)
-      : mismatch('X-Buildkite-Signature');
+    return matchesHmac(request, parts.get('signature') ?? '', `${timestamp}.`)
+      ? findTimestampError(request, timestamp)
+      : formatMismatch('X-Buildkite-Signature');
   },
   read(incoming) {
     const kind = incoming.header('x-buildkite-event') ?? parseInput(kindSchema, incoming.payload()).event;
-    if (kind !== 'build.finished') return otherKind(kind, 'build.finished');
+    if (kind !== 'build.finished') return ignoreEventType(kind, 'build.finished');
 
     const { pipeline, build } = parseInput(deliverySchema, incoming.payload());
-    return judge(
+    return classifyRun(
       {
         repo: pipeline.repository,
         defaultBranch: pipeline.default_branch,
-        isFor: build.pull_request?.id ? 'a pull request' : build.tag && 'a tag',
+        excludedPurpose: build.pull_request?.id ? 'a pull request' : build.tag && 'a tag',
         isScheduled: build.source === 'schedule',
         // At a manual gate a build "passes" before its last steps have run.
         outcome: build.blocked && build.state === 'passed' ? 'blocked' : build.state,
@@ -55,7 +55,7 @@ export const buildkite: Producer = {
         isAttemptUnknown: true,
         runNumber: build.number,
         runUrl: build.web_url,
-        title: firstLine(build.message),
+        title: getFirstLine(build.message),
         branch: build.branch ?? null,
         // A build that failed before its checkout still has the word that it was started with.
         commit: build.commit === 'HEAD' ? undefined : build.commit,

@@ -1,10 +1,10 @@
 import { normalizeKey, parseInput, ApiError, validationError, SOURCES } from '@crowsnest/contracts';
 import { parseJsonObject } from '@crowsnest/platform';
 import { z } from 'zod';
-import { checkBatchSize } from '../reports/read-event';
+import { assertBatchSize } from '../domain/parse-plain-event';
 import { id, text } from './fields';
-import { FAILED, judge, PASSED } from './judge';
-import { otherKind, type Incoming, type Producer, type Reading } from './producer';
+import { FAILED, classifyRun, PASSED } from '../domain/classify-run';
+import { ignoreEventType, type IncomingWebhook, type Producer, type ParsedEvent } from './producer';
 
 const FINISHED = 'dev.cdevents.pipelinerun.finished.';
 
@@ -23,12 +23,12 @@ const eventSchema = z.object({
 /** The body tells the three modes of CloudEvents apart, so a wrong content type does no harm. */
 export const cdevents = {
   deliveryIdHeader: 'ce-id',
-  read(incoming: Incoming): Reading | Reading[] {
+  read(incoming: IncomingWebhook): ParsedEvent | ParsedEvent[] {
     const binaryType = incoming.header('ce-type');
-    if (binaryType && !binaryType.startsWith(FINISHED)) return otherKind(binaryType, `${FINISHED}*`);
+    if (binaryType && !binaryType.startsWith(FINISHED)) return ignoreEventType(binaryType, `${FINISHED}*`);
     const payload = incoming.payload();
     if (!Array.isArray(payload)) return readOne(payload, incoming);
-    checkBatchSize(payload.length);
+    assertBatchSize(payload.length);
     return payload.map((entry: unknown, index) => {
       try {
         return readOne(entry, incoming);
@@ -42,11 +42,11 @@ export const cdevents = {
   },
 } satisfies Producer;
 
-function readOne(document: unknown, incoming: Incoming): Reading {
+function readOne(document: unknown, incoming: IncomingWebhook): ParsedEvent {
   const isStructured = typeof document === 'object' && document !== null && 'specversion' in document;
   if (!isStructured) return readEvent(document, incoming, incoming.header('ce-repo'));
   const { type, data, data_base64, repo } = parseInput(envelopeSchema, document);
-  if (!type.startsWith(FINISHED)) return otherKind(type, `${FINISHED}*`);
+  if (!type.startsWith(FINISHED)) return ignoreEventType(type, `${FINISHED}*`);
   const json = data_base64 ? Buffer.from(data_base64, 'base64').toString() : data;
   return readEvent(
     typeof json === 'string' ? parseJsonObject(json) : json,
@@ -56,12 +56,12 @@ function readOne(document: unknown, incoming: Incoming): Reading {
 }
 
 /** `repoAttribute` is the CloudEvents extension `repo`. */
-function readEvent(document: unknown, incoming: Incoming, repoAttribute: string | undefined): Reading {
+function readEvent(document: unknown, incoming: IncomingWebhook, repoAttribute: string | undefined): ParsedEvent {
   const { type } = parseInput(kindSchema, document).context;
-  if (!type.startsWith(FINISHED)) return otherKind(type, `${FINISHED}*`);
+  if (!type.startsWith(FINISHED)) return ignoreEventType(type, `${FINISHED}*`);
   const { context, subject, customData } = parseInput(eventSchema, document);
   const custom = textsIn(customData);
-  return judge(
+  return classifyRun(
     {
       repo: custom.get('repo') ?? custom.get('repository') ?? repoAttribute?.replace(/%2f/gi, '/'),
       defaultBranch: custom.get('defaultbranch'),

@@ -1,9 +1,9 @@
 import { parseInput, SOURCES } from '@crowsnest/contracts';
 import { z } from 'zod';
 import { count, id, text } from './fields';
-import { FAILED, judge, PASSED } from './judge';
-import { otherKind, type Producer } from './producer';
-import { faultOfHmac } from './signatures';
+import { FAILED, classifyRun, PASSED } from '../domain/classify-run';
+import { ignoreEventType, type Producer } from './producer';
+import { findHmacError } from './signatures';
 
 const kindSchema = z.object({ type: z.string() });
 
@@ -30,10 +30,10 @@ const deliverySchema = z.object({
 });
 
 export const circleci: Producer = {
-  faultOfSignature: (request) => faultOfHmac(request, 'Circleci-Signature', 'v1='),
+  findSignatureError: (request) => findHmacError(request, 'Circleci-Signature', 'v1='),
   read(incoming) {
     const kind = incoming.header('circleci-event-type') ?? parseInput(kindSchema, incoming.payload()).type;
-    if (kind !== 'workflow-completed') return otherKind(kind, 'workflow-completed');
+    if (kind !== 'workflow-completed') return ignoreEventType(kind, 'workflow-completed');
 
     const { workflow, pipeline, happened_at } = parseInput(deliverySchema, incoming.payload());
     const { vcs } = pipeline;
@@ -43,10 +43,10 @@ export const circleci: Producer = {
       vcs?.origin_repository_url &&
       vcs.target_repository_url &&
       vcs.origin_repository_url !== vcs.target_repository_url;
-    return judge(
+    return classifyRun(
       {
         repo: vcs?.target_repository_url || git?.checkout_url,
-        isFor: isFork ? 'a fork' : branch === null && 'a tag, or names no branch',
+        excludedPurpose: isFork ? 'a fork' : branch === null && 'a tag, or names no branch',
         isScheduled: pipeline.trigger?.type?.startsWith('schedule'),
         outcome: workflow.status,
         source: SOURCES.circleci,

@@ -1,10 +1,10 @@
 import { parseInput, SOURCES } from '@crowsnest/contracts';
 import { z } from 'zod';
-import { count, hostOf, id, requiredHeader, text, timeIfSet } from './fields';
+import { count, getHostname, id, getRequiredHeader, text, omitZeroTime } from './fields';
 import { githubRepoSchema } from './github-run';
-import { FAILED, judge, PASSED } from './judge';
-import { otherKind, type Producer } from './producer';
-import { faultOfHmac } from './signatures';
+import { FAILED, classifyRun, PASSED } from '../domain/classify-run';
+import { ignoreEventType, type Producer } from './producer';
+import { findHmacError } from './signatures';
 
 const KINDS = ['action_run_failure', 'action_run_success', 'action_run_recover'];
 
@@ -27,21 +27,21 @@ const deliverySchema = z.object({
 });
 
 export const forgejo: Producer = {
-  faultOfSignature: (request) => faultOfHmac(request, 'X-Forgejo-Signature'),
+  findSignatureError: (request) => findHmacError(request, 'X-Forgejo-Signature'),
   deliveryIdHeader: 'x-forgejo-delivery',
   read(incoming) {
-    const kind = requiredHeader(incoming.header, 'X-Forgejo-Event');
-    if (!KINDS.includes(kind)) return otherKind(kind, KINDS.join(', '));
+    const kind = getRequiredHeader(incoming.header, 'X-Forgejo-Event');
+    if (!KINDS.includes(kind)) return ignoreEventType(kind, KINDS.join(', '));
 
     const { run } = parseInput(deliverySchema, incoming.payload());
     const triggers = [run.event, run.trigger_event];
-    return judge(
+    return classifyRun(
       {
         repo: run.repository.full_name,
         repoId: run.repository.id,
-        repoHost: hostOf(run.repository.html_url ?? run.html_url),
+        repoHost: getHostname(run.repository.html_url ?? run.html_url),
         defaultBranch: run.repository.default_branch,
-        isFor:
+        excludedPurpose:
           (run.is_fork_pull_request || triggers.some((event) => event?.startsWith('pull_request'))) && 'a pull request',
         isScheduled: triggers.includes('schedule'),
         isRelease: triggers.includes('release'),
@@ -56,7 +56,7 @@ export const forgejo: Producer = {
         title: run.title,
         branch: run.prettyref ?? null,
         commit: run.commit_sha,
-        finishedAt: timeIfSet(run.stopped),
+        finishedAt: omitZeroTime(run.stopped),
       },
       { failure: FAILED, success: PASSED },
       incoming,

@@ -1,13 +1,13 @@
 /** GitHub's workflow run, which its webhook and its REST API give in one form. */
 import { SOURCES } from '@crowsnest/contracts';
 import { z } from 'zod';
-import { count, hostOf, id, text } from './fields';
-import { FAILED, judge, PASSED, type JobFacts, type RunFacts, type Verdicts } from './judge';
-import type { Ignored, RunReading, Surroundings } from './producer';
+import { count, getHostname, id, text } from './fields';
+import { FAILED, classifyRun, PASSED, type RawJob, type RawRun, type VerdictsByOutcome } from '../domain/classify-run';
+import type { IgnoredEvent, ParsedRun, ClassifyContext } from './producer';
 
 export const actionSchema = z.object({ action: z.string() });
 
-export const NOT_COMPLETED: Ignored = { ignored: 'The run has not completed yet.' };
+export const NOT_COMPLETED: IgnoredEvent = { ignored: 'The run has not completed yet.' };
 
 export const githubRepoSchema = z.object({
   id: id.nullish(),
@@ -37,13 +37,13 @@ export const githubRunSchema = z.object({
 });
 export type GithubRun = z.infer<typeof githubRunSchema>;
 
-export interface RunInRepo {
+export interface GithubRunWithRepo {
   readonly repository: GithubRepo;
   readonly run: GithubRun;
   readonly workflowName?: string | null;
 }
 
-const VERDICTS: Verdicts = {
+const VERDICTS: VerdictsByOutcome = {
   success: PASSED,
   failure: FAILED,
   timed_out: { status: 'failure', verb: 'timed out' },
@@ -51,26 +51,26 @@ const VERDICTS: Verdicts = {
 };
 
 /** Whether the run's jobs could add anything: their names, or that a cancelled run has in fact failed. */
-export function hasJobsWorthReading({ conclusion }: GithubRun): boolean {
+export function needsJobs({ conclusion }: GithubRun): boolean {
   return conclusion === 'failure' || conclusion === 'timed_out' || conclusion === 'cancelled';
 }
 
-export function readGithubRun(
-  given: RunInRepo,
-  surroundings: Surroundings,
-  failedJobs: readonly JobFacts[] = [],
-): RunReading | Ignored {
+export function classifyGithubRun(
+  given: GithubRunWithRepo,
+  context: ClassifyContext,
+  failedJobs: readonly RawJob[] = [],
+): ParsedRun | IgnoredEvent {
   const verdicts = failedJobs.length > 0 ? { ...VERDICTS, cancelled: FAILED } : VERDICTS;
-  return judge({ ...factsOfGithubRun(given), failedJobs }, verdicts, surroundings);
+  return classifyRun({ ...toRawRun(given), failedJobs }, verdicts, context);
 }
 
-export function factsOfGithubRun({ repository, run, workflowName }: RunInRepo): RunFacts {
+export function toRawRun({ repository, run, workflowName }: GithubRunWithRepo): RawRun {
   return {
     repo: repository.full_name,
     repoId: repository.id,
-    repoHost: hostOf(repository.html_url),
+    repoHost: getHostname(repository.html_url),
     defaultBranch: repository.default_branch,
-    isFor: purposeOf(run, repository),
+    excludedPurpose: purposeOf(run, repository),
     isScheduled: run.event === 'schedule',
     isRelease: run.event === 'release',
     outcome: run.conclusion,
@@ -97,7 +97,7 @@ function purposeOf(run: Pick<GithubRun, 'event' | 'head_repository'>, repository
   return run.event === 'dynamic' ? "a dynamic workflow, such as Dependabot's" : undefined;
 }
 
-export function identityOf(repository: GithubRepo): { repo: string; repoId?: { host: string; id: string } } {
-  const host = hostOf(repository.html_url) ?? 'github.com';
+export function getRepoIdentity(repository: GithubRepo): { repo: string; repoId?: { host: string; id: string } } {
+  const host = getHostname(repository.html_url) ?? 'github.com';
   return { repo: repository.full_name, repoId: repository.id ? { host, id: repository.id } : undefined };
 }

@@ -1,20 +1,20 @@
 import { parseInput, repoNameSchema } from '@crowsnest/contracts';
 import { z } from 'zod';
-import { requiredHeader, text } from './fields';
+import { getRequiredHeader, text } from './fields';
 import {
   actionSchema,
-  factsOfGithubRun,
+  toRawRun,
   githubRepoSchema,
   githubRunSchema,
-  hasJobsWorthReading,
-  identityOf,
+  needsJobs,
+  getRepoIdentity,
   NOT_COMPLETED,
-  readGithubRun,
-  type RunInRepo,
+  classifyGithubRun,
+  type GithubRunWithRepo,
 } from './github-run';
-import { reasonToIgnore } from './judge';
-import { otherKind, type Incoming, type Producer, type Reading } from './producer';
-import { faultOfHmac } from './signatures';
+import { findReasonToIgnore } from '../domain/classify-run';
+import { ignoreEventType, type IncomingWebhook, type Producer, type ParsedEvent } from './producer';
+import { findHmacError } from './signatures';
 
 const runDeliverySchema = z.object({
   repository: githubRepoSchema,
@@ -28,12 +28,12 @@ const repoDeliverySchema = z.object({
 const REPO_ACTIONS = ['archived', 'unarchived', 'deleted', 'renamed', 'transferred'];
 
 export const github: Producer = {
-  faultOfSignature: (request) => faultOfHmac(request, 'X-Hub-Signature-256', 'sha256='),
+  findSignatureError: (request) => findHmacError(request, 'X-Hub-Signature-256', 'sha256='),
   deliveryIdHeader: 'x-github-delivery',
   async read(incoming) {
-    const kind = requiredHeader(incoming.header, 'X-GitHub-Event');
+    const kind = getRequiredHeader(incoming.header, 'X-GitHub-Event');
     if (kind === 'repository') return readRepositoryEvent(incoming.payload());
-    if (kind !== 'workflow_run') return otherKind(kind, 'workflow_run and repository');
+    if (kind !== 'workflow_run') return ignoreEventType(kind, 'workflow_run and repository');
 
     const payload = incoming.payload();
     if (parseInput(actionSchema, payload).action !== 'completed') return NOT_COMPLETED;
@@ -42,17 +42,17 @@ export const github: Producer = {
   },
 };
 
-async function withJobs(given: RunInRepo, incoming: Incoming): Promise<Reading> {
-  const isWorthAsking = hasJobsWorthReading(given.run) && !reasonToIgnore(factsOfGithubRun(given), incoming);
-  return readGithubRun(given, incoming, isWorthAsking ? await incoming.failedJobsOf?.(given) : []);
+async function withJobs(given: GithubRunWithRepo, incoming: IncomingWebhook): Promise<ParsedEvent> {
+  const isWorthAsking = needsJobs(given.run) && !findReasonToIgnore(toRawRun(given), incoming);
+  return classifyGithubRun(given, incoming, isWorthAsking ? await incoming.getFailedJobs?.(given) : []);
 }
 
-function readRepositoryEvent(payload: unknown): Reading {
+function readRepositoryEvent(payload: unknown): ParsedEvent {
   const { action } = parseInput(actionSchema, payload);
   if (!REPO_ACTIONS.includes(action))
     return { ignored: `Of a repository, only these matter: ${REPO_ACTIONS.join(', ')}.` };
   const { repository } = parseInput(repoDeliverySchema, payload);
   // One that is archived can still be transferred.
   const isRetired = action === 'archived' || action === 'deleted' || (action !== 'unarchived' && repository.archived);
-  return isRetired ? { retired: identityOf(repository) } : { confirmed: identityOf(repository) };
+  return isRetired ? { retired: getRepoIdentity(repository) } : { confirmed: getRepoIdentity(repository) };
 }

@@ -1,10 +1,10 @@
 import { parseInput, SOURCES } from '@crowsnest/contracts';
 import { standardSignature } from '@crowsnest/platform';
 import { z } from 'zod';
-import { count, hostOf, id, requiredHeader, text } from './fields';
-import { FAILED, firstLine, judge, PASSED } from './judge';
-import { otherKind, type Producer, type SignedRequest } from './producer';
-import { faultOfAge, faultOfToken, isSameSecret, mismatch } from './signatures';
+import { count, getHostname, id, getRequiredHeader, text } from './fields';
+import { FAILED, getFirstLine, classifyRun, PASSED } from '../domain/classify-run';
+import { ignoreEventType, type Producer, type SignedRequest } from './producer';
+import { findTimestampError, findTokenError, isSameSecret, formatMismatch } from './signatures';
 
 const kindSchema = z.object({ object_kind: text, event_name: text });
 
@@ -34,29 +34,29 @@ const PURPOSES = new Map([
 ]);
 
 export const gitlab: Producer = {
-  faultOfSignature(request) {
-    const ofToken = faultOfToken(request, 'X-Gitlab-Token');
+  findSignatureError(request) {
+    const ofToken = findTokenError(request, 'X-Gitlab-Token');
     return ofToken && request.header('webhook-signature') ? faultOfStandardSignature(request) : ofToken;
   },
   deliveryIdHeader: 'idempotency-key',
   read(incoming) {
     const payload = incoming.payload();
     const { object_kind, event_name } = parseInput(kindSchema, payload);
-    const kind = object_kind ?? event_name ?? requiredHeader(incoming.header, 'X-Gitlab-Event');
-    if (kind !== 'pipeline' && kind !== 'Pipeline Hook') return otherKind(kind, 'pipeline');
+    const kind = object_kind ?? event_name ?? getRequiredHeader(incoming.header, 'X-Gitlab-Event');
+    if (kind !== 'pipeline' && kind !== 'Pipeline Hook') return ignoreEventType(kind, 'pipeline');
 
     const { project, commit, builds, object_attributes: pipeline } = parseInput(pipelineSchema, payload);
     const source = pipeline.source ?? 'push';
     // A pipeline's own name is optional, and can differ from run to run.
     const workflow = `${pipeline.ref} (${source})`;
     const page = (path: string): string | undefined => (project.web_url ? `${project.web_url}/-/${path}` : undefined);
-    return judge(
+    return classifyRun(
       {
         repo: project.path_with_namespace,
         repoId: project.id,
-        repoHost: hostOf(project.web_url),
+        repoHost: getHostname(project.web_url),
         defaultBranch: project.default_branch,
-        isFor: PURPOSES.get(source) ?? (pipeline.tag && source !== 'schedule' && 'a tag'),
+        excludedPurpose: PURPOSES.get(source) ?? (pipeline.tag && source !== 'schedule' && 'a tag'),
         isScheduled: source === 'schedule',
         outcome: pipeline.status,
         source: SOURCES.gitlabCi,
@@ -67,7 +67,7 @@ export const gitlab: Producer = {
         isAttemptUnknown: true,
         runNumber: pipeline.iid,
         runUrl: pipeline.url ?? page(`pipelines/${pipeline.id}`),
-        title: firstLine(commit?.message),
+        title: getFirstLine(commit?.message),
         branch: pipeline.ref,
         commit: pipeline.sha,
         finishedAt: pipeline.finished_at,
@@ -86,6 +86,6 @@ function faultOfStandardSignature(request: SignedRequest): string | undefined {
     request.header(`webhook-${name}`),
   );
   const expected = request.secrets.map((secret) => standardSignature(secret, messageId, timestamp, request.body));
-  const isSigned = given.split(' ', 5).some((signature) => expected.some((own) => isSameSecret(signature, own)));
-  return isSigned ? faultOfAge(request, timestamp) : mismatch('Webhook-Signature');
+  const matchesHmac = given.split(' ', 5).some((signature) => expected.some((own) => isSameSecret(signature, own)));
+  return matchesHmac ? findTimestampError(request, timestamp) : formatMismatch('Webhook-Signature');
 }

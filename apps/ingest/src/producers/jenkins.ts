@@ -2,7 +2,7 @@ import { parseInput, SOURCES } from '@crowsnest/contracts';
 import { HOUR_MS, addMilliseconds, MINUTE_MS } from '@crowsnest/utils';
 import { z } from 'zod';
 import { count, text } from './fields';
-import { FAILED, judge, PASSED } from './judge';
+import { FAILED, classifyRun, PASSED } from '../domain/classify-run';
 import type { Producer } from './producer';
 
 const phaseSchema = z.object({ build: z.object({ phase: z.string() }) });
@@ -38,11 +38,11 @@ export const jenkins: Producer = {
     const { name, url, build } = parseInput(deliverySchema, payload);
     // `name` leaves out the folders, and in a multibranch project it is only the branch.
     const path = url?.replace(/(^|\/)job\//g, '/').replace(/^\/|\/$/g, '');
-    const reading = judge(
+    const reading = classifyRun(
       {
         // The checkout may be of a mirror or a shared library, and the URL is set for each job.
         repo: incoming.hints.repo ?? build.scm?.url,
-        isFor: /(^|\/)(PR|MR)-\d+(-\w+)?$/.test(path ?? '') && 'a pull request',
+        excludedPurpose: /(^|\/)(PR|MR)-\d+(-\w+)?$/.test(path ?? '') && 'a pull request',
         outcome: build.status,
         source: SOURCES.jenkins,
         workflowId: url,

@@ -13,10 +13,10 @@ import { MINUTE_MS } from '@crowsnest/utils';
 import { ServiceContext } from '@crowsnest/platform';
 import { Injectable } from '@nestjs/common';
 import { LRUCache } from 'lru-cache';
-import { RecentDeliveries } from '../deliveries/recent-deliveries';
-import { summarize, type Origin } from '../deliveries/summary';
-import { Backpressure } from './backpressure';
-import { newsOf, type Report } from './report';
+import { DeliveriesService } from '../deliveries/deliveries.service';
+import { summarizeDelivery, type DeliveryOrigin } from '../deliveries/delivery-summary';
+import { BackpressureService } from './backpressure.service';
+import { toEventContent, type Report } from '../domain/report';
 
 @Injectable()
 export class ReportsService {
@@ -25,12 +25,12 @@ export class ReportsService {
 
   constructor(
     private readonly context: ServiceContext,
-    private readonly deliveries: RecentDeliveries,
-    private readonly backpressure: Backpressure,
+    private readonly deliveries: DeliveriesService,
+    private readonly backpressure: BackpressureService,
   ) {}
 
   /** Reads one delivery, accepts its reports, and lists what became of it. */
-  async receive(origin: Origin, read: () => Report[] | Promise<Report[]>): Promise<Receipt> {
+  async receive(origin: DeliveryOrigin, read: () => Report[] | Promise<Report[]>): Promise<Receipt> {
     let reports: Report[];
     try {
       reports = await read();
@@ -40,16 +40,16 @@ export class ReportsService {
       throw error;
     }
     const receipt = await this.accept(reports);
-    this.deliveries.note(summarize(origin, reports));
+    this.deliveries.note(summarizeDelivery(origin, reports));
     return receipt;
   }
 
   /** For what a watch has found. Each run, and each retired repository, is listed as a delivery of its own. */
-  async receiveEach(origin: Origin, reports: readonly Report[]): Promise<void> {
+  async receiveEach(origin: DeliveryOrigin, reports: readonly Report[]): Promise<void> {
     if (reports.length === 0) return;
     await this.accept(reports);
     for (const report of reports) {
-      if ('run' in report || 'retired' in report) this.deliveries.note(summarize(origin, [report]));
+      if ('run' in report || 'retired' in report) this.deliveries.note(summarizeDelivery(origin, [report]));
     }
   }
 
@@ -63,18 +63,18 @@ export class ReportsService {
     return { accepted: events.length, ignored };
   }
 
-  private noteRefusal(origin: Origin, refusal: ApiError): void {
-    if (refusal.code !== 'bad-signature') return this.deliveries.note(summarize(origin, refusal));
+  private noteRefusal(origin: DeliveryOrigin, refusal: ApiError): void {
+    if (refusal.code !== 'bad-signature') return this.deliveries.note(summarizeDelivery(origin, refusal));
     const fault = `${origin.via} ${refusal.message}`;
     if (this.listedForgeries.has(fault)) return;
     this.listedForgeries.set(fault, true);
-    this.deliveries.note(summarize({ via: origin.via }, refusal));
+    this.deliveries.note(summarizeDelivery({ via: origin.via }, refusal));
   }
 }
 
 function eventOf(report: Report): CloudEvent[] {
   if ('ignored' in report) return [];
   if ('run' in report) report.run.traceparent ??= newTraceparent();
-  const { type, data } = newsOf(report);
+  const { type, data } = toEventContent(report);
   return [cloudEvent('ingest', randomUUID(), { type, time: data.acceptedAt, subject: fingerprintOf(data.repo), data })];
 }

@@ -12,8 +12,8 @@ import type { StoredDocument } from '@crowsnest/dynamo';
 import { ServiceContext } from '@crowsnest/platform';
 import { Injectable } from '@nestjs/common';
 import { z } from 'zod';
-import { Poller } from './poller';
-import { newWatch, presentWatch, type WatchState } from './watch';
+import { Poller } from './poller.job';
+import { createWatchState, toWatchResponse, type WatchState } from './watch-state';
 import { WatchesStore } from './watches.store';
 
 const cursors = new CursorCodec('watches', z.string());
@@ -44,7 +44,12 @@ export class WatchesService {
         `There can be ${LIMITS.watches} watches. One of owner/* covers all of that owner's repositories.`,
       );
     }
-    const watch = newWatch({ id: randomUUID(), target, createdAt: this.context.now().toISOString(), createdBy: login });
+    const watch = createWatchState({
+      id: randomUUID(),
+      target,
+      createdAt: this.context.now().toISOString(),
+      createdBy: login,
+    });
     if (!(await this.store.add(watch))) throw new ApiError('already-watched', `${target} is watched already.`);
     this.poller.wake();
     return this.present(watch);
@@ -61,6 +66,6 @@ export class WatchesService {
   }
 
   private present(state: WatchState): Watch {
-    return presentWatch(state, this.context.settings.ingest.watchIntervalMs, this.context.now().toISOString());
+    return toWatchResponse(state, this.context.settings.ingest.watchIntervalMs, this.context.now().toISOString());
   }
 }

@@ -4,18 +4,18 @@ import { IngestEntities, ingestKeys } from '@crowsnest/entities';
 import { ServiceContext } from '@crowsnest/platform';
 import { Injectable } from '@nestjs/common';
 import { z } from 'zod';
-import type { Spending } from './budget';
-import type { RepoMemory } from './repo-memory';
-import type { WatchState } from './watch';
+import type { QuotaUsage } from './rate-limit-budget';
+import type { PollState } from '../polling/poll-state';
+import type { WatchState } from './watch-state';
 
 /** An archived repository's runs are forgotten, so that it starts afresh if it comes back. */
-export type WatchedRepo = RepoMemory | 'archived';
+export type WatchedRepo = PollState | 'archived';
 
 @Injectable()
 export class WatchesStore {
   private readonly watches: DocumentStore<WatchState>;
   private readonly repos: DocumentStore<WatchedRepo>;
-  private readonly spendings: DocumentStore<Spending>;
+  private readonly spendings: DocumentStore<QuotaUsage>;
 
   constructor(
     { dynamo }: ServiceContext,
@@ -78,11 +78,11 @@ export class WatchesStore {
     await this.repos.commitEach(stored.map(({ key }) => this.repos.delete(key)));
   }
 
-  async getSpending(): Promise<Spending | undefined> {
+  async getSpending(): Promise<QuotaUsage | undefined> {
     return (await this.spendings.get(ingestKeys.spending))?.value;
   }
 
-  async putSpending(spending: Spending): Promise<void> {
+  async putSpending(spending: QuotaUsage): Promise<void> {
     await this.spendings.commit(this.spendings.put(ingestKeys.spending, spending));
   }
 }

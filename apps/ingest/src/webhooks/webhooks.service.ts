@@ -13,13 +13,13 @@ import { GithubClient } from '@crowsnest/github';
 import { ServiceContext } from '@crowsnest/platform';
 import { Injectable, type OnApplicationShutdown } from '@nestjs/common';
 import { PRODUCERS } from '../producers';
-import type { RunInRepo } from '../producers/github-run';
-import type { JobFacts } from '../producers/judge';
+import type { GithubRunWithRepo } from '../producers/github-run';
+import type { RawJob } from '../domain/classify-run';
 import type { HeaderLookup } from '../producers/producer';
-import { arrivalOf, checkPatterns, toReport } from '../reports/report';
+import { buildMetadata, assertReposAllowed, toReport } from '../domain/report';
 import { ReportsService } from '../reports/reports.service';
-import { ActionsApi } from '../watches/actions-api';
-import { lazyPayload } from './payload';
+import { ActionsApi } from '../github/actions-api';
+import { lazyPayload } from '../producers/payload';
 
 export interface WebhookRequest {
   readonly header: HeaderLookup;
@@ -54,11 +54,11 @@ export class WebhooksService implements OnApplicationShutdown {
         hints,
         payload: lazyPayload(body),
         branchPatterns: this.context.settings.ingest.branchPatterns,
-        failedJobsOf: (run) => this.failedJobsOf(run),
+        getFailedJobs: (run) => this.getFailedJobs(run),
       });
-      const arrival = arrivalOf(via, this.context.now(), caller, request.traceparent);
-      return checkPatterns(
-        [readings].flat().map((reading) => toReport(reading, arrival, randomUUID())),
+      const metadata = buildMetadata(via, this.context.now(), caller, request.traceparent);
+      return assertReposAllowed(
+        [readings].flat().map((reading) => toReport(reading, metadata, randomUUID())),
         caller?.repos,
       );
     });
@@ -69,18 +69,18 @@ export class WebhooksService implements OnApplicationShutdown {
   }
 
   private checkSignature(name: ProducerName, { header, body }: WebhookRequest): void {
-    const { faultOfSignature } = PRODUCERS[name];
-    if (!faultOfSignature) return;
+    const { findSignatureError } = PRODUCERS[name];
+    if (!findSignatureError) return;
     const secrets = this.context.settings.ingest.webhookSecrets[name as SigningProducer];
     const fault =
       secrets.length === 0
         ? `The server has no ${secretSettingOf(name as SigningProducer)}.`
-        : faultOfSignature({ header, body, secrets, now: this.context.now() });
+        : findSignatureError({ header, body, secrets, now: this.context.now() });
     if (fault) throw new ApiError('bad-signature', fault);
   }
 
   /** A failure counts without its jobs, sooner than not at all. */
-  private async failedJobsOf({ repository, run }: RunInRepo): Promise<JobFacts[]> {
+  private async getFailedJobs({ repository, run }: GithubRunWithRepo): Promise<RawJob[]> {
     if (!this.github.hasToken) return [];
     try {
       return await withTimeout(

@@ -1,8 +1,8 @@
 import { DAY_MS, earliest, addMilliseconds, MINUTE_MS } from '@crowsnest/utils';
 import type { GithubRun } from '../producers/github-run';
-import type { ActionsApi } from './actions-api';
+import type { ActionsApi } from '../github/actions-api';
 import type { PollTask } from './poll-task';
-import { AWAITED_FOR_MS, isoOf, RERUN_DAYS, type PageMark } from './repo-memory';
+import { AWAITED_FOR_MS, toIsoTime, RERUN_DAYS, type PageMark } from './poll-state';
 
 export interface RunPages {
   /** Of the pages that have changed. */
@@ -34,7 +34,7 @@ export async function readRunPages(api: ActionsApi, task: PollTask): Promise<Run
       pages[pagesRead - 1] = {
         etag: page.etag,
         hasNext: page.hasNext,
-        oldest: earliest(page.runs.map((run) => isoOf(run.created_at))),
+        oldest: earliest(page.runs.map((run) => toIsoTime(run.created_at))),
       };
     }
     const { hasNext, oldest = '' } = pages[pagesRead - 1] ?? {};

@@ -1,9 +1,9 @@
 import { HOUR_MS, MINUTE_MS } from '@crowsnest/utils';
 import type { GithubClient, RestResponse } from '@crowsnest/github';
-import type { Getter } from './actions-api';
+import type { GithubReader } from '../github/actions-api';
 
 /** What polling has used of one of GitHub's hours. */
-export interface Spending {
+export interface QuotaUsage {
   readonly spent: number;
   readonly limit: number;
   readonly endsAt: number;
@@ -21,9 +21,9 @@ const MAX_SPARE_CALLS_A_MINUTE = 200;
 const MAX_TURNS_A_MINUTE = 4;
 
 /** GitHub, with each call counted against a share of its rate limit. */
-export class Budget implements Getter {
+export class RateLimitBudget implements GithubReader {
   /** Unknown where GitHub has named no limit. */
-  spending?: Spending;
+  spending?: QuotaUsage;
   readonly hasToken: boolean;
   private minute = { endsAt: 0, calls: 0, paid: 0, turns: 0 };
 
@@ -70,7 +70,7 @@ export class Budget implements Getter {
     return this.hasSpare() && this.thisMinute().turns++ < MAX_TURNS_A_MINUTE;
   }
 
-  private thisMinute(): Budget['minute'] {
+  private thisMinute(): RateLimitBudget['minute'] {
     const now = this.now().getTime();
     if (now >= this.minute.endsAt) this.minute = { endsAt: now + MINUTE_MS, calls: 0, paid: 0, turns: 0 };
     return this.minute;

@@ -12,7 +12,7 @@ const FIELDS = Object.keys(plainEventSchema.shape);
 const FIELD_BY_SPELLING = new Map(FIELDS.flatMap((field) => [field, normalizeKey(field)].map((word) => [word, field])));
 
 /** Reads one event as people write it: names in any case or style, padded values, and null or "" for absent ones. */
-export function readEvent(entry: unknown): ValidationResult<PlainEvent> {
+export function parsePlainEvent(entry: unknown): ValidationResult<PlainEvent> {
   if (typeof entry !== 'object' || entry === null || Array.isArray(entry)) {
     return { errors: [{ message: 'must be a JSON object with `repo` and `status`' }] };
   }
@@ -31,7 +31,7 @@ export function readEvent(entry: unknown): ValidationResult<PlainEvent> {
   return validate(plainEventSchema, fields);
 }
 
-export function checkBatchSize(events: number): void {
+export function assertBatchSize(events: number): void {
   if (events > LIMITS.eventsPerBatch)
     throw new ApiError('too-large', `The batch is over the limit of ${LIMITS.eventsPerBatch} events.`);
 }

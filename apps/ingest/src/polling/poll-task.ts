@@ -1,12 +1,12 @@
-import { factsOfGithubRun, type GithubRun } from '../producers/github-run';
-import { reasonToIgnore, workflowIdOf } from '../producers/judge';
-import type { Surroundings } from '../producers/producer';
-import type { ListedRepo } from './listing';
-import { lastFinishedAttempt, type Candidate, type RepoMemory } from './repo-memory';
+import { toRawRun, type GithubRun } from '../producers/github-run';
+import { findReasonToIgnore, buildWorkflowId } from '../domain/classify-run';
+import type { ClassifyContext } from '../producers/producer';
+import type { ListedRepo } from '../github/repo-lister';
+import { lastFinishedAttempt, type Candidate, type PollState } from './poll-state';
 
 export interface PollTask {
   readonly repository: ListedRepo;
-  readonly memory: RepoMemory;
+  readonly memory: PollState;
   /** It reads one page, and reports only each workflow's latest verdict. */
   readonly isFirst: boolean;
   /** It reads as far back as a run can be run again. */
@@ -16,7 +16,7 @@ export interface PollTask {
   /** It reads the list of workflows, whether or not a run calls for that. */
   readonly isListing: boolean;
   readonly hasToken: boolean;
-  readonly surroundings: Surroundings;
+  readonly context: ClassifyContext;
   readonly now: string;
 }
 
@@ -26,13 +26,13 @@ export const VIA_WATCH = 'watch';
 export const MAX_LOOK_UPS = 30;
 
 /** The runs that count. */
-export function candidatesIn(runs: readonly GithubRun[], { repository, surroundings }: PollTask): Candidate[] {
+export function findCandidates(runs: readonly GithubRun[], { repository, context }: PollTask): Candidate[] {
   // Pages can repeat a run, in two states.
   const furthest = new Map(
     [...runs].sort((a, b) => lastFinishedAttempt(a) - lastFinishedAttempt(b)).map((run) => [run.id, run]),
   );
   return [...furthest.values()].flatMap((run) => {
-    const facts = factsOfGithubRun({ repository, run });
-    return reasonToIgnore(facts, surroundings) ? [] : { run, key: workflowIdOf(facts, surroundings) ?? '' };
+    const facts = toRawRun({ repository, run });
+    return findReasonToIgnore(facts, context) ? [] : { run, key: buildWorkflowId(facts, context) ?? '' };
   });
 }

@@ -1,15 +1,16 @@
 import { describe, expect, it } from '@jest/globals';
-import { toReport } from '../reports/report';
-import { readBatch } from './read-batch';
+import { toReport } from '../domain/report';
+import { parseBatch } from './parse-batch';
 
-const arrival = { via: 'api', acceptedAt: '2026-12-01T12:00:00.000Z' };
-const read = (body) => readBatch(Buffer.from(typeof body === 'string' ? body : JSON.stringify(body)));
-const reportOf = (fields) => toReport(read({ repo: 'acme/api', status: 'failure', ...fields })[0], arrival, 'fallback');
+const metadata = { via: 'api', acceptedAt: '2026-12-01T12:00:00.000Z' };
+const read = (body) => parseBatch(Buffer.from(typeof body === 'string' ? body : JSON.stringify(body)));
+const reportOf = (fields) =>
+  toReport(read({ repo: 'acme/api', status: 'failure', ...fields })[0], metadata, 'fallback');
 
 describe('a plain event', () => {
   it('needs only a repository and a status', () => {
     expect(reportOf({}).run).toEqual({
-      ...arrival,
+      ...metadata,
       repo: 'acme/api',
       status: 'failure',
       source: 'custom',
@@ -28,7 +29,7 @@ describe('a plain event', () => {
       'run-attempt': '2',
     };
     const [run] = read({ ...typed, message: null, branch: '', unknown: { a: 1 } });
-    expect(toReport(run, arrival, 'fallback')).toEqual(reportOf(clean));
+    expect(toReport(run, metadata, 'fallback')).toEqual(reportOf(clean));
   });
 
   it.each([

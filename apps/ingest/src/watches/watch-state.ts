@@ -2,7 +2,7 @@ import { WATCH_FAILING, WATCH_RECOVERED, type Watch, type WatchEvent } from '@cr
 import { addMilliseconds, MINUTE_MS } from '@crowsnest/utils';
 
 /** How the last round of polls went. */
-export interface Progress extends Pick<
+export interface WatchProgress extends Pick<
   Watch,
   'error' | 'lastPolledAt' | 'repoCount' | 'skippedCount' | 'refusedCount'
 > {
@@ -19,14 +19,14 @@ export interface WatchState extends Omit<Watch, 'status' | 'isStale'> {
 
 const PATIENCE_MS = 15 * MINUTE_MS;
 
-export function newWatch(fields: Pick<Watch, 'id' | 'target' | 'createdAt' | 'createdBy'>): WatchState {
+export function createWatchState(fields: Pick<Watch, 'id' | 'target' | 'createdAt' | 'createdBy'>): WatchState {
   const counts = { repoCount: 0, skippedCount: 0, refusedCount: 0 };
   return { ...fields, ...counts, error: null, failingSince: null, lastPolledAt: null, isAlarmed: false, announced: 0 };
 }
 
-export function withProgress(
+export function applyProgress(
   before: WatchState,
-  { isFailing, ...progress }: Progress,
+  { isFailing, ...progress }: WatchProgress,
   now: string,
 ): { state: WatchState; news?: WatchEvent['type'] } {
   const failingSince = isFailing ? (before.failingSince ?? now) : null;
@@ -42,7 +42,7 @@ export function withProgress(
   return { state: { ...state, announced: before.announced + 1 }, news: isAlarmed ? WATCH_FAILING : WATCH_RECOVERED };
 }
 
-export function presentWatch(state: WatchState, everyMs: number, now: string): Watch {
+export function toWatchResponse(state: WatchState, intervalMs: number, now: string): Watch {
   const { id, target, createdAt, createdBy, error, failingSince, lastPolledAt, repoCount, skippedCount, refusedCount } =
     state;
   return {
@@ -57,6 +57,6 @@ export function presentWatch(state: WatchState, everyMs: number, now: string): W
     skippedCount,
     refusedCount,
     status: failingSince ? 'failing' : lastPolledAt ? 'ok' : 'pending',
-    isStale: addMilliseconds(lastPolledAt ?? createdAt, everyMs + PATIENCE_MS) < now,
+    isStale: addMilliseconds(lastPolledAt ?? createdAt, intervalMs + PATIENCE_MS) < now,
   };
 }

@@ -8,11 +8,14 @@ export interface KnownWorkflows {
   readonly isComplete?: boolean;
 }
 
-export function isRetiredIn({ byId, isComplete = false }: KnownWorkflows, id: string | null | undefined): boolean {
+export function isWorkflowRetired(
+  { byId, isComplete = false }: KnownWorkflows,
+  id: string | null | undefined,
+): boolean {
   return id ? (byId[id]?.isRetired ?? isComplete) : false;
 }
 
-export function idsIn({
+export function getWorkflowIds({
   byId,
   isComplete = false,
 }: KnownWorkflows): Pick<WorkflowList, 'activeIds' | 'retiredIds' | 'isComplete'> {

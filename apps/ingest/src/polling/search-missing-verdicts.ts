@@ -1,19 +1,19 @@
 import type { GithubRun } from '../producers/github-run';
-import type { ActionsApi } from './actions-api';
-import type { LookUps } from './look-ups';
-import { candidatesIn, MAX_LOOK_UPS, type PollTask } from './poll-task';
-import type { RepoMemory } from './repo-memory';
-import { idsIn } from './workflow-list';
+import type { ActionsApi } from '../github/actions-api';
+import type { Lookups } from './lookups';
+import { findCandidates, MAX_LOOK_UPS, type PollTask } from './poll-task';
+import type { PollState } from './poll-state';
+import { getWorkflowIds } from './workflow-list';
 
-export interface Search extends Pick<RepoMemory, 'unsearched'> {
+export interface Search extends Pick<PollState, 'unsearched'> {
   /** Those that were given, and those that were found. */
   readonly runs: readonly GithubRun[];
 }
 
 /** In a busy repository, other runs crowd a workflow's latest verdict off the first page. */
-export async function searchRareWorkflows(
+export async function searchMissingVerdicts(
   api: ActionsApi,
-  lookUps: LookUps,
+  lookups: Lookups,
   task: PollTask,
   given: readonly GithubRun[],
 ): Promise<Search> {
@@ -21,17 +21,17 @@ export async function searchRareWorkflows(
   const { unsearched = [], verdicts, workflows } = task.memory;
   const runs = [...given];
   const missing = (): string[] => {
-    const judged = candidatesIn(runs, task).filter(
+    const judged = findCandidates(runs, task).filter(
       ({ run }) => run.conclusion === 'success' || run.conclusion === 'failure',
     );
-    return idsIn(workflows)
+    return getWorkflowIds(workflows)
       .activeIds.filter((id) => unsearched === 'all' || unsearched.includes(id))
       .filter((id) => !(id in verdicts) && !judged.some(({ key }) => key === id));
   };
   if (!branch || missing().length === 0) return { runs };
 
   if (unsearched === 'all') {
-    const page = await lookUps.make(api.runsOnBranch(repo, branch), 'search');
+    const page = await lookups.make(api.runsOnBranch(repo, branch), 'search');
     runs.push(...(page?.runs ?? []));
     if (page && !page.hasNext) return { runs };
   }
@@ -39,7 +39,7 @@ export async function searchRareWorkflows(
   for (const id of ids.slice(0, MAX_LOOK_UPS)) {
     if (!task.maySearch()) break;
     ids.shift();
-    runs.push(...((await lookUps.make(api.runsOnBranch(repo, branch, id), `search ${id}`))?.runs ?? []));
+    runs.push(...((await lookups.make(api.runsOnBranch(repo, branch, id), `search ${id}`))?.runs ?? []));
   }
   return { runs, unsearched: ids.length > 0 ? ids : undefined };
 }

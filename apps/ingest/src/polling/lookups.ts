@@ -5,7 +5,7 @@ import { GithubUnavailableError } from '@crowsnest/github';
 const MAX_TRIES = 5;
 
 /** The calls of one poll besides its pages of runs. One that fails must not blind the watch to the rest. */
-export class LookUps {
+export class Lookups {
   count = 0;
   /** By subject, for those that have failed in this poll: in how many polls they have. */
   readonly tries: Record<string, number> = {};

@@ -7,14 +7,14 @@ import {
   type FieldError,
   type PlainEvent,
 } from '@crowsnest/contracts';
-import { checkBatchSize, readEvent } from '../reports/read-event';
+import { assertBatchSize, parsePlainEvent } from '../domain/parse-plain-event';
 
 /** Reads one event, an array or NDJSON. Throws a `Refusal` unless every entry is good. */
-export function readBatch(bytes: Uint8Array): PlainEvent[] {
+export function parseBatch(bytes: Uint8Array): PlainEvent[] {
   const events: PlainEvent[] = [];
   const faults: FieldError[] = [];
   for (const [index, { value, line }] of entriesOf(decodeText(bytes)).entries()) {
-    const read = readEvent(value);
+    const read = parsePlainEvent(value);
     const where = (message: string): string => (line && line !== index + 1 ? `${message} (line ${line})` : message);
     if (!read.errors) events.push(read.value);
     else faults.push(...read.errors.map((fault) => ({ ...fault, entry: index + 1, message: where(fault.message) })));
@@ -34,7 +34,7 @@ function entriesOf(text: string): Entry[] {
   const entries: Entry[] = [];
   try {
     for (const { value, line } of jsonValues(text)) {
-      checkBatchSize(entries.length + (Array.isArray(value) ? value.length : 1));
+      assertBatchSize(entries.length + (Array.isArray(value) ? value.length : 1));
       if (Array.isArray(value)) entries.push(...value.map((element: unknown) => ({ value: element })));
       else entries.push({ value, line });
     }

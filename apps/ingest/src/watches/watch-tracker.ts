@@ -3,25 +3,25 @@ import { ApiError } from '@crowsnest/contracts';
 import { earliest, HOUR_MS } from '@crowsnest/utils';
 import { GithubRequestError, GithubUnavailableError } from '@crowsnest/github';
 import type { ServiceContext } from '@crowsnest/platform';
-import { identityOf } from '../producers/github-run';
+import { getRepoIdentity } from '../producers/github-run';
 import type { ReportsService } from '../reports/reports.service';
-import type { Budget } from './budget';
-import { Listing, type ListedRepo } from './listing';
-import { VIA_WATCH } from './poll-task';
-import { emptyMemory, isoOf } from './repo-memory';
-import { pollRepo } from './repo-poll';
-import type { Progress, WatchState } from './watch';
+import type { RateLimitBudget } from './rate-limit-budget';
+import { RepoLister, type ListedRepo } from '../github/repo-lister';
+import { VIA_WATCH } from '../polling/poll-task';
+import { createPollState, toIsoTime } from '../polling/poll-state';
+import { pollRepo } from '../polling/poll-repo';
+import type { WatchProgress, WatchState } from './watch-state';
 import type { WatchedRepo, WatchesStore } from './watches.store';
 
 export interface Tools {
   readonly context: Pick<ServiceContext, 'settings' | 'now'>;
-  readonly budget: Budget;
+  readonly budget: RateLimitBudget;
   readonly store: WatchesStore;
   readonly reports: ReportsService;
 }
 
 /** When one repository is to be polled, and how that last went. */
-export interface Schedule {
+export interface RepoSchedule {
   repository: ListedRepo;
   dueAt: number;
   deepDueAt: number;
@@ -39,10 +39,10 @@ const INTERVALS_BETWEEN_WORKFLOW_LISTS = 15;
 const MAX_DELAY_MS = 6 * HOUR_MS;
 
 /** One watch, as the replica that polls holds it. All that matters after a restart is in the store. */
-export class Tracker {
-  schedules = new Map<string, Schedule>();
-  private readonly listing: Listing;
-  private readonly everyMs: number;
+export class WatchTracker {
+  schedules = new Map<string, RepoSchedule>();
+  private readonly listing: RepoLister;
+  private readonly intervalMs: number;
   private memories?: Map<string, WatchedRepo>;
   private listed?: { at: string; skipped: number };
   private listingFault?: Error;
@@ -52,8 +52,8 @@ export class Tracker {
     private readonly watch: Pick<WatchState, 'id' | 'target' | 'createdAt'>,
     private readonly tools: Tools,
   ) {
-    this.listing = new Listing(tools.budget, watch.target);
-    this.everyMs = tools.context.settings.ingest.watchIntervalMs;
+    this.listing = new RepoLister(tools.budget, watch.target);
+    this.intervalMs = tools.context.settings.ingest.watchIntervalMs;
   }
 
   /** Finds new repositories, and those that were archived. */
@@ -80,26 +80,26 @@ export class Tracker {
     } catch (error) {
       this.listingFault = faultOfGithub(error);
     }
-    this.listingDueAt = now.getTime() + this.everyMs * Math.max(1, this.listing.cost);
+    this.listingDueAt = now.getTime() + this.intervalMs * Math.max(1, this.listing.cost);
   }
 
   /** Notes what GitHub did wrong in the schedule, and throws only for our own faults. */
-  async poll(schedule: Schedule): Promise<void> {
+  async poll(schedule: RepoSchedule): Promise<void> {
     const now = this.tools.context.now();
     try {
       const isComplete = await this.pollOnce(schedule, now);
       schedule.fault = undefined;
-      schedule.dueAt = now.getTime() + (isComplete ? this.everyMs : 0);
+      schedule.dueAt = now.getTime() + (isComplete ? this.intervalMs : 0);
       if (isComplete) schedule.polledAt = now.toISOString();
     } catch (error) {
       schedule.fault = faultOfGithub(error);
       schedule.dueAt =
-        now.getTime() + this.everyMs * (schedule.fault instanceof GithubRequestError ? INTERVALS_AFTER_REFUSAL : 1);
+        now.getTime() + this.intervalMs * (schedule.fault instanceof GithubRequestError ? INTERVALS_AFTER_REFUSAL : 1);
     }
   }
 
   /** Undefined while nothing has been learnt. `holdUp` is why polling as a whole has stopped, if it has. */
-  progress(before: WatchState, holdUp: string | undefined): Progress | undefined {
+  progress(before: WatchState, holdUp: string | undefined): WatchProgress | undefined {
     if (!this.listed && !this.listingFault && !holdUp) return undefined;
     const all = [...this.schedules.values()];
     const refused = all.filter(({ fault }) => fault instanceof GithubRequestError);
@@ -108,10 +108,10 @@ export class Tracker {
     const lastPolledAt = (isCovered && (earliest(open.map(({ polledAt }) => polledAt)) ?? this.listed?.at)) || null;
 
     const lagMs = this.tools.context.now().getTime() - Date.parse(lastPolledAt ?? before.lastPolledAt ?? '1970');
-    const named = ({ repository, fault }: Schedule): string => `${repository.full_name}: ${fault?.message}`;
+    const named = ({ repository, fault }: RepoSchedule): string => `${repository.full_name}: ${fault?.message}`;
     const failure =
       this.listingFault?.message ??
-      (lagMs > 5 * this.everyMs ? holdUp : undefined) ??
+      (lagMs > 5 * this.intervalMs ? holdUp : undefined) ??
       (open.length > 0 ? open : refused).filter(({ fault }) => fault).map(named)[0];
     // A new leader has not yet seen whether the fault is gone.
     if (!failure && !isCovered && before.failingSince) return undefined;
@@ -125,13 +125,13 @@ export class Tracker {
     };
   }
 
-  private async pollOnce(schedule: Schedule, now: Date): Promise<boolean> {
+  private async pollOnce(schedule: RepoSchedule, now: Date): Promise<boolean> {
     const { context, budget, reports } = this.tools;
     const { repository, deepDueAt, searchDueAt, workflowsDueAt } = schedule;
     const stored = this.memories?.get(repository.id);
     const known = stored === 'archived' ? undefined : stored;
     // Every run of a repository that was created under the watch is news.
-    const isNewborn = !stored && isoOf(repository.created_at) > this.watch.createdAt;
+    const isNewborn = !stored && toIsoTime(repository.created_at) > this.watch.createdAt;
     const isFirst = !known && !isNewborn;
     const isDue = (dueAt: number, isAffordable: () => boolean): boolean =>
       !isFirst && now.getTime() >= dueAt && (now.getTime() >= dueAt + MAX_DELAY_MS || isAffordable());
@@ -140,13 +140,13 @@ export class Tracker {
     const result = await pollRepo(budget, {
       repository,
       // GitHub's times are in whole seconds.
-      memory: known ?? emptyMemory(isNewborn ? this.watch.createdAt : now.toISOString().replace(/\d{3}Z/, '000Z')),
+      memory: known ?? createPollState(isNewborn ? this.watch.createdAt : now.toISOString().replace(/\d{3}Z/, '000Z')),
       isFirst,
       isDeep,
       maySearch: () => isDue(searchDueAt, () => budget.hasSpare()),
       isListing: isDue(workflowsDueAt, () => isListFree || budget.takeTurn()),
       hasToken: budget.hasToken,
-      surroundings: { hints: {}, branchPatterns: context.settings.ingest.branchPatterns },
+      context: { hints: {}, branchPatterns: context.settings.ingest.branchPatterns },
       now: now.toISOString(),
     });
     await reports.receiveEach({ via: VIA_WATCH }, result.reports);
@@ -155,19 +155,19 @@ export class Tracker {
     if (!result.memory.unsearched) schedule.searchDueAt = now.getTime();
     if (isDeep && result.isSettled) {
       const intervals = 2 * Math.max(0, result.pagesChanged - 1) + Math.floor(result.pagesRead / 5);
-      schedule.deepDueAt = now.getTime() + intervals * this.everyMs;
+      schedule.deepDueAt = now.getTime() + intervals * this.intervalMs;
     }
     return result.isComplete;
   }
 
   private nextListAfter(now: Date): number {
-    return now.getTime() + INTERVALS_BETWEEN_WORKFLOW_LISTS * this.everyMs;
+    return now.getTime() + INTERVALS_BETWEEN_WORKFLOW_LISTS * this.intervalMs;
   }
 
   private async retire(repository: ListedRepo, now: Date): Promise<void> {
     if (this.memories?.get(repository.id) === 'archived') return;
     await this.tools.reports.receiveEach({ via: VIA_WATCH }, [
-      { retired: { ...identityOf(repository), via: VIA_WATCH, acceptedAt: now.toISOString() } },
+      { retired: { ...getRepoIdentity(repository), via: VIA_WATCH, acceptedAt: now.toISOString() } },
     ]);
     await this.remember(repository, 'archived');
   }

@@ -1,21 +1,21 @@
 import { isDeepStrictEqual } from 'node:util';
 import { SOURCES, type RepoNews } from '@crowsnest/contracts';
 import { latest } from '@crowsnest/utils';
-import { identityOf, type GithubRun } from '../producers/github-run';
-import type { Report } from '../reports/report';
-import { ActionsApi, type Getter } from './actions-api';
-import { LookUps } from './look-ups';
-import { candidatesIn, VIA_WATCH, type PollTask } from './poll-task';
-import { searchRareWorkflows } from './rare-workflows';
-import { isoOf, sortOut, withSeen, type RepoMemory } from './repo-memory';
+import { getRepoIdentity, type GithubRun } from '../producers/github-run';
+import type { Report } from '../domain/report';
+import { ActionsApi, type GithubReader } from '../github/actions-api';
+import { Lookups } from './lookups';
+import { findCandidates, VIA_WATCH, type PollTask } from './poll-task';
+import { searchMissingVerdicts } from './search-missing-verdicts';
+import { toIsoTime, groupUnseenRuns, addSeenRuns, type PollState } from './poll-state';
 import { readRunPages } from './run-pages';
 import { RunReporter } from './run-reporter';
-import { idsIn, isRetiredIn, type KnownWorkflows } from './workflow-list';
+import { getWorkflowIds, isWorkflowRetired, type KnownWorkflows } from './workflow-list';
 
 export interface PollResult {
   readonly reports: Report[];
   /** To be stored once the reports are durable. */
-  readonly memory: RepoMemory;
+  readonly memory: PollState;
   readonly pagesRead: number;
   readonly pagesChanged: number;
   /** If not, more is waiting. */
@@ -27,20 +27,20 @@ export interface PollResult {
 }
 
 /** One poll of one repository. It reads GitHub, and changes nothing. */
-export async function pollRepo(github: Getter, given: PollTask): Promise<PollResult> {
+export async function pollRepo(github: GithubReader, given: PollTask): Promise<PollResult> {
   const { repository, memory: before, isFirst, now } = given;
-  const [api, lookUps] = [new ActionsApi(github), new LookUps(before.tries)];
+  const [api, lookups] = [new ActionsApi(github), new Lookups(before.tries)];
   const { runs, pages, pagesRead, pagesChanged } = await readRunPages(api, given);
 
   const isSearching = before.unsearched !== undefined && given.maySearch();
   // After the runs, so that it holds the workflow of each unless that has been deleted.
   const hasListed = given.isListing || isSearching || needsWorkflows(runs, given);
   const list = hasListed
-    ? await lookUps.make(api.workflows(repository.full_name, before.workflows), 'workflows')
+    ? await lookups.make(api.workflows(repository.full_name, before.workflows), 'workflows')
     : undefined;
-  const revived = list ? idsIn(list).activeIds.filter((id) => isRetiredIn(before.workflows, id)) : [];
+  const revived = list ? getWorkflowIds(list).activeIds.filter((id) => isWorkflowRetired(before.workflows, id)) : [];
   const isCutOff = isFirst && pages[0]?.hasNext === true;
-  const known: RepoMemory = {
+  const known: PollState = {
     ...before,
     name: repository.full_name,
     workflows: list ?? before.workflows,
@@ -48,31 +48,34 @@ export async function pollRepo(github: Getter, given: PollTask): Promise<PollRes
   };
   const task = { ...given, memory: known };
   const search = isSearching
-    ? await searchRareWorkflows(api, lookUps, task, runs)
+    ? await searchMissingVerdicts(api, lookups, task, runs)
     : { runs, unsearched: known.unsearched };
 
   // The runs of a retired workflow stay unseen, to be reported if it comes back.
-  const candidates = candidatesIn(search.runs, task);
+  const candidates = findCandidates(search.runs, task);
   const trusted = list ?? { ...known.workflows, isComplete: false };
-  const live = candidates.filter(({ run }) => !isRetiredIn(trusted, run.workflow_id));
-  const { news, pasts } = sortOut(live, known, isFirst, now);
-  const reporter = new RunReporter(api, lookUps, task);
+  const live = candidates.filter(({ run }) => !isWorkflowRetired(trusted, run.workflow_id));
+  const { news, pasts } = groupUnseenRuns(live, known, isFirst, now);
+  const reporter = new RunReporter(api, lookups, task);
   for (const past of pasts) await reporter.reportLatestVerdict(past);
   const left = new Set(await reporter.reportNews(news));
 
-  const dealtWith = live.filter((next) => !left.has(next) && !lookUps.isOwed(next.run.id)).map(({ run }) => run);
-  const memory = { ...(dealtWith.length > 0 ? withSeen(known, dealtWith, now) : known), verdicts: reporter.verdicts };
+  const dealtWith = live.filter((next) => !left.has(next) && !lookups.isOwed(next.run.id)).map(({ run }) => run);
+  const memory = {
+    ...(dealtWith.length > 0 ? addSeenRuns(known, dealtWith, now) : known),
+    verdicts: reporter.verdicts,
+  };
   const isComplete = left.size === 0;
-  const isSettled = isComplete && !lookUps.isAnyOwed();
+  const isSettled = isComplete && !lookups.isAnyOwed();
   // Until it is settled, the same pages are read again.
   const progress = isSettled
     ? {
         pages,
-        newest: latest([before.newest, ...runs.map((run) => isoOf(run.created_at))]),
+        newest: latest([before.newest, ...runs.map((run) => toIsoTime(run.created_at))]),
         unsearched: search.unsearched,
         tries: undefined,
       }
-    : { tries: { ...(!isComplete && before.tries), ...lookUps.tries } };
+    : { tries: { ...(!isComplete && before.tries), ...lookups.tries } };
   return {
     reports: [...newsOfRepo(given, list, live.length < candidates.length), ...reporter.reports],
     memory: { ...memory, ...progress, ...(revived.length > 0 && { pages: [] }) },
@@ -87,9 +90,9 @@ export async function pollRepo(github: Getter, given: PollTask): Promise<PollRes
 /** Spared on the first poll of a green repository, which so costs one call. */
 function needsWorkflows(runs: readonly GithubRun[], task: PollTask): boolean {
   const { memory, isFirst, hasToken, now } = task;
-  const { news, pasts } = sortOut(candidatesIn(runs, task), memory, isFirst, now);
+  const { news, pasts } = groupUnseenRuns(findCandidates(runs, task), memory, isFirst, now);
   const isPlainPass = ({ conclusion, name, display_title, workflow_id }: GithubRun): boolean =>
-    conclusion === 'success' && name !== display_title && !isRetiredIn(memory.workflows, workflow_id);
+    conclusion === 'success' && name !== display_title && !isWorkflowRetired(memory.workflows, workflow_id);
   // One that is disabled may be enabled again.
   const mayBeRed = Object.values(memory.verdicts).some(
     ({ isRed, githubId = '' }) => isRed && (githubId in memory.workflows.byId || !memory.workflows.isComplete),
@@ -108,13 +111,13 @@ function newsOfRepo(
   list: KnownWorkflows | undefined,
   hasRetiredRuns: boolean,
 ): Report[] {
-  const news: RepoNews = { ...identityOf(repository), via: VIA_WATCH, acceptedAt: now };
+  const news: RepoNews = { ...getRepoIdentity(repository), via: VIA_WATCH, acceptedAt: now };
   const reports: Report[] = memory.name === repository.full_name ? [] : [{ confirmed: news }];
-  if (list && (hasRetiredRuns || !isDeepStrictEqual(idsIn(list), idsIn(memory.workflows))))
-    reports.push({ listed: { ...news, source: SOURCES.githubActions, ...idsIn(list) } });
+  if (list && (hasRetiredRuns || !isDeepStrictEqual(getWorkflowIds(list), getWorkflowIds(memory.workflows))))
+    reports.push({ listed: { ...news, source: SOURCES.githubActions, ...getWorkflowIds(list) } });
   return reports;
 }
 
-function withMore(unsearched: RepoMemory['unsearched'], ids: readonly string[]): RepoMemory['unsearched'] {
+function withMore(unsearched: PollState['unsearched'], ids: readonly string[]): PollState['unsearched'] {
   return unsearched === 'all' || ids.length === 0 ? unsearched : [...new Set([...(unsearched ?? []), ...ids])];
 }

@@ -3,7 +3,7 @@ import { GithubRequestError, type RestResponse } from '@crowsnest/github';
 import { z } from 'zod';
 import { id, text } from '../producers/fields';
 import { githubRepoSchema } from '../producers/github-run';
-import { unlessRefused, type Getter } from './actions-api';
+import { undefinedIfRejected, type GithubReader } from './actions-api';
 
 const listedRepoSchema = githubRepoSchema.extend({
   id,
@@ -22,7 +22,7 @@ interface ListPage {
 const MAX_PAGES = 100;
 
 /** The repositories of one target, read again with ETags. */
-export class Listing {
+export class RepoLister {
   /** How many pages the last read had to pay for. */
   cost = 0;
   readonly isOfOwner: boolean;
@@ -30,7 +30,7 @@ export class Listing {
   private pages = new Map<string, ListPage>();
 
   constructor(
-    private readonly github: Getter,
+    private readonly github: GithubReader,
     private readonly target: string,
   ) {
     this.isOfOwner = target.endsWith('/*');
@@ -47,7 +47,7 @@ export class Listing {
       if (!(error instanceof GithubRequestError && error.status === 404)) throw error;
     }
     // A user's private repositories are listed only to themselves, and under another route.
-    const viewer = this.github.hasToken ? await unlessRefused(this.github.get('/user')) : undefined;
+    const viewer = this.github.hasToken ? await undefinedIfRejected(this.github.get('/user')) : undefined;
     const isViewer = isSameName(z.object({ login: z.string() }).safeParse(viewer?.body).data?.login ?? '', owner);
     return this.readFrom(
       `${isViewer ? '/user/repos?affiliation=owner' : `/users/${owner}/repos?type=owner`}&sort=full_name&per_page=100`,

@@ -7,7 +7,7 @@ const LOOK_EVERY_MS = 1_000;
 
 /** Refuses reports while too many wait. It looks only while reports come, and no report waits for the look. */
 @Injectable()
-export class Backpressure {
+export class BackpressureService {
   private backlog = 0;
   private lookedAt = -Infinity;
 

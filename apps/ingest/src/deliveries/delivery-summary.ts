@@ -1,25 +1,25 @@
 import { truncate, type Delivery, type ApiError } from '@crowsnest/contracts';
-import { newsOf, type Report } from '../reports/report';
+import { toEventContent, type Report } from '../domain/report';
 
 /** Where a delivery came from. */
-export interface Origin {
+export interface DeliveryOrigin {
   readonly via: string;
   readonly deliveryId?: string;
 }
 
-export type Summary = Omit<Delivery, 'id' | 'receivedAt'>;
+export type DeliverySummary = Omit<Delivery, 'id' | 'receivedAt'>;
 
 const MAX_REPOS = 10;
 const MAX_REASON_CHARACTERS = 500;
 
 /** Only what was read from the payload is kept, so none of its variables or secrets can be. */
-export function summarize(origin: Origin, outcome: readonly Report[] | ApiError): Summary {
+export function summarizeDelivery(origin: DeliveryOrigin, outcome: readonly Report[] | ApiError): DeliverySummary {
   const reports = 'code' in outcome ? [] : outcome;
   const ignored = reports.filter((report) => 'ignored' in report);
   const accepted = reports.length - ignored.length;
   const [first] = reports;
   const run = reports.length === 1 && first && 'run' in first ? first.run : undefined;
-  const repos = reports.map((report) => ('ignored' in report ? report.repo : newsOf(report).data.repo));
+  const repos = reports.map((report) => ('ignored' in report ? report.repo : toEventContent(report).data.repo));
   return {
     via: origin.via,
     deliveryId: origin.deliveryId?.slice(0, 100) ?? null,

@@ -16,7 +16,7 @@ import {
   type WorkflowList,
 } from '@crowsnest/contracts';
 import { DAY_MS } from '@crowsnest/utils';
-import type { Ignored, Reading } from '../producers/producer';
+import type { IgnoredEvent, ParsedEvent } from '../producers/producer';
 
 /** What every door makes of what it is given. */
 export type Report =
@@ -24,12 +24,15 @@ export type Report =
   | { readonly retired: RepoNews }
   | { readonly confirmed: RepoNews }
   | { readonly listed: WorkflowList }
-  | Ignored;
+  | IgnoredEvent;
 
 /** How an event came in. */
-export type Arrival = Pick<Run, 'via' | 'acceptedAt' | 'reportedBy' | 'allowedRepos' | 'isBaseline' | 'traceparent'>;
+export type ReportMetadata = Pick<
+  Run,
+  'via' | 'acceptedAt' | 'reportedBy' | 'allowedRepos' | 'isBaseline' | 'traceparent'
+>;
 
-export function arrivalOf(via: string, now: Date, caller?: Caller | null, traceparent?: string): Arrival {
+export function buildMetadata(via: string, now: Date, caller?: Caller | null, traceparent?: string): ReportMetadata {
   return { via, acceptedAt: now.toISOString(), reportedBy: caller?.login, allowedRepos: caller?.repos, traceparent };
 }
 
@@ -48,10 +51,10 @@ const FORGE_RUN_URL = /^(.+?)\/(?:actions\/runs|-\/pipelines)\/\d/;
 const MAX_CLOCK_LEAD_MS = DAY_MS;
 
 /** `fallbackId` tells the report from others if the event has no id of its own. */
-export function toReport(event: Reading, arrival: Arrival, fallbackId: string): Report {
+export function toReport(event: ParsedEvent, metadata: ReportMetadata, fallbackId: string): Report {
   if ('ignored' in event) return event;
-  if ('retired' in event) return { retired: checkedNews(event.retired, arrival) };
-  if ('confirmed' in event) return { confirmed: checkedNews(event.confirmed, arrival) };
+  if ('retired' in event) return { retired: checkedNews(event.retired, metadata) };
+  if ('confirmed' in event) return { confirmed: checkedNews(event.confirmed, metadata) };
   const { repo, status, id, repoId, repoHost, finishedAt } = event;
   if (status === 'cancelled' || status === 'skipped')
     return { ignored: `A ${status} run has no verdict.`, repo: repo.name };
@@ -59,7 +62,7 @@ export function toReport(event: Reading, arrival: Arrival, fallbackId: string): 
   const source = event.source ? (KNOWN_SOURCES.get(normalizeKey(event.source)) ?? event.source) : SOURCES.unnamed;
   const knownHost = repoHost ?? repo.host ?? USUAL_HOSTS.get(source);
   const host = (knownHost ?? source).toLowerCase();
-  const isBelievable = finishedAt && Date.parse(finishedAt) - Date.parse(arrival.acceptedAt) <= MAX_CLOCK_LEAD_MS;
+  const isBelievable = finishedAt && Date.parse(finishedAt) - Date.parse(metadata.acceptedAt) <= MAX_CLOCK_LEAD_MS;
   return {
     run: {
       repo: repo.name,
@@ -85,18 +88,18 @@ export function toReport(event: Reading, arrival: Arrival, fallbackId: string): 
       startedAfter: isBelievable ? event.startedAfter : undefined,
       queueId: event.queueId,
       reportId: id === undefined ? fallbackId : `event:${id}`,
-      ...arrival,
+      ...metadata,
     },
   };
 }
 
-/** Unlike a run it has not been through `readEvent`, and what tickets cannot read must not get 2xx. */
-function checkedNews(identity: Pick<RepoNews, 'repo' | 'repoId'>, { via, acceptedAt }: Arrival): RepoNews {
+/** Unlike a run it has not been through `parsePlainEvent`, and what tickets cannot read must not get 2xx. */
+function checkedNews(identity: Pick<RepoNews, 'repo' | 'repoId'>, { via, acceptedAt }: ReportMetadata): RepoNews {
   return parseInput(repoNewsSchema, { ...identity, via, acceptedAt });
 }
 
 /** The type and the data of the event that carries it to tickets. */
-export function newsOf(report: Exclude<Report, Ignored>): { type: RunEvent['type']; data: RepoNews } {
+export function toEventContent(report: Exclude<Report, IgnoredEvent>): { type: RunEvent['type']; data: RepoNews } {
   if ('run' in report) return { type: RUN_FINISHED, data: report.run };
   if ('retired' in report) return { type: REPO_RETIRED, data: report.retired };
   if ('confirmed' in report) return { type: REPO_CONFIRMED, data: report.confirmed };
@@ -104,7 +107,7 @@ export function newsOf(report: Exclude<Report, Ignored>): { type: RunEvent['type
 }
 
 /** Refuses them all if any is outside the token's patterns. */
-export function checkPatterns(reports: Report[], patterns: readonly string[] | undefined): Report[] {
+export function assertReposAllowed(reports: Report[], patterns: readonly string[] | undefined): Report[] {
   const faults = reports.flatMap((report, index) =>
     'run' in report && !isRepoAllowed(patterns, report.run.repo)
       ? { entry: index + 1, field: 'repo', message: `${report.run.repo} is outside this token's patterns` }

@@ -3,10 +3,10 @@ import { GithubRequestError, type GithubClient } from '@crowsnest/github';
 import { z } from 'zod';
 import { count, id, text } from '../producers/fields';
 import { githubRunSchema, type GithubRun } from '../producers/github-run';
-import type { JobFacts } from '../producers/judge';
-import type { KnownWorkflows } from './workflow-list';
+import type { RawJob } from '../domain/classify-run';
+import type { KnownWorkflows } from '../polling/workflow-list';
 
-export type Getter = Pick<GithubClient, 'get' | 'hasToken'>;
+export type GithubReader = Pick<GithubClient, 'get' | 'hasToken'>;
 
 export interface RunsPage {
   readonly runs: GithubRun[];
@@ -27,7 +27,7 @@ const MAX_LIST_PAGES = 3;
 
 /** The parts of GitHub's Actions API that are read here. */
 export class ActionsApi {
-  constructor(private readonly github: Getter) {}
+  constructor(private readonly github: GithubReader) {}
 
   /** Newest first. Undefined if the page is as it was under `etag`. */
   async runs(repo: string, page: number, etag?: string): Promise<RunsPage | undefined> {
@@ -37,19 +37,19 @@ export class ActionsApi {
   /** The newest runs on a branch, of one workflow or of all. One that is being run again has a verdict too. */
   async runsOnBranch(repo: string, branch: string, workflowId?: string): Promise<RunsPage | undefined> {
     const list = workflowId ? `workflows/${encodeURIComponent(workflowId)}/runs?per_page=20` : 'runs?per_page=100';
-    return unlessRefused(
+    return undefinedIfRejected(
       this.runsAt(`${actionsOf(repo)}/${list}&exclude_pull_requests=true&branch=${encodeURIComponent(branch)}`),
     );
   }
 
   async attempt(repo: string, runId: string, attempt: number): Promise<GithubRun | undefined> {
-    const answer = await unlessRefused(this.github.get(`${runOf(repo, runId)}/attempts/${attempt}`));
+    const answer = await undefinedIfRejected(this.github.get(`${runOf(repo, runId)}/attempts/${attempt}`));
     return answer && parseInput(githubRunSchema, answer.body);
   }
 
   /** Undefined if GitHub refuses. */
   async workflows(repo: string, known: KnownWorkflows): Promise<KnownWorkflows | undefined> {
-    const first = await unlessRefused(
+    const first = await undefinedIfRejected(
       this.github.get(`${actionsOf(repo)}/workflows?per_page=100`, { etag: known.etag }),
     );
     if (!first) return undefined;
@@ -68,12 +68,12 @@ export class ActionsApi {
     };
   }
 
-  async failedJobs(repo: string, run: GithubRun): Promise<JobFacts[]> {
+  async failedJobs(repo: string, run: GithubRun): Promise<RawJob[]> {
     const attempt = run.run_attempt ?? 1;
     // Older servers know nothing of attempts.
     const first =
-      (await unlessRefused(this.github.get(`${runOf(repo, run.id)}/attempts/${attempt}/jobs?per_page=100`))) ??
-      (await unlessRefused(this.github.get(`${runOf(repo, run.id)}/jobs?per_page=100`)));
+      (await undefinedIfRejected(this.github.get(`${runOf(repo, run.id)}/attempts/${attempt}/jobs?per_page=100`))) ??
+      (await undefinedIfRejected(this.github.get(`${runOf(repo, run.id)}/jobs?per_page=100`)));
     return (first ? await this.withLaterPages(first) : [])
       .flatMap((body) => parseInput(jobsSchema, body).jobs)
       .filter((job) => hasFailed(job) && (job.run_attempt ?? attempt) === attempt)
@@ -94,7 +94,7 @@ export class ActionsApi {
     };
   }
 
-  private async withLaterPages(first: Awaited<ReturnType<Getter['get']>>): Promise<unknown[]> {
+  private async withLaterPages(first: Awaited<ReturnType<GithubReader['get']>>): Promise<unknown[]> {
     const bodies = [first.body];
     for (let { next } = first.links; next && bodies.length < MAX_LIST_PAGES;) {
       const answer = await this.github.get(next);
@@ -120,7 +120,7 @@ function runOf(repo: string, runId: string): string {
   return `${actionsOf(repo)}/runs/${runId.replace(/\D/g, '') || '0'}`;
 }
 
-export async function unlessRefused<T>(call: Promise<T>): Promise<T | undefined> {
+export async function undefinedIfRejected<T>(call: Promise<T>): Promise<T | undefined> {
   try {
     return await call;
   } catch (error) {

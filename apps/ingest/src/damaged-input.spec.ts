@@ -2,26 +2,26 @@ import { deliverySchema, ApiError, REPO_RETIRED, RUN_FINISHED, runEventSchema, T
 import { mutatedBytes, mutatedJson, propertyTestOptions, WEBHOOK_SAMPLES } from '@crowsnest/testing';
 import { describe, expect, it } from '@jest/globals';
 import fc from 'fast-check';
-import { summarize } from '../deliveries/summary';
-import { readBatch } from '../plain-events/read-batch';
-import { readRecord } from '../plain-events/read-record';
-import { PRODUCERS } from '../producers';
-import { lazyPayload } from '../webhooks/payload';
-import { arrivalOf, toReport } from './report';
+import { summarizeDelivery } from './deliveries/delivery-summary';
+import { parseBatch } from './plain-events/parse-batch';
+import { parseRecord } from './plain-events/parse-record';
+import { PRODUCERS } from './producers';
+import { lazyPayload } from './producers/payload';
+import { buildMetadata, toReport } from './domain/report';
 
-const arrival = arrivalOf('test', new Date('2026-12-02T00:00:00Z'));
+const metadata = buildMetadata('test', new Date('2026-12-02T00:00:00Z'));
 const bytesOf = (value) => Buffer.from(JSON.stringify(value));
 const summarySchema = deliverySchema.omit({ id: true, receivedAt: true });
 
 const webhook = (name, headers) => async (body) => {
   const incoming = { header: (key) => headers[key], payload: lazyPayload(body), hints: {}, branchPatterns: ['v*'] };
-  return [await PRODUCERS[name].read(incoming)].flat().map((reading) => toReport(reading, arrival, 'id'));
+  return [await PRODUCERS[name].read(incoming)].flat().map((reading) => toReport(reading, metadata, 'id'));
 };
-const plain = (body) => readBatch(body).map((event) => toReport(event, arrival, 'id'));
+const plain = (body) => parseBatch(body).map((event) => toReport(event, metadata, 'id'));
 const topic = (headers) => (value) =>
-  readRecord(
+  parseRecord(
     { topic: TOPICS.workflowEvents, partition: 0, offset: '0', timestamp: 0, key: 'acme/api', headers, value },
-    arrival,
+    metadata,
     [],
   );
 
@@ -43,7 +43,7 @@ const archived = { action: 'archived', repository: WEBHOOK_SAMPLES.github.payloa
 function faultsOf(report) {
   if ('ignored' in report) return report.ignored.length > 0 ? [] : ['no reason'];
   const [type, data] = 'run' in report ? [RUN_FINISHED, report.run] : [REPO_RETIRED, report.retired];
-  const sent = { specversion: '1.0', id: '1', source: '/', time: arrival.acceptedAt, subject: data.repo, type, data };
+  const sent = { specversion: '1.0', id: '1', source: '/', time: metadata.acceptedAt, subject: data.repo, type, data };
   return runEventSchema.safeParse(JSON.parse(JSON.stringify(sent))).error?.issues ?? [];
 }
 
@@ -64,7 +64,7 @@ async function expectSound(read, sample, damaged) {
       damaged.map((bytes) => bytes.toString('latin1')),
       async (text) => {
         const outcome = await outcomeOf(read, Buffer.from(text, 'latin1'));
-        const summary = summarySchema.parse(summarize(arrival, outcome));
+        const summary = summarySchema.parse(summarizeDelivery(metadata, outcome));
         seen.add(summary.outcome);
         if (outcome instanceof ApiError) expect(outcome.message).toMatch(/^(?!.*Invalid input).{10,5000}$/s);
         else expect(outcome.flatMap(faultsOf)).toEqual([]);

@@ -15,7 +15,7 @@ interface Rank {
   readonly attempt: number;
 }
 
-export interface RepoMemory {
+export interface PollState {
   /** As tickets was last told. */
   readonly name?: string;
   /** What finished before this was there for the first poll to see. */
@@ -58,7 +58,7 @@ export const AWAITED_FOR_MS = 3 * DAY_MS;
 const MAX_SEEN = 5_000;
 const MAX_UNFINISHED = 200;
 
-export function emptyMemory(watchedSince: string): RepoMemory {
+export function createPollState(watchedSince: string): PollState {
   return { watchedSince, pages: [], seen: {}, unfinished: {}, verdicts: {}, workflows: { byId: {} } };
 }
 
@@ -66,7 +66,7 @@ export function isFinished({ status, conclusion }: GithubRun): boolean {
   return status ? status === 'completed' : Boolean(conclusion);
 }
 
-export function rankOf(run: GithubRun): Rank {
+export function getRank(run: GithubRun): Rank {
   return { number: run.run_number ?? 0, attempt: run.run_attempt ?? 1 };
 }
 
@@ -74,32 +74,32 @@ export function compareRanks(a: Rank, b: Rank): number {
   return a.number - b.number || a.attempt - b.attempt;
 }
 
-export function outranksVerdict({ run, key }: Candidate, verdicts: RepoMemory['verdicts']): boolean {
+export function outranksVerdict({ run, key }: Candidate, verdicts: PollState['verdicts']): boolean {
   const verdict = verdicts[key];
-  return verdict !== undefined && compareRanks(rankOf(run), verdict) > 0;
+  return verdict !== undefined && compareRanks(getRank(run), verdict) > 0;
 }
 
 export function lastFinishedAttempt(run: GithubRun): number {
-  return rankOf(run).attempt - (isFinished(run) ? 0 : 1);
+  return getRank(run).attempt - (isFinished(run) ? 0 : 1);
 }
 
-export function isoOf(time: string | null | undefined): string {
+export function toIsoTime(time: string | null | undefined): string {
   const milliseconds = Date.parse(time ?? '');
   return new Date(Number.isNaN(milliseconds) ? 0 : milliseconds).toISOString();
 }
 
-export function sortOut(
+export function groupUnseenRuns(
   candidates: readonly Candidate[],
-  memory: RepoMemory,
+  memory: PollState,
   isFirstPoll: boolean,
   now: string,
 ): Sorted {
   const isRecent = ({ run }: Candidate): boolean =>
     !isFirstPoll &&
-    isoOf(run.updated_at) >= memory.watchedSince &&
-    isoOf(run.updated_at) >= addMilliseconds(now, -NEWS_DAYS * DAY_MS) &&
+    toIsoTime(run.updated_at) >= memory.watchedSince &&
+    toIsoTime(run.updated_at) >= addMilliseconds(now, -NEWS_DAYS * DAY_MS) &&
     // GitHub touches a run again when its logs expire.
-    isoOf(run.created_at ?? run.updated_at) >= addMilliseconds(now, -(NEWS_DAYS + RERUN_DAYS) * DAY_MS);
+    toIsoTime(run.created_at ?? run.updated_at) >= addMilliseconds(now, -(NEWS_DAYS + RERUN_DAYS) * DAY_MS);
   const isNews = (candidate: Candidate): boolean =>
     candidate.run.id in memory.seen || isRecent(candidate) || outranksVerdict(candidate, memory.verdicts);
   const unseen = candidates.filter(({ run }) => lastFinishedAttempt(run) > (memory.seen[run.id]?.[0] ?? 0));
@@ -109,15 +109,15 @@ export function sortOut(
       .filter(isNews)
       .sort(
         ({ run: a }, { run: b }) =>
-          isoOf(a.updated_at).localeCompare(isoOf(b.updated_at)) || compareRanks(rankOf(a), rankOf(b)),
+          toIsoTime(a.updated_at).localeCompare(toIsoTime(b.updated_at)) || compareRanks(getRank(a), getRank(b)),
       ),
     pasts: [...groupBy(pasts, ({ key }) => key).values()].map((runs) =>
-      runs.sort((a, b) => compareRanks(rankOf(b.run), rankOf(a.run))),
+      runs.sort((a, b) => compareRanks(getRank(b.run), getRank(a.run))),
     ),
   };
 }
 
-export function withSeen(memory: RepoMemory, runs: readonly GithubRun[], now: string): RepoMemory {
+export function addSeenRuns(memory: PollState, runs: readonly GithubRun[], now: string): PollState {
   const today = Math.floor(Date.parse(now) / DAY_MS);
   const [seen, unfinished] = [{ ...memory.seen }, { ...memory.unfinished }];
   for (const run of runs) {
@@ -126,7 +126,7 @@ export function withSeen(memory: RepoMemory, runs: readonly GithubRun[], now: st
     if (lastFinishedAttempt(run) < attempt || (lastFinishedAttempt(run) === attempt && isFinished(run))) continue;
     if (lastFinishedAttempt(run) > attempt) seen[run.id] = [lastFinishedAttempt(run), today];
     if (isFinished(run)) delete unfinished[run.id];
-    else unfinished[run.id] = isoOf(run.created_at);
+    else unfinished[run.id] = toIsoTime(run.created_at);
   }
   const kept = Object.entries(seen).filter(([, [, day]]) => day >= today - NEWS_DAYS - 1);
   const awaited = Object.entries(unfinished).filter(

@@ -6,9 +6,9 @@ import { BackgroundJob, ServiceContext } from '@crowsnest/platform';
 import { Injectable } from '@nestjs/common';
 import pMap from 'p-map';
 import { ReportsService } from '../reports/reports.service';
-import { Budget, type Spending } from './budget';
-import { Tracker, type Schedule } from './tracker';
-import { presentWatch, withProgress, type WatchState } from './watch';
+import { RateLimitBudget, type QuotaUsage } from './rate-limit-budget';
+import { WatchTracker, type RepoSchedule } from './watch-tracker';
+import { toWatchResponse, applyProgress, type WatchState } from './watch-state';
 import { WatchesStore } from './watches.store';
 
 const MAX_TICK_MS = 5_000;
@@ -20,11 +20,11 @@ const MAX_FAILURES = 2 * CONCURRENT_POLLS;
 @Injectable()
 export class Poller extends BackgroundJob {
   private readonly github: GithubClient;
-  private readonly budget: Budget;
+  private readonly budget: RateLimitBudget;
   private readonly lease: Lease;
-  private readonly trackers = new Map<string, Tracker>();
-  private tenure = 0;
-  private storedSpending?: Spending;
+  private readonly trackers = new Map<string, WatchTracker>();
+  private leaseEpoch = 0;
+  private storedSpending?: QuotaUsage;
   private outage?: { cause: string; until: number };
 
   constructor(
@@ -37,7 +37,7 @@ export class Poller extends BackgroundJob {
     super(context.logger, Math.min(MAX_TICK_MS, settings.ingest.watchIntervalMs), 'Cannot poll GitHub yet');
     this.github = new GithubClient(settings.github, now);
     context.metrics.addGithubQuotaGauges(this.github);
-    this.budget = new Budget(this.github, settings.ingest.watchQuotaShare, now);
+    this.budget = new RateLimitBudget(this.github, settings.ingest.watchQuotaShare, now);
     this.lease = new Lease(context, entities.table, 'polling');
   }
 
@@ -45,7 +45,7 @@ export class Poller extends BackgroundJob {
     const watches = await this.store.all();
     await this.forgetRemoved(watches);
     if (watches.length === 0 || !(await this.lease.acquire())) return;
-    if (this.tenure !== this.lease.leaseEpoch) await this.takeOver();
+    if (this.leaseEpoch !== this.lease.leaseEpoch) await this.takeOver();
     if (this.outage && this.outage.until <= this.context.now().getTime()) this.outage = undefined;
 
     const trackers = watches.map(({ value }) => this.trackerOf(value));
@@ -54,7 +54,7 @@ export class Poller extends BackgroundJob {
       !this.outage &&
       this.budget.mayGoOn() &&
       (await this.lease.acquire()) &&
-      this.tenure === this.lease.leaseEpoch;
+      this.leaseEpoch === this.lease.leaseEpoch;
     try {
       await inParallel(trackers, mayGoOn, (tracker) => tracker.relist());
       await this.pollDue(trackers, mayGoOn);
@@ -74,7 +74,7 @@ export class Poller extends BackgroundJob {
   private async takeOver(): Promise<void> {
     this.trackers.clear();
     this.budget.spending = this.storedSpending = await this.store.getSpending();
-    this.tenure = this.lease.leaseEpoch;
+    this.leaseEpoch = this.lease.leaseEpoch;
   }
 
   /** A round that was under way may have stored more since the watch was removed. */
@@ -86,18 +86,20 @@ export class Poller extends BackgroundJob {
     }
   }
 
-  private trackerOf(watch: WatchState): Tracker {
+  private trackerOf(watch: WatchState): WatchTracker {
     const { context, budget, store, reports } = this;
-    const tracker = this.trackers.get(watch.id) ?? new Tracker(watch, { context, budget, store, reports });
+    const tracker = this.trackers.get(watch.id) ?? new WatchTracker(watch, { context, budget, store, reports });
     this.trackers.set(watch.id, tracker);
     return tracker;
   }
 
   /** Longest overdue first, so that a spent share slows every repository alike. */
-  private async pollDue(trackers: readonly Tracker[], mayGoOn: () => Promise<boolean>): Promise<void> {
+  private async pollDue(trackers: readonly WatchTracker[], mayGoOn: () => Promise<boolean>): Promise<void> {
     const now = this.context.now().getTime();
     const due = trackers
-      .flatMap((tracker) => [...tracker.schedules.values()].map((schedule): [Tracker, Schedule] => [tracker, schedule]))
+      .flatMap((tracker) =>
+        [...tracker.schedules.values()].map((schedule): [WatchTracker, RepoSchedule] => [tracker, schedule]),
+      )
       .filter(([, { dueAt }]) => dueAt <= now)
       .sort(([, a], [, b]) => a.dueAt - b.dueAt);
     let failures = 0;
@@ -131,11 +133,11 @@ export class Poller extends BackgroundJob {
     const progress = this.trackers.get(before.id)?.progress(before, holdUp);
     if (!progress) return;
     const time = this.context.now().toISOString();
-    const { state, news } = withProgress(before, progress, time);
+    const { state, news } = applyProgress(before, progress, time);
     if (isDeepStrictEqual(state, before)) return;
     if (state.error && state.error !== before.error)
       this.context.logger.warn({ watch: state.target, cause: state.error }, 'A watch cannot see everything');
-    const watch = presentWatch(state, this.context.settings.ingest.watchIntervalMs, time);
+    const watch = toWatchResponse(state, this.context.settings.ingest.watchIntervalMs, time);
     await this.store.update(stored, state, news && { type: news, watch, time });
   }
 }

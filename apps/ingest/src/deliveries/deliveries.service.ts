@@ -6,7 +6,7 @@ import { chunkByLimits, GroupCommit } from '@crowsnest/utils';
 import { BackgroundJob, ServiceContext } from '@crowsnest/platform';
 import { Injectable, type OnApplicationShutdown } from '@nestjs/common';
 import { z } from 'zod';
-import type { Summary } from './summary';
+import type { DeliverySummary } from './delivery-summary';
 
 const STORE_EVERY_MS = 1_000;
 const MAX_PAGE_BYTES = 200_000;
@@ -16,7 +16,7 @@ const cursors = new CursorCodec('deliveries', sortKeySchema);
 
 /** An aid to people, not a record: it is stored a second late, a page at a time, so that no request waits for it. */
 @Injectable()
-export class RecentDeliveries extends BackgroundJob implements OnApplicationShutdown {
+export class DeliveriesService extends BackgroundJob implements OnApplicationShutdown {
   private readonly pages: DocumentStore<Delivery[]>;
   private readonly storing = new GroupCommit<void>(() => this.store());
   private readonly replica = randomBytes(4).toString('hex');
@@ -38,10 +38,10 @@ export class RecentDeliveries extends BackgroundJob implements OnApplicationShut
     this.pages = new DocumentStore(context.dynamo, entities.table, z.any(), context.now);
   }
 
-  note(summary: Summary): void {
+  note(summary: DeliverySummary): void {
     this.outcomes.inc({ via: summary.via, outcome: summary.outcome });
     const now = this.context.now();
-    // It sorts by time, and then by arrival.
+    // It sorts by time, and then by metadata.
     const id =
       [now.getTime(), ++this.count].map((number) => number.toString(36).padStart(9, '0')).join('') + this.replica;
     this.unstored.push({ id, receivedAt: now.toISOString(), ...summary });

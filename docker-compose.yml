@@ -1,4 +1,4 @@
-# Each service by itself, on Kafka, PostgreSQL and a DynamoDB. See docs/installing.md.
+# Each service by itself, on Kafka, PostgreSQL and a DynamoDB. See docs/getting-started/installing.md.
 # `npm run test:cluster` starts the services with the commands, settings and health check that are written here.
 name: crowsnest
 
@@ -148,7 +148,7 @@ services:
       interval: 5s
       start_period: 60s
 
-  # Dynoxide's makers offer it for tests. docs/deployment.md says what to put in its place.
+  # Dynoxide's makers offer it for tests. docs/reference/engines.md lists the alternatives.
   dynamodb:
     <<: *daemon
     image: ghcr.io/nubo-db/dynoxide:1.5.0

@@ -1,4 +1,5 @@
-# Example alert rules for Prometheus. docs/monitoring.md has the scrape job, named crowsnest, and explains the metrics.
+# Example alert rules for Prometheus. docs/how-to/monitor.md has the scrape job, named crowsnest, and
+# docs/reference/monitoring.md explains the metrics.
 groups:
   - name: crowsnest
     rules:

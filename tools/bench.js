@@ -1,4 +1,4 @@
-// `npm run bench`. docs/performance.md has its flags.
+// `npm run bench`. docs/internals/performance.md has its flags.
 import { parseArgs } from 'node:util';
 import { ensureBuilt, ensureGithubSchemas } from './workspace.js';
 

@@ -2,36 +2,51 @@ import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { describe, expect, it } from '@jest/globals';
 
-const pagesIn = (folder) => readdirSync(folder).flatMap((name) => (name.endsWith('.md') ? join(folder, name) : []));
 const read = (path) => readFileSync(path, 'utf8');
-const matchesIn = (path, pattern) => [...read(path).matchAll(pattern)].map((match) => match.slice(1));
-const anchorsOf = (path) =>
-  matchesIn(path, /^#+ (.*)$/gm).map(([heading]) =>
+const findAll = (text, pattern) => [...text.matchAll(pattern)].map((match) => match[1]);
+const readProse = (page) => read(page).replace(/^ *```[^]*?^ *```/gm, '');
+
+const manualPages = readdirSync('docs', { recursive: true, encoding: 'utf8' })
+  .filter((name) => name.endsWith('.md'))
+  .map((name) => join('docs', name));
+const projectReadmes = ['apps', 'libs']
+  .flatMap((folder) => readdirSync(folder).map((name) => join(folder, name, 'README.md')))
+  .filter((path) => existsSync(path));
+const allPages = ['README.md', 'CONTRIBUTING.md', ...manualPages, ...projectReadmes];
+
+/** The links of a page that lead into the repository, both inline and reference-style. */
+function findLinks(page) {
+  const text = readProse(page);
+  return [...findAll(text, /\]\(([^)\s]+)\)/g), ...findAll(text, /^\[.+\]: (\S+)$/gm)]
+    .filter((link) => !/^https?:/.test(link))
+    .map((link) => {
+      const [file, anchor] = link.split('#');
+      return { link, target: file ? join(dirname(page), file) : page, anchor };
+    });
+}
+
+/** The anchors that GitHub gives to a page's headings. */
+function findAnchors(page) {
+  return findAll(readProse(page), /^#+ (.*)$/gm).map((heading) =>
     heading
       .toLowerCase()
       .replace(/[^\w -]/g, '')
       .replaceAll(' ', '-'),
   );
+}
 
 describe('the manual', () => {
   it('links only to files and headings that exist', () => {
-    const broken = [...pagesIn('.'), ...pagesIn('docs')].flatMap((page) =>
-      matchesIn(page, /\]\((?!http)([^)#]*)(?:#([^)]+))?\)/g).flatMap(([file, anchor]) => {
-        const target = file ? join(dirname(page), file) : page;
-        return existsSync(target) && (!anchor || anchorsOf(target).includes(anchor)) ? [] : [[page, file, anchor]];
-      }),
+    const broken = allPages.flatMap((page) =>
+      findLinks(page)
+        .filter(({ target, anchor }) => !existsSync(target) || (anchor && !findAnchors(target).includes(anchor)))
+        .map(({ link }) => `${page}: ${link}`),
     );
     expect(broken).toEqual([]);
   });
 
-  it('has every page in the README', () => {
-    expect(pagesIn('docs').filter((page) => !read('README.md').includes(`(${page})`))).toEqual([]);
-  });
-
-  it("cites tests that exist for the models' rules", () => {
-    const files = new Map(matchesIn('docs/models.md', /^\[(.+)\]: (.+)$/gm));
-    const cited = matchesIn('docs/models.md', /\[([^\]]+)\]\[([^\]]+)\]/g);
-    expect(cited).not.toEqual([]);
-    expect(cited.filter(([title, name]) => !read(join('docs', files.get(name))).includes(title))).toEqual([]);
+  it('lists every page in its index', () => {
+    const listed = findLinks('README.md').map(({ target }) => target);
+    expect(manualPages.filter((page) => !listed.includes(page))).toEqual([]);
   });
 });

@@ -1,10 +1,12 @@
 import { EmbeddedPostgres } from '@crowsnest/embedded';
-import { errorCode, errorMessage, sleep, assertFormatSupported, SetupError } from '@crowsnest/utils';
+import { errorCode, errorMessage, assertFormatSupported, SetupError } from '@crowsnest/utils';
 import { DataFolder, type Settings } from '@crowsnest/settings';
+import pRetry from 'p-retry';
 import pg from 'pg';
 import { DataSource, MigrationExecutor, type EntityManager } from 'typeorm';
 import { ENTITIES } from './entities';
 import { MIGRATIONS } from './migrations';
+import { isServerStarting } from './transient-errors';
 
 export interface Connection {
   readonly source: DataSource;
@@ -13,7 +15,6 @@ export interface Connection {
 }
 
 const NO_SUCH_DATABASE = '3D000';
-const STARTING_UP = '57P03';
 const START_WAIT_SECONDS = 20;
 /** Any number that nothing else in the database locks. */
 const MIGRATION_LOCK = 7_301_001;
@@ -75,26 +76,30 @@ export async function formatOf(sql: EntityManager): Promise<number> {
   return found ? (await sql.query<unknown[]>('SELECT FROM migrations')).length : 0;
 }
 
-/** The server may be starting at the same time as we are. */
-async function connectToServer(url: string): Promise<DataSource> {
-  // A client-side limit, since a server that has gone silent enforces none.
+/** Waits for a server that is starting at the same time as Crowsnest. */
+function connectToServer(url: string): Promise<DataSource> {
+  const attempt = (): Promise<DataSource> =>
+    connectOrCreate(url).catch((cause: unknown) => {
+      throw new SetupError(`Cannot use PostgreSQL: ${errorMessage(cause)}. Check DATABASE_URL.`, { cause });
+    });
+  return pRetry(attempt, {
+    retries: START_WAIT_SECONDS,
+    minTimeout: 1_000,
+    factor: 1,
+    shouldRetry: ({ error }) => isServerStarting(error.cause),
+  });
+}
+
+async function connectOrCreate(url: string): Promise<DataSource> {
+  // The query timeout is the client's, because a server that has gone silent enforces none.
   const options = { ...COMMON, url, poolSize: 10, connectTimeoutMS: 5_000, extra: { query_timeout: 60_000 } };
-  let hasCreated = false;
-  for (let waited = 0; ; waited++) {
-    try {
-      return await new DataSource(options).initialize();
-    } catch (error) {
-      const code = errorCode(error) ?? '';
-      if (code === NO_SUCH_DATABASE && !hasCreated) {
-        hasCreated = true;
-        // Another replica may be doing the same. If nobody may, the next try says what is missing.
-        await createDatabase(url).catch(() => undefined);
-      } else if ((code === STARTING_UP || /^E[A-Z_]+$/.test(code)) && waited < START_WAIT_SECONDS) {
-        await sleep(1_000);
-      } else {
-        throw new SetupError(`Cannot use PostgreSQL: ${errorMessage(error)}. Check DATABASE_URL.`);
-      }
-    }
+  try {
+    return await new DataSource(options).initialize();
+  } catch (error) {
+    if (errorCode(error) !== NO_SUCH_DATABASE) throw error;
+    // Another replica may be creating it too. If this user may not create it, the next attempt reports it as missing.
+    await createDatabase(url).catch(() => undefined);
+    return new DataSource(options).initialize();
   }
 }
 

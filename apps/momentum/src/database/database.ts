@@ -1,15 +1,12 @@
 import type { Caller } from '@crowsnest/contracts';
-import { errorCode, errorMessage, UnavailableError } from '@crowsnest/utils';
+import { errorMessage, UnavailableError } from '@crowsnest/utils';
 import type { Settings } from '@crowsnest/settings';
 import type { EntityManager } from 'typeorm';
 import { connect, migrate, type Connection } from './connect';
+import { isTransientQueryError } from './transient-errors';
 
 /** One transaction. On the embedded engine everyone else waits for it, so it must be short, and call nothing outside. */
 export type Sql = EntityManager;
-
-/** Lost connections, a server that is full or stopping, deadlocks, and the socket's own errors. */
-const PASSING_CODES = /^(08|53|57|40|25006|E[A-Z])/;
-const PASSING_MESSAGES = /connection|timeout|not queryable/i;
 
 export class Database {
   private constructor(readonly connection: Connection) {}
@@ -30,12 +27,17 @@ export class Database {
 
   /** As the tables' owner, whom row-level security does not bind. */
   async asService<T>(work: (sql: Sql) => Promise<T>): Promise<T> {
+    const runner = this.connection.source.createQueryRunner();
+    // Whatever prevents a connection (the network, TLS, a password, a full pool) is not the fault of the work.
+    await runner.connect().catch(throwUnavailable);
     try {
-      return await this.connection.source.transaction(work);
+      return await runner.manager.transaction(work);
     } catch (error) {
-      const code = errorCode((error as { driverError?: unknown }).driverError ?? error);
-      const isPassing = code ? PASSING_CODES.test(code) : PASSING_MESSAGES.test(errorMessage(error));
-      throw isPassing ? new UnavailableError(`PostgreSQL is unavailable: ${errorMessage(error)}`) : error;
+      // TypeORM releases a query runner as soon as its connection fails.
+      if (runner.isReleased || isTransientQueryError(error)) throwUnavailable(error);
+      throw error;
+    } finally {
+      await runner.release();
     }
   }
 
@@ -59,6 +61,10 @@ export class Database {
     await this.connection.source.destroy();
     await this.connection.embedded?.close();
   }
+}
+
+function throwUnavailable(cause: unknown): never {
+  throw new UnavailableError(`PostgreSQL is unavailable: ${errorMessage(cause)}`, { cause });
 }
 
 /** For the rest of the transaction, only what the policies allow the caller can be seen or changed. */

@@ -2,7 +2,7 @@ import { GithubClient } from '@crowsnest/github';
 import { HealthService, ServiceContext, type ServiceDefinition } from '@crowsnest/platform';
 import { Module, type OnApplicationShutdown, type OnModuleInit } from '@nestjs/common';
 import { ActivityController } from './activity/activity.controller';
-import { OutboxRelay } from './activity/outbox-relay';
+import { OutboxRelay } from './activity/outbox-relay.job';
 import { CiConsumer } from './ci/ci.consumer';
 import { Database } from './database/database';
 import { HostedConsumer } from './hosted/hosted.consumer';
@@ -10,13 +10,13 @@ import { ImportController } from './import/import.controller';
 import { ImportService } from './import/import.service';
 import { RadarsController } from './radars/radars.controller';
 import { RadarsService } from './radars/radars.service';
-import { RepoFinder } from './radars/repo-finder';
+import { RepoFinder } from './radars/repo-lookup.service';
 import { RepositoriesController } from './repositories/repositories.controller';
 import { RepositoriesService } from './repositories/repositories.service';
-import { Retention } from './retention/retention';
+import { RetentionJob } from './retention/retention.job';
 import { StarredController } from './starred/starred.controller';
 import { StarredService } from './starred/starred.service';
-import { Syncer } from './sync/syncer';
+import { SyncJob } from './sync/sync.job';
 import { UsersConsumer } from './users/users.consumer';
 
 @Module({
@@ -46,9 +46,9 @@ import { UsersConsumer } from './users/users.consumer';
     RadarsService,
     RepoFinder,
     RepositoriesService,
-    Retention,
+    RetentionJob,
     StarredService,
-    Syncer,
+    SyncJob,
   ],
 })
 class MomentumModule implements OnModuleInit, OnApplicationShutdown {

@@ -1,8 +1,8 @@
 export { momentumService } from './app.module';
 export { Database } from './database/database';
-export * from './database/transfer';
+export * from './database/dump';
 
 // For tests and benchmarks that run the chores by a clock of their own, or look into the database.
 export { migrate } from './database/connect';
-export { Retention } from './retention/retention';
-export { Syncer } from './sync/syncer';
+export { RetentionJob } from './retention/retention.job';
+export { SyncJob } from './sync/sync.job';

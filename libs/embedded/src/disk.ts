@@ -1,8 +1,8 @@
 import { statfsSync } from 'node:fs';
 
-const LOOK_EVERY_MS = 250;
+const CACHE_MS = 250;
 
-export function freeBytesAt(path: string): number {
+export function getFreeBytes(path: string): number {
   const { bavail, bsize, blocks } = statfsSync(path);
   // Some network file systems tell no size at all.
   return blocks === 0 ? Infinity : bavail * bsize;
@@ -10,7 +10,7 @@ export function freeBytesAt(path: string): number {
 
 /** The disk under the data folder. New work is refused while there is still room to finish what was accepted. */
 export class Disk {
-  private seen = { at: -Infinity, freeBytes: 0 };
+  private cached = { at: -Infinity, freeBytes: 0 };
 
   constructor(
     private readonly path: string,
@@ -19,8 +19,8 @@ export class Disk {
 
   get freeBytes(): number {
     const now = performance.now();
-    if (now - this.seen.at > LOOK_EVERY_MS) this.seen = { at: now, freeBytes: freeBytesAt(this.path) };
-    return this.seen.freeBytes;
+    if (now - this.cached.at > CACHE_MS) this.cached = { at: now, freeBytes: getFreeBytes(this.path) };
+    return this.cached.freeBytes;
   }
 
   get isFull(): boolean {

@@ -1,24 +1,24 @@
 import { MEGABYTE } from '@crowsnest/contracts';
 import { errorCode, errorMessage, SetupError } from '@crowsnest/utils';
 import { ClassicLevel, type DatabaseOptions } from 'classic-level';
-import { freeBytesAt } from './disk';
+import { getFreeBytes } from './disk';
 
 export type Snapshot = ReturnType<Level['snapshot']>;
 
 /** Opening it again writes out all that its journal holds. */
-const ROOM_TO_REOPEN_BYTES = 40 * MEGABYTE;
+const MIN_FREE_BYTES_TO_REOPEN = 40 * MEGABYTE;
 
 /**
  * After a write has failed, as on a full disk, LevelDB would append the next ones behind a torn record, report them
  * as synced, and drop them at the next start. So writes take turns, and after a failure it is opened again first.
  */
 export class Level<Value = string> extends ClassicLevel<string, Value> {
-  private turn: Promise<unknown> = Promise.resolve();
-  private isTorn = false;
+  private queue: Promise<unknown> = Promise.resolve();
+  private needsReopen = false;
 
   /** Writes all or nothing, and resolves once it is on disk. An `undefined` value deletes its key. */
   writeDurably(writes: Iterable<[string, Value | undefined]>): Promise<void> {
-    return this.change(() => {
+    return this.enqueueWrite(() => {
       const batch = this.batch();
       for (const [key, value] of writes) {
         if (value === undefined) batch.del(key);
@@ -29,25 +29,25 @@ export class Level<Value = string> extends ClassicLevel<string, Value> {
   }
 
   /** Every write goes through this. */
-  change(write: () => Promise<void>): Promise<void> {
-    const done = this.turn.then(async () => {
-      if (this.isTorn) await this.reopen();
-      this.isTorn = true;
+  enqueueWrite(write: () => Promise<void>): Promise<void> {
+    const done = this.queue.then(async () => {
+      if (this.needsReopen) await this.reopen();
+      this.needsReopen = true;
       await write();
-      this.isTorn = false;
+      this.needsReopen = false;
     });
-    this.turn = done.catch(() => undefined);
+    this.queue = done.catch(() => undefined);
     return done;
   }
 
   /** Resolves once it can be written. A write that had failed may then be there after all. */
-  mend(): Promise<void> {
-    return this.change(() => Promise.resolve());
+  recover(): Promise<void> {
+    return this.enqueueWrite(() => Promise.resolve());
   }
 
   /** Without the room it stays open, so that it can be read. */
   private async reopen(): Promise<void> {
-    if (freeBytesAt(this.location) < ROOM_TO_REOPEN_BYTES) throw new Error('The disk is full');
+    if (getFreeBytes(this.location) < MIN_FREE_BYTES_TO_REOPEN) throw new Error('The disk is full');
     await this.close();
     await this.open();
   }
@@ -68,7 +68,7 @@ export async function openLevel<Value>(path: string, options: DatabaseOptions<st
 }
 
 /** Every key here is ASCII, so this sorts after all that share the prefix. */
-export function afterPrefix(prefix: string): string {
+export function prefixUpperBound(prefix: string): string {
   return `${prefix}\x7f`;
 }
 

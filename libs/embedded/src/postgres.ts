@@ -20,7 +20,7 @@ export class EmbeddedPostgres {
   static async open(path: string): Promise<EmbeddedPostgres> {
     const { PGlite } = await import('@electric-sql/pglite');
     try {
-      await removeDrafts(path);
+      await removeUnfinished(path);
       if (!existsSync(path)) await create(path);
       // By default 128 MB would be resident from the start, and its journal could keep a gigabyte.
       const bounds = ['shared_buffers=16MB', 'min_wal_size=32MB', 'max_wal_size=64MB'];
@@ -54,7 +54,7 @@ async function create(path: string): Promise<void> {
   await rename(draft, path);
 }
 
-async function removeDrafts(path: string): Promise<void> {
+async function removeUnfinished(path: string): Promise<void> {
   const drafts = (await readdir(dirname(path))).filter((name) => name.startsWith(`${basename(path)}.draft`));
   await Promise.allSettled(drafts.map((name) => rm(join(dirname(path), name), { recursive: true, force: true })));
 }

@@ -27,7 +27,7 @@ export async function openOfflineEngines(settings: Settings, cleanup: Cleanup): 
       );
     }
   }
-  const database = await Database.openAsItIs(settings);
+  const database = await Database.openWithoutMigrating(settings);
   cleanup.add(() => database.close());
   return { ...engines, database, folder };
 }

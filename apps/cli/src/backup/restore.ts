@@ -1,6 +1,6 @@
 import { ensureTables } from '@crowsnest/dynamo';
 import { SetupError } from '@crowsnest/utils';
-import { loadDatabase, tableWithData, type SqlPart } from '@crowsnest/momentum';
+import { loadDatabase, findNonEmptyTable, type SqlPart } from '@crowsnest/momentum';
 import type { Cleanup } from '@crowsnest/platform';
 import type { Settings } from '@crowsnest/settings';
 import { readArchive, countEntries, verifyArchive, type ArchiveSummary } from './archive';
@@ -74,6 +74,6 @@ export async function restore(
 async function findExistingData({ dynamo, bus, database }: OfflineEngines): Promise<string | undefined> {
   for await (const { table } of dumpTables(dynamo)) return `the table ${dynamo.tablePrefix}${table}`;
   for await (const { topic } of dumpRecords(bus)) return `the topic ${topic}`;
-  const table = await tableWithData(database);
+  const table = await findNonEmptyTable(database);
   return table && `PostgreSQL's table ${table}`;
 }

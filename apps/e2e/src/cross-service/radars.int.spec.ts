@@ -1,4 +1,4 @@
-import { Syncer } from '@crowsnest/momentum';
+import { SyncJob } from '@crowsnest/momentum';
 import { Cleanup, eventually, createTestUser, createRepo, FakeReceiver } from '@crowsnest/testing';
 import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
 import { AllServicesFixture } from './all-services-fixture';
@@ -47,7 +47,7 @@ describe('a hosted repository on a radar', () => {
       expect(await entries()).toMatchObject([{ fullName: `${repo.owner}/renamed`, currentStars: 2 }]),
     );
     ensemble.clock.advance({ minutes: 24 * 60 });
-    await ensemble.get('momentum', Syncer).run(new AbortController().signal);
+    await ensemble.get('momentum', SyncJob).run(new AbortController().signal);
     const series = (name) => person.api.all(`/api/v1/repositories/${id}/${name}`);
     await eventually(async () =>
       expect((await series('stars')).slice(-2)).toMatchObject([{ starCount: 2 }, { starCount: 2, dailyChange: 0 }]),
@@ -114,7 +114,7 @@ describe("a radar's channels", () => {
     repo.releases.push({ id: 2, tag: 'v2-rc', publishedAt, isPrerelease: true }, { id: 1, tag: 'v1', publishedAt });
     repo.stars *= 2;
     ensemble.clock.advance({ minutes: 24 * 60 });
-    await ensemble.get('momentum', Syncer).run(new AbortController().signal);
+    await ensemble.get('momentum', SyncJob).run(new AbortController().signal);
     await eventually(() => {
       expect(everything()).toEqual(
         ['has a prerelease, v2-rc', 'is off to a fast start', 'is spiking', 'released v1'].map(

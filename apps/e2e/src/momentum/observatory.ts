@@ -2,7 +2,7 @@ import { contentService } from '@crowsnest/content';
 import type { Radar } from '@crowsnest/contracts';
 import { DAY_MS, HOUR_MS, MINUTE_MS } from '@crowsnest/utils';
 import { DeletionService, gatewayService } from '@crowsnest/gateway';
-import { Database, momentumService, Retention, Syncer } from '@crowsnest/momentum';
+import { Database, momentumService, RetentionJob, SyncJob } from '@crowsnest/momentum';
 import { startService, type ServiceHost, type StartedService } from '@crowsnest/platform';
 import type { Environment } from '@crowsnest/settings';
 import {
@@ -64,7 +64,7 @@ export class MomentumFixture {
     );
     self.admin = new Api(await self.gateway.listen(), ADMIN_TOKEN);
     // From here on only the test runs them.
-    for (const chore of [self.momentum.get(Syncer), self.momentum.get(Retention)]) await chore.stop();
+    for (const chore of [self.momentum.get(SyncJob), self.momentum.get(RetentionJob)]) await chore.stop();
     return self;
   }
 
@@ -82,7 +82,7 @@ export class MomentumFixture {
   }
 
   sync(): Promise<void> {
-    return this.momentum.get(Syncer).run(FOREVER);
+    return this.momentum.get(SyncJob).run(FOREVER);
   }
 
   async nextDay(): Promise<void> {
@@ -91,7 +91,7 @@ export class MomentumFixture {
   }
 
   async sweep(): Promise<void> {
-    await this.momentum.get(Retention).run(FOREVER);
+    await this.momentum.get(RetentionJob).run(FOREVER);
     await this.gateway.get(DeletionService).run(FOREVER);
   }
 

@@ -1,5 +1,5 @@
 import { numberedEvent, type Activity, type MomentumEvent, type Page, type PageQuery } from '@crowsnest/contracts';
-import { asJson, type Sql } from '../database/database';
+import { toJsonParameter, type Sql } from '../database/database';
 import { readPage } from '../database/paging';
 import { QUIET_DAYS } from '../signals/signals';
 
@@ -44,7 +44,7 @@ export async function addActivity(sql: Sql, activity: readonly NewActivity[]): P
      ) AS channels
      FROM added JOIN repositories r ON r.id = repository_id
      WHERE is_announced ORDER BY occurred_at, subject, type`,
-    [asJson(activity)],
+    [toJsonParameter(activity)],
   );
   if (due.length === 0) return;
 

@@ -1,5 +1,5 @@
 import type { Ticket } from '@crowsnest/contracts';
-import { asJson, type Sql } from '../database/database';
+import { toJsonParameter, type Sql } from '../database/database';
 
 /** Keeps each ticket's highest version. Returns the ids of those that were newer than what was stored. */
 export async function saveCiStates(sql: Sql, tickets: readonly Ticket[]): Promise<Set<string>> {
@@ -14,7 +14,7 @@ export async function saveCiStates(sql: Sql, tickets: readonly Ticket[]): Promis
      SELECT DISTINCT ON (ticket_id) * FROM jsonb_populate_recordset(NULL::ci_states, $1) ORDER BY ticket_id, version DESC
      ON CONFLICT (ticket_id) DO UPDATE SET (version, repo, red_since) = (excluded.version, excluded.repo, excluded.red_since)
      WHERE ci_states.version < excluded.version RETURNING ticket_id`,
-    [asJson(states)],
+    [toJsonParameter(states)],
   );
   return new Set(saved.map(({ ticket_id }) => ticket_id));
 }

@@ -57,7 +57,7 @@ export async function migrate(
   try {
     await runner.startTransaction();
     await runner.query('SELECT pg_advisory_xact_lock($1)', [MIGRATION_LOCK]);
-    assertFormatSupported("Momentum's database", await formatOf(runner.manager), MIGRATIONS.length);
+    assertFormatSupported("Momentum's database", await countAppliedMigrations(runner.manager), MIGRATIONS.length);
     await step(new MigrationExecutor(source, runner));
     await runner.commitTransaction();
   } catch (error) {
@@ -69,7 +69,7 @@ export async function migrate(
 }
 
 /** How many migrations it has had. */
-export async function formatOf(sql: EntityManager): Promise<number> {
+export async function countAppliedMigrations(sql: EntityManager): Promise<number> {
   const [found] = await sql.query<unknown[]>(
     "SELECT FROM pg_tables WHERE schemaname = current_schema AND tablename = 'migrations'",
   );

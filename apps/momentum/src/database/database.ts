@@ -12,12 +12,12 @@ export class Database {
   private constructor(readonly connection: Connection) {}
 
   /** Without migrating it. */
-  static async openAsItIs(settings: Pick<Settings, 'momentum' | 'dataDir'>): Promise<Database> {
+  static async openWithoutMigrating(settings: Pick<Settings, 'momentum' | 'dataDir'>): Promise<Database> {
     return new Database(await connect(settings));
   }
 
   static async open(settings: Pick<Settings, 'momentum' | 'dataDir'>): Promise<Database> {
-    const database = await Database.openAsItIs(settings);
+    const database = await Database.openWithoutMigrating(settings);
     await migrate(database.connection.source).catch(async (error: unknown) => {
       await database.close();
       throw error;
@@ -42,11 +42,11 @@ export class Database {
   }
 
   asUser<T>(caller: Caller, work: (sql: Sql) => Promise<T>): Promise<T> {
-    return this.asService(async (sql) => work(await becomeUser(sql, caller)));
+    return this.asService(async (sql) => work(await switchToUser(sql, caller)));
   }
 
   /** PGlite has no autovacuum. */
-  async tidy(): Promise<void> {
+  async vacuum(): Promise<void> {
     const { source, embedded } = this.connection;
     if (!embedded) return;
     const tables = await source.query<{ name: string }[]>(
@@ -68,7 +68,7 @@ function throwUnavailable(cause: unknown): never {
 }
 
 /** For the rest of the transaction, only what the policies allow the caller can be seen or changed. */
-export async function becomeUser(sql: Sql, { id, role }: Caller): Promise<Sql> {
+export async function switchToUser(sql: Sql, { id, role }: Caller): Promise<Sql> {
   await sql.query(
     `SELECT set_config('role', 'crowsnest_user', true), set_config('crowsnest.user_id', $1, true), set_config('crowsnest.is_admin', $2, true)`,
     [id, String(role === 'admin')],
@@ -77,7 +77,7 @@ export async function becomeUser(sql: Sql, { id, role }: Caller): Promise<Sql> {
 }
 
 /** Many rows as one parameter, for `jsonb_to_recordset`. PostgreSQL takes neither NUL nor half a surrogate pair. */
-export function asJson(rows: unknown): string {
+export function toJsonParameter(rows: unknown): string {
   return JSON.stringify(rows, (_, value: unknown) =>
     typeof value === 'string' ? value.replaceAll('\0', '').toWellFormed() : value,
   );

@@ -29,7 +29,7 @@ const rejectWith = (code) => (socket) => {
 };
 
 const listen = () => once(server.listen(join(folder, '.s.PGSQL.5432')), 'listening');
-const open = (databaseUrl) => Database.openAsItIs({ momentum: { databaseUrl }, dataDir: folder });
+const open = (databaseUrl) => Database.openWithoutMigrating({ momentum: { databaseUrl }, dataDir: folder });
 const query = (text, parameters) => database.asService((sql) => sql.query(text, parameters));
 const raise = (code) => query(`DO $$ BEGIN RAISE EXCEPTION USING ERRCODE = '${code}'; END $$`);
 const getError = (promise) => promise.catch((error) => error);

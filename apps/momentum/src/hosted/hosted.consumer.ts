@@ -4,7 +4,7 @@ import { chunksOf } from '@crowsnest/utils';
 import { ServiceContext } from '@crowsnest/platform';
 import { Controller } from '@nestjs/common';
 import { EventPattern } from '@nestjs/microservices';
-import { OutboxRelay } from '../activity/outbox-relay';
+import { OutboxRelay } from '../activity/outbox-relay.job';
 import { Database } from '../database/database';
 import { applyContentEvents } from './hosted.store';
 

@@ -2,9 +2,9 @@
 import { validationError, type ContentEvent, type ContentFacts, type ApiError } from '@crowsnest/contracts';
 import { groupBy } from '@crowsnest/utils';
 import type { SignalThresholds } from '@crowsnest/settings';
-import { asJson, type Sql } from '../database/database';
-import { issueFigures, velocityStart, type Fetched, type Findings } from '../sync/facts';
-import { saveFindings } from '../sync/sync.store';
+import { toJsonParameter, type Sql } from '../database/database';
+import { computeIssueStatistics, getVelocityStart, type FetchedRepo, type SyncResult } from '../github/schemas';
+import { saveSyncResults } from '../sync/sync.store';
 
 type HostedFacts = NonNullable<ContentFacts['repository']>;
 
@@ -38,7 +38,7 @@ export async function applyContentEvents(
     `INSERT INTO hosted_repos SELECT * FROM jsonb_populate_recordset(NULL::hosted_repos, $1)
      ON CONFLICT (id) DO UPDATE SET (events_seen, facts) = (excluded.events_seen, excluded.facts)
      WHERE hosted_repos.events_seen < excluded.events_seen`,
-    [asJson([...rows.values()])],
+    [toJsonParameter([...rows.values()])],
   );
   await saveClosures(sql, fresh);
 
@@ -67,17 +67,20 @@ export async function syncHosted(
   if (rows.length === 0) return false;
   const closures = await sql.query<{ repo_id: number; created_at: Date; closed_at: Date }[]>(
     'SELECT * FROM hosted_closures WHERE repo_id = ANY ($1) AND closed_at >= $2',
-    [rows.map(({ facts }) => facts.id), velocityStart(now)],
+    [rows.map(({ facts }) => facts.id), getVelocityStart(now)],
   );
   const byRepo = groupBy(closures, ({ repo_id }) => repo_id);
-  const findingsOf = (facts: HostedFacts): Findings => {
+  const findingsOf = (facts: HostedFacts): SyncResult => {
     const recent = (byRepo.get(facts.id) ?? []).map((row) => ({
       createdAt: row.created_at.toISOString(),
       closedAt: row.closed_at.toISOString(),
     }));
-    return { fetched: asFetched(facts), issues: issueFigures(facts.openIssues, facts.closedIssues, recent, now) };
+    return {
+      fetched: asFetched(facts),
+      issues: computeIssueStatistics(facts.openIssues, facts.closedIssues, recent, now),
+    };
   };
-  await saveFindings(sql, new Map(rows.map(({ id, facts }) => [id, findingsOf(facts)])), {
+  await saveSyncResults(sql, new Map(rows.map(({ id, facts }) => [id, findingsOf(facts)])), {
     now,
     thresholds,
     replacesToday: true,
@@ -94,18 +97,18 @@ export async function findHostedId(sql: Sql, name: string): Promise<number | und
   return row?.id;
 }
 
-export async function hostedFacts(sql: Sql, id: number): Promise<Fetched> {
+export async function hostedFacts(sql: Sql, id: number): Promise<FetchedRepo> {
   const [row] = await lockHosted(sql, [id]);
-  if (!row?.facts) throw notHosted();
+  if (!row?.facts) throw notHostedError();
   return asFetched(row.facts);
 }
 
-export function notHosted(): ApiError {
+export function notHostedError(): ApiError {
   return validationError([{ field: 'repo', message: 'is not a public repository here' }], 'not-found');
 }
 
-export async function forgetOldClosures(sql: Sql, now: Date): Promise<void> {
-  await sql.query('DELETE FROM hosted_closures WHERE closed_at < $1', [velocityStart(now)]);
+export async function deleteOldClosures(sql: Sql, now: Date): Promise<void> {
+  await sql.query('DELETE FROM hosted_closures WHERE closed_at < $1', [getVelocityStart(now)]);
 }
 
 function lockHosted(sql: Sql, ids: readonly number[]): Promise<HostedRow[]> {
@@ -129,14 +132,17 @@ async function saveClosures(sql: Sql, events: readonly ContentEvent[]): Promise<
     });
   }
   if (latest.size === 0) return;
-  const [given, rows] = ['jsonb_populate_recordset(NULL::hosted_closures, $1) g', asJson([...latest.values()])];
+  const [given, rows] = [
+    'jsonb_populate_recordset(NULL::hosted_closures, $1) g',
+    toJsonParameter([...latest.values()]),
+  ];
   await sql.query(`DELETE FROM hosted_closures c USING ${given} WHERE (c.repo_id, c.number) = (g.repo_id, g.number)`, [
     rows,
   ]);
   await sql.query(`INSERT INTO hosted_closures SELECT * FROM ${given} WHERE closed_at IS NOT NULL`, [rows]);
 }
 
-function asFetched({ id, fullName, description, language, stars, createdAt }: HostedFacts): Fetched {
+function asFetched({ id, fullName, description, language, stars, createdAt }: HostedFacts): FetchedRepo {
   return {
     repo: {
       id,

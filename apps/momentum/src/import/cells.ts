@@ -1,9 +1,9 @@
 /** Reads dates and counts as spreadsheets write them. */
 import { parseTimestamp } from '@crowsnest/contracts';
-import { dayOf } from '../signals/days';
+import { toDayNumber } from '../common/days';
 
 /** A date such as 03/04/2025, as each order reads it. */
-export interface TwoWayDate {
+export interface AmbiguousDate {
   readonly DMY?: number;
   readonly MDY?: number;
 }
@@ -15,9 +15,9 @@ const WEEKDAY = /^(mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,?\s+/i;
 const SERIAL_OF_1970 = 25_569;
 
 /** Gives the UTC day, or both readings of a date whose day and month are numbers before the year. */
-export function readDate(cell: string): number | TwoWayDate | undefined {
+export function parseDate(cell: string): number | AmbiguousDate | undefined {
   const instant = parseTimestamp(cell);
-  if (instant) return dayOf(new Date(instant));
+  if (instant) return toDayNumber(new Date(instant));
   if (/^[3-6]\d{4}([.,]\d+)?$/.test(cell)) return parseInt(cell) - SERIAL_OF_1970;
 
   const date = cell
@@ -36,7 +36,7 @@ export function readDate(cell: string): number | TwoWayDate | undefined {
 }
 
 /** A count is whole, so a mark before three digits groups thousands. */
-export function readCount(typed: string): number | undefined {
+export function parseCount(typed: string): number | undefined {
   const cell = spelledOut(typed.normalize('NFKC'));
   const [, digits] =
     /^\+?(\d+|[1-9]\d{0,2}(?:([,.'’\s_])\d{2,3}(?=\2))*(?:[,.'’\s_]\d{3}))(?:[.,]0{1,2})?$/.exec(cell) ?? [];
@@ -60,5 +60,5 @@ function dayFrom(year: string, month: string, day: string): number | undefined {
   const instant = parseTimestamp(
     `${year.length === 2 ? `20${year}` : year}-${twoDigits(monthNamed(month) ?? month)}-${twoDigits(day)}`,
   );
-  return instant === undefined ? undefined : dayOf(new Date(instant));
+  return instant === undefined ? undefined : toDayNumber(new Date(instant));
 }

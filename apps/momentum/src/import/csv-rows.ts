@@ -2,7 +2,7 @@ import { pipeline } from 'node:stream/promises';
 import { normalizeKey, ApiError } from '@crowsnest/contracts';
 import { CsvError, parse, type Options } from 'csv-parse';
 import { parse as parseAll } from 'csv-parse/sync';
-import type { TextSource } from './spool';
+import type { TextSource } from './temp-file';
 
 export type Column = 'date' | 'repo' | 'stars';
 

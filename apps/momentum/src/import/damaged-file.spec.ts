@@ -5,11 +5,11 @@ import { mutatedBytes, mutatedCells, propertyTestOptions } from '@crowsnest/test
 import { describe, expect, it } from '@jest/globals';
 import fc from 'fast-check';
 import { z } from 'zod';
-import { dayOf } from '../signals/days';
-import { withSpooled } from './spool';
+import { toDayNumber } from '../common/days';
+import { withTempFile } from './temp-file';
 import { StarFile } from './star-file';
 
-const TODAY = dayOf(new Date('2026-01-01'));
+const TODAY = toDayNumber(new Date('2026-01-01'));
 const ROWS = [
   ['date', 'repo', 'stars', 'note'],
   ['2025-01-02', 'acme/api', '12345', ''],
@@ -28,7 +28,7 @@ const historiesSchema = z
 async function outcomeOf(bytes) {
   try {
     const upload = Readable.from([bytes.subarray(0, 3), bytes.subarray(3)]);
-    const file = await withSpooled(upload, (text) => StarFile.read(text, undefined, TODAY));
+    const file = await withTempFile(upload, (text) => StarFile.read(text, undefined, TODAY));
     return historiesSchema.parse([...file.histories(-Infinity)]);
   } catch (error) {
     if (error instanceof ApiError) return error;

@@ -4,9 +4,9 @@ import { errorMessage } from '@crowsnest/utils';
 import { Serves, ServiceContext } from '@crowsnest/platform';
 import { Controller, Query, Res } from '@nestjs/common';
 import type { FastifyReply } from 'fastify';
-import { dayOf } from '../signals/days';
+import { toDayNumber } from '../common/days';
 import { ImportService } from './import.service';
-import { withSpooled } from './spool';
+import { withTempFile } from './temp-file';
 import { StarFile } from './star-file';
 
 @Controller()
@@ -22,7 +22,7 @@ export class ImportController {
     @Res() reply: FastifyReply,
   ): Promise<void> {
     const { raw, headers } = reply.request;
-    const file = await withSpooled(raw, (text) => StarFile.read(text, dateFormat, dayOf(this.context.now())));
+    const file = await withTempFile(raw, (text) => StarFile.read(text, dateFormat, toDayNumber(this.context.now())));
     const lines = this.imports.apply(file);
     if (headers.accept?.includes(NDJSON))
       return void (await reply.type(NDJSON).send(Readable.from(this.asText(lines))));

@@ -2,9 +2,9 @@ import type { ImportLine, ImportResult, Signal } from '@crowsnest/contracts';
 import { ServiceContext } from '@crowsnest/platform';
 import { Injectable } from '@nestjs/common';
 import { Database, type Sql } from '../database/database';
-import { firstKeptDay } from '../signals/days';
-import { recordReadings } from '../signals/star-series.store';
-import { repositoriesNamed } from './import.store';
+import { getFirstRetainedDay } from '../common/days';
+import { recordReadings } from '../metrics/star-metrics.store';
+import { lockOrCreateByName } from './import.store';
 import type { RepoHistory, StarFile } from './star-file';
 
 /** Other requests get their turn between transactions. */
@@ -26,7 +26,7 @@ export class ImportService {
     let batch: RepoHistory[] = [];
     let savedRows = 0;
 
-    for (const history of file.histories(firstKeptDay(this.context.now(), retentionDays))) {
+    for (const history of file.histories(getFirstRetainedDay(this.context.now(), retentionDays))) {
       done += history.rows;
       tooOld += history.tooOld;
       rows += history.readings.length;
@@ -53,7 +53,7 @@ export class ImportService {
   }
 
   private async save(sql: Sql, batch: readonly RepoHistory[]): Promise<Signal[]> {
-    const ids = await repositoriesNamed(
+    const ids = await lockOrCreateByName(
       sql,
       batch.map(({ name }) => name),
       this.context.now(),

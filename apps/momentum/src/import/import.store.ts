@@ -2,7 +2,7 @@ import type { Sql } from '../database/database';
 import { lockRepositories } from '../repositories/repositories.store';
 
 /** Locks the repository that GitHub last showed under each name. A name that is not known gets a stand-in. */
-export async function repositoriesNamed(sql: Sql, names: readonly string[], now: Date): Promise<Map<string, string>> {
+export async function lockOrCreateByName(sql: Sql, names: readonly string[], now: Date): Promise<Map<string, string>> {
   await sql.query(
     `INSERT INTO repositories (owner, name, created_at, last_wanted_at)
      SELECT split_part(given, '/', 1), split_part(given, '/', 2), $2, $2 FROM unnest($1::text[]) AS given
@@ -17,7 +17,7 @@ export async function repositoriesNamed(sql: Sql, names: readonly string[], now:
   const ids = found.map(({ id }) => id);
   if ((await lockRepositories(sql, ids)).length < names.length) {
     // A stand-in has just joined its real repository.
-    return repositoriesNamed(sql, names, now);
+    return lockOrCreateByName(sql, names, now);
   }
   await sql.query('UPDATE repositories SET last_wanted_at = $2 WHERE id = ANY ($1)', [ids, now]);
   return new Map(found.map(({ id, name }) => [name, id]));

@@ -1,14 +1,14 @@
 import { Readable } from 'node:stream';
 import { describe, expect, it } from '@jest/globals';
-import { dayOf } from '../signals/days';
-import { readCount, readDate } from './cells';
-import { withSpooled } from './spool';
+import { toDayNumber } from '../common/days';
+import { parseCount, parseDate } from './cells';
+import { withTempFile } from './temp-file';
 import { StarFile } from './star-file';
 
-const day = (date) => dayOf(new Date(date));
+const day = (date) => toDayNumber(new Date(date));
 
 async function read(contents, order) {
-  const file = await withSpooled(Readable.from([Buffer.from(contents)]), (text) =>
+  const file = await withTempFile(Readable.from([Buffer.from(contents)]), (text) =>
     StarFile.read(text, order, day('2026-01-01')),
   );
   return [...file.histories(0)].map(({ name, readings }) => [
@@ -29,10 +29,10 @@ describe('a cell', () => {
     '28-JAN-25',
     'Tuesday, January 28th, 2025',
     '45685',
-  ])('is a date as %s', (cell) => expect(readDate(cell)).toBe(day('2025-01-28')));
+  ])('is a date as %s', (cell) => expect(parseDate(cell)).toBe(day('2025-01-28')));
 
   it.each(['26-12-20', '2025-02-30', '31/31/2025', '2025', 'soon', '28 Foo 2025'])('is no date as %s', (cell) =>
-    expect(readDate(cell)).toBeUndefined(),
+    expect(parseDate(cell)).toBeUndefined(),
   );
 
   it.each([
@@ -48,13 +48,13 @@ describe('a cell', () => {
     '+1234567',
     '1.234567E+06',
     '１２３４５６７',
-  ])('is a count as %s', (cell) => expect(readCount(cell)).toBe(1_234_567));
+  ])('is a count as %s', (cell) => expect(parseCount(cell)).toBe(1_234_567));
 
-  it('is a count as 7E+00', () => expect(readCount('7E+00')).toBe(7));
+  it('is a count as 7E+00', () => expect(parseCount('7E+00')).toBe(7));
 
   it.each(['-5', '12.5', '1,23', '1.2k', '1.2E+06', '1E+06', '1,234.567', '99999999999', ''])(
     'is no count as "%s"',
-    (cell) => expect(readCount(cell)).toBeUndefined(),
+    (cell) => expect(parseCount(cell)).toBeUndefined(),
   );
 });
 

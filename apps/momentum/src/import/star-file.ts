@@ -1,9 +1,9 @@
 import { githubRepoNameOf, LIMITS, ApiError, truncate, type ImportQuery } from '@crowsnest/contracts';
 import { groupBy } from '@crowsnest/utils';
 import type { Reading } from '../signals/signals';
-import { readCount, readDate, type TwoWayDate } from './cells';
+import { parseCount, parseDate, type AmbiguousDate } from './cells';
 import { forEachRow, type Column, type CsvRow } from './csv-rows';
-import type { TextSource } from './spool';
+import type { TextSource } from './temp-file';
 
 export interface RepoHistory {
   /** As the file spells it on the latest day. */
@@ -13,7 +13,7 @@ export interface RepoHistory {
 }
 
 interface SeenDate {
-  readonly date: number | TwoWayDate;
+  readonly date: number | AmbiguousDate;
   /** Where it first stands. */
   readonly row: CsvRow;
 }
@@ -58,7 +58,7 @@ export class StarFile {
     const date = this.indexOfDate(row);
     const name = this.byName.has(row.repo) ? row.repo : githubRepoNameOf(row.repo);
     if (!name) throw badCell(row, 'repo', 'must be owner/name');
-    const stars = readCount(row.stars);
+    const stars = parseCount(row.stars);
     if (stars === undefined) throw badCell(row, 'stars', 'must be a whole number, 0 or more');
     const rows = this.byName.get(name) ?? [];
     if (rows.push(date * STARS_RANGE + stars) === 1 && this.byName.set(name, rows).size > LIMITS.reposPerImport) {
@@ -70,7 +70,7 @@ export class StarFile {
   private indexOfDate(row: CsvRow): number {
     const known = this.dateIndexes.get(row.date);
     if (known !== undefined) return known;
-    const date = readDate(row.date);
+    const date = parseDate(row.date);
     if (date === undefined) throw badCell(row, 'date', 'must be a date such as 2025-01-28');
     const meaning = typeof date === 'number' ? date : `= ${date.DMY} ${date.MDY}`;
     const index = this.dateIndexes.get(meaning) ?? this.dates.push({ date, row }) - 1;

@@ -7,13 +7,13 @@ export function checkName(name: string, { nameCharacters }: RadarLimits): void {
   throw validationError([{ field: 'name', message: `must be at most ${nameCharacters} characters` }]);
 }
 
-export function checkRoomForRadar(radars: number, { radarsPerUser }: RadarLimits): void {
+export function checkRadarLimit(radars: number, { radarsPerUser }: RadarLimits): void {
   if (radars >= radarsPerUser)
     throw new ApiError('limit-reached', `A user has at most ${radarsPerUser} radars (CROWSNEST_RADARS_PER_USER).`);
 }
 
 /** `tracked` holds the entries of all the user's radars. A repository on several counts once. */
-export function checkRoomForRepo(
+export function checkRepoLimits(
   tracked: readonly Pick<RadarRepo, 'radar_id' | 'github_repo_id'>[],
   radarId: string,
   repoId: number,

@@ -9,16 +9,16 @@ import type {
 } from '@crowsnest/contracts';
 import { ServiceContext } from '@crowsnest/platform';
 import { Injectable } from '@nestjs/common';
-import { becomeUser, Database } from '../database/database';
+import { switchToUser, Database } from '../database/database';
 import { Radar, RadarRepo, Repository } from '../database/entities';
 import { hostedFacts } from '../hosted/hosted.store';
-import { absorbStandIns, getRepository, saveDetails } from '../repositories/repositories.store';
-import { withPatience } from '../sync/asking';
-import { Syncer } from '../sync/syncer';
+import { mergePlaceholders, getRepository, saveDetails } from '../repositories/repositories.store';
+import { withGithubTimeout } from '../github/github-errors';
+import { SyncJob } from '../sync/sync.job';
 import { lockUser } from '../users/users.store';
-import { checkName, checkRoomForRadar, checkRoomForRepo } from './limits';
-import { getRadar, getRadarRepo, notOnRadar } from './radars.store';
-import { RepoFinder } from './repo-finder';
+import { checkName, checkRadarLimit, checkRepoLimits } from './limits';
+import { getRadar, getRadarRepo, notOnRadarError } from './radars.store';
+import { RepoFinder } from './repo-lookup.service';
 
 /** Writes that add something hold the user's row lock, so the limits are checked one request at a time. */
 @Injectable()
@@ -27,7 +27,7 @@ export class RadarsService {
     private readonly context: ServiceContext,
     private readonly database: Database,
     private readonly finder: RepoFinder,
-    private readonly syncer: Syncer,
+    private readonly syncer: SyncJob,
   ) {}
 
   /** Channels are given by id. */
@@ -37,8 +37,8 @@ export class RadarsService {
     checkName(name, limits);
     return this.database.asService(async (sql) => {
       await lockUser(sql, caller.id, now);
-      await becomeUser(sql, caller);
-      checkRoomForRadar(await sql.count(Radar), limits);
+      await switchToUser(sql, caller);
+      checkRadarLimit(await sql.count(Radar), limits);
       await sql.insert(Radar, {
         id,
         user_id: caller.id,
@@ -71,7 +71,7 @@ export class RadarsService {
   async delete(id: string, caller: Caller): Promise<void> {
     await this.database.asService(async (sql) => {
       await lockUser(sql, caller.id, this.context.now());
-      await becomeUser(sql, caller);
+      await switchToUser(sql, caller);
       await sql.delete(Radar, { id: (await getRadar(sql, id)).id });
     });
   }
@@ -90,19 +90,19 @@ export class RadarsService {
       const { id: github_repo_id, full_name } = fetched.repo;
       await saveDetails(sql, [fetched], now, thresholds);
       const saved = await getRepository(sql, String(github_repo_id));
-      if ('askedFor' in found) await absorbStandIns(sql, saved, [full_name, String(found.askedFor)], thresholds);
+      if ('askedFor' in found) await mergePlaceholders(sql, saved, [full_name, String(found.askedFor)], thresholds);
       // What was released while nobody tracked it is no news.
       const wasLeft = saved.next_sync_at <= now && !(await sql.existsBy(RadarRepo, { github_repo_id }));
       await sql.update(Repository, { id: saved.id }, { last_wanted_at: now, ...(wasLeft && { releases_mark: null }) });
-      await becomeUser(sql, caller);
+      await switchToUser(sql, caller);
       const { id: radar_id } = await getRadar(sql, typedRadarId);
-      checkRoomForRepo(await sql.find(RadarRepo), radar_id, github_repo_id, limits);
+      checkRepoLimits(await sql.find(RadarRepo), radar_id, github_repo_id, limits);
       await sql.insert(RadarRepo, { id: randomUUID(), radar_id, github_repo_id, added_at: now });
       return saved;
     });
     // It is tracked whatever happens here: a slow sync goes on, and one that fails shows in its state.
     if (repository.next_sync_at <= now || 'hostedId' in found)
-      await withPatience(this.syncer.syncNow(repository.id)).catch(() => undefined);
+      await withGithubTimeout(this.syncer.syncNow(repository.id)).catch(() => undefined);
     return this.database.asUser(caller, (sql) =>
       getRadarRepo(sql, typedRadarId, repository.github_id, this.context.now()),
     );
@@ -114,7 +114,7 @@ export class RadarsService {
         radar_id: (await getRadar(sql, radarId)).id,
         github_repo_id: (await getRepository(sql, repoId)).github_id,
       };
-      if (!(await sql.delete(RadarRepo, entry)).affected) throw notOnRadar();
+      if (!(await sql.delete(RadarRepo, entry)).affected) throw notOnRadarError();
     });
   }
 }

@@ -11,9 +11,9 @@ import { z } from 'zod';
 import type { Sql } from '../database/database';
 import type { Radar, Repository } from '../database/entities';
 import { readPage } from '../database/paging';
-import { LIST_LIFE_MS } from '../repositories/freshness';
-import { presentRepository } from '../repositories/repositories.store';
-import { dayOf, startOf } from '../signals/days';
+import { LIST_TTL_MS } from '../common/freshness';
+import { toTrackedRepository } from '../repositories/repositories.store';
+import { toDayNumber, startOfDay } from '../common/days';
 import { QUIET_DAYS } from '../signals/signals';
 
 type RadarRow = Radar & { repo_count: number };
@@ -68,19 +68,23 @@ export async function countTracked(sql: Sql): Promise<number> {
 export function listRadarRepos(sql: Sql, radarId: string, query: PageQuery, now: Date): Promise<Page<RadarRepository>> {
   return readPage(
     sql,
-    { name: 'radar repos', select: ENTRIES, parameters: [radarId, startOf(dayOf(now))] },
+    { name: 'radar repos', select: ENTRIES, parameters: [radarId, startOfDay(toDayNumber(now))] },
     query,
     (row: EntryRow) => presentEntry(row, now),
   );
 }
 
 export async function getRadarRepo(sql: Sql, radarId: string, repoId: number, now: Date): Promise<RadarRepository> {
-  const [row] = await sql.query<EntryRow[]>(`${ENTRIES} AND github_id = $3`, [radarId, startOf(dayOf(now)), repoId]);
-  if (!row) throw notOnRadar();
+  const [row] = await sql.query<EntryRow[]>(`${ENTRIES} AND github_id = $3`, [
+    radarId,
+    startOfDay(toDayNumber(now)),
+    repoId,
+  ]);
+  if (!row) throw notOnRadarError();
   return presentEntry(row, now);
 }
 
-export function notOnRadar(): ApiError {
+export function notOnRadarError(): ApiError {
   return new ApiError('not-found', 'That repository is not on this radar.');
 }
 
@@ -89,7 +93,7 @@ function presentEntry(
   now: Date,
 ): RadarRepository {
   return {
-    ...presentRepository(repository, LIST_LIFE_MS, now),
+    ...toTrackedRepository(repository, LIST_TTL_MS, now),
     addedAt: added_at.toISOString(),
     recentStars: recent_stars,
     signals,

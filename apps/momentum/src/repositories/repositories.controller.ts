@@ -13,7 +13,7 @@ import type { FastifyReply } from 'fastify';
 import { Database } from '../database/database';
 import { RepositoriesService } from './repositories.service';
 import { getRepository, listRepositories } from './repositories.store';
-import { exportSeries, ISSUES, readSeries, RELEASES, STARS, type Series } from './series';
+import { exportSeries, ISSUES, readSeries, RELEASES, STARS, type Series } from '../series/series.store';
 
 @Controller()
 export class RepositoriesController {

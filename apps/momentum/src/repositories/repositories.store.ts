@@ -6,13 +6,13 @@ import {
   type TrackedRepository,
 } from '@crowsnest/contracts';
 import type { SignalThresholds } from '@crowsnest/settings';
-import { asJson, type Sql } from '../database/database';
+import { toJsonParameter, type Sql } from '../database/database';
 import { Repository, StarMetric, type RepoCache } from '../database/entities';
 import { readPage } from '../database/paging';
-import { dayOf } from '../signals/days';
-import { recordReadings } from '../signals/star-series.store';
-import type { Fetched, RepoFacts } from '../sync/facts';
-import { DETAIL_LIFE_MS, freshnessOf, LIST_LIFE_MS } from './freshness';
+import { toDayNumber } from '../common/days';
+import { recordReadings } from '../metrics/star-metrics.store';
+import type { FetchedRepo, GithubRepo } from '../github/schemas';
+import { DETAIL_TTL_MS, getFreshness, LIST_TTL_MS } from '../common/freshness';
 
 /** A condition on `repositories`. */
 export const IS_TRACKED = 'EXISTS (SELECT FROM radar_repos WHERE github_repo_id = github_id)';
@@ -33,8 +33,8 @@ export function lockRepositories(sql: Sql, ids: readonly string[]): Promise<Repo
   return sql.query('SELECT * FROM repositories WHERE id = ANY ($1) ORDER BY id FOR UPDATE', [ids]);
 }
 
-export function cachedOf(entry: RepoCache | null | undefined): Fetched | undefined {
-  return entry ? { repo: entry.cached_data as RepoFacts, etag: entry.etag ?? undefined } : undefined;
+export function toFetchedRepo(entry: RepoCache | null | undefined): FetchedRepo | undefined {
+  return entry ? { repo: entry.cached_data as GithubRepo, etag: entry.etag ?? undefined } : undefined;
 }
 
 /**
@@ -43,7 +43,7 @@ export function cachedOf(entry: RepoCache | null | undefined): Fetched | undefin
  */
 export async function saveDetails(
   sql: Sql,
-  fetched: readonly Fetched[],
+  fetched: readonly FetchedRepo[],
   now: Date,
   { glitch }: SignalThresholds,
 ): Promise<void> {
@@ -66,12 +66,12 @@ export async function saveDetails(
        current_stars = CASE WHEN r.current_stars - excluded.current_stars >= greatest($4::float8, r.current_stars * $5::float8 / 100)
          THEN r.current_stars ELSE excluded.current_stars END
      WHERE r.last_fetched IS NULL OR r.last_fetched <= $2`,
-    [asJson(fetched), now, new Date(now.getTime() + DETAIL_LIFE_MS), glitch.loss, glitch.percent],
+    [toJsonParameter(fetched), now, new Date(now.getTime() + DETAIL_TTL_MS), glitch.loss, glitch.percent],
   );
 }
 
 /** Moves history that was imported under any of these names to the real repository, whose row the caller holds. */
-export async function absorbStandIns(
+export async function mergePlaceholders(
   sql: Sql,
   repository: Repository,
   names: readonly string[],
@@ -84,7 +84,7 @@ export async function absorbStandIns(
   for (const { id } of standIns) {
     const rows = await sql.findBy(StarMetric, { repository_id: id });
     const readings = rows.map(({ recorded_at, star_count: stars, origin }) => ({
-      day: dayOf(recorded_at),
+      day: toDayNumber(recorded_at),
       stars,
       origin,
     }));
@@ -104,10 +104,10 @@ export function listRepositories(sql: Sql, query: RepositoryQuery, now: Date): P
     parameters: repo ? [repo] : [],
     isDescending: sort !== 'fullName',
   };
-  return readPage(sql, list, query, (row: Repository) => presentRepository(row, LIST_LIFE_MS, now));
+  return readPage(sql, list, query, (row: Repository) => toTrackedRepository(row, LIST_TTL_MS, now));
 }
 
-export function presentRepository(row: Repository, lifeMs: number, now: Date): TrackedRepository {
+export function toTrackedRepository(row: Repository, lifeMs: number, now: Date): TrackedRepository {
   return {
     githubRepoId: row.github_id,
     fullName: row.full_name,
@@ -122,6 +122,6 @@ export function presentRepository(row: Repository, lifeMs: number, now: Date): T
     syncState: row.sync_state,
     syncError: row.sync_error,
     // Events keep a hosted one current.
-    ...freshnessOf(isHostedId(row.github_id) ? now : row.last_fetched, lifeMs, now),
+    ...getFreshness(isHostedId(row.github_id) ? now : row.last_fetched, lifeMs, now),
   };
 }

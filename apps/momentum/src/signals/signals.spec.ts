@@ -1,13 +1,13 @@
 import { readSettings } from '@crowsnest/settings';
 import { describe, expect, it } from '@jest/globals';
-import { assess } from './signals';
+import { analyzeReadings } from './signals';
 
 const { thresholds } = readSettings({}).momentum;
 const _ = undefined;
 
 /** One count a day; `_` is a day with no reading. */
 const assessed = (counts, rules = thresholds) =>
-  assess(
+  analyzeReadings(
     counts.flatMap((stars, day) => (stars === _ ? [] : { day, stars })),
     rules,
   );
@@ -61,7 +61,7 @@ describe('signals', () => {
 
   it('are news only after 7 quiet days', () => {
     const drops = (...days) => rising(20, 0, 1).map((day) => 5_000 - 100 * days.filter((drop) => drop <= day).length);
-    expect(assessed(drops(1, 8, 16)).flatMap(({ news }, day) => news.map(() => day))).toEqual([1, 16]);
+    expect(assessed(drops(1, 8, 16)).flatMap(({ newSignals: news }, day) => news.map(() => day))).toEqual([1, 16]);
   });
 
   it('follow the settings', () => {

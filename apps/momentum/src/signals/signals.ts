@@ -6,7 +6,7 @@ export interface Reading {
   readonly stars: number;
 }
 
-export interface Assessment {
+export interface ReadingAnalysis {
   /** A glitch, which counts as a gap. */
   readonly isHeld: boolean;
   readonly dailyChange: number | null;
@@ -14,7 +14,7 @@ export interface Assessment {
   readonly weeklyChange: number | null;
   readonly fired: readonly Signal[];
   /** Those of `fired` that had not fired in the week before. */
-  readonly news: readonly Signal[];
+  readonly newSignals: readonly Signal[];
 }
 
 const WEEK = 7;
@@ -24,19 +24,19 @@ const KNOWN_DAYS_NEEDED = 7;
 const GLITCHES_TO_BELIEVE = 3;
 
 /** How many earlier readings an assessment can rest on. */
-export const READINGS_OF_CONTEXT = BASELINE_DAYS + WEEK + 2 * GLITCHES_TO_BELIEVE;
+export const MAX_LOOKBACK_READINGS = BASELINE_DAYS + WEEK + 2 * GLITCHES_TO_BELIEVE;
 
-const NOTHING: Assessment = {
+const NOTHING: ReadingAnalysis = {
   isHeld: false,
   dailyChange: null,
   growthRate: null,
   weeklyChange: null,
   fired: [],
-  news: [],
+  newSignals: [],
 };
 
 /** Assesses each of a repository's readings, which are in the order of their days, from those before it. */
-export function assess(readings: readonly Reading[], thresholds: SignalThresholds): Assessment[] {
+export function analyzeReadings(readings: readonly Reading[], thresholds: SignalThresholds): ReadingAnalysis[] {
   const accepted: Reading[] = [];
   const changeOn = new Map<number, number>();
   const lastFired = new Map<Signal, number>();
@@ -54,7 +54,7 @@ export function assess(readings: readonly Reading[], thresholds: SignalThreshold
 
     const gap = day - last.day;
     const dailyChange = (stars - last.stars) / gap;
-    const fired = gap > WEEK ? [] : signalsOf(reading, last, week, knownChanges(changeOn, day), thresholds);
+    const fired = gap > WEEK ? [] : detectSignals(reading, last, week, knownChanges(changeOn, day), thresholds);
     const news = fired.filter((signal) => (lastFired.get(signal) ?? -Infinity) < day - QUIET_DAYS);
     for (const signal of fired) lastFired.set(signal, day);
     for (let known = Math.max(last.day + 1, day - BASELINE_DAYS); known <= day; known++)
@@ -66,7 +66,7 @@ export function assess(readings: readonly Reading[], thresholds: SignalThreshold
       growthRate: last.stars === 0 ? null : (100 * dailyChange) / last.stars,
       weeklyChange,
       fired,
-      news,
+      newSignals: news,
     };
   });
 }
@@ -80,7 +80,7 @@ export function isGlitch(
   return loss >= glitch.loss && 100 * loss >= glitch.percent * last.stars;
 }
 
-function signalsOf(
+function detectSignals(
   { day, stars }: Reading,
   last: Reading,
   week: readonly Reading[],

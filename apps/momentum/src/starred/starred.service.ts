@@ -12,10 +12,10 @@ import { Injectable } from '@nestjs/common';
 import { z } from 'zod';
 import { Database } from '../database/database';
 import { User } from '../database/entities';
-import { freshnessOf, isTooOldToServe, LIST_LIFE_MS } from '../repositories/freshness';
-import { refusalFor, withPatience } from '../sync/asking';
-import { instant, repoSchema, understood } from '../sync/facts';
-import { pagesOf } from '../sync/rest-reads';
+import { getFreshness, isTooOldToServe, LIST_TTL_MS } from '../common/freshness';
+import { toApiError, withGithubTimeout } from '../github/github-errors';
+import { instant, repoSchema, parseResponse } from '../github/schemas';
+import { paginate } from '../github/rest-api';
 import { listStarred, replaceStarred, type Star } from './starred.store';
 
 const starSchema = z.object({ starred_at: instant, repo: repoSchema });
@@ -36,11 +36,11 @@ export class StarredService {
   async list(query: PageQuery, caller: Caller): Promise<Page<StarredRepository>> {
     const now = this.context.now();
     const { login, syncedAt } = await this.stateOf(caller);
-    if (login && !query.cursor && (!syncedAt || freshnessOf(syncedAt, LIST_LIFE_MS, now).isStale)) {
+    if (login && !query.cursor && (!syncedAt || getFreshness(syncedAt, LIST_TTL_MS, now).isStale)) {
       await this.fetchAndStore(login, caller).catch((error: unknown) => {
         const isServable =
-          error instanceof GithubUnavailableError && syncedAt && !isTooOldToServe(syncedAt, LIST_LIFE_MS, now);
-        if (!isServable) throw refusalFor(error, 'login', login);
+          error instanceof GithubUnavailableError && syncedAt && !isTooOldToServe(syncedAt, LIST_TTL_MS, now);
+        if (!isServable) throw toApiError(error, 'login', login);
       });
     }
     return this.database.asUser(caller, (sql) => listStarred(sql, query, now));
@@ -51,7 +51,7 @@ export class StarredService {
     if (!login)
       throw validationError([{ field: 'login', message: 'is required the first time: whose GitHub stars to fetch' }]);
     return this.fetchAndStore(login, caller).catch((error: unknown) => {
-      throw refusalFor(error, 'login', login);
+      throw toApiError(error, 'login', login);
     });
   }
 
@@ -61,7 +61,7 @@ export class StarredService {
   }
 
   private async fetchAndStore(login: string, caller: Caller): Promise<StarredSync> {
-    const { stars, isComplete } = await withPatience(this.fetch(login), PATIENCE_MS);
+    const { stars, isComplete } = await withGithubTimeout(this.fetch(login), PATIENCE_MS);
     const now = this.context.now();
     await this.database.asService((sql) => replaceStarred(sql, caller.id, login, stars, now));
     return { login, count: stars.length, isComplete, syncedAt: now.toISOString() };
@@ -72,13 +72,14 @@ export class StarredService {
     const most = this.github.hasToken ? MAX_PAGES.withToken : MAX_PAGES.without;
     const stars = new Map<number, Star>();
     let isComplete = true;
-    for await (const { body, links } of pagesOf(
+    for await (const { body, links } of paginate(
       this.github,
       `/users/${login}/starred?per_page=100`,
       most,
       'application/vnd.github.star+json',
     )) {
-      for (const star of understood(z.array(starSchema), body)) if (!star.repo.private) stars.set(star.repo.id, star);
+      for (const star of parseResponse(z.array(starSchema), body))
+        if (!star.repo.private) stars.set(star.repo.id, star);
       isComplete = !links.next;
     }
     return { stars: [...stars.values()], isComplete };

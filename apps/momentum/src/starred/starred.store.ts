@@ -1,14 +1,14 @@
 import type { Page, PageQuery, StarredRepository } from '@crowsnest/contracts';
-import { asJson, type Sql } from '../database/database';
+import { toJsonParameter, type Sql } from '../database/database';
 import { User } from '../database/entities';
 import { readPage } from '../database/paging';
-import { freshnessOf, LIST_LIFE_MS } from '../repositories/freshness';
-import type { RepoFacts } from '../sync/facts';
+import { getFreshness, LIST_TTL_MS } from '../common/freshness';
+import type { GithubRepo } from '../github/schemas';
 import { lockUser } from '../users/users.store';
 
 export interface Star {
   readonly starred_at: string;
-  readonly repo: RepoFacts;
+  readonly repo: GithubRepo;
 }
 
 interface StarredRow {
@@ -42,7 +42,7 @@ export async function replaceStarred(
   await sql.update(User, { id: user_id }, { stars_login: login, last_sync: now });
   await sql.query('DELETE FROM starred_repos WHERE user_id = $1', [user_id]);
   await sql.query('INSERT INTO starred_repos SELECT * FROM jsonb_populate_recordset(NULL::starred_repos, $1)', [
-    asJson(rows),
+    toJsonParameter(rows),
   ]);
 }
 
@@ -58,6 +58,6 @@ export function listStarred(sql: Sql, query: PageQuery, now: Date): Promise<Page
     currentStars: row.stars,
     starredAt: row.starred_at.toISOString(),
     isTracked: row.is_tracked,
-    ...freshnessOf(row.last_sync, LIST_LIFE_MS, now),
+    ...getFreshness(row.last_sync, LIST_TTL_MS, now),
   }));
 }

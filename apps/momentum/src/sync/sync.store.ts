@@ -1,15 +1,15 @@
 import type { SignalThresholds } from '@crowsnest/settings';
 import { In } from 'typeorm';
-import { asJson, type Sql } from '../database/database';
+import { toJsonParameter, type Sql } from '../database/database';
 import { RepoCache, Repository, StarMetric } from '../database/entities';
-import { cachedOf, IS_TRACKED, lockRepositories, saveDetails } from '../repositories/repositories.store';
-import { dayOf, startOf } from '../signals/days';
+import { toFetchedRepo, IS_TRACKED, lockRepositories, saveDetails } from '../repositories/repositories.store';
+import { toDayNumber, startOfDay } from '../common/days';
 import { isGlitch } from '../signals/signals';
-import { recordReadings, type SourcedReading } from '../signals/star-series.store';
-import type { Findings } from './facts';
-import type { Due } from './gather';
-import { saveReleases } from './releases.store';
-import { outcomeOf, WHEN_DUE } from './sync-state';
+import { recordReadings, type SourcedReading } from '../metrics/star-metrics.store';
+import type { SyncResult } from '../github/schemas';
+import type { ClaimedRepo } from './fetch-sync-results';
+import { saveReleases } from '../metrics/releases.store';
+import { getStateAfterSync, STATE_WHEN_DUE } from '../snapshots/sync-state';
 
 /** After this, a replica is taken to have died. Two that sync one repository do no harm. */
 const CLAIM_MS = 5 * 60_000;
@@ -17,20 +17,20 @@ const CLAIM_MS = 5 * 60_000;
 const DUE = `github_id > 0 AND next_sync_at <= $1 AND ${IS_TRACKED}`;
 
 /** Takes tracked repositories whose time has come, and that no other replica has taken. */
-export async function claimDue(sql: Sql, most: number, now: Date): Promise<Due[]> {
+export async function claimDue(sql: Sql, most: number, now: Date): Promise<ClaimedRepo[]> {
   const due = await sql.query<Pick<Repository, 'id' | 'sync_state'>[]>(
     `SELECT id, sync_state FROM repositories WHERE ${DUE} ORDER BY next_sync_at LIMIT ${most} FOR UPDATE SKIP LOCKED`,
     [now],
   );
   const goingTo = (state: string): string[] =>
-    due.filter(({ sync_state }) => WHEN_DUE[sync_state] === state).map(({ id }) => id);
+    due.filter(({ sync_state }) => STATE_WHEN_DUE[sync_state] === state).map(({ id }) => id);
   const [retrying, syncing] = [goingTo('retry'), goingTo('syncing')];
   if (retrying.length > 0) await sql.update(Repository, { id: In(retrying) }, { sync_state: 'retry' });
   if (syncing.length > 0) return claim(sql, syncing, now);
   return retrying.length > 0 ? claimDue(sql, most, now) : [];
 }
 
-export async function claim(sql: Sql, ids: readonly string[], now: Date): Promise<Due[]> {
+export async function claim(sql: Sql, ids: readonly string[], now: Date): Promise<ClaimedRepo[]> {
   await sql.update(
     Repository,
     { id: In(ids) },
@@ -40,7 +40,7 @@ export async function claim(sql: Sql, ids: readonly string[], now: Date): Promis
   const cache = await sql.findBy(RepoCache, { github_repo_id: In(repositories.map(({ github_id }) => github_id)) });
   return repositories.map((repository) => ({
     repository,
-    cached: cachedOf(cache.find((entry) => entry.github_repo_id === repository.github_id)),
+    cached: toFetchedRepo(cache.find((entry) => entry.github_repo_id === repository.github_id)),
   }));
 }
 
@@ -51,17 +51,17 @@ export interface Saving {
   readonly replacesToday: boolean;
 }
 
-export async function saveFindings(
+export async function saveSyncResults(
   sql: Sql,
-  found: ReadonlyMap<string, Findings>,
+  found: ReadonlyMap<string, SyncResult>,
   { now, thresholds, replacesToday }: Saving,
 ): Promise<void> {
-  const today = dayOf(now);
+  const today = toDayNumber(now);
   const locked = await lockRepositories(sql, [...found.keys()]);
   const results = locked.map((repository) => ({ repository, findings: found.get(repository.id) ?? {} }));
   const snapshots = await sql.findBy(StarMetric, {
     repository_id: In([...found.keys()]),
-    recorded_at: startOf(today),
+    recorded_at: startOfDay(today),
     origin: 'live',
   });
   const takenToday = new Map(snapshots.map(({ repository_id, star_count }) => [repository_id, { stars: star_count }]));
@@ -90,8 +90,10 @@ export async function saveFindings(
      ON CONFLICT (repository_id, recorded_at) DO UPDATE SET (open_count, closed_count, velocity, avg_close_time) =
        (excluded.open_count, excluded.closed_count, excluded.velocity, excluded.avg_close_time)`,
     [
-      asJson(results.flatMap(({ repository: { id }, findings: { issues } }) => (issues ? { id, ...issues } : []))),
-      startOf(today),
+      toJsonParameter(
+        results.flatMap(({ repository: { id }, findings: { issues } }) => (issues ? { id, ...issues } : [])),
+      ),
+      startOfDay(today),
     ],
   );
   for (const { repository, findings } of results)
@@ -101,12 +103,12 @@ export async function saveFindings(
     id: repository.id,
     history_day: findings.past ? today : repository.history_day,
     releases_mark: findings.releases?.mark ?? repository.releases_mark,
-    ...outcomeOf(repository, findings.failure, now),
+    ...getStateAfterSync(repository, findings.failure, now),
   }));
   await sql.query(
     `UPDATE repositories r SET (history_day, releases_mark, sync_state, sync_error, sync_failures, next_sync_at) =
        (o.history_day, o.releases_mark, o.sync_state, o.sync_error, o.sync_failures, o.next_sync_at)
      FROM jsonb_populate_recordset(NULL::repositories, $1) o WHERE r.id = o.id`,
-    [asJson(outcomes)],
+    [toJsonParameter(outcomes)],
   );
 }

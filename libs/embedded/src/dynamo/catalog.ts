@@ -1,7 +1,7 @@
-import { afterPrefix, type Level } from '../level';
-import { validated, type Callback } from './dynalite';
+import { prefixUpperBound, type Level } from '../level';
+import { validateRequest, type Callback } from './dynalite';
 import { TABLES_PREFIX } from './layout';
-import { refusal, type Request, type TableDescription } from './protocol';
+import { dynamoError, type Request, type TableDescription } from './protocol';
 
 /** The tables' descriptions. dynalite's own creates a table in two steps, and a crash between them strands it. */
 export class Catalog {
@@ -11,14 +11,14 @@ export class Catalog {
   ) {}
 
   static async open(level: Level): Promise<Catalog> {
-    const stored = await level.values({ gte: TABLES_PREFIX, lt: afterPrefix(TABLES_PREFIX) }).all();
+    const stored = await level.values({ gte: TABLES_PREFIX, lt: prefixUpperBound(TABLES_PREFIX) }).all();
     const tables = stored.map((json) => JSON.parse(json) as TableDescription);
     return new Catalog(level, new Map(tables.map((table) => [table.TableName, table])));
   }
 
   get(name: unknown): TableDescription {
     const table = this.tables.get(name as string);
-    if (!table) throw refusal('ResourceNotFoundException', `Requested resource not found: Table: ${String(name)}`);
+    if (!table) throw dynamoError('ResourceNotFoundException', `Requested resource not found: Table: ${String(name)}`);
     return table;
   }
 
@@ -30,8 +30,8 @@ export class Catalog {
   }
 
   async create(request: Request): Promise<object> {
-    const table = { ...validated('CreateTable', request), TableStatus: 'ACTIVE' } as TableDescription;
-    if (this.tables.has(table.TableName)) throw refusal('ResourceInUseException', 'Table already exists');
+    const table = { ...validateRequest('CreateTable', request), TableStatus: 'ACTIVE' } as TableDescription;
+    if (this.tables.has(table.TableName)) throw dynamoError('ResourceInUseException', 'Table already exists');
     await this.save(table);
     return { TableDescription: table };
   }

@@ -3,7 +3,7 @@ import { createRequire } from 'node:module';
 import { cacheConditions, type ConditionParser } from './condition-cache';
 import {
   pick,
-  refusal,
+  dynamoError,
   type AttributeValue,
   type Item,
   type KeySchema,
@@ -32,7 +32,7 @@ export interface ItemAccess {
 export interface RangeRead {
   readonly items: Item[];
   /** Whether it ended at the limit, or at a megabyte. */
-  readonly isCut: boolean;
+  readonly isTruncated: boolean;
 }
 
 /** A `Query` or a `Scan`, once dynalite has parsed its expressions. */
@@ -119,13 +119,13 @@ internals.queryTable = (store, table, request, range, _isLocal, _needsWholeItems
   range.limit = request.Limit ?? Infinity;
   store
     .readRange(table, request.IndexName, range)
-    .then((read) => pageOf(read, request, keyNames))
+    .then((read) => toPage(read, request, keyNames))
     .then((page) => done(null, page), done);
 };
 cacheConditions(require('dynalite/db/conditionParser') as ConditionParser);
 
-function pageOf(
-  { items, isCut }: RangeRead,
+function toPage(
+  { items, isTruncated: isCut }: RangeRead,
   { Select, _filter, _projection }: RangeRequest,
   keyNames: string[],
 ): object {
@@ -141,7 +141,7 @@ function pageOf(
 
 const modules = new Map<string, { rules: Rules; action: Action }>();
 
-function moduleOf(operation: string): { rules: Rules; action: Action } {
+function loadOperation(operation: string): { rules: Rules; action: Action } {
   let module = modules.get(operation);
   if (!module) {
     const file = operation.charAt(0).toLowerCase() + operation.slice(1);
@@ -157,8 +157,8 @@ function moduleOf(operation: string): { rules: Rules; action: Action } {
 /** These come typed by the compiler, and checking each attribute again is a large part of their cost. */
 const TYPED_OPERATIONS = new Set(['PutItem', 'DeleteItem', 'BatchGetItem', 'BatchWriteItem', 'Query']);
 
-export function validated(operation: string, request: Request): Request {
-  const { types, custom } = moduleOf(operation).rules;
+export function validateRequest(operation: string, request: Request): Request {
+  const { types, custom } = loadOperation(operation).rules;
   const typed = TYPED_OPERATIONS.has(operation) ? request : validations.checkTypes(request, types);
   validations.checkValidations(typed, types, custom, { options });
   return typed;
@@ -166,14 +166,16 @@ export function validated(operation: string, request: Request): Request {
 
 export function runAction(store: ActionStore, operation: string, request: Request): Promise<object> {
   return new Promise((resolve, reject) => {
-    moduleOf(operation).action(Object.assign(store, { options }), validated(operation, request), (error, answer) =>
-      error ? reject(error) : resolve(answer ?? {}),
+    loadOperation(operation).action(
+      Object.assign(store, { options }),
+      validateRequest(operation, request),
+      (error, answer) => (error ? reject(error) : resolve(answer ?? {})),
     );
   });
 }
 
 /** Gives one of dynalite's errors the name that the SDK would. Any other is left as it is. */
-export function named(error: unknown): unknown {
+export function toSdkError(error: unknown): unknown {
   const { __type, message = '' } = (error as { body?: { __type?: string; message?: string } }).body ?? {};
-  return __type ? refusal(__type.replace(/.*#/, ''), message) : error;
+  return __type ? dynamoError(__type.replace(/.*#/, ''), message) : error;
 }

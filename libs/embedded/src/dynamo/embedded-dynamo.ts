@@ -3,17 +3,17 @@ import { GroupCommit, PeriodicTask } from '@crowsnest/utils';
 import type { Logger } from 'pino';
 import { openLevel, type Level } from '../level';
 import { Catalog } from './catalog';
-import { Committed, type Moment } from './committed';
-import { named, runAction } from './dynalite';
-import { EXPIRY_PREFIX, expiryPrefix, tableOfItem } from './layout';
-import { refusal, type Request } from './protocol';
+import { CommittedStore, type ReadView } from './committed-store';
+import { toSdkError, runAction } from './dynalite';
+import { EXPIRY_PREFIX, expiryPrefix, getTableName } from './layout';
+import { dynamoError, type Request } from './protocol';
 import { RangeReader } from './range-reader';
-import { Stage } from './stage';
+import { StagingArea } from './staging-area';
 import { transact } from './transactions';
 
-type Write = (group: Stage) => Promise<void>;
+type Write = (group: StagingArea) => Promise<void>;
 
-const EXPIRE_EVERY_MS = 60_000;
+const EXPIRY_INTERVAL_MS = 60_000;
 const EXPIRIES_PER_WRITE = 500;
 
 /**
@@ -22,7 +22,7 @@ const EXPIRIES_PER_WRITE = 500;
  */
 export class EmbeddedDynamo {
   private readonly writes = new GroupCommit<Write>((writes) => this.commit(writes));
-  private readonly committed = new Committed(this.level);
+  private readonly committed = new CommittedStore(this.level);
   private readonly expiring: PeriodicTask;
 
   private constructor(
@@ -31,7 +31,7 @@ export class EmbeddedDynamo {
     logger: Logger,
   ) {
     this.expiring = new PeriodicTask(
-      EXPIRE_EVERY_MS,
+      EXPIRY_INTERVAL_MS,
       (signal) => this.removeExpired(new Date(), signal),
       (cause) => logger.warn({ cause }, 'Cannot remove expired items'),
     );
@@ -43,17 +43,17 @@ export class EmbeddedDynamo {
   }
 
   /** Takes and gives DynamoDB's JSON as objects, and throws errors by DynamoDB's names. */
-  async call(operation: string, request: Request, asOf?: Moment): Promise<object> {
+  async call(operation: string, request: Request, asOf?: ReadView): Promise<object> {
     try {
       return await this.run(operation, request, asOf);
     } catch (error) {
-      throw named(error);
+      throw toSdkError(error);
     }
   }
 
   /** An engine whose `Scan` and `Query` see the tables as they are at this moment, whatever is written later. */
   snapshot(): Pick<EmbeddedDynamo, 'call' | 'close'> {
-    const moment = this.committed.now();
+    const moment = this.committed.openView();
     return {
       call: (operation, request) => this.call(operation, request, moment),
       close: () => moment.snapshot.close(),
@@ -75,11 +75,11 @@ export class EmbeddedDynamo {
     await this.level.close();
   }
 
-  private run(operation: string, request: Request, asOf?: Moment): Promise<object> | object {
+  private run(operation: string, request: Request, asOf?: ReadView): Promise<object> | object {
     switch (operation) {
       case 'GetItem':
       case 'BatchGetItem':
-        return runAction(new Stage(this.catalog, this.committed), operation, request);
+        return runAction(new StagingArea(this.catalog, this.committed), operation, request);
       case 'Query':
       case 'Scan':
         return runAction(new RangeReader(this.committed, this.catalog, asOf), operation, request);
@@ -101,18 +101,18 @@ export class EmbeddedDynamo {
       case 'UpdateTimeToLive':
         return this.catalog.updateTimeToLive(request);
       default:
-        throw refusal('UnknownOperationException', `The embedded engine does not serve ${operation}`);
+        throw dynamoError('UnknownOperationException', `The embedded engine does not serve ${operation}`);
     }
   }
 
   /** Even a refusal waits for its group's sync, since it may rest on an earlier write of that group. */
-  private async write<T>(work: (stage: Stage) => Promise<T>): Promise<T> {
+  private async write<T>(work: (stage: StagingArea) => Promise<T>): Promise<T> {
     let outcome!: Promise<T>;
     await this.writes.add(async (group) => {
       const stage = group.overlay();
       outcome = work(stage);
       await outcome.then(
-        () => group.absorb(stage),
+        () => group.merge(stage),
         () => undefined,
       );
     });
@@ -120,17 +120,17 @@ export class EmbeddedDynamo {
   }
 
   private async commit(writes: Write[]): Promise<void> {
-    const group = new Stage(this.catalog, this.committed);
-    await this.level.mend();
+    const group = new StagingArea(this.catalog, this.committed);
+    await this.level.recover();
     for (const write of writes) await write(group);
     if (group.writes.size > 0) await this.committed.write(group);
   }
 
-  private expire(stage: Stage, pointer: string): void {
+  private expire(stage: StagingArea, pointer: string): void {
     // The pointer is gone if the item was deleted, or given more time, since it was listed.
     const key = stage.read(pointer);
     if (key === undefined) return;
-    stage.reindex(this.catalog.get(tableOfItem(key)), stage.readItem(key)?.item, null);
+    stage.reindex(this.catalog.get(getTableName(key)), stage.readItem(key)?.item, null);
     stage.deleteItem(key);
   }
 }

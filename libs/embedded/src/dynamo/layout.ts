@@ -8,7 +8,7 @@ export function itemPrefix(table: string): string {
   return `item/${table}/`;
 }
 
-export function tableOfItem(key: string): string {
+export function getTableName(key: string): string {
   return key.split('/', 2)[1] ?? '';
 }
 

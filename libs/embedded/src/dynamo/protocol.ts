@@ -32,7 +32,7 @@ export interface TableDescription {
 }
 
 /** An error as the SDK would throw it. */
-export function refusal(name: string, message: string, details: object = {}): Error {
+export function dynamoError(name: string, message: string, details: object = {}): Error {
   return Object.assign(new Error(message), { name }, details);
 }
 
@@ -42,7 +42,7 @@ export function pick(item: Item, names: readonly string[]): Item {
   return picked;
 }
 
-export function indexesOf(table: TableDescription): IndexDescription[] {
+export function getIndexes(table: TableDescription): IndexDescription[] {
   return [...(table.GlobalSecondaryIndexes ?? []), ...(table.LocalSecondaryIndexes ?? [])];
 }
 

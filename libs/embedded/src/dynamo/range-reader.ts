@@ -1,10 +1,10 @@
 import { MEGABYTE } from '@crowsnest/contracts';
-import { afterPrefix } from '../level';
+import { prefixUpperBound } from '../level';
 import type { Catalog } from './catalog';
-import type { Committed, Moment, StoredItem } from './committed';
+import type { CommittedStore, ReadView, StoredItem } from './committed-store';
 import type { ActionStore, Range, RangeRead } from './dynalite';
 import { indexPrefix, itemPrefix } from './layout';
-import { indexesOf, pick, type Item, type TableDescription } from './protocol';
+import { getIndexes, pick, type Item, type TableDescription } from './protocol';
 
 const ITEMS_PER_READ = 200;
 
@@ -13,18 +13,18 @@ export class RangeReader implements ActionStore {
   readonly getTable = this.catalog.getTable;
 
   constructor(
-    private readonly committed: Committed,
+    private readonly committed: CommittedStore,
     private readonly catalog: Catalog,
-    private readonly asOf?: Moment,
+    private readonly asOf?: ReadView,
   ) {}
 
   async readRange(table: TableDescription, indexName: string | undefined, range: Range): Promise<RangeRead> {
     const { committed, asOf } = this;
-    if (!indexName) return this.readPage(itemPrefix(table.TableName), range, asOf, parsed);
+    if (!indexName) return this.readPage(itemPrefix(table.TableName), range, asOf, parseItem);
 
     // An index holds pointers. One moment keeps them and their items in step.
-    const moment = asOf ?? committed.now();
-    const names = projectedNames(table, indexName);
+    const moment = asOf ?? committed.openView();
+    const names = getProjectedNames(table, indexName);
     const follow = (key: string): StoredItem => {
       const stored = committed.readItem(key, moment);
       if (!stored) throw new Error(`The index ${indexName} points to an item that is missing`);
@@ -40,10 +40,10 @@ export class RangeReader implements ActionStore {
   private async readPage(
     prefix: string,
     range: Range,
-    moment: Moment | undefined,
+    moment: ReadView | undefined,
     itemOf: (value: string) => StoredItem,
   ): Promise<RangeRead> {
-    const options = Object.assign(boundsOf(prefix, range), {
+    const options = Object.assign(toLevelRange(prefix, range), {
       snapshot: moment?.snapshot,
       highWaterMarkBytes: 256 * 1024,
     });
@@ -52,11 +52,11 @@ export class RangeReader implements ActionStore {
     try {
       for (let length = 0; ;) {
         const read = await values.nextv(ITEMS_PER_READ);
-        if (read.length === 0) return { items, isCut: false };
+        if (read.length === 0) return { items, isTruncated: false };
         for (const value of read) {
           const stored = itemOf(value);
           length += stored.length;
-          if (items.push(stored.item) === range.limit || length >= MEGABYTE) return { items, isCut: true };
+          if (items.push(stored.item) === range.limit || length >= MEGABYTE) return { items, isTruncated: true };
         }
       }
     } finally {
@@ -65,22 +65,22 @@ export class RangeReader implements ActionStore {
   }
 }
 
-function parsed(json: string): StoredItem {
+function parseItem(json: string): StoredItem {
   return { item: JSON.parse(json) as Item, length: json.length };
 }
 
-function boundsOf(prefix: string, { gt, gte = '', lt, lte, reverse, limit }: Range): Range {
+function toLevelRange(prefix: string, { gt, gte = '', lt, lte, reverse, limit }: Range): Range {
   const bounds: Range = { reverse, limit };
   if (gt === undefined) bounds.gte = prefix + gte;
   else bounds.gt = prefix + gt;
-  if (lte === undefined) bounds.lt = lt === undefined ? afterPrefix(prefix) : prefix + lt;
+  if (lte === undefined) bounds.lt = lt === undefined ? prefixUpperBound(prefix) : prefix + lt;
   else bounds.lte = prefix + lte;
   return bounds;
 }
 
 /** Nothing, if the index has every attribute. */
-function projectedNames(table: TableDescription, indexName: string): string[] | undefined {
-  const index = indexesOf(table).find(({ IndexName }) => IndexName === indexName);
+function getProjectedNames(table: TableDescription, indexName: string): string[] | undefined {
+  const index = getIndexes(table).find(({ IndexName }) => IndexName === indexName);
   if (!index || index.Projection.ProjectionType === 'ALL') return undefined;
   const keyNames = [...table.KeySchema, ...index.KeySchema].map(({ AttributeName }) => AttributeName);
   return [...keyNames, ...(index.Projection.NonKeyAttributes ?? [])];

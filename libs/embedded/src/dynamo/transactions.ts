@@ -2,10 +2,10 @@
 import { MEGABYTE } from '@crowsnest/contracts';
 import { errorName } from '@crowsnest/utils';
 import type { Catalog } from './catalog';
-import { itemKey, named, runAction } from './dynalite';
+import { itemKey, toSdkError, runAction } from './dynalite';
 import { itemPrefix } from './layout';
-import { itemBytes, refusal, type Item, type Request } from './protocol';
-import type { Stage } from './stage';
+import { itemBytes, dynamoError, type Item, type Request } from './protocol';
+import type { StagingArea } from './staging-area';
 
 const MAX_ACTIONS = 100;
 const MAX_BYTES = 4 * MEGABYTE;
@@ -27,7 +27,7 @@ interface Reason {
 }
 
 /** Throws unless every action holds, and the caller then drops the stage, which must be the transaction's own. */
-export async function transact(stage: Stage, catalog: Catalog, request: Request): Promise<object> {
+export async function transact(stage: StagingArea, catalog: Catalog, request: Request): Promise<object> {
   const actions = ((request.TransactItems ?? []) as Partial<Record<Kind, ActionRequest>>[]).flatMap(
     (action) => Object.entries(action) as [Kind, ActionRequest][],
   );
@@ -55,28 +55,28 @@ export async function transact(stage: Stage, catalog: Catalog, request: Request)
   if (isTooLarge(stage)) throw invalid('Transaction request cannot be larger than 4 MB');
   if (reasons.some(({ Code }) => Code !== 'None')) {
     const message = `Transaction cancelled [${reasons.map(({ Code }) => Code).join(', ')}]`;
-    throw refusal('TransactionCanceledException', message, { CancellationReasons: reasons });
+    throw dynamoError('TransactionCanceledException', message, { CancellationReasons: reasons });
   }
   return {};
 }
 
-function isTooLarge(stage: Stage): boolean {
+function isTooLarge(stage: StagingArea): boolean {
   const written = [...stage.items.values()].filter((stored) => stored !== undefined);
   // No character takes more than three bytes, so most transactions need no counting.
   if (written.reduce((total, { length }) => total + 3 * length, 0) <= MAX_BYTES) return false;
   return written.reduce((total, { item }) => total + itemBytes(item), 0) > MAX_BYTES;
 }
 
-function attempt(stage: Stage, operation: string, action: Request): Promise<boolean> {
+function attempt(stage: StagingArea, operation: string, action: Request): Promise<boolean> {
   return runAction(stage, operation, action).then(
     () => true,
     (error: unknown) => {
-      if (errorName(named(error)) === 'ConditionalCheckFailedException') return false;
+      if (errorName(toSdkError(error)) === 'ConditionalCheckFailedException') return false;
       throw error;
     },
   );
 }
 
 function invalid(message: string): Error {
-  return refusal('ValidationException', message);
+  return dynamoError('ValidationException', message);
 }

@@ -15,7 +15,7 @@ import { LogStore, type Append } from './log-store';
 import { LogSubscription } from './log-subscription';
 import { tailLog } from './log-tail';
 
-const TRIM_EVERY_MS = 60_000;
+const TRIM_INTERVAL_MS = 60_000;
 /** Kept though every group has them, for a group that joins later. */
 const SPARE_RECORDS = 10_000;
 
@@ -23,7 +23,7 @@ const SPARE_RECORDS = 10_000;
 export class EmbeddedLog implements Bus {
   private readonly appends = new GroupCommit<Append>((appends) => this.append(appends));
   private readonly appended = new EventEmitter().setMaxListeners(0);
-  private readonly turns = new Map<string, Promise<unknown>>();
+  private readonly readers = new Map<string, Promise<unknown>>();
   private readonly trimming: PeriodicTask;
 
   private constructor(
@@ -31,7 +31,7 @@ export class EmbeddedLog implements Bus {
     private readonly logger: Logger,
   ) {
     this.trimming = new PeriodicTask(
-      TRIM_EVERY_MS,
+      TRIM_INTERVAL_MS,
       () => this.trim(),
       (cause) => logger.warn({ cause }, 'Cannot trim the log'),
     );
@@ -48,9 +48,9 @@ export class EmbeddedLog implements Bus {
   subscribe(group: string, topic: Topic, handler: BatchHandler): Subscription {
     const { store, appended, logger } = this;
     const reader = `${topic}/${group}`;
-    const turn = this.turns.get(reader) ?? Promise.resolve();
-    const subscription = new LogSubscription({ store, group, topic, handler, appended, turn, logger });
-    this.turns.set(reader, Promise.all([turn, subscription.finished]));
+    const turn = this.readers.get(reader) ?? Promise.resolve();
+    const subscription = new LogSubscription({ store, group, topic, handler, appended, previousReaders: turn, logger });
+    this.readers.set(reader, Promise.all([turn, subscription.finished]));
     return subscription;
   }
 
@@ -78,7 +78,7 @@ export class EmbeddedLog implements Bus {
   }
 
   isReady(): Promise<boolean> {
-    return this.store.level.mend().then(
+    return this.store.level.recover().then(
       () => true,
       () => false,
     );

@@ -1,6 +1,6 @@
 import { type Backlog, type BusRecord, type BusMessage, type OffsetRange } from '@crowsnest/bus';
 import { MEGABYTE, TOPICS, type Topic } from '@crowsnest/contracts';
-import { afterPrefix, openLevel, sortableNumber, type Level, type Snapshot } from '../level';
+import { prefixUpperBound, openLevel, sortableNumber, type Level, type Snapshot } from '../level';
 import { RecentRecords } from './recent-records';
 import { decodeRecord, encodeRecord } from './record-format';
 
@@ -34,7 +34,7 @@ export class LogStore {
   }
 
   /** The offset that the next record will get. */
-  endOf(topic: Topic): number {
+  getEndOffset(topic: Topic): number {
     return this.ends.get(topic) ?? 0;
   }
 
@@ -58,7 +58,7 @@ export class LogStore {
     for (const { topic, records } of added) this.recent.get(topic)?.add(records);
   }
 
-  async read(topic: Topic, from: number, end = this.endOf(topic), snapshot?: Snapshot): Promise<BusRecord[]> {
+  async read(topic: Topic, from: number, end = this.getEndOffset(topic), snapshot?: Snapshot): Promise<BusRecord[]> {
     const isKept = !snapshot && from >= (this.trimmedTo.get(topic) ?? 0);
     const recent = isKept && this.recent.get(topic)?.slice(from, Math.min(end, from + MAX_BATCH_RECORDS));
     if (recent) return recent;
@@ -81,7 +81,7 @@ export class LogStore {
     }
   }
 
-  positionOf(topic: Topic, group: string, snapshot?: Snapshot): number {
+  getPosition(topic: Topic, group: string, snapshot?: Snapshot): number {
     return Number(this.level.getSync(positionKey(topic, group), { snapshot }) ?? 0);
   }
 
@@ -89,8 +89,10 @@ export class LogStore {
   backlog(snapshot?: Snapshot): Backlog {
     return {
       backlogOf: async (group, topic): Promise<OffsetRange[]> => {
-        const position = this.positionOf(topic, group, snapshot);
-        const end = snapshot ? Number((await this.level.get(endKey(topic), { snapshot })) ?? 0) : this.endOf(topic);
+        const position = this.getPosition(topic, group, snapshot);
+        const end = snapshot
+          ? Number((await this.level.get(endKey(topic), { snapshot })) ?? 0)
+          : this.getEndOffset(topic);
         return [{ partition: 0, position, end }];
       },
       readRanges: async (topic, [span], take): Promise<void> => {
@@ -105,18 +107,18 @@ export class LogStore {
 
   /** Not synced: losing it only means that records come again. */
   async savePosition(topic: Topic, group: string, position: number): Promise<void> {
-    await this.level.change(() => this.level.put(positionKey(topic, group), Buffer.from(String(position))));
+    await this.level.enqueueWrite(() => this.level.put(positionKey(topic, group), Buffer.from(String(position))));
   }
 
   /** Drops records that every known group has passed, except the newest `spare` of the topic. */
   async trim(topic: Topic, spare: number): Promise<void> {
     const groups = positionKey(topic, '');
-    const positions = await this.level.values({ gte: groups, lt: afterPrefix(groups) }).all();
-    const keepFrom = Math.min(this.endOf(topic) - spare, ...positions.map(Number));
+    const positions = await this.level.values({ gte: groups, lt: prefixUpperBound(groups) }).all();
+    const keepFrom = Math.min(this.getEndOffset(topic) - spare, ...positions.map(Number));
     const trimmedTo = this.trimmedTo.get(topic) ?? 0;
     if (keepFrom <= trimmedTo) return;
     const [gte, lt] = [recordKey(topic, trimmedTo), recordKey(topic, keepFrom)];
-    await this.level.change(() => this.level.clear({ gte, lt }));
+    await this.level.enqueueWrite(() => this.level.clear({ gte, lt }));
     this.trimmedTo.set(topic, keepFrom);
     // No later write falls among these keys, so LevelDB would not come back to free their space.
     await this.level.compactRange(gte, lt);

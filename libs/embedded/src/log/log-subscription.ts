@@ -13,15 +13,15 @@ export interface LogSubscriptionOptions {
   /** Emits a topic's name when it has grown. */
   readonly appended: EventEmitter;
   /** Settles when the group's earlier members have left: a topic's one partition has one reader at a time. */
-  readonly turn: Promise<unknown>;
+  readonly previousReaders: Promise<unknown>;
   readonly logger: Logger;
 }
 
-const LONGEST_YIELD_MS = 3_000;
+const MAX_YIELD_MS = 3_000;
 const YIELD_SLICE_MS = 10;
 const BUSY_UTILIZATION = 0.6;
 /** With fewer, the consumer is keeping up, and a wait would only make them late. */
-const FEWEST_WAITING = 16;
+const MIN_BACKLOG_TO_YIELD = 16;
 
 export class LogSubscription implements Subscription {
   readonly finished: Promise<void>;
@@ -30,7 +30,7 @@ export class LogSubscription implements Subscription {
 
   constructor(private readonly options: LogSubscriptionOptions) {
     const stopped = once(this.stopping.signal, 'abort');
-    this.finished = Promise.race([options.turn, stopped]).then(() => this.keepConsuming());
+    this.finished = Promise.race([options.previousReaders, stopped]).then(() => this.keepConsuming());
   }
 
   isReady(): boolean {
@@ -57,13 +57,13 @@ export class LogSubscription implements Subscription {
 
   private async consume(signal: AbortSignal): Promise<void> {
     const { store, group, topic, handler, appended } = this.options;
-    let position = store.positionOf(topic, group);
+    let position = store.getPosition(topic, group);
     while (!signal.aborted) {
       // Saved even before the first batch, so that trimming knows of the group.
       await store.savePosition(topic, group, position);
-      while (position >= store.endOf(topic)) await once(appended, topic, { signal });
+      while (position >= store.getEndOffset(topic)) await once(appended, topic, { signal });
 
-      const end = store.endOf(topic);
+      const end = store.getEndOffset(topic);
       const records = await store.read(topic, position);
       const last = records.at(-1);
       const startedAt = performance.now();
@@ -81,9 +81,9 @@ export class LogSubscription implements Subscription {
    */
   private async yieldToRequests(position: number, batchMs: number, signal: AbortSignal): Promise<void> {
     const { store, topic } = this.options;
-    const until = performance.now() + Math.min(LONGEST_YIELD_MS, 2 * batchMs) - YIELD_SLICE_MS;
-    const isWorthWaiting = (waiting: number): boolean => waiting >= FEWEST_WAITING && waiting < MAX_BATCH_RECORDS;
-    while (performance.now() < until && isWorthWaiting(store.endOf(topic) - position) && !signal.aborted) {
+    const until = performance.now() + Math.min(MAX_YIELD_MS, 2 * batchMs) - YIELD_SLICE_MS;
+    const isWorthWaiting = (waiting: number): boolean => waiting >= MIN_BACKLOG_TO_YIELD && waiting < MAX_BATCH_RECORDS;
+    while (performance.now() < until && isWorthWaiting(store.getEndOffset(topic) - position) && !signal.aborted) {
       const before = performance.eventLoopUtilization();
       await sleep(YIELD_SLICE_MS, signal);
       if (performance.eventLoopUtilization(before).utilization < BUSY_UTILIZATION) return;

@@ -9,11 +9,11 @@ export function tailLog(store: LogStore, appended: EventEmitter, topic: Topic, l
   const stopping = new AbortController();
   const { signal } = stopping;
   const follow = async (): Promise<void> => {
-    let position = store.endOf(topic);
+    let position = store.getEndOffset(topic);
     listener.onCaughtUp();
     while (!signal.aborted) {
-      while (position >= store.endOf(topic)) await once(appended, topic, { signal });
-      const end = store.endOf(topic);
+      while (position >= store.getEndOffset(topic)) await once(appended, topic, { signal });
+      const end = store.getEndOffset(topic);
       const records = await store.read(topic, position);
       listener.onRecords(records);
       position = Number(records.at(-1)?.offset ?? end - 1) + 1;

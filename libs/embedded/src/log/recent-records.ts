@@ -7,21 +7,21 @@ const SLAB_BYTES = 256 * 1024;
 export class RecentRecords {
   private readonly records: BusRecord[] = [];
   private bytes = 0;
-  private room = Buffer.alloc(0);
+  private slab = Buffer.alloc(0);
 
-  constructor(private readonly mostBytes: number) {}
+  constructor(private readonly maxBytes: number) {}
 
   /** They must follow on from the last. */
   add(records: readonly BusRecord[]): void {
     for (const record of records) {
-      this.records.push({ ...record, value: record.value && this.copyOf(record.value) });
-      this.bytes += bytesOf(record);
+      this.records.push({ ...record, value: record.value && this.copyToSlab(record.value) });
+      this.bytes += estimateBytes(record);
     }
-    if (this.bytes <= this.mostBytes) return;
+    if (this.bytes <= this.maxBytes) return;
     // Down to three quarters, so that the array is not shifted for each record.
     const firstKept = this.records.findIndex((record) => {
-      if (this.bytes <= 0.75 * this.mostBytes) return true;
-      this.bytes -= bytesOf(record);
+      if (this.bytes <= 0.75 * this.maxBytes) return true;
+      this.bytes -= estimateBytes(record);
       return false;
     });
     this.records.splice(0, firstKept < 0 ? Infinity : firstKept);
@@ -34,14 +34,14 @@ export class RecentRecords {
   }
 
   /** A publisher's buffer is a slice of Node's pool, and would keep the whole of that pool alive. */
-  private copyOf(value: Buffer): Buffer {
-    if (value.length > this.room.length) this.room = Buffer.allocUnsafeSlow(Math.max(SLAB_BYTES, value.length));
-    const copy = this.room.subarray(0, value.copy(this.room));
-    this.room = this.room.subarray(value.length);
+  private copyToSlab(value: Buffer): Buffer {
+    if (value.length > this.slab.length) this.slab = Buffer.allocUnsafeSlow(Math.max(SLAB_BYTES, value.length));
+    const copy = this.slab.subarray(0, value.copy(this.slab));
+    this.slab = this.slab.subarray(value.length);
     return copy;
   }
 }
 
-function bytesOf({ value }: BusRecord): number {
+function estimateBytes({ value }: BusRecord): number {
   return OVERHEAD_BYTES + (value?.length ?? 0);
 }

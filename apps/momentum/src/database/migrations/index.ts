@@ -4,7 +4,7 @@ import { createMetrics } from './003-metrics';
 import { createRepoCache } from './004-repo-cache';
 import { createIndexes } from './005-indexes';
 import { enableRowLevelSecurity } from './006-row-level-security';
-import { hearOtherServices } from './007-other-services';
+import { createEventProjections } from './007-event-projections';
 
 /** A released one is never changed. */
 export const MIGRATIONS = [
@@ -14,5 +14,5 @@ export const MIGRATIONS = [
   createRepoCache,
   createIndexes,
   enableRowLevelSecurity,
-  hearOtherServices,
+  createEventProjections,
 ];

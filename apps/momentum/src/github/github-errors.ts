@@ -5,7 +5,7 @@ import { GithubRequestError, GithubUnavailableError } from '@crowsnest/github';
 const PATIENCE_MS = 8_000;
 
 /** For a call to GitHub that a person is waiting for. */
-export async function withPatience<T>(call: Promise<T>, milliseconds = PATIENCE_MS): Promise<T> {
+export async function withGithubTimeout<T>(call: Promise<T>, milliseconds = PATIENCE_MS): Promise<T> {
   const outcome = await withTimeout(Promise.allSettled([call]), milliseconds, 'GitHub').catch(
     (error: UnavailableError) => {
       throw new GithubUnavailableError(error.message);
@@ -16,7 +16,7 @@ export async function withPatience<T>(call: Promise<T>, milliseconds = PATIENCE_
 }
 
 /** Turns what GitHub said about a field's value into our answer. */
-export function refusalFor(error: unknown, field: string, value: string | number): unknown {
+export function toApiError(error: unknown, field: string, value: string | number): unknown {
   if (error instanceof GithubUnavailableError)
     return new ApiError('github-unavailable', `${error.message}. Try again later.`);
   if (!(error instanceof GithubRequestError)) return error;

@@ -1,7 +1,7 @@
 /** The database's contents, in a form that no version of PostgreSQL owns: rows as JSON. */
 import { SetupError } from '@crowsnest/utils';
 import pg from 'pg';
-import { formatOf, migrate } from './connect';
+import { countAppliedMigrations, migrate } from './connect';
 import type { Database, Sql } from './database';
 import { MIGRATIONS } from './migrations';
 
@@ -21,7 +21,7 @@ export function dumpDatabase(
   take: (part: SqlPart) => Promise<void>,
 ): Promise<number> {
   return database.asService(async (sql) => {
-    const tables = await tablesOf(sql);
+    const tables = await listTables(sql);
     if (tables.length > 0) await sql.query(`LOCK TABLE ${tables.map(quoted).join()} IN SHARE MODE`);
     onceStill();
     for (const table of tables) {
@@ -36,14 +36,14 @@ export function dumpDatabase(
        WHERE schemaname = current_schema AND last_value IS NOT NULL AND sequencename <> 'migrations_id_seq'`,
     );
     for (const sequence of sequences) await take({ kind: 'sequence', ...sequence });
-    return formatOf(sql);
+    return countAppliedMigrations(sql);
   });
 }
 
 /** Names a table that has a row. */
-export function tableWithData(database: Database): Promise<string | undefined> {
+export function findNonEmptyTable(database: Database): Promise<string | undefined> {
   return database.asService(async (sql) => {
-    for (const table of await tablesOf(sql))
+    for (const table of await listTables(sql))
       if ((await sql.query<unknown[]>(`SELECT FROM ${quoted(table)} LIMIT 1`)).length > 0) return table;
     return undefined;
   });
@@ -59,7 +59,7 @@ export async function loadDatabase(database: Database, format: number, parts: As
     for (const migration of pending.slice(0, format - had)) await executor.executeMigration(migration);
   });
   await database.asService(async (sql) => {
-    const tables = await tablesOf(sql);
+    const tables = await listTables(sql);
     if (tables.length > 0) await sql.query(`TRUNCATE ${tables.map(quoted).join()}`);
     for await (const part of parts) {
       if (part.kind === 'sequence') await sql.query('SELECT setval($1, $2)', [quoted(part.name), part.value]);
@@ -69,7 +69,7 @@ export async function loadDatabase(database: Database, format: number, parts: As
 }
 
 /** In the order of their creation, so that each comes after those that it refers to. */
-async function tablesOf(sql: Sql): Promise<string[]> {
+async function listTables(sql: Sql): Promise<string[]> {
   const found = await sql.query<{ relname: string }[]>(
     `SELECT relname FROM pg_class
      WHERE relkind = 'r' AND relnamespace = current_schema::regnamespace AND relname <> 'migrations' ORDER BY oid`,

@@ -1,17 +1,17 @@
 import type { Freshness } from '@crowsnest/contracts';
 import { DAY_MS, HOUR_MS } from '@crowsnest/utils';
 
-export const DETAIL_LIFE_MS = HOUR_MS;
-export const LIST_LIFE_MS = DAY_MS;
+export const DETAIL_TTL_MS = HOUR_MS;
+export const LIST_TTL_MS = DAY_MS;
 /** How long after its life something is still served, while GitHub is down or limiting. */
-export const STALE_LIFE_MS = 7 * DAY_MS;
+export const MAX_STALE_MS = 7 * DAY_MS;
 
-export function freshnessOf(fetchedAt: Date | null, lifeMs: number, now: Date): Freshness {
+export function getFreshness(fetchedAt: Date | null, lifeMs: number, now: Date): Freshness {
   if (!fetchedAt) return { fetchedAt: null, ageSeconds: null, isStale: false };
   const ageMs = Math.max(0, now.getTime() - fetchedAt.getTime());
   return { fetchedAt: fetchedAt.toISOString(), ageSeconds: Math.floor(ageMs / 1000), isStale: ageMs >= lifeMs };
 }
 
 export function isTooOldToServe(fetchedAt: Date | null, lifeMs: number, now: Date): boolean {
-  return freshnessOf(fetchedAt, lifeMs + STALE_LIFE_MS, now).isStale;
+  return getFreshness(fetchedAt, lifeMs + MAX_STALE_MS, now).isStale;
 }

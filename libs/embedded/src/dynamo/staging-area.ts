@@ -1,28 +1,28 @@
 import type { Catalog } from './catalog';
-import type { Changes, Layer, StoredItem } from './committed';
+import type { Changes, Layer, StoredItem } from './committed-store';
 import { itemKey, MAX_ITEM_BYTES, type ActionStore, type Callback, type ItemAccess } from './dynalite';
 import { expiryPrefix, indexPrefix, itemPrefix } from './layout';
-import { indexesOf, itemBytes, refusal, type AttributeValue, type Item, type TableDescription } from './protocol';
+import { getIndexes, itemBytes, dynamoError, type AttributeValue, type Item, type TableDescription } from './protocol';
 
 /** An expiry that is no number does not count. */
 const NEVER = Number.MAX_SAFE_INTEGER;
 
 /** Writes that are not yet committed, laid over what is. Dropping a stage undoes them. */
-export class Stage implements ActionStore, Layer, Changes {
+export class StagingArea implements ActionStore, Layer, Changes {
   readonly writes = new Map<string, string | undefined>();
   readonly items = new Map<string, StoredItem | undefined>();
 
   constructor(
     private readonly catalog: Catalog,
-    private readonly beneath: Layer,
+    private readonly base: Layer,
   ) {}
 
   read(key: string): string | undefined {
-    return this.writes.has(key) ? this.writes.get(key) : this.beneath.read(key);
+    return this.writes.has(key) ? this.writes.get(key) : this.base.read(key);
   }
 
   readItem(key: string): StoredItem | undefined {
-    return this.items.has(key) ? this.items.get(key) : this.beneath.readItem(key);
+    return this.items.has(key) ? this.items.get(key) : this.base.readItem(key);
   }
 
   deleteItem(key: string): void {
@@ -30,11 +30,11 @@ export class Stage implements ActionStore, Layer, Changes {
     this.items.set(key, undefined);
   }
 
-  overlay(): Stage {
-    return new Stage(this.catalog, this);
+  overlay(): StagingArea {
+    return new StagingArea(this.catalog, this);
   }
 
-  absorb(overlay: Stage): void {
+  merge(overlay: StagingArea): void {
     overlay.writes.forEach((value, key) => this.writes.set(key, value));
     overlay.items.forEach((item, key) => this.items.set(key, item));
   }
@@ -53,7 +53,7 @@ export class Stage implements ActionStore, Layer, Changes {
         const json = JSON.stringify(item);
         // No character takes more than three bytes, so most items need no counting.
         if (json.length * 3 > MAX_ITEM_BYTES && itemBytes(item) > MAX_ITEM_BYTES) {
-          return done(refusal('ValidationException', 'Item size has exceeded the maximum allowed size'));
+          return done(dynamoError('ValidationException', 'Item size has exceeded the maximum allowed size'));
         }
         const storedKey = prefix + key;
         this.writes.set(storedKey, json);
@@ -81,7 +81,7 @@ export class Stage implements ActionStore, Layer, Changes {
       if (has) this.writes.set(pointerTo(has), targetOf(has));
     };
 
-    for (const { IndexName, KeySchema } of indexesOf(table)) {
+    for (const { IndexName, KeySchema } of getIndexes(table)) {
       move(
         KeySchema.map(({ AttributeName }) => AttributeName),
         (item) => indexPrefix(table.TableName, IndexName) + itemKey(item, table, KeySchema) + keyOf(item),

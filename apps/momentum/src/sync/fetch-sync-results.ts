@@ -2,34 +2,34 @@ import { GithubRequestError, type GithubClient } from '@crowsnest/github';
 import type { Settings } from '@crowsnest/settings';
 import pMap from 'p-map';
 import type { Repository } from '../database/entities';
-import { dayOf, firstKeptDay } from '../signals/days';
+import { toDayNumber, getFirstRetainedDay } from '../common/days';
 import { isGlitch } from '../signals/signals';
-import type { Fetched, Findings } from './facts';
-import { readOverviews, type Overview } from './graphql-reads';
-import { readIssueFigures, readPast, readReleases, readRepo } from './rest-reads';
+import type { FetchedRepo, SyncResult } from '../github/schemas';
+import { fetchOverviews, type Overview } from '../github/graphql-api';
+import { fetchIssueStatistics, fetchStarHistory, fetchReleases, fetchRepo } from '../github/rest-api';
 
-export interface Due {
+export interface ClaimedRepo {
   readonly repository: Repository;
-  readonly cached?: Fetched;
+  readonly cached?: FetchedRepo;
 }
 
 const CONCURRENT_REPOS = 4;
 
 /** Asks GitHub about each repository. It never throws: one's failure is among its findings. */
-export async function gather(
+export async function fetchSyncResults(
   github: GithubClient,
-  due: readonly Due[],
+  due: readonly ClaimedRepo[],
   now: Date,
   { retentionDays, thresholds }: Settings['momentum'],
-): Promise<Findings[]> {
+): Promise<SyncResult[]> {
   const overviews = github.hasToken
-    ? await readOverviews(
+    ? await fetchOverviews(
         github,
         due.map(({ repository }) => repository.node_id ?? ''),
         now,
       )
     : [];
-  const gatherOne = async ({ repository, cached }: Due, index: number): Promise<Findings> => {
+  const gatherOne = async ({ repository, cached }: ClaimedRepo, index: number): Promise<SyncResult> => {
     const findings: Overview = overviews[index] ?? {};
     const attempt = async <T>(read: () => Promise<T>): Promise<T | undefined> =>
       read().catch((failure: unknown) => void (findings.failure ??= failure));
@@ -37,17 +37,17 @@ export async function gather(
     // REST also tells a block from a deletion, and mends a node id that GitHub no longer knows.
     if (!github.hasToken || findings.failure instanceof GithubRequestError) {
       findings.failure = undefined;
-      findings.fetched = await attempt(() => readRepo(github, repository.github_id, cached));
+      findings.fetched = await attempt(() => fetchRepo(github, repository.github_id, cached));
     }
     const repo = findings.fetched?.repo;
     if (!repo) return findings;
 
-    const today = dayOf(now);
-    const from = Math.max((repository.history_day ?? -1) + 1, firstKeptDay(now, retentionDays));
+    const today = toDayNumber(now);
+    const from = Math.max((repository.history_day ?? -1) + 1, getFirstRetainedDay(now, retentionDays));
     // The past is worked out from today's count, and would copy a glitch into enough days to be believed.
     if (!isGlitch({ stars: repo.stargazers_count }, { stars: repository.current_stars }, thresholds)) {
       findings.past = await attempt(() =>
-        readPast(github, repo, from, today, repository.history_day === null ? 'end' : 'start'),
+        fetchStarHistory(github, repo, from, today, repository.history_day === null ? 'end' : 'start'),
       );
     }
 
@@ -55,13 +55,13 @@ export async function gather(
     if (mark === undefined) {
       // Only a mark with quotes is an ETag. One that was stored with a token is a hash.
       findings.releases = await attempt(() =>
-        readReleases(github, repo, repository.releases_mark?.includes('"') ? repository.releases_mark : undefined),
+        fetchReleases(github, repo, repository.releases_mark?.includes('"') ? repository.releases_mark : undefined),
       );
-      findings.issues = await attempt(() => readIssueFigures(github, repo, now).catch(unlessIssuesAreOff));
+      findings.issues = await attempt(() => fetchIssueStatistics(github, repo, now).catch(unlessIssuesAreOff));
     } else if (mark !== repository.releases_mark) {
       findings.releases = await attempt(async () => ({
         mark,
-        list: mark === '' ? [] : ((await readReleases(github, repo))?.list ?? []),
+        list: mark === '' ? [] : ((await fetchReleases(github, repo))?.list ?? []),
       }));
     }
     return findings;

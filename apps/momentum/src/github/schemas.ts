@@ -23,21 +23,21 @@ export const repoSchema = z.looseObject({
   open_issues_count: count.optional(),
   created_at: instant.nullish(),
 });
-export type RepoFacts = z.infer<typeof repoSchema>;
+export type GithubRepo = z.infer<typeof repoSchema>;
 
-export interface Fetched {
-  readonly repo: RepoFacts;
+export interface FetchedRepo {
+  readonly repo: GithubRepo;
   readonly etag?: string;
 }
 
-export type IssueFigures = Pick<IssueMetric, 'open_count' | 'closed_count' | 'velocity' | 'avg_close_time'>;
-export type ReleaseFacts = Omit<Release, 'id' | 'repository_id' | 'created_at'>;
+export type IssueStatistics = Pick<IssueMetric, 'open_count' | 'closed_count' | 'velocity' | 'avg_close_time'>;
+export type NewRelease = Omit<Release, 'id' | 'repository_id' | 'created_at'>;
 
 /** One repository's sync. A part that is absent could not be had, or has not changed; it is never taken as zero. */
-export interface Findings {
-  fetched?: Fetched;
-  issues?: IssueFigures;
-  releases?: { readonly mark: string; readonly list: readonly ReleaseFacts[] };
+export interface SyncResult {
+  fetched?: FetchedRepo;
+  issues?: IssueStatistics;
+  releases?: { readonly mark: string; readonly list: readonly NewRelease[] };
   /** Empty where there is nothing to fill in, or no way to. */
   past?: readonly Reading[];
   failure?: unknown;
@@ -50,18 +50,18 @@ export interface ClosedIssue {
 
 const VELOCITY_DAYS = 7;
 
-export function velocityStart(now: Date): string {
+export function getVelocityStart(now: Date): string {
   return new Date(now.getTime() - VELOCITY_DAYS * DAY_MS).toISOString();
 }
 
 /** GitHub selects `recent` by the time of update, so it also holds issues that were closed long ago. */
-export function issueFigures(
+export function computeIssueStatistics(
   open_count: number,
   closed_count: number,
   recent: readonly ClosedIssue[],
   now: Date,
-): IssueFigures {
-  const since = Date.parse(velocityStart(now));
+): IssueStatistics {
+  const since = Date.parse(getVelocityStart(now));
   const hours = recent.flatMap(({ createdAt, closedAt }) =>
     closedAt && Date.parse(closedAt) >= since ? [(Date.parse(closedAt) - Date.parse(createdAt)) / HOUR_MS] : [],
   );
@@ -70,11 +70,11 @@ export function issueFigures(
 }
 
 /** `v1.2.3` and `core@1.2.3-rc.1` hold a version; any other tag stands for itself. */
-export function versionOf(tag: string): string {
+export function extractVersion(tag: string): string {
   return /(?<![\d.])\d+\.\d+(?:\.\d+)*(?:[-+][\w.+-]+)?$/.exec(tag)?.[0] ?? tag;
 }
 
-export function understood<T>(schema: z.ZodType<T>, answer: unknown): T {
+export function parseResponse<T>(schema: z.ZodType<T>, answer: unknown): T {
   const { data, error } = schema.safeParse(answer);
   if (!error) return data;
   throw new GithubUnavailableError(`GitHub's answer cannot be read at "${error.issues[0]?.path.join('.')}"`);

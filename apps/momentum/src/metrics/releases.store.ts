@@ -1,15 +1,15 @@
 import type { Release as PresentedRelease } from '@crowsnest/contracts';
 import { addActivity } from '../activity/activity.store';
-import { asJson, type Sql } from '../database/database';
+import { toJsonParameter, type Sql } from '../database/database';
 import { Release, type Repository } from '../database/entities';
-import type { ReleaseFacts } from './facts';
-import { RELEASES_PER_SYNC } from './rest-reads';
+import type { NewRelease } from '../github/schemas';
+import { RELEASES_PER_SYNC } from '../github/rest-api';
 
 /** A release is news once, and not at the first sync. Those that GitHub no longer lists are kept. */
 export async function saveReleases(
   sql: Sql,
   repository: Repository,
-  list: readonly ReleaseFacts[],
+  list: readonly NewRelease[],
   now: Date,
 ): Promise<void> {
   if (list.length === 0) return;
@@ -24,7 +24,7 @@ export async function saveReleases(
      FROM jsonb_populate_recordset(NULL::releases, $1)
      ON CONFLICT (repository_id, github_id) DO UPDATE SET (version, tag_name, name, body, is_prerelease, published_at) =
        (excluded.version, excluded.tag_name, excluded.name, excluded.body, excluded.is_prerelease, excluded.published_at)`,
-    [asJson(list), repository.id, now],
+    [toJsonParameter(list), repository.id, now],
   );
   if (repository.releases_mark === null) return;
 
@@ -34,7 +34,7 @@ export async function saveReleases(
   const news = list.filter(({ github_id, published_at }) => !knownIds.has(github_id) && published_at >= floor);
   await addActivity(
     sql,
-    news.map(summaryOf).map((release) => ({
+    news.map(toReleaseSummary).map((release) => ({
       repositoryId: repository.id,
       type: 'release',
       subject: release.githubId,
@@ -45,18 +45,18 @@ export async function saveReleases(
   );
 }
 
-export function presentRelease(release: ReleaseFacts): PresentedRelease {
-  return { ...summaryOf(release), body: release.body };
+export function toRelease(release: NewRelease): PresentedRelease {
+  return { ...toReleaseSummary(release), body: release.body };
 }
 
-function summaryOf({
+function toReleaseSummary({
   github_id,
   version,
   tag_name,
   name,
   is_prerelease,
   published_at,
-}: ReleaseFacts): Omit<PresentedRelease, 'body'> {
+}: NewRelease): Omit<PresentedRelease, 'body'> {
   return {
     githubId: github_id,
     version,

@@ -14,7 +14,7 @@ export type TextSource = () => AsyncGenerator<string>;
 const SNIFF_BYTES = 4;
 
 /** Keeps an upload on disk, unpacked, for as long as `use` runs. */
-export async function withSpooled<T>(upload: Readable, use: (text: TextSource) => Promise<T>): Promise<T> {
+export async function withTempFile<T>(upload: Readable, use: (text: TextSource) => Promise<T>): Promise<T> {
   const folder = await mkdtemp(join(tmpdir(), 'crowsnest-import-'));
   try {
     const path = join(folder, 'upload.csv');

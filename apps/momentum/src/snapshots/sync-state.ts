@@ -2,10 +2,10 @@ import type { SyncState } from '@crowsnest/contracts';
 import { GithubRequestError, GithubUnavailableError } from '@crowsnest/github';
 import { HOUR_MS, errorMessage, MINUTE_MS } from '@crowsnest/utils';
 import type { Repository } from '../database/entities';
-import { dayOf, startOf } from '../signals/days';
+import { toDayNumber, startOfDay } from '../common/days';
 
 /** Where a repository goes when its time has come. A `syncing` one is due only if its replica has died. */
-export const WHEN_DUE: Readonly<Record<SyncState, SyncState>> = {
+export const STATE_WHEN_DUE: Readonly<Record<SyncState, SyncState>> = {
   pending: 'syncing',
   synced: 'syncing',
   failed: 'retry',
@@ -13,14 +13,18 @@ export const WHEN_DUE: Readonly<Record<SyncState, SyncState>> = {
   syncing: 'syncing',
 };
 
-export type Outcome = Pick<Repository, 'sync_state' | 'sync_error' | 'sync_failures' | 'next_sync_at'>;
+export type SyncStatus = Pick<Repository, 'sync_state' | 'sync_error' | 'sync_failures' | 'next_sync_at'>;
 
 const FIRST_RETRY_MS = MINUTE_MS;
 const LONGEST_RETRY_MS = HOUR_MS;
 
 /** What GitHub refuses is asked for again the next day; what it could not answer, sooner. */
-export function outcomeOf({ sync_failures }: Pick<Repository, 'sync_failures'>, failure: unknown, now: Date): Outcome {
-  const tomorrow = startOf(dayOf(now) + 1);
+export function getStateAfterSync(
+  { sync_failures }: Pick<Repository, 'sync_failures'>,
+  failure: unknown,
+  now: Date,
+): SyncStatus {
+  const tomorrow = startOfDay(toDayNumber(now) + 1);
   if (failure === undefined)
     return { sync_state: 'synced', sync_error: null, sync_failures: 0, next_sync_at: tomorrow };
   const backOffMs = Math.min(LONGEST_RETRY_MS, FIRST_RETRY_MS * 2 ** sync_failures);

@@ -4,8 +4,8 @@ import { groupBy } from '@crowsnest/utils';
 import { addActivity, type NewActivity } from '../activity/activity.store';
 import type { Sql } from '../database/database';
 import { ORIGINS, type Origin, type StarMetric } from '../database/entities';
-import { startOf } from './days';
-import { assess, READINGS_OF_CONTEXT, type Assessment, type Reading } from './signals';
+import { startOfDay } from '../common/days';
+import { analyzeReadings, MAX_LOOKBACK_READINGS, type ReadingAnalysis, type Reading } from '../signals/signals';
 
 export interface SourcedReading extends Reading {
   readonly origin: Origin;
@@ -57,7 +57,7 @@ export async function recordReadings(
     const series = mergeInto(before, readings);
     const given = new Map(readings.map(({ day, origin }) => [day, origin]));
     let newest: object | undefined;
-    for (const [index, assessment] of assess(series, thresholds).entries()) {
+    for (const [index, assessment] of analyzeReadings(series, thresholds).entries()) {
       const reading = series[index] as SourcedReading;
       const { day } = reading;
       if (day < from) continue;
@@ -73,8 +73,8 @@ export async function recordReadings(
           is_fresh: given.get(day) === 'live',
         };
       if (given.has(day)) fired.push(...assessment.fired);
-      for (const type of assessment.news) {
-        const metric = presentStarMetric({ recorded_at: startOf(day), ...figures });
+      for (const type of assessment.newSignals) {
+        const metric = toStarMetric({ recorded_at: startOfDay(day), ...figures });
         activity.push({
           repositoryId,
           type,
@@ -102,7 +102,7 @@ export async function recordReadings(
   return fired;
 }
 
-export function presentStarMetric(row: Figures & Pick<StarMetric, 'recorded_at'>): PresentedMetric {
+export function toStarMetric(row: Figures & Pick<StarMetric, 'recorded_at'>): PresentedMetric {
   return {
     recordedAt: row.recorded_at.toISOString(),
     starCount: row.star_count,
@@ -132,7 +132,7 @@ function readAround(sql: Sql, starts: readonly Start[]): Promise<StoredRow[]> {
   return sql.query(
     `SELECT m.* FROM unnest($1::uuid[], $2::bigint[]) AS s(id, day), LATERAL (
        (${ofRepository} AND recorded_at >= to_timestamp(s.day * 86400)) UNION ALL
-       (${ofRepository} AND recorded_at < to_timestamp(s.day * 86400) ORDER BY recorded_at DESC LIMIT ${READINGS_OF_CONTEXT})
+       (${ofRepository} AND recorded_at < to_timestamp(s.day * 86400) ORDER BY recorded_at DESC LIMIT ${MAX_LOOKBACK_READINGS})
      ) m`,
     startsOf(starts),
   );
@@ -147,7 +147,7 @@ function mergeInto(stored: ReadonlyMap<number, StoredRow>, readings: readonly So
   return [...series.values()].sort((a, b) => a.day - b.day);
 }
 
-function figuresOf({ stars, origin }: SourcedReading, { fired, ...assessment }: Assessment): Figures {
+function figuresOf({ stars, origin }: SourcedReading, { fired, ...assessment }: ReadingAnalysis): Figures {
   return {
     star_count: stars,
     daily_change: assessment.dailyChange,

@@ -2,10 +2,10 @@ import { chunksOf, DAY_MS, HOUR_MS } from '@crowsnest/utils';
 import { BackgroundJob, ServiceContext } from '@crowsnest/platform';
 import { Injectable } from '@nestjs/common';
 import { Database } from '../database/database';
-import { forgetOldClosures } from '../hosted/hosted.store';
-import { STALE_LIFE_MS } from '../repositories/freshness';
+import { deleteOldClosures } from '../hosted/hosted.store';
+import { MAX_STALE_MS } from '../common/freshness';
 import { IS_TRACKED } from '../repositories/repositories.store';
-import { firstKeptDay, startOf } from '../signals/days';
+import { getFirstRetainedDay, startOfDay } from '../common/days';
 
 const GRACE_DAYS = 90;
 /** How many repositories one statement works on, which keeps it short. */
@@ -13,7 +13,7 @@ const REPOS_PER_STEP = 200;
 
 /** Removes what has had its time. Releases stay as long as their repository. */
 @Injectable()
-export class Retention extends BackgroundJob {
+export class RetentionJob extends BackgroundJob {
   constructor(
     private readonly context: ServiceContext,
     private readonly database: Database,
@@ -28,8 +28,8 @@ export class Retention extends BackgroundJob {
     const query = <T>(text: string, ...parameters: unknown[]): Promise<T> =>
       this.database.asService((sql) => sql.query<T>(text, parameters));
 
-    await query('DELETE FROM repo_cache WHERE expires_at < $1', ago(STALE_LIFE_MS));
-    await this.database.asService((sql) => forgetOldClosures(sql, now));
+    await query('DELETE FROM repo_cache WHERE expires_at < $1', ago(MAX_STALE_MS));
+    await this.database.asService((sql) => deleteOldClosures(sql, now));
     const all = await query<{ id: string }[]>('SELECT id FROM repositories ORDER BY id');
     for (const chunk of chunksOf(
       all.map(({ id }) => id),
@@ -38,7 +38,7 @@ export class Retention extends BackgroundJob {
       if (signal.aborted) return;
       await query(`UPDATE repositories SET last_wanted_at = $2 WHERE id = ANY ($1) AND ${IS_TRACKED}`, chunk, now);
       if (retentionDays === 0) continue;
-      const firstKept = startOf(firstKeptDay(now, retentionDays));
+      const firstKept = startOfDay(getFirstRetainedDay(now, retentionDays));
       for (const table of ['star_metrics', 'issue_metrics']) {
         await query(`DELETE FROM ${table} WHERE repository_id = ANY ($1) AND recorded_at < $2`, chunk, firstKept);
       }
@@ -55,6 +55,6 @@ export class Retention extends BackgroundJob {
         unwantedSince,
       );
     }
-    await this.database.tidy();
+    await this.database.vacuum();
   }
 }

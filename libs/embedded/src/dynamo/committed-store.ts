@@ -23,32 +23,32 @@ export interface Changes {
 }
 
 /** The store as it was once. */
-export interface Moment {
+export interface ReadView {
   readonly snapshot: Snapshot;
   readonly commits: number;
 }
 
-interface Cached extends StoredItem {
+interface CachedItem extends StoredItem {
   /** It has been the stored value since so many commits were made. */
-  readonly since: number;
+  readonly sinceCommit: number;
 }
 
-const CACHED_JSON_LENGTH = 8 * MEGABYTE;
+const MAX_CACHED_JSON_LENGTH = 8 * MEGABYTE;
 
 /** What is on disk, with the items that were read or written of late kept parsed. */
-export class Committed implements Layer {
-  private readonly cache = new LRUCache<string, Cached>({
-    maxSize: CACHED_JSON_LENGTH,
+export class CommittedStore implements Layer {
+  private readonly cache = new LRUCache<string, CachedItem>({
+    maxSize: MAX_CACHED_JSON_LENGTH,
     sizeCalculation: ({ length }) => length,
   });
   private commits = 0;
   /** While a write is under way, or after one has failed, what is read may be about to change. */
-  private isSettled = true;
+  private isStable = true;
 
   constructor(readonly level: Level) {}
 
   /** The caller closes its snapshot. */
-  now(): Moment {
+  openView(): ReadView {
     return { snapshot: this.level.snapshot(), commits: this.commits };
   }
 
@@ -56,27 +56,27 @@ export class Committed implements Layer {
     return this.level.getSync(key);
   }
 
-  readItem(key: string, moment?: Moment): StoredItem | undefined {
+  readItem(key: string, moment?: ReadView): StoredItem | undefined {
     const commits = moment?.commits ?? this.commits;
     const cached = this.cache.get(key);
-    if (cached && cached.since <= commits) return cached;
+    if (cached && cached.sinceCommit <= commits) return cached;
 
     const json = moment ? this.level.getSync(key, { snapshot: moment.snapshot }) : this.read(key);
     if (json === undefined) return undefined;
-    const read = { item: JSON.parse(json) as Item, length: json.length, since: commits };
-    if (this.isSettled && commits === this.commits) this.cache.set(key, read);
+    const read = { item: JSON.parse(json) as Item, length: json.length, sinceCommit: commits };
+    if (this.isStable && commits === this.commits) this.cache.set(key, read);
     return read;
   }
 
   /** One call at a time. */
   async write({ writes, items }: Changes): Promise<void> {
     for (const key of items.keys()) this.cache.delete(key);
-    this.isSettled = false;
+    this.isStable = false;
     await this.level.writeDurably(writes);
-    this.isSettled = true;
+    this.isStable = true;
     const since = ++this.commits;
     for (const [key, stored] of items) {
-      if (stored) this.cache.set(key, { item: stored.item, length: stored.length, since });
+      if (stored) this.cache.set(key, { item: stored.item, length: stored.length, sinceCommit: since });
     }
   }
 }

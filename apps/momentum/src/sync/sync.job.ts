@@ -2,14 +2,14 @@ import { chunkByLimits } from '@crowsnest/utils';
 import { GithubClient, GithubUnavailableError } from '@crowsnest/github';
 import { BackgroundJob, ServiceContext } from '@crowsnest/platform';
 import { Injectable } from '@nestjs/common';
-import { OutboxRelay } from '../activity/outbox-relay';
+import { OutboxRelay } from '../activity/outbox-relay.job';
 import { Database } from '../database/database';
 import { syncHosted } from '../hosted/hosted.store';
 import { isHostedId } from '../repositories/repositories.store';
-import type { Findings } from './facts';
-import { gather, type Due } from './gather';
-import { REPOS_PER_QUERY } from './graphql-reads';
-import { claim, claimDue, saveFindings } from './sync.store';
+import type { SyncResult } from '../github/schemas';
+import { fetchSyncResults, type ClaimedRepo } from './fetch-sync-results';
+import { REPOS_PER_QUERY } from '../github/graphql-api';
+import { claim, claimDue, saveSyncResults } from './sync.store';
 
 const LOOK_EVERY_MS = 30_000;
 /** Keeps a transaction short, even where each repository brings its whole past. */
@@ -20,7 +20,7 @@ const READINGS_PER_SAVE = 3_000;
  * taken by whichever replica looks first.
  */
 @Injectable()
-export class Syncer extends BackgroundJob {
+export class SyncJob extends BackgroundJob {
   constructor(
     private readonly context: ServiceContext,
     private readonly database: Database,
@@ -48,7 +48,7 @@ export class Syncer extends BackgroundJob {
   }
 
   /** Whether or not it is due, and in place of the day's snapshot. */
-  async syncNow(repositoryId: string): Promise<Findings | undefined> {
+  async syncNow(repositoryId: string): Promise<SyncResult | undefined> {
     const due = await this.database.asService((sql) => claim(sql, [repositoryId], this.context.now()));
     return (await this.sync(due, true))[0];
   }
@@ -58,20 +58,20 @@ export class Syncer extends BackgroundJob {
     return super.beforeApplicationShutdown();
   }
 
-  private async sync(claimed: readonly Due[], replacesToday: boolean): Promise<Findings[]> {
+  private async sync(claimed: readonly ClaimedRepo[], replacesToday: boolean): Promise<SyncResult[]> {
     const { momentum } = this.context.settings;
     const { thresholds } = momentum;
     const now = this.context.now();
     const hosted = claimed.map(({ repository }) => repository.github_id).filter(isHostedId);
     if (hosted.length > 0) await this.database.asService((sql) => syncHosted(sql, hosted, now, thresholds));
     const due = claimed.filter(({ repository }) => !isHostedId(repository.github_id));
-    const found = due.length === 0 ? [] : await gather(this.github, due, now, momentum);
+    const found = due.length === 0 ? [] : await fetchSyncResults(this.github, due, now, momentum);
     const pairs = due.map(({ repository }, index) => [repository.id, found[index] ?? {}] as const);
     for (const chunk of chunkByLimits(pairs, {
       max: READINGS_PER_SAVE,
       sizeOf: ([, { past }]) => 1 + (past?.length ?? 0),
     })) {
-      await this.database.asService((sql) => saveFindings(sql, new Map(chunk), { now, thresholds, replacesToday }));
+      await this.database.asService((sql) => saveSyncResults(sql, new Map(chunk), { now, thresholds, replacesToday }));
     }
     this.relay.wake();
     return found;

@@ -9,8 +9,8 @@ import { stringify } from 'csv-stringify/sync';
 import type { Sql } from '../database/database';
 import type { IssueMetric, Release, Repository, StarMetric } from '../database/entities';
 import { readPage } from '../database/paging';
-import { presentStarMetric } from '../signals/star-series.store';
-import { presentRelease } from '../sync/releases.store';
+import { toStarMetric } from '../metrics/star-metrics.store';
+import { toRelease } from '../metrics/releases.store';
 
 export interface Series<Row, Item> {
   readonly name: string;
@@ -28,7 +28,7 @@ export const STARS: Series<StarMetric, PresentedStarMetric> = {
   name: 'stars',
   rows: '(SELECT * FROM star_metrics WHERE NOT is_held)',
   time: 'recorded_at',
-  present: presentStarMetric,
+  present: toStarMetric,
   columns: {
     stars: 'starCount',
     ...asTheyAre(
@@ -63,7 +63,7 @@ export const RELEASES: Series<Release, PresentedRelease> = {
   name: 'releases',
   rows: 'releases',
   time: 'published_at',
-  present: presentRelease,
+  present: toRelease,
   columns: asTheyAre('publishedAt', 'version', 'tagName', 'name', 'isPrerelease'),
 };
 

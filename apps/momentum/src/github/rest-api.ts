@@ -1,20 +1,20 @@
 import { GithubRequestError, type GithubClient, type RestResponse } from '@crowsnest/github';
 import { z } from 'zod';
-import { dayOf } from '../signals/days';
+import { toDayNumber } from '../common/days';
 import type { Reading } from '../signals/signals';
 import {
   count,
   instant,
-  issueFigures,
+  computeIssueStatistics,
   repoSchema,
-  understood,
-  velocityStart,
-  versionOf,
-  type Fetched,
-  type Findings,
-  type IssueFigures,
-  type RepoFacts,
-} from './facts';
+  parseResponse,
+  getVelocityStart,
+  extractVersion,
+  type FetchedRepo,
+  type SyncResult,
+  type IssueStatistics,
+  type GithubRepo,
+} from './schemas';
 
 const releaseSchema = z.object({
   id: z.int(),
@@ -38,29 +38,33 @@ const WEEKS_PER_PAGE = 30;
 const MAX_HISTORY_PAGES = 40;
 
 /** By id, which outlasts a rename, or by a name, which GitHub may redirect. */
-export async function readRepo(github: GithubClient, repo: number | string, cached?: Fetched): Promise<Fetched> {
+export async function fetchRepo(
+  github: GithubClient,
+  repo: number | string,
+  cached?: FetchedRepo,
+): Promise<FetchedRepo> {
   const { body, etag } = await github.get(typeof repo === 'number' ? `/repositories/${repo}` : `/repos/${repo}`, {
     etag: cached?.etag,
   });
-  return body === undefined && cached ? cached : { repo: understood(repoSchema, body), etag };
+  return body === undefined && cached ? cached : { repo: parseResponse(repoSchema, body), etag };
 }
 
 /** The newest by creation, without drafts. Nothing, if they are as they were under the `etag`. */
-export async function readReleases(
+export async function fetchReleases(
   github: GithubClient,
-  { full_name }: RepoFacts,
+  { full_name }: GithubRepo,
   etag?: string,
-): Promise<Findings['releases']> {
+): Promise<SyncResult['releases']> {
   const answer = await github.get(`/repos/${full_name}/releases?per_page=${RELEASES_PER_SYNC}`, { etag });
   if (answer.body === undefined) return undefined;
-  const list = understood(z.array(releaseSchema), answer.body).flatMap(
+  const list = parseResponse(z.array(releaseSchema), answer.body).flatMap(
     ({ id, tag_name, name, body, draft, prerelease, published_at }) =>
       draft || !published_at
         ? []
         : {
             github_id: id,
             tag_name,
-            version: versionOf(tag_name),
+            version: extractVersion(tag_name),
             name: name ?? null,
             body: body ?? null,
             is_prerelease: prerelease,
@@ -71,12 +75,16 @@ export async function readReleases(
 }
 
 /** For when there is no token, and so no GraphQL. REST counts pull requests as issues. */
-export async function readIssueFigures(github: GithubClient, repo: RepoFacts, now: Date): Promise<IssueFigures> {
+export async function fetchIssueStatistics(
+  github: GithubClient,
+  repo: GithubRepo,
+  now: Date,
+): Promise<IssueStatistics> {
   const search = async (state: string): Promise<number> => {
     const { body } = await github.get(
       `/search/issues?per_page=1&q=${encodeURIComponent(`repo:${repo.full_name} is:issue state:${state}`)}`,
     );
-    return understood(z.object({ total_count: count, incomplete_results: z.literal(false) }), body).total_count;
+    return parseResponse(z.object({ total_count: count, incomplete_results: z.literal(false) }), body).total_count;
   };
   const closed = await search('closed');
   const pulls = await countOpenPulls(github, repo);
@@ -86,14 +94,14 @@ export async function readIssueFigures(github: GithubClient, repo: RepoFacts, no
       : Math.max(0, repo.open_issues_count - pulls);
 
   const recent = [];
-  for await (const { body } of pagesOf(
+  for await (const { body } of paginate(
     github,
-    `/repos/${repo.full_name}/issues?state=closed&per_page=100&since=${velocityStart(now)}`,
+    `/repos/${repo.full_name}/issues?state=closed&per_page=100&since=${getVelocityStart(now)}`,
     MAX_PAGES,
   )) {
-    recent.push(...understood(z.array(issueSchema), body).filter((issue) => !issue.pull_request));
+    recent.push(...parseResponse(z.array(issueSchema), body).filter((issue) => !issue.pull_request));
   }
-  return issueFigures(
+  return computeIssueStatistics(
     open,
     closed,
     recent.map((issue) => ({ createdAt: issue.created_at, closedAt: issue.closed_at })),
@@ -105,14 +113,14 @@ export async function readIssueFigures(github: GithubClient, repo: RepoFacts, no
  * The count on each day from `from` to yesterday: today's, less the stars that came after. Snapshots are taken as a day
  * starts, so days that follow one are too. A new repository's past is by each day's end, which leads up to its first count.
  */
-export async function readPast(
+export async function fetchStarHistory(
   github: GithubClient,
-  repo: RepoFacts,
+  repo: GithubRepo,
   from: number,
   today: number,
   moment: 'start' | 'end',
 ): Promise<Reading[]> {
-  const first = Math.max(from, repo.created_at ? dayOf(new Date(repo.created_at)) : 0);
+  const first = Math.max(from, repo.created_at ? toDayNumber(new Date(repo.created_at)) : 0);
   const past: Reading[] = [];
   let stars = repo.stargazers_count;
   try {
@@ -120,7 +128,7 @@ export async function readPast(
       const { body } = await github.get(
         `/repos/${repo.full_name}/stargazers/history?per_page=${WEEKS_PER_PAGE}&page=${page}`,
       );
-      const weeks = understood(z.array(weekSchema), body);
+      const weeks = parseResponse(z.array(weekSchema), body);
       const newestFirst = weeks.flatMap(({ week, days }) =>
         days.map((won, index) => ({ day: Math.round(week / 86_400) + index, won })).reverse(),
       );
@@ -138,7 +146,7 @@ export async function readPast(
   return past;
 }
 
-export async function* pagesOf(
+export async function* paginate(
   github: GithubClient,
   path: string,
   most: number,
@@ -153,8 +161,8 @@ export async function* pagesOf(
 }
 
 /** Unknown where GitHub names no last page. */
-async function countOpenPulls(github: GithubClient, { full_name }: RepoFacts): Promise<number | undefined> {
+async function countOpenPulls(github: GithubClient, { full_name }: GithubRepo): Promise<number | undefined> {
   const { body, links } = await github.get(`/repos/${full_name}/pulls?state=open&per_page=1`);
-  if (!links.next) return understood(z.array(z.unknown()), body).length;
+  if (!links.next) return parseResponse(z.array(z.unknown()), body).length;
   return Number(links.last && new URL(links.last).searchParams.get('page')) || undefined;
 }

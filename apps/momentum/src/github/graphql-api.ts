@@ -1,7 +1,15 @@
 import { hash } from 'node:crypto';
 import { GithubRequestError, GithubUnavailableError, type GithubClient, type GraphqlResponse } from '@crowsnest/github';
 import { z } from 'zod';
-import { count, instant, issueFigures, repoSchema, understood, velocityStart, type Findings } from './facts';
+import {
+  count,
+  instant,
+  computeIssueStatistics,
+  repoSchema,
+  parseResponse,
+  getVelocityStart,
+  type SyncResult,
+} from './schemas';
 
 /** GitHub's limit for `nodes`. */
 export const REPOS_PER_QUERY = 100;
@@ -42,21 +50,21 @@ const nodeSchema = z.object({
   recent: recentSchema,
 });
 
-export interface Overview extends Findings {
+export interface Overview extends SyncResult {
   /** Changes whenever a release is added, published or made again. Empty if there are none. */
   readonly releasesMark?: string;
 }
 
 /** One overview for each id, in their order. */
-export async function readOverviews(github: GithubClient, ids: readonly string[], now: Date): Promise<Overview[]> {
+export async function fetchOverviews(github: GithubClient, ids: readonly string[], now: Date): Promise<Overview[]> {
   let answer: GraphqlResponse;
   try {
-    answer = await github.graphql(REPOS_QUERY, { ids, since: velocityStart(now) });
+    answer = await github.graphql(REPOS_QUERY, { ids, since: getVelocityStart(now) });
   } catch (failure) {
     const isTooSlow = failure instanceof GithubUnavailableError && (failure.status === 502 || failure.status === 504);
     if (!isTooSlow || ids.length === 1 || !(await isAnswering(github, now))) return ids.map(() => ({ failure }));
-    const firstHalf = await readOverviews(github, ids.slice(0, ids.length / 2), now);
-    return [...firstHalf, ...(await readOverviews(github, ids.slice(ids.length / 2), now))];
+    const firstHalf = await fetchOverviews(github, ids.slice(0, ids.length / 2), now);
+    return [...firstHalf, ...(await fetchOverviews(github, ids.slice(ids.length / 2), now))];
   }
   const { nodes } = answer.data as { nodes?: unknown[] };
   const overviews: Overview[] = [];
@@ -70,7 +78,7 @@ export async function readOverviews(github: GithubClient, ids: readonly string[]
 
 /** A query for nothing tells a GitHub that is down from repositories that are slow. */
 function isAnswering(github: GithubClient, now: Date): Promise<boolean> {
-  return github.graphql(REPOS_QUERY, { ids: [], since: velocityStart(now) }).then(
+  return github.graphql(REPOS_QUERY, { ids: [], since: getVelocityStart(now) }).then(
     () => true,
     () => false,
   );
@@ -86,8 +94,8 @@ function whyNull({ errors }: GraphqlResponse, index: number): Error {
 }
 
 async function overviewOf(github: GithubClient, given: unknown, now: Date): Promise<Overview> {
-  const node = understood(nodeSchema, given);
-  const repo = understood(repoSchema, {
+  const node = parseResponse(nodeSchema, given);
+  const repo = parseResponse(repoSchema, {
     id: node.databaseId,
     node_id: node.id,
     full_name: node.nameWithOwner,
@@ -104,14 +112,14 @@ async function overviewOf(github: GithubClient, given: unknown, now: Date): Prom
     for (let { pageInfo } = node.recent, page = 1; pageInfo.hasNextPage && page < MAX_ISSUE_PAGES; page++) {
       const { data } = await github.graphql(MORE_ISSUES_QUERY, {
         id: node.id,
-        since: velocityStart(now),
+        since: getVelocityStart(now),
         after: pageInfo.endCursor,
       });
-      const { recent } = understood(z.object({ node: z.object({ recent: recentSchema }) }), data).node;
+      const { recent } = parseResponse(z.object({ node: z.object({ recent: recentSchema }) }), data).node;
       closed.push(...recent.nodes);
       pageInfo = recent.pageInfo;
     }
-    const issues = issueFigures(
+    const issues = computeIssueStatistics(
       node.open.totalCount,
       node.closed.totalCount,
       closed.filter((issue) => issue !== null),

@@ -5,13 +5,14 @@ import { ServiceContext } from '@crowsnest/platform';
 import { Injectable } from '@nestjs/common';
 import { Database } from '../database/database';
 import { Repository } from '../database/entities';
-import { findHostedId, notHosted } from '../hosted/hosted.store';
+import { findHostedId, notHostedError } from '../hosted/hosted.store';
 import { getRepository, isHostedId, saveDetails } from '../repositories/repositories.store';
-import { refusalFor, withPatience } from '../sync/asking';
-import type { Fetched } from '../sync/facts';
-import { readRepo } from '../sync/rest-reads';
+import { toApiError, withGithubTimeout } from '../github/github-errors';
+import type { FetchedRepo } from '../github/schemas';
+import { fetchRepo } from '../github/rest-api';
 
-export type Found = { readonly hostedId: number } | { readonly fetched: Fetched; readonly askedFor: string | number };
+export type Found =
+  { readonly hostedId: number } | { readonly fetched: FetchedRepo; readonly askedFor: string | number };
 
 /** The event of a repository that was created a moment ago may still be on its way. */
 const PAUSES_MS = [50, 150, 400];
@@ -43,7 +44,7 @@ export class RepoFinder {
     try {
       const found = (await this.hosted(name, [])) ?? (isHosted ? undefined : await this.onGithub(name, caller));
       if (found) return found;
-      throw notHosted();
+      throw notHostedError();
     } catch (error) {
       const late = await this.hosted(name, PAUSES_MS);
       if (late) return late;
@@ -62,7 +63,7 @@ export class RepoFinder {
 
   private async onGithub(askedFor: string | number, caller: Caller): Promise<Found> {
     try {
-      const fetched = await withPatience(readRepo(this.github, askedFor));
+      const fetched = await withGithubTimeout(fetchRepo(this.github, askedFor));
       // The server's one token may see more than this user should.
       if (!fetched.repo.private || caller.role === 'admin') return { fetched, askedFor };
       await this.database.asService(async (sql) => {
@@ -71,7 +72,7 @@ export class RepoFinder {
       });
       throw new GithubRequestError(404, 'private');
     } catch (error) {
-      throw refusalFor(error, 'repo', askedFor);
+      throw toApiError(error, 'repo', askedFor);
     }
   }
 }

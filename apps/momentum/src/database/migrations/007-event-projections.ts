@@ -1,7 +1,7 @@
 import { migration } from './migration';
 
 /** What is learnt from content, tickets and the notifier. Every member may see every ticket. */
-export const hearOtherServices = migration(
+export const createEventProjections = migration(
   7,
   'HearOtherServices',
   `

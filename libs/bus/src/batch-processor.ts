@@ -5,9 +5,9 @@ import type { Bus, BusRecord } from './bus';
 import { eventMessage } from './event-message';
 import { deadLetterEvent, type Rejection } from './dead-letters';
 import { mergeBatchResults, type BatchResult } from './batch-result';
+import type { RecordsHandler } from './records-handler';
 import { isAddressedTo } from './republishing';
 
-export type RecordsHandler = (records: BusRecord[]) => Promise<BatchResult>;
 export type BatchObserver = (records: readonly BusRecord[], result: BatchResult, startedAt: number) => void;
 
 const MAX_ATTEMPTS = 3;

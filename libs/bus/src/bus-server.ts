@@ -3,39 +3,43 @@ import { Catch, type RpcExceptionFilter } from '@nestjs/common';
 import { Server, type CustomTransportStrategy, type MessageHandler } from '@nestjs/microservices';
 import type { Logger } from 'pino';
 import { isObservable, lastValueFrom, throwError, type Observable } from 'rxjs';
-import { BatchProcessor, type BatchObserver, type RecordsHandler } from './batch-processor';
-import type { Bus, Subscription } from './bus';
+import { BatchProcessor, type BatchObserver } from './batch-processor';
 import type { BatchResult } from './batch-result';
+import type { Bus, Subscription } from './bus';
+import { combineHandlers, type RecordsHandler } from './records-handler';
 
 /**
- * The transport strategy. An `@EventPattern(topic)` method gets a batch of `BusRecord`s, and returns their
- * `Outcomes`. It must be idempotent, and throw `UnavailableError` for an outage.
+ * The transport strategy that connects Nest's `@EventPattern(topic)` methods to the bus. Such a method receives a batch
+ * of `BusRecord`s and returns a `BatchResult`. It must be idempotent, and must throw `UnavailableError` for an outage.
+ * A service may have several methods for one topic, and each of them receives every batch.
  */
 export class BusServer extends Server implements CustomTransportStrategy {
   override readonly propagatesEventHandlerErrors = true;
+  private readonly handlersByTopic = new Map<Topic, RecordsHandler[]>();
   private subscriptions: Subscription[] = [];
 
   constructor(
     private readonly service: ServiceName,
     private readonly bus: Bus,
-    private readonly log: Logger,
-    private readonly watcherOf: (topic: Topic) => BatchObserver,
+    private readonly serviceLogger: Logger,
+    private readonly createObserver: (topic: Topic) => BatchObserver,
   ) {
     super();
   }
 
-  listen(started: () => void): void {
-    this.subscriptions = [...this.messageHandlers].map(([topic, method]) => {
-      const delivery = new BatchProcessor(
-        this.service,
-        recordsHandler(method),
-        this.bus,
-        this.log,
-        this.watcherOf(topic as Topic),
-      );
-      return this.bus.subscribe(this.service, topic as Topic, (records, signal) => delivery.process(records, signal));
+  /** Nest would chain the methods of one topic, nest their results, and report only the first one's error. */
+  override addHandler(topic: Topic, method: MessageHandler): void {
+    this.handlersByTopic.set(topic, [...(this.handlersByTopic.get(topic) ?? []), toRecordsHandler(method)]);
+  }
+
+  listen(onStarted: () => void): void {
+    const { service, bus, serviceLogger } = this;
+    this.subscriptions = [...this.handlersByTopic].map(([topic, handlers]) => {
+      const observer = this.createObserver(topic);
+      const processor = new BatchProcessor(service, combineHandlers(handlers), bus, serviceLogger, observer);
+      return bus.subscribe(service, topic, (records, signal) => processor.process(records, signal));
     });
-    started();
+    onStarted();
   }
 
   async close(): Promise<void> {
@@ -55,16 +59,16 @@ export class BusServer extends Server implements CustomTransportStrategy {
   }
 }
 
-function recordsHandler(method: MessageHandler): RecordsHandler {
+function toRecordsHandler(method: MessageHandler): RecordsHandler {
   return async (records) => {
-    const result: unknown = await method(records);
-    // A method that threw resolves to a stream that holds the error.
-    const outcome = isObservable(result) ? await lastValueFrom(result, { defaultValue: undefined }) : result;
-    return outcome as BatchResult;
+    const returned: unknown = await method(records);
+    // If the method throws, Nest returns an observable that holds the error.
+    const result = isObservable(returned) ? await lastValueFrom(returned, { defaultValue: undefined }) : returned;
+    return (result as BatchResult | undefined) ?? { rejections: [], applied: 0 };
   };
 }
 
-/** Nest's own filter hides an error's type, which tells an outage from a bad record. */
+/** Nest's default filter hides an error's type, which is needed to tell an outage from a bad record. */
 @Catch()
 export class RethrowErrorFilter implements RpcExceptionFilter {
   catch(error: unknown): Observable<never> {

@@ -16,21 +16,33 @@ beforeEach(async () => {
 });
 afterEach(() => cleanup.run());
 
-/** Returns the texts of the batches that `judge` let through. */
-async function consume(name, judge) {
-  const handled = [];
-  @Controller()
-  class Consumer {
-    @EventPattern(topic)
-    async consume(records) {
-      const rejections = judge(records) ?? [];
-      handled.push(...records.map(({ value }) => String(value)));
-      return { rejections, applied: records.length - rejections.length };
+/** Starts a service that has one `@EventPattern` method for each handler. */
+async function startConsumers(name, ...handlers) {
+  const controllers = handlers.map((handler) => {
+    @Controller()
+    class Consumer {
+      @EventPattern(topic)
+      async consume(records) {
+        return handler(records);
+      }
     }
-  }
-  @Module({ controllers: [Consumer] })
+    return Consumer;
+  });
+  @Module({ controllers })
   class Service {}
   await startService({ name, module: Service }, host);
+}
+
+/** Returns a handler that adds the text of each record to `handled`, unless `findRejections` throws for its batch. */
+const recordInto = (handled, findRejections) => (records) => {
+  const rejections = findRejections?.(records) ?? [];
+  handled.push(...records.map(({ value }) => String(value)));
+  return { rejections, applied: records.length - rejections.length };
+};
+
+async function consume(name, findRejections) {
+  const handled = [];
+  await startConsumers(name, recordInto(handled, findRejections));
   return handled;
 }
 
@@ -47,7 +59,7 @@ async function firstLetter() {
 }
 
 describe('an @EventPattern method', () => {
-  it('has the one record that breaks it dead-lettered, and the others handled in order', async () => {
+  it('dead-letters the one record that makes it throw, and handles the others in order', async () => {
     await publish('a', 'b', 'poison', 'c', 'd');
     const handled = await consume('tickets', (records) => {
       if (records.some(({ value }) => String(value) === 'poison')) throw new SyntaxError('cannot read it');
@@ -62,7 +74,7 @@ describe('an @EventPattern method', () => {
     expect(handled).toEqual(['a', 'b', 'c', 'd']);
   });
 
-  it('outlasts an outage, with nothing dead-lettered', async () => {
+  it('retries during an outage, and dead-letters nothing', async () => {
     let failures = 5;
     await publish('a');
     const handled = await consume('tickets', (records) => {
@@ -75,21 +87,21 @@ describe('an @EventPattern method', () => {
     expect(letters).toHaveLength(1);
   });
 
-  it('has a huge record cut to fit its dead letter', async () => {
+  it('truncates a huge record to fit its dead letter', async () => {
     await publish('"'.repeat(800_000));
     await consume('tickets', rejectAll);
     expect(await firstLetter()).toMatchObject({ truncated: true, reason: 'unwanted' });
     expect(letters[0].value.length).toBeLessThan(300_000);
   });
 
-  it('gets a replay only if it was the one that failed', async () => {
-    let isMended = false;
-    const failing = await consume('tickets', (records) => (isMended ? [] : rejectAll(records)));
+  it('receives a replay only in the service that rejected the record', async () => {
+    let isFixed = false;
+    const failing = await consume('tickets', (records) => (isFixed ? [] : rejectAll(records)));
     const bystander = await consume('ingest', () => []);
     await publish('a');
     const letter = await firstLetter();
 
-    isMended = true;
+    isFixed = true;
     await host.bus.publish(topic, [replayMessage(letter)]);
     await publish('marker');
     await eventually(() =>
@@ -98,5 +110,46 @@ describe('an @EventPattern method', () => {
         ['a', 'marker'],
       ]),
     );
+  });
+});
+
+describe('several @EventPattern methods for one topic', () => {
+  const rejectText = (text) => (records) => rejectAll(records.filter(({ value }) => String(value) === text));
+  const letterValues = () => parseRecords(letters).map(({ data }) => data.value);
+
+  it('each receive every record, and a record that two of them reject becomes one dead letter', async () => {
+    const [first, second, third] = [[], [], []];
+    await startConsumers(
+      'tickets',
+      recordInto(first, rejectText('b')),
+      recordInto(second, rejectText('b')),
+      recordInto(third, rejectText('c')),
+    );
+    await publish('a', 'b', 'c');
+    await eventually(() => expect(letterValues().sort()).toEqual(['b', 'c']));
+    expect([first, second, third]).toEqual(Array(3).fill(['a', 'b', 'c']));
+  });
+
+  it('may return nothing', async () => {
+    await startConsumers('tickets', () => undefined, recordInto([], rejectText('b')));
+    await publish('a', 'b');
+    await eventually(() => expect(letterValues()).toEqual(['b']));
+  });
+
+  it('do not lose a record to a bug in one while another has an outage', async () => {
+    const handled = [];
+    let outages = 4;
+    await startConsumers(
+      'tickets',
+      () => {
+        throw new TypeError('a bug');
+      },
+      recordInto(handled, () => {
+        if (outages-- > 0) throw new UnavailableError('The store is down');
+      }),
+    );
+    await publish('a');
+    expect(await firstLetter()).toMatchObject({ value: 'a', reason: 'The handler failed: a bug' });
+    expect(handled).toContain('a');
   });
 });

@@ -1,19 +1,11 @@
 import { DynamoDBClient, type DynamoDBClientConfig } from '@aws-sdk/client-dynamodb';
 import { DynamoDBDocumentClient } from '@aws-sdk/lib-dynamodb';
 import type { DynamoConnection } from '@crowsnest/entities';
-import { errorName, errorMessage, UnavailableError, withTimeout } from '@crowsnest/utils';
+import { withTimeout } from '@crowsnest/utils';
 import type { DynamoSettings } from '@crowsnest/settings';
+import { classifyError } from './classify-error';
 import { inProcessTransport, type InProcessEngine } from './in-process';
 import { operationOf, type Transport } from './transport';
-
-/** Answers about the request itself. Every other error says only that the store cannot serve it now. */
-const REQUEST_ERRORS = new Set([
-  'ConditionalCheckFailedException',
-  'TransactionCanceledException',
-  'IdempotentParameterMismatchException',
-  'ResourceInUseException',
-  'ValidationException',
-]);
 
 /** Every request starts with a read, so this is how long a silent store holds one up. Writes may be large, and get longer. */
 const READ_TIMEOUT_MS = 7_000;
@@ -38,7 +30,10 @@ export class Dynamo implements DynamoConnection {
     const client = new DynamoDBClient({ defaultsMode: 'standard', ...config });
     const documentClient = DynamoDBDocumentClient.from(client, { marshallOptions: { removeUndefinedValues: true } });
     this.transport = createTransport(client.send.bind(client) as Transport);
-    const send: Transport = (command) => this.transport(command).catch(classifyError);
+    const send: Transport = (command) =>
+      this.transport(command).catch((error: unknown) => {
+        throw classifyError(error, command);
+      });
     this.client = Object.assign(client, { send });
     this.documentClient = Object.assign(documentClient, { send });
   }
@@ -71,9 +66,4 @@ export class Dynamo implements DynamoConnection {
 function withReadTimeout(send: Transport): Transport {
   return (command) =>
     READ_OPERATIONS.has(operationOf(command)) ? withTimeout(send(command), READ_TIMEOUT_MS, 'DynamoDB') : send(command);
-}
-
-function classifyError(error: unknown): never {
-  if (REQUEST_ERRORS.has(errorName(error) ?? '')) throw error;
-  throw new UnavailableError(`DynamoDB is unavailable: ${errorMessage(error)}`, { cause: error });
 }

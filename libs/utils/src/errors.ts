@@ -31,6 +31,13 @@ export function errorName(error: unknown): string | undefined {
   return (error as Partial<Error> | undefined)?.name;
 }
 
+const PROGRAMMING_ERROR_NAMES = new Set(['TypeError', 'RangeError', 'ReferenceError', 'SyntaxError']);
+
+/** Whether JavaScript or Node threw the error because the code is wrong. Waiting will not fix such an error. */
+export function isProgrammingError(error: unknown): boolean {
+  return PROGRAMMING_ERROR_NAMES.has(errorName(error) ?? '');
+}
+
 /** The codes of failed connections and name lookups, as Node's `net` and `dns` report them. */
 const NETWORK_ERROR_CODES = new Set([
   'EADDRNOTAVAIL',

@@ -203,6 +203,33 @@ describe('commitUnits', () => {
   });
 });
 
+describe('an error', () => {
+  const failWith = (error) => {
+    injectFault(dynamo, 'GetItem', 1, () => Promise.reject(error));
+    return get('a');
+  };
+
+  it.each([NaN, Infinity, 2 ** 60, new Set(), Symbol('value')])(
+    'is no outage if %p cannot be stored',
+    async (value) => {
+      const error = await transact([put('a', { value })]).catch((error) => error);
+      expect(error).toMatchObject({ name: 'Error' });
+    },
+  );
+
+  it.each([TypeError, RangeError, ReferenceError])('is no outage if it is a %p', async (ErrorClass) => {
+    await expect(failWith(new ErrorClass('a bug'))).rejects.toThrow(ErrorClass);
+  });
+
+  it.each([
+    ['a refused connection', Object.assign(new Error('refused'), { code: 'ECONNREFUSED' })],
+    ['a full disk', new Error('The disk is full')],
+    ["a proxy's error page", Object.assign(new SyntaxError('Unexpected token <'), { $metadata: { attempts: 3 } })],
+  ])('is an outage if it is %s', async (_, error) => {
+    await expect(failWith(error)).rejects.toThrow(UnavailableError);
+  });
+});
+
 describe('items', () => {
   const token = (id) => ({ id, name: 'ci', login: 'mona', role: 'member', createdAt: 'now', secretHash: 'hash' });
 

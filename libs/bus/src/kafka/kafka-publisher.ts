@@ -63,7 +63,8 @@ export class KafkaPublisher {
       // A fresh producer starts again from the seed brokers, with no stale leader or dead socket.
       void this.producer?.disconnect().catch(() => undefined);
       this.producer = undefined;
-      // Even a "non-retriable" error from kafkajs mostly means that its own retries ran out.
+      // Every error counts as an outage here. The messages are plain bytes, so the cause is not in them, and kafkajs
+      // also calls an error "non-retriable" when its own retries have run out.
       throw new UnavailableError(`Kafka did not take the events: ${rootCause(error)}`);
     }
   }

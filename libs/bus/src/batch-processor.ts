@@ -12,7 +12,7 @@ export type BatchObserver = (records: readonly BusRecord[], result: BatchResult,
 
 const MAX_ATTEMPTS = 3;
 
-/** Sees one batch through: each record ends up handled or dead-lettered, unless the consumer stops first. */
+/** Processes batches until each record is either handled or dead-lettered, unless the consumer is stopped first. */
 export class BatchProcessor {
   constructor(
     private readonly consumer: ServiceName,
@@ -31,7 +31,7 @@ export class BatchProcessor {
     this.observer(addressed, result, startedAt);
   }
 
-  /** A handler that throws does not say which record is at fault, so the batch is halved until one is left. */
+  /** An error does not say which record caused it, so a batch that fails is split in half until one record is left. */
   private async handleOrIsolate(records: BusRecord[], signal: AbortSignal, attempt = 1): Promise<BatchResult> {
     try {
       return await this.retryDuringOutage(() => this.handler(records), signal);
@@ -47,7 +47,7 @@ export class BatchProcessor {
         await sleep(backoffMs(attempt), signal);
         return this.handleOrIsolate(records, signal, attempt + 1);
       }
-      this.logger.error({ err: error, topic: record.topic, offset: record.offset }, 'A record breaks its handler');
+      this.logger.error({ err: error, topic: record.topic, offset: record.offset }, 'A handler failed on a record');
       return { rejections: [{ record, reason: `The handler failed: ${errorMessage(error)}` }], applied: 0 };
     }
   }
@@ -57,7 +57,7 @@ export class BatchProcessor {
     if (!first) return;
     const { topic, offset } = first.record;
     this.logger.warn({ topic, offset, count: rejections.length, reason: first.reason }, 'Rejected records');
-    // Sent back to their own topic, these would go round for ever.
+    // Publishing a rejected dead letter to the same topic would loop for ever.
     if (topic === TOPICS.deadLetters) return;
 
     const now = new Date();
@@ -65,6 +65,7 @@ export class BatchProcessor {
     await this.retryDuringOutage(() => this.bus.publish(TOPICS.deadLetters, messages), signal);
   }
 
+  /** With a signal, `p-retry` throws even after a successful attempt, so a shutdown would not commit the last batch. */
   private async retryDuringOutage<T>(work: () => Promise<T>, signal: AbortSignal): Promise<T> {
     for (let attempt = 1; ; attempt++) {
       try {

@@ -1,18 +1,17 @@
 import type { Rejection } from './dead-letters';
 
-/** What became of a batch. The rest of its records were ignored: they are of no concern to this consumer. */
+/** The result of handling a batch. The records that it does not count were ignored as irrelevant to the consumer. */
 export interface BatchResult {
   readonly rejections: readonly Rejection[];
   readonly applied: number;
-  /** They had been applied before. */
+  /** The number of records that had already been applied. */
   readonly duplicates?: number;
 }
 
-/** What became of one event. */
 export type EventResult = 'applied' | 'duplicate' | 'ignored';
 
-export function toBatchResult(outcomes: readonly EventResult[], rejections: readonly Rejection[]): BatchResult {
-  const count = (wanted: EventResult): number => outcomes.filter((outcome) => outcome === wanted).length;
+export function toBatchResult(results: readonly EventResult[], rejections: readonly Rejection[]): BatchResult {
+  const count = (wanted: EventResult): number => results.filter((result) => result === wanted).length;
   return { rejections, applied: count('applied'), duplicates: count('duplicate') };
 }
 

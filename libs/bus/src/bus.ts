@@ -1,7 +1,7 @@
 import type { Topic } from '@crowsnest/contracts';
 
 export interface BusMessage {
-  /** Messages with one key keep their order. */
+  /** Messages with the same key are delivered in order. */
   readonly key: string | null;
   readonly value: Buffer | null;
   readonly headers?: Readonly<Record<string, string>>;
@@ -11,25 +11,25 @@ export interface BusRecord extends BusMessage {
   readonly topic: Topic;
   readonly partition: number;
   readonly offset: string;
-  /** In epoch milliseconds. */
+  /** When the record was published, in epoch milliseconds. */
   readonly timestamp: number;
   readonly headers: Readonly<Record<string, string>>;
 }
 
 /**
- * Gets records of one partition, in order. They are committed once it resolves, and come again if it rejects.
- * The signal fires when the consumer stops or loses the partition.
+ * Receives the records of one partition, in order. They are committed if it resolves, and redelivered if it rejects.
+ * The signal is aborted when the consumer stops or loses the partition.
  */
 export type BatchHandler = (records: BusRecord[], signal: AbortSignal) => Promise<void>;
 
 export interface Subscription {
   isReady(): boolean;
-  /** Waits for the batch in hand. */
+  /** Waits for the batch that is being handled. */
   close(): Promise<void>;
 }
 
 export interface TailListener {
-  /** From now on no record is missed. It is called again after any gap. */
+  /** Called when the listener starts to receive every new record, and again after each interruption. */
   onCaughtUp(): void;
   onRecords(records: BusRecord[]): void;
 }
@@ -41,13 +41,13 @@ export interface OffsetRange {
   readonly end: number;
 }
 
-/** What groups have not committed yet. Looking at it moves none of them. */
+/** The records that consumer groups have not committed yet. Reading them does not change any group's offsets. */
 export interface Backlog {
   backlogOf(group: string, topic: Topic): Promise<OffsetRange[]>;
-  /** Hands over each partition's records in order. */
+  /** Passes each partition's records to `onRecords` in order. */
   readRanges(
     topic: Topic,
-    spans: readonly OffsetRange[],
+    ranges: readonly OffsetRange[],
     onRecords: (records: BusRecord[]) => Promise<void>,
   ): Promise<void>;
 }
@@ -56,16 +56,16 @@ export async function lagOf(backlog: Backlog, group: string, topic: Topic): Prom
   return (await backlog.backlogOf(group, topic)).reduce((sum, { position, end }) => sum + end - position, 0);
 }
 
-/** Kafka and the embedded log. Delivery is at least once. */
+/** The interface of both Kafka and the embedded log. Delivery is at least once. */
 export interface Bus extends Backlog {
-  /** Resolves once every message is durable. An `UnavailableError` means that any number of them may be. */
+  /** Resolves once every message is durable. After an `UnavailableError`, any of the messages may have been stored. */
   publish(topic: Topic, messages: readonly BusMessage[]): Promise<void>;
-  /** Members of a group share a topic's records. A new group starts at the oldest. */
+  /** Members of a group share a topic's records. A new group starts at the oldest record. */
   subscribe(group: string, topic: Topic, handler: BatchHandler): Subscription;
-  /** Each caller gets every new record, and nothing is kept of its place. */
+  /** Delivers every new record to each listener. No offset is stored. */
   tail(topic: Topic, listener: TailListener): Subscription;
   hasActiveMembers(group: string, topic: Topic): Promise<boolean>;
   isReady(): Promise<boolean>;
-  /** Close subscriptions first. */
+  /** All subscriptions must be closed before this is called. */
   close(): Promise<void>;
 }

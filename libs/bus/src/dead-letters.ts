@@ -17,7 +17,7 @@ export interface Rejection {
   readonly reason: string;
 }
 
-// Even with the worst escaping, these keep the event under 300 KB.
+// These limits keep the event under 300 KB, even if every character must be escaped.
 const MAX_VALUE_BYTES = 96_000;
 const MAX_HEADERS = 20;
 const MAX_TEXT_CHARACTERS = 300;
@@ -58,10 +58,10 @@ function encodeValue(value: Buffer | null): Pick<DeadLetter, 'value' | 'valueEnc
   };
 }
 
-export function replayMessage(letter: DeadLetter): BusMessage {
+export function replayMessage(deadLetter: DeadLetter): BusMessage {
   return {
-    key: letter.key,
-    value: letter.value === null ? null : Buffer.from(letter.value, letter.valueEncoding),
-    headers: replayHeaders(letter.headers, letter.consumer),
+    key: deadLetter.key,
+    value: deadLetter.value === null ? null : Buffer.from(deadLetter.value, deadLetter.valueEncoding),
+    headers: replayHeaders(deadLetter.headers, deadLetter.consumer),
   };
 }

@@ -21,7 +21,7 @@ export function eventMessage(event: CloudEvent): BusMessage {
   return serializedEventMessage(event.subject, JSON.stringify(event));
 }
 
-/** For an event that an outbox stored as JSON. */
+/** Builds the message of an event that an outbox stored as JSON. */
 export function serializedEventMessage(subject: string, json: string): BusMessage {
   return { key: subject, value: Buffer.from(json), headers: eventHeaders(JSON.parse(json) as EventFields) };
 }

@@ -22,9 +22,9 @@ export function parseEvents<Event>(records: readonly BusRecord[], schema: z.ZodT
       parsed.events.push(result.value);
       continue;
     }
-    const { errors: faults } = result;
-    const isNewerType = faults.some(({ field }) => field === 'type') && cloudEventSchema.safeParse(document).success;
-    if (!isNewerType) parsed.rejections.push({ record, reason: faults.map(describeFieldError).join('; ') });
+    const { errors } = result;
+    const isNewerType = errors.some(({ field }) => field === 'type') && cloudEventSchema.safeParse(document).success;
+    if (!isNewerType) parsed.rejections.push({ record, reason: errors.map(describeFieldError).join('; ') });
   }
   return parsed;
 }

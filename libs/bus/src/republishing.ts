@@ -1,4 +1,4 @@
-/** A record that is published again, by a replay or a restore, says in its headers whom it is for and what it was. */
+/** The headers of a record that a replay or a restore publishes again. They name its consumers and its origin. */
 import { createHash } from 'node:crypto';
 import type { ServiceName } from '@crowsnest/contracts';
 import type { BusRecord } from './bus';
@@ -6,7 +6,7 @@ import type { BusRecord } from './bus';
 type Headers = BusRecord['headers'];
 
 export interface RecordOrigin {
-  /** The same each time the bus delivers this record, and different for any other. */
+  /** Identifies the record. It is the same for every delivery of the record, and differs between records. */
   readonly fingerprint: string;
   readonly timestamp: number;
 }
@@ -31,13 +31,13 @@ export function originOf({ topic, partition, offset, timestamp, value, headers }
   };
 }
 
-/** It stays the same record, since a consumer may have handled it and not yet said so. */
+/** A restored record keeps its fingerprint, because a consumer may have handled it without committing its offset. */
 export function restoreHeaders(record: BusRecord, consumers: readonly ServiceName[]): Headers {
   const { fingerprint, timestamp } = originOf(record);
   return { ...record.headers, [REPLAY_FOR_HEADER]: consumers.join(), [ORIGIN_HEADER]: `${fingerprint}@${timestamp}` };
 }
 
-/** It is a new record, so that if it fails again it is a new dead letter. */
+/** A replayed record gets a new fingerprint, so that it becomes a new dead letter if it fails again. */
 export function replayHeaders(headers: Headers, consumer: string): Headers {
   return {
     ...Object.fromEntries(Object.entries(headers).filter(([name]) => name !== ORIGIN_HEADER)),

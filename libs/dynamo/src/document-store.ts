@@ -1,6 +1,6 @@
 import { DocumentEntities, hasExpired, parseStored, type ItemKey, type SharedTable } from '@crowsnest/entities';
 import type { FormattedItem } from 'dynamodb-toolbox/entity';
-import { QueryCommand } from 'dynamodb-toolbox/table/actions/query';
+import { QueryCommand, type Query } from 'dynamodb-toolbox/table/actions/query';
 import type { z } from 'zod';
 import type { Dynamo } from './dynamo';
 import { buildDelete, buildPut, fromStoredItem } from './items';
@@ -14,24 +14,24 @@ export interface StoredDocument<T> {
 }
 
 export interface QueryOptions {
-  /** Both ends are included. */
+  /** The range of sort keys. Both `from` and `to` are inclusive. */
   readonly from?: string;
   readonly to?: string;
-  /** Where a page of a list ended. It is left out. */
+  /** The last sort key of the previous page. It is exclusive. */
   readonly after?: string;
   readonly isDescending?: boolean;
   readonly pageSize?: number;
 }
 
 export interface PutOptions {
-  /** The write holds only if the item is still at this version, where 0 means absent. */
+  /** The write succeeds only if the item is still at this version. 0 means that the item must not exist. */
   readonly expectedVersion?: number;
   readonly expiresAt?: number;
 }
 
 type Item = FormattedItem<DocumentEntities['document']>;
 
-/** JSON values of one type in a shared table. Reads are strongly consistent, and leave out what has expired. */
+/** Stores JSON documents of one type in a shared table. Reads are strongly consistent, and omit expired documents. */
 export class DocumentStore<T> {
   private readonly entity: DocumentEntities['document'];
 
@@ -48,7 +48,7 @@ export class DocumentStore<T> {
     return (await this.getMany([key]))[0];
   }
 
-  /** In no order. */
+  /** Returns the documents that exist, in no particular order. */
   async getMany(keys: readonly ItemKey[]): Promise<StoredDocument<T>[]> {
     return this.toLiveDocuments(await getItems(this.entity, keys));
   }
@@ -60,17 +60,9 @@ export class DocumentStore<T> {
     const low = after && !isDescending && after > (from ?? '') ? after : from;
     const high = after && isDescending && !(to && to < after) ? after : to;
     if (low && high && Buffer.compare(Buffer.from(low), Buffer.from(high)) > 0) return;
-    const range =
-      low && high
-        ? { between: [low, high] as [string, string] }
-        : low
-          ? { gte: low }
-          : high
-            ? { lte: high }
-            : undefined;
     const command = this.table
       .build(QueryCommand)
-      .query({ partition, range })
+      .query({ partition, range: toKeyRange(low, high) })
       .options({ consistent: true, reverse: isDescending, limit: pageSize });
     for await (const { Items = [] } of command.paginate()) {
       yield* this.toLiveDocuments(Items.map((item) => fromStoredItem(this.entity, item))).filter(
@@ -79,9 +71,12 @@ export class DocumentStore<T> {
     }
   }
 
-  async list(partition: string, span: QueryOptions = {}, limit = Infinity): Promise<StoredDocument<T>[]> {
+  async list(partition: string, options: QueryOptions = {}, limit = Infinity): Promise<StoredDocument<T>[]> {
     const found: StoredDocument<T>[] = [];
-    for await (const stored of this.query(partition, { pageSize: limit < Infinity ? limit + 1 : undefined, ...span })) {
+    for await (const stored of this.query(partition, {
+      pageSize: limit < Infinity ? limit + 1 : undefined,
+      ...options,
+    })) {
       if (found.push(stored) >= limit) break;
     }
     return found;
@@ -96,14 +91,14 @@ export class DocumentStore<T> {
     return buildDelete(this.entity, key, expectedVersion);
   }
 
-  /** All or nothing. Returns false if a condition failed. */
+  /** Commits the writes in one transaction. Returns false if a condition failed. */
   async commit(...writes: Write[]): Promise<boolean> {
-    let isDone = false;
-    await commitWriteGroups(this.dynamo, [{ writes }], (committed) => (isDone = committed.length > 0));
-    return isDone;
+    let isCommitted = false;
+    await commitWriteGroups(this.dynamo, [{ writes }], (committed) => (isCommitted = committed.length > 0));
+    return isCommitted;
   }
 
-  /** Each by itself. */
+  /** Commits the writes independently. One whose condition fails is skipped. */
   async commitEach(writes: readonly Write[]): Promise<void> {
     await commitWriteGroups(
       this.dynamo,
@@ -118,4 +113,10 @@ export class DocumentStore<T> {
       .filter(({ expiresAt }) => expiresAt === undefined || !hasExpired({ expiresAt }, now))
       .map(({ PK, SK, json, version }) => ({ key: { PK, SK }, value: parseStored(this.schema, json), version }));
   }
+}
+
+function toKeyRange(low: string | undefined, high: string | undefined): Query<SharedTable>['range'] {
+  if (low && high) return { between: [low, high] };
+  if (low) return { gte: low };
+  return high ? { lte: high } : undefined;
 }

@@ -7,7 +7,7 @@ import { classifyError } from './classify-error';
 import { inProcessTransport, type InProcessEngine } from './in-process';
 import { operationOf, type Transport } from './transport';
 
-/** Every request starts with a read, so this is how long a silent store holds one up. Writes may be large, and get longer. */
+/** Every API request starts with a read, so this bounds its wait for a store that does not answer. Writes get longer. */
 const READ_TIMEOUT_MS = 7_000;
 const READ_OPERATIONS = new Set(['GetItem', 'BatchGetItem', 'Query']);
 
@@ -17,7 +17,7 @@ const DUMMY_CREDENTIALS = { accessKeyId: 'crowsnest', secretAccessKey: 'crowsnes
 export class Dynamo implements DynamoConnection {
   readonly client: DynamoDBClient;
   readonly documentClient: DynamoDBDocumentClient;
-  /** Every command of both clients goes through this. */
+  /** Sends every command of both clients. Tests and benchmarks wrap it. */
   transport: Transport;
 
   private constructor(
@@ -25,7 +25,7 @@ export class Dynamo implements DynamoConnection {
     createTransport: (sdk: Transport) => Transport,
     readonly tablePrefix: string,
   ) {
-    // The pinned SDK works on Node 20; its notice is about releases to come.
+    // The pinned SDK works on Node 20; its warning is about future SDK releases.
     process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED ??= 'true';
     const client = new DynamoDBClient({ defaultsMode: 'standard', ...config });
     const documentClient = DynamoDBDocumentClient.from(client, { marshallOptions: { removeUndefinedValues: true } });
@@ -39,7 +39,7 @@ export class Dynamo implements DynamoConnection {
   }
 
   static remote({ endpoint, region }: NonNullable<DynamoSettings['remote']>, tablePrefix: string): Dynamo {
-    // Without these, the SDK would ask the instance metadata service for credentials that a local engine ignores.
+    // Without dummy credentials, the SDK would ask the instance metadata service for credentials that a local engine ignores.
     const needsNoCredentials =
       endpoint !== undefined &&
       !/\.(amazonaws\.com(\.cn)?|api\.aws)$/.test(new URL(endpoint).hostname) &&

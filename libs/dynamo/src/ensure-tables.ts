@@ -9,17 +9,18 @@ import {
 } from '@aws-sdk/client-dynamodb';
 import { GetCommand } from '@aws-sdk/lib-dynamodb';
 import type { TableSpec } from '@crowsnest/entities';
-import { backoffMs, errorName, sleep, SetupError } from '@crowsnest/utils';
+import { errorName, SetupError } from '@crowsnest/utils';
+import pRetry from 'p-retry';
 import type { Dynamo } from './dynamo';
 
-const MAX_WAITS = 60;
+const ACTIVATION_RETRIES = { retries: 59, minTimeout: 50, maxTimeout: 2_250, randomize: true };
 
 interface Keys {
   readonly partitionKey?: { readonly name: string };
   readonly sortKey?: { readonly name: string };
 }
 
-/** Checks each table's keys, after creating it if it is missing and `mayCreate` is on. Replicas may race here. */
+/** Creates each missing table if `mayCreate` is true, and checks its keys. Several replicas may call this at once. */
 export async function ensureTables(dynamo: Dynamo, specs: readonly TableSpec[], mayCreate: boolean): Promise<void> {
   await Promise.all(
     specs.map(async (spec) => {
@@ -94,13 +95,13 @@ function isUsable(table: TableDescription | undefined): table is TableDescriptio
   return table?.TableStatus === 'ACTIVE' || table?.TableStatus === 'UPDATING';
 }
 
-async function waitUntilUsable(dynamo: Dynamo, name: string): Promise<TableDescription> {
-  for (let wait = 1; wait <= MAX_WAITS; wait++) {
+function waitUntilUsable(dynamo: Dynamo, name: string): Promise<TableDescription> {
+  const getUsableTable = async (): Promise<TableDescription> => {
     const table = await describe(dynamo, name);
     if (isUsable(table)) return table;
-    await sleep(backoffMs(wait, 100, 3_000));
-  }
-  throw new SetupError(`The DynamoDB table ${name} did not become active.`);
+    throw new SetupError(`The DynamoDB table ${name} did not become active.`);
+  };
+  return pRetry(getUsableTable, { ...ACTIVATION_RETRIES, shouldRetry: ({ error }) => error instanceof SetupError });
 }
 
 function checkKeys(expected: CreateTableCommandInput, actual: TableDescription): void {
@@ -118,17 +119,17 @@ function keyLayout(table: TableDescription | CreateTableCommandInput): string[] 
   ];
 }
 
-/** Checked at every start, since a crash may have come between creating the table and this. */
+/** This runs at every start, because a process may have crashed between creating the table and enabling expiry. */
 async function enableExpiry(dynamo: Dynamo, TableName: string, AttributeName: string): Promise<void> {
-  const isOn = async (): Promise<boolean> => {
+  const isEnabled = async (): Promise<boolean> => {
     const { TimeToLiveDescription } = await dynamo.client.send(new DescribeTimeToLiveCommand({ TableName }));
     return TimeToLiveDescription?.TimeToLiveStatus?.startsWith('ENABL') ?? false;
   };
-  if (await isOn()) return;
+  if (await isEnabled()) return;
   try {
     const TimeToLiveSpecification = { AttributeName, Enabled: true };
     await dynamo.client.send(new UpdateTimeToLiveCommand({ TableName, TimeToLiveSpecification }));
   } catch (error) {
-    if (!(await isOn())) throw error;
+    if (!(await isEnabled())) throw error;
   }
 }

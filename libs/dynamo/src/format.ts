@@ -9,10 +9,10 @@ import { assertFormatSupported, SetupError } from '@crowsnest/utils';
 import { DocumentStore } from './document-store';
 import type { Dynamo } from './dynamo';
 
-/** From one format to the next. It may be cut short, or run on several replicas at once, so it must bear a repeat. */
+/** Migrates tables to the next format. It must be idempotent: it can be interrupted, or run on several replicas at once. */
 export type StoreMigration = (dynamo: Dynamo) => Promise<void>;
 
-/** The format of one service's tables. It is kept in the last of them. */
+/** The format version of one service's tables, which is stored in the last of these tables. */
 export class StoreFormat {
   private readonly table: SharedTable;
   private readonly records: DocumentStore<FormatRecord>;
@@ -33,7 +33,7 @@ export class StoreFormat {
     await this.records.commit(this.records.put(formatKey, record));
   }
 
-  /** A store with no mark is new, and is taken through every migration like one of format 1. */
+  /** A store with no format record is new. It goes through every migration, like a store of format 1. */
   async upgrade(migrations: readonly StoreMigration[]): Promise<void> {
     for (;;) {
       const stored = await this.records.get(formatKey);

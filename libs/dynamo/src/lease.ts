@@ -3,13 +3,13 @@ import { leaseKey, leaseSchema, type ItemKey, type LeaseRecord, type SharedTable
 import { DocumentStore } from './document-store';
 import type { Dynamo } from './dynamo';
 
-/** How long a job waits for a replica that has died. */
+/** How long the other replicas wait for a holder that has died. */
 const LEASE_DURATION_MS = 30_000;
 const RENEW_AFTER_MS = 10_000;
 
-/** Gives a job to one replica at a time. A holder that stalls can overlap the next, so the job must bear a repeat. */
+/** Gives a job to one replica at a time. A stalled holder can overlap the next one, so the job must be idempotent. */
 export class Lease {
-  /** Grows whenever another replica may have had the job, so that what was cached must go. */
+  /** Increases whenever another replica may have held the lease. The job must then drop what it has cached. */
   leaseEpoch = 0;
   private readonly holder: string;
   private readonly now: () => Date;
@@ -23,14 +23,14 @@ export class Lease {
     table: SharedTable,
     job: string,
   ) {
-    // A process that is alone need not wait for the term of the one before it.
+    // A single process always uses the same holder name, so after a restart it does not wait for its old lease to expire.
     this.holder = isSingleProcess ? 'alone' : randomUUID();
     this.now = now;
     this.key = leaseKey(job);
     this.documents = new DocumentStore(dynamo, table, leaseSchema);
   }
 
-  /** Takes or renews it. Cheap to call often. */
+  /** Acquires or renews the lease, and returns whether this replica holds it. Most calls make no request. */
   async acquire(): Promise<boolean> {
     if (this.now().getTime() - this.renewedAt < RENEW_AFTER_MS) return true;
     return (this.pending ??= this.tryAcquire().finally(() => (this.pending = undefined)));

@@ -1,7 +1,7 @@
-/** Merges the shards of an index, each given as pages in the order asked for. A page is read only once it is needed. */
+/** Merges the shards of an index. Each shard yields pages that are already sorted. A page is read only when needed. */
 export async function* mergeSorted<Item>(
   shards: readonly AsyncIterator<Item[]>[],
-  sortKeyOf: (item: Item) => string,
+  getSortKey: (item: Item) => string,
   isDescending: boolean,
 ): AsyncGenerator<Item> {
   const heads = await Promise.all(shards.map(async (pages) => ({ pages, items: await nextItems(pages) })));
@@ -9,7 +9,7 @@ export async function* mergeSorted<Item>(
     let best: { head: (typeof heads)[number]; item: Item } | undefined;
     for (const head of heads) {
       const [item] = head.items;
-      if (item !== undefined && (!best || sortKeyOf(item) > sortKeyOf(best.item) === isDescending))
+      if (item !== undefined && (!best || getSortKey(item) > getSortKey(best.item) === isDescending))
         best = { head, item };
     }
     if (!best) return;
@@ -19,7 +19,7 @@ export async function* mergeSorted<Item>(
   }
 }
 
-/** DynamoDB can answer an empty page with more to come. */
+/** Skips empty pages, which DynamoDB can return before the end of the results. */
 async function nextItems<Item>(pages: AsyncIterator<Item[]>): Promise<Item[]> {
   for (let page = await pages.next(); !page.done; page = await pages.next()) {
     if (page.value.length > 0) return page.value;

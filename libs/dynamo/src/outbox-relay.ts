@@ -8,19 +8,19 @@ import type { Logger } from 'pino';
 import type { OutboxStore } from './outbox-store';
 
 const SWEEP_INTERVAL_MS = 15_000;
-/** Younger items are left to the replica that committed them. */
+/** A sweep leaves newer items than this to the replica that committed them. */
 const ABANDONED_AFTER_MS = 5_000;
-/** Past this, items wait in the table alone, and a sweep finds them. */
+/** Items beyond this limit are not kept in memory. A sweep reads them from the table. */
 const MAX_QUEUED = 20_000;
 const CONCURRENT_LOOKUPS = 16;
 
-/** Publishes outbox items, each subject's in order, and deletes them once the bus has them. */
+/** Publishes outbox items, in order for each subject, and deletes them once the bus has them. */
 export class OutboxRelay {
-  /** When the oldest item that is known to wait was committed, in epoch milliseconds. */
+  /** When the oldest item that is known to be unpublished was committed, in epoch milliseconds. */
   oldestAt = Infinity;
 
   private queue: OutboxItem[] = [];
-  /** For each subject, a number up to which everything is known to be published. It saves a look-up. */
+  /** For each subject, the sequence number up to which all events are known to be published. This saves a query. */
   private readonly published = new LRUCache<string, number>({ max: 100_000 });
   private mustSweepAll = true;
   private sweptAt = 0;
@@ -98,8 +98,8 @@ export class OutboxRelay {
     const due = complete.flat();
 
     const unpublished = due.filter(({ subject, last }) => last > (this.published.get(subject) ?? 0));
-    for (const [topic, ofTopic] of groupBy(unpublished, ({ topic }) => topic as Topic)) {
-      const messages = ofTopic.flatMap(({ subject, events }) =>
+    for (const [topic, topicItems] of groupBy(unpublished, ({ topic }) => topic as Topic)) {
+      const messages = topicItems.flatMap(({ subject, events }) =>
         events.split('\n').map((json) => serializedEventMessage(subject, json)),
       );
       await this.bus.publish(topic, messages);
@@ -108,7 +108,7 @@ export class OutboxRelay {
     await this.store.remove(due);
   }
 
-  /** Consumers skip numbers below one that they have seen, so what another replica left unsent must go first. */
+  /** Adds the earlier items that another replica left unpublished. They must be published first, because consumers skip sequence numbers below the highest that they have seen. */
   private async withEarlierItems(items: [OutboxItem, ...OutboxItem[]]): Promise<OutboxItem[]> {
     const [{ subject }] = items;
     items.sort((a, b) => a.first - b.first);

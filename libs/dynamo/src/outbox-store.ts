@@ -1,14 +1,14 @@
 import { BatchWriteCommand } from '@aws-sdk/lib-dynamodb';
 import { outboxKeys, type OutboxEntities, type OutboxItem } from '@crowsnest/entities';
-import { chunksOf } from '@crowsnest/utils';
 import { QueryCommand, type Query } from 'dynamodb-toolbox/table/actions/query';
+import { chunk } from 'es-toolkit';
 import pMap from 'p-map';
 import { retryUnprocessed } from './reads';
 
 const MAX_DELETES_PER_CALL = 25;
 const CONCURRENT_DELETES = 16;
 
-/** Reads are strongly consistent, and come oldest first for each subject. */
+/** Reads and deletes outbox items. Reads are strongly consistent, and return each subject's oldest items first. */
 export class OutboxStore {
   constructor(private readonly entities: OutboxEntities) {}
 
@@ -31,14 +31,14 @@ export class OutboxStore {
         .send(new BatchWriteCommand({ RequestItems: { [name]: requests } }));
       return (response.UnprocessedItems?.[name] ?? []) as typeof deletes;
     };
-    await pMap(chunksOf(deletes, MAX_DELETES_PER_CALL), (chunk) => retryUnprocessed(chunk, send), {
+    await pMap(chunk(deletes, MAX_DELETES_PER_CALL), (batch) => retryUnprocessed(batch, send), {
       concurrency: CONCURRENT_DELETES,
     });
   }
 
   private async *pages(query: Query<OutboxEntities['table']>): AsyncGenerator<OutboxItem[]> {
-    const { table, item: unsent } = this.entities;
-    const command = table.build(QueryCommand).entities(unsent).query(query).options({ consistent: true });
+    const { table, item } = this.entities;
+    const command = table.build(QueryCommand).entities(item).query(query).options({ consistent: true });
     for await (const { Items = [] } of command.paginate()) if (Items.length > 0) yield Items;
   }
 }

@@ -9,11 +9,11 @@ import { OutboxRelay } from './outbox-relay';
 import { OutboxStore } from './outbox-store';
 import { commitWriteGroups, type JournalWriter, type Write } from './transactions';
 
-/** Writes to a store, together with the items that will announce them. */
+/** Writes to a store, together with the outbox items that hold their events. */
 export interface OutboxChange {
   readonly writes: readonly Write[];
   readonly outboxItems: readonly OutboxItem[];
-  /** For the journal that it is committed with. */
+  /** A line for the journal item of the transaction that commits this change. */
   readonly journalEntry?: string;
 }
 
@@ -27,7 +27,7 @@ export interface OutboxOptions {
 
 const MAX_ITEM_BYTES = 300_000;
 
-/** Changes a store and announces the change as one step. */
+/** A transactional outbox: it commits a change together with its events, and then publishes the events. */
 export class Outbox {
   private readonly entities: OutboxEntities;
   private readonly relay: OutboxRelay;
@@ -37,12 +37,12 @@ export class Outbox {
     this.relay = new OutboxRelay(new OutboxStore(this.entities), options.bus, options.logger);
   }
 
-  /** One of the writes must make sure, by a condition, that each subject's numbers follow on from its last. */
+  /** One of the writes must have a condition which ensures that each subject's sequence numbers have no gap or repeat. */
   prepare(writes: readonly Write[], events: readonly NumberedEvent[], journalEntry?: string): OutboxChange {
     const committedAt = new Date().toISOString();
-    const unsent = [...groupBy(events, ({ subject }) => subject)].flatMap(([subject, ofSubject]) => {
-      let last = ofSubject[0].subjectsequence - 1;
-      const lines = ofSubject.map((event) => JSON.stringify(event));
+    const outboxItems = [...groupBy(events, ({ subject }) => subject)].flatMap(([subject, subjectEvents]) => {
+      let last = subjectEvents[0].subjectsequence - 1;
+      const lines = subjectEvents.map((event) => JSON.stringify(event));
       return chunkByLimits(lines, { max: MAX_ITEM_BYTES, sizeOf: (line) => Buffer.byteLength(line) + 1 }).map(
         (chunk): OutboxItem => {
           const first = last + 1;
@@ -51,41 +51,41 @@ export class Outbox {
         },
       );
     });
-    const puts = unsent.map((item) => buildPut(this.entities.item, item));
-    return { writes: [...writes, ...puts], outboxItems: unsent, journalEntry };
+    const puts = outboxItems.map((item) => buildPut(this.entities.item, item));
+    return { writes: [...writes, ...puts], outboxItems, journalEntry };
   }
 
-  /** Returns false if a condition failed, and then nothing has happened. */
-  async commit(prepare: OutboxChange, journal?: JournalWriter): Promise<boolean> {
-    return (await this.commitEach([prepare], journal)).has(prepare);
+  /** Returns false, and writes nothing, if a condition failed. */
+  async commit(change: OutboxChange, journal?: JournalWriter): Promise<boolean> {
+    return (await this.commitEach([change], journal)).has(change);
   }
 
-  /** Returns the changes that went through. No two may touch one item. */
+  /** Returns the changes that were committed. No two changes may write the same item. */
   async commitEach(changes: readonly OutboxChange[], journal?: JournalWriter): Promise<Set<OutboxChange>> {
     const done = new Set<OutboxChange>();
     await commitWriteGroups(
       this.options.dynamo,
       changes,
       (committed) => {
-        for (const prepare of committed) done.add(prepare);
-        this.relay.enqueue(committed.flatMap(({ outboxItems: unsent }) => unsent));
+        for (const change of committed) done.add(change);
+        this.relay.enqueue(committed.flatMap(({ outboxItems }) => outboxItems));
       },
       journal,
     );
     return done;
   }
 
-  /** Of the oldest event that is known to be unpublished; 0 if there is none. */
+  /** The age of the oldest event that is known to be unpublished, or 0 if there is none. */
   get ageSeconds(): number {
     return Math.max(0, (Date.now() - this.relay.oldestAt) / 1000);
   }
 
-  /** Starts publishing, first what an earlier process left. The table must exist. */
+  /** Starts publishing, beginning with the events that an earlier process left. The table must exist. */
   start(): void {
     this.relay.start();
   }
 
-  /** Tries once more to publish what is in hand; the rest stays in the table. */
+  /** Tries once more to publish the queued events. The rest stay in the table. */
   close(): Promise<void> {
     return this.relay.stop();
   }

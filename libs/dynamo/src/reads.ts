@@ -1,7 +1,8 @@
 import { BatchGetCommand, QueryCommand, type QueryCommandInput, type QueryCommandOutput } from '@aws-sdk/lib-dynamodb';
-import { backoffMs, chunksOf, sleep, UnavailableError } from '@crowsnest/utils';
+import { backoffMs, sleep, UnavailableError } from '@crowsnest/utils';
 import type { Entity, FormattedItem } from 'dynamodb-toolbox/entity';
 import type { Table } from 'dynamodb-toolbox/table';
+import { chunk } from 'es-toolkit';
 import pMap from 'p-map';
 import { fromStoredItem, type StoredItem } from './items';
 
@@ -9,9 +10,9 @@ type Key = Record<string, string>;
 
 const MAX_KEYS_PER_GET = 100;
 const CONCURRENT_GETS = 4;
-const MAX_FRUITLESS_TRIES = 8;
+const MAX_ATTEMPTS_WITHOUT_PROGRESS = 8;
 
-/** Reads the items that exist, strongly consistent and in no order. Keys may repeat. */
+/** Returns the items that exist, in no particular order, with a strongly consistent read. Keys may repeat. */
 export async function batchGetRaw(table: Table, keys: readonly Key[]): Promise<StoredItem[]> {
   const name = table.getName();
 
@@ -25,7 +26,7 @@ export async function batchGetRaw(table: Table, keys: readonly Key[]): Promise<S
     items.push(...(response.Responses?.[name] ?? []));
     return (response.UnprocessedKeys?.[name]?.Keys ?? []) as Key[];
   };
-  await pMap(chunksOf(distinct, MAX_KEYS_PER_GET), (chunk) => retryUnprocessed(chunk, read), {
+  await pMap(chunk(distinct, MAX_KEYS_PER_GET), (batch) => retryUnprocessed(batch, read), {
     concurrency: CONCURRENT_GETS,
   });
   return items;
@@ -39,7 +40,7 @@ export async function getItem<E extends Entity>(entity: E, key: Key): Promise<Fo
   return (await getItems(entity, [key]))[0];
 }
 
-/** Reads the items behind the entries of a keys-only `GSI1`, in their order. Any that has since gone is left out. */
+/** Reads the items for entries of the keys-only index `GSI1`, in the same order. Deleted or moved items are omitted. */
 export async function getIndexedItems<E extends Entity>(
   entity: E,
   entries: readonly Record<string, unknown>[],
@@ -50,7 +51,7 @@ export async function getIndexedItems<E extends Entity>(
   return entries.map(({ GSI1SK }) => byPosition.get(GSI1SK)).filter((item) => item !== undefined);
 }
 
-/** For hot paths, where building the query with dynamodb-toolbox costs as much as running it. */
+/** Runs a raw query. This is for hot paths, where building the query with dynamodb-toolbox costs as much as running it. */
 export async function* queryPages(
   table: Table,
   query: Omit<QueryCommandInput, 'TableName'>,
@@ -64,7 +65,7 @@ export async function* queryPages(
   } while (ExclusiveStartKey);
 }
 
-/** In steps, so that an embedded engine serves others in between. */
+/** Counts a partition's items in pages, so that the embedded engine can serve other requests in between. */
 export async function countItems(table: Table, partition: string, index = ''): Promise<number> {
   const query = {
     IndexName: index || undefined,
@@ -78,15 +79,15 @@ export async function countItems(table: Table, partition: string, index = ''): P
   return count;
 }
 
-/** A batch call can succeed and still hand back part of its work. */
+/** A batch call can succeed and still leave requests unprocessed. This sends those again until none is left. */
 export async function retryUnprocessed<T>(work: T[], send: (work: T[]) => Promise<T[]>): Promise<void> {
-  let fruitless = 0;
-  for (let left = work; left.length > 0;) {
-    const unprocessed = await send(left);
-    if (unprocessed.length >= left.length && ++fruitless >= MAX_FRUITLESS_TRIES) {
+  let stalledAttempts = 0;
+  for (let remaining = work; remaining.length > 0;) {
+    const unprocessed = await send(remaining);
+    if (unprocessed.length >= remaining.length && ++stalledAttempts >= MAX_ATTEMPTS_WITHOUT_PROGRESS) {
       throw new UnavailableError('DynamoDB keeps leaving a batch unprocessed');
     }
-    if (unprocessed.length > 0) await sleep(backoffMs(fruitless + 1, 20, 1_000));
-    left = unprocessed;
+    if (unprocessed.length > 0) await sleep(backoffMs(stalledAttempts + 1, 20, 1_000));
+    remaining = unprocessed;
   }
 }

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 
-/** Any text that DynamoDB takes as a sort key. */
+/** Any text that DynamoDB accepts as a sort key. */
 export const sortKeySchema = z
   .string()
   .refine((key) => key !== '' && key.isWellFormed() && Buffer.byteLength(key) <= 1_024);

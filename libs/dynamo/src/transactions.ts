@@ -7,43 +7,44 @@ import type { Dynamo } from './dynamo';
 
 export type Write = NonNullable<TransactWriteCommandInput['TransactItems']>[number];
 
-/** Takes any of dynamodb-toolbox's write transactions. */
+/** Converts any of dynamodb-toolbox's write transactions to a `Write`. */
 export function toWrite(action: { params(): Write & { ToolboxItem?: unknown } }): Write {
   const { Put, Update, Delete, ConditionCheck } = action.params();
   return Put ? { Put } : Update ? { Update } : Delete ? { Delete } : { ConditionCheck };
 }
 
+/** Writes that are committed together or not at all. */
 interface WriteGroup {
   readonly writes: readonly Write[];
-  /** One line, to be stored with the notes of the other units of its transaction. */
+  /** One line, which is stored with the journal entries of the other groups in the same transaction. */
   readonly journalEntry?: string;
 }
 
-/** Makes one item of a transaction's notes, so that they cost one write and not one each. */
+/** Builds one item from all of a transaction's journal entries, so that together they cost one write. */
 export type JournalWriter = (entries: readonly string[]) => Write;
 
 const MAX_ACTIONS = 100;
 
 const BYTE_LIMITS: readonly ChunkLimit<WriteGroup>[] = [
-  { max: 300_000, sizeOf: ({ journalEntry: note }) => (note ? Buffer.byteLength(note) + 1 : 0) },
-  // Under DynamoDB's 4 MB, which leaves room for the journal.
-  { max: 3.5 * MEGABYTE, sizeOf: ({ writes }) => writes.reduce((bytes, write) => bytes + sizeOf(write), 0) },
+  { max: 300_000, sizeOf: ({ journalEntry }) => (journalEntry ? Buffer.byteLength(journalEntry) + 1 : 0) },
+  // This is below DynamoDB's limit of 4 MB, to leave room for the journal.
+  { max: 3.5 * MEGABYTE, sizeOf: ({ writes }) => writes.reduce((bytes, write) => bytes + estimateBytes(write), 0) },
 ];
 const CONCURRENT_TRANSACTIONS = 4;
 const MAX_ATTEMPTS = 8;
 
 function transactionLimits(groups: readonly WriteGroup[]): ChunkLimit<WriteGroup>[] {
-  const most = groups.some(({ journalEntry: note }) => note) ? MAX_ACTIONS - 1 : MAX_ACTIONS;
-  return [{ max: most, sizeOf: ({ writes }) => writes.length }, ...BYTE_LIMITS];
+  const max = groups.some(({ journalEntry }) => journalEntry) ? MAX_ACTIONS - 1 : MAX_ACTIONS;
+  return [{ max, sizeOf: ({ writes }) => writes.length }, ...BYTE_LIMITS];
 }
 
 export function fitsOneTransaction(group: WriteGroup): boolean {
-  return transactionLimits([group]).every(({ max: most, sizeOf: weigh }) => weigh(group) <= most);
+  return transactionLimits([group]).every(({ max, sizeOf }) => sizeOf(group) <= max);
 }
 
 /**
- * Commits each unit wholly or not at all, many to a transaction, and tells `committed` of those that went through.
- * A unit whose condition fails is left out and holds up no other. No two units may touch one item.
+ * Commits many groups in each transaction, and calls `onCommitted` with the groups that succeeded. A group whose
+ * condition fails is skipped, and does not affect the others. No two groups may write the same item.
  */
 export async function commitWriteGroups<Group extends WriteGroup>(
   dynamo: Dynamo,
@@ -75,12 +76,12 @@ async function transact<Group extends WriteGroup>(
     if (!reasons) break;
 
     const invalid = reasons.find(({ Code }) => Code === 'ValidationError');
-    if (invalid) throw new Error(`DynamoDB refused a write: ${invalid.Message}`);
+    if (invalid) throw new Error(`DynamoDB rejected a write: ${invalid.Message}`);
     const unaffected = remaining.filter(
       ({ writes }) => !reasons.splice(0, writes.length).some(({ Code }) => Code === 'ConditionalCheckFailed'),
     );
     if (unaffected.length === remaining.length) {
-      // What is left is a conflict with another transaction, or throttling.
+      // No condition failed, so the cause is a conflict with another transaction, or throttling.
       if (attempt >= MAX_ATTEMPTS) throw new UnavailableError('DynamoDB keeps cancelling a transaction');
       await sleep(backoffMs(attempt++, 20, 1_000));
     }
@@ -96,7 +97,7 @@ async function send(
   journal?: JournalWriter,
 ): Promise<CancellationReason[] | undefined> {
   const TransactItems = groups.flatMap(({ writes }) => writes);
-  const entries = groups.flatMap(({ journalEntry: note }) => note ?? []);
+  const entries = groups.flatMap(({ journalEntry }) => journalEntry ?? []);
   if (journal && entries.length > 0) TransactItems.push(journal(entries));
   try {
     await dynamo.documentClient.send(new TransactWriteCommand({ TransactItems }));
@@ -107,11 +108,11 @@ async function send(
   }
 }
 
-/** At most. Counting the bytes of each text would cost more than the fuller transactions save. */
-function sizeOf(value: unknown): number {
+/** An upper bound on a value's size. Counting exact bytes would cost more time than fuller transactions would save. */
+function estimateBytes(value: unknown): number {
   if (typeof value === 'string') return 3 * value.length;
   if (typeof value !== 'object' || value === null) return 8;
   let bytes = 3;
-  for (const name in value) bytes += name.length + sizeOf(value[name as keyof typeof value]);
+  for (const name in value) bytes += name.length + estimateBytes(value[name as keyof typeof value]);
   return bytes;
 }

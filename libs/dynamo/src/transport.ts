@@ -1,4 +1,4 @@
-/** One of the SDK's commands. Those of the document client hold a plain one, and take plain values. */
+/** A command of the AWS SDK. A document client's command takes plain values, and wraps a low-level command. */
 export interface SdkCommand {
   readonly input: object;
 }
@@ -13,7 +13,7 @@ export function isDocumentCommand(command: SdkCommand): boolean {
   return getClientCommand(command) !== undefined;
 }
 
-/** DynamoDB's own name for it, such as `BatchGetItem`. */
+/** Returns DynamoDB's name for the command's operation, such as `BatchGetItem`. */
 export function operationOf(command: SdkCommand): string {
   return (getClientCommand(command) ?? command).constructor.name.replace(/Command$/, '');
 }

@@ -4,7 +4,7 @@ import { z } from 'zod';
 import type { ItemKey, SharedTable } from './tables';
 
 export class DocumentEntities {
-  /** An item that is one JSON value under its own keys. */
+  /** An item that holds one JSON document. `DocumentStore` reads and writes it. */
   readonly document = new Entity({
     name: 'Document',
     table: this.table,

@@ -2,7 +2,7 @@ import { Entity, type FormattedItem } from 'dynamodb-toolbox/entity';
 import { item, number, string } from 'dynamodb-toolbox/schema';
 import { shardOf, shardsOf, padNumber, type ItemKey, type SharedTable } from './tables';
 
-/** Changing it would hide a subject's older unsent events from whoever publishes its newer ones. */
+/** Never change this number: the relay would no longer find a subject's older unpublished events before its newer ones. */
 const OUTBOX_SHARDS = 16;
 
 export const outboxKeys = {
@@ -26,7 +26,7 @@ export class OutboxEntities {
       last: number(),
       topic: string(),
       committedAt: string(),
-      /** One JSON document a line. */
+      /** The events as JSON, one on each line. */
       events: string(),
     }),
     computeKey: outboxKeys.item,

@@ -6,7 +6,7 @@ import { NotifierEntities } from './notifier';
 import type { DynamoConnection, TableSpec } from './tables';
 import { TicketEntities } from './tickets';
 
-/** Every table, by the one service that uses it. */
+/** Lists every table under the service that owns it. */
 export function tablesByService(connection: DynamoConnection): Record<ServiceName, readonly TableSpec[]> {
   return {
     gateway: [new AccountEntities(connection).spec],

@@ -2,13 +2,13 @@ import { hash } from 'node:crypto';
 import type { DynamoDBDocumentClient } from '@aws-sdk/lib-dynamodb';
 import { Table } from 'dynamodb-toolbox/table';
 
-/** Ties the definitions here to one DynamoDB. */
+/** What the table definitions need in order to connect to a DynamoDB. */
 export interface DynamoConnection {
   readonly documentClient: DynamoDBDocumentClient;
   readonly tablePrefix: string;
 }
 
-/** All that it takes to create a table. */
+/** Everything that is needed to create a table. */
 export interface TableSpec {
   readonly table: Table;
   readonly projection: 'ALL' | 'KEYS_ONLY';
@@ -32,7 +32,7 @@ type Indexes<Name extends string> = {
 /** A table for several kinds of item. */
 export type SharedTable = Table<typeof PK, typeof SK, Indexes<'GSI1'>>;
 
-/** Its indexes hold keys only, so that rewriting an item costs no index write. */
+/** Defines a shared table. Its indexes hold keys only, so that rewriting an item costs no index write. */
 export function sharedTable(
   name: string,
   connection: DynamoConnection,
@@ -56,7 +56,7 @@ export function sharedTable(
   };
 }
 
-/** Spreads one logical partition, so that no single key takes every write. */
+/** Returns the shard of an id. Sharding spreads the writes of one logical partition over several keys. */
 export function shardOf(id: string, shards: number): number {
   return parseInt(hash('sha1', id).slice(0, 4), 16) % shards;
 }
@@ -75,7 +75,7 @@ export function expiryAfter(timestamp: string, days: number): number {
   return Math.ceil(Date.parse(timestamp) / 1000) + days * DAY_SECONDS;
 }
 
-/** DynamoDB takes days to remove what has expired, and serves it meanwhile. */
+/** DynamoDB can take days to delete an expired item, and returns it until then, so readers must check this. */
 export function hasExpired({ expiresAt }: { expiresAt: number }, now: Date): boolean {
   return expiresAt * 1000 < now.getTime();
 }

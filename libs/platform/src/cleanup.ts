@@ -1,8 +1,8 @@
-/** Undoes what was started, in reverse order. */
+/** A stack of cleanup steps, which run in reverse order. */
 export class Cleanup {
   private readonly steps: (() => unknown)[] = [];
 
-  /** Undoes what the work started, however it ends. */
+  /** Runs the work, and then its cleanup steps, even if the work throws. */
   static async around<T>(work: (cleanup: Cleanup) => Promise<T>): Promise<T> {
     const cleanup = new Cleanup();
     try {

@@ -8,7 +8,7 @@ import type { Cleanup } from './cleanup';
 export interface Engines {
   readonly bus: Bus;
   readonly dynamo: Dynamo;
-  /** Only where both are embedded. */
+  /** Takes a consistent snapshot for a backup. It is set only if both engines are embedded. */
   readonly snapshot?: (cleanup: Cleanup) => { backlog: Backlog; dynamo: Dynamo };
 }
 
@@ -24,20 +24,23 @@ export async function openEngines(settings: EngineSettings, logger: Logger, clea
   cleanup.add(() => bus.close());
 
   const { remote, tablePrefix } = settings.dynamo;
-  if (remote) return { bus, dynamo: closedWith(cleanup, Dynamo.remote(remote, tablePrefix)) };
-  const engine = closedWith(cleanup, await EmbeddedDynamo.open(folder.pathOf('dynamodb'), logger));
-  const dynamo = closedWith(cleanup, Dynamo.inProcess(engine, tablePrefix));
+  if (remote) return { bus, dynamo: closeOnCleanup(cleanup, Dynamo.remote(remote, tablePrefix)) };
+  const engine = closeOnCleanup(cleanup, await EmbeddedDynamo.open(folder.pathOf('dynamodb'), logger));
+  const dynamo = closeOnCleanup(cleanup, Dynamo.inProcess(engine, tablePrefix));
   if (!(bus instanceof EmbeddedLog)) return { bus, dynamo };
 
-  // Both are taken in one turn of the event loop, so neither can hold a write whose cause the other lacks.
-  const snapshot: Engines['snapshot'] = (until) => ({
-    backlog: closedWith(until, bus.snapshot()),
-    dynamo: closedWith(until, Dynamo.inProcess(closedWith(until, engine.snapshot()), tablePrefix)),
+  // Both snapshots are taken in one turn of the event loop, so neither can hold a write whose cause the other lacks.
+  const snapshot: Engines['snapshot'] = (snapshotCleanup) => ({
+    backlog: closeOnCleanup(snapshotCleanup, bus.snapshot()),
+    dynamo: closeOnCleanup(
+      snapshotCleanup,
+      Dynamo.inProcess(closeOnCleanup(snapshotCleanup, engine.snapshot()), tablePrefix),
+    ),
   });
   return { bus, dynamo, snapshot };
 }
 
-function closedWith<T extends { close(): unknown }>(cleanup: Cleanup, resource: T): T {
+function closeOnCleanup<T extends { close(): unknown }>(cleanup: Cleanup, resource: T): T {
   cleanup.add(() => resource.close());
   return resource;
 }

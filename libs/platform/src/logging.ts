@@ -2,7 +2,7 @@ import { createRequire } from 'node:module';
 import type { Settings } from '@crowsnest/settings';
 import { destination, pino, stdTimeFunctions, type DestinationStream, type Logger } from 'pino';
 
-/** On standard error, which leaves standard output to what a command prints. */
+/** Logs go to standard error, so that standard output holds only a command's own output. */
 export function createLogger(
   level: string,
   format: Settings['logFormat'] = process.stderr.isTTY ? 'text' : 'json',

@@ -1,19 +1,19 @@
 import { SetupError } from '@crowsnest/utils';
 import { Cleanup } from './cleanup';
 
-/** Node's 8 KB hold only a few events, and each new pool is a call into the allocator. */
+/** Node's default buffer pool of 8 KB holds only a few events, and each new pool costs an allocation. */
 const BUFFER_POOL_BYTES = 64 * 1024;
 const DRAIN_TIMEOUT_MS = 20_000;
-/** A terminal and npm both pass on one Ctrl-C. */
+/** One Ctrl-C arrives twice, from the terminal and from npm, so a second signal within this time is ignored. */
 const DUPLICATE_SIGNAL_MS = 1_000;
 
-/** Starts a server, and at SIGINT or SIGTERM drains it and exits. A second signal does not wait. */
+/** Starts a server, and at SIGINT or SIGTERM drains it and exits. A second signal exits at once. */
 export async function runUntilSignalled(start: (cleanup: Cleanup) => Promise<void>): Promise<never> {
   Buffer.poolSize = BUFFER_POOL_BYTES;
   const cleanup = new Cleanup();
   const signalled = nextSignal();
   try {
-    // Every step of starting is safe to abandon.
+    // A signal may interrupt the start at any step, which is safe.
     await Promise.race([start(cleanup), signalled.then(() => Promise.reject(new StoppedEarly()))]);
     await signalled;
   } catch (error) {
@@ -36,7 +36,7 @@ function nextSignal(): Promise<void> {
   });
 }
 
-function exitWithoutDraining(how: string): never {
-  console.error(`${how} Accepted events are safe, and will be handled after the next start.`);
+function exitWithoutDraining(reason: string): never {
+  console.error(`${reason} Accepted events are safe, and will be handled after the next start.`);
   process.exit(1);
 }

@@ -12,7 +12,7 @@ export function runStandalone(name: ServiceName, define: (settings: Settings) =>
     applyEnvFile();
     const settings = readSettings(process.env, name);
     const { internalSecret } = settings;
-    if (!internalSecret) throw new Error('The settings of a lone service always have an internal secret');
+    if (!internalSecret) throw new Error('The settings of a standalone service always have an internal secret');
 
     const logger = createLogger(settings.logLevel, settings.logFormat);
     const engines = await openEngines(settings, logger, cleanup);

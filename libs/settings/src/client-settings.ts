@@ -9,11 +9,11 @@ export interface ClientSettings {
   readonly token: string;
 }
 
-const namedServer = z.object({ CROWSNEST_URL: webUrl.optional(), CROWSNEST_TOKEN: token.optional() });
+const serverFields = z.object({ CROWSNEST_URL: webUrl.optional(), CROWSNEST_TOKEN: token.optional() });
 const LOOPBACK = /^(localhost|127(\.\d+){3}|\[::1\])$/;
 
 export function readClientSettings(environment: Environment): ClientSettings {
-  const { CROWSNEST_URL: givenUrl, CROWSNEST_TOKEN: givenToken } = parseEnvironment(namedServer, environment);
+  const { CROWSNEST_URL: givenUrl, CROWSNEST_TOKEN: givenToken } = parseEnvironment(serverFields, environment);
   // In a CI job, `HOST` and `PORT` may belong to something else, so they are read only when needed.
   if (givenUrl && givenToken) return { url: givenUrl, token: givenToken };
 

@@ -8,11 +8,11 @@ import { z } from 'zod';
 export type SecretName = 'admin-token' | `${SigningProducer}-webhook-secret`;
 
 const runningServerSchema = z.object({ url: z.string(), token: z.string() });
-/** How client commands on this machine reach the `up` that is running. The token dies with that process. */
+/** How client commands on this machine reach the `up` that is running. The token is valid until that process ends. */
 export type RunningServer = z.infer<typeof runningServerSchema>;
 
 const RUNNING_SERVER_FILE = 'running.json';
-/** Of the folder's layout and the embedded engines' files. Whoever raises it migrates them in `ensureFormat`. */
+/** The version of the folder's layout and of the embedded engines' files. A new version needs a migration in `ensureFormat`. */
 const FORMAT = 1;
 
 export function randomSecret(): string {
@@ -27,7 +27,7 @@ export class DataFolder {
     this.withSetupError(() => mkdirSync(this.path, { recursive: true, mode: 0o700 }));
   }
 
-  /** Call it with the folder's lock, before anything in it is opened. */
+  /** Checks the folder's format. The caller must hold the folder's lock, and must not have opened any engine yet. */
   ensureFormat(): void {
     const found = this.read('format') ?? this.write('format', String(FORMAT));
     if (!/^[1-9]\d*$/.test(found))
@@ -75,7 +75,7 @@ export class DataFolder {
     });
   }
 
-  /** Through a rename, so that a crash never leaves half a secret. */
+  /** Writes a temporary file and renames it, so that a crash never leaves a partial file. */
   private write(name: string, text: string): string {
     const temporaryPath = this.pathOf(`${name}.draft`);
     this.withSetupError(() => {

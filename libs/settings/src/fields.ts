@@ -29,7 +29,7 @@ export const fileContents = z.string().transform((path, context) => {
   }
 });
 
-/** It travels in a header. */
+/** A token is sent in an HTTP header, so it must be ASCII. */
 export const token = z.string().regex(/^[\x21-\x7e]+$/, 'must be printable ASCII, with no spaces');
 
 export function wholeNumber(min: number, max: number): z.ZodType<number> {
@@ -46,9 +46,12 @@ export const decimal = z
   .regex(/^\d{1,9}([.,]\d+)?$/, 'must be a number, 0 or more')
   .transform((text) => Number(text.replace(',', '.')));
 
-/** Each pair is a setting and one that it needs. */
-export function findMissingDependencies(needs: readonly (readonly [string, string])[], given: Environment): string[] {
-  return needs
+/** Returns an error for each pair whose first setting is given without its second. */
+export function findMissingDependencies(
+  dependencies: readonly (readonly [string, string])[],
+  given: Environment,
+): string[] {
+  return dependencies
     .filter(([name, needed]) => given[name] && !given[needed])
     .map(([name, needed]) => `${needed} is required with ${name}`);
 }
@@ -57,7 +60,7 @@ export function caseInsensitiveEnum<const Words extends readonly string[]>(words
   return z.string().toLowerCase().pipe(z.enum(words));
 }
 
-/** Where the server is and keeps its data, which client commands need as well. */
+/** The server's address, data folder and admin token. Client commands read these settings too. */
 export const locationFields = {
   HOST: z
     .string()
@@ -82,7 +85,7 @@ export function localUrl(host: string, port: number): string {
   return `http://${reachable.includes(':') ? `[${reachable}]` : reachable}:${port}`;
 }
 
-/** Names every fault at once, and never a value. An empty variable counts as unset. */
+/** Reports all errors at once, and never includes a value, which could be a secret. An empty variable counts as unset. */
 export function parseEnvironment<T>(
   schema: z.ZodType<T>,
   environment: Environment,

@@ -14,7 +14,7 @@ export const githubFields = z.object({
     .default([]),
 });
 
-/** Each setting, with one that it needs. */
+/** In each pair, the first setting requires the second. */
 export const GITHUB_DEPENDENCIES = [
   ['CROWSNEST_GITHUB_CLIENT_ID', 'CROWSNEST_GITHUB_CLIENT_SECRET'],
   ['CROWSNEST_GITHUB_CLIENT_ID', 'CROWSNEST_GITHUB_ALLOW'],
@@ -29,16 +29,16 @@ export interface GithubSettings {
   readonly signIn?: { readonly clientId: string; readonly clientSecret: string; readonly allowed: readonly string[] };
 }
 
-export function githubSettings(read: z.infer<typeof githubFields>): GithubSettings {
+export function githubSettings(fields: z.infer<typeof githubFields>): GithubSettings {
   const {
     GITHUB_API_URL: apiUrl,
     CROWSNEST_GITHUB_CLIENT_ID: clientId,
     CROWSNEST_GITHUB_CLIENT_SECRET: clientSecret,
-  } = read;
+  } = fields;
   return {
     apiUrl,
     webUrl: apiUrl.endsWith('/api/v3') ? apiUrl.slice(0, -'/api/v3'.length) : apiUrl.replace('://api.', '://'),
-    token: read.GITHUB_TOKEN,
-    signIn: clientId && clientSecret ? { clientId, clientSecret, allowed: read.CROWSNEST_GITHUB_ALLOW } : undefined,
+    token: fields.GITHUB_TOKEN,
+    signIn: clientId && clientSecret ? { clientId, clientSecret, allowed: fields.CROWSNEST_GITHUB_ALLOW } : undefined,
   };
 }

@@ -21,19 +21,19 @@ export interface IngestSettings {
   readonly webhookSecrets: WebhookSecrets;
   readonly branchPatterns: readonly string[];
   readonly watchIntervalMs: number;
-  /** Of GitHub's rate limit, from 0 to 1. */
+  /** The share of GitHub's rate limit that watches may use, from 0 to 1. */
   readonly watchQuotaShare: number;
 }
 
-export function webhookSecretsFrom(secretsOf: (producer: SigningProducer) => readonly string[]): WebhookSecrets {
-  return Object.fromEntries(SIGNING_PRODUCERS.map((name) => [name, secretsOf(name)])) as WebhookSecrets;
+export function webhookSecretsFrom(getSecrets: (producer: SigningProducer) => readonly string[]): WebhookSecrets {
+  return Object.fromEntries(SIGNING_PRODUCERS.map((name) => [name, getSecrets(name)])) as WebhookSecrets;
 }
 
-export function ingestSettings(read: z.infer<typeof ingestFields>): IngestSettings {
+export function ingestSettings(fields: z.infer<typeof ingestFields>): IngestSettings {
   return {
-    webhookSecrets: webhookSecretsFrom((name) => read[secretSettingOf(name)]),
-    branchPatterns: read.CROWSNEST_BRANCHES,
-    watchIntervalMs: 1000 * read.CROWSNEST_WATCH_SECONDS,
-    watchQuotaShare: read.CROWSNEST_WATCH_PERCENT / 100,
+    webhookSecrets: webhookSecretsFrom((name) => fields[secretSettingOf(name)]),
+    branchPatterns: fields.CROWSNEST_BRANCHES,
+    watchIntervalMs: 1000 * fields.CROWSNEST_WATCH_SECONDS,
+    watchQuotaShare: fields.CROWSNEST_WATCH_PERCENT / 100,
   };
 }

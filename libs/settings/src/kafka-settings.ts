@@ -7,7 +7,7 @@ export interface KafkaSettings {
   readonly brokers: string[];
   readonly topicPrefix: string;
   readonly partitions: number;
-  /** Unset leaves it to the broker's default. */
+  /** If this is unset, the broker's default is used. */
   readonly replicationFactor?: number;
   readonly tls?: { readonly ca?: string; readonly cert?: string; readonly key?: string };
   readonly sasl?: {
@@ -43,7 +43,7 @@ export const kafkaFields = z.object({
   KAFKA_SASL_PASSWORD: z.string().optional(),
 });
 
-/** Each setting, with one that it needs. */
+/** In each pair, the first setting requires the second. */
 export const KAFKA_DEPENDENCIES = [
   ['KAFKA_SASL_MECHANISM', 'KAFKA_SASL_USERNAME'],
   ['KAFKA_SASL_USERNAME', 'KAFKA_SASL_PASSWORD'],

@@ -31,7 +31,7 @@ export interface RadarLimits {
   readonly nameCharacters: number;
 }
 
-/** Gains and losses are in stars, and percentages are of the last count. */
+/** Gains and losses are in stars, and percentages refer to the previous star count. */
 export interface SignalThresholds {
   readonly spike: { readonly stars: number; readonly gain: number; readonly percent: number };
   readonly breakout: { readonly gain: number; readonly factor: number };
@@ -41,34 +41,34 @@ export interface SignalThresholds {
 }
 
 export interface MomentumSettings {
-  /** Unset means the embedded engine. */
+  /** If this is unset, the embedded engine is used. */
   readonly databaseUrl?: string;
-  /** 0 keeps metrics for ever. */
+  /** With 0, metrics are kept for ever. */
   readonly retentionDays: number;
   readonly limits: RadarLimits;
   readonly thresholds: SignalThresholds;
 }
 
-export function momentumSettings(read: z.infer<typeof momentumFields>): MomentumSettings {
+export function momentumSettings(fields: z.infer<typeof momentumFields>): MomentumSettings {
   return {
-    databaseUrl: read.DATABASE_URL,
-    retentionDays: read.CROWSNEST_METRIC_RETENTION_DAYS,
+    databaseUrl: fields.DATABASE_URL,
+    retentionDays: fields.CROWSNEST_METRIC_RETENTION_DAYS,
     limits: {
-      radarsPerUser: read.CROWSNEST_RADARS_PER_USER,
-      reposPerRadar: read.CROWSNEST_REPOS_PER_RADAR,
-      reposPerUser: read.CROWSNEST_REPOS_PER_USER,
-      nameCharacters: read.CROWSNEST_RADAR_NAME_LENGTH,
+      radarsPerUser: fields.CROWSNEST_RADARS_PER_USER,
+      reposPerRadar: fields.CROWSNEST_REPOS_PER_RADAR,
+      reposPerUser: fields.CROWSNEST_REPOS_PER_USER,
+      nameCharacters: fields.CROWSNEST_RADAR_NAME_LENGTH,
     },
     thresholds: {
       spike: {
-        stars: read.CROWSNEST_SPIKE_STARS,
-        gain: read.CROWSNEST_SPIKE_GAIN,
-        percent: read.CROWSNEST_SPIKE_PERCENT,
+        stars: fields.CROWSNEST_SPIKE_STARS,
+        gain: fields.CROWSNEST_SPIKE_GAIN,
+        percent: fields.CROWSNEST_SPIKE_PERCENT,
       },
-      breakout: { gain: read.CROWSNEST_BREAKOUT_GAIN, factor: read.CROWSNEST_BREAKOUT_FACTOR },
-      coldStart: { gain: read.CROWSNEST_COLD_START_GAIN, percent: read.CROWSNEST_COLD_START_PERCENT },
-      decline: { loss: read.CROWSNEST_DECLINE_LOSS, percent: read.CROWSNEST_DECLINE_PERCENT },
-      glitch: { loss: read.CROWSNEST_GLITCH_LOSS, percent: read.CROWSNEST_GLITCH_PERCENT },
+      breakout: { gain: fields.CROWSNEST_BREAKOUT_GAIN, factor: fields.CROWSNEST_BREAKOUT_FACTOR },
+      coldStart: { gain: fields.CROWSNEST_COLD_START_GAIN, percent: fields.CROWSNEST_COLD_START_PERCENT },
+      decline: { loss: fields.CROWSNEST_DECLINE_LOSS, percent: fields.CROWSNEST_DECLINE_PERCENT },
+      glitch: { loss: fields.CROWSNEST_GLITCH_LOSS, percent: fields.CROWSNEST_GLITCH_PERCENT },
     },
   };
 }

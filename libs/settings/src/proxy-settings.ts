@@ -3,7 +3,7 @@ import { list } from './fields';
 
 const proxy = z.union([z.ipv4(), z.ipv6(), z.cidrv4(), z.cidrv6(), z.enum(['loopback', 'uniquelocal'])]);
 
-/** A range of every address would let each client name its own. */
+/** A /0 range is rejected, because it would let any client forge its address. */
 export const trustedProxies = list
   .transform((items) => items.map((item) => item.toLowerCase()))
   .refine(

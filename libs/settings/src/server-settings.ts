@@ -20,7 +20,7 @@ import { trustedProxies } from './proxy-settings';
 export type BackendName = Exclude<ServiceName, 'gateway'>;
 
 export interface DynamoSettings {
-  /** Unset means the embedded engine. */
+  /** If this is unset, the embedded engine is used. */
   readonly remote?: { readonly endpoint?: string; readonly region: string };
   readonly tablePrefix: string;
   readonly createTables: boolean;
@@ -32,7 +32,7 @@ export interface Settings {
   readonly publicUrl?: string;
   readonly dataDir: string;
   readonly logLevel: string;
-  /** Unset means text on a terminal, and JSON elsewhere. */
+  /** The default is text on a terminal, and JSON elsewhere. */
   readonly logFormat?: 'json' | 'text';
   readonly metricsToken?: string;
   readonly exportsTraces: boolean;
@@ -47,7 +47,7 @@ export interface Settings {
   readonly requestsPerMinute: number;
   readonly trustedProxies: readonly string[];
   readonly backendUrls: Readonly<Record<BackendName, string | undefined>>;
-  /** Unset means the embedded log. */
+  /** If this is unset, the embedded log is used. */
   readonly kafka?: KafkaSettings;
   readonly dynamo: DynamoSettings;
   readonly github: GithubSettings;
@@ -56,7 +56,7 @@ export interface Settings {
   readonly momentum: MomentumSettings;
 }
 
-const fields = kafkaFields.extend({
+const serverFields = kafkaFields.extend({
   ...locationFields,
   ...githubFields.shape,
   ...ingestFields.shape,
@@ -94,54 +94,54 @@ const fields = kafkaFields.extend({
   DYNAMODB_CREATE_TABLES: flag.default(true),
 });
 
-/** Reads the settings for `up`, or with a service's name for that service alone. */
+/** Reads the settings for `up`, or for `serve` if a service is given. */
 export function readSettings(environment: Environment, standaloneService?: ServiceName): Settings {
-  const read = parseEnvironment(fields, environment, (given) => [
+  const fields = parseEnvironment(serverFields, environment, (given) => [
     ...findMissingDependencies([...KAFKA_DEPENDENCIES, ...GITHUB_DEPENDENCIES], given),
     ...(standaloneService ? findStandaloneErrors(standaloneService, given) : []),
   ]);
-  const { DYNAMODB_ENDPOINT: endpoint, DYNAMODB_REGION: region } = read;
+  const { DYNAMODB_ENDPOINT: endpoint, DYNAMODB_REGION: region } = fields;
   return {
-    host: read.HOST,
-    port: read.PORT,
-    publicUrl: read.CROWSNEST_PUBLIC_URL,
-    dataDir: read.CROWSNEST_DATA_DIR,
-    logLevel: read.CROWSNEST_LOG_LEVEL,
-    logFormat: read.CROWSNEST_LOG_FORMAT,
-    metricsToken: read.CROWSNEST_METRICS_TOKEN,
-    exportsTraces: Boolean(read.OTEL_EXPORTER_OTLP_ENDPOINT ?? read.OTEL_EXPORTER_OTLP_TRACES_ENDPOINT),
-    maxBacklog: read.CROWSNEST_MAX_BACKLOG,
-    minFreeBytes: read.CROWSNEST_MIN_FREE_MB * MEGABYTE,
-    requestTimeoutMs: read.CROWSNEST_REQUEST_SECONDS * 1000,
+    host: fields.HOST,
+    port: fields.PORT,
+    publicUrl: fields.CROWSNEST_PUBLIC_URL,
+    dataDir: fields.CROWSNEST_DATA_DIR,
+    logLevel: fields.CROWSNEST_LOG_LEVEL,
+    logFormat: fields.CROWSNEST_LOG_FORMAT,
+    metricsToken: fields.CROWSNEST_METRICS_TOKEN,
+    exportsTraces: Boolean(fields.OTEL_EXPORTER_OTLP_ENDPOINT ?? fields.OTEL_EXPORTER_OTLP_TRACES_ENDPOINT),
+    maxBacklog: fields.CROWSNEST_MAX_BACKLOG,
+    minFreeBytes: fields.CROWSNEST_MIN_FREE_MB * MEGABYTE,
+    requestTimeoutMs: fields.CROWSNEST_REQUEST_SECONDS * 1000,
     isDemo: false,
-    adminTokens: read.CROWSNEST_ADMIN_TOKEN ? [read.CROWSNEST_ADMIN_TOKEN] : [],
-    internalSecret: read.CROWSNEST_INTERNAL_SECRET,
+    adminTokens: fields.CROWSNEST_ADMIN_TOKEN ? [fields.CROWSNEST_ADMIN_TOKEN] : [],
+    internalSecret: fields.CROWSNEST_INTERNAL_SECRET,
 
-    requestsPerMinute: read.CROWSNEST_RATE_LIMIT,
-    trustedProxies: read.CROWSNEST_TRUSTED_PROXIES,
+    requestsPerMinute: fields.CROWSNEST_RATE_LIMIT,
+    trustedProxies: fields.CROWSNEST_TRUSTED_PROXIES,
     backendUrls: {
-      ingest: read.CROWSNEST_INGEST_URL,
-      tickets: read.CROWSNEST_TICKETS_URL,
-      content: read.CROWSNEST_CONTENT_URL,
-      momentum: read.CROWSNEST_MOMENTUM_URL,
-      notifier: read.CROWSNEST_NOTIFIER_URL,
+      ingest: fields.CROWSNEST_INGEST_URL,
+      tickets: fields.CROWSNEST_TICKETS_URL,
+      content: fields.CROWSNEST_CONTENT_URL,
+      momentum: fields.CROWSNEST_MOMENTUM_URL,
+      notifier: fields.CROWSNEST_NOTIFIER_URL,
     },
-    kafka: kafkaSettings(read),
-    github: githubSettings(read),
-    mail: { smtpUrl: read.CROWSNEST_SMTP_URL, from: read.CROWSNEST_MAIL_FROM },
-    ingest: ingestSettings(read),
-    momentum: momentumSettings(read),
+    kafka: kafkaSettings(fields),
+    github: githubSettings(fields),
+    mail: { smtpUrl: fields.CROWSNEST_SMTP_URL, from: fields.CROWSNEST_MAIL_FROM },
+    ingest: ingestSettings(fields),
+    momentum: momentumSettings(fields),
     dynamo: {
-      // Momentum never calls DynamoDB, and alone it must not open the embedded one.
+      // Momentum needs no DynamoDB settings, but as a standalone service it must still not open the embedded engine.
       remote: (endpoint ?? region ?? standaloneService) ? { endpoint, region: region ?? 'us-east-1' } : undefined,
-      tablePrefix: read.DYNAMODB_TABLE_PREFIX,
-      createTables: read.DYNAMODB_CREATE_TABLES,
+      tablePrefix: fields.DYNAMODB_TABLE_PREFIX,
+      createTables: fields.DYNAMODB_CREATE_TABLES,
     },
   };
 }
 
 export function readTablePrefix(environment: Environment): string {
-  return parseEnvironment(fields.pick({ DYNAMODB_TABLE_PREFIX: true }), environment).DYNAMODB_TABLE_PREFIX;
+  return parseEnvironment(serverFields.pick({ DYNAMODB_TABLE_PREFIX: true }), environment).DYNAMODB_TABLE_PREFIX;
 }
 
 function findStandaloneErrors(service: ServiceName, given: Environment): string[] {

@@ -37,7 +37,7 @@ describe('readSettings', () => {
     });
   });
 
-  it('names every fault at once, and no value', () => {
+  it('reports all errors at once, without their values', () => {
     const read = () => readSettings({ PORT: 'hunter2', KAFKA_BROKERS: 'kafka', KAFKA_SASL_USERNAME: 'user' });
     expect(read).toThrow(
       /KAFKA_BROKERS must be host:port.*PORT must be a whole number.*KAFKA_SASL_PASSWORD is required/s,
@@ -45,11 +45,11 @@ describe('readSettings', () => {
     expect(read).not.toThrow(/hunter2/);
   });
 
-  it.each(['true', 'proxy.internal', '10.0.0.0/33', '0.0.0.0/0', '::/0'])('refuses %s as a trusted proxy', (proxy) => {
+  it.each(['true', 'proxy.internal', '10.0.0.0/33', '0.0.0.0/0', '::/0'])('rejects %s as a trusted proxy', (proxy) => {
     expect(() => readSettings({ CROWSNEST_TRUSTED_PROXIES: `::1,${proxy}` })).toThrow(/PROXIES must be IP addresses/);
   });
 
-  it('refuses the embedded engines to a lone service', () => {
+  it('requires real engines for a standalone service', () => {
     expect(() => readSettings({}, 'gateway')).toThrow(
       /KAFKA_BROKERS is required.*DYNAMODB_ENDPOINT or.*CROWSNEST_INTERNAL_SECRET.*CROWSNEST_TICKETS_URL/s,
     );
@@ -71,19 +71,19 @@ describe('applyEnvFile', () => {
 });
 
 describe('the data folder', () => {
-  it('makes a secret once, for its owner alone', () => {
+  it('creates a secret once, readable only by its owner', () => {
     const secret = new DataFolder(folder).readOrCreateSecret('admin-token');
     expect(new DataFolder(folder).readOrCreateSecret('admin-token')).toBe(secret);
     expect(statSync(join(folder, 'admin-token')).mode & 0o777).toBe(0o600);
   });
 
-  it('leads client commands to the server that is running', () => {
+  it('points client commands at the server that is running', () => {
     const running = { url: 'http://127.0.0.1:4321', token: 'local' };
     new DataFolder(folder).writeRunningServer(running);
     expect(readClientSettings({ CROWSNEST_DATA_DIR: folder })).toEqual(running);
   });
 
-  it('never lends its token to another machine', () => {
+  it('never sends its token to another machine', () => {
     new DataFolder(folder).readOrCreateSecret('admin-token');
     const environment = { CROWSNEST_DATA_DIR: folder, CROWSNEST_URL: 'https://nest.example' };
     expect(() => readClientSettings(environment)).toThrow('Set CROWSNEST_TOKEN');

@@ -1,21 +1,21 @@
-/** A store, broker or service cannot be reached for now. The work may or may not have happened; repeat it later. */
+/** A store, broker or service cannot be reached. The work may or may not have happened, and should be retried later. */
 export class UnavailableError extends Error {
   override readonly name = 'UnavailableError';
 }
 
-/** A fault that whoever started the program can mend. It is shown as one message, with no stack trace. */
+/** An error that the person who started the program can fix. It is shown as one message, with no stack trace. */
 export class SetupError extends Error {
   override readonly name = 'SetupError';
 }
 
-export function assertFormatSupported(what: string, format: number, newestKnown: number): void {
+export function assertFormatSupported(subject: string, format: number, newestKnown: number): void {
   if (format <= newestKnown) return;
   throw new SetupError(
-    `${what} has format ${format}, and this release of Crowsnest knows up to ${newestKnown}. Upgrade Crowsnest; nothing has been changed.`,
+    `${subject} has format ${format}, and this release of Crowsnest knows up to ${newestKnown}. Upgrade Crowsnest; nothing has been changed.`,
   );
 }
 
-/** Duck-typed, because errors of Node's own modules are not instances of `Error` inside a VM context. */
+/** The error is duck-typed, because errors of Node's own modules are not instances of `Error` inside a VM context. */
 export function errorMessage(error: unknown): string {
   const { message, code } = (error ?? {}) as { message?: unknown; code?: unknown };
   if (typeof message === 'string' && message !== '') return message;

@@ -1,22 +1,22 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 
-interface Waiting<T> {
+interface PendingItem<T> {
   readonly item: T;
   readonly resolve: () => void;
   readonly reject: (error: unknown) => void;
 }
 
-/** Turns many concurrent writes into few: one flush runs at a time, and takes all that came during the last one. */
+/** Turns many concurrent writes into few: one flush runs at a time, and writes all items that were added during the previous flush. */
 export class GroupCommit<T> {
-  private waiting: Waiting<T>[] = [];
+  private pending: PendingItem<T>[] = [];
   private draining: Promise<void> | undefined;
 
   constructor(private readonly flush: (items: T[]) => Promise<void>) {}
 
-  /** Settles as the flush that holds the item does. */
+  /** Resolves or rejects with the flush that writes the item. */
   add(item: T): Promise<void> {
     return new Promise((resolve, reject) => {
-      this.waiting.push({ item, resolve, reject });
+      this.pending.push({ item, resolve, reject });
       this.draining ??= this.drain();
     });
   }
@@ -28,9 +28,9 @@ export class GroupCommit<T> {
   private async drain(): Promise<void> {
     // Lets the other requests of this turn of the event loop join the first group.
     await nextTurn();
-    while (this.waiting.length > 0) {
-      const group = this.waiting;
-      this.waiting = [];
+    while (this.pending.length > 0) {
+      const group = this.pending;
+      this.pending = [];
       try {
         await this.flush(group.map(({ item }) => item));
         for (const { resolve } of group) resolve();

@@ -1,32 +1,38 @@
 import { errorMessage } from './errors';
 import { sleep } from './waiting';
 
-/** Housekeeping that runs after each interval, never overlaps itself, and outlives its own failures. */
+/** Runs a function after each interval. Runs never overlap, and an error does not stop later runs. */
 export class PeriodicTask {
-  private readonly stopping = new AbortController();
-  private resting = new AbortController();
-  private readonly running: Promise<void>;
+  private readonly stopController = new AbortController();
+  private sleepController = new AbortController();
+  private readonly loop: Promise<void>;
 
-  constructor(everyMs: number, work: (signal: AbortSignal) => Promise<unknown>, report: (cause: string) => void) {
-    this.running = (async (): Promise<void> => {
-      const { signal } = this.stopping;
-      while (!signal.aborted) {
-        await sleep(everyMs, this.resting.signal);
-        this.resting = new AbortController();
-        if (!signal.aborted) await work(signal).catch((error: unknown) => report(errorMessage(error)));
-      }
-    })();
+  constructor(
+    private readonly intervalMs: number,
+    private readonly work: (signal: AbortSignal) => Promise<unknown>,
+    private readonly onError: (message: string) => void,
+  ) {
+    this.loop = this.runUntilStopped();
   }
 
-  /** Runs it now, or right after the run that is under way. */
+  /** Runs the function now, or right after the current run. */
   wake(): void {
-    this.resting.abort();
+    this.sleepController.abort();
   }
 
-  /** Waits for a run that is under way. */
+  /** Waits for the current run, and schedules no more. */
   async stop(): Promise<void> {
-    this.stopping.abort();
+    this.stopController.abort();
     this.wake();
-    await this.running;
+    await this.loop;
+  }
+
+  private async runUntilStopped(): Promise<void> {
+    const { signal } = this.stopController;
+    while (!signal.aborted) {
+      await sleep(this.intervalMs, this.sleepController.signal);
+      this.sleepController = new AbortController();
+      if (!signal.aborted) await this.work(signal).catch((error: unknown) => this.onError(errorMessage(error)));
+    }
   }
 }

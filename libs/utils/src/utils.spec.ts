@@ -13,10 +13,10 @@ import {
   withTimeout,
 } from '.';
 
-describe('chunkWithin', () => {
+describe('chunkByLimits', () => {
   const length = (max) => ({ max, sizeOf: (text) => text.length });
 
-  it('starts a new chunk when any capacity would be passed', () => {
+  it('starts a new chunk when any limit would be exceeded', () => {
     const chunks = chunkByLimits(['aa', 'bb', 'c', 'd', 'e', 'f'], length(4), { max: 3, sizeOf: () => 1 });
     expect(chunks).toEqual([['aa', 'bb'], ['c', 'd', 'e'], ['f']]);
   });
@@ -27,7 +27,7 @@ describe('chunkWithin', () => {
 });
 
 describe('GroupCommit', () => {
-  it('flushes what came during one flush in the next', async () => {
+  it('writes the items that were added during a flush in the next one', async () => {
     const flushes = [];
     const late = [];
     const commits = new GroupCommit(async (items) => {
@@ -41,53 +41,64 @@ describe('GroupCommit', () => {
     ]);
   });
 
-  it('fails a whole group, and goes on', async () => {
+  it('rejects every item of a failed flush, and accepts later items', async () => {
     const commits = new GroupCommit(async (items) => {
       if (items.includes('bad')) throw new Error('disk full');
     });
-    const outcomes = await Promise.allSettled([commits.add('good'), commits.add('bad')]);
-    expect(outcomes.map(({ status }) => status)).toEqual(['rejected', 'rejected']);
+    const results = await Promise.allSettled([commits.add('good'), commits.add('bad')]);
+    expect(results.map(({ status }) => status)).toEqual(['rejected', 'rejected']);
     await expect(commits.add('good')).resolves.toBeUndefined();
   });
 });
 
-describe('waiting', () => {
-  it('calls work that never ends unavailable', async () => {
+describe('withTimeout', () => {
+  it('throws UnavailableError for work that never ends', async () => {
     const waiting = withTimeout(new Promise(() => undefined), 10, 'Kafka');
     await expect(waiting).rejects.toEqual(new UnavailableError('Kafka did not answer within 0.01 s'));
   });
+});
 
-  it('repeats a step until it wins', async () => {
+describe('retryOnConflict', () => {
+  it('does not retry an error, even that of a nested call', async () => {
+    let tries = 0;
+    const error = new UnavailableError('down');
+    await expect(retryOnConflict(() => (tries++, retryOnConflict(() => Promise.reject(error))))).rejects.toBe(error);
+    expect(tries).toBe(1);
+  });
+
+  it('repeats a step until it has no conflict', async () => {
     let tries = 0;
     expect(await retryOnConflict(async () => (++tries < 3 ? VERSION_CONFLICT : tries))).toBe(3);
   });
+});
 
-  it('runs a routine again after a failure', async () => {
+describe('PeriodicTask', () => {
+  it('runs again after a failure', async () => {
     const causes = [];
-    let routine;
+    let task;
     await new Promise((twice) => {
-      routine = new PeriodicTask(
+      task = new PeriodicTask(
         1,
         () => Promise.reject(new Error('down')),
         (cause) => causes.push(cause) === 2 && twice(),
       );
     });
-    await routine.stop();
+    await task.stop();
     expect(causes).toEqual(['down', 'down']);
   });
 });
 
-describe('timeLimited', () => {
-  it('times out though garbage is collected meanwhile, and lets go of the other signal', async () => {
+describe('timeoutSignal', () => {
+  it('times out even after a garbage collection, and removes its listener from the parent signal', async () => {
     setFlagsFromString('--expose-gc');
-    const { signal: lasting } = new AbortController();
-    const signal = timeoutSignal(100, lasting);
+    const { signal: parent } = new AbortController();
+    const signal = timeoutSignal(100, parent);
     setImmediate(runInNewContext('() => gc()'));
     await once(signal, 'abort');
-    expect([signal.reason.name, getEventListeners(lasting, 'abort')]).toEqual(['TimeoutError', []]);
+    expect([signal.reason.name, getEventListeners(parent, 'abort')]).toEqual(['TimeoutError', []]);
   });
 
-  it('follows the other signal, also one that is aborted already', () => {
+  it('is aborted with its parent signal, even if that was aborted earlier', () => {
     const closing = new AbortController();
     const earlier = timeoutSignal(60_000, closing.signal);
     closing.abort('closed');

@@ -1,54 +1,33 @@
 import { setMaxListeners } from 'node:events';
 import { setTimeout as delay } from 'node:timers/promises';
+import pTimeout from 'p-timeout';
 import { UnavailableError } from './errors';
 
-/** Returns early, without an error, once the signal is aborted. */
+/** Returns early, without an error, if the signal is aborted. */
 export async function sleep(milliseconds: number, signal?: AbortSignal): Promise<void> {
   await delay(milliseconds, undefined, { signal }).catch(() => undefined);
 }
 
-/** Doubles with each attempt (counted from 1), with jitter so that rivals do not collide again. */
-export function backoffMs(attempt: number, firstMs = 50, longestMs = 5_000): number {
-  return Math.min(longestMs, firstMs * 2 ** (attempt - 1)) * (0.5 + Math.random() / 2);
-}
-
-/** Stops waiting for the work, which itself goes on. */
-export async function withTimeout<T>(work: Promise<T>, milliseconds: number, what: string): Promise<T> {
-  let timer: NodeJS.Timeout | undefined;
-  const deadline = new Promise<never>((_, reject) => {
-    timer = setTimeout(
-      () => reject(new UnavailableError(`${what} did not answer within ${milliseconds / 1000} s`)),
-      milliseconds,
-    );
+/** Throws an `UnavailableError` that names `component` if the work takes too long. The work itself is not cancelled. */
+export function withTimeout<T>(work: Promise<T>, milliseconds: number, component: string): Promise<T> {
+  return pTimeout(work, {
+    milliseconds,
+    fallback: () => {
+      throw new UnavailableError(`${component} did not answer within ${milliseconds / 1000} s`);
+    },
   });
-  try {
-    return await Promise.race([work, deadline]);
-  } finally {
-    clearTimeout(timer);
-  }
 }
 
-/** Aborts with the other signal, or with a `TimeoutError`. Under `AbortSignal.any`, Node 20 collects a timeout before it fires. */
-export function timeoutSignal(milliseconds: number, signal?: AbortSignal | null): AbortSignal {
-  if (signal?.aborted) return signal;
-  const limited = new AbortController();
-  if (signal) setMaxListeners(0, signal);
-  signal?.addEventListener('abort', () => limited.abort(signal.reason), { signal: limited.signal });
-  setTimeout(() => limited.abort(new DOMException('It did not answer in time', 'TimeoutError')), milliseconds).unref();
-  return limited.signal;
-}
-
-/** What an optimistic write returns when another writer came first. */
-export const VERSION_CONFLICT = Symbol('lost race');
-
-const MAX_RACES = 40;
-
-/** Runs a read, decide and write step again until no other writer gets in between. */
-export async function retryOnConflict<T>(step: (race: number) => Promise<T | typeof VERSION_CONFLICT>): Promise<T> {
-  for (let race = 1; race <= MAX_RACES; race++) {
-    const result = await step(race);
-    if (result !== VERSION_CONFLICT) return result;
-    await sleep(backoffMs(race, 4, 200));
-  }
-  throw new UnavailableError('Too many writers are changing the same thing at once');
+/**
+ * Returns a signal that is aborted when `parent` is, or with a `TimeoutError` after the given time.
+ * `AbortSignal.any` is not used, because Node 20 can garbage-collect its timeout signal before that fires.
+ */
+export function timeoutSignal(milliseconds: number, parent?: AbortSignal | null): AbortSignal {
+  if (parent?.aborted) return parent;
+  const controller = new AbortController();
+  if (parent) setMaxListeners(0, parent);
+  parent?.addEventListener('abort', () => controller.abort(parent.reason), { signal: controller.signal });
+  const abort = (): void => controller.abort(new DOMException('It did not answer in time', 'TimeoutError'));
+  setTimeout(abort, milliseconds).unref();
+  return controller.signal;
 }

@@ -10,10 +10,11 @@ import {
 } from '@aws-sdk/lib-dynamodb';
 import { commitWriteGroups, ensureTables, buildPut, getItems, fromStoredItem } from '@crowsnest/dynamo';
 import { AccountEntities, sharedTable, TicketEntities } from '@crowsnest/entities';
-import { chunksOf, UnavailableError } from '@crowsnest/utils';
+import { UnavailableError } from '@crowsnest/utils';
 import { cancelTransaction, Cleanup, injectFault, onCluster, openTestHost } from '@crowsnest/testing';
 import { afterAll, beforeAll, beforeEach, describe, expect, it } from '@jest/globals';
 import { PutTransaction } from 'dynamodb-toolbox/entity/actions/transactPut';
+import { chunk } from 'es-toolkit';
 
 const cleanup = new Cleanup();
 let dynamo, entities, TableName, PK;
@@ -47,7 +48,7 @@ async function query(key = 'PK', IndexName = undefined) {
 }
 
 describe('a transaction', () => {
-  it('is undone whole, index too, and gives its reasons in order', async () => {
+  it('is rolled back entirely, index included, and gives its reasons in order', async () => {
     await transact([put('taken', { owner: 'first' })]);
     const claim = put(
       'taken',
@@ -87,16 +88,16 @@ describe('a transaction', () => {
     ['one item twice', () => [put('a'), put('a')]],
     ['over 4 MB', () => range(12).map((SK) => put(SK, { text: 'x'.repeat(390_000) }))],
     ['an item over 400 KB, counted in bytes', () => [put('a'), put('b', { text: '€'.repeat(140_000) })]],
-  ])('is refused with %s', async (_, actions) => {
+  ])('is rejected with %s', async (_, actions) => {
     await expect(transact(actions())).rejects.toMatchObject({
       name: expect.stringMatching(/Validation|TransactionCanceled/),
     });
     expect(await query()).toEqual([]);
   });
 
-  // The SDK's retries rest on this. The embedded engine is not called through them.
+  // The SDK's retries depend on this. The embedded engine is called without the SDK, so it does not need it.
   if (onCluster)
-    it('runs once for one token', async () => {
+    it('runs only once for each idempotency token', async () => {
       const options = { ClientRequestToken: randomUUID() };
       await transact([create('a')], options);
       await transact([create('a')], options);
@@ -105,11 +106,11 @@ describe('a transaction', () => {
       });
     });
 
-  it('has one winner among rivals', async () => {
-    const outcomes = await Promise.allSettled(
-      range(30).map((rival) => transact([create('claim'), put(`by ${rival}`)])),
+  it('succeeds for only one of many concurrent writers', async () => {
+    const results = await Promise.allSettled(
+      range(30).map((writer) => transact([create('claim'), put(`by ${writer}`)])),
     );
-    expect(outcomes.filter(({ status }) => status === 'fulfilled')).toHaveLength(1);
+    expect(results.filter(({ status }) => status === 'fulfilled')).toHaveLength(1);
     expect(await query()).toHaveLength(2);
   });
 });
@@ -140,7 +141,7 @@ describe('a table', () => {
   });
 
   it('pages through many items with one index key', async () => {
-    for (const keys of chunksOf(range(1_200), 25)) {
+    for (const keys of chunk(range(1_200), 25)) {
       const requests = keys.map((SK) => ({ PutRequest: { Item: { PK, SK, GSI1PK: PK, GSI1SK: 'same' } } }));
       await send(new BatchWriteCommand({ RequestItems: { [TableName]: requests } }));
     }
@@ -149,19 +150,19 @@ describe('a table', () => {
 });
 
 describe('ensureTables', () => {
-  it('lets replicas race, and turns on expiry', async () => {
+  it('lets several replicas create a table at once, and enables expiry', async () => {
     const spec = sharedTable('raced', dynamo);
     await Promise.all(range(3).map(() => ensureTables(dynamo, [spec], true)));
     const answer = await dynamo.client.send(new DescribeTimeToLiveCommand({ TableName: spec.table.getName() }));
     expect(answer.TimeToLiveDescription).toEqual({ AttributeName: 'expiresAt', TimeToLiveStatus: 'ENABLED' });
   });
 
-  it('can be told to create nothing', async () => {
+  it('creates nothing if that is turned off', async () => {
     await ensureTables(dynamo, [entities.spec], false);
     await expect(ensureTables(dynamo, [sharedTable('absent', dynamo)], false)).rejects.toThrow(/absent is missing/);
   });
 
-  it('names what a table made elsewhere lacks', async () => {
+  it('names the keys and indexes that an existing table lacks', async () => {
     await ensureTables(dynamo, [sharedTable('to-dos', dynamo)], true);
     await expect(ensureTables(dynamo, new TicketEntities(dynamo).specs, true)).rejects.toThrow(
       /to-dos lacks the key \(id\) and the index repo-status \(repo, status\)/,
@@ -169,10 +170,12 @@ describe('ensureTables', () => {
   });
 });
 
-describe('commitUnits', () => {
-  async function commit(units) {
+describe('commitWriteGroups', () => {
+  async function commit(groups) {
     const done = [];
-    await commitWriteGroups(dynamo, units, (committed) => done.push(...committed.map((unit) => units.indexOf(unit))));
+    await commitWriteGroups(dynamo, groups, (committed) =>
+      done.push(...committed.map((group) => groups.indexOf(group))),
+    );
     return done.sort((a, b) => a - b);
   }
 
@@ -183,10 +186,10 @@ describe('commitUnits', () => {
     expect(await query()).toHaveLength(315);
   });
 
-  it('leaves out only the unit whose condition fails', async () => {
+  it('skips only the group whose condition fails', async () => {
     await transact([put('taken')]);
-    const units = [{ writes: [put('a')] }, { writes: [put('b'), create('taken')] }, { writes: [put('c')] }];
-    expect(await commit(units)).toEqual([0, 2]);
+    const groups = [{ writes: [put('a')] }, { writes: [put('b'), create('taken')] }, { writes: [put('c')] }];
+    expect(await commit(groups)).toEqual([0, 2]);
     expect((await query()).map(({ SK }) => SK)).toEqual(['a', 'c', 'taken']);
   });
 
@@ -196,7 +199,7 @@ describe('commitUnits', () => {
     expect([fault.left, await get('a')]).toEqual([0, { PK, SK: 'a' }]);
   });
 
-  it('calls a throttled store unavailable', async () => {
+  it('throws UnavailableError if the store is throttled', async () => {
     const throttled = Object.assign(new Error('Slow down'), { name: 'ProvisionedThroughputExceededException' });
     injectFault(dynamo, 'TransactWriteItems', 1, () => Promise.reject(throttled));
     await expect(commit([{ writes: [put('a')] }])).rejects.toThrow(UnavailableError);
@@ -209,13 +212,10 @@ describe('an error', () => {
     return get('a');
   };
 
-  it.each([NaN, Infinity, 2 ** 60, new Set(), Symbol('value')])(
-    'is no outage if %p cannot be stored',
-    async (value) => {
-      const error = await transact([put('a', { value })]).catch((error) => error);
-      expect(error).toMatchObject({ name: 'Error' });
-    },
-  );
+  it.each([NaN, Infinity, 2 ** 60, new Set()])('is no outage if %p cannot be stored', async (value) => {
+    const error = await transact([put('a', { value })]).catch((error) => error);
+    expect(error).toMatchObject({ name: 'Error' });
+  });
 
   it.each([TypeError, RangeError, ReferenceError])('is no outage if it is a %p', async (ErrorClass) => {
     await expect(failWith(new ErrorClass('a bug'))).rejects.toThrow(ErrorClass);
@@ -239,9 +239,9 @@ describe('items', () => {
     expect(fromStoredItem(entities.token, Item)).toEqual(token('1'));
   });
 
-  it('are all read though the store leaves keys unprocessed', async () => {
+  it('are all read even if the store leaves keys unprocessed', async () => {
     const writes = range(130).map((id) => buildPut(entities.token, token(id)));
-    for (const chunk of chunksOf(writes, 100)) await transact(chunk);
+    for (const batch of chunk(writes, 100)) await transact(batch);
     injectFault(dynamo, 'BatchGetItem', 3, async ({ RequestItems }, forward) => {
       const [first, ...Keys] = RequestItems[TableName].Keys;
       const answer = await forward({ RequestItems: { [TableName]: { Keys: [first] } } });

@@ -83,7 +83,7 @@ describe('on Kafka', () => {
     expect(seen[0].headers).toEqual({ twice: 'last' });
   });
 
-  it('hands a compressed backlog over in slices, and commits each', async () => {
+  it('delivers a compressed backlog in slices, and commits each', async () => {
     const { bus, settings } = await open({ KAFKA_PARTITIONS: '1' });
     const producer = client().producer();
     cleanup.add(() => producer.disconnect());
@@ -110,7 +110,7 @@ describe('on Kafka', () => {
     );
   });
 
-  it('lets an idle connection sleep', async () => {
+  it('sets no timer on an idle connection', async () => {
     await open();
     const queue = new RequestQueue({ logger: { debug: () => undefined } });
     queue.checkPendingRequests();

@@ -26,16 +26,16 @@ function replica({ isRelaying = true, bus = host.bus } = {}) {
 }
 
 function commit(outbox, numbers, { writes = [], data = {} } = {}) {
-  const facts = { type: 'changed', time: new Date().toISOString(), subject: 'thing', data };
+  const fields = { type: 'changed', time: new Date().toISOString(), subject: 'thing', data };
   return outbox.commit(
     outbox.prepare(
       writes,
-      numbers.map((number) => numberedEvent('tickets', number, facts)),
+      numbers.map((number) => numberedEvent('tickets', number, fields)),
     ),
   );
 }
 
-/** As a consumer sees them, which skips the numbers that it has applied. */
+/** The sequence numbers that a consumer would apply. It skips those that it has already seen. */
 function applied() {
   const numbers = [];
   for (const { subjectsequence } of parseRecords(published))
@@ -51,7 +51,7 @@ async function expectSent(numbers) {
 }
 
 describe('the outbox', () => {
-  it('publishes CloudEvents by subject, more than one item holds too, and then forgets them', async () => {
+  it('publishes CloudEvents keyed by subject, even if they need several items, and then deletes them', async () => {
     await commit(replica(), [1, 2, 3], { data: { text: 'x'.repeat(200_000) } });
     await expectSent([1, 2, 3]);
     expect(published[0]).toMatchObject({ key: 'thing', headers: { 'content-type': 'application/cloudevents+json' } });
@@ -62,7 +62,7 @@ describe('the outbox', () => {
     });
   });
 
-  it('announces nothing of a change that failed', async () => {
+  it('publishes no event of a change that failed', async () => {
     const outbox = replica();
     const check = {
       TableName: table.getName(),
@@ -74,7 +74,7 @@ describe('the outbox', () => {
     await expectSent([1]);
   });
 
-  it('sweeps up what a crash left', async () => {
+  it('publishes the events that a crashed process left', async () => {
     await commit(replica({ isRelaying: false }), [1, 2]);
     replica();
     await expectSent([1, 2]);

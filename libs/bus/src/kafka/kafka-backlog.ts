@@ -12,7 +12,7 @@ export async function fetchBacklog(admin: Admin, groupId: string, topic: string)
   });
 }
 
-/** In a group of its own, which commits nothing. */
+/** Reads the ranges in a temporary consumer group, which commits no offsets. */
 export async function readKafkaRanges(
   kafka: Kafka,
   { topic, topicPrefix }: { topic: Topic; topicPrefix: string },
@@ -32,7 +32,7 @@ export async function readKafkaRanges(
       for (const { partition, position } of unread.values())
         consumer.seek({ topic: name, partition, offset: String(position) });
     });
-    // This also comes for a batch of nothing but transaction markers.
+    // This event is also emitted for a batch that holds only transaction markers.
     consumer.on(consumer.events.END_BATCH_PROCESS, ({ payload: { partition, lastOffset } }) => {
       const range = unread.get(partition);
       if (range) unread.set(partition, { ...range, position: Math.max(range.position, Number(lastOffset) + 1) });

@@ -20,7 +20,7 @@ import { KafkaSubscription } from './kafka-subscription';
 import { createMissingTopics, isConfigurationError } from './kafka-topics';
 
 const REQUEST_TIMEOUT_MS = 4_000;
-/** A join waits for the slowest member of the group. */
+/** Consumers get more time, because a request to join a group waits for the group's slowest member. */
 const CONSUMER_REQUEST_TIMEOUT_MS = 30_000;
 const CHECK_TIMEOUT_MS = 2_000;
 
@@ -39,7 +39,7 @@ export class KafkaBus implements Bus {
     this.publisher = new KafkaPublisher(this.kafka);
   }
 
-  /** A broker that is down is no reason not to start; one that refuses our settings is. */
+  /** Succeeds even if the broker is down. Throws a `SetupError` if the broker rejects the settings. */
   static async open(settings: KafkaSettings, logger: Logger): Promise<KafkaBus> {
     const bus = new KafkaBus(settings, logger);
     try {
@@ -48,7 +48,7 @@ export class KafkaBus implements Bus {
       const cause = rootCause(error);
       if (isConfigurationError(cause))
         throw new SetupError(`Cannot use Kafka at ${settings.brokers.join(', ')}: ${cause}`);
-      logger.warn({ cause }, 'Kafka does not answer yet; check KAFKA_BROKERS and KAFKA_TLS if this lasts');
+      logger.warn({ cause }, 'Kafka does not answer yet; check KAFKA_BROKERS and KAFKA_TLS if this continues');
     }
     return bus;
   }
@@ -56,7 +56,7 @@ export class KafkaBus implements Bus {
   async publish(topic: Topic, messages: readonly BusMessage[]): Promise<void> {
     if (messages.length === 0) return;
     try {
-      // Topics may be missing after an outage: the broker was down at our start, or has lost its data.
+      // Topics may be missing after an outage: the broker was down when this process started, or has lost its data.
       if (!this.wasReachable) await withTimeout(this.checkTopics(), CHECK_TIMEOUT_MS, 'Kafka');
       await this.publisher.publish(this.settings.topicPrefix + topic, messages);
     } catch (error) {
@@ -116,7 +116,7 @@ export class KafkaBus implements Bus {
     await Promise.all([this.publisher.close(), this.admin?.disconnect()]);
   }
 
-  /** A group for each topic, so that one that is stuck holds up no other. */
+  /** Each topic has its own consumer group, so that a stuck topic does not block the others. */
   private getGroupId(group: string, topic: Topic): string {
     return `${this.settings.topicPrefix}${group}.${topic}`;
   }

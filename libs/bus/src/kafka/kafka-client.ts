@@ -6,7 +6,7 @@ import { patchKafkajs } from './patch-kafkajs';
 
 patchKafkajs();
 
-/** Set by hand, because kafkajs changes its defaults under `NODE_ENV=test`. Longer waits are the callers' job. */
+/** These are explicit, because kafkajs changes its defaults under `NODE_ENV=test`. Callers retry for longer. */
 export const RETRY_OPTIONS = { retries: 3, initialRetryTime: 100, maxRetryTime: 1_000 } as const;
 
 export function createKafkaClient(settings: KafkaSettings, logger: Logger, requestTimeout: number): Kafka {
@@ -19,7 +19,7 @@ export function createKafkaClient(settings: KafkaSettings, logger: Logger, reque
     requestTimeout,
     retry: RETRY_OPTIONS,
     logLevel: kafkajs.logLevel.INFO,
-    // It logs every passing fault as an error. Those that matter reach our own code, which logs them once.
+    // kafkajs logs every transient failure as an error. The failures that matter are thrown, and logged by the caller.
     logCreator:
       () =>
       ({ namespace, log }): void =>

@@ -11,11 +11,11 @@ interface PublishRequest {
 
 /** kafkajs can hang for 20 s on a dead broker, while an HTTP caller needs its 503 well within 10. */
 const PUBLISH_TIMEOUT_MS = 5_000;
-/** Under the broker's default limit of 1 MB for one partition's batch. */
+/** This is below the broker's default limit of 1 MB for one partition's batch. */
 const MAX_BYTES_PER_SEND = 900_000;
 const RECORD_OVERHEAD_BYTES = 30;
 
-/** Sends one request at a time, which keeps each key's order, with all that waited during the last one. */
+/** Sends one request at a time, to keep each key's order. Messages that arrive meanwhile are sent together in the next. */
 export class KafkaPublisher {
   private readonly groups = new GroupCommit<PublishRequest>((requests) => this.send(requests));
   private producer: Producer | undefined;
@@ -27,7 +27,7 @@ export class KafkaPublisher {
     return withTimeout(
       new Promise((resolve, reject) => {
         this.groups.add({ topic, messages, deadline }).then(() => {
-          // Past this time the messages may have been left out.
+          // After the deadline, `send` may have skipped these messages, so the call is left to time out.
           if (performance.now() < deadline) resolve();
         }, reject);
       }),
@@ -42,19 +42,19 @@ export class KafkaPublisher {
   }
 
   private async send(requests: PublishRequest[]): Promise<void> {
-    // Callers who were told "unavailable" while they queued will send again, or not, as they choose.
-    const wanted = requests.filter(({ deadline: giveUpAt }) => performance.now() < giveUpAt);
-    const addressed = wanted.flatMap(({ topic, messages }) => messages.map((message) => ({ topic, message })));
+    // Requests that timed out in the queue are skipped, because their callers have already received an error.
+    const current = requests.filter(({ deadline }) => performance.now() < deadline);
+    const addressed = current.flatMap(({ topic, messages }) => messages.map((message) => ({ topic, message })));
     try {
       for (const chunk of chunkByLimits(addressed, {
         max: MAX_BYTES_PER_SEND,
-        sizeOf: ({ message }) => sizeOf(message),
+        sizeOf: ({ message }) => getMessageBytes(message),
       })) {
         const producer = await this.getProducer();
         await producer.sendBatch({
-          topicMessages: [...groupBy(chunk, ({ topic }) => topic)].map(([topic, ofTopic]) => ({
+          topicMessages: [...groupBy(chunk, ({ topic }) => topic)].map(([topic, entries]) => ({
             topic,
-            messages: ofTopic.map(({ message }) => message),
+            messages: entries.map(({ message }) => message),
           })),
           acks: -1,
         });
@@ -65,7 +65,7 @@ export class KafkaPublisher {
       this.producer = undefined;
       // Every error counts as an outage here. The messages are plain bytes, so the cause is not in them, and kafkajs
       // also calls an error "non-retriable" when its own retries have run out.
-      throw new UnavailableError(`Kafka did not take the events: ${rootCause(error)}`);
+      throw new UnavailableError(`Kafka did not accept the events: ${rootCause(error)}`);
     }
   }
 
@@ -83,7 +83,7 @@ export class KafkaPublisher {
   }
 }
 
-function sizeOf({ key, value, headers = {} }: BusMessage): number {
+function getMessageBytes({ key, value, headers = {} }: BusMessage): number {
   const text = (key ?? '') + Object.entries(headers).join();
   return RECORD_OVERHEAD_BYTES + Buffer.byteLength(text) + (value?.length ?? 0);
 }

@@ -14,7 +14,7 @@ export function toRecords(topic: Topic, { partition, messages }: Batch): BusReco
   }));
 }
 
-/** A header can be null, or repeated; the last value stands. */
+/** A Kafka header can be null or repeated. The last value of a repeated header is used. */
 function textHeaders(headers: IHeaders = {}): Record<string, string> {
   return Object.fromEntries(
     Object.entries(headers).map(([name, value]) => [

@@ -13,28 +13,28 @@ export interface KafkaSubscriptionOptions {
   readonly topic: Topic;
   readonly topicPrefix: string;
   readonly handler: BatchHandler;
-  /** With this it starts at the topic's end and commits nothing, so the broker soon forgets the group. */
+  /** If this is set, the consumer starts at the topic's end and commits nothing, so the broker soon deletes the group. */
   readonly onCaughtUp?: () => void;
   readonly ensureTopics: () => Promise<unknown>;
   readonly logger: Logger;
 }
 
-/** How long a killed member's partitions stay stuck. */
+/** How long the partitions of a killed consumer wait before another takes them over. */
 const SESSION_TIMEOUT_MS = 10_000;
 const HEARTBEAT_MS = 1_000;
-/** A disconnect waits for the open fetch, and a rebalance is noticed only between fetches. */
+/** This is short, because a disconnect waits for the open fetch, and a rebalance is noticed only between fetches. */
 const MAX_FETCH_WAIT_MS = 500;
 const CONCURRENT_PARTITIONS = 4;
 const DISCONNECT_TIMEOUT_MS = 5_000;
-/** One fetch of compressed records can hold hundreds of thousands. */
+/** One compressed fetch can hold hundreds of thousands of records, so it is handled in slices. */
 const SLICE_LIMITS: readonly ChunkLimit<BusRecord>[] = [
   { max: 5_000, sizeOf: () => 1 },
   { max: 4 * MEGABYTE, sizeOf: ({ value }) => value?.length ?? 0 },
 ];
 
 /**
- * One member of a consumer group. kafkajs restarts after some crashes and stops in silence after others,
- * so its restarts are off, and every crash leads to a fresh consumer here.
+ * One member of a consumer group. kafkajs restarts after some crashes and stops silently after others,
+ * so its own restarts are turned off, and this class creates a new consumer after every crash.
  */
 export class KafkaSubscription implements Subscription {
   private readonly stopping = new AbortController();
@@ -74,7 +74,7 @@ export class KafkaSubscription implements Subscription {
       } catch (error) {
         if (!signal.aborted) logger.warn({ groupId, cause: rootCause(error) }, 'Cannot consume; trying again');
       }
-      // A polite leave can hang for minutes on a dead connection.
+      // A graceful disconnect can hang for minutes on a dead connection.
       await withTimeout(consumer.disconnect(), DISCONNECT_TIMEOUT_MS, 'Kafka').catch(() => undefined);
       await Promise.allSettled(this.activeBatches);
       await sleep(backoffMs(failures, 200, 3_000), signal);
@@ -82,7 +82,7 @@ export class KafkaSubscription implements Subscription {
   }
 
   private async consumeUntilStopped(consumer: Consumer): Promise<void> {
-    const { topic, topicPrefix, ensureTopics: topicsExist, onCaughtUp } = this.options;
+    const { topic, topicPrefix, ensureTopics, onCaughtUp } = this.options;
     const ended = watchForEnd(consumer, this.stopping.signal);
     // `run` resolves even when joining failed.
     let hasPosition = false;
@@ -90,13 +90,13 @@ export class KafkaSubscription implements Subscription {
       this.hasJoined = true;
       hasPosition = false;
     });
-    // Where the end is, is known only once the first fetch has been made.
+    // The consumer learns the topic's end offset only with its first fetch.
     consumer.on(consumer.events.FETCH, () => {
       if (!hasPosition) onCaughtUp?.();
       hasPosition = true;
     });
     try {
-      await topicsExist();
+      await ensureTopics();
       await consumer.connect();
       await consumer.subscribe({ topics: [topicPrefix + topic], fromBeginning: !onCaughtUp });
       await consumer.run({
@@ -121,7 +121,7 @@ export class KafkaSubscription implements Subscription {
     if (!payload.isRunning() || payload.isStale() || ended.aborted) return;
     const records = toRecords(this.options.topic, batch);
 
-    // kafkajs has no background heartbeat. One that fails means a rebalance, which must pass up unchanged.
+    // kafkajs has no background heartbeat. A failed heartbeat means a rebalance, and its error must reach kafkajs unchanged.
     const interrupted = new AbortController();
     const interrupt = (reason: unknown): void => interrupted.abort(reason);
     const heartbeats = setInterval(() => void payload.heartbeat().catch(interrupt), HEARTBEAT_MS);
@@ -133,7 +133,7 @@ export class KafkaSubscription implements Subscription {
         await this.options.handler(slice, interrupted.signal);
         payload.resolveOffset((slice.at(-1) ?? slice[0]).offset);
       }
-      // This also passes the transaction markers at the batch's end.
+      // This also skips the transaction markers at the batch's end.
       payload.resolveOffset(batch.lastOffset());
     } catch (error) {
       if (!ended.aborted) throw error;
@@ -144,12 +144,14 @@ export class KafkaSubscription implements Subscription {
   }
 }
 
-/** Is aborted, with the cause, once this consumer is of no more use. */
+/** Returns a controller that is aborted, with the cause, when the consumer crashes, times out or is stopped. */
 function watchForEnd(consumer: Consumer, stopping: AbortSignal): AbortController {
   const ended = new AbortController();
   consumer.on(consumer.events.CRASH, ({ payload }) => ended.abort(payload.error));
-  // kafkajs would go on trying the same dead connection.
-  consumer.on(consumer.events.REQUEST_TIMEOUT, ({ payload }) => ended.abort(new Error(`${payload.broker} is silent`)));
+  // kafkajs would keep retrying the same dead connection.
+  consumer.on(consumer.events.REQUEST_TIMEOUT, ({ payload }) =>
+    ended.abort(new Error(`${payload.broker} does not answer`)),
+  );
   stopping.addEventListener('abort', () => ended.abort(), { signal: ended.signal });
   return ended;
 }

@@ -1,10 +1,10 @@
 import { TOPICS } from '@crowsnest/contracts';
-import { backoffMs, sleep } from '@crowsnest/utils';
 import type { KafkaSettings } from '@crowsnest/settings';
 import type { Admin, ITopicConfig } from 'kafkajs';
+import pRetry from 'p-retry';
 
 const BROKER_DEFAULT = -1;
-const MAX_WAITS = 10;
+const LEADER_RETRIES = { retries: 9, minTimeout: 10, maxTimeout: 400, randomize: true };
 
 export async function createMissingTopics(admin: Admin, settings: KafkaSettings): Promise<void> {
   const existing = new Set(await admin.listTopics());
@@ -17,20 +17,20 @@ export async function createMissingTopics(admin: Admin, settings: KafkaSettings)
       replicationFactor: settings.replicationFactor ?? BROKER_DEFAULT,
     }));
   if (topics.length === 0) return;
-  // A topic that another service has just made is no error.
+  // This also succeeds if another service has just created a topic.
   await admin.createTopics({ topics, waitForLeaders: false });
   for (const { topic } of topics) await waitForLeaders(admin, topic);
 }
 
-/** A send that only some partitions take is repeated for all. That is safe, but need not happen at every first start. */
+/**
+ * Waits briefly until every partition of a new topic has a leader. Otherwise the first send would be repeated for all
+ * partitions, which is safe but produces duplicates.
+ */
 async function waitForLeaders(admin: Admin, topic: string): Promise<void> {
-  for (let tries = 1; tries <= MAX_WAITS; tries++) {
-    if (await admin.fetchTopicOffsets(topic).catch(() => false)) return;
-    await sleep(backoffMs(tries, 20, 500));
-  }
+  await pRetry(() => admin.fetchTopicOffsets(topic), LEADER_RETRIES).catch(() => undefined);
 }
 
-/** Refusals that waiting will not cure. */
+/** Whether a failure is caused by the settings, so that retrying will not help. */
 export function isConfigurationError(cause: string): boolean {
   return /SASL|authenticat|authoriz|certificate|altnames|SSL routines|PEM|replication|number of partitions/i.test(
     cause,

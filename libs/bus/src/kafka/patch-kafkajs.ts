@@ -10,13 +10,13 @@ interface RequestQueue {
 
 const require = createRequire(import.meta.url);
 
-/** kafkajs has had no release since 2.2.4, so its known faults are mended here, once per process. */
+/** kafkajs has had no release since 2.2.4, so its known bugs are patched here, once per process. */
 export function patchKafkajs(): void {
   registerCodecs();
   stopBusyLoop();
 }
 
-/** Only gzip is built in, and one batch in another codec would stop a consumer for good. */
+/** Only gzip is built in, and one batch in another codec would stop a consumer permanently. */
 function registerCodecs(): void {
   const { CompressionCodecs: codecs, CompressionTypes: types } = kafkajs;
   const Lz4 = require('@2l/kafkajs-lz4') as new () => { codec: () => unknown };

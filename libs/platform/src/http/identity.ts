@@ -3,7 +3,7 @@ import type { Caller, Channel, Organization, User } from '@crowsnest/contracts';
 
 export const IDENTITY_HEADER = 'x-crowsnest-identity';
 
-/** Allows for clocks that differ between machines. */
+/** How long a signature is valid. This allows for clock differences between machines. */
 const LIFETIME_MS = 5 * 60_000;
 
 interface RequestLine {
@@ -12,21 +12,21 @@ interface RequestLine {
 }
 
 export interface Identity {
-  /** Null on routes that take no token. */
+  /** This is null on routes that need no token. */
   readonly caller: Caller | null;
-  /** The base of links in the answer. */
+  /** The base URL of links in the response. */
   readonly publicUrl?: string;
-  /** Not signed: the service adds that of its own part in the request. */
+  /** The trace context of the service's own span. The service adds it, so it is not signed. */
   readonly traceparent?: string;
   /** Users whom the request names, so that the service need not wait for `account-events`. */
   readonly users?: readonly User[];
-  /** An organization that this request has claimed the name of, for the first of `users`. */
+  /** The organization that this request creates, whose name the gateway has reserved. The first of `users` owns it. */
   readonly organization?: Organization;
   /** Channels that the request names. */
   readonly channels?: readonly Pick<Channel, 'id' | 'name'>[];
 }
 
-/** The gateway's word on who is calling. It holds for one method and URL, and not for long. */
+/** Signs and verifies the identity that the gateway passes on. A signature is valid for one method and URL. */
 export class IdentitySigner {
   private readonly key: KeyObject;
 

@@ -71,7 +71,7 @@ function describeError(error: unknown): ErrorDescription {
     const errors = error.fieldErrors && [...error.fieldErrors];
     return { status: API_ERROR_STATUS[error.code], code: error.code, detail: error.message, errors };
   }
-  // The cause names internal hosts, so it goes to the log alone.
+  // The cause names internal hosts, so it is only logged.
   if (error instanceof UnavailableError) {
     return {
       status: 503,
@@ -79,7 +79,7 @@ function describeError(error: unknown): ErrorDescription {
       detail: 'A store, broker or service is down; /readyz says which. Try again.',
     };
   }
-  const status = statusOf(error) ?? 500;
+  const status = getHttpStatus(error) ?? 500;
   if (status < 500) return { status, code: status === 404 ? 'not-found' : 'bad-input', detail: errorMessage(error) };
   return {
     status: 500,
@@ -89,7 +89,7 @@ function describeError(error: unknown): ErrorDescription {
 }
 
 /** The status of an error that Nest or Fastify raised. */
-function statusOf(error: unknown): number | undefined {
+function getHttpStatus(error: unknown): number | undefined {
   return error instanceof HttpException
     ? error.getStatus()
     : (error as { statusCode?: number } | undefined)?.statusCode;

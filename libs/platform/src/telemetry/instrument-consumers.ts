@@ -13,10 +13,7 @@ export function instrumentConsumers(
   telemetry: Telemetry,
 ): (topic: Topic) => BatchObserver {
   const { metrics, logger } = telemetry;
-  const events = metrics.counter('crowsnest_events_total', 'Records consumed, by what became of them', [
-    'topic',
-    'outcome',
-  ]);
+  const events = metrics.counter('crowsnest_events_total', 'Records consumed, by outcome', ['topic', 'outcome']);
   const isTraced = settings.exportsTraces || logger.isLevelEnabled('debug');
 
   return (topic) => {
@@ -37,9 +34,9 @@ export function instrumentConsumers(
     });
     metrics.gauge('crowsnest_dead_letter_streak', 'Dead letters since the last good record', () => streak, { topic });
 
-    return (records, outcomes, startedAt) => {
-      count(records.length, outcomes);
-      const rejected = new Set(outcomes.rejections.map(({ record }) => record));
+    return (records, result, startedAt) => {
+      count(records.length, result);
+      const rejected = new Set(result.rejections.map(({ record }) => record));
       for (const record of records) {
         streak = rejected.has(record) ? streak + 1 : 0;
         if (streak === DEAD_LETTER_STREAK_LIMIT) logger.error({ topic, streak }, 'Every record is being dead-lettered');

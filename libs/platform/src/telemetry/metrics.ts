@@ -7,9 +7,9 @@ export type GaugeValue = number | undefined | Promise<number | undefined>;
 
 const READ_TIMEOUT_MS = 3_000;
 
-/** One service's Prometheus metrics. Each is labelled with its name. */
+/** One service's Prometheus metrics. Each is labelled with the service's name. */
 export class Metrics {
-  /** Those of other services, which this one shows beside its own. */
+  /** Fetches other services' metrics. The gateway sets this, and serves them with its own. */
   others: () => Promise<MetricsJson[]> = () => Promise.resolve([]);
   private readonly registry = new Registry();
   private readonly readers = new Map<string, { labels: Record<string, string>; read: () => GaugeValue }[]>();
@@ -26,7 +26,7 @@ export class Metrics {
     return new Histogram({ name, help, labelNames, registers: [this.registry] });
   }
 
-  /** It is read at each scrape, and left out while it cannot be. Call it again for other values of the labels. */
+  /** Adds a gauge that is read at each scrape, and omitted if reading fails. Call this once for each set of label values. */
   gauge(name: string, help: string, read: () => GaugeValue, labels: Record<string, string> = {}): void {
     const readers = this.readers.get(name) ?? [];
     if (readers.push({ labels, read }) > 1) return;
@@ -34,7 +34,7 @@ export class Metrics {
     const gauge: Gauge = new Gauge({
       ...{ name, help, labelNames: Object.keys(labels), registers: [this.registry] },
       collect: async (): Promise<void> => {
-        const values = await Promise.all(readers.map((reader) => valueOf(reader.read)));
+        const values = await Promise.all(readers.map((reader) => readGauge(reader.read)));
         for (const [index, reader] of readers.entries()) {
           const value = values[index];
           if (value === undefined) gauge.remove(reader.labels);
@@ -58,8 +58,8 @@ export class Metrics {
 
   addGithubQuotaGauges(github: { readonly rateLimit?: { remaining: number; limit: number; resetsAt: number } }): void {
     const remaining = (): number | undefined => {
-      const { rateLimit: told } = github;
-      return told && (told.resetsAt > Date.now() ? told.remaining : told.limit);
+      const { rateLimit } = github;
+      return rateLimit && (rateLimit.resetsAt > Date.now() ? rateLimit.remaining : rateLimit.limit);
     };
     this.gauge('crowsnest_github_quota_remaining', "Calls left in this hour of GitHub's REST API", remaining);
     this.gauge(
@@ -82,7 +82,7 @@ export class Metrics {
   }
 }
 
-async function valueOf(read: () => GaugeValue): Promise<number | undefined> {
+async function readGauge(read: () => GaugeValue): Promise<number | undefined> {
   try {
     return await withTimeout(Promise.resolve(read()), READ_TIMEOUT_MS, 'A gauge');
   } catch {

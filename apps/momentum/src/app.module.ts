@@ -2,7 +2,7 @@ import { GithubClient } from '@crowsnest/github';
 import { HealthService, ServiceContext, type ServiceDefinition } from '@crowsnest/platform';
 import { Module, type OnApplicationShutdown, type OnModuleInit } from '@nestjs/common';
 import { ActivityController } from './activity/activity.controller';
-import { OutboxRelay } from './activity/outbox-relay.job';
+import { OutboxRelayJob } from './activity/outbox-relay.job';
 import { CiConsumer } from './ci/ci.consumer';
 import { Database } from './database/database';
 import { HostedConsumer } from './hosted/hosted.consumer';
@@ -10,7 +10,7 @@ import { ImportController } from './import/import.controller';
 import { ImportService } from './import/import.service';
 import { RadarsController } from './radars/radars.controller';
 import { RadarsService } from './radars/radars.service';
-import { RepoFinder } from './radars/repo-lookup.service';
+import { RepoLookupService } from './radars/repo-lookup.service';
 import { RepositoriesController } from './repositories/repositories.controller';
 import { RepositoriesService } from './repositories/repositories.service';
 import { RetentionJob } from './retention/retention.job';
@@ -42,9 +42,9 @@ import { UsersConsumer } from './users/users.consumer';
       useFactory: ({ settings, now }: ServiceContext) => new GithubClient(settings.github, now),
     },
     ImportService,
-    OutboxRelay,
+    OutboxRelayJob,
     RadarsService,
-    RepoFinder,
+    RepoLookupService,
     RepositoriesService,
     RetentionJob,
     StarredService,

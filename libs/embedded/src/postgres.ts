@@ -23,8 +23,8 @@ export class EmbeddedPostgres {
       await removeUnfinished(path);
       if (!existsSync(path)) await create(path);
       // By default 128 MB would be resident from the start, and its journal could keep a gigabyte.
-      const bounds = ['shared_buffers=16MB', 'min_wal_size=32MB', 'max_wal_size=64MB'];
-      const startParams = [...PGlite.defaultStartParams, ...bounds.flatMap((bound) => ['-c', bound])];
+      const limits = ['shared_buffers=16MB', 'min_wal_size=32MB', 'max_wal_size=64MB'];
+      const startParams = [...PGlite.defaultStartParams, ...limits.flatMap((limit) => ['-c', limit])];
       return new EmbeddedPostgres(await PGlite.create({ dataDir: path, startParams }));
     } catch (error) {
       throw new SetupError(`Cannot open ${path}: ${errorMessage(error)}`);

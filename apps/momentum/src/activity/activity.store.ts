@@ -1,7 +1,7 @@
 import { numberedEvent, type Activity, type MomentumEvent, type Page, type PageQuery } from '@crowsnest/contracts';
 import { toJsonParameter, type Sql } from '../database/database';
 import { readPage } from '../database/paging';
-import { QUIET_DAYS } from '../signals/signals';
+import { QUIET_DAYS } from '../domain/signals';
 
 export interface NewActivity extends Pick<Activity, 'type' | 'occurredAt'> {
   readonly repositoryId: string;
@@ -52,7 +52,7 @@ export async function addActivity(sql: Sql, activity: readonly NewActivity[]): P
   const events = due.map((row): MomentumEvent => {
     const number = (numbers.get(row.repository_id) ?? row.events) + 1;
     numbers.set(row.repository_id, number);
-    const data = { activity: present(row), isPrivate: row.is_private, channels: row.channels };
+    const data = { activity: toActivity(row), isPrivate: row.is_private, channels: row.channels };
     return numberedEvent('momentum', number, {
       type: `crowsnest.momentum.${row.type}.v1`,
       time: data.activity.occurredAt,
@@ -74,9 +74,9 @@ export async function addActivity(sql: Sql, activity: readonly NewActivity[]): P
 export function listActivity(sql: Sql, query: PageQuery): Promise<Page<Activity>> {
   const select = `SELECT a.*, github_id, full_name, extract(epoch FROM occurred_at) AS rank, a.id::text AS tie
     FROM activity a JOIN repositories r ON r.id = repository_id WHERE github_id IN (SELECT github_repo_id FROM radar_repos)`;
-  return readPage(sql, { name: 'activity', select, parameters: [], isDescending: true }, query, present);
+  return readPage(sql, { name: 'activity', select, parameters: [], isDescending: true }, query, toActivity);
 }
 
-function present({ id, type, occurred_at, github_id, full_name, details }: ActivityRow): Activity {
+function toActivity({ id, type, occurred_at, github_id, full_name, details }: ActivityRow): Activity {
   return { id, type, occurredAt: occurred_at.toISOString(), githubRepoId: github_id, fullName: full_name, ...details };
 }

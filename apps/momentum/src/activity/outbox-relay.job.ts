@@ -9,7 +9,7 @@ const EVENTS_PER_PUBLISH = 500;
 
 /** Publishes the outbox, oldest first. Replicas may overlap: consumers skip the numbers that they have applied. */
 @Injectable()
-export class OutboxRelay extends BackgroundJob {
+export class OutboxRelayJob extends BackgroundJob {
   private waitingSince = Infinity;
 
   constructor(

@@ -19,7 +19,7 @@ const START_WAIT_SECONDS = 20;
 /** Any number that nothing else in the database locks. */
 const MIGRATION_LOCK = 7_301_001;
 
-const COMMON = {
+const COMMON_OPTIONS = {
   type: 'postgres',
   entities: ENTITIES,
   migrations: MIGRATIONS,
@@ -35,11 +35,15 @@ export async function connect({
   if (url) return { source: await connectToServer(url) };
   const embedded = await EmbeddedPostgres.open(new DataFolder(dataDir).pathOf('postgres'));
   // The pool's queue is the lock on the one session.
-  const single = { poolSize: 1, connectTimeoutMS: 10_000, extra: { idleTimeoutMillis: 0, stream: embedded.stream } };
+  const singleSession = {
+    poolSize: 1,
+    connectTimeoutMS: 10_000,
+    extra: { idleTimeoutMillis: 0, stream: embedded.stream },
+  };
   return {
     source: await new DataSource({
-      ...COMMON,
-      ...single,
+      ...COMMON_OPTIONS,
+      ...singleSession,
       username: 'postgres',
       database: 'postgres',
       ssl: false,
@@ -92,7 +96,7 @@ function connectToServer(url: string): Promise<DataSource> {
 
 async function connectOrCreate(url: string): Promise<DataSource> {
   // The query timeout is the client's, because a server that has gone silent enforces none.
-  const options = { ...COMMON, url, poolSize: 10, connectTimeoutMS: 5_000, extra: { query_timeout: 60_000 } };
+  const options = { ...COMMON_OPTIONS, url, poolSize: 10, connectTimeoutMS: 5_000, extra: { query_timeout: 60_000 } };
   try {
     return await new DataSource(options).initialize();
   } catch (error) {

@@ -12,30 +12,30 @@ export type SqlPart =
 export const SQL_FORMAT = MIGRATIONS.length;
 
 const ROWS_PER_PART = 500;
-const quoted = pg.escapeIdentifier;
+const quote = pg.escapeIdentifier;
 
 /** Holds every write back from before `onceStill` until the last part is taken. Returns the format. */
 export function dumpDatabase(
   database: Database,
-  onceStill: () => void,
-  take: (part: SqlPart) => Promise<void>,
+  onLocked: () => void,
+  onPart: (part: SqlPart) => Promise<void>,
 ): Promise<number> {
   return database.asService(async (sql) => {
     const tables = await listTables(sql);
-    if (tables.length > 0) await sql.query(`LOCK TABLE ${tables.map(quoted).join()} IN SHARE MODE`);
-    onceStill();
+    if (tables.length > 0) await sql.query(`LOCK TABLE ${tables.map(quote).join()} IN SHARE MODE`);
+    onLocked();
     for (const table of tables) {
-      await sql.query(`DECLARE dump NO SCROLL CURSOR FOR SELECT row_to_json(whole) AS row FROM ${quoted(table)} whole`);
+      await sql.query(`DECLARE dump NO SCROLL CURSOR FOR SELECT row_to_json(whole) AS row FROM ${quote(table)} whole`);
       const fetch = (): Promise<{ row: unknown }[]> => sql.query(`FETCH ${ROWS_PER_PART} FROM dump`);
       for (let page = await fetch(); page.length > 0; page = await fetch())
-        await take({ kind: 'rows', table, rows: page.map(({ row }) => row) });
+        await onPart({ kind: 'rows', table, rows: page.map(({ row }) => row) });
       await sql.query('CLOSE dump');
     }
     const sequences = await sql.query<{ name: string; value: string }[]>(
       `SELECT sequencename AS name, last_value::text AS value FROM pg_sequences
        WHERE schemaname = current_schema AND last_value IS NOT NULL AND sequencename <> 'migrations_id_seq'`,
     );
-    for (const sequence of sequences) await take({ kind: 'sequence', ...sequence });
+    for (const sequence of sequences) await onPart({ kind: 'sequence', ...sequence });
     return countAppliedMigrations(sql);
   });
 }
@@ -44,7 +44,7 @@ export function dumpDatabase(
 export function findNonEmptyTable(database: Database): Promise<string | undefined> {
   return database.asService(async (sql) => {
     for (const table of await listTables(sql))
-      if ((await sql.query<unknown[]>(`SELECT FROM ${quoted(table)} LIMIT 1`)).length > 0) return table;
+      if ((await sql.query<unknown[]>(`SELECT FROM ${quote(table)} LIMIT 1`)).length > 0) return table;
     return undefined;
   });
 }
@@ -53,16 +53,16 @@ export function findNonEmptyTable(database: Database): Promise<string | undefine
 export async function loadDatabase(database: Database, format: number, parts: AsyncIterable<SqlPart>): Promise<void> {
   await migrate(database.connection.source, async (executor) => {
     const pending = await executor.getPendingMigrations();
-    const had = SQL_FORMAT - pending.length;
-    if (had > format)
+    const appliedCount = SQL_FORMAT - pending.length;
+    if (appliedCount > format)
       throw new SetupError("The database has a later schema than the archive's. Restore into a new one.");
-    for (const migration of pending.slice(0, format - had)) await executor.executeMigration(migration);
+    for (const migration of pending.slice(0, format - appliedCount)) await executor.executeMigration(migration);
   });
   await database.asService(async (sql) => {
     const tables = await listTables(sql);
-    if (tables.length > 0) await sql.query(`TRUNCATE ${tables.map(quoted).join()}`);
+    if (tables.length > 0) await sql.query(`TRUNCATE ${tables.map(quote).join()}`);
     for await (const part of parts) {
-      if (part.kind === 'sequence') await sql.query('SELECT setval($1, $2)', [quoted(part.name), part.value]);
+      if (part.kind === 'sequence') await sql.query('SELECT setval($1, $2)', [quote(part.name), part.value]);
       else await insert(sql, part.table, part.rows);
     }
   });
@@ -80,12 +80,12 @@ async function listTables(sql: Sql): Promise<string[]> {
 async function insert(sql: Sql, table: string, rows: readonly unknown[]): Promise<void> {
   const stored = await sql.query<{ attname: string }[]>(
     "SELECT attname FROM pg_attribute WHERE attrelid = $1::regclass AND attnum > 0 AND NOT attisdropped AND attgenerated = ''",
-    [quoted(table)],
+    [quote(table)],
   );
-  const columns = stored.map(({ attname }) => quoted(attname)).join();
+  const columns = stored.map(({ attname }) => quote(attname)).join();
   await sql.query(
-    `INSERT INTO ${quoted(table)} (${columns}) OVERRIDING SYSTEM VALUE
-     SELECT ${columns} FROM jsonb_populate_recordset(NULL::${quoted(table)}, $1)`,
+    `INSERT INTO ${quote(table)} (${columns}) OVERRIDING SYSTEM VALUE
+     SELECT ${columns} FROM jsonb_populate_recordset(NULL::${quote(table)}, $1)`,
     [JSON.stringify(rows)],
   );
 }

@@ -5,21 +5,25 @@ import { EntitySchema, type ColumnType, type EntitySchemaColumnOptions } from 't
 const GENERATED = new Set(['repositories.full_name', 'issue_metrics.total_count']);
 
 /** Columns are listed by type. The first is the primary key. */
-function entity<Row>(
+function defineEntity<Row>(
   name: string,
   columnsByType: Partial<Record<ColumnType & string, (keyof Row & string)[]>>,
 ): EntitySchema<Row> {
   const columns = Object.entries(columnsByType).flatMap(([type, names = []]) =>
     names.map((column) => ({ column, type: type as ColumnType })),
   );
-  const optionsOf = (
+  const toColumnOptions = (
     { column, type }: (typeof columns)[number],
     index: number,
   ): [string, EntitySchemaColumnOptions] => {
     const isWritten = !GENERATED.has(`${name}.${column}`);
     return [column, { type, primary: index === 0, nullable: index > 0, insert: isWritten, update: isWritten }];
   };
-  return new EntitySchema<Row>({ name, tableName: name, columns: Object.fromEntries(columns.map(optionsOf)) as never });
+  return new EntitySchema<Row>({
+    name,
+    tableName: name,
+    columns: Object.fromEntries(columns.map(toColumnOptions)) as never,
+  });
 }
 
 export interface User {
@@ -36,7 +40,7 @@ export interface User {
   created_at: Date;
   deleted_at: Date | null;
 }
-export const User = entity<User>('users', {
+export const User = defineEntity<User>('users', {
   uuid: ['id'],
   text: ['github_username', 'github_id', 'email', 'avatar_url', 'stars_login'],
   integer: ['events_seen'],
@@ -54,7 +58,7 @@ export interface Radar {
   created_at: Date;
   updated_at: Date;
 }
-export const Radar = entity<Radar>('radars', {
+export const Radar = defineEntity<Radar>('radars', {
   uuid: ['id', 'user_id'],
   text: ['name'],
   jsonb: ['channels'],
@@ -68,7 +72,7 @@ export interface RadarRepo {
   github_repo_id: number;
   added_at: Date;
 }
-export const RadarRepo = entity<RadarRepo>('radar_repos', {
+export const RadarRepo = defineEntity<RadarRepo>('radar_repos', {
   uuid: ['id', 'radar_id'],
   int8: ['github_repo_id'],
   timestamptz: ['added_at'],
@@ -103,7 +107,7 @@ export interface Repository {
   /** The number of its latest event. */
   events: number;
 }
-export const Repository = entity<Repository>('repositories', {
+export const Repository = defineEntity<Repository>('repositories', {
   uuid: ['id'],
   int8: ['github_id'],
   text: [
@@ -142,7 +146,7 @@ export interface StarMetric {
   is_held: boolean;
   origin: Origin;
 }
-export const StarMetric = entity<StarMetric>('star_metrics', {
+export const StarMetric = defineEntity<StarMetric>('star_metrics', {
   uuid: ['id', 'repository_id'],
   timestamptz: ['recorded_at'],
   integer: ['star_count', 'weekly_change'],
@@ -161,7 +165,7 @@ export interface IssueMetric {
   velocity: number;
   avg_close_time: number | null;
 }
-export const IssueMetric = entity<IssueMetric>('issue_metrics', {
+export const IssueMetric = defineEntity<IssueMetric>('issue_metrics', {
   uuid: ['id', 'repository_id'],
   timestamptz: ['recorded_at'],
   integer: ['open_count', 'closed_count', 'total_count'],
@@ -180,7 +184,7 @@ export interface Release {
   published_at: Date;
   created_at: Date;
 }
-export const Release = entity<Release>('releases', {
+export const Release = defineEntity<Release>('releases', {
   uuid: ['id', 'repository_id'],
   int8: ['github_id'],
   text: ['version', 'tag_name', 'name', 'body'],
@@ -195,7 +199,7 @@ export interface RepoCache {
   fetched_at: Date;
   expires_at: Date;
 }
-export const RepoCache = entity<RepoCache>('repo_cache', {
+export const RepoCache = defineEntity<RepoCache>('repo_cache', {
   int8: ['github_repo_id'],
   jsonb: ['cached_data'],
   text: ['etag'],

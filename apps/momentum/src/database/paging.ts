@@ -17,18 +17,18 @@ export async function readPage<Row, Item>(
   sql: Sql,
   list: ListQuery,
   { limit, cursor }: PageQuery,
-  present: (row: Row) => Item,
+  toItem: (row: Row) => Item,
 ): Promise<Page<Item>> {
   const cursors = new CursorCodec(list.name, positionSchema);
   const [rank = null, tie = null] = cursors.decode(cursor) ?? [];
   const [$rank, $tie] = [`$${list.parameters.length + 1}::float8`, `$${list.parameters.length + 2}::text`];
-  const [follows, order] = list.isDescending ? ['<', 'DESC'] : ['>', 'ASC'];
+  const [comparison, order] = list.isDescending ? ['<', 'DESC'] : ['>', 'ASC'];
   const rows = await sql.query<(Row & { rank: string | number; tie: string })[]>(
     `SELECT * FROM (${list.select}) listed
-     WHERE ${$rank} IS NULL OR (rank::float8, tie COLLATE "C") ${follows} (${$rank}, ${$tie})
+     WHERE ${$rank} IS NULL OR (rank::float8, tie COLLATE "C") ${comparison} (${$rank}, ${$tie})
      ORDER BY rank::float8 ${order}, tie COLLATE "C" ${order} LIMIT ${limit + 1}`,
     [...list.parameters, rank, tie],
   );
   const { items, nextCursor } = cursors.page(rows, limit, (row) => [Number(row.rank), row.tie]);
-  return { items: items.map(present), nextCursor };
+  return { items: items.map(toItem), nextCursor };
 }

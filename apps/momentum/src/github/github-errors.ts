@@ -2,10 +2,10 @@ import { ApiError, validationError } from '@crowsnest/contracts';
 import { withTimeout, type UnavailableError } from '@crowsnest/utils';
 import { GithubRequestError, GithubUnavailableError } from '@crowsnest/github';
 
-const PATIENCE_MS = 8_000;
+const DEFAULT_TIMEOUT_MS = 8_000;
 
 /** For a call to GitHub that a person is waiting for. */
-export async function withGithubTimeout<T>(call: Promise<T>, milliseconds = PATIENCE_MS): Promise<T> {
+export async function withGithubTimeout<T>(call: Promise<T>, milliseconds = DEFAULT_TIMEOUT_MS): Promise<T> {
   const outcome = await withTimeout(Promise.allSettled([call]), milliseconds, 'GitHub').catch(
     (error: UnavailableError) => {
       throw new GithubUnavailableError(error.message);

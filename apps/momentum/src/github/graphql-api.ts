@@ -2,8 +2,8 @@ import { hash } from 'node:crypto';
 import { GithubRequestError, GithubUnavailableError, type GithubClient, type GraphqlResponse } from '@crowsnest/github';
 import { z } from 'zod';
 import {
-  count,
-  instant,
+  countSchema,
+  timestampSchema,
   computeIssueStatistics,
   repoSchema,
   parseResponse,
@@ -15,7 +15,7 @@ import {
 export const REPOS_PER_QUERY = 100;
 const MAX_ISSUE_PAGES = 20;
 
-const RECENT = `recent: issues(states: CLOSED, first: 100, after: $after, filterBy: { since: $since }) {
+const RECENT_ISSUES = `recent: issues(states: CLOSED, first: 100, after: $after, filterBy: { since: $since }) {
   nodes { createdAt closedAt } pageInfo { hasNextPage endCursor } }`;
 
 /** Four connections a repository, so 100 cost 4 points. Releases are only marked here: their notes are large. */
@@ -25,13 +25,13 @@ const REPOS_QUERY = `query ($ids: [ID!]!, $since: DateTime!, $after: String) { n
   releases(first: 10, orderBy: { field: CREATED_AT, direction: DESC }) { totalCount nodes { databaseId publishedAt isPrerelease } }
   open: issues(states: OPEN) { totalCount }
   closed: issues(states: CLOSED) { totalCount }
-  ${RECENT} } } }`;
+  ${RECENT_ISSUES} } } }`;
 
-const MORE_ISSUES_QUERY = `query ($id: ID!, $since: DateTime!, $after: String) { node(id: $id) { ... on Repository { ${RECENT} } } }`;
+const MORE_ISSUES_QUERY = `query ($id: ID!, $since: DateTime!, $after: String) { node(id: $id) { ... on Repository { ${RECENT_ISSUES} } } }`;
 
-const total = z.object({ totalCount: count });
+const totalSchema = z.object({ totalCount: countSchema });
 const recentSchema = z.object({
-  nodes: z.array(z.object({ createdAt: instant, closedAt: instant.nullable() }).nullable()),
+  nodes: z.array(z.object({ createdAt: timestampSchema, closedAt: timestampSchema.nullable() }).nullable()),
   pageInfo: z.object({ hasNextPage: z.boolean(), endCursor: z.string().nullable() }),
 });
 const nodeSchema = z.object({
@@ -40,51 +40,51 @@ const nodeSchema = z.object({
   nameWithOwner: z.string(),
   description: z.string().nullable(),
   isPrivate: z.boolean(),
-  stargazerCount: count,
-  createdAt: instant,
+  stargazerCount: countSchema,
+  createdAt: timestampSchema,
   primaryLanguage: z.object({ name: z.string() }).nullable(),
   latestRelease: z.unknown(),
-  releases: total.extend({ nodes: z.unknown() }),
-  open: total,
-  closed: total,
+  releases: totalSchema.extend({ nodes: z.unknown() }),
+  open: totalSchema,
+  closed: totalSchema,
   recent: recentSchema,
 });
 
 export interface Overview extends SyncResult {
   /** Changes whenever a release is added, published or made again. Empty if there are none. */
-  readonly releasesMark?: string;
+  readonly releasesFingerprint?: string;
 }
 
 /** One overview for each id, in their order. */
 export async function fetchOverviews(github: GithubClient, ids: readonly string[], now: Date): Promise<Overview[]> {
-  let answer: GraphqlResponse;
+  let response: GraphqlResponse;
   try {
-    answer = await github.graphql(REPOS_QUERY, { ids, since: getVelocityStart(now) });
+    response = await github.graphql(REPOS_QUERY, { ids, since: getVelocityStart(now) });
   } catch (failure) {
     const isTooSlow = failure instanceof GithubUnavailableError && (failure.status === 502 || failure.status === 504);
-    if (!isTooSlow || ids.length === 1 || !(await isAnswering(github, now))) return ids.map(() => ({ failure }));
+    if (!isTooSlow || ids.length === 1 || !(await isGithubUp(github, now))) return ids.map(() => ({ failure }));
     const firstHalf = await fetchOverviews(github, ids.slice(0, ids.length / 2), now);
     return [...firstHalf, ...(await fetchOverviews(github, ids.slice(ids.length / 2), now))];
   }
-  const { nodes } = answer.data as { nodes?: unknown[] };
+  const { nodes } = response.data as { nodes?: unknown[] };
   const overviews: Overview[] = [];
   for (const index of ids.keys()) {
     const node = nodes?.[index];
-    const reading = node ? overviewOf(github, node, now) : Promise.reject(whyNull(answer, index));
-    overviews.push(await reading.catch((failure: unknown) => ({ failure })));
+    const overview = node ? toOverview(github, node, now) : Promise.reject(getNullNodeError(response, index));
+    overviews.push(await overview.catch((failure: unknown) => ({ failure })));
   }
   return overviews;
 }
 
 /** A query for nothing tells a GitHub that is down from repositories that are slow. */
-function isAnswering(github: GithubClient, now: Date): Promise<boolean> {
+function isGithubUp(github: GithubClient, now: Date): Promise<boolean> {
   return github.graphql(REPOS_QUERY, { ids: [], since: getVelocityStart(now) }).then(
     () => true,
     () => false,
   );
 }
 
-function whyNull({ errors }: GraphqlResponse, index: number): Error {
+function getNullNodeError({ errors }: GraphqlResponse, index: number): Error {
   const { type, message = 'no reason' } = errors?.find(({ path }) => path?.[1] === index) ?? {};
   if (type === 'NOT_FOUND')
     return new GithubRequestError(404, 'GitHub does not find it: it is deleted, private or out of reach');
@@ -93,8 +93,8 @@ function whyNull({ errors }: GraphqlResponse, index: number): Error {
     : new GithubUnavailableError(`GitHub gave null for it: ${message}`);
 }
 
-async function overviewOf(github: GithubClient, given: unknown, now: Date): Promise<Overview> {
-  const node = parseResponse(nodeSchema, given);
+async function toOverview(github: GithubClient, rawNode: unknown, now: Date): Promise<Overview> {
+  const node = parseResponse(nodeSchema, rawNode);
   const repo = parseResponse(repoSchema, {
     id: node.databaseId,
     node_id: node.id,
@@ -105,7 +105,7 @@ async function overviewOf(github: GithubClient, given: unknown, now: Date): Prom
     stargazers_count: node.stargazerCount,
     created_at: node.createdAt,
   });
-  const releasesMark =
+  const releasesFingerprint =
     node.releases.totalCount === 0 ? '' : hash('sha1', JSON.stringify([node.latestRelease, node.releases]));
   try {
     const closed = [...node.recent.nodes];
@@ -125,8 +125,8 @@ async function overviewOf(github: GithubClient, given: unknown, now: Date): Prom
       closed.filter((issue) => issue !== null),
       now,
     );
-    return { fetched: { repo }, issues, releasesMark };
+    return { fetched: { repo }, issues, releasesFingerprint };
   } catch (failure) {
-    return { fetched: { repo }, releasesMark, failure };
+    return { fetched: { repo }, releasesFingerprint, failure };
   }
 }

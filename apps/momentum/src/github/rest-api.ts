@@ -1,10 +1,10 @@
 import { GithubRequestError, type GithubClient, type RestResponse } from '@crowsnest/github';
 import { z } from 'zod';
-import { toDayNumber } from '../common/days';
-import type { Reading } from '../signals/signals';
+import { toDayNumber } from '../domain/days';
+import type { StarReading } from '../domain/signals';
 import {
-  count,
-  instant,
+  countSchema,
+  timestampSchema,
   computeIssueStatistics,
   repoSchema,
   parseResponse,
@@ -23,14 +23,14 @@ const releaseSchema = z.object({
   body: z.string().nullish(),
   draft: z.boolean(),
   prerelease: z.boolean(),
-  published_at: instant.nullish(),
+  published_at: timestampSchema.nullish(),
 });
 const issueSchema = z.object({
-  created_at: instant,
-  closed_at: instant.nullish(),
+  created_at: timestampSchema,
+  closed_at: timestampSchema.nullish(),
   pull_request: z.unknown().optional(),
 });
-const weekSchema = z.object({ week: z.int(), days: z.array(count) });
+const weekSchema = z.object({ week: z.int(), days: z.array(countSchema) });
 
 export const RELEASES_PER_SYNC = 100;
 const MAX_PAGES = 10;
@@ -55,9 +55,9 @@ export async function fetchReleases(
   { full_name }: GithubRepo,
   etag?: string,
 ): Promise<SyncResult['releases']> {
-  const answer = await github.get(`/repos/${full_name}/releases?per_page=${RELEASES_PER_SYNC}`, { etag });
-  if (answer.body === undefined) return undefined;
-  const list = parseResponse(z.array(releaseSchema), answer.body).flatMap(
+  const response = await github.get(`/repos/${full_name}/releases?per_page=${RELEASES_PER_SYNC}`, { etag });
+  if (response.body === undefined) return undefined;
+  const list = parseResponse(z.array(releaseSchema), response.body).flatMap(
     ({ id, tag_name, name, body, draft, prerelease, published_at }) =>
       draft || !published_at
         ? []
@@ -71,7 +71,7 @@ export async function fetchReleases(
             published_at: new Date(published_at),
           },
   );
-  return { mark: answer.etag ?? '', list };
+  return { fingerprint: response.etag ?? '', list };
 }
 
 /** For when there is no token, and so no GraphQL. REST counts pull requests as issues. */
@@ -84,7 +84,8 @@ export async function fetchIssueStatistics(
     const { body } = await github.get(
       `/search/issues?per_page=1&q=${encodeURIComponent(`repo:${repo.full_name} is:issue state:${state}`)}`,
     );
-    return parseResponse(z.object({ total_count: count, incomplete_results: z.literal(false) }), body).total_count;
+    return parseResponse(z.object({ total_count: countSchema, incomplete_results: z.literal(false) }), body)
+      .total_count;
   };
   const closed = await search('closed');
   const pulls = await countOpenPulls(github, repo);
@@ -118,10 +119,10 @@ export async function fetchStarHistory(
   repo: GithubRepo,
   from: number,
   today: number,
-  moment: 'start' | 'end',
-): Promise<Reading[]> {
+  countAt: 'start' | 'end',
+): Promise<StarReading[]> {
   const first = Math.max(from, repo.created_at ? toDayNumber(new Date(repo.created_at)) : 0);
-  const past: Reading[] = [];
+  const past: StarReading[] = [];
   let stars = repo.stargazers_count;
   try {
     for (let page = 1; first < today && page <= (github.hasToken ? MAX_HISTORY_PAGES : 1); page++) {
@@ -130,12 +131,12 @@ export async function fetchStarHistory(
       );
       const weeks = parseResponse(z.array(weekSchema), body);
       const newestFirst = weeks.flatMap(({ week, days }) =>
-        days.map((won, index) => ({ day: Math.round(week / 86_400) + index, won })).reverse(),
+        days.map((gained, index) => ({ day: Math.round(week / 86_400) + index, won: gained })).reverse(),
       );
-      for (const { day, won } of newestFirst) {
-        if (day < first || stars < won) return past;
-        if (day < today) past.push({ day, stars: moment === 'start' ? stars - won : stars });
-        stars -= won;
+      for (const { day, won: gained } of newestFirst) {
+        if (day < first || stars < gained) return past;
+        if (day < today) past.push({ day, stars: countAt === 'start' ? stars - gained : stars });
+        stars -= gained;
       }
       if (weeks.length < WEEKS_PER_PAGE) break;
     }
@@ -149,14 +150,14 @@ export async function fetchStarHistory(
 export async function* paginate(
   github: GithubClient,
   path: string,
-  most: number,
+  maxPages: number,
   accept?: string,
 ): AsyncGenerator<RestResponse> {
   let next: string | undefined = path;
-  for (let page = 1; next && page <= most; page++) {
-    const answer: RestResponse = await github.get(next, { accept });
-    yield answer;
-    next = answer.links.next;
+  for (let page = 1; next && page <= maxPages; page++) {
+    const response: RestResponse = await github.get(next, { accept });
+    yield response;
+    next = response.links.next;
   }
 }
 

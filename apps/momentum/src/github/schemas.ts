@@ -3,13 +3,13 @@ import { DAY_MS, HOUR_MS } from '@crowsnest/utils';
 import { GithubUnavailableError } from '@crowsnest/github';
 import { z } from 'zod';
 import type { IssueMetric, Release } from '../database/entities';
-import type { Reading } from '../signals/signals';
+import type { StarReading } from '../domain/signals';
 
-export const count = z
+export const countSchema = z
   .int()
   .min(0)
   .max(2 ** 31 - 1);
-export const instant = z.iso.datetime({ offset: true });
+export const timestampSchema = z.iso.datetime({ offset: true });
 
 /** REST's own form, which is also what the cache holds. */
 export const repoSchema = z.looseObject({
@@ -19,9 +19,9 @@ export const repoSchema = z.looseObject({
   description: z.string().nullish(),
   language: z.string().nullish(),
   private: z.boolean(),
-  stargazers_count: count,
-  open_issues_count: count.optional(),
-  created_at: instant.nullish(),
+  stargazers_count: countSchema,
+  open_issues_count: countSchema.optional(),
+  created_at: timestampSchema.nullish(),
 });
 export type GithubRepo = z.infer<typeof repoSchema>;
 
@@ -37,9 +37,9 @@ export type NewRelease = Omit<Release, 'id' | 'repository_id' | 'created_at'>;
 export interface SyncResult {
   fetched?: FetchedRepo;
   issues?: IssueStatistics;
-  releases?: { readonly mark: string; readonly list: readonly NewRelease[] };
+  releases?: { readonly fingerprint: string; readonly list: readonly NewRelease[] };
   /** Empty where there is nothing to fill in, or no way to. */
-  past?: readonly Reading[];
+  history?: readonly StarReading[];
   failure?: unknown;
 }
 
@@ -65,7 +65,7 @@ export function computeIssueStatistics(
   const hours = recent.flatMap(({ createdAt, closedAt }) =>
     closedAt && Date.parse(closedAt) >= since ? [(Date.parse(closedAt) - Date.parse(createdAt)) / HOUR_MS] : [],
   );
-  const avg_close_time = hours.length > 0 ? hours.reduce((sum, taken) => sum + taken) / hours.length : null;
+  const avg_close_time = hours.length > 0 ? hours.reduce((sum, duration) => sum + duration) / hours.length : null;
   return { open_count, closed_count, velocity: hours.length / VELOCITY_DAYS, avg_close_time };
 }
 
@@ -74,8 +74,8 @@ export function extractVersion(tag: string): string {
   return /(?<![\d.])\d+\.\d+(?:\.\d+)*(?:[-+][\w.+-]+)?$/.exec(tag)?.[0] ?? tag;
 }
 
-export function parseResponse<T>(schema: z.ZodType<T>, answer: unknown): T {
-  const { data, error } = schema.safeParse(answer);
+export function parseResponse<T>(schema: z.ZodType<T>, body: unknown): T {
+  const { data, error } = schema.safeParse(body);
   if (!error) return data;
   throw new GithubUnavailableError(`GitHub's answer cannot be read at "${error.issues[0]?.path.join('.')}"`);
 }

@@ -4,7 +4,7 @@ import { chunksOf } from '@crowsnest/utils';
 import { ServiceContext } from '@crowsnest/platform';
 import { Controller } from '@nestjs/common';
 import { EventPattern } from '@nestjs/microservices';
-import { OutboxRelay } from '../activity/outbox-relay.job';
+import { OutboxRelayJob } from '../activity/outbox-relay.job';
 import { Database } from '../database/database';
 import { applyContentEvents } from './hosted.store';
 
@@ -16,7 +16,7 @@ export class HostedConsumer {
   constructor(
     private readonly context: ServiceContext,
     private readonly database: Database,
-    private readonly relay: OutboxRelay,
+    private readonly relay: OutboxRelayJob,
   ) {}
 
   @EventPattern(TOPICS.contentEvents)

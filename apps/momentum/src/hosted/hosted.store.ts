@@ -22,16 +22,16 @@ export async function applyContentEvents(
   thresholds: SignalThresholds,
 ): Promise<{ applied: number; wasTracked: boolean }> {
   const ids = [...new Set(events.map(({ subject }) => Number(subject)))];
-  const seen = new Map((await lockHosted(sql, ids)).map(({ id, events_seen }) => [id, events_seen]));
-  const fresh = events
-    .filter(({ subject, subjectsequence }) => subjectsequence > (seen.get(Number(subject)) ?? 0))
+  const appliedSequences = new Map((await lockHostedRepos(sql, ids)).map(({ id, events_seen }) => [id, events_seen]));
+  const newEvents = events
+    .filter(({ subject, subjectsequence }) => subjectsequence > (appliedSequences.get(Number(subject)) ?? 0))
     .sort((a, b) => a.subjectsequence - b.subjectsequence);
-  if (fresh.length === 0) return { applied: 0, wasTracked: false };
+  if (newEvents.length === 0) return { applied: 0, wasTracked: false };
 
   const rows = new Map(
-    fresh.map((event) => [
+    newEvents.map((event) => [
       event.subject,
-      { id: Number(event.subject), events_seen: event.subjectsequence, facts: publicFactsOf(event) },
+      { id: Number(event.subject), events_seen: event.subjectsequence, facts: getPublicRepo(event) },
     ]),
   );
   await sql.query(
@@ -40,20 +40,20 @@ export async function applyContentEvents(
      WHERE hosted_repos.events_seen < excluded.events_seen`,
     [toJsonParameter([...rows.values()])],
   );
-  await saveClosures(sql, fresh);
+  await saveClosures(sql, newEvents);
 
   // Even one that is public again by the end of the batch.
-  const hidden = fresh.filter((event) => !publicFactsOf(event)).map(({ subject }) => Number(subject));
+  const hidden = newEvents.filter((event) => !getPublicRepo(event)).map(({ subject }) => Number(subject));
   if (hidden.length > 0) {
     await sql.query('DELETE FROM repositories WHERE github_id = ANY ($1)', [hidden]);
     for (const table of ['radar_repos', 'repo_cache'])
       await sql.query(`DELETE FROM ${table} WHERE github_repo_id = ANY ($1)`, [hidden]);
   }
-  return { applied: fresh.length, wasTracked: await syncHosted(sql, ids, now, thresholds) };
+  return { applied: newEvents.length, wasTracked: await syncHostedRepos(sql, ids, now, thresholds) };
 }
 
 /** The day's snapshot follows each event, and so ends as the day did. Returns whether any of them has metrics. */
-export async function syncHosted(
+export async function syncHostedRepos(
   sql: Sql,
   ids: readonly number[],
   now: Date,
@@ -70,17 +70,17 @@ export async function syncHosted(
     [rows.map(({ facts }) => facts.id), getVelocityStart(now)],
   );
   const byRepo = groupBy(closures, ({ repo_id }) => repo_id);
-  const findingsOf = (facts: HostedFacts): SyncResult => {
+  const toSyncResult = (facts: HostedFacts): SyncResult => {
     const recent = (byRepo.get(facts.id) ?? []).map((row) => ({
       createdAt: row.created_at.toISOString(),
       closedAt: row.closed_at.toISOString(),
     }));
     return {
-      fetched: asFetched(facts),
+      fetched: toFetchedRepo(facts),
       issues: computeIssueStatistics(facts.openIssues, facts.closedIssues, recent, now),
     };
   };
-  await saveSyncResults(sql, new Map(rows.map(({ id, facts }) => [id, findingsOf(facts)])), {
+  await saveSyncResults(sql, new Map(rows.map(({ id, facts }) => [id, toSyncResult(facts)])), {
     now,
     thresholds,
     replacesToday: true,
@@ -97,10 +97,10 @@ export async function findHostedId(sql: Sql, name: string): Promise<number | und
   return row?.id;
 }
 
-export async function hostedFacts(sql: Sql, id: number): Promise<FetchedRepo> {
-  const [row] = await lockHosted(sql, [id]);
+export async function getHostedRepo(sql: Sql, id: number): Promise<FetchedRepo> {
+  const [row] = await lockHostedRepos(sql, [id]);
   if (!row?.facts) throw notHostedError();
-  return asFetched(row.facts);
+  return toFetchedRepo(row.facts);
 }
 
 export function notHostedError(): ApiError {
@@ -111,11 +111,11 @@ export async function deleteOldClosures(sql: Sql, now: Date): Promise<void> {
   await sql.query('DELETE FROM hosted_closures WHERE closed_at < $1', [getVelocityStart(now)]);
 }
 
-function lockHosted(sql: Sql, ids: readonly number[]): Promise<HostedRow[]> {
+function lockHostedRepos(sql: Sql, ids: readonly number[]): Promise<HostedRow[]> {
   return sql.query('SELECT * FROM hosted_repos WHERE id = ANY ($1) ORDER BY id FOR UPDATE', [ids]);
 }
 
-function publicFactsOf({ type, data: { repository } }: ContentEvent): HostedFacts | null {
+function getPublicRepo({ type, data: { repository } }: ContentEvent): HostedFacts | null {
   return repository && !repository.isPrivate && type !== 'crowsnest.repository.deleted.v1' ? repository : null;
 }
 
@@ -142,7 +142,7 @@ async function saveClosures(sql: Sql, events: readonly ContentEvent[]): Promise<
   await sql.query(`INSERT INTO hosted_closures SELECT * FROM ${given} WHERE closed_at IS NOT NULL`, [rows]);
 }
 
-function asFetched({ id, fullName, description, language, stars, createdAt }: HostedFacts): FetchedRepo {
+function toFetchedRepo({ id, fullName, description, language, stars, createdAt }: HostedFacts): FetchedRepo {
   return {
     repo: {
       id,

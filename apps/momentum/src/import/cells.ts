@@ -1,6 +1,6 @@
 /** Reads dates and counts as spreadsheets write them. */
 import { parseTimestamp } from '@crowsnest/contracts';
-import { toDayNumber } from '../common/days';
+import { toDayNumber } from '../domain/days';
 
 /** A date such as 03/04/2025, as each order reads it. */
 export interface AmbiguousDate {
@@ -28,16 +28,16 @@ export function parseDate(cell: string): number | AmbiguousDate | undefined {
   const [first = '', second = '', third = ''] = parts;
   // 26-12-20 could also start with its year.
   if (parts.length !== 3 || /^\d\d-\d\d-\d\d$/.test(date)) return undefined;
-  if (first.length === 4 && !monthNamed(first)) return dayFrom(first, second, third);
-  if (monthNamed(first)) return dayFrom(third, first, second);
-  if (monthNamed(second)) return dayFrom(third, second, first);
-  const readings = { DMY: dayFrom(third, second, first), MDY: dayFrom(third, first, second) };
-  return (readings.DMY ?? readings.MDY) === undefined ? undefined : readings;
+  if (first.length === 4 && !parseMonthName(first)) return toDay(first, second, third);
+  if (parseMonthName(first)) return toDay(third, first, second);
+  if (parseMonthName(second)) return toDay(third, second, first);
+  const interpretations = { DMY: toDay(third, second, first), MDY: toDay(third, first, second) };
+  return (interpretations.DMY ?? interpretations.MDY) === undefined ? undefined : interpretations;
 }
 
 /** A count is whole, so a mark before three digits groups thousands. */
 export function parseCount(typed: string): number | undefined {
-  const cell = spelledOut(typed.normalize('NFKC'));
+  const cell = expandExponent(typed.normalize('NFKC'));
   const [, digits] =
     /^\+?(\d+|[1-9]\d{0,2}(?:([,.'’\s_])\d{2,3}(?=\2))*(?:[,.'’\s_]\d{3}))(?:[.,]0{1,2})?$/.exec(cell) ?? [];
   const count = Number(digits?.replace(/\D/g, ''));
@@ -45,20 +45,20 @@ export function parseCount(typed: string): number | undefined {
 }
 
 /** An exponent is read only where no digit was rounded away. */
-function spelledOut(cell: string): string {
+function expandExponent(cell: string): string {
   const [, first, decimals = '', exponent] = /^(\d)(?:[.,](\d+))?e\+?(\d{1,2})$/i.exec(cell) ?? [];
   const places = Number(exponent);
   return decimals.length >= places && Number(decimals.slice(places)) === 0 ? first + decimals.slice(0, places) : cell;
 }
 
-function monthNamed(word: string): number | undefined {
+function parseMonthName(word: string): number | undefined {
   return (word.length >= 3 && MONTHS.findIndex((month) => month.startsWith(word.toLowerCase())) + 1) || undefined;
 }
 
-function dayFrom(year: string, month: string, day: string): number | undefined {
+function toDay(year: string, month: string, day: string): number | undefined {
   const twoDigits = (text: string | number): string => String(text).padStart(2, '0');
   const instant = parseTimestamp(
-    `${year.length === 2 ? `20${year}` : year}-${twoDigits(monthNamed(month) ?? month)}-${twoDigits(day)}`,
+    `${year.length === 2 ? `20${year}` : year}-${twoDigits(parseMonthName(month) ?? month)}-${twoDigits(day)}`,
   );
   return instant === undefined ? undefined : toDayNumber(new Date(instant));
 }

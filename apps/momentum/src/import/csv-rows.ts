@@ -14,7 +14,7 @@ interface Header {
   readonly delimiter: string;
   readonly line: number;
   readonly width: number;
-  readonly places: Record<Column, number>;
+  readonly indexes: Record<Column, number>;
 }
 
 /** The first that a header has is the one. */
@@ -25,7 +25,7 @@ const HEADINGS: Record<Column, string[]> = {
 };
 const DELIMITERS = [',', ';', '\t', '|'];
 const MAX_LINES_ABOVE_HEADER = 50;
-const LENIENT: Options = {
+const LENIENT_OPTIONS: Options = {
   relax_column_count: true,
   relax_quotes: true,
   ltrim: true,
@@ -34,8 +34,8 @@ const LENIENT: Options = {
 };
 
 /** Calls `take` with each row that holds anything. */
-export async function forEachRow(text: TextSource, take: (row: CsvRow) => void): Promise<void> {
-  const { delimiter, line: headerLine, width, places } = await findHeader(text);
+export async function forEachRow(text: TextSource, onRow: (row: CsvRow) => void): Promise<void> {
+  const { delimiter, line: headerLine, width, indexes } = await findHeader(text);
   let line = 0;
   const on_record = (cells: string[]): null => {
     // A quoted cell can span lines.
@@ -48,14 +48,14 @@ export async function forEachRow(text: TextSource, take: (row: CsvRow) => void):
         `Line ${start} has more cells than the header. Put quotes around a value that holds "${delimiter}".`,
       );
     }
-    const cell = (column: Column): string => cells[places[column]]?.trim().replace(/^'/, '') ?? '';
+    const cell = (column: Column): string => cells[indexes[column]]?.trim().replace(/^'/, '') ?? '';
     const row = { line: start, date: cell('date'), repo: cell('repo'), stars: cell('stars') };
     // Files that were joined end to end repeat their header.
-    if (!HEADINGS.date.includes(normalizeKey(row.date))) take(row);
+    if (!HEADINGS.date.includes(normalizeKey(row.date))) onRow(row);
     return null;
   };
   try {
-    await pipeline(text, parse({ ...LENIENT, ltrim: delimiter !== '\t', delimiter, on_record }).resume());
+    await pipeline(text, parse({ ...LENIENT_OPTIONS, ltrim: delimiter !== '\t', delimiter, on_record }).resume());
   } catch (error) {
     throw error instanceof CsvError
       ? new ApiError('bad-input', `Line ${line + 1} is not valid CSV: ${error.message.split(':')[0]}.`)
@@ -70,7 +70,7 @@ async function findHeader(text: TextSource): Promise<Header> {
   for (const index of lines.keys()) {
     for (const delimiter of DELIMITERS) {
       const [cells = []] = parseAll(lines.slice(index).join('\n'), {
-        ...LENIENT,
+        ...LENIENT_OPTIONS,
         to: 1,
         ltrim: delimiter !== '\t',
         delimiter,
@@ -85,7 +85,7 @@ async function findHeader(text: TextSource): Promise<Header> {
           delimiter,
           line: index + 1,
           width: headings.findLastIndex(Boolean) + 1,
-          places: { date, repo, stars },
+          indexes: { date, repo, stars },
         };
     }
   }

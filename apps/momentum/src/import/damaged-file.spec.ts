@@ -5,7 +5,7 @@ import { mutatedBytes, mutatedCells, propertyTestOptions } from '@crowsnest/test
 import { describe, expect, it } from '@jest/globals';
 import fc from 'fast-check';
 import { z } from 'zod';
-import { toDayNumber } from '../common/days';
+import { toDayNumber } from '../domain/days';
 import { withTempFile } from './temp-file';
 import { StarFile } from './star-file';
 
@@ -16,8 +16,8 @@ const ROWS = [
   ['28/01/2025', 'https://github.com/acme/api', '"12,400"', '"two\nlines"'],
   ['3 Feb 2025', 'acme/web', '7', 'new'],
 ];
-const csvOf = (rows) => rows.map((cells) => `${cells.join(',')}\r\n`).join('');
-const CSV = csvOf(ROWS);
+const toCsv = (rows) => rows.map((cells) => `${cells.join(',')}\r\n`).join('');
+const CSV = toCsv(ROWS);
 
 const readingSchema = z.object({ day: z.int().max(TODAY + 1), stars: z.int32().min(0) });
 const historiesSchema = z
@@ -25,7 +25,7 @@ const historiesSchema = z
   .min(1);
 
 /** In two chunks, as from a network. */
-async function outcomeOf(bytes) {
+async function tryImport(bytes) {
   try {
     const upload = Readable.from([bytes.subarray(0, 3), bytes.subarray(3)]);
     const file = await withTempFile(upload, (text) => StarFile.read(text, undefined, TODAY));
@@ -38,30 +38,30 @@ async function outcomeOf(bytes) {
 
 describe('a damaged star file', () => {
   it.each([
-    ['cells', mutatedCells(ROWS).map((rows) => Buffer.from(csvOf(rows)))],
+    ['cells', mutatedCells(ROWS).map((rows) => Buffer.from(toCsv(rows)))],
     ['bytes', mutatedBytes(Buffer.from(CSV))],
     ['bytes of UTF-16', mutatedBytes(Buffer.from(`\ufeff${CSV}`, 'utf16le'))],
   ])('is refused by its line or its header, or gives sound readings: %s', async (_, damaged) => {
-    const wereRefused = new Set();
+    const wereRejected = new Set();
     await fc.assert(
       fc.asyncProperty(damaged, async (bytes) => {
-        const outcome = await outcomeOf(bytes);
-        wereRefused.add(outcome instanceof ApiError);
-        if (outcome instanceof ApiError) expect(outcome.message).toMatch(/^(Line \d+\b|The .*(header|gzip)).{0,300}$/s);
+        const result = await tryImport(bytes);
+        wereRejected.add(result instanceof ApiError);
+        if (result instanceof ApiError) expect(result.message).toMatch(/^(Line \d+\b|The .*(header|gzip)).{0,300}$/s);
       }),
       propertyTestOptions(300),
     );
-    expect(wereRefused.size).toBe(2);
+    expect(wereRejected.size).toBe(2);
   });
 
   it('in gzip is refused, or gives all that the whole one does', async () => {
-    const whole = await outcomeOf(gzipSync(CSV));
+    const whole = await tryImport(gzipSync(CSV));
     expect(whole.map(({ readings }) => readings.map(({ stars }) => stars))).toEqual([[12_345, 12_400], [7]]);
     await fc.assert(
       fc.asyncProperty(mutatedBytes(gzipSync(CSV)), async (bytes) => {
-        const outcome = await outcomeOf(bytes);
-        if (outcome instanceof ApiError) expect(outcome.message).toMatch(/gzip file is damaged|needs a header/);
-        else expect(outcome).toEqual(whole);
+        const result = await tryImport(bytes);
+        if (result instanceof ApiError) expect(result.message).toMatch(/gzip file is damaged|needs a header/);
+        else expect(result).toEqual(whole);
       }),
       propertyTestOptions(300),
     );

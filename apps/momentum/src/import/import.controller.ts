@@ -4,7 +4,7 @@ import { errorMessage } from '@crowsnest/utils';
 import { Serves, ServiceContext } from '@crowsnest/platform';
 import { Controller, Query, Res } from '@nestjs/common';
 import type { FastifyReply } from 'fastify';
-import { toDayNumber } from '../common/days';
+import { toDayNumber } from '../domain/days';
 import { ImportService } from './import.service';
 import { withTempFile } from './temp-file';
 import { StarFile } from './star-file';

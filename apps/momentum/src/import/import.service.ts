@@ -2,7 +2,7 @@ import type { ImportLine, ImportResult, Signal } from '@crowsnest/contracts';
 import { ServiceContext } from '@crowsnest/platform';
 import { Injectable } from '@nestjs/common';
 import { Database, type Sql } from '../database/database';
-import { getFirstRetainedDay } from '../common/days';
+import { getFirstRetainedDay } from '../domain/days';
 import { recordReadings } from '../metrics/star-metrics.store';
 import { lockOrCreateByName } from './import.store';
 import type { RepoHistory, StarFile } from './star-file';

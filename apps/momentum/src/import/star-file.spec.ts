@@ -1,6 +1,6 @@
 import { Readable } from 'node:stream';
 import { describe, expect, it } from '@jest/globals';
-import { toDayNumber } from '../common/days';
+import { toDayNumber } from '../domain/days';
 import { parseCount, parseDate } from './cells';
 import { withTempFile } from './temp-file';
 import { StarFile } from './star-file';

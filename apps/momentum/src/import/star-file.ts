@@ -1,6 +1,6 @@
 import { githubRepoNameOf, LIMITS, ApiError, truncate, type ImportQuery } from '@crowsnest/contracts';
 import { groupBy } from '@crowsnest/utils';
-import type { Reading } from '../signals/signals';
+import type { StarReading } from '../domain/signals';
 import { parseCount, parseDate, type AmbiguousDate } from './cells';
 import { forEachRow, type Column, type CsvRow } from './csv-rows';
 import type { TextSource } from './temp-file';
@@ -9,7 +9,7 @@ export interface RepoHistory {
   /** As the file spells it on the latest day. */
   readonly name: string;
   /** One for each day. */
-  readonly readings: Reading[];
+  readonly readings: StarReading[];
 }
 
 interface SeenDate {
@@ -55,11 +55,11 @@ export class StarFile {
   }
 
   private add(row: CsvRow): void {
-    const date = this.indexOfDate(row);
+    const date = this.getDateIndex(row);
     const name = this.byName.has(row.repo) ? row.repo : githubRepoNameOf(row.repo);
-    if (!name) throw badCell(row, 'repo', 'must be owner/name');
+    if (!name) throw cellError(row, 'repo', 'must be owner/name');
     const stars = parseCount(row.stars);
-    if (stars === undefined) throw badCell(row, 'stars', 'must be a whole number, 0 or more');
+    if (stars === undefined) throw cellError(row, 'stars', 'must be a whole number, 0 or more');
     const rows = this.byName.get(name) ?? [];
     if (rows.push(date * STARS_RANGE + stars) === 1 && this.byName.set(name, rows).size > LIMITS.reposPerImport) {
       throw new ApiError('too-large', `The file is over the limit of ${LIMITS.reposPerImport} repositories.`);
@@ -67,14 +67,14 @@ export class StarFile {
     this.rows++;
   }
 
-  private indexOfDate(row: CsvRow): number {
+  private getDateIndex(row: CsvRow): number {
     const known = this.dateIndexes.get(row.date);
     if (known !== undefined) return known;
     const date = parseDate(row.date);
-    if (date === undefined) throw badCell(row, 'date', 'must be a date such as 2025-01-28');
-    const meaning = typeof date === 'number' ? date : `= ${date.DMY} ${date.MDY}`;
-    const index = this.dateIndexes.get(meaning) ?? this.dates.push({ date, row }) - 1;
-    this.dateIndexes.set(meaning, index);
+    if (date === undefined) throw cellError(row, 'date', 'must be a date such as 2025-01-28');
+    const dateKey = typeof date === 'number' ? date : `= ${date.DMY} ${date.MDY}`;
+    const index = this.dateIndexes.get(dateKey) ?? this.dates.push({ date, row }) - 1;
+    this.dateIndexes.set(dateKey, index);
     // With a time of day, every row's text may differ.
     if (!row.date.includes(':')) this.dateIndexes.set(row.date, index);
     return index;
@@ -82,28 +82,28 @@ export class StarFile {
 }
 
 /** A file keeps to one order, so a single 28/01 settles all its dates. */
-function resolveDays(dates: readonly SeenDate[], given: ImportQuery['dateFormat'], today: number): number[] {
-  const twoWay = dates.flatMap(({ date }) => (typeof date === 'number' ? [] : date));
-  const telling = twoWay.find(({ DMY, MDY }) => DMY === undefined || MDY === undefined);
-  const order = given ?? (telling && (telling.DMY === undefined ? 'MDY' : 'DMY'));
+function resolveDays(dates: readonly SeenDate[], requestedOrder: ImportQuery['dateFormat'], today: number): number[] {
+  const ambiguous = dates.flatMap(({ date }) => (typeof date === 'number' ? [] : date));
+  const decisive = ambiguous.find(({ DMY, MDY }) => DMY === undefined || MDY === undefined);
+  const order = requestedOrder ?? (decisive && (decisive.DMY === undefined ? 'MDY' : 'DMY'));
   return dates.map(({ date, row }) => {
     if (typeof date !== 'number' && !order && date.DMY !== date.MDY) {
-      throw badCell(row, 'date', 'could be day first or month first: set dateFormat to DMY or MDY');
+      throw cellError(row, 'date', 'could be day first or month first: set dateFormat to DMY or MDY');
     }
     const day = typeof date === 'number' ? date : date[order ?? 'DMY'];
     if (day === undefined)
-      throw badCell(
+      throw cellError(
         row,
         'date',
-        `is not a date in the order ${order}, which ${given ? 'dateFormat sets' : 'other rows have'}`,
+        `is not a date in the order ${order}, which ${requestedOrder ? 'dateFormat sets' : 'other rows have'}`,
       );
     // East of Greenwich it is tomorrow already.
-    if (day > today + 1) throw badCell(row, 'date', 'is in the future');
+    if (day > today + 1) throw cellError(row, 'date', 'is in the future');
     return day;
   });
 }
 
-function badCell(row: CsvRow, field: Column, rule: string): ApiError {
+function cellError(row: CsvRow, field: Column, rule: string): ApiError {
   const message = row[field] === '' ? 'is empty' : `${JSON.stringify(truncate(row[field], 60))} ${rule}`;
   return new ApiError('bad-input', `Line ${row.line}, column ${field}: ${message}. Nothing was imported.`, [
     { line: row.line, field, message },

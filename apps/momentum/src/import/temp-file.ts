@@ -18,14 +18,14 @@ export async function withTempFile<T>(upload: Readable, use: (text: TextSource) 
   const folder = await mkdtemp(join(tmpdir(), 'crowsnest-import-'));
   try {
     const path = join(folder, 'upload.csv');
-    await spool(upload, path);
-    return await use(() => textOf(path));
+    await saveUpload(upload, path);
+    return await use(() => readText(path));
   } finally {
     await rm(folder, { recursive: true, force: true });
   }
 }
 
-async function spool(upload: Readable, path: string): Promise<void> {
+async function saveUpload(upload: Readable, path: string): Promise<void> {
   // The request must outlive a refusal, or the answer is lost with it.
   const chunks = upload.iterator({ destroyOnReturn: false }) as AsyncIterableIterator<Buffer>;
   let head = Buffer.alloc(0);
@@ -45,8 +45,8 @@ async function spool(upload: Readable, path: string): Promise<void> {
     throw new ApiError('bad-input', 'This is a workbook or a zip file. Save it as CSV.');
   try {
     await (magic.startsWith('1f8b')
-      ? pipeline(bytes, withinLimit, createGunzip(), withinLimit, createWriteStream(path))
-      : pipeline(bytes, withinLimit, createWriteStream(path)));
+      ? pipeline(bytes, enforceSizeLimit, createGunzip(), enforceSizeLimit, createWriteStream(path))
+      : pipeline(bytes, enforceSizeLimit, createWriteStream(path)));
   } catch (error) {
     throw errorCode(error)?.startsWith('Z_')
       ? new ApiError('bad-input', `The gzip file is damaged: ${errorMessage(error)}.`)
@@ -54,7 +54,7 @@ async function spool(upload: Readable, path: string): Promise<void> {
   }
 }
 
-async function* withinLimit(chunks: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {
+async function* enforceSizeLimit(chunks: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {
   let bytes = 0;
   for await (const chunk of chunks) {
     bytes += chunk.length;
@@ -65,7 +65,7 @@ async function* withinLimit(chunks: AsyncIterable<Buffer>): AsyncGenerator<Buffe
 }
 
 /** The three columns that matter are ASCII, so a legacy encoding needs no more care than UTF-8. */
-async function* textOf(path: string): AsyncGenerator<string> {
+async function* readText(path: string): AsyncGenerator<string> {
   let decoder: InstanceType<typeof TextDecoder> | undefined;
   for await (const chunk of createReadStream(path) as AsyncIterable<Buffer>) {
     yield (decoder ??= new TextDecoder(encodingOf(chunk))).decode(chunk, { stream: true });

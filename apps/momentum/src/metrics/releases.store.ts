@@ -30,11 +30,13 @@ export async function saveReleases(
 
   const knownIds = new Set(known.map(({ github_id }) => github_id));
   // When one is deleted from a full list, an old one that was never read moves up into it.
-  const floor = (list.length > RELEASES_PER_SYNC / 2 && known[0]?.published_at) || new Date(0);
-  const news = list.filter(({ github_id, published_at }) => !knownIds.has(github_id) && published_at >= floor);
+  const oldestKnown = (list.length > RELEASES_PER_SYNC / 2 && known[0]?.published_at) || new Date(0);
+  const newReleases = list.filter(
+    ({ github_id, published_at }) => !knownIds.has(github_id) && published_at >= oldestKnown,
+  );
   await addActivity(
     sql,
-    news.map(toReleaseSummary).map((release) => ({
+    newReleases.map(toReleaseSummary).map((release) => ({
       repositoryId: repository.id,
       type: 'release',
       subject: release.githubId,

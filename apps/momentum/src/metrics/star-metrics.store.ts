@@ -4,10 +4,10 @@ import { groupBy } from '@crowsnest/utils';
 import { addActivity, type NewActivity } from '../activity/activity.store';
 import type { Sql } from '../database/database';
 import { ORIGINS, type Origin, type StarMetric } from '../database/entities';
-import { startOfDay } from '../common/days';
-import { analyzeReadings, MAX_LOOKBACK_READINGS, type ReadingAnalysis, type Reading } from '../signals/signals';
+import { startOfDay } from '../domain/days';
+import { analyzeReadings, MAX_LOOKBACK_READINGS, type ReadingAnalysis, type StarReading } from '../domain/signals';
 
-export interface SourcedReading extends Reading {
+export interface SourcedReading extends StarReading {
   readonly origin: Origin;
 }
 
@@ -16,10 +16,10 @@ export interface SeriesUpdate {
   readonly readings: readonly SourcedReading[];
 }
 
-type Figures = Omit<StarMetric, 'id' | 'repository_id' | 'recorded_at'>;
-type StoredRow = Figures & { repository_id: string; day: number };
+type MetricValues = Omit<StarMetric, 'id' | 'repository_id' | 'recorded_at'>;
+type StoredRow = MetricValues & { repository_id: string; day: number };
 
-const FIGURES = {
+const COLUMN_TYPES = {
   star_count: 'integer',
   daily_change: 'float8',
   weekly_change: 'integer',
@@ -30,8 +30,8 @@ const FIGURES = {
   is_decline: 'boolean',
   is_held: 'boolean',
   origin: 'text',
-} satisfies Record<keyof Figures, string>;
-const COLUMNS = Object.keys(FIGURES) as (keyof Figures)[];
+} satisfies Record<keyof MetricValues, string>;
+const COLUMNS = Object.keys(COLUMN_TYPES) as (keyof MetricValues)[];
 
 /**
  * Adds readings, each replacing its day's unless that is more trusted, and assesses everything from the first of them
@@ -42,46 +42,46 @@ export async function recordReadings(
   updates: readonly SeriesUpdate[],
   thresholds: SignalThresholds,
 ): Promise<Signal[]> {
-  const wanted = updates
+  const nonEmpty = updates
     .filter(({ readings }) => readings.length > 0)
     .map((update) => ({ ...update, from: update.readings.reduce((first, { day }) => Math.min(first, day), Infinity) }));
-  if (wanted.length === 0) return [];
-  const stored = groupBy(await readAround(sql, wanted), (row) => row.repository_id);
+  if (nonEmpty.length === 0) return [];
+  const stored = groupBy(await readWithLookback(sql, nonEmpty), (row) => row.repository_id);
   const changed: StoredRow[] = [];
   const activity: NewActivity[] = [];
   const latest: object[] = [];
   const fired: Signal[] = [];
 
-  for (const { repositoryId, readings, from } of wanted) {
+  for (const { repositoryId, readings, from } of nonEmpty) {
     const before = new Map(stored.get(repositoryId)?.map((row) => [row.day, row]));
-    const series = mergeInto(before, readings);
-    const given = new Map(readings.map(({ day, origin }) => [day, origin]));
+    const series = mergeReadings(before, readings);
+    const originsByDay = new Map(readings.map(({ day, origin }) => [day, origin]));
     let newest: object | undefined;
-    for (const [index, assessment] of analyzeReadings(series, thresholds).entries()) {
+    for (const [index, analysis] of analyzeReadings(series, thresholds).entries()) {
       const reading = series[index] as SourcedReading;
       const { day } = reading;
       if (day < from) continue;
-      const figures = figuresOf(reading, assessment);
+      const values = toMetricValues(reading, analysis);
       const old = before.get(day);
-      if (!old || COLUMNS.some((column) => old[column] !== figures[column]))
-        changed.push({ repository_id: repositoryId, day, ...figures });
-      if (!figures.is_held)
+      if (!old || COLUMNS.some((column) => old[column] !== values[column]))
+        changed.push({ repository_id: repositoryId, day, ...values });
+      if (!values.is_held)
         newest = {
           id: repositoryId,
-          stars: figures.star_count,
-          weekly: figures.weekly_change,
-          is_fresh: given.get(day) === 'live',
+          stars: values.star_count,
+          weekly: values.weekly_change,
+          is_fresh: originsByDay.get(day) === 'live',
         };
-      if (given.has(day)) fired.push(...assessment.fired);
-      for (const type of assessment.newSignals) {
-        const metric = toStarMetric({ recorded_at: startOfDay(day), ...figures });
+      if (originsByDay.has(day)) fired.push(...analysis.fired);
+      for (const type of analysis.newSignals) {
+        const metric = toStarMetric({ recorded_at: startOfDay(day), ...values });
         activity.push({
           repositoryId,
           type,
           subject: day,
           occurredAt: metric.recordedAt,
           details: { metric },
-          isAnnounced: given.get(day) === 'live',
+          isAnnounced: originsByDay.get(day) === 'live',
         });
       }
     }
@@ -89,7 +89,7 @@ export async function recordReadings(
   }
 
   if (changed.length === 0) return fired;
-  await write(sql, changed);
+  await upsertMetrics(sql, changed);
   await sql.query(
     // History never outranks a count that GitHub gave.
     `UPDATE repositories r SET weekly_change = weekly,
@@ -97,12 +97,12 @@ export async function recordReadings(
      FROM jsonb_to_recordset($1) AS l(id uuid, stars integer, weekly integer, is_fresh boolean) WHERE r.id = l.id`,
     [JSON.stringify(latest)],
   );
-  await dropOutdatedSignals(sql, wanted, activity);
+  await deleteOutdatedSignals(sql, nonEmpty, activity);
   await addActivity(sql, activity);
   return fired;
 }
 
-export function toStarMetric(row: Figures & Pick<StarMetric, 'recorded_at'>): PresentedMetric {
+export function toStarMetric(row: MetricValues & Pick<StarMetric, 'recorded_at'>): PresentedMetric {
   return {
     recordedAt: row.recorded_at.toISOString(),
     starCount: row.star_count,
@@ -117,56 +117,57 @@ export function toStarMetric(row: Figures & Pick<StarMetric, 'recorded_at'>): Pr
   };
 }
 
-interface Start {
+interface SeriesStart {
   readonly repositoryId: string;
   readonly from: number;
 }
 
-function startsOf(starts: readonly Start[]): [string[], number[]] {
+function toStartParameters(starts: readonly SeriesStart[]): [string[], number[]] {
   return [starts.map(({ repositoryId }) => repositoryId), starts.map(({ from }) => from)];
 }
 
-function readAround(sql: Sql, starts: readonly Start[]): Promise<StoredRow[]> {
-  const ofRepository = `SELECT repository_id, (extract(epoch FROM recorded_at) / 86400)::integer AS day, ${COLUMNS.join()}
+function readWithLookback(sql: Sql, starts: readonly SeriesStart[]): Promise<StoredRow[]> {
+  const selectMetrics = `SELECT repository_id, (extract(epoch FROM recorded_at) / 86400)::integer AS day, ${COLUMNS.join()}
     FROM star_metrics WHERE repository_id = s.id`;
   return sql.query(
     `SELECT m.* FROM unnest($1::uuid[], $2::bigint[]) AS s(id, day), LATERAL (
-       (${ofRepository} AND recorded_at >= to_timestamp(s.day * 86400)) UNION ALL
-       (${ofRepository} AND recorded_at < to_timestamp(s.day * 86400) ORDER BY recorded_at DESC LIMIT ${MAX_LOOKBACK_READINGS})
+       (${selectMetrics} AND recorded_at >= to_timestamp(s.day * 86400)) UNION ALL
+       (${selectMetrics} AND recorded_at < to_timestamp(s.day * 86400) ORDER BY recorded_at DESC LIMIT ${MAX_LOOKBACK_READINGS})
      ) m`,
-    startsOf(starts),
+    toStartParameters(starts),
   );
 }
 
-function mergeInto(stored: ReadonlyMap<number, StoredRow>, readings: readonly SourcedReading[]): SourcedReading[] {
+function mergeReadings(stored: ReadonlyMap<number, StoredRow>, readings: readonly SourcedReading[]): SourcedReading[] {
   const series = new Map([...stored].map(([day, { star_count: stars, origin }]) => [day, { day, stars, origin }]));
   for (const reading of readings) {
-    const rival = series.get(reading.day);
-    if (!rival || ORIGINS.indexOf(reading.origin) >= ORIGINS.indexOf(rival.origin)) series.set(reading.day, reading);
+    const existing = series.get(reading.day);
+    if (!existing || ORIGINS.indexOf(reading.origin) >= ORIGINS.indexOf(existing.origin))
+      series.set(reading.day, reading);
   }
   return [...series.values()].sort((a, b) => a.day - b.day);
 }
 
-function figuresOf({ stars, origin }: SourcedReading, { fired, ...assessment }: ReadingAnalysis): Figures {
+function toMetricValues({ stars, origin }: SourcedReading, { fired, ...analysis }: ReadingAnalysis): MetricValues {
   return {
     star_count: stars,
-    daily_change: assessment.dailyChange,
-    weekly_change: assessment.weeklyChange,
-    growth_rate: assessment.growthRate,
+    daily_change: analysis.dailyChange,
+    weekly_change: analysis.weeklyChange,
+    growth_rate: analysis.growthRate,
     is_spike: fired.includes('spike'),
     is_breakout: fired.includes('breakout'),
     is_cold_start: fired.includes('coldStart'),
     is_decline: fired.includes('decline'),
-    is_held: assessment.isHeld,
+    is_held: analysis.isHeld,
     origin,
   };
 }
 
-async function write(sql: Sql, rows: readonly StoredRow[]): Promise<void> {
+async function upsertMetrics(sql: Sql, rows: readonly StoredRow[]): Promise<void> {
   await sql.query(
     `INSERT INTO star_metrics (repository_id, recorded_at, ${COLUMNS.join()})
      SELECT repository_id, to_timestamp(day * 86400), ${COLUMNS.join()}
-     FROM unnest($1::uuid[], $2::bigint[], ${COLUMNS.map((column, index) => `$${index + 3}::${FIGURES[column]}[]`).join()})
+     FROM unnest($1::uuid[], $2::bigint[], ${COLUMNS.map((column, index) => `$${index + 3}::${COLUMN_TYPES[column]}[]`).join()})
        AS r(repository_id, day, ${COLUMNS.join()})
      ON CONFLICT (repository_id, recorded_at) DO UPDATE SET ${COLUMNS.map((column) => `${column} = excluded.${column}`).join()}`,
     (['repository_id', 'day', ...COLUMNS] as const).map((column) => rows.map((row) => row[column])),
@@ -174,15 +175,18 @@ async function write(sql: Sql, rows: readonly StoredRow[]): Promise<void> {
 }
 
 /** New readings can unmake a later signal. One that people were told of stays. */
-async function dropOutdatedSignals(
+async function deleteOutdatedSignals(
   sql: Sql,
-  starts: readonly Start[],
-  standing: readonly NewActivity[],
+  starts: readonly SeriesStart[],
+  current: readonly NewActivity[],
 ): Promise<void> {
   await sql.query(
     `DELETE FROM activity a USING unnest($1::uuid[], $2::bigint[]) AS s(id, day)
      WHERE a.repository_id = s.id AND a.type <> 'release' AND a.subject >= s.day AND NOT a.is_announced
        AND concat_ws(' ', a.repository_id, a.type, a.subject) <> ALL ($3::text[])`,
-    [...startsOf(starts), standing.map(({ repositoryId, type, subject }) => `${repositoryId} ${type} ${subject}`)],
+    [
+      ...toStartParameters(starts),
+      current.map(({ repositoryId, type, subject }) => `${repositoryId} ${type} ${subject}`),
+    ],
   );
 }

@@ -16,7 +16,7 @@ import { CurrentCaller, CurrentIdentity, Serves, ServiceContext, type Identity }
 import { Body, Controller, Param, Query } from '@nestjs/common';
 import { Database } from '../database/database';
 import { RadarsService } from './radars.service';
-import { countTracked, getRadar, listRadarRepos, listRadars } from './radars.store';
+import { countTrackedRepos, getRadar, listRadarRepos, listRadars } from './radars.store';
 
 @Controller()
 export class RadarsController {
@@ -45,7 +45,10 @@ export class RadarsController {
 
   @Serves(ROUTES.getRadarLimits)
   async limits(@CurrentCaller() caller: Caller): Promise<RadarUsage> {
-    return { ...this.context.settings.momentum.limits, trackedRepos: await this.database.asUser(caller, countTracked) };
+    return {
+      ...this.context.settings.momentum.limits,
+      trackedRepos: await this.database.asUser(caller, countTrackedRepos),
+    };
   }
 
   @Serves(ROUTES.getRadar)

@@ -11,14 +11,14 @@ import { ServiceContext } from '@crowsnest/platform';
 import { Injectable } from '@nestjs/common';
 import { switchToUser, Database } from '../database/database';
 import { Radar, RadarRepo, Repository } from '../database/entities';
-import { hostedFacts } from '../hosted/hosted.store';
+import { getHostedRepo } from '../hosted/hosted.store';
 import { mergePlaceholders, getRepository, saveDetails } from '../repositories/repositories.store';
 import { withGithubTimeout } from '../github/github-errors';
 import { SyncJob } from '../sync/sync.job';
 import { lockUser } from '../users/users.store';
-import { checkName, checkRadarLimit, checkRepoLimits } from './limits';
+import { checkName, checkRadarLimit, checkRepoLimits } from '../domain/radar-limits';
 import { getRadar, getRadarRepo, notOnRadarError } from './radars.store';
-import { RepoFinder } from './repo-lookup.service';
+import { RepoLookupService } from './repo-lookup.service';
 
 /** Writes that add something hold the user's row lock, so the limits are checked one request at a time. */
 @Injectable()
@@ -26,7 +26,7 @@ export class RadarsService {
   constructor(
     private readonly context: ServiceContext,
     private readonly database: Database,
-    private readonly finder: RepoFinder,
+    private readonly finder: RepoLookupService,
     private readonly syncer: SyncJob,
   ) {}
 
@@ -86,11 +86,11 @@ export class RadarsService {
     const repository = await this.database.asService(async (sql) => {
       await lockUser(sql, caller.id, now);
       // A hosted one is read under its lock, so that it cannot turn private meanwhile.
-      const fetched = 'hostedId' in found ? await hostedFacts(sql, found.hostedId) : found.fetched;
+      const fetched = 'hostedId' in found ? await getHostedRepo(sql, found.hostedId) : found.fetched;
       const { id: github_repo_id, full_name } = fetched.repo;
       await saveDetails(sql, [fetched], now, thresholds);
       const saved = await getRepository(sql, String(github_repo_id));
-      if ('askedFor' in found) await mergePlaceholders(sql, saved, [full_name, String(found.askedFor)], thresholds);
+      if ('requested' in found) await mergePlaceholders(sql, saved, [full_name, String(found.requested)], thresholds);
       // What was released while nobody tracked it is no news.
       const wasLeft = saved.next_sync_at <= now && !(await sql.existsBy(RadarRepo, { github_repo_id }));
       await sql.update(Repository, { id: saved.id }, { last_wanted_at: now, ...(wasLeft && { releases_mark: null }) });

@@ -11,10 +11,10 @@ import { z } from 'zod';
 import type { Sql } from '../database/database';
 import type { Radar, Repository } from '../database/entities';
 import { readPage } from '../database/paging';
-import { LIST_TTL_MS } from '../common/freshness';
+import { LIST_TTL_MS } from '../domain/freshness';
 import { toTrackedRepository } from '../repositories/repositories.store';
-import { toDayNumber, startOfDay } from '../common/days';
-import { QUIET_DAYS } from '../signals/signals';
+import { toDayNumber, startOfDay } from '../domain/days';
+import { QUIET_DAYS } from '../domain/signals';
 
 type RadarRow = Radar & { repo_count: number };
 type EntryRow = Repository & {
@@ -26,13 +26,13 @@ type EntryRow = Repository & {
   release: { tag_name: string; published_at: string; is_prerelease: boolean } | null;
 };
 
-const RADARS = `SELECT *, (SELECT count(*) FROM radar_repos WHERE radar_id = radars.id) AS repo_count,
+const SELECT_RADARS = `SELECT *, (SELECT count(*) FROM radar_repos WHERE radar_id = radars.id) AS repo_count,
   extract(epoch FROM created_at) AS rank, id::text AS tie FROM radars`;
 
 const SPARKLINE_DAYS = 30;
 
 /** `$2` is the start of today. A name that has passed between repositories has several tickets, and a red one comes first. */
-const ENTRIES = `SELECT r.*, added_at, ticket_id, red_since, extract(epoch FROM added_at) AS rank, github_id::text AS tie,
+const SELECT_ENTRIES = `SELECT r.*, added_at, ticket_id, red_since, extract(epoch FROM added_at) AS rank, github_id::text AS tie,
     ARRAY(
       SELECT star_count FROM generate_series(1 - ${SPARKLINE_DAYS}, 0) AS days(day) LEFT JOIN star_metrics m
       ON repository_id = r.id AND NOT is_held AND recorded_at = $2::timestamptz + day * interval '24 hours' ORDER BY day
@@ -51,16 +51,18 @@ const ENTRIES = `SELECT r.*, added_at, ticket_id, red_since, extract(epoch FROM 
   WHERE radar_id = $1`;
 
 export function listRadars(sql: Sql, query: PageQuery): Promise<Page<PresentedRadar>> {
-  return readPage(sql, { name: 'radars', select: RADARS, parameters: [] }, query, present);
+  return readPage(sql, { name: 'radars', select: SELECT_RADARS, parameters: [] }, query, toRadar);
 }
 
 export async function getRadar(sql: Sql, id: string): Promise<PresentedRadar> {
-  const [row] = z.guid().safeParse(id).success ? await sql.query<RadarRow[]>(`${RADARS} WHERE id = $1`, [id]) : [];
+  const [row] = z.guid().safeParse(id).success
+    ? await sql.query<RadarRow[]>(`${SELECT_RADARS} WHERE id = $1`, [id])
+    : [];
   if (!row) throw new ApiError('not-found', 'You have no radar with this id.');
-  return present(row);
+  return toRadar(row);
 }
 
-export async function countTracked(sql: Sql): Promise<number> {
+export async function countTrackedRepos(sql: Sql): Promise<number> {
   const [{ count }] = await sql.query<[{ count: number }]>('SELECT count(DISTINCT github_repo_id) FROM radar_repos');
   return count;
 }
@@ -68,27 +70,27 @@ export async function countTracked(sql: Sql): Promise<number> {
 export function listRadarRepos(sql: Sql, radarId: string, query: PageQuery, now: Date): Promise<Page<RadarRepository>> {
   return readPage(
     sql,
-    { name: 'radar repos', select: ENTRIES, parameters: [radarId, startOfDay(toDayNumber(now))] },
+    { name: 'radar repos', select: SELECT_ENTRIES, parameters: [radarId, startOfDay(toDayNumber(now))] },
     query,
-    (row: EntryRow) => presentEntry(row, now),
+    (row: EntryRow) => toRadarRepository(row, now),
   );
 }
 
 export async function getRadarRepo(sql: Sql, radarId: string, repoId: number, now: Date): Promise<RadarRepository> {
-  const [row] = await sql.query<EntryRow[]>(`${ENTRIES} AND github_id = $3`, [
+  const [row] = await sql.query<EntryRow[]>(`${SELECT_ENTRIES} AND github_id = $3`, [
     radarId,
     startOfDay(toDayNumber(now)),
     repoId,
   ]);
   if (!row) throw notOnRadarError();
-  return presentEntry(row, now);
+  return toRadarRepository(row, now);
 }
 
 export function notOnRadarError(): ApiError {
   return new ApiError('not-found', 'That repository is not on this radar.');
 }
 
-function presentEntry(
+function toRadarRepository(
   { added_at, ticket_id, red_since, recent_stars, signals, release, ...repository }: EntryRow,
   now: Date,
 ): RadarRepository {
@@ -108,7 +110,7 @@ function presentEntry(
   };
 }
 
-function present({ id, name, channels, repo_count, created_at, updated_at }: RadarRow): PresentedRadar {
+function toRadar({ id, name, channels, repo_count, created_at, updated_at }: RadarRow): PresentedRadar {
   return {
     id,
     name,

@@ -11,48 +11,49 @@ import { toApiError, withGithubTimeout } from '../github/github-errors';
 import type { FetchedRepo } from '../github/schemas';
 import { fetchRepo } from '../github/rest-api';
 
-export type Found =
-  { readonly hostedId: number } | { readonly fetched: FetchedRepo; readonly askedFor: string | number };
+export type FoundRepo =
+  { readonly hostedId: number } | { readonly fetched: FetchedRepo; readonly requested: string | number };
 
 /** The event of a repository that was created a moment ago may still be on its way. */
 const PAUSES_MS = [50, 150, 400];
 
 /** Finds what a user means to track: a hosted repository, else one on GitHub. */
 @Injectable()
-export class RepoFinder {
+export class RepoLookupService {
   constructor(
     private readonly context: ServiceContext,
     private readonly database: Database,
     private readonly github: GithubClient,
   ) {}
 
-  async find(reference: RepoReference, caller: Caller): Promise<Found> {
+  async find(reference: RepoReference, caller: Caller): Promise<FoundRepo> {
     if ('id' in reference) {
       const { id } = reference;
       if (isHostedId(id)) return { hostedId: id };
-      const standIn = id < 0 ? await this.database.asUser(caller, (sql) => getRepository(sql, String(id))) : undefined;
-      return this.onGithub(standIn?.full_name ?? id, caller);
+      const placeholder =
+        id < 0 ? await this.database.asUser(caller, (sql) => getRepository(sql, String(id))) : undefined;
+      return this.findOnGithub(placeholder?.full_name ?? id, caller);
     }
     const { name, host, isHosted } = reference;
     if (host) {
       if (['github.com', new URL(this.context.settings.github.webUrl).hostname].includes(host))
-        return this.onGithub(name, caller);
+        return this.findOnGithub(name, caller);
       throw validationError([
         { field: 'repo', message: `is on ${host}, and only GitHub's and hosted repositories can be tracked` },
       ]);
     }
     try {
-      const found = (await this.hosted(name, [])) ?? (isHosted ? undefined : await this.onGithub(name, caller));
+      const found = (await this.findHosted(name, [])) ?? (isHosted ? undefined : await this.findOnGithub(name, caller));
       if (found) return found;
       throw notHostedError();
     } catch (error) {
-      const late = await this.hosted(name, PAUSES_MS);
+      const late = await this.findHosted(name, PAUSES_MS);
       if (late) return late;
       throw error;
     }
   }
 
-  private async hosted(name: string, pausesMs: readonly number[]): Promise<Found | undefined> {
+  private async findHosted(name: string, pausesMs: readonly number[]): Promise<FoundRepo | undefined> {
     for (const pauseMs of [0, ...pausesMs]) {
       await sleep(pauseMs);
       const hostedId = await this.database.asService((sql) => findHostedId(sql, name));
@@ -61,18 +62,18 @@ export class RepoFinder {
     return undefined;
   }
 
-  private async onGithub(askedFor: string | number, caller: Caller): Promise<Found> {
+  private async findOnGithub(requested: string | number, caller: Caller): Promise<FoundRepo> {
     try {
-      const fetched = await withGithubTimeout(fetchRepo(this.github, askedFor));
+      const fetched = await withGithubTimeout(fetchRepo(this.github, requested));
       // The server's one token may see more than this user should.
-      if (!fetched.repo.private || caller.role === 'admin') return { fetched, askedFor };
+      if (!fetched.repo.private || caller.role === 'admin') return { fetched, requested };
       await this.database.asService(async (sql) => {
         if (await sql.existsBy(Repository, { github_id: fetched.repo.id }))
           await saveDetails(sql, [fetched], this.context.now(), this.context.settings.momentum.thresholds);
       });
       throw new GithubRequestError(404, 'private');
     } catch (error) {
-      throw toApiError(error, 'repo', askedFor);
+      throw toApiError(error, 'repo', requested);
     }
   }
 }

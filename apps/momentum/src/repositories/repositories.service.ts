@@ -7,7 +7,7 @@ import { RepoCache, Repository } from '../database/entities';
 import { toApiError, withGithubTimeout } from '../github/github-errors';
 import { fetchRepo } from '../github/rest-api';
 import { SyncJob } from '../sync/sync.job';
-import { DETAIL_TTL_MS, getFreshness, isTooOldToServe } from '../common/freshness';
+import { DETAIL_TTL_MS, getFreshness, isTooOldToServe } from '../domain/freshness';
 import { toFetchedRepo, getRepository, isHostedId, toTrackedRepository, saveDetails } from './repositories.store';
 
 const REFRESH_PATIENCE_MS = 25_000;

@@ -9,10 +9,10 @@ import type { SignalThresholds } from '@crowsnest/settings';
 import { toJsonParameter, type Sql } from '../database/database';
 import { Repository, StarMetric, type RepoCache } from '../database/entities';
 import { readPage } from '../database/paging';
-import { toDayNumber } from '../common/days';
+import { toDayNumber } from '../domain/days';
 import { recordReadings } from '../metrics/star-metrics.store';
 import type { FetchedRepo, GithubRepo } from '../github/schemas';
-import { DETAIL_TTL_MS, getFreshness, LIST_TTL_MS } from '../common/freshness';
+import { DETAIL_TTL_MS, getFreshness, LIST_TTL_MS } from '../domain/freshness';
 
 /** A condition on `repositories`. */
 export const IS_TRACKED = 'EXISTS (SELECT FROM radar_repos WHERE github_repo_id = github_id)';
@@ -22,8 +22,8 @@ export function isHostedId(id: number): boolean {
 }
 
 /** Under row-level security, a private one is as good as absent. */
-export async function getRepository(sql: Sql, typedId: string): Promise<Repository> {
-  const repository = /^-?\d{1,16}$/.test(typedId) && (await sql.findOneBy(Repository, { github_id: Number(typedId) }));
+export async function getRepository(sql: Sql, idText: string): Promise<Repository> {
+  const repository = /^-?\d{1,16}$/.test(idText) && (await sql.findOneBy(Repository, { github_id: Number(idText) }));
   if (!repository) throw new ApiError('not-found', 'No repository with this id is tracked or imported.');
   return repository;
 }
@@ -77,11 +77,11 @@ export async function mergePlaceholders(
   names: readonly string[],
   thresholds: SignalThresholds,
 ): Promise<void> {
-  const standIns = await sql.query<Repository[]>(
+  const placeholders = await sql.query<Repository[]>(
     'SELECT * FROM repositories WHERE github_id < 0 AND lower(full_name) = ANY ($1) ORDER BY id FOR UPDATE',
     [names.map((name) => name.toLowerCase())],
   );
-  for (const { id } of standIns) {
+  for (const { id } of placeholders) {
     const rows = await sql.findBy(StarMetric, { repository_id: id });
     const readings = rows.map(({ recorded_at, star_count: stars, origin }) => ({
       day: toDayNumber(recorded_at),
@@ -107,7 +107,7 @@ export function listRepositories(sql: Sql, query: RepositoryQuery, now: Date): P
   return readPage(sql, list, query, (row: Repository) => toTrackedRepository(row, LIST_TTL_MS, now));
 }
 
-export function toTrackedRepository(row: Repository, lifeMs: number, now: Date): TrackedRepository {
+export function toTrackedRepository(row: Repository, ttlMs: number, now: Date): TrackedRepository {
   return {
     githubRepoId: row.github_id,
     fullName: row.full_name,
@@ -122,6 +122,6 @@ export function toTrackedRepository(row: Repository, lifeMs: number, now: Date):
     syncState: row.sync_state,
     syncError: row.sync_error,
     // Events keep a hosted one current.
-    ...getFreshness(isHostedId(row.github_id) ? now : row.last_fetched, lifeMs, now),
+    ...getFreshness(isHostedId(row.github_id) ? now : row.last_fetched, ttlMs, now),
   };
 }

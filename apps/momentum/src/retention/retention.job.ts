@@ -3,9 +3,9 @@ import { BackgroundJob, ServiceContext } from '@crowsnest/platform';
 import { Injectable } from '@nestjs/common';
 import { Database } from '../database/database';
 import { deleteOldClosures } from '../hosted/hosted.store';
-import { MAX_STALE_MS } from '../common/freshness';
+import { MAX_STALE_MS } from '../domain/freshness';
 import { IS_TRACKED } from '../repositories/repositories.store';
-import { getFirstRetainedDay, startOfDay } from '../common/days';
+import { getFirstRetainedDay, startOfDay } from '../domain/days';
 
 const GRACE_DAYS = 90;
 /** How many repositories one statement works on, which keeps it short. */

@@ -14,24 +14,24 @@ import { toRelease } from '../metrics/releases.store';
 
 export interface Series<Row, Item> {
   readonly name: string;
-  readonly rows: string;
+  readonly source: string;
   readonly time: keyof Row & string;
-  readonly present: (row: Row) => Item;
+  readonly toItem: (row: Row) => Item;
   /** After `date` and `repo`: each heading, with its field. */
   readonly columns: Readonly<Record<string, keyof Item>>;
 }
 
-const asTheyAre = <Field extends string>(...fields: Field[]): Record<string, Field> =>
+const namedAfterFields = <Field extends string>(...fields: Field[]): Record<string, Field> =>
   Object.fromEntries(fields.map((field) => [field, field]));
 
 export const STARS: Series<StarMetric, PresentedStarMetric> = {
   name: 'stars',
-  rows: '(SELECT * FROM star_metrics WHERE NOT is_held)',
+  source: '(SELECT * FROM star_metrics WHERE NOT is_held)',
   time: 'recorded_at',
-  present: toStarMetric,
+  toItem: toStarMetric,
   columns: {
     stars: 'starCount',
-    ...asTheyAre(
+    ...namedAfterFields(
       'dailyChange',
       'weeklyChange',
       'growthRate',
@@ -46,9 +46,9 @@ export const STARS: Series<StarMetric, PresentedStarMetric> = {
 
 export const ISSUES: Series<IssueMetric, PresentedIssueMetric> = {
   name: 'issues',
-  rows: 'issue_metrics',
+  source: 'issue_metrics',
   time: 'recorded_at',
-  present: (row) => ({
+  toItem: (row) => ({
     recordedAt: row.recorded_at.toISOString(),
     openCount: row.open_count,
     closedCount: row.closed_count,
@@ -56,15 +56,15 @@ export const ISSUES: Series<IssueMetric, PresentedIssueMetric> = {
     velocity: row.velocity,
     avgCloseTime: row.avg_close_time,
   }),
-  columns: asTheyAre('openCount', 'closedCount', 'totalCount', 'velocity', 'avgCloseTime'),
+  columns: namedAfterFields('openCount', 'closedCount', 'totalCount', 'velocity', 'avgCloseTime'),
 };
 
 export const RELEASES: Series<Release, PresentedRelease> = {
   name: 'releases',
-  rows: 'releases',
+  source: 'releases',
   time: 'published_at',
-  present: toRelease,
-  columns: asTheyAre('publishedAt', 'version', 'tagName', 'name', 'isPrerelease'),
+  toItem: toRelease,
+  columns: namedAfterFields('publishedAt', 'version', 'tagName', 'name', 'isPrerelease'),
 };
 
 export function readSeries<Row, Item>(
@@ -73,12 +73,12 @@ export function readSeries<Row, Item>(
   { id }: Repository,
   query: SeriesQuery,
 ): Promise<Page<Item>> {
-  const select = `SELECT *, extract(epoch FROM ${series.time}) AS rank, id::text AS tie FROM ${series.rows} s WHERE repository_id = $1`;
+  const select = `SELECT *, extract(epoch FROM ${series.time}) AS rank, id::text AS tie FROM ${series.source} s WHERE repository_id = $1`;
   return readPage(
     sql,
     { name: `${series.name} ${query.order}`, select, parameters: [id], isDescending: query.order === 'desc' },
     query,
-    series.present,
+    series.toItem,
   );
 }
 
@@ -89,12 +89,12 @@ export async function exportSeries<Row, Item>(
   { id, full_name }: Repository,
   { order }: SeriesQuery,
 ): Promise<string> {
-  const rows = await sql.query<Row[]>(
-    `SELECT * FROM ${series.rows} s WHERE repository_id = $1 ORDER BY ${series.time} ${order}`,
+  const source = await sql.query<Row[]>(
+    `SELECT * FROM ${series.source} s WHERE repository_id = $1 ORDER BY ${series.time} ${order}`,
     [id],
   );
-  const records = rows.map((row) => {
-    const item = series.present(row);
+  const records = source.map((row) => {
+    const item = series.toItem(row);
     return [
       (row[series.time] as Date).toISOString().slice(0, 10),
       full_name,

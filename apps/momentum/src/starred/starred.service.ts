@@ -12,13 +12,13 @@ import { Injectable } from '@nestjs/common';
 import { z } from 'zod';
 import { Database } from '../database/database';
 import { User } from '../database/entities';
-import { getFreshness, isTooOldToServe, LIST_TTL_MS } from '../common/freshness';
+import { getFreshness, isTooOldToServe, LIST_TTL_MS } from '../domain/freshness';
 import { toApiError, withGithubTimeout } from '../github/github-errors';
-import { instant, repoSchema, parseResponse } from '../github/schemas';
+import { timestampSchema, repoSchema, parseResponse } from '../github/schemas';
 import { paginate } from '../github/rest-api';
 import { listStarred, replaceStarred, type Star } from './starred.store';
 
-const starSchema = z.object({ starred_at: instant, repo: repoSchema });
+const starSchema = z.object({ starred_at: timestampSchema, repo: repoSchema });
 
 /** Of 100 stars each. Without a token, more would use up the hour's 60 calls. */
 const MAX_PAGES = { withToken: 20, without: 5 };

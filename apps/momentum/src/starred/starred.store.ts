@@ -2,7 +2,7 @@ import type { Page, PageQuery, StarredRepository } from '@crowsnest/contracts';
 import { toJsonParameter, type Sql } from '../database/database';
 import { User } from '../database/entities';
 import { readPage } from '../database/paging';
-import { getFreshness, LIST_TTL_MS } from '../common/freshness';
+import { getFreshness, LIST_TTL_MS } from '../domain/freshness';
 import type { GithubRepo } from '../github/schemas';
 import { lockUser } from '../users/users.store';
 

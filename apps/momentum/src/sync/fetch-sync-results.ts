@@ -2,8 +2,8 @@ import { GithubRequestError, type GithubClient } from '@crowsnest/github';
 import type { Settings } from '@crowsnest/settings';
 import pMap from 'p-map';
 import type { Repository } from '../database/entities';
-import { toDayNumber, getFirstRetainedDay } from '../common/days';
-import { isGlitch } from '../signals/signals';
+import { toDayNumber, getFirstRetainedDay } from '../domain/days';
+import { isGlitch } from '../domain/signals';
 import type { FetchedRepo, SyncResult } from '../github/schemas';
 import { fetchOverviews, type Overview } from '../github/graphql-api';
 import { fetchIssueStatistics, fetchStarHistory, fetchReleases, fetchRepo } from '../github/rest-api';
@@ -29,47 +29,47 @@ export async function fetchSyncResults(
         now,
       )
     : [];
-  const gatherOne = async ({ repository, cached }: ClaimedRepo, index: number): Promise<SyncResult> => {
-    const findings: Overview = overviews[index] ?? {};
+  const fetchOne = async ({ repository, cached }: ClaimedRepo, index: number): Promise<SyncResult> => {
+    const result: Overview = overviews[index] ?? {};
     const attempt = async <T>(read: () => Promise<T>): Promise<T | undefined> =>
-      read().catch((failure: unknown) => void (findings.failure ??= failure));
+      read().catch((failure: unknown) => void (result.failure ??= failure));
 
     // REST also tells a block from a deletion, and mends a node id that GitHub no longer knows.
-    if (!github.hasToken || findings.failure instanceof GithubRequestError) {
-      findings.failure = undefined;
-      findings.fetched = await attempt(() => fetchRepo(github, repository.github_id, cached));
+    if (!github.hasToken || result.failure instanceof GithubRequestError) {
+      result.failure = undefined;
+      result.fetched = await attempt(() => fetchRepo(github, repository.github_id, cached));
     }
-    const repo = findings.fetched?.repo;
-    if (!repo) return findings;
+    const repo = result.fetched?.repo;
+    if (!repo) return result;
 
     const today = toDayNumber(now);
     const from = Math.max((repository.history_day ?? -1) + 1, getFirstRetainedDay(now, retentionDays));
     // The past is worked out from today's count, and would copy a glitch into enough days to be believed.
     if (!isGlitch({ stars: repo.stargazers_count }, { stars: repository.current_stars }, thresholds)) {
-      findings.past = await attempt(() =>
+      result.history = await attempt(() =>
         fetchStarHistory(github, repo, from, today, repository.history_day === null ? 'end' : 'start'),
       );
     }
 
-    const { releasesMark: mark } = findings;
-    if (mark === undefined) {
-      // Only a mark with quotes is an ETag. One that was stored with a token is a hash.
-      findings.releases = await attempt(() =>
+    const { releasesFingerprint: fingerprint } = result;
+    if (fingerprint === undefined) {
+      // Only a fingerprint with quotes is an ETag. One that was stored with a token is a hash.
+      result.releases = await attempt(() =>
         fetchReleases(github, repo, repository.releases_mark?.includes('"') ? repository.releases_mark : undefined),
       );
-      findings.issues = await attempt(() => fetchIssueStatistics(github, repo, now).catch(unlessIssuesAreOff));
-    } else if (mark !== repository.releases_mark) {
-      findings.releases = await attempt(async () => ({
-        mark,
-        list: mark === '' ? [] : ((await fetchReleases(github, repo))?.list ?? []),
+      result.issues = await attempt(() => fetchIssueStatistics(github, repo, now).catch(ignoreDisabledIssues));
+    } else if (fingerprint !== repository.releases_mark) {
+      result.releases = await attempt(async () => ({
+        fingerprint,
+        list: fingerprint === '' ? [] : ((await fetchReleases(github, repo))?.list ?? []),
       }));
     }
-    return findings;
+    return result;
   };
-  return pMap(due, gatherOne, { concurrency: CONCURRENT_REPOS });
+  return pMap(due, fetchOne, { concurrency: CONCURRENT_REPOS });
 }
 
-function unlessIssuesAreOff(error: unknown): undefined {
+function ignoreDisabledIssues(error: unknown): undefined {
   if (error instanceof GithubRequestError && error.status === 410) return undefined;
   throw error;
 }

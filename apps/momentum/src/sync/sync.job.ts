@@ -2,9 +2,9 @@ import { chunkByLimits } from '@crowsnest/utils';
 import { GithubClient, GithubUnavailableError } from '@crowsnest/github';
 import { BackgroundJob, ServiceContext } from '@crowsnest/platform';
 import { Injectable } from '@nestjs/common';
-import { OutboxRelay } from '../activity/outbox-relay.job';
+import { OutboxRelayJob } from '../activity/outbox-relay.job';
 import { Database } from '../database/database';
-import { syncHosted } from '../hosted/hosted.store';
+import { syncHostedRepos } from '../hosted/hosted.store';
 import { isHostedId } from '../repositories/repositories.store';
 import type { SyncResult } from '../github/schemas';
 import { fetchSyncResults, type ClaimedRepo } from './fetch-sync-results';
@@ -25,7 +25,7 @@ export class SyncJob extends BackgroundJob {
     private readonly context: ServiceContext,
     private readonly database: Database,
     private readonly github: GithubClient,
-    private readonly relay: OutboxRelay,
+    private readonly relay: OutboxRelayJob,
   ) {
     super(context.logger, LOOK_EVERY_MS, 'Cannot sync yet');
     context.metrics.addGithubQuotaGauges(github);
@@ -63,13 +63,13 @@ export class SyncJob extends BackgroundJob {
     const { thresholds } = momentum;
     const now = this.context.now();
     const hosted = claimed.map(({ repository }) => repository.github_id).filter(isHostedId);
-    if (hosted.length > 0) await this.database.asService((sql) => syncHosted(sql, hosted, now, thresholds));
+    if (hosted.length > 0) await this.database.asService((sql) => syncHostedRepos(sql, hosted, now, thresholds));
     const due = claimed.filter(({ repository }) => !isHostedId(repository.github_id));
     const found = due.length === 0 ? [] : await fetchSyncResults(this.github, due, now, momentum);
     const pairs = due.map(({ repository }, index) => [repository.id, found[index] ?? {}] as const);
     for (const chunk of chunkByLimits(pairs, {
       max: READINGS_PER_SAVE,
-      sizeOf: ([, { past }]) => 1 + (past?.length ?? 0),
+      sizeOf: ([, { history: past }]) => 1 + (past?.length ?? 0),
     })) {
       await this.database.asService((sql) => saveSyncResults(sql, new Map(chunk), { now, thresholds, replacesToday }));
     }

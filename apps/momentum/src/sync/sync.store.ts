@@ -3,13 +3,13 @@ import { In } from 'typeorm';
 import { toJsonParameter, type Sql } from '../database/database';
 import { RepoCache, Repository, StarMetric } from '../database/entities';
 import { toFetchedRepo, IS_TRACKED, lockRepositories, saveDetails } from '../repositories/repositories.store';
-import { toDayNumber, startOfDay } from '../common/days';
-import { isGlitch } from '../signals/signals';
+import { toDayNumber, startOfDay } from '../domain/days';
+import { isGlitch } from '../domain/signals';
 import { recordReadings, type SourcedReading } from '../metrics/star-metrics.store';
 import type { SyncResult } from '../github/schemas';
 import type { ClaimedRepo } from './fetch-sync-results';
 import { saveReleases } from '../metrics/releases.store';
-import { getStateAfterSync, STATE_WHEN_DUE } from '../snapshots/sync-state';
+import { getStateAfterSync, STATE_WHEN_DUE } from '../domain/sync-state';
 
 /** After this, a replica is taken to have died. Two that sync one repository do no harm. */
 const CLAIM_MS = 5 * 60_000;
@@ -17,17 +17,17 @@ const CLAIM_MS = 5 * 60_000;
 const DUE = `github_id > 0 AND next_sync_at <= $1 AND ${IS_TRACKED}`;
 
 /** Takes tracked repositories whose time has come, and that no other replica has taken. */
-export async function claimDue(sql: Sql, most: number, now: Date): Promise<ClaimedRepo[]> {
+export async function claimDue(sql: Sql, limit: number, now: Date): Promise<ClaimedRepo[]> {
   const due = await sql.query<Pick<Repository, 'id' | 'sync_state'>[]>(
-    `SELECT id, sync_state FROM repositories WHERE ${DUE} ORDER BY next_sync_at LIMIT ${most} FOR UPDATE SKIP LOCKED`,
+    `SELECT id, sync_state FROM repositories WHERE ${DUE} ORDER BY next_sync_at LIMIT ${limit} FOR UPDATE SKIP LOCKED`,
     [now],
   );
-  const goingTo = (state: string): string[] =>
+  const getIdsEntering = (state: string): string[] =>
     due.filter(({ sync_state }) => STATE_WHEN_DUE[sync_state] === state).map(({ id }) => id);
-  const [retrying, syncing] = [goingTo('retry'), goingTo('syncing')];
+  const [retrying, syncing] = [getIdsEntering('retry'), getIdsEntering('syncing')];
   if (retrying.length > 0) await sql.update(Repository, { id: In(retrying) }, { sync_state: 'retry' });
   if (syncing.length > 0) return claim(sql, syncing, now);
-  return retrying.length > 0 ? claimDue(sql, most, now) : [];
+  return retrying.length > 0 ? claimDue(sql, limit, now) : [];
 }
 
 export async function claim(sql: Sql, ids: readonly string[], now: Date): Promise<ClaimedRepo[]> {
@@ -44,7 +44,7 @@ export async function claim(sql: Sql, ids: readonly string[], now: Date): Promis
   }));
 }
 
-export interface Saving {
+export interface SaveOptions {
   readonly now: Date;
   readonly thresholds: SignalThresholds;
   /** Otherwise the day's first snapshot stands, so that snapshots stay a day apart. */
@@ -54,7 +54,7 @@ export interface Saving {
 export async function saveSyncResults(
   sql: Sql,
   found: ReadonlyMap<string, SyncResult>,
-  { now, thresholds, replacesToday }: Saving,
+  { now, thresholds, replacesToday }: SaveOptions,
 ): Promise<void> {
   const today = toDayNumber(now);
   const locked = await lockRepositories(sql, [...found.keys()]);
@@ -65,7 +65,7 @@ export async function saveSyncResults(
     origin: 'live',
   });
   const takenToday = new Map(snapshots.map(({ repository_id, star_count }) => [repository_id, { stars: star_count }]));
-  const isWanted = (id: string, stars: number): boolean => {
+  const shouldRecord = (id: string, stars: number): boolean => {
     const taken = takenToday.get(id);
     return !taken || (replacesToday && !isGlitch({ stars }, taken, thresholds));
   };
@@ -76,9 +76,9 @@ export async function saveSyncResults(
     now,
     thresholds,
   );
-  const updates = results.map(({ repository: { id }, findings: { fetched, past = [] } }) => {
+  const updates = results.map(({ repository: { id }, findings: { fetched, history: past = [] } }) => {
     const readings: SourcedReading[] = past.map(({ day, stars }) => ({ day, stars, origin: 'backfill' }));
-    if (fetched && isWanted(id, fetched.repo.stargazers_count))
+    if (fetched && shouldRecord(id, fetched.repo.stargazers_count))
       readings.push({ day: today, stars: fetched.repo.stargazers_count, origin: 'live' });
     return { repositoryId: id, readings };
   });
@@ -99,16 +99,16 @@ export async function saveSyncResults(
   for (const { repository, findings } of results)
     if (findings.releases) await saveReleases(sql, repository, findings.releases.list, now);
 
-  const outcomes = results.map(({ repository, findings }) => ({
+  const statuses = results.map(({ repository, findings }) => ({
     id: repository.id,
-    history_day: findings.past ? today : repository.history_day,
-    releases_mark: findings.releases?.mark ?? repository.releases_mark,
+    history_day: findings.history ? today : repository.history_day,
+    releases_mark: findings.releases?.fingerprint ?? repository.releases_mark,
     ...getStateAfterSync(repository, findings.failure, now),
   }));
   await sql.query(
     `UPDATE repositories r SET (history_day, releases_mark, sync_state, sync_error, sync_failures, next_sync_at) =
        (o.history_day, o.releases_mark, o.sync_state, o.sync_error, o.sync_failures, o.next_sync_at)
      FROM jsonb_populate_recordset(NULL::repositories, $1) o WHERE r.id = o.id`,
-    [toJsonParameter(outcomes)],
+    [toJsonParameter(statuses)],
   );
 }

@@ -56,12 +56,12 @@ export class CommittedStore implements Layer {
     return this.level.getSync(key);
   }
 
-  readItem(key: string, moment?: ReadView): StoredItem | undefined {
-    const commits = moment?.commits ?? this.commits;
+  readItem(key: string, view?: ReadView): StoredItem | undefined {
+    const commits = view?.commits ?? this.commits;
     const cached = this.cache.get(key);
     if (cached && cached.sinceCommit <= commits) return cached;
 
-    const json = moment ? this.level.getSync(key, { snapshot: moment.snapshot }) : this.read(key);
+    const json = view ? this.level.getSync(key, { snapshot: view.snapshot }) : this.read(key);
     if (json === undefined) return undefined;
     const read = { item: JSON.parse(json) as Item, length: json.length, sinceCommit: commits };
     if (this.isStable && commits === this.commits) this.cache.set(key, read);
@@ -74,9 +74,9 @@ export class CommittedStore implements Layer {
     this.isStable = false;
     await this.level.writeDurably(writes);
     this.isStable = true;
-    const since = ++this.commits;
+    const sinceCommit = ++this.commits;
     for (const [key, stored] of items) {
-      if (stored) this.cache.set(key, { item: stored.item, length: stored.length, sinceCommit: since });
+      if (stored) this.cache.set(key, { item: stored.item, length: stored.length, sinceCommit });
     }
   }
 }

@@ -37,10 +37,10 @@ export function cacheConditions(parser: ConditionParser): void {
     const shape = JSON.stringify([text, context.attrNames, types, context.isKeyCondition]);
     let template = templates.get(shape);
     if (!template) {
-      const own = values.map(([placeholder, value]): [string, AttributeValue] => [placeholder, { ...value }]);
-      const condition = parse(text, { context: { ...context, attrVals: Object.fromEntries(own) } });
+      const copies = values.map(([placeholder, value]): [string, AttributeValue] => [placeholder, { ...value }]);
+      const condition = parse(text, { context: { ...context, attrVals: Object.fromEntries(copies) } });
       if (typeof condition === 'string') return condition;
-      template = { condition, slots: new Map(own.map(([placeholder, value]) => [value, placeholder])) };
+      template = { condition, slots: new Map(copies.map(([placeholder, value]) => [value, placeholder])) };
       templates.set(shape, template);
     }
 
@@ -48,7 +48,7 @@ export function cacheConditions(parser: ConditionParser): void {
       delete context.unusedAttrNames[placeholder];
       delete context.unusedAttrVals[placeholder];
     }
-    return { ...template.condition, expression: fill(template.condition.expression, template, context) };
+    return { ...template.condition, expression: fillPlaceholders(template.condition.expression, template, context) };
   };
 }
 
@@ -61,10 +61,10 @@ function dependsOnValues(text: string, values: Item = {}): boolean {
   return /between|attribute_type/i.test(rest);
 }
 
-function fill(node: unknown, template: Template, context: ParseContext): unknown {
+function fillPlaceholders(node: unknown, template: Template, context: ParseContext): unknown {
   const placeholder = template.slots.get(node);
   if (placeholder) return context.attrVals?.[placeholder];
-  if (Array.isArray(node)) return node.map((child) => fill(child, template, context));
+  if (Array.isArray(node)) return node.map((child) => fillPlaceholders(child, template, context));
   const { args } = node as { args?: unknown };
-  return args ? { ...(node as object), args: fill(args, template, context) } : node;
+  return args ? { ...(node as object), args: fillPlaceholders(args, template, context) } : node;
 }

@@ -125,17 +125,17 @@ internals.queryTable = (store, table, request, range, _isLocal, _needsWholeItems
 cacheConditions(require('dynalite/db/conditionParser') as ConditionParser);
 
 function toPage(
-  { items, isTruncated: isCut }: RangeRead,
+  { items, isTruncated }: RangeRead,
   { Select, _filter, _projection }: RangeRequest,
   keyNames: string[],
 ): object {
   const kept = _filter ? items.filter((item) => internals.matchesExprFilter(item, _filter.expression)) : items;
-  const shown = _projection ? kept.map((item) => internals.mapPaths(_projection.paths, item)) : kept;
+  const projected = _projection ? kept.map((item) => internals.mapPaths(_projection.paths, item)) : kept;
   return {
-    Items: Select === 'COUNT' ? undefined : shown,
+    Items: Select === 'COUNT' ? undefined : projected,
     Count: kept.length,
     ScannedCount: items.length,
-    LastEvaluatedKey: isCut ? pick(items.at(-1) ?? {}, keyNames) : undefined,
+    LastEvaluatedKey: isTruncated ? pick(items.at(-1) ?? {}, keyNames) : undefined,
   };
 }
 
@@ -169,7 +169,7 @@ export function runAction(store: ActionStore, operation: string, request: Reques
     loadOperation(operation).action(
       Object.assign(store, { options }),
       validateRequest(operation, request),
-      (error, answer) => (error ? reject(error) : resolve(answer ?? {})),
+      (error, response) => (error ? reject(error) : resolve(response ?? {})),
     );
   });
 }

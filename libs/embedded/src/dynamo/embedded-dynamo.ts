@@ -23,14 +23,14 @@ const EXPIRIES_PER_WRITE = 500;
 export class EmbeddedDynamo {
   private readonly writes = new GroupCommit<Write>((writes) => this.commit(writes));
   private readonly committed = new CommittedStore(this.level);
-  private readonly expiring: PeriodicTask;
+  private readonly expiryTask: PeriodicTask;
 
   private constructor(
     private readonly level: Level,
     private readonly catalog: Catalog,
     logger: Logger,
   ) {
-    this.expiring = new PeriodicTask(
+    this.expiryTask = new PeriodicTask(
       EXPIRY_INTERVAL_MS,
       (signal) => this.removeExpired(new Date(), signal),
       (cause) => logger.warn({ cause }, 'Cannot remove expired items'),
@@ -43,9 +43,9 @@ export class EmbeddedDynamo {
   }
 
   /** Takes and gives DynamoDB's JSON as objects, and throws errors by DynamoDB's names. */
-  async call(operation: string, request: Request, asOf?: ReadView): Promise<object> {
+  async call(operation: string, request: Request, view?: ReadView): Promise<object> {
     try {
-      return await this.run(operation, request, asOf);
+      return await this.run(operation, request, view);
     } catch (error) {
       throw toSdkError(error);
     }
@@ -53,10 +53,10 @@ export class EmbeddedDynamo {
 
   /** An engine whose `Scan` and `Query` see the tables as they are at this moment, whatever is written later. */
   snapshot(): Pick<EmbeddedDynamo, 'call' | 'close'> {
-    const moment = this.committed.openView();
+    const view = this.committed.openView();
     return {
-      call: (operation, request) => this.call(operation, request, moment),
-      close: () => moment.snapshot.close(),
+      call: (operation, request) => this.call(operation, request, view),
+      close: () => view.snapshot.close(),
     };
   }
 
@@ -65,31 +65,31 @@ export class EmbeddedDynamo {
     while (!signal?.aborted) {
       const pointers = await this.level.keys(due).all();
       if (pointers.length === 0) return;
-      await this.write((stage) => Promise.resolve(pointers.forEach((pointer) => this.expire(stage, pointer))));
+      await this.write((staging) => Promise.resolve(pointers.forEach((pointer) => this.expire(staging, pointer))));
       due.gt = pointers.at(-1) ?? due.lt;
     }
   }
 
   async close(): Promise<void> {
-    await Promise.all([this.expiring.stop(), this.writes.idle()]);
+    await Promise.all([this.expiryTask.stop(), this.writes.idle()]);
     await this.level.close();
   }
 
-  private run(operation: string, request: Request, asOf?: ReadView): Promise<object> | object {
+  private run(operation: string, request: Request, view?: ReadView): Promise<object> | object {
     switch (operation) {
       case 'GetItem':
       case 'BatchGetItem':
         return runAction(new StagingArea(this.catalog, this.committed), operation, request);
       case 'Query':
       case 'Scan':
-        return runAction(new RangeReader(this.committed, this.catalog, asOf), operation, request);
+        return runAction(new RangeReader(this.committed, this.catalog, view), operation, request);
       case 'PutItem':
       case 'UpdateItem':
       case 'DeleteItem':
       case 'BatchWriteItem':
-        return this.write((stage) => runAction(stage, operation, request));
+        return this.write((staging) => runAction(staging, operation, request));
       case 'TransactWriteItems':
-        return this.write((stage) => transact(stage, this.catalog, request));
+        return this.write((staging) => transact(staging, this.catalog, request));
       case 'CreateTable':
         return this.catalog.create(request);
       case 'DescribeTable':
@@ -106,17 +106,17 @@ export class EmbeddedDynamo {
   }
 
   /** Even a refusal waits for its group's sync, since it may rest on an earlier write of that group. */
-  private async write<T>(work: (stage: StagingArea) => Promise<T>): Promise<T> {
-    let outcome!: Promise<T>;
+  private async write<T>(work: (staging: StagingArea) => Promise<T>): Promise<T> {
+    let result!: Promise<T>;
     await this.writes.add(async (group) => {
-      const stage = group.overlay();
-      outcome = work(stage);
-      await outcome.then(
-        () => group.merge(stage),
+      const staging = group.overlay();
+      result = work(staging);
+      await result.then(
+        () => group.merge(staging),
         () => undefined,
       );
     });
-    return outcome;
+    return result;
   }
 
   private async commit(writes: Write[]): Promise<void> {
@@ -126,11 +126,11 @@ export class EmbeddedDynamo {
     if (group.writes.size > 0) await this.committed.write(group);
   }
 
-  private expire(stage: StagingArea, pointer: string): void {
+  private expire(staging: StagingArea, pointer: string): void {
     // The pointer is gone if the item was deleted, or given more time, since it was listed.
-    const key = stage.read(pointer);
+    const key = staging.read(pointer);
     if (key === undefined) return;
-    stage.reindex(this.catalog.get(getTableName(key)), stage.readItem(key)?.item, null);
-    stage.deleteItem(key);
+    staging.reindex(this.catalog.get(getTableName(key)), staging.readItem(key)?.item, null);
+    staging.deleteItem(key);
   }
 }

@@ -62,6 +62,6 @@ function valueBytes({ S, N, B, SS, NS, BS, L, M }: AttributeValue): number {
   return M ? 3 + Object.keys(M).length + itemBytes(M) : 1;
 }
 
-function sum<T>(items: T[], weigh: (item: T) => number): number {
-  return items.reduce((total, item) => total + weigh(item), 0);
+function sum<T>(items: T[], getSize: (item: T) => number): number {
+  return items.reduce((total, item) => total + getSize(item), 0);
 }

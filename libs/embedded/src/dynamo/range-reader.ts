@@ -23,28 +23,28 @@ export class RangeReader implements ActionStore {
     if (!indexName) return this.readPage(itemPrefix(table.TableName), range, asOf, parseItem);
 
     // An index holds pointers. One moment keeps them and their items in step.
-    const moment = asOf ?? committed.openView();
+    const view = asOf ?? committed.openView();
     const names = getProjectedNames(table, indexName);
-    const follow = (key: string): StoredItem => {
-      const stored = committed.readItem(key, moment);
+    const readIndexedItem = (key: string): StoredItem => {
+      const stored = committed.readItem(key, view);
       if (!stored) throw new Error(`The index ${indexName} points to an item that is missing`);
       return names ? { item: pick(stored.item, names), length: key.length } : stored;
     };
     try {
-      return await this.readPage(indexPrefix(table.TableName, indexName), range, moment, follow);
+      return await this.readPage(indexPrefix(table.TableName, indexName), range, view, readIndexedItem);
     } finally {
-      if (!asOf) await moment.snapshot.close();
+      if (!asOf) await view.snapshot.close();
     }
   }
 
   private async readPage(
     prefix: string,
     range: Range,
-    moment: ReadView | undefined,
-    itemOf: (value: string) => StoredItem,
+    view: ReadView | undefined,
+    toItem: (value: string) => StoredItem,
   ): Promise<RangeRead> {
     const options = Object.assign(toLevelRange(prefix, range), {
-      snapshot: moment?.snapshot,
+      snapshot: view?.snapshot,
       highWaterMarkBytes: 256 * 1024,
     });
     const values = this.committed.level.values(options);
@@ -54,7 +54,7 @@ export class RangeReader implements ActionStore {
         const read = await values.nextv(ITEMS_PER_READ);
         if (read.length === 0) return { items, isTruncated: false };
         for (const value of read) {
-          const stored = itemOf(value);
+          const stored = toItem(value);
           length += stored.length;
           if (items.push(stored.item) === range.limit || length >= MEGABYTE) return { items, isTruncated: true };
         }

@@ -70,25 +70,25 @@ export class StagingArea implements ActionStore, Layer, Changes {
   /** Moves the item's entries in the indexes, and among those that expire. */
   reindex(table: TableDescription, before: Item | undefined, after: Item | null): void {
     let ownKey: string | undefined;
-    const keyOf = (item: Item): string => (ownKey ??= itemKey(item, table));
-    const targetOf = (item: Item): string => itemPrefix(table.TableName) + keyOf(item);
-    const move = (names: readonly string[], pointerTo: (item: Item) => string): void => {
-      const [had, has] = [before, after].map((item) =>
+    const getKey = (item: Item): string => (ownKey ??= itemKey(item, table));
+    const getStoredKey = (item: Item): string => itemPrefix(table.TableName) + getKey(item);
+    const move = (names: readonly string[], getPointerKey: (item: Item) => string): void => {
+      const [oldItem, newItem] = [before, after].map((item) =>
         item && names.every((name) => name in item) ? item : undefined,
       );
-      if (had && has && names.every((name) => isSameScalar(had[name], has[name]))) return;
-      if (had) this.writes.set(pointerTo(had), undefined);
-      if (has) this.writes.set(pointerTo(has), targetOf(has));
+      if (oldItem && newItem && names.every((name) => isSameScalar(oldItem[name], newItem[name]))) return;
+      if (oldItem) this.writes.set(getPointerKey(oldItem), undefined);
+      if (newItem) this.writes.set(getPointerKey(newItem), getStoredKey(newItem));
     };
 
     for (const { IndexName, KeySchema } of getIndexes(table)) {
       move(
         KeySchema.map(({ AttributeName }) => AttributeName),
-        (item) => indexPrefix(table.TableName, IndexName) + itemKey(item, table, KeySchema) + keyOf(item),
+        (item) => indexPrefix(table.TableName, IndexName) + itemKey(item, table, KeySchema) + getKey(item),
       );
     }
     const { TimeToLiveAttribute: expiry } = table;
-    if (expiry) move([expiry], (item) => expiryPrefix(Number(item[expiry]?.N ?? NEVER)) + targetOf(item));
+    if (expiry) move([expiry], (item) => expiryPrefix(Number(item[expiry]?.N ?? NEVER)) + getStoredKey(item));
   }
 }
 

@@ -27,32 +27,36 @@ interface Reason {
 }
 
 /** Throws unless every action holds, and the caller then drops the stage, which must be the transaction's own. */
-export async function transact(stage: StagingArea, catalog: Catalog, request: Request): Promise<object> {
+export async function transact(staging: StagingArea, catalog: Catalog, request: Request): Promise<object> {
   const actions = ((request.TransactItems ?? []) as Partial<Record<Kind, ActionRequest>>[]).flatMap(
     (action) => Object.entries(action) as [Kind, ActionRequest][],
   );
   if (actions.length < 1 || actions.length > MAX_ACTIONS) {
-    throw invalid(`TransactItems must have a length between 1 and ${MAX_ACTIONS}`);
+    throw validationError(`TransactItems must have a length between 1 and ${MAX_ACTIONS}`);
   }
 
   const reasons: Reason[] = [];
   const touched = new Set<string>();
   for (const [kind, action] of actions) {
-    const holds = await attempt(kind === 'ConditionCheck' ? stage.overlay() : stage, OPERATIONS[kind], action);
+    const conditionHolds = await tryAction(
+      kind === 'ConditionCheck' ? staging.overlay() : staging,
+      OPERATIONS[kind],
+      action,
+    );
     // Only now is the key known to be valid.
     const { TableName, Item, Key } = action;
     const key = itemPrefix(TableName) + itemKey(Item ?? Key ?? {}, catalog.get(TableName));
-    if (touched.has(key)) throw invalid('Transaction request cannot include multiple operations on one item');
+    if (touched.has(key)) throw validationError('Transaction request cannot include multiple operations on one item');
     touched.add(key);
 
     const wantsItem = action.ReturnValuesOnConditionCheckFailure === 'ALL_OLD';
     reasons.push(
-      holds
+      conditionHolds
         ? { Code: 'None' }
-        : { Code: 'ConditionalCheckFailed', Item: wantsItem ? stage.readItem(key)?.item : undefined },
+        : { Code: 'ConditionalCheckFailed', Item: wantsItem ? staging.readItem(key)?.item : undefined },
     );
   }
-  if (isTooLarge(stage)) throw invalid('Transaction request cannot be larger than 4 MB');
+  if (isTooLarge(staging)) throw validationError('Transaction request cannot be larger than 4 MB');
   if (reasons.some(({ Code }) => Code !== 'None')) {
     const message = `Transaction cancelled [${reasons.map(({ Code }) => Code).join(', ')}]`;
     throw dynamoError('TransactionCanceledException', message, { CancellationReasons: reasons });
@@ -60,15 +64,15 @@ export async function transact(stage: StagingArea, catalog: Catalog, request: Re
   return {};
 }
 
-function isTooLarge(stage: StagingArea): boolean {
-  const written = [...stage.items.values()].filter((stored) => stored !== undefined);
+function isTooLarge(staging: StagingArea): boolean {
+  const written = [...staging.items.values()].filter((stored) => stored !== undefined);
   // No character takes more than three bytes, so most transactions need no counting.
   if (written.reduce((total, { length }) => total + 3 * length, 0) <= MAX_BYTES) return false;
   return written.reduce((total, { item }) => total + itemBytes(item), 0) > MAX_BYTES;
 }
 
-function attempt(stage: StagingArea, operation: string, action: Request): Promise<boolean> {
-  return runAction(stage, operation, action).then(
+function tryAction(staging: StagingArea, operation: string, action: Request): Promise<boolean> {
+  return runAction(staging, operation, action).then(
     () => true,
     (error: unknown) => {
       if (errorName(toSdkError(error)) === 'ConditionalCheckFailedException') return false;
@@ -77,6 +81,6 @@ function attempt(stage: StagingArea, operation: string, action: Request): Promis
   );
 }
 
-function invalid(message: string): Error {
+function validationError(message: string): Error {
   return dynamoError('ValidationException', message);
 }

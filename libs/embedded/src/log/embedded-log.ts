@@ -24,13 +24,13 @@ export class EmbeddedLog implements Bus {
   private readonly appends = new GroupCommit<Append>((appends) => this.append(appends));
   private readonly appended = new EventEmitter().setMaxListeners(0);
   private readonly readers = new Map<string, Promise<unknown>>();
-  private readonly trimming: PeriodicTask;
+  private readonly trimTask: PeriodicTask;
 
   private constructor(
     private readonly store: LogStore,
     private readonly logger: Logger,
   ) {
-    this.trimming = new PeriodicTask(
+    this.trimTask = new PeriodicTask(
       TRIM_INTERVAL_MS,
       () => this.trim(),
       (cause) => logger.warn({ cause }, 'Cannot trim the log'),
@@ -48,9 +48,9 @@ export class EmbeddedLog implements Bus {
   subscribe(group: string, topic: Topic, handler: BatchHandler): Subscription {
     const { store, appended, logger } = this;
     const reader = `${topic}/${group}`;
-    const turn = this.readers.get(reader) ?? Promise.resolve();
-    const subscription = new LogSubscription({ store, group, topic, handler, appended, previousReaders: turn, logger });
-    this.readers.set(reader, Promise.all([turn, subscription.finished]));
+    const previousReaders = this.readers.get(reader) ?? Promise.resolve();
+    const subscription = new LogSubscription({ store, group, topic, handler, appended, previousReaders, logger });
+    this.readers.set(reader, Promise.all([previousReaders, subscription.finished]));
     return subscription;
   }
 
@@ -89,7 +89,7 @@ export class EmbeddedLog implements Bus {
   }
 
   async close(): Promise<void> {
-    await Promise.all([this.trimming.stop(), this.appends.idle()]);
+    await Promise.all([this.trimTask.stop(), this.appends.idle()]);
     await this.store.close();
   }
 

@@ -95,11 +95,11 @@ export class LogStore {
           : this.getEndOffset(topic);
         return [{ partition: 0, position, end }];
       },
-      readRanges: async (topic, [span], take): Promise<void> => {
-        for (let { position = 0 } = span ?? {}; span && position < span.end;) {
-          const records = await this.read(topic, position, span.end, snapshot);
-          await take(records);
-          position = Number(records.at(-1)?.offset ?? span.end) + 1;
+      readRanges: async (topic, [range], onRecords): Promise<void> => {
+        for (let { position = 0 } = range ?? {}; range && position < range.end;) {
+          const records = await this.read(topic, position, range.end, snapshot);
+          await onRecords(records);
+          position = Number(records.at(-1)?.offset ?? range.end) + 1;
         }
       },
     };

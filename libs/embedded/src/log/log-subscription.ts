@@ -26,7 +26,7 @@ const MIN_BACKLOG_TO_YIELD = 16;
 export class LogSubscription implements Subscription {
   readonly finished: Promise<void>;
   private readonly stopping = new AbortController();
-  private failuresInARow = 0;
+  private consecutiveFailures = 0;
 
   constructor(private readonly options: LogSubscriptionOptions) {
     const stopped = once(this.stopping.signal, 'abort');
@@ -50,7 +50,7 @@ export class LogSubscription implements Subscription {
         await this.consume(signal);
       } catch (error) {
         if (!signal.aborted) logger.warn({ group, topic, cause: errorMessage(error) }, 'Cannot consume; trying again');
-        await sleep(backoffMs(++this.failuresInARow), signal);
+        await sleep(backoffMs(++this.consecutiveFailures), signal);
       }
     }
   }
@@ -68,7 +68,7 @@ export class LogSubscription implements Subscription {
       const last = records.at(-1);
       const startedAt = performance.now();
       if (last) await handler(records, signal);
-      this.failuresInARow = 0;
+      this.consecutiveFailures = 0;
       position = last ? Number(last.offset) + 1 : end;
       await this.yieldToRequests(position, performance.now() - startedAt, signal);
     }

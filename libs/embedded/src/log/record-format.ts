@@ -2,12 +2,12 @@ import type { BusRecord } from '@crowsnest/bus';
 
 export type StoredRecord = Pick<BusRecord, 'key' | 'value' | 'headers' | 'timestamp'>;
 
-type Head = [timestamp: number, key: string | null, headers: Record<string, string>, hasValue: boolean];
+type Header = [timestamp: number, key: string | null, headers: Record<string, string>, hasValue: boolean];
 
 /** One line of JSON, then the value's own bytes. */
 export function encodeRecord({ timestamp, key, headers, value }: StoredRecord): Buffer {
-  const head: Head = [timestamp, key, headers, value !== null];
-  const line = `${JSON.stringify(head)}\n`;
+  const header: Header = [timestamp, key, headers, value !== null];
+  const line = `${JSON.stringify(header)}\n`;
   const lineBytes = Buffer.byteLength(line);
   const bytes = Buffer.allocUnsafe(lineBytes + (value?.length ?? 0));
   bytes.write(line);
@@ -17,6 +17,6 @@ export function encodeRecord({ timestamp, key, headers, value }: StoredRecord): 
 
 export function decodeRecord(bytes: Buffer): StoredRecord {
   const lineEnd = bytes.indexOf(0x0a);
-  const [timestamp, key, headers, hasValue] = JSON.parse(bytes.toString('utf8', 0, lineEnd)) as Head;
+  const [timestamp, key, headers, hasValue] = JSON.parse(bytes.toString('utf8', 0, lineEnd)) as Header;
   return { timestamp, key, headers, value: hasValue ? bytes.subarray(lineEnd + 1) : null };
 }

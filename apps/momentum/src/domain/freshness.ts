@@ -6,12 +6,12 @@ export const LIST_TTL_MS = DAY_MS;
 /** How long after its life something is still served, while GitHub is down or limiting. */
 export const MAX_STALE_MS = 7 * DAY_MS;
 
-export function getFreshness(fetchedAt: Date | null, lifeMs: number, now: Date): Freshness {
+export function getFreshness(fetchedAt: Date | null, ttlMs: number, now: Date): Freshness {
   if (!fetchedAt) return { fetchedAt: null, ageSeconds: null, isStale: false };
   const ageMs = Math.max(0, now.getTime() - fetchedAt.getTime());
-  return { fetchedAt: fetchedAt.toISOString(), ageSeconds: Math.floor(ageMs / 1000), isStale: ageMs >= lifeMs };
+  return { fetchedAt: fetchedAt.toISOString(), ageSeconds: Math.floor(ageMs / 1000), isStale: ageMs >= ttlMs };
 }
 
-export function isTooOldToServe(fetchedAt: Date | null, lifeMs: number, now: Date): boolean {
-  return getFreshness(fetchedAt, lifeMs + MAX_STALE_MS, now).isStale;
+export function isTooOldToServe(fetchedAt: Date | null, ttlMs: number, now: Date): boolean {
+  return getFreshness(fetchedAt, ttlMs + MAX_STALE_MS, now).isStale;
 }

@@ -6,17 +6,17 @@ const { thresholds } = readSettings({}).momentum;
 const _ = undefined;
 
 /** One count a day; `_` is a day with no reading. */
-const assessed = (counts, rules = thresholds) =>
+const analyze = (counts, rules = thresholds) =>
   analyzeReadings(
     counts.flatMap((stars, day) => (stars === _ ? [] : { day, stars })),
     rules,
   );
-const last = (...counts) => assessed(counts).at(-1);
+const last = (...counts) => analyze(counts).at(-1);
 const rising = (days, start, step) => Array.from({ length: days }, (_, day) => start + day * step);
 
 describe('figures', () => {
   it('are null for a first reading, and so is growth from 0 stars', () => {
-    expect(assessed([0, 10])).toMatchObject([
+    expect(analyze([0, 10])).toMatchObject([
       { dailyChange: null, growthRate: null, weeklyChange: null },
       { dailyChange: 10, growthRate: null },
     ]);
@@ -61,17 +61,17 @@ describe('signals', () => {
 
   it('are news only after 7 quiet days', () => {
     const drops = (...days) => rising(20, 0, 1).map((day) => 5_000 - 100 * days.filter((drop) => drop <= day).length);
-    expect(assessed(drops(1, 8, 16)).flatMap(({ newSignals: news }, day) => news.map(() => day))).toEqual([1, 16]);
+    expect(analyze(drops(1, 8, 16)).flatMap(({ newSignals }, day) => newSignals.map(() => day))).toEqual([1, 16]);
   });
 
   it('follow the settings', () => {
-    expect(assessed([100, 90], { ...thresholds, decline: { loss: 10, percent: 1 } }).at(-1).fired).toEqual(['decline']);
+    expect(analyze([100, 90], { ...thresholds, decline: { loss: 10, percent: 1 } }).at(-1).fired).toEqual(['decline']);
   });
 });
 
 describe('a glitch', () => {
   const held = (...counts) =>
-    assessed(counts)
+    analyze(counts)
       .map(({ isHeld }) => Number(isHeld))
       .join('');
 

@@ -1,7 +1,7 @@
 import { SIGNALS, type Signal } from '@crowsnest/contracts';
 import type { SignalThresholds } from '@crowsnest/settings';
 
-export interface Reading {
+export interface StarReading {
   readonly day: number;
   readonly stars: number;
 }
@@ -17,16 +17,16 @@ export interface ReadingAnalysis {
   readonly newSignals: readonly Signal[];
 }
 
-const WEEK = 7;
-export const QUIET_DAYS = WEEK;
+const WEEK_DAYS = 7;
+export const QUIET_DAYS = WEEK_DAYS;
 const BASELINE_DAYS = 28;
-const KNOWN_DAYS_NEEDED = 7;
-const GLITCHES_TO_BELIEVE = 3;
+const MIN_BASELINE_DAYS = 7;
+const GLITCHES_TO_ACCEPT = 3;
 
 /** How many earlier readings an assessment can rest on. */
-export const MAX_LOOKBACK_READINGS = BASELINE_DAYS + WEEK + 2 * GLITCHES_TO_BELIEVE;
+export const MAX_LOOKBACK_READINGS = BASELINE_DAYS + WEEK_DAYS + 2 * GLITCHES_TO_ACCEPT;
 
-const NOTHING: ReadingAnalysis = {
+const EMPTY_ANALYSIS: ReadingAnalysis = {
   isHeld: false,
   dailyChange: null,
   growthRate: null,
@@ -36,44 +36,45 @@ const NOTHING: ReadingAnalysis = {
 };
 
 /** Assesses each of a repository's readings, which are in the order of their days, from those before it. */
-export function analyzeReadings(readings: readonly Reading[], thresholds: SignalThresholds): ReadingAnalysis[] {
-  const accepted: Reading[] = [];
-  const changeOn = new Map<number, number>();
+export function analyzeReadings(readings: readonly StarReading[], thresholds: SignalThresholds): ReadingAnalysis[] {
+  const accepted: StarReading[] = [];
+  const changesByDay = new Map<number, number>();
   const lastFired = new Map<Signal, number>();
   let glitches = 0;
 
   return readings.map((reading) => {
     const { day, stars } = reading;
     const last = accepted.at(-1);
-    if (last && isGlitch(reading, last, thresholds) && ++glitches < GLITCHES_TO_BELIEVE)
-      return { ...NOTHING, isHeld: true };
+    if (last && isGlitch(reading, last, thresholds) && ++glitches < GLITCHES_TO_ACCEPT)
+      return { ...EMPTY_ANALYSIS, isHeld: true };
     glitches = 0;
-    const week = accepted.slice(-WEEK).filter((earlier) => earlier.day >= day - WEEK);
+    const week = accepted.slice(-WEEK_DAYS).filter((earlier) => earlier.day >= day - WEEK_DAYS);
     accepted.push(reading);
-    if (!last) return NOTHING;
+    if (!last) return EMPTY_ANALYSIS;
 
     const gap = day - last.day;
     const dailyChange = (stars - last.stars) / gap;
-    const fired = gap > WEEK ? [] : detectSignals(reading, last, week, knownChanges(changeOn, day), thresholds);
-    const news = fired.filter((signal) => (lastFired.get(signal) ?? -Infinity) < day - QUIET_DAYS);
+    const fired =
+      gap > WEEK_DAYS ? [] : detectSignals(reading, last, week, getBaselineChanges(changesByDay, day), thresholds);
+    const newSignals = fired.filter((signal) => (lastFired.get(signal) ?? -Infinity) < day - QUIET_DAYS);
     for (const signal of fired) lastFired.set(signal, day);
-    for (let known = Math.max(last.day + 1, day - BASELINE_DAYS); known <= day; known++)
-      changeOn.set(known, dailyChange);
-    const weeklyChange = week[0]?.day === day - WEEK ? stars - week[0].stars : null;
+    for (let baseline = Math.max(last.day + 1, day - BASELINE_DAYS); baseline <= day; baseline++)
+      changesByDay.set(baseline, dailyChange);
+    const weeklyChange = week[0]?.day === day - WEEK_DAYS ? stars - week[0].stars : null;
     return {
       isHeld: false,
       dailyChange,
       growthRate: last.stars === 0 ? null : (100 * dailyChange) / last.stars,
       weeklyChange,
       fired,
-      newSignals: news,
+      newSignals,
     };
   });
 }
 
 export function isGlitch(
-  { stars }: Pick<Reading, 'stars'>,
-  last: Pick<Reading, 'stars'>,
+  { stars }: Pick<StarReading, 'stars'>,
+  last: Pick<StarReading, 'stars'>,
   { glitch }: SignalThresholds,
 ): boolean {
   const loss = last.stars - stars;
@@ -81,10 +82,10 @@ export function isGlitch(
 }
 
 function detectSignals(
-  { day, stars }: Reading,
-  last: Reading,
-  week: readonly Reading[],
-  known: number[],
+  { day, stars }: StarReading,
+  last: StarReading,
+  week: readonly StarReading[],
+  baseline: number[],
   thresholds: SignalThresholds,
 ): Signal[] {
   const { spike, breakout, coldStart, decline } = thresholds;
@@ -92,24 +93,24 @@ function detectSignals(
   const change = (stars - last.stars) / gap;
   // From the week's highest, so that winning back a dip is no gain.
   const gain = (stars - Math.max(...week.map((earlier) => earlier.stars))) / gap;
-  const isShare = (part: number, percent: number): boolean => 100 * part >= percent * last.stars;
-  const hasBaseline = known.length >= KNOWN_DAYS_NEEDED;
+  const reachesPercent = (part: number, percent: number): boolean => 100 * part >= percent * last.stars;
+  const hasBaseline = baseline.length >= MIN_BASELINE_DAYS;
   const fires: Record<Signal, boolean> = {
-    spike: stars >= spike.stars && change >= spike.gain && last.stars > 0 && isShare(change, spike.percent),
-    breakout: hasBaseline && gain >= breakout.gain && gain >= breakout.factor * median(known),
-    coldStart: !hasBaseline && gain >= coldStart.gain && isShare(gain, coldStart.percent),
-    decline: -change >= decline.loss && isShare(-change, decline.percent),
+    spike: stars >= spike.stars && change >= spike.gain && last.stars > 0 && reachesPercent(change, spike.percent),
+    breakout: hasBaseline && gain >= breakout.gain && gain >= breakout.factor * median(baseline),
+    coldStart: !hasBaseline && gain >= coldStart.gain && reachesPercent(gain, coldStart.percent),
+    decline: -change >= decline.loss && reachesPercent(-change, decline.percent),
   };
   return SIGNALS.filter((signal) => fires[signal]);
 }
 
-function knownChanges(changeOn: ReadonlyMap<number, number>, day: number): number[] {
-  const known: number[] = [];
+function getBaselineChanges(changesByDay: ReadonlyMap<number, number>, day: number): number[] {
+  const baseline: number[] = [];
   for (let earlier = day - BASELINE_DAYS; earlier < day; earlier++) {
-    const change = changeOn.get(earlier);
-    if (change !== undefined) known.push(change);
+    const change = changesByDay.get(earlier);
+    if (change !== undefined) baseline.push(change);
   }
-  return known;
+  return baseline;
 }
 
 function median(values: number[]): number {

@@ -2,7 +2,7 @@ import type { SyncState } from '@crowsnest/contracts';
 import { GithubRequestError, GithubUnavailableError } from '@crowsnest/github';
 import { HOUR_MS, errorMessage, MINUTE_MS } from '@crowsnest/utils';
 import type { Repository } from '../database/entities';
-import { toDayNumber, startOfDay } from '../common/days';
+import { toDayNumber, startOfDay } from './days';
 
 /** Where a repository goes when its time has come. A `syncing` one is due only if its replica has died. */
 export const STATE_WHEN_DUE: Readonly<Record<SyncState, SyncState>> = {
@@ -16,7 +16,7 @@ export const STATE_WHEN_DUE: Readonly<Record<SyncState, SyncState>> = {
 export type SyncStatus = Pick<Repository, 'sync_state' | 'sync_error' | 'sync_failures' | 'next_sync_at'>;
 
 const FIRST_RETRY_MS = MINUTE_MS;
-const LONGEST_RETRY_MS = HOUR_MS;
+const MAX_RETRY_MS = HOUR_MS;
 
 /** What GitHub refuses is asked for again the next day; what it could not answer, sooner. */
 export function getStateAfterSync(
@@ -27,8 +27,8 @@ export function getStateAfterSync(
   const tomorrow = startOfDay(toDayNumber(now) + 1);
   if (failure === undefined)
     return { sync_state: 'synced', sync_error: null, sync_failures: 0, next_sync_at: tomorrow };
-  const backOffMs = Math.min(LONGEST_RETRY_MS, FIRST_RETRY_MS * 2 ** sync_failures);
-  const waitMs = (failure instanceof GithubUnavailableError ? failure.retryAfterMs : undefined) ?? backOffMs;
+  const backoffMs = Math.min(MAX_RETRY_MS, FIRST_RETRY_MS * 2 ** sync_failures);
+  const waitMs = (failure instanceof GithubUnavailableError ? failure.retryAfterMs : undefined) ?? backoffMs;
   return {
     sync_state: 'failed',
     sync_error: errorMessage(failure),

@@ -3,28 +3,28 @@ import { provideEntities, type ServiceDefinition } from '@crowsnest/platform';
 import { Module } from '@nestjs/common';
 import { ChannelsController } from './channels/channels.controller';
 import { ChannelsService } from './channels/channels.service';
-import { ChannelsStore } from './channels/channels.store';
+import { ChannelsStore } from './storage/channels.store';
 import { DeliveriesController } from './deliveries/deliveries.controller';
 import { DeliveriesService } from './deliveries/deliveries.service';
-import { DeliveriesStore } from './deliveries/deliveries.store';
-import { Dispatcher } from './deliveries/dispatcher';
-import { NoticesConsumer } from './notices/notices.consumer';
-import { Reminders } from './notices/reminders';
-import { SubjectsStore } from './notices/subjects.store';
-import { Sender } from './transports/sender';
+import { DeliveriesStore } from './storage/deliveries.store';
+import { DispatchJob } from './dispatch/dispatch.job';
+import { NotificationsConsumer } from './notifications/notifications.consumer';
+import { RemindersJob } from './reminders/reminders.job';
+import { NotificationStatesStore } from './storage/notification-states.store';
+import { SenderService } from './transports/sender.service';
 
 @Module({
-  controllers: [ChannelsController, DeliveriesController, NoticesConsumer],
+  controllers: [ChannelsController, DeliveriesController, NotificationsConsumer],
   providers: [
     provideEntities(NotifierEntities),
     ChannelsService,
     ChannelsStore,
     DeliveriesService,
     DeliveriesStore,
-    Dispatcher,
-    Reminders,
-    Sender,
-    SubjectsStore,
+    DispatchJob,
+    RemindersJob,
+    SenderService,
+    NotificationStatesStore,
   ],
 })
 class NotifierModule {}

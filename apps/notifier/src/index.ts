@@ -1,4 +1,4 @@
 export { notifierService } from './app.module';
 // For tests that move the clock.
-export { Dispatcher } from './deliveries/dispatcher';
-export { Reminders } from './notices/reminders';
+export { DispatchJob } from './dispatch/dispatch.job';
+export { RemindersJob } from './reminders/reminders.job';

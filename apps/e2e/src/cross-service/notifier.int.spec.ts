@@ -1,6 +1,6 @@
 import { TOPICS } from '@crowsnest/contracts';
 import { Poller } from '@crowsnest/ingest';
-import { Dispatcher, notifierService, Reminders } from '@crowsnest/notifier';
+import { DispatchJob, notifierService, RemindersJob } from '@crowsnest/notifier';
 import { startService } from '@crowsnest/platform';
 import { Cleanup, eventually, FakeReceiver, recordTopic, startMailbox, uniqueName } from '@crowsnest/testing';
 import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, it } from '@jest/globals';
@@ -53,7 +53,7 @@ const patch = async (name, body) =>
   ensemble.api.send('PATCH', `/api/v1/tickets/${(await ensemble.api.ticketOf(`${owner}/${name}`)).id}`, body);
 function later(minutes) {
   ensemble.clock.advance({ minutes: minutes });
-  ensemble.get('notifier', Dispatcher).wake();
+  ensemble.get('notifier', DispatchJob).wake();
 }
 
 describe('a channel', () => {
@@ -101,7 +101,7 @@ describe('a channel', () => {
     await hears('api broke');
     for (const minutes of [100, 30, 30, 100]) {
       ensemble.clock.advance({ minutes: minutes });
-      await ensemble.get('notifier', Reminders).run(FOREVER);
+      await ensemble.get('notifier', RemindersJob).run(FOREVER);
     }
     await hears('api broke', 'api reminder', 'api reminder');
   });
@@ -119,11 +119,11 @@ describe('a channel', () => {
     await patch('web', { status: 'done' });
     ensemble.clock.advance({ minutes: 130 });
     await ensemble.start('notifier');
-    await ensemble.get('notifier', Reminders).run(FOREVER);
+    await ensemble.get('notifier', RemindersJob).run(FOREVER);
     expect((await log()).filter(({ event }) => event === 'reminder')).toEqual([]);
     await hears('api broke', 'web broke', 'web fixed');
     ensemble.clock.advance({ minutes: 2 });
-    await ensemble.get('notifier', Reminders).run(FOREVER);
+    await ensemble.get('notifier', RemindersJob).run(FOREVER);
     await hears('api broke', 'web broke', 'web fixed', 'api reminder');
     expect(receiver.messages.at(-1).json.data.text).toMatch(/^Red for .*: CI, Lint$/m);
   });
@@ -239,19 +239,19 @@ describe('a delivery', () => {
     const broken = await channel();
     const other = await startService(notifierService, { ...ensemble.host, cleanup: own });
     cleanup.add(() => own.run());
-    await ensemble.get('notifier', Dispatcher).stop();
+    await ensemble.get('notifier', DispatchJob).stop();
     try {
       ensemble.clock.advance({ minutes: 1 });
       broken.receiver.reply = () => ({ status: 503, headers: { 'retry-after': '7200' } });
       await report(fails('api'), passes('api'));
       await eventually(async () => {
-        other.get(Dispatcher).wake();
+        other.get(DispatchJob).wake();
         expect((await broken.log()).map(({ attempts }) => attempts)).toEqual([1, 0]);
       });
       broken.receiver.reply = undefined;
       await mend(broken);
       await eventually(() => {
-        other.get(Dispatcher).wake();
+        other.get(DispatchJob).wake();
         expect(broken.heard().slice(-2)).toEqual(['api broke', 'api fixed']);
       });
     } finally {
@@ -288,7 +288,7 @@ describe('a delivery', () => {
     await report(fails('api'));
     await eventually(() => expect(answer).toBeDefined());
     // It answers only once the notifier has begun to stop.
-    await ensemble.get('notifier', Dispatcher).stop();
+    await ensemble.get('notifier', DispatchJob).stop();
     const stopped = ensemble.stop('notifier');
     answer({ status: 200 });
     await stopped.then(() => ensemble.start('notifier'));

@@ -10,9 +10,9 @@ import {
 } from '@crowsnest/contracts';
 import { CurrentCaller, Serves } from '@crowsnest/platform';
 import { Body, Controller, Param, Query } from '@nestjs/common';
-import { presentChannel } from './channel';
+import { toChannelResponse } from '../domain/channel';
 import { ChannelsService } from './channels.service';
-import { ChannelsStore } from './channels.store';
+import { ChannelsStore } from '../storage/channels.store';
 
 @Controller()
 export class ChannelsController {
@@ -36,7 +36,7 @@ export class ChannelsController {
 
   @Serves(ROUTES.getChannel)
   async get(@Param('id') id: string): Promise<Channel> {
-    return presentChannel(await this.store.get(id), true);
+    return toChannelResponse(await this.store.get(id), true);
   }
 
   @Serves(ROUTES.updateChannel)

@@ -16,10 +16,10 @@ import {
 import { ServiceContext, STANDARD_SECRET_PREFIX } from '@crowsnest/platform';
 import { Injectable } from '@nestjs/common';
 import { z } from 'zod';
-import { Dispatcher } from '../deliveries/dispatcher';
-import { destinationOf } from './addresses';
-import { mended, presentChannel, type StoredChannel } from './channel';
-import { channelIn, ChannelsStore } from './channels.store';
+import { DispatchJob } from '../dispatch/dispatch.job';
+import { parseDestination } from '../domain/destination';
+import { mended, toChannelResponse, type StoredChannel } from '../domain/channel';
+import { getChannelById, ChannelsStore } from '../storage/channels.store';
 
 const cursors = new CursorCodec('channels', z.string());
 
@@ -28,7 +28,7 @@ export class ChannelsService {
   constructor(
     private readonly context: ServiceContext,
     private readonly store: ChannelsStore,
-    private readonly dispatcher: Dispatcher,
+    private readonly dispatcher: DispatchJob,
   ) {}
 
   /** By name. */
@@ -39,7 +39,7 @@ export class ChannelsService {
       .filter((channel) => orderOf(channel) > after)
       .sort((a, b) => (orderOf(a) < orderOf(b) ? -1 : 1));
     return cursors.page(
-      found.map((channel) => presentChannel(channel, isForAdmin)),
+      found.map((channel) => toChannelResponse(channel, isForAdmin)),
       limit,
       orderOf,
     );
@@ -66,26 +66,26 @@ export class ChannelsService {
       };
       return [...channels, this.changed(plain, settings, channels)];
     });
-    const channel = channelIn(all, id);
-    return { ...presentChannel(channel, true), secret: channel.secret };
+    const channel = getChannelById(all, id);
+    return { ...toChannelResponse(channel, true), secret: channel.secret };
   }
 
   async update(id: string, patch: ChannelPatch): Promise<Channel> {
     const all = await this.store.change((channels) => {
-      const before = channelIn(channels, id);
+      const before = getChannelById(channels, id);
       const after = this.changed(before, patch, channels);
       const isMended =
         (patch.url ?? patch.to ?? patch.from ?? patch.secret) !== undefined || (after.isEnabled && !before.isEnabled);
       return channels.map((channel) => (channel !== before ? channel : isMended ? mended(after) : after));
     });
     this.dispatcher.wake();
-    return presentChannel(channelIn(all, id), true);
+    return toChannelResponse(getChannelById(all, id), true);
   }
 
   /** Its deliveries can no longer be reached, and expire by themselves. */
   async remove(id: string): Promise<void> {
     await this.store.change((channels) => {
-      const gone = channelIn(channels, id);
+      const gone = getChannelById(channels, id);
       return channels.filter((channel) => channel !== gone);
     });
     this.dispatcher.wake();
@@ -122,7 +122,7 @@ export class ChannelsService {
       events: [...new Set(events)],
       repos: repos?.length ? repos : null,
       teams: teams?.length ? teams : null,
-      ...((url ?? to ?? from) !== undefined && destinationOf(before.kind, given, this.context.settings.mail)),
+      ...((url ?? to ?? from) !== undefined && parseDestination(before.kind, given, this.context.settings.mail)),
     };
   }
 }

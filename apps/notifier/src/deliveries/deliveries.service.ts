@@ -8,12 +8,12 @@ import {
 import { sortKeySchema } from '@crowsnest/dynamo';
 import { ServiceContext } from '@crowsnest/platform';
 import { Injectable } from '@nestjs/common';
-import { mended } from '../channels/channel';
-import { ChannelsStore } from '../channels/channels.store';
-import { Sender } from '../transports/sender';
-import { DeliveriesStore } from './deliveries.store';
-import { afterAttempt, givenUp, newDelivery, presentDelivery, queuedAgain } from './delivery';
-import { Dispatcher } from './dispatcher';
+import { mended } from '../domain/channel';
+import { ChannelsStore } from '../storage/channels.store';
+import { SenderService } from '../transports/sender.service';
+import { DeliveriesStore } from '../storage/deliveries.store';
+import { afterAttempt, markFailed, createDelivery, toDeliveryResponse, requeue } from '../domain/delivery';
+import { DispatchJob } from '../dispatch/dispatch.job';
 
 /** How far one request looks for deliveries with a status. */
 const MAX_READ = 1_000;
@@ -26,8 +26,8 @@ export class DeliveriesService {
     private readonly context: ServiceContext,
     private readonly channels: ChannelsStore,
     private readonly store: DeliveriesStore,
-    private readonly sender: Sender,
-    private readonly dispatcher: Dispatcher,
+    private readonly sender: SenderService,
+    private readonly dispatcher: DispatchJob,
   ) {}
 
   async list(channelId: string, { status, limit, cursor }: ChannelDeliveryQuery): Promise<Page<ChannelDelivery>> {
@@ -35,7 +35,7 @@ export class DeliveriesService {
     const found: ChannelDelivery[] = [];
     let read = 0;
     for await (const delivery of this.store.logged(id, cursors.decode(cursor), status ? MAX_READ / 4 : limit + 2)) {
-      if (delivery.status === (status ?? delivery.status) && found.push(presentDelivery(delivery)) > limit) break;
+      if (delivery.status === (status ?? delivery.status) && found.push(toDeliveryResponse(delivery)) > limit) break;
       if (++read === MAX_READ) return { items: found, nextCursor: cursors.encode(delivery.id) };
     }
     return cursors.page(found, limit, (delivery) => delivery.id);
@@ -44,16 +44,16 @@ export class DeliveriesService {
   /** A person is waiting, so it goes past the queue, and is not retried. */
   async test(channelId: string): Promise<ChannelDelivery> {
     const channel = await this.channels.get(channelId);
-    const fresh = newDelivery({ event: 'test', repo: null, team: null }, this.context.now());
+    const fresh = createDelivery({ event: 'test', repo: null, team: null }, this.context.now());
     const outcome = await this.sender.send(channel, [fresh], new AbortController().signal);
     const tried = afterAttempt(fresh, outcome, this.context.now().toISOString(), 0);
-    const delivery = outcome.error ? givenUp(tried, outcome.error) : tried;
+    const delivery = outcome.error ? markFailed(tried, outcome.error) : tried;
     await this.store.save(channel.id, [delivery]);
     if (!outcome.error) {
       await this.channels.change((all) => all.map((known) => (known.id === channel.id ? mended(known) : known)));
       this.dispatcher.wake();
     }
-    return presentDelivery(delivery);
+    return toDeliveryResponse(delivery);
   }
 
   async resend(channelId: string, deliveryId: string): Promise<ChannelDelivery> {
@@ -62,9 +62,9 @@ export class DeliveriesService {
     if (!before) throw new ApiError('not-found', 'This channel has no delivery with this id.');
     if (!channel.isEnabled)
       throw new ApiError('channel-off', 'The channel is turned off. Set isEnabled, or give it a new URL.');
-    const delivery = queuedAgain(before, this.context.now().toISOString());
+    const delivery = requeue(before, this.context.now().toISOString());
     await this.store.save(channel.id, [delivery]);
     this.dispatcher.hurry(channel.id);
-    return presentDelivery(delivery);
+    return toDeliveryResponse(delivery);
   }
 }

@@ -1,4 +1,4 @@
-import { fit } from './fit';
+import { escapeAndTruncate } from './escape-and-truncate';
 import type { Message } from './message';
 
 const MAX_HEADLINE = 300;
@@ -13,17 +13,17 @@ function escape(text: string): string {
     .replace(/^(\s*\d+)\./gm, '$1\\.');
 }
 
-export function discordBody({ tone, headline, lines, links }: Message): object {
+export function toDiscordBody({ tone, headline, lines, links }: Message): object {
   const linked = links.map(
     ({ label, url }) => `[${label}](${url.replace(/[()\\]/g, (mark) => `%${mark.charCodeAt(0).toString(16)}`)})`,
   );
   // A link is left out sooner than cut.
   while (linked.join(' · ').length > MAX_LINKS) linked.shift();
   const footer = linked.join(' · ');
-  const details = fit(lines.join('\n'), MAX_DESCRIPTION - footer.length - 2, escape);
+  const details = escapeAndTruncate(lines.join('\n'), MAX_DESCRIPTION - footer.length - 2, escape);
   return {
     // Phones show `content` in the notification, and no embed.
-    content: `**${fit(headline, MAX_HEADLINE, escape)}**`,
+    content: `**${escapeAndTruncate(headline, MAX_HEADLINE, escape)}**`,
     embeds: [{ color: COLORS[tone], description: [details, footer].filter(Boolean).join('\n\n') }],
     allowed_mentions: { parse: [] },
   };

@@ -24,7 +24,7 @@ export interface Message {
   readonly links: readonly [...Link[], Link];
 }
 
-export interface Dated {
+export interface DatedNotice {
   readonly notice: Notice;
   readonly createdAt: string;
 }
@@ -32,27 +32,27 @@ export interface Dated {
 /** A phone shows no more, and the ticket has the rest. */
 const MAX_DETAIL_CHARACTERS = 700;
 
-const SIGNAL_WORDS = {
+const SIGNAL_PHRASES = {
   spike: 'is spiking',
   breakout: 'is breaking out',
   coldStart: 'is off to a fast start',
   decline: 'is losing stars',
 };
 
-export function messageOf({ notice, createdAt }: Dated, base: string): Message {
-  const { tone, headline, lines, links } = draftOf(notice, createdAt, base);
-  return { tone, headline: oneLine(headline), lines: lines.filter(Boolean).map(withoutControls), links };
+export function buildMessage({ notice, createdAt }: DatedNotice, base: string): Message {
+  const { tone, headline, lines, links } = buildRawMessage(notice, createdAt, base);
+  return { tone, headline: toSingleLine(headline), lines: lines.filter(Boolean).map(stripControlCharacters), links };
 }
 
-export function asText({ headline, lines, links }: Message): string {
+export function toPlainText({ headline, lines, links }: Message): string {
   return [headline, lines.join('\n'), links.map(({ label, url }) => `${label}:\n${url}`).join('\n\n')]
     .filter(Boolean)
     .join('\n\n');
 }
 
-function draftOf({ event, ticket, change, watch, activity }: Notice, now: string, base: string): Message {
-  if (ticket) return aboutTicket(event, ticket, change, now, base);
-  if (activity) return aboutActivity(activity, base);
+function buildRawMessage({ event, ticket, change, watch, activity }: Notice, now: string, base: string): Message {
+  if (ticket) return buildTicketMessage(event, ticket, change, now, base);
+  if (activity) return buildActivityMessage(activity, base);
   if (!watch)
     return {
       tone: 'plain',
@@ -66,13 +66,13 @@ function draftOf({ event, ticket, change, watch, activity }: Notice, now: string
   const lines = [watch.error ?? '', 'Until it works again, failures there may go unseen.'];
   return {
     tone: 'bad',
-    headline: `The watch on ${watch.target} has failed for ${timeFrom(watch.failingSince, now)}`,
+    headline: `The watch on ${watch.target} has failed for ${describeElapsed(watch.failingSince, now)}`,
     lines,
     links,
   };
 }
 
-function aboutTicket(
+function buildTicketMessage(
   event: Notice['event'],
   ticket: Ticket,
   change: HistoryEntry | undefined,
@@ -93,24 +93,24 @@ function aboutTicket(
     return {
       tone: 'good',
       headline: `${ticket.repo} is fixed`,
-      lines: [howFixed(ticket, change), owners],
+      lines: [describeFix(ticket, change), owners],
       links: linksWith(change?.pass?.runUrl),
     };
   }
   if (event === 'reminder') {
     const state = ticket.redSince
-      ? `Red for ${timeFrom(ticket.redSince, now)}${red && `: ${red}`}`
+      ? `Red for ${describeElapsed(ticket.redSince, now)}${red && `: ${red}`}`
       : 'Its workflows pass, so it can be resolved.';
-    const headline = `${ticket.repo} has been open for ${timeFrom(ticket.episode?.openedAt ?? ticket.createdAt, now)}`;
+    const headline = `${ticket.repo} has been open for ${describeElapsed(ticket.episode?.openedAt ?? ticket.createdAt, now)}`;
     return { tone: 'plain', headline, lines: [state, owners], links: linksWith(ticket.redWorkflows[0]?.runUrl) };
   }
-  const { message, runUrl, workflowName, branch, commit } = change?.run ?? failureOf(ticket);
+  const { message, runUrl, workflowName, branch, commit } = change?.run ?? findRedFailure(ticket);
   const name = event === 'broke' ? red || workflowName : workflowName;
   return {
     tone: 'bad',
     headline: `${ticket.repo} ${event === 'broke' ? 'broke' : 'failed'}${name ? `: ${name}` : ''}`,
     lines: [
-      howBroken(change),
+      describeBreak(change),
       truncate(message ?? '', MAX_DETAIL_CHARACTERS),
       [branch, commit && shortCommit(commit)].filter(Boolean).join(' at '),
       owners,
@@ -122,19 +122,19 @@ function aboutTicket(
 type Failure = Partial<Record<'message' | 'runUrl' | 'workflowName' | 'branch' | 'commit', string | null>>;
 
 /** The ticket shows its latest failure, whose workflow may have passed since. */
-function failureOf(ticket: Ticket): Failure {
+function findRedFailure(ticket: Ticket): Failure {
   const { redWorkflows, source, workflowName } = ticket;
   const isStillRed = redWorkflows.some((red) => red.source === source && red.workflowName === workflowName);
   return isStillRed ? ticket : (redWorkflows[0] ?? ticket);
 }
 
 /** Where it was no run that has just failed. */
-function howBroken(change: HistoryEntry | undefined): string {
+function describeBreak(change: HistoryEntry | undefined): string {
   if (change?.type === 'unsnoozed') return 'It broke while the ticket was snoozed.';
   return change?.type === 'reopened' && !change.run ? `${change.actor ?? 'Someone'} reopened the ticket.` : '';
 }
 
-function howFixed({ status }: Ticket, change: HistoryEntry | undefined): string {
+function describeFix({ status }: Ticket, change: HistoryEntry | undefined): string {
   if (change?.reason === 'retired') return 'The repository was archived or deleted.';
   if (change?.type === 'resolved' && !change.reason) return `${change.actor ?? 'Someone'} resolved the ticket.`;
   const why = change?.pass
@@ -143,7 +143,7 @@ function howFixed({ status }: Ticket, change: HistoryEntry | undefined): string 
   return status === 'open' ? `${why} The ticket stays open until someone resolves it.` : why;
 }
 
-function aboutActivity({ type, fullName, githubRepoId, metric, release }: Activity, base: string): Message {
+function buildActivityMessage({ type, fullName, githubRepoId, metric, release }: Activity, base: string): Message {
   const links = [{ label: 'Open its momentum', url: `${base}/momentum/${githubRepoId}` }] as const;
   if (type === 'release') {
     const headline = `${fullName} ${release?.isPrerelease ? 'has a prerelease,' : 'released'} ${release?.tagName}`;
@@ -151,19 +151,19 @@ function aboutActivity({ type, fullName, githubRepoId, metric, release }: Activi
   }
   const change = Math.round(metric?.dailyChange ?? 0).toLocaleString('en', { signDisplay: 'always' });
   const lines = [`${change} stars in a day, to ${metric?.starCount.toLocaleString('en')}.`];
-  return { tone: type === 'decline' ? 'plain' : 'good', headline: `${fullName} ${SIGNAL_WORDS[type]}`, lines, links };
+  return { tone: type === 'decline' ? 'plain' : 'good', headline: `${fullName} ${SIGNAL_PHRASES[type]}`, lines, links };
 }
 
-function timeFrom(since: string, now: string): string {
+function describeElapsed(since: string, now: string): string {
   const seconds = secondsBetween(since, now);
   return describeDuration(seconds < 60 ? seconds : seconds - (seconds % 60));
 }
 
 /** With the marks that reorder text. */
-function withoutControls(text: string): string {
+function stripControlCharacters(text: string): string {
   return text.replace(/\r\n?/g, '\n').replace(/[^\P{Cc}\n]|[\u2028-\u202e\u2066-\u2069]/gu, ' ');
 }
 
-function oneLine(text: string): string {
-  return withoutControls(text).replace(/\s+/g, ' ');
+function toSingleLine(text: string): string {
+  return stripControlCharacters(text).replace(/\s+/g, ' ');
 }

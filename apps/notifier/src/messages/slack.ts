@@ -1,30 +1,30 @@
-import { fit } from './fit';
+import { escapeAndTruncate } from './escape-and-truncate';
 import type { Message } from './message';
 
 const MAX_SECTION = 3_000;
 const MAX_HEADER = 150;
-const MARKS = { bad: '🔴', good: '✅', plain: '🔔' };
+const ICONS = { bad: '🔴', good: '✅', plain: '🔔' };
 
 function escape(text: string): string {
   return text.replaceAll('&', '&amp;').replaceAll('<', '&lt;').replaceAll('>', '&gt;');
 }
 
 /** Slack's markup has no escape for `*` or `_`, so text from outside goes only into plain blocks. */
-export function slackBody({ tone, headline, lines, links }: Message): object {
-  const plain = (text: string, most: number): object => ({
+export function toSlackBody({ tone, headline, lines, links }: Message): object {
+  const plain = (text: string, maxLength: number): object => ({
     type: 'plain_text',
-    text: fit(text, most, escape),
+    text: escapeAndTruncate(text, maxLength, escape),
     emoji: false,
   });
   const linked = links.map(({ label, url }) => `<${escape(url.replaceAll('|', '%7C'))}|${label}>`);
   // A link is left out sooner than cut.
   while (linked.join(' · ').length > MAX_SECTION) linked.shift();
   return {
-    text: fit(headline, MAX_SECTION, escape),
+    text: escapeAndTruncate(headline, MAX_SECTION, escape),
     mrkdwn: false,
     unfurl_links: false,
     blocks: [
-      { type: 'header', text: plain(`${MARKS[tone]} ${headline}`, MAX_HEADER) },
+      { type: 'header', text: plain(`${ICONS[tone]} ${headline}`, MAX_HEADER) },
       ...(lines.length > 0 ? [{ type: 'section', text: plain(lines.join('\n'), MAX_SECTION) }] : []),
       { type: 'section', text: { type: 'mrkdwn', text: linked.join(' · '), verbatim: true } },
     ],

@@ -1,5 +1,5 @@
 import { describe, expect, it } from '@jest/globals';
-import { summaryOf } from './summary';
+import { buildSummary } from './summary';
 
 const createdAt = '2026-12-01T09:30:00.000Z';
 const about = (event, name, runUrl) => {
@@ -14,12 +14,12 @@ const many = (event) => Array.from({ length: 30 }, (_, number) => about(event, `
 
 describe('a summary', () => {
   it('says what it counts', () => {
-    expect(summaryOf(many('fixed'), '').headline).toBe('30 repositories are fixed');
+    expect(buildSummary(many('fixed'), '').headline).toBe('30 repositories are fixed');
   });
 
   it('does not bury a failing watch', () => {
     const all = [...many('broke'), watch('acme/*', '2026-12-01T09:15:00.000Z'), watch('tools/*', null)];
-    const { headline, lines } = summaryOf(all, '');
+    const { headline, lines } = buildSummary(all, '');
     expect([headline, lines[0], lines.at(-1)]).toEqual([
       '30 repositories broke, 1 watch has failed, 1 watch works again',
       '• The watch on acme/* has failed for 15 min',
@@ -29,6 +29,6 @@ describe('a summary', () => {
 
   it('about one ticket links to that, and to its last run', () => {
     const all = [1, 2, 3, 4].map((number) => about('failure', 'api', `https://ci.example/${number}`));
-    expect(summaryOf(all, '').links.map(({ url }) => url)).toEqual(['https://ci.example/4', '/tickets/api']);
+    expect(buildSummary(all, '').links.map(({ url }) => url)).toEqual(['https://ci.example/4', '/tickets/api']);
   });
 });

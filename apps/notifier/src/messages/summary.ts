@@ -1,13 +1,13 @@
 /** Many notices as one message. */
 import { truncate, type Notice } from '@crowsnest/contracts';
 import { groupBy } from '@crowsnest/utils';
-import { messageOf, type Dated, type Message } from './message';
+import { buildMessage, type DatedNotice, type Message } from './message';
 
 type Topic = Notice['event'] | 'recovery';
 
 const MAX_LINES = 20;
 
-const WORDS: Readonly<Record<Topic, readonly [one: string, many: string]>> = {
+const PHRASES: Readonly<Record<Topic, readonly [one: string, many: string]>> = {
   broke: ['repository broke', 'repositories broke'],
   fixed: ['repository is fixed', 'repositories are fixed'],
   failure: ['repository has failures', 'repositories have failures'],
@@ -20,14 +20,14 @@ const WORDS: Readonly<Record<Topic, readonly [one: string, many: string]>> = {
   test: ['test', 'tests'],
 };
 
-export function summaryOf(all: readonly Dated[], base: string): Message {
-  const counts = [...groupBy(all, topicOf)].map(([topic, ofTopic]) => {
+export function buildSummary(all: readonly DatedNotice[], base: string): Message {
+  const counts = [...groupBy(all, getCategory)].map(([topic, ofTopic]) => {
     const { size } = new Set(ofTopic.map(({ notice }) => notice.repo));
-    return `${size} ${WORDS[topic][size === 1 ? 0 : 1]}`;
+    return `${size} ${PHRASES[topic][size === 1 ? 0 : 1]}`;
   });
   // Watches come first: what is cut off can be found among the tickets, but they cannot.
   const messages = [...all.filter(({ notice }) => notice.watch), ...all.filter(({ notice }) => !notice.watch)].map(
-    (dated) => messageOf(dated, base),
+    (dated) => buildMessage(dated, base),
   );
   // Of a line that repeats, the last shows how things stand.
   const lines = [...new Set(messages.map(({ headline }) => truncate(headline, 120)).reverse())].reverse();
@@ -37,15 +37,15 @@ export function summaryOf(all: readonly Dated[], base: string): Message {
     tone: messages.some(({ tone }) => tone === 'bad') ? 'bad' : (messages[0]?.tone ?? 'plain'),
     headline: counts.join(', '),
     lines: [...lines.slice(0, MAX_LINES).map((line) => `• ${line}`), ...(rest > 0 ? [`and ${rest} more`] : [])],
-    links: (hasOnePage && messages.at(-1)?.links) || listsOf(all, base),
+    links: (hasOnePage && messages.at(-1)?.links) || buildListLinks(all, base),
   };
 }
 
-function topicOf({ notice: { event, watch } }: Dated): Topic {
+function getCategory({ notice: { event, watch } }: DatedNotice): Topic {
   return watch && !watch.failingSince ? 'recovery' : event;
 }
 
-function listsOf(all: readonly Dated[], base: string): Message['links'] {
+function buildListLinks(all: readonly DatedNotice[], base: string): Message['links'] {
   const activity = { label: 'Open the activity', url: `${base}/activity` };
   const tickets = { label: 'Open the tickets', url: `${base}/` };
   if (all.every(({ notice }) => notice.activity)) return [activity];

@@ -1,6 +1,6 @@
 import { lookup, type LookupAddress } from 'node:dns';
 import type { LookupFunction } from 'node:net';
-import { isLinkLocal } from '../channels/addresses';
+import { isLinkLocal } from '../domain/destination';
 
 /** The code of the error with which a look-up is refused. */
 export const LINK_LOCAL = 'LINK_LOCAL';

@@ -5,7 +5,7 @@ import { VERSION_CONFLICT, retryOnConflict } from '@crowsnest/utils';
 import { ServiceContext } from '@crowsnest/platform';
 import { Injectable } from '@nestjs/common';
 import { z } from 'zod';
-import type { StoredChannel } from './channel';
+import type { StoredChannel } from '../domain/channel';
 
 /** Within DynamoDB's 400 KB. */
 const MAX_BYTES = 350_000;
@@ -24,7 +24,7 @@ export class ChannelsStore {
   }
 
   async get(id: string): Promise<StoredChannel> {
-    return channelIn(await this.all(), id);
+    return getChannelById(await this.all(), id);
   }
 
   /** `decide` is called again if another writer gets in between. */
@@ -43,7 +43,7 @@ export class ChannelsStore {
   }
 }
 
-export function channelIn(channels: readonly StoredChannel[], id: string): StoredChannel {
+export function getChannelById(channels: readonly StoredChannel[], id: string): StoredChannel {
   const channel = channels.find((candidate) => candidate.id === id.toLowerCase());
   if (!channel) throw new ApiError('not-found', 'There is no channel with this id.');
   return channel;

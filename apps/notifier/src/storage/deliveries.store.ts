@@ -4,7 +4,7 @@ import { expiryAfter, NotifierEntities, notifierKeys } from '@crowsnest/entities
 import { ServiceContext } from '@crowsnest/platform';
 import { Injectable } from '@nestjs/common';
 import { z } from 'zod';
-import type { Delivery } from './delivery';
+import type { Delivery } from '../domain/delivery';
 
 const DELIVERIES_PER_READ = 250;
 

@@ -1,5 +1,5 @@
 import { expect, it } from '@jest/globals';
-import { wants } from './channel';
+import { isSubscribed } from './channel';
 
 it.each([
   ['acme/*', 'acme/api', true],
@@ -12,5 +12,5 @@ it.each([
   ['acme/api', 'acme/web-*', false],
 ])('a watch on %s concerns a channel for %s: %s', (target, pattern, isWanted) => {
   const channel = { isEnabled: true, events: ['watch'], repos: [pattern], teams: ['web'] };
-  expect(wants(channel, { event: 'watch', repo: target, team: null, watch: { target } })).toBe(isWanted);
+  expect(isSubscribed(channel, { event: 'watch', repo: target, team: null, watch: { target } })).toBe(isWanted);
 });

@@ -2,11 +2,11 @@ import { isSnoozed, parseDuration, type Notice } from '@crowsnest/contracts';
 import { addMilliseconds, latest, MINUTE_MS } from '@crowsnest/utils';
 import { BackgroundJob, ServiceContext } from '@crowsnest/platform';
 import { Injectable } from '@nestjs/common';
-import { wants, type StoredChannel } from '../channels/channel';
-import { ChannelsStore } from '../channels/channels.store';
-import { Dispatcher } from '../deliveries/dispatcher';
-import type { Heard, Hearing } from './hearing';
-import { SubjectsStore, type Step } from './subjects.store';
+import { isSubscribed, type StoredChannel } from '../domain/channel';
+import { ChannelsStore } from '../storage/channels.store';
+import { DispatchJob } from '../dispatch/dispatch.job';
+import type { NotificationState, Decision } from '../domain/notification-rules';
+import { NotificationStatesStore, type Step } from '../storage/notification-states.store';
 
 const EVERY_MS = 10_000;
 /** A look reads every ticket that is known, so it is made ten times in the shortest period, and at least this often. */
@@ -17,15 +17,15 @@ const STEPS_PER_COMMIT = 200;
 
 /** Reminds of tickets that are left open. Replicas may race here: each reminder is stored with the note that it was. */
 @Injectable()
-export class Reminders extends BackgroundJob {
+export class RemindersJob extends BackgroundJob {
   private lookedAt = 0;
   private readonly startedAt: number;
 
   constructor(
     private readonly context: ServiceContext,
     private readonly channels: ChannelsStore,
-    private readonly subjects: SubjectsStore,
-    private readonly dispatcher: Dispatcher,
+    private readonly subjects: NotificationStatesStore,
+    private readonly dispatcher: DispatchJob,
   ) {
     super(context.logger, EVERY_MS, 'Cannot send reminders yet');
     this.startedAt = context.now().getTime();
@@ -52,18 +52,18 @@ export class Reminders extends BackgroundJob {
   }
 }
 
-function remind(heard: Heard, channels: readonly StoredChannel[], now: string): Hearing | undefined {
+function remind(heard: NotificationState, channels: readonly StoredChannel[], now: string): Decision | undefined {
   if (!heard.open || isSnoozed(heard.open.ticket, now)) return undefined;
   const { ticket, since, remindedAt } = heard.open;
   const notice: Notice = { event: 'reminder', repo: ticket.repo, team: ticket.team, ticket };
   const due = channels.filter(
     (channel) =>
-      wants(channel, notice) &&
+      isSubscribed(channel, notice) &&
       addMilliseconds(latest([since, remindedAt[channel.id]]) ?? since, periodOf(channel)) <= now,
   );
   if (due.length === 0) return undefined;
   const open = { ticket, since, remindedAt: { ...remindedAt, ...Object.fromEntries(due.map(({ id }) => [id, now])) } };
-  return { heard: { ...heard, open }, tellings: due.map((channel) => ({ channel, notice })) };
+  return { heard: { ...heard, open }, notifications: due.map((channel) => ({ channel, notice })) };
 }
 
 function periodOf({ remindAfter }: StoredChannel): number {

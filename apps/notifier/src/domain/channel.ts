@@ -1,6 +1,6 @@
 import { isRepoAllowed, isSameName, type Channel, type Notice } from '@crowsnest/contracts';
 
-/** As it is stored. Only `presentChannel` may show it. */
+/** As it is stored. Only `toChannelResponse` may show it. */
 export interface StoredChannel extends Required<Channel> {
   readonly url: string;
   readonly to?: readonly string[];
@@ -15,12 +15,12 @@ export function mended(channel: StoredChannel): StoredChannel {
   return { ...channel, mends: (channel.mends ?? 0) + 1 };
 }
 
-export function presentChannel(channel: StoredChannel, isForAdmin: boolean): Channel {
+export function toChannelResponse(channel: StoredChannel, isForAdmin: boolean): Channel {
   const { id, name, kind, events, repos, teams, remindAfter, isEnabled, createdAt } = channel;
   return { id, name, kind, events, ...(isForAdmin && { repos, teams, remindAfter, isEnabled, createdAt }) };
 }
 
-export function wants(
+export function isSubscribed(
   { isEnabled, events, repos, teams }: StoredChannel,
   { event, repo, team, watch, activity }: Notice,
 ): boolean {

@@ -1,10 +1,10 @@
 import { timeoutSignal } from '@crowsnest/utils';
 import { EnvHttpProxyAgent, request, type Dispatcher } from 'undici';
-import { percentDecoded } from '../channels/addresses';
+import { percentDecode } from '../domain/destination';
 import { guardedLookup } from './guarded-lookup';
-import { outcomeOfError, TIMEOUT_MS, type Outcome } from './outcome';
+import { toFailedResult, TIMEOUT_MS, type SendResult } from './send-errors';
 
-const USUAL_PAUSE_MS = 5_000;
+const DEFAULT_RETRY_AFTER_MS = 5_000;
 const MAX_REPLY_BYTES = 4_096;
 
 let dispatcher: EnvHttpProxyAgent | undefined;
@@ -15,11 +15,11 @@ export async function postJson(
   body: string,
   headers: Record<string, string>,
   signal: AbortSignal,
-): Promise<Outcome> {
+): Promise<SendResult> {
   dispatcher ??= new EnvHttpProxyAgent({ connect: { lookup: guardedLookup } });
   const login =
     (url.username || url.password) &&
-    Buffer.from(`${percentDecoded(url.username)}:${percentDecoded(url.password)}`).toString('base64');
+    Buffer.from(`${percentDecode(url.username)}:${percentDecode(url.password)}`).toString('base64');
   try {
     const answer = await request(url.origin + url.pathname + url.search, {
       dispatcher,
@@ -34,10 +34,11 @@ export async function postJson(
       signal: timeoutSignal(TIMEOUT_MS, signal),
     });
     const { statusCode: status } = answer;
-    const reply = await startOf(answer.body).catch(() => '');
+    const reply = await readBodyStart(answer.body).catch(() => '');
     if (status >= 200 && status < 300) return {};
     const retryAfterMs =
-      pauseAskedFor(answer.headers['retry-after']?.toString(), reply) ?? (status === 429 ? USUAL_PAUSE_MS : undefined);
+      parseRetryAfterMs(answer.headers['retry-after']?.toString(), reply) ??
+      (status === 429 ? DEFAULT_RETRY_AFTER_MS : undefined);
     const remark = status >= 300 && status < 400 ? ', and redirects are not followed' : '';
     return {
       error: `It answered ${status}${remark}`,
@@ -46,18 +47,18 @@ export async function postJson(
       isGone: status === 410,
     };
   } catch (error) {
-    return outcomeOfError(error);
+    return toFailedResult(error);
   }
 }
 
-async function startOf(body: Dispatcher.ResponseData['body']): Promise<string> {
+async function readBodyStart(body: Dispatcher.ResponseData['body']): Promise<string> {
   let text = '';
   for await (const chunk of body) if ((text += String(chunk)).length > MAX_REPLY_BYTES) break;
   return text;
 }
 
 /** Discord says it in the body, more exactly than in the header. */
-function pauseAskedFor(header: string | undefined, reply: string): number | undefined {
+function parseRetryAfterMs(header: string | undefined, reply: string): number | undefined {
   const seconds = /"retry_after"\s*:\s*([\d.]+)/.exec(reply)?.[1] ?? header;
   const milliseconds = /^[\d.]+$/.test(seconds ?? '') ? 1000 * Number(seconds) : Date.parse(seconds ?? '') - Date.now();
   return milliseconds >= 0 ? Math.ceil(milliseconds) : undefined;

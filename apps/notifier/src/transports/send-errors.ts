@@ -2,7 +2,7 @@ import { errorCode } from '@crowsnest/utils';
 import { LINK_LOCAL } from './guarded-lookup';
 
 /** How one attempt went. `error` never holds the URL or the receiver's reply. */
-export interface Outcome {
+export interface SendResult {
   readonly error?: string;
   /** It has arrived, but not everywhere. Another attempt would double it for those who have it. */
   readonly remark?: string;
@@ -15,7 +15,7 @@ export interface Outcome {
 
 export const TIMEOUT_MS = 15_000;
 
-const CAUSES: Readonly<Record<string, string>> = {
+const ERROR_MESSAGES: Readonly<Record<string, string>> = {
   [LINK_LOCAL]: 'Its host has a link-local address',
   ECONNREFUSED: 'The connection was refused',
   ENOTFOUND: 'Its host is not known',
@@ -24,11 +24,11 @@ const CAUSES: Readonly<Record<string, string>> = {
   ETIMEDOUT: 'It did not answer in time',
 };
 
-export function outcomeOfError(error: unknown): Outcome {
+export function toFailedResult(error: unknown): SendResult {
   // nodemailer puts a code of its own in the place of the system's.
   const { name, originalCode } = error as Error & { originalCode?: string };
   const code = name === 'TimeoutError' ? 'ETIMEDOUT' : (originalCode ?? errorCode(error) ?? 'unknown');
   if (/CERT|UNABLE_TO_VERIFY/.test(code)) return { error: 'Its certificate is not trusted' };
   if (/^(ETLS|EPROTO$|ERR_SSL_)/.test(code)) return { error: 'TLS could not be set up' };
-  return { error: CAUSES[code] ?? `It could not be reached (${code})` };
+  return { error: ERROR_MESSAGES[code] ?? `It could not be reached (${code})` };
 }

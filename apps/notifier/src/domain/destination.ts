@@ -19,47 +19,47 @@ LINK_LOCAL.addAddress('fd00:ec2::254', 'ipv6');
 const mailAddress = z.email({ pattern: z.regexes.html5Email });
 
 export function isLinkLocal(host: string): boolean {
-  const bare = bareHost(host);
+  const bare = normalizeHost(host);
   const family = isIP(bare);
   return family > 0 && LINK_LOCAL.check(bare, family === 4 ? 'ipv4' : 'ipv6');
 }
 
 /** In the one spelling of an address: `2852039166` and `0xa9fe0001` are addresses too. */
-export function bareHost(host: string): string {
+export function normalizeHost(host: string): string {
   const url = `http://${isIP(host.split('%')[0] ?? '') === 6 ? `[${host.split('%')[0]}]` : host}`;
   return (URL.canParse(url) ? new URL(url).hostname : host).replace(/^\[|\]$/g, '');
 }
 
-export function destinationOf(
+export function parseDestination(
   kind: ChannelKind,
   given: { url: string; to?: string | readonly string[]; from?: string },
   mail: Settings['mail'],
 ): Destination {
   if (kind !== 'email') {
-    if (given.to ?? given.from) throw faultOf(given.to ? 'to' : 'from', 'is only for e-mail');
-    return { url: serverUrl(given.url, /^https?:$/, 'must be an http or https URL').href };
+    if (given.to ?? given.from) throw fieldError(given.to ? 'to' : 'from', 'is only for e-mail');
+    return { url: parseServerUrl(given.url, /^https?:$/, 'must be an http or https URL').href };
   }
   const isServer = /^[a-z]+:\/\//i.test(given.url);
-  const url = isServer ? serverUrl(given.url, /^smtps?:$/, 'must be mailto:, smtp:// or smtps://') : undefined;
+  const url = isServer ? parseServerUrl(given.url, /^smtps?:$/, 'must be mailto:, smtp:// or smtps://') : undefined;
   if (!url && !mail.smtpUrl)
-    throw faultOf('url', 'must be smtp://HOST?to=ADDRESS, unless the server has a CROWSNEST_SMTP_URL');
+    throw fieldError('url', 'must be smtp://HOST?to=ADDRESS, unless the server has a CROWSNEST_SMTP_URL');
   // In an address, + is no space.
   const query = new URLSearchParams(url?.search.replaceAll('+', '%2B'));
-  const inUrl = url ? query.getAll('to') : [percentDecoded(given.url.replace(/^mailto:|\?.*/gi, ''))];
+  const inUrl = url ? query.getAll('to') : [percentDecode(given.url.replace(/^mailto:|\?.*/gi, ''))];
   const to = [given.to ?? inUrl]
     .flat()
     .flatMap((list) => list.split(/[,;]/))
     .map((address) => address.trim())
     .filter(Boolean);
   if (to.length === 0 || to.length > LIMITS.mailRecipients || !to.every(isMailbox)) {
-    throw faultOf(given.to || url ? 'to' : 'url', `must be 1 to ${LIMITS.mailRecipients} e-mail addresses`);
+    throw fieldError(given.to || url ? 'to' : 'url', `must be 1 to ${LIMITS.mailRecipients} e-mail addresses`);
   }
   const from = given.from ?? query.get('from') ?? undefined;
-  if (from !== undefined && !isMailbox(from)) throw faultOf('from', 'must be an e-mail address');
+  if (from !== undefined && !isMailbox(from)) throw fieldError('from', 'must be an e-mail address');
   return { url: url?.href ?? 'mailto:', to, from };
 }
 
-export function percentDecoded(text: string): string {
+export function percentDecode(text: string): string {
   try {
     return decodeURIComponent(text);
   } catch {
@@ -71,13 +71,13 @@ function isMailbox(typed: string): boolean {
   return mailAddress.safeParse(/^[^<>\p{Cc}]*<([^<>]+)>$/u.exec(typed)?.[1] ?? typed).success;
 }
 
-function serverUrl(typed: string, protocol: RegExp, rule: string): URL {
+function parseServerUrl(typed: string, protocol: RegExp, rule: string): URL {
   const url = URL.canParse(typed) && !/\s/.test(typed) ? new URL(typed) : undefined;
-  if (!url?.hostname || !protocol.test(url.protocol)) throw faultOf('url', rule);
-  if (isLinkLocal(url.hostname)) throw faultOf('url', 'must not be a link-local address');
+  if (!url?.hostname || !protocol.test(url.protocol)) throw fieldError('url', rule);
+  if (isLinkLocal(url.hostname)) throw fieldError('url', 'must not be a link-local address');
   return url;
 }
 
-function faultOf(field: string, message: string): Error {
+function fieldError(field: string, message: string): Error {
   return validationError([{ field, message }]);
 }

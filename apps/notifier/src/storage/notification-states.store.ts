@@ -4,9 +4,9 @@ import { expiryAfter, NotifierEntities, notifierKeys, type ItemKey } from '@crow
 import { ServiceContext } from '@crowsnest/platform';
 import { Injectable } from '@nestjs/common';
 import { z } from 'zod';
-import { DeliveriesStore } from '../deliveries/deliveries.store';
-import { newDelivery } from '../deliveries/delivery';
-import type { Heard, Hearing } from './hearing';
+import { DeliveriesStore } from './deliveries.store';
+import { createDelivery } from '../domain/delivery';
+import type { NotificationState, Decision } from '../domain/notification-rules';
 
 export type SubjectKind = 'TICKETS' | 'WATCHES' | 'ACTIVITY';
 
@@ -17,8 +17,8 @@ export interface Step {
 }
 
 @Injectable()
-export class SubjectsStore {
-  private readonly documents: DocumentStore<Heard>;
+export class NotificationStatesStore {
+  private readonly documents: DocumentStore<NotificationState>;
 
   constructor(
     private readonly context: ServiceContext,
@@ -29,20 +29,20 @@ export class SubjectsStore {
     this.documents = new DocumentStore(context.dynamo, table, z.any(), () => new Date(0));
   }
 
-  async getMany(kind: SubjectKind, ids: readonly string[]): Promise<Map<string, StoredDocument<Heard>>> {
+  async getMany(kind: SubjectKind, ids: readonly string[]): Promise<Map<string, StoredDocument<NotificationState>>> {
     const stored = await this.documents.getMany(ids.map((id) => notifierKeys.subject(kind, id)));
     return new Map(stored.map((subject) => [subject.key.SK, subject]));
   }
 
-  async *all(kind: SubjectKind): AsyncGenerator<StoredDocument<Heard>> {
+  async *all(kind: SubjectKind): AsyncGenerator<StoredDocument<NotificationState>> {
     for (const shard of notifierKeys.subjectShards(kind)) yield* this.documents.query(shard, { pageSize: 500 });
   }
 
-  prepare(key: ItemKey, expectedVersion: number, { heard, tellings }: Hearing): Step {
+  prepare(key: ItemKey, expectedVersion: number, { heard, notifications }: Decision): Step {
     const now = this.context.now();
     const expiresAt = heard.open ? undefined : expiryAfter(now.toISOString(), LIMITS.historyDays);
-    const queued = tellings.flatMap(({ channel, notice }) =>
-      this.deliveries.writesOf(channel.id, newDelivery(notice, now)),
+    const queued = notifications.flatMap(({ channel, notice }) =>
+      this.deliveries.writesOf(channel.id, createDelivery(notice, now)),
     );
     return { key, writes: [this.documents.put(key, heard, { expectedVersion, expiresAt }), ...queued] };
   }

@@ -1,8 +1,8 @@
 import { truncate, traceIdOf, type ChannelDelivery, type Notice, type Ticket } from '@crowsnest/contracts';
 import { DAY_MS, HOUR_MS, addMilliseconds, MINUTE_MS } from '@crowsnest/utils';
 import { v7 as timeOrderedUuid } from 'uuid';
-import { messageOf } from '../messages/message';
-import type { Outcome } from '../transports/outcome';
+import { buildMessage } from '../messages/message';
+import type { SendResult } from '../transports/send-errors';
 
 /** One notice for one channel. */
 export interface Delivery extends Omit<ChannelDelivery, 'event' | 'repo' | 'headline'> {
@@ -24,7 +24,7 @@ export const LONGEST_PAUSE_MS = DAY_MS;
 /** So that one event's deliveries to every channel fit one transaction. */
 const MAX_NOTICE_BYTES = 35_000;
 
-export function newDelivery(notice: Notice, now: Date): Delivery {
+export function createDelivery(notice: Notice, now: Date): Delivery {
   const createdAt = now.toISOString();
   return {
     id: `msg_${timeOrderedUuid().replaceAll('-', '')}`,
@@ -44,14 +44,14 @@ export function newDelivery(notice: Notice, now: Date): Delivery {
 /** `chance` is from 0 to 1, and spreads the retries. */
 export function afterAttempt(
   before: Delivery,
-  { error, remark, retryAfterMs = 0, isThrottled, isGone }: Outcome,
+  { error, remark, retryAfterMs = 0, isThrottled, isGone }: SendResult,
   now: string,
   chance: number,
 ): Delivery {
   const tried = { ...before, attempts: before.attempts + 1, lastAttemptAt: now, error: error ?? remark ?? null };
   if (!error) return { ...tried, status: 'sent', nextAttemptAt: null };
   const gapMs = isThrottled ? 0 : RETRY_GAPS_MS[before.failures];
-  if (gapMs === undefined || isGone) return givenUp(tried, error);
+  if (gapMs === undefined || isGone) return markFailed(tried, error);
   const waitMs = Math.max(gapMs * (1 + JITTER * chance), Math.min(retryAfterMs, LONGEST_PAUSE_MS));
   return { ...tried, failures: before.failures + (isThrottled ? 0 : 1), nextAttemptAt: addMilliseconds(now, waitMs) };
 }
@@ -61,7 +61,7 @@ export function afterMends(before: Delivery, mends: number | undefined, now: str
   return before.mends === mends ? before : { ...before, mends, failures: 0, nextAttemptAt: now };
 }
 
-export function givenUp(before: Delivery, error: string): Delivery {
+export function markFailed(before: Delivery, error: string): Delivery {
   return { ...before, status: 'failed', error, nextAttemptAt: null };
 }
 
@@ -69,13 +69,13 @@ export function isOutdated({ queuedAt }: Delivery, now: string): boolean {
   return addMilliseconds(queuedAt, LIFE_MS) < now;
 }
 
-export function queuedAgain(before: Delivery, now: string): Delivery {
+export function requeue(before: Delivery, now: string): Delivery {
   return { ...before, status: 'pending', queuedAt: now, failures: 0, nextAttemptAt: now };
 }
 
-export function presentDelivery(delivery: Delivery): ChannelDelivery {
+export function toDeliveryResponse(delivery: Delivery): ChannelDelivery {
   const { id, notice, status, attempts, error, createdAt, lastAttemptAt, nextAttemptAt, isSummarized } = delivery;
-  const headline = truncate(messageOf(delivery, '').headline, 200);
+  const headline = truncate(buildMessage(delivery, '').headline, 200);
   return {
     id,
     event: notice.event,

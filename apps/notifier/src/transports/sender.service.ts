@@ -2,19 +2,19 @@ import { hash } from 'node:crypto';
 import { traceIdOf, type WebhookMessage } from '@crowsnest/contracts';
 import { ServiceContext, standardSignature } from '@crowsnest/platform';
 import { Injectable } from '@nestjs/common';
-import type { StoredChannel } from '../channels/channel';
-import type { Delivery } from '../deliveries/delivery';
-import { discordBody } from '../messages/discord';
-import { asText, messageOf, type Message } from '../messages/message';
-import { slackBody } from '../messages/slack';
-import { summaryOf } from '../messages/summary';
-import { postJson } from './http';
-import { sendMail } from './mail';
-import type { Outcome } from './outcome';
+import type { StoredChannel } from '../domain/channel';
+import type { Delivery } from '../domain/delivery';
+import { toDiscordBody } from '../messages/discord';
+import { toPlainText, buildMessage, type Message } from '../messages/message';
+import { toSlackBody } from '../messages/slack';
+import { buildSummary } from '../messages/summary';
+import { postJson } from './http.client';
+import { sendMail } from './mail.client';
+import type { SendResult } from './send-errors';
 
 /** Makes one attempt. It never throws. */
 @Injectable()
-export class Sender {
+export class SenderService {
   private readonly attempts = this.context.metrics.counter('crowsnest_messages_total', 'Attempts to send a message', [
     'kind',
     'outcome',
@@ -27,7 +27,7 @@ export class Sender {
     channel: StoredChannel,
     deliveries: readonly [Delivery, ...Delivery[]],
     signal: AbortSignal,
-  ): Promise<Outcome> {
+  ): Promise<SendResult> {
     const { tracer, logger } = this.context;
     const { kind, name } = channel;
     const spans = deliveries.map(({ notice }) =>
@@ -48,20 +48,20 @@ export class Sender {
     deliveries: readonly [Delivery, ...Delivery[]],
     traceparent: string,
     signal: AbortSignal,
-  ): Promise<Outcome> {
+  ): Promise<SendResult> {
     const [first, second] = deliveries;
     const { publicUrl, settings } = this.context;
-    const message = second ? summaryOf(deliveries, publicUrl) : messageOf(first, publicUrl);
+    const message = second ? buildSummary(deliveries, publicUrl) : buildMessage(first, publicUrl);
     const url = new URL(channel.url);
     switch (channel.kind) {
       case 'webhook':
         return this.sendSigned(channel, first, message, traceparent, signal);
       case 'slack':
-        return postJson(url, JSON.stringify(slackBody(message)), {}, signal);
+        return postJson(url, JSON.stringify(toSlackBody(message)), {}, signal);
       case 'discord':
         // Otherwise a message that is lost still looks sent.
         url.searchParams.set('wait', 'true');
-        return postJson(url, JSON.stringify(discordBody(message)), {}, signal);
+        return postJson(url, JSON.stringify(toDiscordBody(message)), {}, signal);
       case 'email': {
         const id = hash('sha1', deliveries.map((delivery) => `${delivery.id} ${delivery.queuedAt}`).join());
         return sendMail(
@@ -80,8 +80,8 @@ export class Sender {
     message: Message,
     traceparent: string,
     signal: AbortSignal,
-  ): Promise<Outcome> {
-    const data = { ...notice, text: asText(message), url: message.links.at(-1)?.url ?? '' };
+  ): Promise<SendResult> {
+    const data = { ...notice, text: toPlainText(message), url: message.links.at(-1)?.url ?? '' };
     const body = JSON.stringify({
       type: `crowsnest.${notice.event}`,
       timestamp: createdAt,

@@ -9,9 +9,9 @@ import {
   type TicketEvent,
   type WatchEvent,
 } from '@crowsnest/contracts';
-import { wants, type StoredChannel } from '../channels/channel';
+import { isSubscribed, type StoredChannel } from './channel';
 
-export interface Heard {
+export interface NotificationState {
   /** The number of the subject's last event that was applied. */
   readonly seen: number;
   /** Of a ticket that is open. `remindedAt` is by channel. */
@@ -24,19 +24,19 @@ export interface Heard {
   readonly isOwed?: boolean;
 }
 
-export interface Telling {
+export interface PendingNotification {
   readonly channel: StoredChannel;
   readonly notice: Notice;
 }
 
-export interface Hearing {
-  readonly heard: Heard;
-  readonly tellings: readonly Telling[];
+export interface Decision {
+  readonly heard: NotificationState;
+  readonly notifications: readonly PendingNotification[];
 }
 
-export type Rule<Event> = (before: Heard, event: Event, channels: readonly StoredChannel[]) => Hearing;
+export type Rule<Event> = (before: NotificationState, event: Event, channels: readonly StoredChannel[]) => Decision;
 
-export const hearTicket: Rule<TicketEvent> = (
+export const decideTicketEvent: Rule<TicketEvent> = (
   before,
   { subjectsequence: seen, time, data: { ticket, change } },
   channels,
@@ -50,29 +50,29 @@ export const hearTicket: Rule<TicketEvent> = (
     open: ticket.status === 'open' ? { ticket, since, remindedAt } : undefined,
     isOwed: (hasBroken && isSilent) || undefined,
   };
-  if (isSilent || (change.isQuiet && !hasBroken)) return { heard, tellings: [] };
+  if (isSilent || (change.isQuiet && !hasBroken)) return { heard, notifications: [] };
 
-  // A channel gets the first of these that it wants, so one run is one message.
+  // A channel gets the first of these that it isSubscribed, so one run is one message.
   const events = [hasBroken && 'broke', change.turn === 'fixed' && 'fixed', change.run && 'failure'].filter(
     Boolean,
   ) as ChannelEvent[];
   const notices = events.map((event) => ({ event, repo: ticket.repo, team: ticket.team, ticket, change }));
-  return { heard, tellings: tell(existingAt(time, channels), notices) };
+  return { heard, notifications: tell(existingAt(time, channels), notices) };
 };
 
-export const hearWatch: Rule<WatchEvent> = (_, { subjectsequence: seen, time, data: { watch } }, channels) => ({
+export const decideWatchEvent: Rule<WatchEvent> = (_, { subjectsequence: seen, time, data: { watch } }, channels) => ({
   heard: { seen },
-  tellings: tell(existingAt(time, channels), [{ event: 'watch', repo: watch.target, team: null, watch }]),
+  notifications: tell(existingAt(time, channels), [{ event: 'watch', repo: watch.target, team: null, watch }]),
 });
 
-export const hearMomentum: Rule<MomentumEvent> = (
+export const decideMomentumEvent: Rule<MomentumEvent> = (
   _,
   { subjectsequence: seen, data: { activity, channels: named } },
   channels,
 ) => {
   const event = activity.release ? (activity.release.isPrerelease ? 'prerelease' : 'release') : 'signal';
   const attached = channels.filter(({ id }) => named.includes(id));
-  return { heard: { seen }, tellings: tell(attached, [{ event, repo: activity.fullName, team: null, activity }]) };
+  return { heard: { seen }, notifications: tell(attached, [{ event, repo: activity.fullName, team: null, activity }]) };
 };
 
 /** A new channel is not sent a backlog. */
@@ -80,9 +80,9 @@ function existingAt(time: string, channels: readonly StoredChannel[]): StoredCha
   return channels.filter(({ createdAt }) => createdAt <= time);
 }
 
-function tell(channels: readonly StoredChannel[], notices: readonly Notice[]): Telling[] {
+function tell(channels: readonly StoredChannel[], notices: readonly Notice[]): PendingNotification[] {
   return channels.flatMap((channel) => {
-    const notice = notices.find((candidate) => wants(channel, candidate));
+    const notice = notices.find((candidate) => isSubscribed(channel, candidate));
     return notice ? { channel, notice } : [];
   });
 }

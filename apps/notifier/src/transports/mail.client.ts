@@ -2,13 +2,13 @@ import { isIP, Socket } from 'node:net';
 import { truncate } from '@crowsnest/contracts';
 import { withTimeout } from '@crowsnest/utils';
 import type { Settings } from '@crowsnest/settings';
-import { bareHost, percentDecoded } from '../channels/addresses';
-import type { StoredChannel } from '../channels/channel';
-import { asText, type Message } from '../messages/message';
+import { normalizeHost, percentDecode } from '../domain/destination';
+import type { StoredChannel } from '../domain/channel';
+import { toPlainText, type Message } from '../messages/message';
 import { guardedLookup } from './guarded-lookup';
-import { outcomeOfError, TIMEOUT_MS, type Outcome } from './outcome';
+import { toFailedResult, TIMEOUT_MS, type SendResult } from './send-errors';
 
-export interface Letter {
+export interface Mail {
   readonly message: Message;
   /** The same for each attempt, so that a mailbox can drop a repeat. */
   readonly id: string;
@@ -22,18 +22,22 @@ const ENCODED_WORD_LENGTH = 52;
 /** Only the parts of the URL that are named here are used, since nodemailer's own query can start programs. */
 export async function sendMail(
   channel: StoredChannel,
-  { message, id, threadId }: Letter,
+  { message, id, threadId }: Mail,
   settings: Settings['mail'],
   signal: AbortSignal,
-): Promise<Outcome> {
+): Promise<SendResult> {
   const address = channel.url.startsWith('mailto:') ? settings.smtpUrl : channel.url;
   if (!address) return { error: 'The server has no CROWSNEST_SMTP_URL' };
   const url = new URL(address);
-  const [host, isImplicitTls, tls] = [bareHost(url.hostname), url.protocol === 'smtps:', url.searchParams.get('tls')];
-  const auth = url.username ? { user: percentDecoded(url.username), pass: percentDecoded(url.password) } : undefined;
+  const [host, isImplicitTls, tls] = [
+    normalizeHost(url.hostname),
+    url.protocol === 'smtps:',
+    url.searchParams.get('tls'),
+  ];
+  const auth = url.username ? { user: percentDecode(url.username), pass: percentDecode(url.password) } : undefined;
   const socket = new Socket().on('error', () => undefined);
-  const hangUp = (): void => void socket.destroy(new Error('stopped'));
-  signal.addEventListener('abort', hangUp);
+  const abortSocket = (): void => void socket.destroy(new Error('stopped'));
+  signal.addEventListener('abort', abortSocket);
   try {
     const [{ createTransport }, { encodeWord }] = await Promise.all([
       import('nodemailer'),
@@ -41,7 +45,7 @@ export async function sendMail(
     ]);
     const subject = truncate(`[Crowsnest] ${message.headline}`, MAX_SUBJECT_CHARACTERS);
     const transport = createTransport({
-      host: await resolved(host),
+      host: await resolveHost(host),
       port: Number(url.port) || (isImplicitTls ? 465 : auth ? 587 : 25),
       secure: isImplicitTls,
       auth,
@@ -62,7 +66,7 @@ export async function sendMail(
       to: [...(channel.to ?? [])],
       // nodemailer passes on what looks encoded already, and a mail program would decode it.
       subject: subject.includes('=?') ? encodeWord(subject, 'B', ENCODED_WORD_LENGTH) : subject,
-      text: asText(message),
+      text: toPlainText(message),
       messageId: `<${id}@crowsnest.invalid>`,
       references: threadId && `<${threadId}@crowsnest.invalid>`,
       headers: { 'Auto-Submitted': 'auto-generated' },
@@ -75,15 +79,15 @@ export async function sendMail(
   } catch (error) {
     socket.destroy();
     const { name, responseCode } = error as Error & { responseCode?: number };
-    const outcome = outcomeOfError(name === 'UnavailableError' ? { code: 'ETIMEDOUT' } : error);
+    const outcome = toFailedResult(name === 'UnavailableError' ? { code: 'ETIMEDOUT' } : error);
     return responseCode ? { error: `${outcome.error} (${responseCode})` } : outcome;
   } finally {
-    signal.removeEventListener('abort', hangUp);
+    signal.removeEventListener('abort', abortSocket);
   }
 }
 
 /** IPv4 where there is one, since nodemailer is given a single address. */
-function resolved(host: string): Promise<string> {
+function resolveHost(host: string): Promise<string> {
   return new Promise((resolve, reject) =>
     guardedLookup(host, { all: true }, (error, found) => {
       const addresses = typeof found === 'string' ? [] : found;

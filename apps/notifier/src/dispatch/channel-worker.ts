@@ -1,23 +1,23 @@
 import { groupBy, MINUTE_MS } from '@crowsnest/utils';
 import type { ServiceContext } from '@crowsnest/platform';
 import pMap from 'p-map';
-import type { StoredChannel } from '../channels/channel';
-import type { ChannelsStore } from '../channels/channels.store';
-import type { Sender } from '../transports/sender';
-import type { DeliveriesStore } from './deliveries.store';
-import { afterAttempt, afterMends, givenUp, isOutdated, LONGEST_PAUSE_MS, type Delivery } from './delivery';
-import { laneFinder } from './lanes';
-import { Pacing } from './pacing';
+import type { StoredChannel } from '../domain/channel';
+import type { ChannelsStore } from '../storage/channels.store';
+import type { SenderService } from '../transports/sender.service';
+import type { DeliveriesStore } from '../storage/deliveries.store';
+import { afterAttempt, afterMends, markFailed, isOutdated, LONGEST_PAUSE_MS, type Delivery } from '../domain/delivery';
+import { laneFinder } from '../domain/delivery-queue';
+import { Pacing } from '../domain/pacing';
 
 export interface Tools {
   readonly context: ServiceContext;
   readonly channels: ChannelsStore;
   readonly deliveries: DeliveriesStore;
-  readonly sender: Sender;
+  readonly sender: SenderService;
   /** Whether this replica still has the job. */
   readonly mayGoOn: () => Promise<boolean>;
   /** Ends an attempt that is under way. A round's own signal only keeps the next from beginning. */
-  readonly hangUp: AbortSignal;
+  readonly abortSocket: AbortSignal;
 }
 
 type Batch = readonly [Delivery, ...Delivery[]];
@@ -32,7 +32,7 @@ const FIRST_REST_MS = 2_500;
 const LONGEST_ROUND_MS = 3_000;
 
 /** Works through one channel's queue. A message that waits for a retry holds back only later ones about its repository. */
-export class Courier {
+export class ChannelWorker {
   private readonly pacing = new Pacing();
   private failures = 0;
   private restUntil = 0;
@@ -80,7 +80,7 @@ export class Courier {
       const { nextAttemptAt, failures, error } = delivery;
       if (!channel.isEnabled || isOutdated(delivery, now)) {
         dropped.push(
-          givenUp(delivery, error ?? (channel.isEnabled ? 'It waited for too long' : 'The channel was turned off')),
+          markFailed(delivery, error ?? (channel.isEnabled ? 'It waited for too long' : 'The channel was turned off')),
         );
       } else if (!heldBack.has(laneOf(delivery))) {
         // A first attempt waits for no other replica's clock.
@@ -112,11 +112,11 @@ export class Courier {
 
   /** Returns whether it has arrived. A crash before that is stored sends it again. */
   private async attempt(channel: StoredChannel, batch: Batch, signal: AbortSignal): Promise<boolean> {
-    const { context, channels, deliveries, sender, mayGoOn, hangUp } = this.tools;
+    const { context, channels, deliveries, sender, mayGoOn, abortSocket } = this.tools;
     if (signal.aborted || !(await mayGoOn())) return false;
-    const outcome = await sender.send(channel, batch, hangUp);
+    const outcome = await sender.send(channel, batch, abortSocket);
     const { error, retryAfterMs, isThrottled, isGone } = outcome;
-    if (error && hangUp.aborted) return false;
+    if (error && abortSocket.aborted) return false;
 
     const [now, chance] = [context.now(), Math.random()];
     await deliveries.save(

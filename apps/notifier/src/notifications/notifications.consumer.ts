@@ -18,22 +18,28 @@ import { notifierKeys } from '@crowsnest/entities';
 import { groupBy, VERSION_CONFLICT, retryOnConflict } from '@crowsnest/utils';
 import { Controller } from '@nestjs/common';
 import { EventPattern } from '@nestjs/microservices';
-import type { StoredChannel } from '../channels/channel';
-import { ChannelsStore } from '../channels/channels.store';
-import { Dispatcher } from '../deliveries/dispatcher';
-import { hearMomentum, hearTicket, hearWatch, type Hearing, type Rule } from './hearing';
-import { SubjectsStore, type SubjectKind } from './subjects.store';
+import type { StoredChannel } from '../domain/channel';
+import { ChannelsStore } from '../storage/channels.store';
+import { DispatchJob } from '../dispatch/dispatch.job';
+import {
+  decideMomentumEvent,
+  decideTicketEvent,
+  decideWatchEvent,
+  type Decision,
+  type Rule,
+} from '../domain/notification-rules';
+import { NotificationStatesStore, type SubjectKind } from '../storage/notification-states.store';
 
 /** More are stored together only where one event causes them. */
 const TELLINGS_PER_STEP = 10;
 
 /** Turns events into stored deliveries, each exactly once. */
 @Controller()
-export class NoticesConsumer {
+export class NotificationsConsumer {
   constructor(
     private readonly channels: ChannelsStore,
-    private readonly subjects: SubjectsStore,
-    private readonly dispatcher: Dispatcher,
+    private readonly subjects: NotificationStatesStore,
+    private readonly dispatcher: DispatchJob,
   ) {}
 
   @EventPattern(TOPICS.ticketEvents)
@@ -53,13 +59,13 @@ export class NoticesConsumer {
       records.filter((record) => needed.has(record) || !isRepeatFailure(record)),
       ticketEventSchema,
     );
-    return toBatchResult(await this.hear('TICKETS', events, hearTicket, channels), rejections);
+    return toBatchResult(await this.hear('TICKETS', events, decideTicketEvent, channels), rejections);
   }
 
   @EventPattern(TOPICS.watchEvents)
   async watches(records: BusRecord[]): Promise<BatchResult> {
     const { events, rejections } = parseEvents(records, watchEventSchema);
-    return toBatchResult(await this.hear('WATCHES', events, hearWatch, await this.channels.all()), rejections);
+    return toBatchResult(await this.hear('WATCHES', events, decideWatchEvent, await this.channels.all()), rejections);
   }
 
   @EventPattern(TOPICS.momentumEvents)
@@ -67,7 +73,7 @@ export class NoticesConsumer {
     const { events, rejections } = parseEvents(records, momentumEventSchema);
     // A repository that is forgotten and tracked again is numbered anew, but each piece of news has an id for good.
     const news = events.map((event) => ({ ...event, subject: event.data.activity.id }));
-    return toBatchResult(await this.hear('ACTIVITY', news, hearMomentum, await this.channels.all()), rejections);
+    return toBatchResult(await this.hear('ACTIVITY', news, decideMomentumEvent, await this.channels.all()), rejections);
   }
 
   private async hear<Event extends NumberedEvent>(
@@ -107,17 +113,21 @@ export class NoticesConsumer {
 
 /** As many of the events that are new as fit one transaction. */
 function hearSome<Event extends NumberedEvent>(
-  before: Hearing['heard'],
+  before: Decision['heard'],
   events: readonly Event[],
   rule: Rule<Event>,
   channels: readonly StoredChannel[],
-): Hearing {
-  let hearing: Hearing = { heard: before, tellings: [] };
+): Decision {
+  let hearing: Decision = { heard: before, notifications: [] };
   for (const event of events) {
     if (event.subjectsequence <= hearing.heard.seen) continue;
     const next = rule(hearing.heard, event, channels);
-    if (hearing.tellings.length > 0 && hearing.tellings.length + next.tellings.length > TELLINGS_PER_STEP) break;
-    hearing = { heard: next.heard, tellings: [...hearing.tellings, ...next.tellings] };
+    if (
+      hearing.notifications.length > 0 &&
+      hearing.notifications.length + next.notifications.length > TELLINGS_PER_STEP
+    )
+      break;
+    hearing = { heard: next.heard, notifications: [...hearing.notifications, ...next.notifications] };
   }
   return hearing;
 }

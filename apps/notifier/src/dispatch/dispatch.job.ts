@@ -3,10 +3,10 @@ import { NotifierEntities } from '@crowsnest/entities';
 import { errorMessage } from '@crowsnest/utils';
 import { BackgroundJob, ServiceContext } from '@crowsnest/platform';
 import { Injectable } from '@nestjs/common';
-import { ChannelsStore } from '../channels/channels.store';
-import { Sender } from '../transports/sender';
-import { Courier } from './courier';
-import { DeliveriesStore } from './deliveries.store';
+import { ChannelsStore } from '../storage/channels.store';
+import { SenderService } from '../transports/sender.service';
+import { ChannelWorker } from './channel-worker';
+import { DeliveriesStore } from '../storage/deliveries.store';
 
 /** How soon the replica that sends notices what another has stored. One that is alone is woken. */
 const LOOK_EVERY_MS = { shared: 2_000, alone: 10_000 };
@@ -14,7 +14,7 @@ const LOOK_EVERY_MS = { shared: 2_000, alone: 10_000 };
 const GRACE_MS = 3_000;
 
 interface Post {
-  readonly courier: Courier;
+  readonly courier: ChannelWorker;
   round?: Promise<void>;
   /** Something may have been queued since its round began. */
   isStale?: boolean;
@@ -23,7 +23,7 @@ interface Post {
 
 /** Keeps a courier going for each channel, on the one replica that holds the lease. None waits for another. */
 @Injectable()
-export class Dispatcher extends BackgroundJob {
+export class DispatchJob extends BackgroundJob {
   private readonly lease: Lease;
   private readonly posts = new Map<string, Post>();
   private readonly lookEveryMs: number;
@@ -34,7 +34,7 @@ export class Dispatcher extends BackgroundJob {
     entities: NotifierEntities,
     private readonly channels: ChannelsStore,
     private readonly deliveries: DeliveriesStore,
-    private readonly sender: Sender,
+    private readonly sender: SenderService,
   ) {
     const everyMs = LOOK_EVERY_MS[context.isSingleProcess ? 'alone' : 'shared'];
     super(context.logger, everyMs, 'Cannot send messages yet');
@@ -73,13 +73,13 @@ export class Dispatcher extends BackgroundJob {
   private postOf(channelId: string): Post {
     const { context, channels, deliveries, sender } = this;
     const post = this.posts.get(channelId) ?? {
-      courier: new Courier({
+      courier: new ChannelWorker({
         context,
         channels,
         deliveries,
         sender,
         mayGoOn: () => this.lease.acquire(),
-        hangUp: this.hangingUp.signal,
+        abortSocket: this.hangingUp.signal,
       }),
     };
     this.posts.set(channelId, post);

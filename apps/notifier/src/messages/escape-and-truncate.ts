@@ -1,0 +1,16 @@
+const graphemes = new Intl.Segmenter('en', { granularity: 'grapheme' });
+const ELLIPSIS = '…';
+
+/** Escapes text, and cuts it to at maxLength `maxLength` UTF-16 units, never inside an escape or what a reader sees as one character. */
+export function escapeAndTruncate(text: string, maxLength: number, escape: (text: string) => string): string {
+  if (escape(text).length <= maxLength) return escape(text);
+  const ends = [...graphemes.segment(text.slice(0, maxLength + 1))].map(({ index }) => index);
+  // Escaping can depend on what comes before, so each candidate is escaped whole.
+  let [low, high] = [0, ends.length - 1];
+  while (low < high) {
+    const middle = Math.ceil((low + high) / 2);
+    if (escape(text.slice(0, ends[middle])).length + ELLIPSIS.length <= maxLength) low = middle;
+    else high = middle - 1;
+  }
+  return escape(text.slice(0, ends[low])) + ELLIPSIS;
+}

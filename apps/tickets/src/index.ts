@@ -1,2 +1,2 @@
 export { ticketsService } from './app.module';
-export { Timers } from './timers/timers';
+export { TimersJob } from './timers/timers.job';

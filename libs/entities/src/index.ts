@@ -12,4 +12,5 @@ export * from './outbox';
 export * from './stored-json';
 export * from './stores';
 export * from './tables';
+export * from './ticket-documents';
 export * from './tickets';

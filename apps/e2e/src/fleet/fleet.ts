@@ -5,7 +5,7 @@ import { ingestService, Poller } from '@crowsnest/ingest';
 import { startService, type ServiceHost, type StartedService } from '@crowsnest/platform';
 import type { Environment } from '@crowsnest/settings';
 import { Api, engineEnvironment, FakeGithub, openTestHost, type Cleanup } from '@crowsnest/testing';
-import { ticketsService, Timers } from '@crowsnest/tickets';
+import { ticketsService, TimersJob } from '@crowsnest/tickets';
 
 export const SECRET = 'webhook secret';
 export const SIGNING_TOKEN = `whsec_${Buffer.from('a signing token of thirty bytes').toString('base64')}`;
@@ -37,7 +37,7 @@ export class TicketsFixture {
     };
     self.host = { ...(await openTestHost(cleanup, environment)), now: self.now };
     self.tickets = await startService(ticketsService, self.host);
-    await self.tickets.get(Timers).stop();
+    await self.tickets.get(TimersJob).stop();
     const ingest = await self.addIngest();
     self.poller = ingest.get(Poller);
     const gateway = await startService(
@@ -72,7 +72,7 @@ export class TicketsFixture {
   /** Fires what is due, as if the service had been awake all along. */
   async fireTimers(): Promise<void> {
     for (let tick = 0; tick < 3; tick++) {
-      await this.tickets.get(Timers).run(FOREVER);
+      await this.tickets.get(TimersJob).run(FOREVER);
       this.pass(1.5);
     }
   }

@@ -8,27 +8,26 @@ import {
   type Page,
   type PageQuery,
 } from '@crowsnest/contracts';
-import { CurrentCaller, publicUrlOf, Serves } from '@crowsnest/platform';
+import { CurrentCaller, PublicUrl, Serves } from '@crowsnest/platform';
 import { Body, Controller, Param, Query, Req, Res } from '@nestjs/common';
 import type { FastifyReply, FastifyRequest } from 'fastify';
-import { BadgePainter } from './badge-painter';
 import { BadgesService } from './badges.service';
 
 @Controller()
 export class BadgesController {
   constructor(
     private readonly badges: BadgesService,
-    private readonly painter: BadgePainter,
+    private readonly publicUrl: PublicUrl,
   ) {}
 
   @Serves(ROUTES.createBadge)
   async create(
-    @Body({ schema: ROUTES.createBadge.body }) wanted: NewBadge,
+    @Body({ schema: ROUTES.createBadge.body }) input: NewBadge,
     @CurrentCaller() caller: Caller,
     @Req() request: FastifyRequest,
   ): Promise<IssuedBadge> {
-    const { badge, key } = await this.badges.create(wanted, caller);
-    return { ...badge, url: publicUrlOf(request, undefined) + ROUTES.showBadge.path.replace(':key', `${key}.svg`) };
+    const { badge, key } = await this.badges.create(input, caller);
+    return { ...badge, url: this.publicUrl.forRequest(request) + ROUTES.showBadge.path.replace(':key', `${key}.svg`) };
   }
 
   @Serves(ROUTES.listBadges)
@@ -47,8 +46,8 @@ export class BadgesController {
     @Query({ schema: ROUTES.showBadge.query }) { repo }: BadgeQuery,
     @Res() reply: FastifyReply,
   ): Promise<void> {
-    const svg = await this.painter.paint(await this.badges.byKey(key.replace(/\.svg$/, '')), repo);
-    // GitHub's image proxy would otherwise keep it for days.
+    const svg = await this.badges.render(key.replace(/\.svg$/, ''), repo);
+    // GitHub's image proxy would otherwise cache the badge for days.
     await reply.type('image/svg+xml; charset=utf-8').header('cache-control', 'no-cache').send(svg);
   }
 }

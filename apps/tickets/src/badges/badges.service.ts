@@ -8,11 +8,11 @@ import {
   type Page,
   type PageQuery,
 } from '@crowsnest/contracts';
-import { DocumentStore, sortKeySchema } from '@crowsnest/dynamo';
-import { TicketEntities, ticketKeys } from '@crowsnest/entities';
-import { ServiceContext } from '@crowsnest/platform';
+import { DocumentStore, Dynamo, sortKeySchema } from '@crowsnest/dynamo';
+import { storedBadgeSchema, TicketEntities, ticketKeys } from '@crowsnest/entities';
+import { Clock } from '@crowsnest/platform';
 import { Injectable } from '@nestjs/common';
-import { z } from 'zod';
+import { BadgeRenderer } from './badge-renderer';
 
 const cursors = new CursorCodec('badges', sortKeySchema);
 
@@ -22,19 +22,21 @@ export class BadgesService {
   private readonly badges: DocumentStore<Badge>;
 
   constructor(
-    private readonly context: ServiceContext,
+    private readonly clock: Clock,
+    private readonly renderer: BadgeRenderer,
+    dynamo: Dynamo,
     { log }: TicketEntities,
   ) {
-    this.badges = new DocumentStore(context.dynamo, log, z.any());
+    this.badges = new DocumentStore(dynamo, log, storedBadgeSchema);
   }
 
   async create({ repo, team }: NewBadge, { login }: Caller): Promise<{ badge: Badge; key: string }> {
     const key = randomBytes(16).toString('hex');
     const badge = {
-      id: idOf(key),
+      id: toBadgeId(key),
       repo,
       team: team ?? null,
-      createdAt: this.context.now().toISOString(),
+      createdAt: this.clock.now().toISOString(),
       createdBy: login,
     };
     await this.badges.commit(this.badges.put(ticketKeys.badge(badge.id), badge));
@@ -53,14 +55,15 @@ export class BadgesService {
   async revoke(id: string, { login, role }: Caller): Promise<void> {
     const badge = await this.get(id);
     if (badge.createdBy !== login && role !== 'admin')
-      throw new ApiError('forbidden', "Only an admin may revoke another's badge.");
+      throw new ApiError('forbidden', "Only an admin may revoke another user's badge.");
     await this.badges.commit(this.badges.delete(ticketKeys.badge(id)));
   }
 
-  async byKey(key: string): Promise<Badge> {
-    const stored = await this.badges.get(ticketKeys.badge(idOf(key)));
+  /** Returns the badge as SVG. `repo` picks one of the repositories that it covers. */
+  async render(key: string, repo: string | undefined): Promise<string> {
+    const stored = await this.badges.get(ticketKeys.badge(toBadgeId(key)));
     if (!stored) throw new ApiError('bad-signature', "The badge's key is wrong, or has been revoked.");
-    return stored.value;
+    return this.renderer.render(stored.value, repo);
   }
 
   private async get(id: string): Promise<Badge> {
@@ -70,6 +73,6 @@ export class BadgesService {
   }
 }
 
-function idOf(key: string): string {
+function toBadgeId(key: string): string {
   return hash('sha256', key).slice(0, 32);
 }

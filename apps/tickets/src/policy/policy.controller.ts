@@ -34,7 +34,7 @@ export class PolicyController {
     @Body({ schema: ROUTES.putPolicy.body }) body: PolicyBody,
     @CurrentCaller() caller: Caller,
   ): Promise<Policy> {
-    return this.policy.change(scopeOf(query, body), () => body, caller);
+    return this.policy.replace(getScope(query, body), body, caller);
   }
 
   @Serves(ROUTES.patchPolicy)
@@ -43,20 +43,20 @@ export class PolicyController {
     @Body({ schema: ROUTES.patchPolicy.body }) body: PolicyBody,
     @CurrentCaller() caller: Caller,
   ): Promise<Policy> {
-    return this.policy.change(scopeOf(query, body), (before) => ({ ...before, ...body }), caller);
+    return this.policy.patch(getScope(query, body), body, caller);
   }
 
   @Serves(ROUTES.deletePolicy)
-  async remove(
+  delete(
     @Query({ schema: ROUTES.deletePolicy.query }) { repo }: PolicyQuery,
     @CurrentCaller() caller: Caller,
   ): Promise<void> {
-    await this.policy.change(repo, () => ({}), caller);
+    return this.policy.delete(repo, caller);
   }
 }
 
-/** A `repo` in the body alone would otherwise change the policy of every repository. */
-function scopeOf({ repo }: PolicyQuery, body: PolicyBody): string {
+/** Refuses a `repo` that is only in the body, since the request would then change the policy of every repository. */
+function getScope({ repo }: PolicyQuery, body: PolicyBody): string {
   if (body.repo === undefined || isSameName(body.repo, repo)) return repo;
   throw validationError([{ field: 'repo', message: 'belongs in the query, as in /api/v1/policy?repo=acme/api' }]);
 }

@@ -2,7 +2,7 @@ import { TOPICS } from '@crowsnest/contracts';
 import { Cleanup, eventually, parseRecords, uniqueName } from '@crowsnest/testing';
 import { afterAll, beforeAll, beforeEach, describe, expect, it } from '@jest/globals';
 import fc from 'fast-check';
-import { Sweeper } from './sweeper';
+import { PolicySweepJob } from './policy-sweep.job';
 import { TicketsFixture } from '../testing/tickets-fixture';
 
 const cleanup = new Cleanup();
@@ -181,7 +181,7 @@ describe('without autoResolve', () => {
     await fixture.putPolicy(`${owner}/*`, { autoResolve: true });
     fixture.clock.advance({ minutes: 1 });
     await eventually(async () => {
-      await fixture.service.runJob(Sweeper);
+      await fixture.service.runJob(PolicySweepJob);
       expect(await api.tickets(`owner=${owner}&status=open`)).toMatchObject([{ repo }]);
     });
   });

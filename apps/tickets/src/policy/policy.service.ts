@@ -9,88 +9,78 @@ import {
   type PolicyFields,
   type PolicyRule,
 } from '@crowsnest/contracts';
-import { VERSION_CONFLICT, retryOnConflict } from '@crowsnest/utils';
-import { ServiceContext } from '@crowsnest/platform';
+import type { StoredRule } from '@crowsnest/entities';
+import { Clock } from '@crowsnest/platform';
+import { retryOnConflict, VERSION_CONFLICT } from '@crowsnest/utils';
 import { Injectable } from '@nestjs/common';
 import { z } from 'zod';
-import { isPattern, type Rule } from './rules';
-import { RulesStore } from './rules.store';
-import { Sweeper } from './sweeper';
+import { buildRule } from '../domain/policy/rule-set';
+import { RulesStore } from '../storage/rules.store';
+import { PolicySweepJob } from './policy-sweep.job';
 
-/** So many repositories show a change by the time it is answered. The rest follow within seconds. */
-const MAX_SWEPT_AT_ONCE = 200;
+/** A changed rule is applied to this many repositories before the response. The rest follow within seconds. */
+const MAX_REPOS_BEFORE_RESPONSE = 200;
 
 const cursors = new CursorCodec('rules', z.string());
 
 @Injectable()
 export class PolicyService {
   constructor(
-    private readonly context: ServiceContext,
+    private readonly clock: Clock,
     private readonly store: RulesStore,
-    private readonly sweeper: Sweeper,
+    private readonly sweepJob: PolicySweepJob,
   ) {}
 
   async get(scope: string): Promise<Policy> {
-    const { expectRuns, ...policy } = (await this.store.current()).policyOf(scope);
+    const { expectRuns, ...policy } = (await this.store.getCurrent()).getPolicy(scope);
     return { repo: scope, ...policy, expectRuns: expectRuns.map(({ workflow, within }) => ({ workflow, within })) };
   }
 
   async list({ limit, cursor }: PageQuery): Promise<Page<PolicyRule>> {
     const after = cursors.decode(cursor) ?? '';
-    const orderOf = ({ repo }: PolicyRule): string => repo.toLowerCase();
-    const found = (await this.store.current()).all
-      .filter((rule) => orderOf(rule) > after)
-      .sort((a, b) => (orderOf(a) < orderOf(b) ? -1 : 1));
+    const getSortKey = ({ repo }: PolicyRule): string => repo.toLowerCase();
+    const found = (await this.store.getCurrent()).all
+      .filter((rule) => getSortKey(rule) > after)
+      .sort((a, b) => (getSortKey(a) < getSortKey(b) ? -1 : 1));
     return cursors.page(
       found.slice(0, limit + 1).map((rule) => ({ ...rule, expectedSince: undefined })),
       limit,
-      orderOf,
+      getSortKey,
     );
   }
 
+  replace(scope: string, fields: PolicyFields, caller: Caller): Promise<Policy> {
+    return this.change(scope, () => fields, caller);
+  }
+
+  patch(scope: string, fields: PolicyFields, caller: Caller): Promise<Policy> {
+    return this.change(scope, (before) => ({ ...before, ...fields }), caller);
+  }
+
+  async delete(scope: string, caller: Caller): Promise<void> {
+    await this.replace(scope, {}, caller);
+  }
+
   /** A rule that sets no field is deleted. */
-  async change(
+  private async change(
     scope: string,
-    fieldsFrom: (before: Rule | undefined) => PolicyFields,
+    getFields: (before: StoredRule | undefined) => PolicyFields,
     { login }: Caller,
   ): Promise<Policy> {
     await retryOnConflict(async () => {
-      const { rules, version } = await this.store.withVersion();
-      const before = rules.ruleOf(scope);
-      const changedAt = this.context.now().toISOString();
-      const rule = ruleFrom({ repo: scope, updatedAt: changedAt, updatedBy: login }, fieldsFrom(before), before);
+      const { rules, version } = await this.store.getWithVersion();
+      const before = rules.findRule(scope);
+      const changedAt = this.clock.now().toISOString();
+      const rule = buildRule({ repo: scope, updatedAt: changedAt, updatedBy: login }, getFields(before), before);
       if (rule && !before && rules.all.length >= LIMITS.policyRules) {
         throw new ApiError(
           'limit-reached',
-          `There can be ${LIMITS.policyRules} rules. One with a pattern covers many repositories.`,
+          `There can be at most ${LIMITS.policyRules} rules. Use a pattern to cover many repositories with one rule.`,
         );
       }
       return (await this.store.replace({ scope, changedAt }, rule, version)) ? undefined : VERSION_CONFLICT;
     });
-    await this.sweeper.sweep(scope, MAX_SWEPT_AT_ONCE);
+    await this.sweepJob.sweep(scope, MAX_REPOS_BEFORE_RESPONSE);
     return this.get(scope);
   }
-}
-
-function ruleFrom(
-  head: Rule,
-  { autoResolve, team, ignoreWorkflows, expectRuns }: PolicyFields,
-  before: Rule | undefined,
-): Rule | undefined {
-  const fields = {
-    autoResolve: autoResolve ?? undefined,
-    team: team ?? undefined,
-    ignoreWorkflows: ignoreWorkflows ?? undefined,
-    expectRuns: expectRuns ?? undefined,
-  };
-  if (Object.values(fields).every((value) => value === undefined)) return undefined;
-  const earlier = new Map(Object.entries(before?.expectedSince ?? {}));
-  const named = isPattern(head.repo)
-    ? []
-    : (expectRuns ?? []).map(({ workflow }) => workflow.toLowerCase()).filter((name) => !isPattern(name));
-  return {
-    ...head,
-    ...fields,
-    expectedSince: Object.fromEntries(named.map((name) => [name, earlier.get(name) ?? head.updatedAt])),
-  };
 }

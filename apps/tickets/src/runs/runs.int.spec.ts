@@ -15,7 +15,7 @@ import {
 import { afterAll, beforeAll, beforeEach, describe, expect, it } from '@jest/globals';
 import fc from 'fast-check';
 import { ticketsService } from '../app.module';
-import { HistoryStore } from '../history/history.store';
+import { HistoryStore } from '../storage/history.store';
 import { TicketEditsService } from '../tickets/ticket-edits.service';
 import { TicketsService } from '../tickets/tickets.service';
 import { WorkflowsService } from '../workflows/workflows.service';
@@ -25,7 +25,7 @@ const cleanup = new Cleanup();
 let host, one, two, owner;
 
 /** The service as one process has it, with caches of its own. */
-async function replica() {
+async function startReplica() {
   const { get } = await startService(ticketsService, host);
   const [runs, tickets, edits, history, workflows] = [
     RunsService,
@@ -39,7 +39,7 @@ async function replica() {
 
 beforeAll(async () => {
   host = await openTestHost(cleanup);
-  [one, two] = [await replica(), await replica()];
+  [one, two] = [await startReplica(), await startReplica()];
 });
 beforeEach(() => void (owner = randomUUID()));
 afterAll(() => cleanup.run());
@@ -48,12 +48,12 @@ const at = (second) => new Date(Date.UTC(2026, 0, 1, 0, 0, second)).toISOString(
 const run = ({ name = 'api', id, ...fields } = {}) =>
   buildRun({ repo: `${owner}/${name}`, repoId: id && { host: owner, id }, ...fields });
 const numbered = (number, fields) => run({ runId: String(number), finishedAt: at(number), ...fields });
-const ticketsOf = async (name = 'api') => (await one.tickets.list({ repo: `${owner}/${name}`, limit: 100 })).items;
-const countsOf = async (name) => (await ticketsOf(name)).map(({ occurrenceCount }) => occurrenceCount);
-const workflowsOf = async (name = 'api', limit = 100) =>
+const findTickets = async (name = 'api') => (await one.tickets.list({ repo: `${owner}/${name}`, limit: 100 })).items;
+const getCounts = async (name) => (await findTickets(name)).map(({ occurrenceCount }) => occurrenceCount);
+const listWorkflows = async (name = 'api', limit = 100) =>
   (await one.workflows.list({ repo: `${owner}/${name}`, limit })).items;
 const setStatus = (id, status, on = one) => on.edits.update(id, { status }, { caller: { login: 'mona' } });
-const historyOf = async (id) => (await one.tickets.history(id, { limit: 1_000 })).items;
+const getHistory = async (id) => (await one.tickets.listHistory(id, { limit: 1_000 })).items;
 const range = (length) => Array.from({ length }, (_, index) => index);
 
 async function inTurn(...runs) {
@@ -105,17 +105,19 @@ describe('against a simple model', () => {
           await acting.apply(reports.map((next) => toRun(next)));
         } else if (model[name].ticket) {
           model[name].ticket.status = status;
-          await setStatus((await ticketsOf(name))[0].id, status, acting);
+          await setStatus((await findTickets(name))[0].id, status, acting);
         }
       }
       for (const [name, { ticket, workflows }] of Object.entries(model)) {
-        const tickets = (await ticketsOf(name)).map((found) => ({
+        const tickets = (await findTickets(name)).map((found) => ({
           status: found.status,
           count: found.occurrenceCount,
           second: Number(found.message),
         }));
         expect(tickets).toEqual(ticket ? [ticket] : []);
-        expect((await workflowsOf(name)).map((found) => [found.workflowName, found.status, found.finishedAt])).toEqual(
+        expect(
+          (await listWorkflows(name)).map((found) => [found.workflowName, found.status, found.finishedAt]),
+        ).toEqual(
           Object.entries(workflows)
             .sort()
             .map(([workflow, { status, second }]) => [workflow, status, at(second)]),
@@ -149,7 +151,7 @@ describe('against a simple model', () => {
         const { id, name } = facts[number];
         expected[id] = [id, `${owner}/${name}`, (expected[id]?.[2] ?? 0) + 1];
       }
-      const tickets = (await Promise.all(pool.map((name) => ticketsOf(name)))).flat();
+      const tickets = (await Promise.all(pool.map((name) => findTickets(name)))).flat();
       expect(tickets.map((found) => [found.message, found.repo, found.occurrenceCount]).sort()).toEqual(
         Object.values(expected),
       );
@@ -179,7 +181,7 @@ describe('a run', () => {
   ])('counts %i times as %j and %j, in either order', async (count, first, second) => {
     await inTurn(numbered(1, first), numbered(1, second));
     await inTurn(numbered(1, { ...second, name: 'web', id: undefined }), numbered(1, { ...first, name: 'web' }));
-    expect([await countsOf('api'), await countsOf('web')]).toEqual([[count], [count]]);
+    expect([await getCounts('api'), await getCounts('web')]).toEqual([[count], [count]]);
   });
 
   it.each(['j12', '1j2', '12j', 'j112j21'])(
@@ -188,7 +190,7 @@ describe('a run', () => {
       const attempt = (second) => ({ isAttemptUnknown: true, finishedAt: at(second) });
       const reports = { j: { finishedAt: undefined }, 1: attempt(1), 2: attempt(2) };
       await inTurn(...[...order].map((which) => numbered(1, { source: 'gitlab-ci', ...reports[which] })));
-      expect(await countsOf()).toEqual([2]);
+      expect(await getCounts()).toEqual([2]);
     },
   );
 
@@ -203,7 +205,7 @@ describe('a run', () => {
     await one.apply(runs.slice(10, 390), new Date(start + 0.9 * DAY_MS));
     await one.apply(runs.slice(390), new Date(start + 20 * DAY_MS));
     await two.apply(runs, new Date(start + 35 * DAY_MS));
-    expect(await countsOf()).toEqual([400]);
+    expect(await getCounts()).toEqual([400]);
   });
 
   it('keeps its place in a batch, whether or not it gives an id', async () => {
@@ -213,12 +215,12 @@ describe('a run', () => {
         run({ acceptedAt, ...fields }),
       ),
     );
-    expect(await workflowsOf()).toMatchObject([{ runId: '3', status: 'success' }]);
+    expect(await listWorkflows()).toMatchObject([{ runId: '3', status: 'success' }]);
   });
 
   it('fits the keys with the longest host and repository id', async () => {
     await inTurn({ ...run(), repoId: { host: '😀'.repeat(255), id: '語'.repeat(255) } });
-    expect(await countsOf()).toEqual([1]);
+    expect(await getCounts()).toEqual([1]);
   });
 
   it('counts once though the answer to its commit is lost', async () => {
@@ -226,7 +228,7 @@ describe('a run', () => {
     injectFault(host.dynamo, 'TransactWriteItems', 1, loseResponse);
     await expect(one.apply([numbered(2)])).rejects.toThrow('unavailable');
     await inTurn(numbered(2), numbered(3));
-    expect(await countsOf()).toEqual([3]);
+    expect(await getCounts()).toEqual([3]);
   });
 
   it('fits the store with every field at its largest, in a full batch', async () => {
@@ -239,7 +241,7 @@ describe('a run', () => {
       runUrl: `https://ci.example/${'x'.repeat(1_980)}`,
     });
     await one.apply(range(220).map((number) => run(largest(number))));
-    expect(await countsOf()).toEqual([220]);
+    expect(await getCounts()).toEqual([220]);
   });
 });
 
@@ -249,7 +251,7 @@ describe('workflow state', () => {
       run({ workflowName: 'CI', runNumber: 9, status: 'success', finishedAt: at(1) }),
       run({ workflowName: 'CI', workflowId: '3', runNumber: 8, finishedAt: at(2) }),
     );
-    expect(await workflowsOf()).toMatchObject([
+    expect(await listWorkflows()).toMatchObject([
       { workflowId: '3', workflowName: 'CI', status: 'success', runNumber: 9 },
     ]);
   });
@@ -257,7 +259,7 @@ describe('workflow state', () => {
   it('holds 200 workflows, and forgets green ones before red', async () => {
     const green = range(250).map((number) => run({ workflowName: `green ${number}`, status: 'success' }));
     await one.apply([run({ workflowName: 'red' }), ...green]);
-    const names = (await workflowsOf('api', 1_000)).map(({ workflowName }) => workflowName);
+    const names = (await listWorkflows('api', 1_000)).map(({ workflowName }) => workflowName);
     expect(names).toHaveLength(200);
     expect(names).toEqual(expect.arrayContaining(['red', 'green 249']));
   });
@@ -266,13 +268,13 @@ describe('workflow state', () => {
 describe('a rename', () => {
   it('keeps the ticket, also for reports that still use the old name', async () => {
     await inTurn(numbered(1, { id: '7', name: 'old' }));
-    const [{ id }] = await ticketsOf('old');
+    const [{ id }] = await findTickets('old');
     await inTurn(
       numbered(3, { id: '7', name: 'New' }),
       numbered(2, { id: '7', name: 'old' }),
       numbered(4, { name: 'old' }),
     );
-    expect(await ticketsOf('new')).toMatchObject([
+    expect(await findTickets('new')).toMatchObject([
       {
         id,
         repo: `${owner}/New`,
@@ -281,41 +283,41 @@ describe('a rename', () => {
         occurrenceCount: 4,
       },
     ]);
-    expect(await ticketsOf('old')).toEqual([]);
+    expect(await findTickets('old')).toEqual([]);
   });
 
   it('that meets a ticket under the new name lets that one carry on', async () => {
     const [before, after] = [numbered(1, { id: '7', name: 'old' }), numbered(2, { name: 'new' })];
     await inTurn(before, after);
-    const [[gone], [heir]] = [await ticketsOf('old'), await ticketsOf('new')];
+    const [[gone], [target]] = [await findTickets('old'), await findTickets('new')];
     await inTurn(numbered(3, { id: '7', name: 'new' }), before, after);
-    expect(await ticketsOf('new')).toMatchObject([{ id: heir.id, status: 'open', occurrenceCount: 2 }]);
-    expect(await one.tickets.get(gone.id)).toMatchObject({ status: 'done', mergedInto: heir.id, occurrenceCount: 1 });
-    await expect(setStatus(gone.id, 'open')).rejects.toThrow(`merged into ${heir.id}`);
+    expect(await findTickets('new')).toMatchObject([{ id: target.id, status: 'open', occurrenceCount: 2 }]);
+    expect(await one.tickets.get(gone.id)).toMatchObject({ status: 'done', mergedInto: target.id, occurrenceCount: 1 });
+    await expect(setStatus(gone.id, 'open')).rejects.toThrow(`merged into ${target.id}`);
   });
 
   it('leaves no unresolved failure without an open ticket', async () => {
     await inTurn(numbered(1, { id: '7', name: 'old' }), numbered(2, { name: 'new' }));
-    await setStatus((await ticketsOf('new'))[0].id, 'done');
+    await setStatus((await findTickets('new'))[0].id, 'done');
     await inTurn(numbered(3, { id: '7', name: 'new', status: 'success' }));
-    expect(await ticketsOf('new')).toMatchObject([{ status: 'open' }]);
+    expect(await findTickets('new')).toMatchObject([{ status: 'open' }]);
   });
 
   it('is not what a known name with another id is', async () => {
     await inTurn(numbered(1, { id: '7' }), numbered(2, { id: '7' }), numbered(3, { id: '8' }), numbered(2));
-    expect((await countsOf()).sort()).toEqual([1, 2]);
+    expect((await getCounts()).sort()).toEqual([1, 2]);
   });
 
   it("is beyond a token whose patterns leave out the repository's name", async () => {
     await inTurn(numbered(1, { id: '7', name: 'guarded' }));
     await inTurn(numbered(2, { id: '7', name: 'mine', allowedRepos: [`${owner}/mine`] }));
-    expect([await countsOf('guarded'), await countsOf('mine')]).toEqual([[1], [1]]);
+    expect([await getCounts('guarded'), await getCounts('mine')]).toEqual([[1], [1]]);
   });
 });
 
 describe('racing replicas', () => {
   it('open one ticket, and count each run once', async () => {
-    const replicas = [one, two, await replica(), await replica()];
+    const replicas = [one, two, await startReplica(), await startReplica()];
     for (const number of range(10)) {
       await Promise.all(
         replicas.map((racer, place) =>
@@ -323,20 +325,20 @@ describe('racing replicas', () => {
         ),
       );
     }
-    expect(await countsOf()).toEqual([50]);
+    expect(await getCounts()).toEqual([50]);
   });
 
   it('lose neither a resolve nor a failure, and announce each change in order', async () => {
     const published = recordTopic(host.bus, TOPICS.ticketEvents, cleanup);
     await inTurn(numbered(0));
-    const [{ id }] = await ticketsOf();
+    const [{ id }] = await findTickets();
     for (const number of range(15)) {
       await setStatus(id, 'open');
       await Promise.all([setStatus(id, 'done', two), one.apply([numbered(number + 1)])]);
     }
 
     const ticket = await one.tickets.get(id);
-    const history = (await historyOf(id)).reverse();
+    const history = (await getHistory(id)).reverse();
     expect(ticket).toMatchObject({ occurrenceCount: 16, status: history.at(-1).type === 'resolved' ? 'done' : 'open' });
     expect(history.filter(({ type, actor }) => type === 'resolved' && actor === 'mona')).toHaveLength(15);
     expect(history.map(({ version }) => version)).toEqual(range(ticket.version).map((index) => index + 1));
@@ -354,8 +356,8 @@ describe('racing replicas', () => {
 describe('history', () => {
   it('is kept for 400 days', async () => {
     await inTurn(run());
-    const [{ id }] = await ticketsOf();
-    const after = (days) => one.history.newestFirst(id, 99, 10, new Date(Date.now() + days * DAY_MS));
+    const [{ id }] = await findTickets();
+    const after = (days) => one.history.listBefore(id, 99, 10, new Date(Date.now() + days * DAY_MS));
     expect([(await after(399.9)).length, (await after(400.1)).length]).toEqual([1, 0]);
   });
 });

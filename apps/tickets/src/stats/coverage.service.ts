@@ -1,36 +1,38 @@
 import type { Coverage } from '@crowsnest/contracts';
 import { Injectable } from '@nestjs/common';
-import { ReposStore } from '../repos/repos.store';
-import { RedListStore } from './red-list.store';
+import { RedTicketsStore } from '../storage/red-tickets.store';
+import { ReposStore } from '../storage/repos.store';
 
-/** Counting grows with the fleet, so a count is kept for this many times as long as it took. */
-const REST_FACTOR = 30;
-/** A smaller fleet is counted afresh each time. */
-const LARGE_FLEET = 1_000;
+/** Counting takes longer in a larger fleet, so a count is cached for this many times as long as it took. */
+const CACHE_TIME_FACTOR = 30;
+/** The count of a smaller fleet is not cached. */
+const MIN_CACHED_FLEET_SIZE = 1_000;
 
+/** Counts the known repositories and the red ones. */
 @Injectable()
 export class CoverageService {
-  private counting?: Promise<Coverage>;
-  private freshUntil = 0;
+  private cached?: Promise<Coverage>;
+  private cachedUntil = 0;
 
   constructor(
     private readonly repos: ReposStore,
-    private readonly redList: RedListStore,
+    private readonly redTickets: RedTicketsStore,
   ) {}
 
   get(): Promise<Coverage> {
-    if (this.counting && performance.now() < this.freshUntil) return this.counting;
+    if (this.cached && performance.now() < this.cachedUntil) return this.cached;
     const startedAt = performance.now();
-    this.freshUntil = Infinity;
-    this.counting = Promise.all([this.repos.count(), this.redList.count()]).then(([repositories, red]) => ({
+    this.cachedUntil = Infinity;
+    this.cached = Promise.all([this.repos.count(), this.redTickets.count()]).then(([repositories, red]) => ({
       repositories,
       red,
     }));
-    this.counting.then(
+    this.cached.then(
       ({ repositories }) =>
-        (this.freshUntil = repositories < LARGE_FLEET ? 0 : startedAt + REST_FACTOR * (performance.now() - startedAt)),
-      () => (this.freshUntil = 0),
+        (this.cachedUntil =
+          repositories < MIN_CACHED_FLEET_SIZE ? 0 : startedAt + CACHE_TIME_FACTOR * (performance.now() - startedAt)),
+      () => (this.cachedUntil = 0),
     );
-    return this.counting;
+    return this.cached;
   }
 }

@@ -12,12 +12,12 @@ export class StatsController {
   ) {}
 
   @Serves(ROUTES.getCoverage)
-  count(): Promise<Coverage> {
+  getCoverage(): Promise<Coverage> {
     return this.coverage.get();
   }
 
   @Serves(ROUTES.getStats)
-  get(@Query({ schema: ROUTES.getStats.query }) query: StatsQuery): Promise<Stats> {
+  getStats(@Query({ schema: ROUTES.getStats.query }) query: StatsQuery): Promise<Stats> {
     return this.stats.get(query);
   }
 }

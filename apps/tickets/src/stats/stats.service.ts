@@ -1,72 +1,64 @@
 import { isSameName, type Stats, type StatsQuery } from '@crowsnest/contracts';
-import { DAY_MS, GroupCommit, addMilliseconds, secondsBetween } from '@crowsnest/utils';
-import { BackgroundJob, ServiceContext } from '@crowsnest/platform';
+import type { RedTicket, Tallies } from '@crowsnest/entities';
+import { Clock } from '@crowsnest/platform';
+import { addMilliseconds, DAY_MS, secondsBetween } from '@crowsnest/utils';
 import { Injectable } from '@nestjs/common';
-import { ReposStore } from '../repos/repos.store';
-import { TicketsStore } from '../tickets/tickets.store';
-import { figuresOver, MAX_LISTED } from './figures';
-import { RedListStore, type RedEntry } from './red-list.store';
-import { TalliesStore } from './tallies.store';
-import { addTallies, type Tallies } from './tally';
+import { MAX_LISTED, summarizeDays } from '../domain/statistics/summary';
+import { sumTallies } from '../domain/statistics/tally';
+import { RedTicketsStore } from '../storage/red-tickets.store';
+import { ReposStore } from '../storage/repos.store';
+import { TalliesStore } from '../storage/tallies.store';
+import { TicketsStore } from '../storage/tickets.store';
+import { RollUpJob } from './roll-up.job';
 
-const FOLD_EVERY_MS = 10_000;
-/** Bounds what one request does, and how long a stop waits. */
-const MAX_FOLDS = 100;
+interface StatsData {
+  readonly tallies: Tallies;
+  readonly red: RedTicket[];
+}
 
 @Injectable()
-export class StatsService extends BackgroundJob {
-  private readonly folding = new GroupCommit<void>(() => this.fold());
-
+export class StatsService {
   constructor(
-    private readonly context: ServiceContext,
+    private readonly clock: Clock,
     private readonly tallies: TalliesStore,
-    private readonly redList: RedListStore,
+    private readonly redTickets: RedTicketsStore,
     private readonly repos: ReposStore,
     private readonly tickets: TicketsStore,
-  ) {
-    super(context.logger, FOLD_EVERY_MS, 'Cannot roll up the figures yet');
-  }
-
-  run(): Promise<void> {
-    return this.folding.add();
-  }
+    private readonly rollUpJob: RollUpJob,
+  ) {}
 
   async get({ days, repo, team }: StatsQuery): Promise<Stats> {
-    const now = this.context.now().toISOString();
+    const now = this.clock.now().toISOString();
     const dates = Array.from({ length: days }, (_, index) =>
       addMilliseconds(now, (index + 1 - days) * DAY_MS).slice(0, 10),
     );
     const [fromDate = now] = dates;
-    const { tallies, red } = await (repo ? this.ofRepo(repo, fromDate) : this.ofTeam(team, fromDate));
+    const { tallies, red } = await (repo ? this.loadRepo(repo, fromDate) : this.loadTeam(team, fromDate));
     return {
       days,
       repo: repo ?? null,
       team: team ?? null,
-      ...figuresOver(dates, tallies),
+      ...summarizeDays(dates, tallies),
       longestRed: red.map((entry) => ({ ...entry, seconds: secondsBetween(entry.redSince, now) })),
     };
   }
 
-  private async ofRepo(name: string, fromDate: string): Promise<{ tallies: Tallies; red: RedEntry[] }> {
-    const repos = await this.repos.named(name);
-    const tallies = await Promise.all(repos.map((repo) => this.tallies.ofRepo(repo, fromDate)));
+  private async loadRepo(name: string, fromDate: string): Promise<StatsData> {
+    const repos = await this.repos.findByName(name);
+    const tallies = await Promise.all(repos.map((repo) => this.tallies.getForRepo(repo, fromDate)));
     const tickets = await this.tickets.getMany(repos.map(({ id }) => id));
     return {
-      tallies: tallies.reduce(addTallies, {}),
+      tallies: sumTallies(tallies),
       red: tickets.flatMap(({ id, repo, team, redSince }) => (redSince ? { ticketId: id, repo, team, redSince } : [])),
     };
   }
 
-  private async ofTeam(team: string | undefined, fromDate: string): Promise<{ tallies: Tallies; red: RedEntry[] }> {
-    await this.run();
-    const red: RedEntry[] = [];
-    for await (const entry of this.redList.longestFirst(team ? undefined : MAX_LISTED)) {
+  private async loadTeam(team: string | undefined, fromDate: string): Promise<StatsData> {
+    await this.rollUpJob.run();
+    const red: RedTicket[] = [];
+    for await (const entry of this.redTickets.scanLongestFirst(team ? undefined : MAX_LISTED)) {
       if ((!team || isSameName(entry.team ?? '', team)) && red.push(entry) === MAX_LISTED) break;
     }
-    return { tallies: await this.tallies.ofTeam(team, fromDate), red };
-  }
-
-  private async fold(): Promise<void> {
-    for (let folds = 1; await this.tallies.fold(); folds++) if (folds === MAX_FOLDS) return this.wake();
+    return { tallies: await this.tallies.getForTeam(team, fromDate), red };
   }
 }

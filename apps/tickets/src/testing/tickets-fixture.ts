@@ -2,7 +2,7 @@ import type { HistoryEntry, Run, Ticket, Workflow } from '@crowsnest/contracts';
 import { buildRun, ServiceFixture, TestClock, type Api, type ApiResponse, type Cleanup } from '@crowsnest/testing';
 import { ticketsService } from '../app.module';
 import { RunsService } from '../runs/runs.service';
-import { Timers } from '../timers/timers';
+import { TimersJob } from '../timers/timers.job';
 
 /** The tickets service on fresh engines, with a clock that only the test moves. */
 export class TicketsFixture {
@@ -10,7 +10,7 @@ export class TicketsFixture {
 
   static async start(cleanup: Cleanup): Promise<TicketsFixture> {
     const service = await ServiceFixture.start(cleanup, ticketsService, { clock: TestClock.frozen() });
-    await service.get(Timers).stop();
+    await service.get(TimersJob).stop();
     return new TicketsFixture(service);
   }
 
@@ -45,7 +45,7 @@ export class TicketsFixture {
   /** Fires the timers that are due. It takes several ticks, because the job waits for late runs after a pause. */
   async fireTimers(): Promise<void> {
     for (let tick = 0; tick < 3; tick++) {
-      await this.service.runJob(Timers);
+      await this.service.runJob(TimersJob);
       this.clock.advance({ seconds: 90 });
     }
   }

@@ -1,57 +1,55 @@
 import {
+  ApiError,
   isSameName,
   ME,
   NOBODY,
-  ApiError,
+  TICKET_STATUSES,
   validationError,
   type PatchedTickets,
   type Ticket,
   type TicketPatch,
   type TicketsPatch,
 } from '@crowsnest/contracts';
-import { ServiceContext, type Identity } from '@crowsnest/platform';
+import { Clock, type Identity } from '@crowsnest/platform';
 import { Injectable } from '@nestjs/common';
 import pMap from 'p-map';
-import { RepoEditor } from '../repos/repo-editor';
-import { applyPatch, type CheckedPatch } from './edits';
-import type { Cause } from './ticket';
+import type { TicketEdit } from '../domain/ticket/commands';
+import { ReposService } from '../repos/repos.service';
+import { TicketsStore } from '../storage/tickets.store';
 import { TicketsService } from './tickets.service';
 
 const CONCURRENT_EDITS = 16;
+const TICKETS_PER_READ = 500;
 
 @Injectable()
 export class TicketEditsService {
   constructor(
-    private readonly context: ServiceContext,
+    private readonly clock: Clock,
     private readonly tickets: TicketsService,
-    private readonly editor: RepoEditor,
+    private readonly store: TicketsStore,
+    private readonly repos: ReposService,
   ) {}
 
   async update(
     id: string,
-    typed: TicketPatch,
+    patch: TicketPatch,
     identity: Identity,
-    isExpected: (version: number) => boolean = () => true,
+    expectedVersions?: readonly number[],
   ): Promise<Ticket> {
-    const patch = this.checked(typed, identity);
-    const found = await this.tickets.get(id);
-    const edited = await this.editor.edit(found.id, (work) => {
-      const version = work.ticket?.version ?? 0;
-      if (!isExpected(version))
-        throw new ApiError('stale-version', `The ticket has changed: its ETag is now "${version}".`);
-      const cause: Cause = {
-        at: work.now,
-        actor: identity.caller?.login ?? null,
-        via: 'api',
-        traceparent: identity.traceparent,
-      };
-      applyPatch(work, patch, cause);
-    });
-    return edited ?? found;
+    const edit = this.validate(patch, identity);
+    const ticket = await this.tickets.get(id);
+    const decision = await this.repos.execute(ticket.id, (now) => ({
+      type: 'editTicket',
+      edit,
+      expectedVersions,
+      cause: { at: now, actor: identity.caller?.login ?? null, via: 'api', traceparent: identity.traceparent },
+    }));
+    return decision?.state.ticket ?? ticket;
   }
 
+  /** An invalid patch fails the whole request. A ticket that cannot be changed is listed in `refused`. */
   async updateMany({ ids, ...patch }: TicketsPatch, identity: Identity): Promise<PatchedTickets> {
-    this.checked(patch, identity);
+    this.validate(patch, identity);
     const updateOne = (id: string): Promise<Ticket | PatchedTickets['refused'][number]> =>
       this.update(id, patch, identity).catch((error: unknown) => {
         if (error instanceof ApiError) return { id, code: error.code, reason: error.message };
@@ -64,16 +62,27 @@ export class TicketEditsService {
     };
   }
 
-  private checked(patch: TicketPatch, { caller, users = [] }: Identity): CheckedPatch {
+  async unassignUsers(logins: ReadonlySet<string>): Promise<void> {
+    if (logins.size === 0) return;
+    for await (const { id, assignee } of this.store.scanByLatestFailure(TICKET_STATUSES, TICKETS_PER_READ)) {
+      if (assignee && logins.has(assignee)) {
+        await this.repos.execute(id, (now) => ({ type: 'unassignUsers', logins, now }));
+      }
+    }
+  }
+
+  /** Checks the snooze time, and resolves the assignee to a user. */
+  private validate(patch: TicketPatch, { caller, users = [] }: Identity): TicketEdit {
     const { assignee, snoozedUntil } = patch;
-    if (snoozedUntil && snoozedUntil <= this.context.now().toISOString()) {
+    if (snoozedUntil && snoozedUntil <= this.clock.now().toISOString()) {
       throw validationError([{ field: 'snoozedUntil', message: 'must be in the future, or null' }]);
     }
     if (!assignee) return patch;
     if (assignee === NOBODY) return { ...patch, assignee: null };
     const user = assignee === ME ? caller : users.find(({ login }) => isSameName(login, assignee));
-    if (!user || user.role === 'producer')
+    if (!user || user.role === 'producer') {
       throw validationError([{ field: 'assignee', message: 'is not a member or an admin here' }]);
+    }
     return { ...patch, assignee: user.login, assigneeId: user.id };
   }
 }

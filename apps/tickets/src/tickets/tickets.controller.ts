@@ -12,7 +12,7 @@ import {
   type TicketPatch,
   type TicketQuery,
 } from '@crowsnest/contracts';
-import { CurrentCaller, CurrentIdentity, Serves, ServiceContext, type Identity } from '@crowsnest/platform';
+import { CurrentCaller, CurrentIdentity, Serves, type Identity } from '@crowsnest/platform';
 import { Body, Controller, Headers, Param, Query, Res } from '@nestjs/common';
 import type { FastifyReply } from 'fastify';
 import { TicketEditsService } from './ticket-edits.service';
@@ -21,7 +21,6 @@ import { TicketsService } from './tickets.service';
 @Controller()
 export class TicketsController {
   constructor(
-    private readonly context: ServiceContext,
     private readonly tickets: TicketsService,
     private readonly edits: TicketEditsService,
   ) {}
@@ -31,7 +30,7 @@ export class TicketsController {
     @Query({ schema: ROUTES.listTickets.query }) query: TicketQuery,
     @CurrentCaller() caller: Caller,
   ): Promise<Page<Ticket>> {
-    return this.tickets.list(query.assignee === ME ? { ...query, assignee: caller.login } : query, this.context.now());
+    return this.tickets.list(query.assignee === ME ? { ...query, assignee: caller.login } : query);
   }
 
   @Serves(ROUTES.updateTickets)
@@ -44,7 +43,7 @@ export class TicketsController {
 
   @Serves(ROUTES.getTicket)
   async get(@Param('id') id: string, @Res({ passthrough: true }) reply: FastifyReply): Promise<Ticket> {
-    return tagged(await this.tickets.get(id), reply);
+    return withEtag(await this.tickets.get(id), reply);
   }
 
   @Serves(ROUTES.updateTicket)
@@ -55,33 +54,37 @@ export class TicketsController {
     @Headers('if-match') ifMatch: string | undefined,
     @Res({ passthrough: true }) reply: FastifyReply,
   ): Promise<Ticket> {
-    return tagged(await this.edits.update(id, patch, identity, (version) => matches(ifMatch, version)), reply);
+    return withEtag(await this.edits.update(id, patch, identity, parseIfMatch(ifMatch)), reply);
   }
 
   @Serves(ROUTES.listTicketHistory)
-  history(
+  listHistory(
     @Param('id') id: string,
     @Query({ schema: ROUTES.listTicketHistory.query }) query: PageQuery,
   ): Promise<Page<HistoryEntry>> {
-    return this.tickets.history(id, query);
+    return this.tickets.listHistory(id, query);
   }
 
   @Serves(ROUTES.listTicketEpisodes)
-  episodes(
+  listEpisodes(
     @Param('id') id: string,
     @Query({ schema: ROUTES.listTicketEpisodes.query }) query: PageQuery,
   ): Promise<Page<Episode>> {
-    return this.tickets.episodes(id, query);
+    return this.tickets.listEpisodes(id, query);
   }
 }
 
-function tagged(ticket: Ticket, reply: FastifyReply): Ticket {
+function withEtag(ticket: Ticket, reply: FastifyReply): Ticket {
   void reply.header('etag', `"${ticket.version}"`);
   return ticket;
 }
 
-/** Shells drop the quotes, and compressing proxies weaken the tag; neither changes what the caller means. */
-function matches(ifMatch: string | undefined, version: number): boolean {
-  if (ifMatch === undefined) return true;
-  return ifMatch.split(',').some((tag) => ['*', String(version)].includes(tag.trim().replace(/^W\/|"/g, '')));
+/**
+ * Returns the versions that the header accepts, or nothing if it accepts any. Shells drop the quotes and compressing
+ * proxies make the tag weak; neither changes what the caller means.
+ */
+function parseIfMatch(header: string | undefined): number[] | undefined {
+  const tags = header?.split(',').map((tag) => tag.trim().replace(/^W\/|"/g, ''));
+  if (!tags || tags.includes('*')) return undefined;
+  return tags.filter((tag) => /^[1-9]\d*$/.test(tag)).map(Number);
 }

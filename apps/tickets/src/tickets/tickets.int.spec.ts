@@ -183,6 +183,7 @@ describe('the list', () => {
 
   it('reads a bounded number of tickets for an owner, and then hands back a cursor', async () => {
     await fail('buried/api');
+    fixture.clock.advance({ seconds: 1 });
     for (const half of [0, 1])
       await fixture.recordRuns(range(510).map((number) => ({ repo: `heap/${half}-${number}`, status: 'failure' })));
     await eventually(async () => expect(await api.tickets('owner=heap')).toHaveLength(1_020));

@@ -1,15 +1,14 @@
 import { createHash } from 'node:crypto';
 import { CursorCodec, fingerprintOf, type Page, type Workflow, type WorkflowQuery } from '@crowsnest/contracts';
 import { sortKeySchema } from '@crowsnest/dynamo';
-import { ticketKeys } from '@crowsnest/entities';
+import { ticketKeys, type WorkflowState } from '@crowsnest/entities';
 import { Injectable } from '@nestjs/common';
 import { z } from 'zod';
-import { RulesStore } from '../policy/rules.store';
-import type { Repo } from '../repos/repo';
-import { ReposStore } from '../repos/repos.store';
-import { presentWorkflow } from './health';
-import { liveWorkflowsOf } from './retired';
-import type { WorkflowState } from './workflow-state';
+import { toState, type Repo } from '../domain/repo/repo';
+import { presentWorkflow } from '../domain/ticket/health';
+import { getActiveWorkflows } from '../domain/workflows/retired';
+import { ReposStore } from '../storage/repos.store';
+import { RulesStore } from '../storage/rules.store';
 
 type Position = [repo: string, workflow: string];
 
@@ -22,18 +21,18 @@ export class WorkflowsService {
     private readonly rules: RulesStore,
   ) {}
 
-  /** By repository, then by workflow name. */
+  /** Sorted by repository, then by workflow name. */
   async list({ repo: name, limit, cursor }: WorkflowQuery): Promise<Page<Workflow>> {
     const [fromRepo, afterWorkflow = ''] = cursors.decode(cursor) ?? [];
-    const repos = name ? await this.named(name, fromRepo) : this.repos.byName(fromRepo);
+    const repos = name ? await this.findByName(name, fromRepo) : this.repos.scanByName(fromRepo);
 
-    const rules = await this.rules.current();
+    const rules = await this.rules.getCurrent();
     const found: { position: Position; workflow: Workflow }[] = [];
     for await (const repo of repos) {
-      const rows = liveWorkflowsOf(repo)
-        .map((state) => ({
-          position: [orderOf(repo), workflowOrder(state)] as Position,
-          workflow: presentWorkflow(repo, rules.policyOf(repo.name), state),
+      const rows = getActiveWorkflows(repo.ci)
+        .map((workflow) => ({
+          position: [getRepoSortKey(repo), getWorkflowSortKey(workflow)] as Position,
+          workflow: presentWorkflow(toState(repo, rules), workflow),
         }))
         .filter(({ position }) => position[0] !== fromRepo || position[1] > afterWorkflow)
         .sort((a, b) => (a.position[1] < b.position[1] ? -1 : 1));
@@ -43,19 +42,19 @@ export class WorkflowsService {
     return { items: items.map(({ workflow }) => workflow), nextCursor };
   }
 
-  private async named(name: string, from = ''): Promise<Repo[]> {
-    return (await this.repos.named(name))
-      .filter((repo) => orderOf(repo) >= from)
+  private async findByName(name: string, from = ''): Promise<Repo[]> {
+    return (await this.repos.findByName(name))
+      .filter((repo) => getRepoSortKey(repo) >= from)
       .sort((a, b) => (a.id < b.id ? -1 : 1));
   }
 }
 
-function orderOf({ id, name }: Repo): string {
-  return ticketKeys.repoListing(id, fingerprintOf(name)).GSI1SK;
+function getRepoSortKey({ id, identity }: Repo): string {
+  return ticketKeys.repoListing(id, fingerprintOf(identity.name)).GSI1SK;
 }
 
-/** Short enough for a cursor, however long the names are. */
-function workflowOrder({ source, workflowId, workflowName = '' }: WorkflowState): string {
+/** The key is short enough for a cursor, however long the names are. */
+function getWorkflowSortKey({ source, workflowId, workflowName = '' }: WorkflowState): string {
   const digest = createHash('sha1')
     .update(JSON.stringify([source, workflowId, workflowName]))
     .digest('base64url');

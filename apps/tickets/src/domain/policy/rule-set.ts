@@ -1,0 +1,83 @@
+import { matchesPattern, parseDuration, type PolicyFields } from '@crowsnest/contracts';
+import type { StoredRule } from '@crowsnest/entities';
+import { LRUCache } from 'lru-cache';
+import { isPattern, type RepoPolicy } from './policy';
+
+/** All policy rules at one moment. Each field of a policy comes from the most specific rule that sets it. */
+export class RuleSet {
+  private readonly byScope: ReadonlyMap<string, StoredRule>;
+  /** Most specific first. */
+  private readonly patternRules: readonly { readonly pattern: string; readonly rule: StoredRule }[];
+  private readonly policies = new LRUCache<string, RepoPolicy>({ max: 20_000 });
+
+  constructor(readonly all: readonly StoredRule[]) {
+    this.byScope = new Map(all.map((rule) => [rule.repo.toLowerCase(), rule]));
+    this.patternRules = [...this.byScope]
+      .filter(([scope]) => isPattern(scope))
+      .sort(([a], [b]) => compareSpecificity(a, b))
+      .map(([pattern, rule]) => ({ pattern, rule }));
+  }
+
+  findRule(scope: string): StoredRule | undefined {
+    return this.byScope.get(scope.toLowerCase());
+  }
+
+  /** `scope` is a repository's name, or a pattern that stands for the repositories with no more specific rule. */
+  getPolicy(scope: string): RepoPolicy {
+    const key = scope.toLowerCase();
+    let policy = this.policies.get(key);
+    if (!policy) this.policies.set(key, (policy = this.resolve(key)));
+    return policy;
+  }
+
+  private resolve(key: string): RepoPolicy {
+    const matching = this.patternRules.filter(({ pattern }) => matchesPattern(pattern, key)).map(({ rule }) => rule);
+    const findRuleWith = (field: keyof StoredRule): StoredRule | undefined =>
+      [this.byScope.get(key), ...matching].find((rule) => rule?.[field] !== undefined);
+    const { expectRuns = [], expectedSince = {} } = findRuleWith('expectRuns') ?? {};
+    const sinceByWorkflow = new Map(Object.entries(expectedSince));
+    return {
+      autoResolve: findRuleWith('autoResolve')?.autoResolve ?? false,
+      team: findRuleWith('team')?.team ?? null,
+      ignoreWorkflows: findRuleWith('ignoreWorkflows')?.ignoreWorkflows ?? [],
+      expectRuns: expectRuns.map(({ workflow, within }) => ({
+        workflow,
+        within,
+        withinMs: 1000 * (parseDuration(within) ?? 0),
+        since: sinceByWorkflow.get(workflow.toLowerCase()),
+      })),
+    };
+  }
+}
+
+/** Returns the rule that replaces `previous`, or nothing if it would set no field. */
+export function buildRule(
+  header: Pick<StoredRule, 'repo' | 'updatedAt' | 'updatedBy'>,
+  { autoResolve, team, ignoreWorkflows, expectRuns }: PolicyFields,
+  previous: StoredRule | undefined,
+): StoredRule | undefined {
+  const fields = {
+    autoResolve: autoResolve ?? undefined,
+    team: team ?? undefined,
+    ignoreWorkflows: ignoreWorkflows ?? undefined,
+    expectRuns: expectRuns ?? undefined,
+  };
+  if (Object.values(fields).every((value) => value === undefined)) return undefined;
+
+  const previousSince = new Map(Object.entries(previous?.expectedSince ?? {}));
+  const namedWorkflows = isPattern(header.repo)
+    ? []
+    : (expectRuns ?? []).map(({ workflow }) => workflow.toLowerCase()).filter((name) => !isPattern(name));
+  const expectedSince = Object.fromEntries(
+    namedWorkflows.map((name) => [name, previousSince.get(name) ?? header.updatedAt]),
+  );
+  return { ...header, ...fields, expectedSince };
+}
+
+/** Prefers more literal characters, then a later first wildcard, then fewer wildcards. */
+function compareSpecificity(a: string, b: string): number {
+  const countLiterals = (pattern: string): number => pattern.replaceAll('*', '').length;
+  return (
+    countLiterals(b) - countLiterals(a) || b.indexOf('*') - a.indexOf('*') || a.length - b.length || (a < b ? -1 : 1)
+  );
+}

@@ -1,0 +1,96 @@
+import type { Run } from '@crowsnest/contracts';
+import { RunDeduplicator } from '../deduplication/run-deduplicator';
+import type { SealedKeys } from '../deduplication/seen-runs';
+import type { RuleSet } from '../policy/rule-set';
+import type { Command } from '../ticket/commands';
+import { decide } from '../ticket/decide';
+import type { DomainEvent } from '../ticket/events';
+import { updateCi, type CiState } from '../ticket/state';
+import { getCause } from '../ticket/ticket-changes';
+import { hasStartedAfter } from '../workflows/ranking';
+import { findWorkflow, limitWorkflows } from '../workflows/workflow-state';
+import { applyDecision } from './apply-decision';
+import { identifyRepo } from './identify';
+import { toState, type Repo } from './repo';
+import { UnitOfWork, type Snapshot } from './unit-of-work';
+
+export type RunResult = 'applied' | 'duplicate' | 'ignored';
+
+export interface RunsContext {
+  readonly snapshot: Snapshot;
+  /** Must cover `getPagesToRead` for each repository that the runs' name or id leads to. */
+  readonly sealedKeys: SealedKeys;
+  readonly rules: RuleSet;
+  /** The id to use if the repository turns out to be new. */
+  readonly newId: string;
+  readonly now: number;
+}
+
+export interface AppliedRuns {
+  readonly unit: UnitOfWork;
+  /** One result for each run. If it is empty, save the unit of work, load again and apply the same runs again. */
+  readonly results: readonly RunResult[];
+}
+
+/** Identifies, deduplicates and decides on a batch of runs that have the same name, id and token patterns. */
+export function applyRuns(runs: readonly [Run, ...Run[]], context: RunsContext): AppliedRuns {
+  const { snapshot, sealedKeys, rules, newId, now } = context;
+  const deduplicators = new Map<string, RunDeduplicator>();
+  const getDeduplicator = ({ id, seenRuns }: Repo): RunDeduplicator => {
+    const deduplicator = deduplicators.get(id) ?? new RunDeduplicator(id, seenRuns, sealedKeys, now);
+    deduplicators.set(id, deduplicator);
+    return deduplicator;
+  };
+
+  const unit = new UnitOfWork(snapshot);
+  const id = identifyRepo(unit, { runs, hasCounted: (repo, run) => getDeduplicator(repo).has(run), newId, now });
+  // Another repository has shared its seen runs with this one. Its pages can be read only after they are saved.
+  if ([...unit.repos.keys()].some((changedId) => changedId !== id)) return { unit, results: [] };
+
+  const deduplicator = getDeduplicator(unit.getRepo(id));
+  let state = toState(unit.getRepo(id), rules, unit.findTicket(id));
+  const events: DomainEvent[] = [];
+  const execute = (command: Command): readonly DomainEvent[] => {
+    const decision = decide(state, command);
+    state = decision.state;
+    events.push(...decision.events);
+    return decision.events;
+  };
+
+  const results = runs.map((run): RunResult => {
+    // A watch's first poll can report a run that is older than the deduplication keys that are kept.
+    const isKnownBaseline = run.isBaseline && isInState(state.ci, run);
+    if (isKnownBaseline || !(deduplicator.add(run) || isAheadOfState(state.ci, run))) {
+      execute({ type: 'recordDuplicateRun', run });
+      return 'duplicate';
+    }
+    return execute({ type: 'recordRun', run }).some(({ type }) => type === 'runIgnored') ? 'ignored' : 'applied';
+  });
+
+  const hasNewRuns = results.some((result) => result !== 'duplicate');
+  if (hasNewRuns || deduplicator.hasNewKeys) {
+    const { seenRuns, newPages } = deduplicator.getUpdate();
+    unit.updateRepo(id, { seenRuns });
+    unit.runPages.push(...newPages);
+    state = updateCi(state, { workflows: limitWorkflows(state.ci.workflows) });
+  }
+
+  const isoNow = new Date(now).toISOString();
+  // After a rename or a merge, the ticket may not match its repository's workflows and policy yet.
+  if (!hasNewRuns || unit.aliases.size > 0) execute({ type: 'applyPolicy', cause: getCause(runs[0]), now: isoNow });
+  applyDecision(unit, { state, events }, isoNow);
+  return { unit, results };
+}
+
+function isInState({ workflows }: CiState, run: Run): boolean {
+  const runs = findWorkflow(workflows, run)?.runs ?? [];
+  return runs.some(
+    ({ runId, runAttempt, status }) => runId === run.runId && runAttempt === run.runAttempt && status === run.status,
+  );
+}
+
+/** A run that started after its workflow's latest run is new, even if a run of an earlier numbering had its id. */
+function isAheadOfState({ workflows }: CiState, run: Run): boolean {
+  const latest = run.startedAfter ? findWorkflow(workflows, run)?.runs[0] : undefined;
+  return latest !== undefined && latest.runId !== run.runId && hasStartedAfter(run, latest);
+}

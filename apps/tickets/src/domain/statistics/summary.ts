@@ -1,0 +1,46 @@
+import type { Figures, Stats } from '@crowsnest/contracts';
+import { flakeKeySchema, parseStored, type Tallies, type Tally } from '@crowsnest/entities';
+import { addTally, EMPTY_TALLY, getTopCounts } from './tally';
+
+/** The length of the lists of the flakiest workflows and of the tickets that have been red longest. */
+export const MAX_LISTED = 10;
+
+export function summarizeDays(
+  dates: readonly string[],
+  tallies: Tallies,
+): Omit<Stats, 'days' | 'repo' | 'team' | 'longestRed'> {
+  const total = dates.reduce((sum, date) => addTally(sum, tallies[date] ?? {}), EMPTY_TALLY);
+  return {
+    ...summarizeTally(total),
+    episodesPerDay: total.episodes / dates.length,
+    daily: dates.map((date) => ({ date, ...summarizeTally(tallies[date] ?? EMPTY_TALLY) })),
+    flakiest: getTopCounts(total.flakes ?? {}, MAX_LISTED).map(([key, flakes]) => {
+      const [repo, source, workflowName] = parseStored(flakeKeySchema, key);
+      return { repo, source, workflowName, flakes };
+    }),
+  };
+}
+
+function summarizeTally({ runs, failures, episodes, recoveries = {} }: Tally): Figures {
+  const sorted = Object.entries(recoveries)
+    .map(([seconds, times]) => ({ seconds: Number(seconds), times }))
+    .sort((a, b) => a.seconds - b.seconds);
+  const count = sorted.reduce((sum, { times }) => sum + times, 0);
+  const valueAt = (index: number): number => {
+    let passed = 0;
+    return sorted.find(({ times }) => (passed += times) > index)?.seconds ?? 0;
+  };
+  // Interpolates linearly between the two nearest values, as spreadsheets do.
+  const quantile = (fraction: number): number | null => {
+    const index = fraction * (count - 1);
+    const [low, high] = [valueAt(Math.floor(index)), valueAt(Math.ceil(index))];
+    return count > 0 ? Math.round(low + (high - low) * (index % 1)) : null;
+  };
+  return {
+    runs,
+    failures,
+    failureRate: runs > 0 ? failures / runs : null,
+    episodes,
+    timeToRecovery: { count, medianSeconds: quantile(0.5), p90Seconds: quantile(0.9) },
+  };
+}

@@ -1,0 +1,55 @@
+/** Arithmetic on daily counts. */
+import type { Tallies, Tally } from '@crowsnest/entities';
+
+type Counts = Readonly<Record<string, number>>;
+
+export const EMPTY_TALLY: Tally = { runs: 0, failures: 0, episodes: 0 };
+
+const MAX_FLAKY_WORKFLOWS = 100;
+/** Limits the recoveries and flakes that are kept in a repository's state, which every run rewrites. */
+const MAX_KEYS_IN_STATE = 20;
+
+export function addTally(a: Tally, b: Partial<Tally>): Tally {
+  return {
+    runs: a.runs + (b.runs ?? 0),
+    failures: a.failures + (b.failures ?? 0),
+    episodes: a.episodes + (b.episodes ?? 0),
+    recoveries: addCounts(a.recoveries, b.recoveries),
+    flakes: addCounts(a.flakes, b.flakes),
+  };
+}
+
+export function sumTallies(all: readonly Tallies[]): Tallies {
+  const sum: Tallies = {};
+  for (const tallies of all) {
+    for (const [date, tally] of Object.entries(tallies)) sum[date] = addTally(sum[date] ?? EMPTY_TALLY, tally);
+  }
+  return sum;
+}
+
+/** Returns the highest counts first. */
+export function getTopCounts(counts: Counts, limit: number): [string, number][] {
+  return Object.entries(counts)
+    .sort(([keyA, countA], [keyB, countB]) => countB - countA || (keyA < keyB ? -1 : 1))
+    .slice(0, limit);
+}
+
+export function limitFlakes(tally: Tally): Tally {
+  return { ...tally, flakes: tally.flakes && Object.fromEntries(getTopCounts(tally.flakes, MAX_FLAKY_WORKFLOWS)) };
+}
+
+/** The latest day stays in the repository's state while it is small. Everything else goes into a page. */
+export function splitTallies(all: Tallies): { kept: Tallies; page?: Tallies } {
+  const days = Object.entries(all).sort(([a], [b]) => (a < b ? -1 : 1));
+  const { recoveries = {}, flakes = {} } = days.at(-1)?.[1] ?? {};
+  const isSmall = Object.keys(recoveries).length + Object.keys(flakes).length <= MAX_KEYS_IN_STATE;
+  const kept = isSmall ? days.splice(-1) : [];
+  return { kept: Object.fromEntries(kept), page: days.length > 0 ? Object.fromEntries(days) : undefined };
+}
+
+function addCounts(a: Counts | undefined, b: Counts | undefined): Counts | undefined {
+  if (!a || !b) return a ?? b;
+  const sum = { ...a };
+  for (const [key, count] of Object.entries(b)) sum[key] = (sum[key] ?? 0) + count;
+  return sum;
+}

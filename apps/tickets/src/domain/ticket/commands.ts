@@ -1,0 +1,36 @@
+import type { RepoNews, Run, Ticket, TicketPatch, WorkflowList } from '@crowsnest/contracts';
+import type { Cause } from './ticket-changes';
+
+/** `assignee` is the login of an existing user, spelled as in the account. */
+export type TicketEdit = TicketPatch & { readonly assigneeId?: string };
+
+/** A person edits the ticket through the API. */
+export interface EditTicket {
+  readonly type: 'editTicket';
+  readonly edit: TicketEdit;
+  readonly cause: Cause;
+  /** If given, the edit is refused unless the ticket is at one of these versions. */
+  readonly expectedVersions?: readonly number[];
+}
+
+/** The issue that holds the ticket's discussion has changed. */
+export interface SyncDiscussion {
+  readonly type: 'syncDiscussion';
+  readonly discussion?: NonNullable<Ticket['discussion']>;
+  /** What a person asked of the ticket by closing, reopening or assigning the issue. */
+  readonly request?: Pick<TicketPatch, 'status' | 'assignee'> & { readonly sequence: number };
+  readonly cause: Cause;
+}
+
+/** The rules never read a clock: the time arrives in the command. */
+export type Command =
+  | { readonly type: 'recordRun'; readonly run: Run }
+  | { readonly type: 'recordDuplicateRun'; readonly run: Run }
+  | { readonly type: 'applyPolicy'; readonly cause: Cause; readonly now: string }
+  | { readonly type: 'fireTimer'; readonly now: string }
+  | { readonly type: 'retireRepo'; readonly repo: RepoNews }
+  | { readonly type: 'confirmRepo'; readonly repo: RepoNews; readonly now: string }
+  | { readonly type: 'updateWorkflowList'; readonly list: WorkflowList; readonly now: string }
+  | { readonly type: 'unassignUsers'; readonly logins: ReadonlySet<string>; readonly now: string }
+  | EditTicket
+  | SyncDiscussion;

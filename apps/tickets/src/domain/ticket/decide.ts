@@ -1,0 +1,38 @@
+import type { Command } from './commands';
+import type { Decision } from './decision';
+import { syncDiscussion } from './rules/discussions';
+import { editTicket, unassignUsers } from './rules/edits';
+import { applyPolicy } from './rules/policy';
+import { confirmRepo, retireRepo, updateWorkflowList } from './rules/repo-events';
+import { recordDuplicateRun, recordRun } from './rules/runs';
+import { fireTimer } from './rules/timers';
+import type { State } from './state';
+
+/**
+ * The entry point of the ticket rules. It is pure, and returns the same `state` object if nothing has changed.
+ * It throws an `ApiError` if the command breaks a rule.
+ */
+export function decide(state: State, command: Command): Decision {
+  switch (command.type) {
+    case 'recordRun':
+      return recordRun(state, command.run);
+    case 'recordDuplicateRun':
+      return recordDuplicateRun(state, command.run);
+    case 'applyPolicy':
+      return applyPolicy(state, command.cause, command.now);
+    case 'fireTimer':
+      return fireTimer(state, command.now);
+    case 'retireRepo':
+      return retireRepo(state, command.repo);
+    case 'confirmRepo':
+      return confirmRepo(state, command.repo, command.now);
+    case 'updateWorkflowList':
+      return updateWorkflowList(state, command.list, command.now);
+    case 'unassignUsers':
+      return unassignUsers(state, command.logins, command.now);
+    case 'editTicket':
+      return editTicket(state, command);
+    case 'syncDiscussion':
+      return syncDiscussion(state, command);
+  }
+}

@@ -1,0 +1,53 @@
+import { hash } from 'node:crypto';
+import { SOURCES } from '@crowsnest/contracts';
+import type { WorkflowRef, WorkflowState } from '@crowsnest/entities';
+import { addMilliseconds } from '@crowsnest/utils';
+import { isIgnored, matchesWorkflow } from '../policy/policy';
+import { getActiveWorkflows } from '../workflows/retired';
+import { toWorkflowRef } from '../workflows/workflow-state';
+import type { State } from './state';
+
+/** The next run that the policy's `expectRuns` requires of a workflow. */
+export interface ExpectedRun {
+  /** Changes whenever the workflow reports, so it identifies one period of silence. */
+  readonly key: string;
+  readonly ref: WorkflowRef;
+  /** Absent if the workflow has never reported. */
+  readonly workflow?: WorkflowState;
+  readonly withinMs: number;
+  readonly dueAt: string;
+}
+
+export function getExpectedRuns({ ci, policy, isMerged }: State): ExpectedRun[] {
+  if (policy.expectRuns.length === 0 || ci.retiredAt || isMerged) return [];
+  const known = getActiveWorkflows(ci).flatMap((workflow) => {
+    const limits = policy.expectRuns
+      .filter(({ workflow: pattern }) => matchesWorkflow(pattern, workflow))
+      .map(({ withinMs }) => withinMs);
+    if (limits.length === 0) return [];
+    return expectRun(toWorkflowRef(workflow), workflow.heardAt, Math.min(...limits), workflow);
+  });
+  const neverReported = policy.expectRuns.flatMap(({ workflow: name, since, withinMs }) =>
+    since && !ci.workflows.some((workflow) => matchesWorkflow(name, workflow))
+      ? expectRun({ source: SOURCES.unnamed, workflowName: name }, since, withinMs)
+      : [],
+  );
+  const all = [...known, ...neverReported].filter(({ ref }) => !isIgnored(policy, ref));
+  return [...new Map(all.map((run) => [run.key, run])).values()];
+}
+
+/** Returns the expected runs that have not been counted as missed. */
+export function getAwaitedRuns(state: State): ExpectedRun[] {
+  return getExpectedRuns(state).filter(({ key }) => !state.ci.missedRuns.some((missed) => missed.key === key));
+}
+
+function expectRun(ref: WorkflowRef, since: string, withinMs: number, workflow?: WorkflowState): ExpectedRun {
+  const identity = JSON.stringify([ref.source, ref.workflowId ?? ref.workflowName, since]).toLowerCase();
+  return {
+    key: hash('sha256', identity, 'base64url').slice(0, 16),
+    ref,
+    workflow,
+    withinMs,
+    dueAt: addMilliseconds(since, withinMs),
+  };
+}

@@ -1,0 +1,123 @@
+/** Works out which of a repository's workflows are red under its policy. */
+import { LIMITS, type RedWorkflow, type Ticket, type TicketStatus, type Workflow } from '@crowsnest/contracts';
+import type { WorkflowState } from '@crowsnest/entities';
+import { addMilliseconds, DAY_MS, latest } from '@crowsnest/utils';
+import { isIgnored } from '../policy/policy';
+import { findLatest, getRedRuns, getStreak } from '../workflows/recent-runs';
+import { getActiveWorkflows } from '../workflows/retired';
+import { getExpectedRuns, type ExpectedRun } from './expected-runs';
+import type { State } from './state';
+
+/** The fields of a ticket that are derived from its repository's workflows and policy. */
+export type Health = Pick<Ticket, 'team' | 'redWorkflows' | 'redWorkflowCount' | 'redSince' | 'passingSince'>;
+
+const FLAKY_FOR_MS = 30 * DAY_MS;
+
+/** A ticket that is done shows no red workflows. */
+export function getHealth(state: State, status: TicketStatus): Health {
+  const red = status === 'open' ? getRedWorkflows(state) : [];
+  return {
+    team: state.policy.team,
+    redWorkflows: red.slice(0, LIMITS.redWorkflowsShown),
+    redWorkflowCount: red.length,
+    redSince: red[0]?.redSince ?? null,
+    passingSince: (status === 'open' && red.length === 0 && getGreenSince(state)) || null,
+  };
+}
+
+/** Returns when the last of the workflows that have been red turned green. */
+export function getGreenSince({ ci, policy }: State): string | undefined {
+  const green = getActiveWorkflows(ci).filter(
+    (workflow) => workflow.runs[0].status === 'success' && !isIgnored(policy, workflow),
+  );
+  const recovered = green.filter(({ runs }) => findLatest('failure', runs));
+  return latest((recovered.length > 0 ? recovered : green).map(getPassingSince));
+}
+
+/** Returns a workflow as the API shows it. */
+export function presentWorkflow(state: State, workflow: WorkflowState): Workflow {
+  const [run] = workflow.runs;
+  const ignored = isIgnored(state.policy, workflow);
+  const red = ignored ? undefined : toRedWorkflow(workflow, getOverdueRuns(state));
+  return {
+    repo: state.repoName,
+    ...(red ?? { ...describeWorkflow(workflow), redSince: null, firstRedCommit: null, isSilent: false }),
+    status: run.status,
+    runId: run.runId ?? null,
+    runAttempt: run.runAttempt,
+    runNumber: run.runNumber ?? null,
+    commit: run.commit ?? null,
+    finishedAt: run.at,
+    isRed: red !== undefined,
+    passingSince: getPassingSince(workflow) ?? null,
+    isIgnored: ignored,
+    flakeCount: workflow.flakes?.count ?? 0,
+  };
+}
+
+/** The workflow that has been red longest comes first. */
+function getRedWorkflows(state: State): RedWorkflow[] {
+  const overdueRuns = getOverdueRuns(state);
+  const known = getActiveWorkflows(state.ci).flatMap((workflow) => {
+    const red = toRedWorkflow(workflow, overdueRuns);
+    return red && !isIgnored(state.policy, workflow) ? red : [];
+  });
+  const neverReported = overdueRuns.filter(({ workflow }) => !workflow).map(toNeverReportedWorkflow);
+  const getSortKey = ({ redSince, workflowName, workflowId }: RedWorkflow): string =>
+    `${redSince} ${workflowName} ${workflowId}`;
+  return [...known, ...neverReported].sort((a, b) => (getSortKey(a) < getSortKey(b) ? -1 : 1));
+}
+
+/** Returns the missed runs that are still expected and have not been dismissed. */
+function getOverdueRuns(state: State): ExpectedRun[] {
+  const { missedRuns } = state.ci;
+  if (missedRuns.length === 0) return [];
+  return getExpectedRuns(state).filter(({ key }) =>
+    missedRuns.some((missed) => missed.key === key && !missed.forgotten),
+  );
+}
+
+/** Returns nothing if the workflow is not red. */
+function toRedWorkflow(workflow: WorkflowState, overdueRuns: readonly ExpectedRun[]): RedWorkflow | undefined {
+  const firstRed = getRedRuns(workflow.runs).at(-1);
+  const overdue = overdueRuns.find((run) => run.workflow === workflow);
+  const redSince = firstRed?.at ?? overdue?.dueAt;
+  if (!redSince) return undefined;
+  return Object.assign(describeWorkflow(workflow), {
+    redSince,
+    firstRedCommit: firstRed?.commit ?? null,
+    isSilent: overdue !== undefined,
+  });
+}
+
+function toNeverReportedWorkflow({ ref, dueAt }: ExpectedRun): RedWorkflow {
+  return {
+    source: ref.source,
+    workflowId: null,
+    workflowName: ref.workflowName ?? null,
+    branch: null,
+    runUrl: null,
+    lastGreenCommit: null,
+    isFlaky: false,
+    redSince: dueAt,
+    firstRedCommit: null,
+    isSilent: true,
+  };
+}
+
+function describeWorkflow(workflow: WorkflowState): Omit<RedWorkflow, 'redSince' | 'firstRedCommit' | 'isSilent'> {
+  const { source, workflowId, workflowName, runs, flakes } = workflow;
+  return {
+    source,
+    workflowId: workflowId ?? null,
+    workflowName: workflowName ?? null,
+    branch: runs[0].branch ?? null,
+    runUrl: runs[0].runUrl ?? null,
+    lastGreenCommit: findLatest('success', runs)?.commit ?? null,
+    isFlaky: flakes !== undefined && addMilliseconds(flakes.lastAt, FLAKY_FOR_MS) >= runs[0].at,
+  };
+}
+
+function getPassingSince({ runs }: WorkflowState): string | undefined {
+  return runs[0].status === 'success' ? getStreak(runs).at(-1)?.at : undefined;
+}

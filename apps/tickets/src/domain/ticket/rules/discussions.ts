@@ -1,0 +1,43 @@
+/** What changes to a ticket's discussion, which is an issue in the content service, do to the ticket. */
+import { isDeepStrictEqual } from 'node:util';
+import { getRedRuns } from '../../workflows/recent-runs';
+import type { SyncDiscussion } from '../commands';
+import { chain, changeTicket, withoutEvents, type Decision } from '../decision';
+import type { State } from '../state';
+import { refreshTicket } from '../ticket-changes';
+import { applyEdit, requireTicket } from './edits';
+
+export function syncDiscussion(state: State, command: SyncDiscussion): Decision {
+  return chain(linkDiscussion(state, command), (current) => answerRequest(current, command));
+}
+
+function linkDiscussion(state: State, { discussion }: SyncDiscussion): Decision {
+  const { ticket } = state;
+  if (!ticket || !discussion || isDeepStrictEqual(ticket.discussion, discussion)) return withoutEvents(state);
+  return { state: { ...state, ticket: { ...ticket, discussion } }, events: [{ type: 'discussionLinked' }] };
+}
+
+function answerRequest(state: State, { request, cause }: SyncDiscussion): Decision {
+  const { ticket, lastAnsweredRequest = 0 } = state;
+  if (!request || !ticket || request.sequence <= lastAnsweredRequest) return withoutEvents(state);
+
+  // A request may have waited in the bus, and must not resolve what has failed since it was made.
+  const isOutdated = request.status === 'done' && hasFailedSince(state, cause.at);
+  const edit = { assignee: request.assignee, status: isOutdated ? undefined : request.status };
+  const edited = ticket.mergedInto ? withoutEvents(state) : applyEdit(state, edit, cause);
+
+  // The discussion waits for an answer, so one is sent even if the ticket has not changed.
+  return chain(edited, (current) =>
+    changeTicket(
+      { ...current, lastAnsweredRequest: request.sequence },
+      refreshTicket(requireTicket(current), cause, { type: 'updated', answers: request.sequence }),
+    ),
+  );
+}
+
+function hasFailedSince({ ci, ticket }: State, instant: string): boolean {
+  return (
+    ci.workflows.some(({ heardAt, runs }) => heardAt > instant && getRedRuns(runs).some(({ at }) => at > instant)) ||
+    (ticket?.redWorkflows ?? []).some(({ isSilent, redSince }) => isSilent && redSince > instant)
+  );
+}

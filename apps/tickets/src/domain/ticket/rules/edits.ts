@@ -1,0 +1,63 @@
+/** What people do to a ticket: assign, snooze, resolve and reopen. */
+import { ApiError, type Ticket } from '@crowsnest/contracts';
+import type { EditTicket, TicketEdit } from '../commands';
+import { chain, changeTicket, withoutEvents, type Decision, type Step } from '../decision';
+import { updateCi, type State } from '../state';
+import { assignTicket, reopenTicket, resolveTicket, snoozeTicket, type Cause } from '../ticket-changes';
+import { dismissAllFailures, mapDismissals } from './dismissals';
+
+export function editTicket(state: State, { edit, cause, expectedVersions }: EditTicket): Decision {
+  const { version } = requireTicket(state);
+  if (expectedVersions && !expectedVersions.includes(version)) {
+    throw new ApiError('stale-version', `The ticket has changed: its ETag is now "${version}".`);
+  }
+  return applyEdit(state, edit, cause);
+}
+
+/** Each field that differs from the ticket becomes one change. */
+export function applyEdit(state: State, edit: TicketEdit, cause: Cause): Decision {
+  const { status, assignee, assigneeId, snoozedUntil } = edit;
+  const ticket = requireTicket(state);
+  const steps: Step[] = [];
+  if (assignee !== undefined && assignee !== ticket.assignee) {
+    steps.push((current) => changeTicket(current, assignTicket(requireTicket(current), assignee, cause, assigneeId)));
+  }
+  if (snoozedUntil !== undefined && snoozedUntil !== ticket.snoozedUntil) {
+    steps.push((current) => changeTicket(current, snoozeTicket(requireTicket(current), snoozedUntil, cause)));
+  }
+  if (status !== undefined && status !== ticket.status) {
+    steps.push((current) => (status === 'done' ? resolveByHand(current, cause) : reopenByHand(current, cause)));
+  }
+
+  if (ticket.mergedInto && steps.length > 0) {
+    throw new ApiError('ticket-merged', `This ticket was merged into ${ticket.mergedInto}. Change that one instead.`);
+  }
+  return chain(withoutEvents(state), ...steps);
+}
+
+export function unassignUsers(state: State, logins: ReadonlySet<string>, now: string): Decision {
+  const { ticket } = state;
+  if (!ticket?.assignee || !logins.has(ticket.assignee)) return withoutEvents(state);
+  return changeTicket(state, assignTicket(ticket, null, { at: now, actor: null, via: 'accounts' }));
+}
+
+export function requireTicket({ ticket }: State): Ticket {
+  if (!ticket) throw new ApiError('not-found', 'There is no ticket with this id.');
+  return ticket;
+}
+
+function resolveByHand(state: State, cause: Cause): Decision {
+  return changeTicket(dismissAllFailures(state, cause.at), resolveTicket(requireTicket(state), cause), cause.at);
+}
+
+/** The ticket then stays open until a run passes. If a person had resolved it, that resolution is undone. */
+function reopenByHand(state: State, cause: Cause): Decision {
+  const ticket = requireTicket(state);
+  const next = ticket.episode?.resolvedBy ? undoResolution(state) : state;
+  return changeTicket(updateCi(next, { isHeldOpen: true }), reopenTicket(ticket, cause));
+}
+
+function undoResolution(state: State): State {
+  const restored = mapDismissals(state, (dismissal) => (dismissal === state.ci.resolvedAt ? undefined : dismissal));
+  return updateCi(restored, { resolvedAt: undefined });
+}

@@ -1,0 +1,70 @@
+/** What events from a repository's host do to its ticket. Each event may arrive twice, or late. */
+import type { RepoNews, WorkflowList } from '@crowsnest/contracts';
+import type { WorkflowState } from '@crowsnest/entities';
+import { getActiveWorkflows } from '../../workflows/retired';
+import { changeTicket, withoutEvents, type Decision } from '../decision';
+import { updateCi, type State } from '../state';
+import { getCause, resolveTicket } from '../ticket-changes';
+import { dismissAllFailures, mapDismissals } from './dismissals';
+import { applyPolicy } from './policy';
+
+/** The repository was archived or deleted. */
+export function retireRepo(state: State, event: RepoNews): Decision {
+  const { ticket, ci } = state;
+  const at = event.acceptedAt;
+  const hasRunSince = ci.workflows.some(({ heardAt, runs }) => heardAt > at && runs[0].at > at);
+  const isConfirmedSince = (ci.confirmedAt ?? '') > at;
+  if (ci.retiredAt || hasRunSince || isConfirmedSince) return withoutEvents(state);
+
+  const retired = updateCi(dismissAllFailures(state, at), {
+    retiredAt: at,
+    retirement: { at, earlierResolvedAt: ci.resolvedAt },
+  });
+  if (ticket?.status !== 'open') return withoutEvents(retired);
+  return changeTicket(retired, resolveTicket(ticket, getCause(event), { reason: 'retired' }));
+}
+
+/** The repository is not archived. It may just have been renamed, and so have a different policy. */
+export function confirmRepo(state: State, event: RepoNews, now: string): Decision {
+  const { retiredAt = '', confirmedAt = '' } = state.ci;
+  const at = event.acceptedAt;
+  const isCurrent = at >= retiredAt && at >= confirmedAt;
+  const next = isCurrent
+    ? updateCi(undoRetirement(state, at), { confirmedAt: at, retiredAt: undefined, retirement: undefined })
+    : state;
+  return applyPolicy(next, getCause(event), now);
+}
+
+/** The host has listed the workflows that can run. */
+export function updateWorkflowList(state: State, list: WorkflowList, now: string): Decision {
+  const { source, activeIds, retiredIds, isComplete, acceptedAt } = list;
+  if (acceptedAt < (state.ci.workflowList?.acceptedAt ?? '')) return withoutEvents(state);
+
+  const listed = updateCi(state, { workflowList: { source, activeIds, retiredIds, isComplete, acceptedAt } });
+  const wereActive = getActiveWorkflows(state.ci);
+  const enabled = getActiveWorkflows(listed.ci).filter((workflow) => !wereActive.includes(workflow));
+  return applyPolicy(restartDeadlines(listed, enabled, acceptedAt), getCause(list), now);
+}
+
+function undoRetirement(state: State, at: string): State {
+  const { retirement, resolvedAt, workflows } = state.ci;
+  if (!retirement) return state;
+  const restarted = restartDeadlines(state, workflows, at);
+  // If a person has resolved the ticket since the retirement, its failures stay dismissed.
+  if (retirement.at !== resolvedAt) return restarted;
+
+  const { earlierResolvedAt } = retirement;
+  return mapDismissals(updateCi(restarted, { resolvedAt: earlierResolvedAt }), (dismissal, failedAt) => {
+    if (dismissal !== retirement.at) return dismissal;
+    return failedAt < (earlierResolvedAt ?? '') ? earlierResolvedAt : undefined;
+  });
+}
+
+/** These workflows could not run until `at`, so `expectRuns` gives them their full time from then on. */
+function restartDeadlines(state: State, enabled: readonly WorkflowState[], at: string): State {
+  return updateCi(state, {
+    workflows: state.ci.workflows.map((workflow) =>
+      enabled.includes(workflow) && workflow.heardAt < at ? { ...workflow, heardAt: at } : workflow,
+    ),
+  });
+}

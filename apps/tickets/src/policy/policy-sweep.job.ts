@@ -1,0 +1,70 @@
+import { fingerprintOf, matchesPattern } from '@crowsnest/contracts';
+import { BackgroundJob, Clock, LOGGER } from '@crowsnest/platform';
+import { addMilliseconds } from '@crowsnest/utils';
+import { Inject, Injectable } from '@nestjs/common';
+import pMap from 'p-map';
+import type { Logger } from 'pino';
+import { isPattern } from '../domain/policy/policy';
+import { toState, type Repo } from '../domain/repo/repo';
+import { canPolicyAffect } from '../domain/ticket/rules/policy';
+import { ReposService } from '../repos/repos.service';
+import { ReposStore } from '../storage/repos.store';
+import { RulesStore } from '../storage/rules.store';
+
+const INTERVAL_MS = 5_000;
+/** By this time, runs that were decided under the old rule have been stored, and the index lists their repositories. */
+const SWEEP_DELAY_MS = 3_000;
+const CONCURRENT_REPOS = 8;
+
+/** Applies each changed rule to the repositories that it covers. */
+@Injectable()
+export class PolicySweepJob extends BackgroundJob {
+  constructor(
+    @Inject(LOGGER) logger: Logger,
+    private readonly clock: Clock,
+    private readonly rules: RulesStore,
+    private readonly reposStore: ReposStore,
+    private readonly repos: ReposService,
+  ) {
+    super(logger, INTERVAL_MS, 'Cannot apply a changed policy yet');
+  }
+
+  async run(signal: AbortSignal): Promise<void> {
+    const changedBefore = addMilliseconds(this.clock.now().toISOString(), -SWEEP_DELAY_MS);
+    const sweptScopes = new Set<string>();
+    for (const pending of await this.rules.listPendingSweeps()) {
+      const { scope, changedAt } = pending.value;
+      if (changedAt > changedBefore) continue;
+      if (!sweptScopes.has(scope)) await this.sweep(scope, Infinity, signal);
+      if (signal.aborted) return;
+      sweptScopes.add(scope);
+      await this.rules.deleteSweep(pending);
+    }
+  }
+
+  async sweep(scope: string, maxRepos: number, signal?: AbortSignal): Promise<void> {
+    const rules = await this.rules.getCurrent();
+    const expectsNamedWorkflows = Object.keys(rules.findRule(scope)?.expectedSince ?? {}).length > 0;
+    if (expectsNamedWorkflows) await this.repos.ensureExists(scope);
+
+    const cause = { at: this.clock.now().toISOString(), actor: null, via: 'policy' };
+    const applyPolicy = async (repo: Repo): Promise<void> => {
+      if (!canPolicyAffect(toState(repo, rules))) return;
+      await this.repos.execute(repo.id, (now) => ({ type: 'applyPolicy', cause, now }));
+    };
+    const repos = isPattern(scope)
+      ? this.scanMatching(fingerprintOf(scope), maxRepos, signal)
+      : await this.reposStore.findByName(scope);
+    await pMap(repos, applyPolicy, { concurrency: CONCURRENT_REPOS });
+  }
+
+  private async *scanMatching(pattern: string, maxRepos: number, signal?: AbortSignal): AsyncGenerator<Repo> {
+    const prefix = pattern.slice(0, pattern.indexOf('*'));
+    let readCount = 0;
+    for await (const repo of this.reposStore.scanByName(prefix)) {
+      const name = fingerprintOf(repo.identity.name);
+      if (!name.startsWith(prefix) || ++readCount > maxRepos || signal?.aborted) return;
+      if (matchesPattern(pattern, name)) yield repo;
+    }
+  }
+}

@@ -1,0 +1,74 @@
+import { randomUUID } from 'node:crypto';
+import type { RepoNews } from '@crowsnest/contracts';
+import { Clock } from '@crowsnest/platform';
+import { Injectable } from '@nestjs/common';
+import { getAliases, toNameAlias } from '../domain/repo/aliases';
+import { applyDecision } from '../domain/repo/apply-decision';
+import { ensureRepo, findRepo, followRename } from '../domain/repo/identify';
+import { toState } from '../domain/repo/repo';
+import { UnitOfWork } from '../domain/repo/unit-of-work';
+import type { Command } from '../domain/ticket/commands';
+import { decide } from '../domain/ticket/decide';
+import type { Decision } from '../domain/ticket/decision';
+import { RulesStore } from '../storage/rules.store';
+import { SnapshotLoader } from '../storage/snapshot.loader';
+import { RepoUpdater } from './repo-updater';
+
+/** Called on each attempt, so that a retried command has the current time. */
+export type CommandFactory = (now: string) => Command;
+
+/** Changes one repository at a time. Runs come in batches, and go through `RunsService` instead. */
+@Injectable()
+export class ReposService {
+  constructor(
+    private readonly clock: Clock,
+    private readonly snapshots: SnapshotLoader,
+    private readonly rules: RulesStore,
+    private readonly updater: RepoUpdater,
+  ) {}
+
+  /** Returns the decision that was saved, or nothing if there is no such repository. */
+  async execute(id: string, createCommand: CommandFactory): Promise<Decision | undefined> {
+    const [saved] = await this.updater.update(
+      async () => {
+        const [snapshot, rules] = await Promise.all([this.snapshots.loadById(id), this.rules.getCurrent()]);
+        return snapshot.repos.has(id) ? [{ snapshot, rules }] : [];
+      },
+      ({ snapshot, rules }) => {
+        const now = this.clock.now().toISOString();
+        const unit = new UnitOfWork(snapshot);
+        const decision = decide(toState(unit.getRepo(id), rules, unit.findTicket(id)), createCommand(now));
+        applyDecision(unit, decision, now);
+        return { unit, result: decision };
+      },
+    );
+    return saved;
+  }
+
+  /** Executes a command on the repository that an event is about, if that repository is known. */
+  async executeForEvent(event: RepoNews, createCommand: CommandFactory): Promise<void> {
+    const repo = findRepo(new UnitOfWork(await this.snapshots.loadByAliases(getAliases(event))), event);
+    if (repo) await this.execute(repo.id, createCommand);
+  }
+
+  /** Does nothing if the event's repository id is not known. */
+  rename(event: RepoNews): Promise<void> {
+    return this.changeIdentity(getAliases(event), (unit) => followRename(unit, event, this.clock.now().getTime()));
+  }
+
+  /** For a repository that is expected to report, but may never have done so. */
+  ensureExists(name: string): Promise<void> {
+    return this.changeIdentity([toNameAlias(name)], (unit) => ensureRepo(unit, name, randomUUID()));
+  }
+
+  private async changeIdentity(aliases: readonly string[], change: (unit: UnitOfWork) => void): Promise<void> {
+    await this.updater.update(
+      async () => [await this.snapshots.loadByAliases(aliases)],
+      (snapshot) => {
+        const unit = new UnitOfWork(snapshot);
+        change(unit);
+        return { unit, result: undefined };
+      },
+    );
+  }
+}

@@ -1,0 +1,68 @@
+import { fingerprintOf } from '@crowsnest/contracts';
+import { buildPut, countItems, getIndexedItems, getItems, type Write } from '@crowsnest/dynamo';
+import { TicketEntities, ticketKeys } from '@crowsnest/entities';
+import { Injectable } from '@nestjs/common';
+import { QueryCommand } from 'dynamodb-toolbox/table/actions/query';
+import { hasName, toNameAlias, type Alias } from '../domain/repo/aliases';
+import type { Repo } from '../domain/repo/repo';
+import { parseRepo, serializeRepo } from './repo.mapper';
+
+const REPOS_PER_READ = 50;
+
+@Injectable()
+export class ReposStore {
+  constructor(private readonly entities: TicketEntities) {}
+
+  getAliases(aliases: readonly string[]): Promise<Alias[]> {
+    const keys = aliases.map((alias) => ticketKeys.alias({ alias }));
+    return getItems(this.entities.alias, keys);
+  }
+
+  async getMany(ids: readonly string[]): Promise<Repo[]> {
+    const keys = ids.map((id) => ticketKeys.repo({ id }));
+    return (await getItems(this.entities.repo, keys)).map(parseRepo);
+  }
+
+  /** Also returns every repository that one of them was merged into. */
+  async getWithMergeTargets(ids: readonly string[]): Promise<Repo[]> {
+    const repos = await this.getMany(ids);
+    const targets = repos.flatMap(({ identity }) => identity.mergedInto ?? []);
+    return targets.length > 0 ? [...repos, ...(await this.getWithMergeTargets(targets))] : repos;
+  }
+
+  /** Returns the ids of the repositories that have this name, or once had it. */
+  async findIdsEverNamed(name: string): Promise<string[]> {
+    const [alias] = await this.getAliases([toNameAlias(name)]);
+    return alias ? [alias.holder, ...(alias.namesakes ?? [])] : [];
+  }
+
+  /** Returns more than one only if the name has passed from one repository to another. */
+  async findByName(name: string): Promise<Repo[]> {
+    return (await this.getMany(await this.findIdsEverNamed(name))).filter((repo) => hasName(repo, name));
+  }
+
+  /** Yields the repositories in order of name, starting at the sort key `from`. */
+  async *scanByName(from?: string): AsyncGenerator<Repo> {
+    const command = this.entities.log
+      .build(QueryCommand)
+      .query({ index: 'GSI1', partition: ticketKeys.repos, range: from ? { gte: from } : undefined })
+      .options({ limit: REPOS_PER_READ });
+    for await (const { Items = [] } of command.paginate()) {
+      yield* (await getIndexedItems(this.entities.repo, Items)).map(parseRepo);
+    }
+  }
+
+  count(): Promise<number> {
+    return countItems(this.entities.log, ticketKeys.repos, 'GSI1');
+  }
+
+  putAlias(alias: Alias): Write {
+    return buildPut(this.entities.alias, { ...alias, version: alias.version + 1 }, alias.version);
+  }
+
+  put(repo: Repo): Write {
+    const { id, version, identity } = repo;
+    const listing = ticketKeys.repoListing(id, fingerprintOf(identity.name));
+    return buildPut(this.entities.repo, { id, version: version + 1, state: serializeRepo(repo), ...listing }, version);
+  }
+}

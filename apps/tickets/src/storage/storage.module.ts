@@ -1,0 +1,49 @@
+import { TOPICS } from '@crowsnest/contracts';
+import { TicketEntities } from '@crowsnest/entities';
+import { provideEntities, provideOutbox } from '@crowsnest/platform';
+import { Module } from '@nestjs/common';
+import { EpisodesStore } from './episodes.store';
+import { HistoryStore } from './history.store';
+import { RedTicketsStore } from './red-tickets.store';
+import { ReposStore } from './repos.store';
+import { RulesStore } from './rules.store';
+import { RunPagesStore } from './run-pages.store';
+import { SnapshotLoader } from './snapshot.loader';
+import { TalliesStore } from './tallies.store';
+import { TicketsStore } from './tickets.store';
+import { TimersStore } from './timers.store';
+import { UnitOfWorkWriter } from './unit-of-work.writer';
+
+/** The stores are in one module because one transaction writes to most of them. */
+@Module({
+  providers: [
+    provideEntities(TicketEntities),
+    provideOutbox(TOPICS.ticketEvents, (dynamo) => new TicketEntities(dynamo).log),
+    EpisodesStore,
+    HistoryStore,
+    RedTicketsStore,
+    ReposStore,
+    RulesStore,
+    RunPagesStore,
+    SnapshotLoader,
+    TalliesStore,
+    TicketsStore,
+    TimersStore,
+    UnitOfWorkWriter,
+  ],
+  exports: [
+    TicketEntities,
+    EpisodesStore,
+    HistoryStore,
+    RedTicketsStore,
+    ReposStore,
+    RulesStore,
+    RunPagesStore,
+    SnapshotLoader,
+    TalliesStore,
+    TicketsStore,
+    TimersStore,
+    UnitOfWorkWriter,
+  ],
+})
+export class StorageModule {}

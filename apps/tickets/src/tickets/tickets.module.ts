@@ -1,0 +1,14 @@
+import { Module } from '@nestjs/common';
+import { ReposModule } from '../repos/repos.module';
+import { StorageModule } from '../storage/storage.module';
+import { AssigneesConsumer } from './assignees.consumer';
+import { TicketEditsService } from './ticket-edits.service';
+import { TicketsController } from './tickets.controller';
+import { TicketsService } from './tickets.service';
+
+@Module({
+  imports: [ReposModule, StorageModule],
+  controllers: [AssigneesConsumer, TicketsController],
+  providers: [TicketEditsService, TicketsService],
+})
+export class TicketsModule {}

@@ -1,0 +1,231 @@
+/** The JSON documents that the tickets service stores. Times are ISO 8601 strings unless a comment says otherwise. */
+import { ticketChangeTypeSchema, verdictSchema } from '@crowsnest/contracts';
+import { z } from 'zod';
+
+const workflowRefSchema = z.object({
+  source: z.string(),
+  workflowId: z.string().optional(),
+  workflowName: z.string().optional(),
+});
+export type WorkflowRef = z.infer<typeof workflowRefSchema>;
+
+const runSummarySchema = z.object({
+  status: verdictSchema,
+  runId: z.string().optional(),
+  runAttempt: z.number(),
+  runNumber: z.number().optional(),
+  runUrl: z.string().optional(),
+  branch: z.string().optional(),
+  commit: z.string().optional(),
+  startedAfter: z.string().optional(),
+  /** When the run finished or, if its producer did not say, when it was accepted. */
+  at: z.string(),
+  /** Set on a dismissed failure, which keeps no ticket open: the time of the resolution, or `ignored`. */
+  forgotten: z.string().optional(),
+  /** Set on a failure that was followed by a pass on the same commit. */
+  isFlake: z.boolean().optional(),
+});
+/** What a workflow's state keeps of one run. */
+export type RunSummary = z.infer<typeof runSummarySchema>;
+
+const workflowStateSchema = workflowRefSchema.extend({
+  /** Newest first. */
+  runs: z.tuple([runSummarySchema], runSummarySchema),
+  /** When a run of this workflow was last accepted. */
+  heardAt: z.string(),
+  flakes: z.object({ count: z.number(), lastAt: z.string() }).optional(),
+});
+export type WorkflowState = z.infer<typeof workflowStateSchema>;
+
+const workflowListSchema = z.object({
+  source: z.string(),
+  activeIds: z.array(z.string()),
+  retiredIds: z.array(z.string()),
+  isComplete: z.boolean(),
+  acceptedAt: z.string(),
+});
+export type StoredWorkflowList = z.infer<typeof workflowListSchema>;
+
+const missedRunSchema = z.object({
+  key: z.string(),
+  dueAt: z.string(),
+  /** When the missed run was dismissed by a resolution. */
+  forgotten: z.string().optional(),
+});
+export type MissedRun = z.infer<typeof missedRunSchema>;
+
+/** A repository's name, a source and a workflow's name. */
+export const flakeKeySchema = z.tuple([z.string(), z.string(), z.string().nullable()]);
+
+export const tallySchema = z.object({
+  runs: z.number(),
+  failures: z.number(),
+  episodes: z.number(),
+  /** The number of recoveries by their duration in seconds, rounded to three significant digits. */
+  recoveries: z.record(z.string(), z.number()).optional(),
+  /** The number of flakes by `flakeKeySchema` as JSON. */
+  flakes: z.record(z.string(), z.number()).optional(),
+});
+/** The counts of one UTC day, by the runs' own times. */
+export type Tally = z.infer<typeof tallySchema>;
+
+const talliesSchema = z.record(z.string(), tallySchema);
+/** Tallies by date. */
+export type Tallies = z.infer<typeof talliesSchema>;
+
+/** A repository's state. `Repo` in the tickets service groups these fields and explains them. */
+export const storedRepoSchema = z.object({
+  name: z.string(),
+  namedAt: z.string(),
+  aliases: z.array(z.string()).readonly(),
+  mergedInto: z.string().optional(),
+  workflows: z.array(workflowStateSchema).readonly(),
+  workflowList: workflowListSchema.optional(),
+  silences: z.array(missedRunSchema).readonly().default([]),
+  latestFailure: workflowRefSchema.extend({ at: z.string() }).optional(),
+  resolvedAt: z.string().optional(),
+  isHeldOpen: z.boolean().optional(),
+  retiredAt: z.string().optional(),
+  retirement: z.object({ at: z.string(), earlierResolvedAt: z.string().optional() }).optional(),
+  confirmedAt: z.string().optional(),
+  answered: z.number().optional(),
+  memory: z.object({
+    recent: z.string(),
+    recentSince: z.number(),
+    pages: z.number(),
+    highestRunId: z.number(),
+    highestSealedRunId: z.number(),
+    bequests: z
+      .array(z.object({ id: z.string(), pages: z.number(), until: z.number(), onlyByName: z.boolean() }))
+      .readonly(),
+  }),
+  brokenSince: z.string().optional(),
+  tallies: talliesSchema.default({}),
+  timerAt: z.string().optional(),
+});
+export type StoredRepo = z.infer<typeof storedRepoSchema>;
+
+export const storedEpisodeSchema = z.object({
+  number: z.number(),
+  openedAt: z.string(),
+  resolvedAt: z.string().nullable(),
+  resolvedBy: z.string().nullable(),
+  failures: z.number(),
+});
+
+const failedJobSchema = z.object({ name: z.string(), steps: z.array(z.string()), url: z.string().optional() });
+
+/** The fields of a ticket that have no attribute of their own. */
+export const ticketDetailsSchema = z.object({
+  failedJobs: z.array(failedJobSchema),
+  team: z.string().nullable(),
+  assignee: z.string().nullable(),
+  snoozedUntil: z.string().nullable(),
+  episode: storedEpisodeSchema.nullable(),
+  redWorkflows: z.array(
+    z.object({
+      source: z.string(),
+      workflowId: z.string().nullable(),
+      workflowName: z.string().nullable(),
+      branch: z.string().nullable(),
+      runUrl: z.string().nullable(),
+      lastGreenCommit: z.string().nullable(),
+      isFlaky: z.boolean(),
+      redSince: z.string(),
+      firstRedCommit: z.string().nullable(),
+      isSilent: z.boolean(),
+    }),
+  ),
+  redWorkflowCount: z.number(),
+  redSince: z.string().nullable(),
+  passingSince: z.string().nullable(),
+  discussion: z.object({ repo: z.string(), number: z.number() }).nullable(),
+  repoUrl: z.string().nullable(),
+});
+export type TicketDetails = z.infer<typeof ticketDetailsSchema>;
+
+const runDetailsSchema = workflowRefSchema.extend({
+  runId: z.string().optional(),
+  runAttempt: z.number(),
+  runNumber: z.number().optional(),
+  runUrl: z.string().optional(),
+  message: z.string().optional(),
+  branch: z.string().optional(),
+  commit: z.string().optional(),
+  finishedAt: z.string().optional(),
+  failedJobs: z.array(failedJobSchema).optional(),
+});
+
+/** Oldest first. `HistoryEntry` in `contracts` explains the fields. */
+export const historyPageSchema = z.array(
+  z.object({
+    version: z.number(),
+    type: ticketChangeTypeSchema,
+    at: z.string(),
+    actor: z.string().nullable(),
+    via: z.string(),
+    episode: z.number().optional(),
+    run: runDetailsSchema.optional(),
+    pass: runDetailsSchema.optional(),
+    reason: z.enum(['passing', 'retired']).optional(),
+    turn: z.enum(['broke', 'fixed']).optional(),
+    isQuiet: z.boolean().optional(),
+    assignee: z.string().nullable().optional(),
+    assigneeId: z.string().optional(),
+    answers: z.number().optional(),
+    snoozedUntil: z.string().optional(),
+    previousRepo: z.string().optional(),
+    mergedInto: z.string().optional(),
+    traceparent: z.string().optional(),
+  }),
+);
+
+/** Tallies that were moved out of a repository's state when that reached `version`. */
+export const tallyPageSchema = z.object({ version: z.number(), tallies: talliesSchema });
+export type TallyPage = z.infer<typeof tallyPageSchema>;
+
+export const journalEntrySchema = z.object({ team: z.string().nullable(), tallies: talliesSchema });
+/** Counts that have yet to be added to the fleet's roll-ups and to a team's. */
+export type JournalEntry = z.infer<typeof journalEntrySchema>;
+
+export const journalSchema = z.array(journalEntrySchema);
+
+export const redTicketSchema = z.object({
+  ticketId: z.string(),
+  repo: z.string(),
+  team: z.string().nullable(),
+  redSince: z.string(),
+});
+export type RedTicket = z.infer<typeof redTicketSchema>;
+
+export const timerSchema = z.object({ id: z.string(), dueAt: z.string() });
+/** A time at which the repository `id` has to be looked at again. */
+export type Timer = z.infer<typeof timerSchema>;
+
+export const storedRuleSchema = z.object({
+  repo: z.string(),
+  updatedAt: z.string(),
+  updatedBy: z.string(),
+  autoResolve: z.boolean().optional(),
+  team: z.string().nullable().optional(),
+  ignoreWorkflows: z.array(z.string()).optional(),
+  expectRuns: z.array(z.object({ workflow: z.string(), within: z.string() })).optional(),
+  /** Since when the rule has expected each workflow that it names, by the workflow's lower-cased name. */
+  expectedSince: z.record(z.string(), z.string()).optional(),
+});
+export type StoredRule = z.infer<typeof storedRuleSchema>;
+
+/** Only the item's version matters. */
+export const rulesVersionSchema = z.null();
+
+export const sweepSchema = z.object({ scope: z.string(), changedAt: z.string() });
+/** A change of the rule for `scope` that has yet to be applied to the existing tickets. */
+export type Sweep = z.infer<typeof sweepSchema>;
+
+export const storedBadgeSchema = z.object({
+  id: z.string(),
+  repo: z.string(),
+  team: z.string().nullable(),
+  createdAt: z.string(),
+  createdBy: z.string(),
+});

@@ -1,21 +1,21 @@
-import { deliverySchema, ApiError, REPO_RETIRED, RUN_FINISHED, runEventSchema, TOPICS } from '@crowsnest/contracts';
+import { ApiError, deliverySchema, REPO_RETIRED, RUN_FINISHED, runEventSchema, TOPICS } from '@crowsnest/contracts';
 import { mutatedBytes, mutatedJson, propertyTestOptions, WEBHOOK_SAMPLES } from '@crowsnest/testing';
 import { describe, expect, it } from '@jest/globals';
 import fc from 'fast-check';
 import { summarizeDelivery } from './deliveries/delivery-summary';
+import { buildMetadata, toReport } from './domain/report';
 import { parseBatch } from './plain-events/parse-batch';
 import { parseRecord } from './plain-events/parse-record';
 import { PRODUCERS } from './producers';
 import { lazyPayload } from './producers/payload';
-import { buildMetadata, toReport } from './domain/report';
 
 const metadata = buildMetadata('test', new Date('2026-12-02T00:00:00Z'));
-const bytesOf = (value) => Buffer.from(JSON.stringify(value));
+const toBytes = (value) => Buffer.from(JSON.stringify(value));
 const summarySchema = deliverySchema.omit({ id: true, receivedAt: true });
 
 const webhook = (name, headers) => async (body) => {
   const incoming = { header: (key) => headers[key], payload: lazyPayload(body), hints: {}, branchPatterns: ['v*'] };
-  return [await PRODUCERS[name].read(incoming)].flat().map((reading) => toReport(reading, metadata, 'id'));
+  return [await PRODUCERS[name].read(incoming)].flat().map((parsed) => toReport(parsed, metadata, 'id'));
 };
 const plain = (body) => parseBatch(body).map((event) => toReport(event, metadata, 'id'));
 const topic = (headers) => (value) =>
@@ -39,15 +39,15 @@ const batch = [
 ];
 const archived = { action: 'archived', repository: WEBHOOK_SAMPLES.github.payload.repository };
 
-/** What tickets would make of the report, as it is after its way through the topic. */
-function faultsOf(report) {
+/** Returns the errors that the tickets service would find in the report after it has been serialized. */
+function findEventErrors(report) {
   if ('ignored' in report) return report.ignored.length > 0 ? [] : ['no reason'];
   const [type, data] = 'run' in report ? [RUN_FINISHED, report.run] : [REPO_RETIRED, report.retired];
   const sent = { specversion: '1.0', id: '1', source: '/', time: metadata.acceptedAt, subject: data.repo, type, data };
   return runEventSchema.safeParse(JSON.parse(JSON.stringify(sent))).error?.issues ?? [];
 }
 
-async function outcomeOf(read, bytes) {
+async function readOrCatch(read, bytes) {
   try {
     return await read(bytes);
   } catch (error) {
@@ -63,11 +63,11 @@ async function expectSound(read, sample, damaged) {
     fc.asyncProperty(
       damaged.map((bytes) => bytes.toString('latin1')),
       async (text) => {
-        const outcome = await outcomeOf(read, Buffer.from(text, 'latin1'));
+        const outcome = await readOrCatch(read, Buffer.from(text, 'latin1'));
         const summary = summarySchema.parse(summarizeDelivery(metadata, outcome));
         seen.add(summary.outcome);
         if (outcome instanceof ApiError) expect(outcome.message).toMatch(/^(?!.*Invalid input).{10,5000}$/s);
-        else expect(outcome.flatMap(faultsOf)).toEqual([]);
+        else expect(outcome.flatMap(findEventErrors)).toEqual([]);
       },
     ),
     propertyTestOptions(1_000),
@@ -75,7 +75,7 @@ async function expectSound(read, sample, damaged) {
   expect([...seen]).toEqual(expect.arrayContaining(['accepted', 'refused']));
 }
 
-describe('damaged input gets a clear refusal, or makes events that tickets can read', () => {
+describe('damaged input gets a clear error, or produces events that tickets can read', () => {
   it.each([
     ...Object.entries(WEBHOOK_SAMPLES).map(([name, { headers, payload }]) => [name, webhook(name, headers), payload]),
     ["GitHub's repository event", webhook('github', { 'x-github-event': 'repository' }), archived],
@@ -85,7 +85,7 @@ describe('damaged input gets a clear refusal, or makes events that tickets can r
     ['a plain record', topic({}), hostedEvent],
     ['a record of CDEvents', topic({}), batch],
     ['a record in binary mode', topic({ ce_type: envelope.type }), cdevent],
-  ])('%s', (_, read, sample) => expectSound(read, bytesOf(sample), mutatedJson(sample)));
+  ])('%s', (_, read, sample) => expectSound(read, toBytes(sample), mutatedJson(sample)));
 
   const lines = `${JSON.stringify(event)}\n${JSON.stringify(hostedEvent)}\n`;
   const form = new URLSearchParams({ payload: JSON.stringify(WEBHOOK_SAMPLES.github.payload) }).toString();
@@ -99,13 +99,13 @@ describe('damaged input gets a clear refusal, or makes events that tickets can r
 describe("an archived repository's delivery", () => {
   const read = (fields) =>
     webhook('github', { 'x-github-event': 'repository' })(
-      bytesOf({ ...archived, repository: { ...archived.repository, ...fields } }),
+      toBytes({ ...archived, repository: { ...archived.repository, ...fields } }),
     );
 
   it('is refused if its id is too long to keep', () =>
     expect(read({ id: '7'.repeat(600) })).rejects.toThrow('repoId.id must be at most 510 characters'));
 
-  it('is of GitHub if its URL has no host', async () => {
+  it('is attributed to github.com if its URL has no host', async () => {
     expect(await read({ html_url: 'file:///acme/api' })).toMatchObject([
       { retired: { repoId: { host: 'github.com', id: '7' } } },
     ]);

@@ -1,2 +1,2 @@
 export { ingestService } from './app.module';
-export { Poller } from './watches/poller.job';
+export { PollJob } from './watches/poll.job';

@@ -7,6 +7,7 @@ export * from './content/table';
 export * from './content/threads';
 export * from './documents';
 export * from './ingest';
+export * from './ingest-documents';
 export * from './notifier';
 export * from './outbox';
 export * from './stored-json';

@@ -6,13 +6,13 @@ export const ingestKeys = {
   deadLetter: ({ id }: { id: string }): ItemKey => ({ PK: `DEAD_LETTER#${id}`, SK: 'DEAD_LETTER' }),
   deadLetters: 'DEAD_LETTERS',
   deliveries: 'DELIVERIES',
-  /** Deliveries that one replica stored together, under the position of the newest. */
+  /** Deliveries that one replica stored together, keyed by the id of the newest. */
   deliveryPage: (position: string): ItemKey => ({ PK: ingestKeys.deliveries, SK: position }),
   watches: 'WATCHES',
   watch: (target: string): ItemKey => ({ PK: ingestKeys.watches, SK: target.toLowerCase() }),
   watchedRepos: (watchId: string): string => `WATCHED#${watchId}`,
   watchedRepo: (watchId: string, repoId: string): ItemKey => ({ PK: ingestKeys.watchedRepos(watchId), SK: repoId }),
-  spending: { PK: 'POLLING', SK: 'SPENDING' },
+  quotaUsage: { PK: 'POLLING', SK: 'SPENDING' },
   deadLetterListing: ({ id, rejectedAt }: { id: string; rejectedAt: string }): { GSI1PK: string; GSI1SK: string } => ({
     GSI1PK: ingestKeys.deadLetters,
     GSI1SK: `${rejectedAt}#${id}`,

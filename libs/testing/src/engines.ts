@@ -1,8 +1,8 @@
+import { randomUUID } from 'node:crypto';
 import type { Bus, BusRecord } from '@crowsnest/bus';
 import type { Topic } from '@crowsnest/contracts';
 import { createLogger, openEngines, type Cleanup, type ServiceHost } from '@crowsnest/platform';
 import { readSettings, type Environment } from '@crowsnest/settings';
-import { randomUUID } from 'node:crypto';
 import { engineEnvironment, NO_GITHUB } from './cluster';
 import { createTempFolder } from './temp-folder';
 

@@ -1,5 +1,5 @@
 import { sign } from '@octokit/webhooks-methods';
-import type { ApiResponse, Api } from './api';
+import type { Api, ApiResponse } from './api';
 
 /** Sends a webhook as GitHub does, signed by GitHub's own library. */
 export async function sendGithubWebhook(

@@ -8,8 +8,8 @@ import { engineEnvironment, NO_GITHUB, onCluster } from './cluster';
 import { containerOf } from './compose';
 import { eventually } from './eventually';
 import { seedPostgres } from './postgres-template';
-import { CROWSNEST, TestProcess, type ProcessResult } from './test-process';
 import { createTempFolder } from './temp-folder';
+import { CROWSNEST, TestProcess, type ProcessResult } from './test-process';
 
 export interface Server {
   readonly program: TestProcess;

@@ -1,4 +1,4 @@
-import { Cleanup, eventually, Installation, FakeReceiver, startMailbox } from '@crowsnest/testing';
+import { Cleanup, eventually, FakeReceiver, Installation, startMailbox } from '@crowsnest/testing';
 import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
 
 const cleanup = new Cleanup();

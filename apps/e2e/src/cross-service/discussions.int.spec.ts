@@ -1,14 +1,14 @@
 import { TOPICS } from '@crowsnest/contracts';
 import {
   Cleanup,
-  eventually,
-  createTestUser,
-  createRepo,
   createOctokit,
+  createRepo,
+  createTestUser,
+  eventually,
+  parseRecords,
   recordTopic,
   statusOf,
   uniqueName,
-  parseRecords,
 } from '@crowsnest/testing';
 import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
 import fc from 'fast-check';

@@ -1,5 +1,5 @@
 import { TOPICS } from '@crowsnest/contracts';
-import { Poller } from '@crowsnest/ingest';
+import { PollJob } from '@crowsnest/ingest';
 import { DispatchJob, notifierService, RemindersJob } from '@crowsnest/notifier';
 import { startService } from '@crowsnest/platform';
 import { Cleanup, eventually, FakeReceiver, recordTopic, startMailbox, uniqueName } from '@crowsnest/testing';
@@ -148,7 +148,7 @@ describe('a channel', () => {
 
   it('hears of a watch that has failed for 15 minutes, but nothing from a first poll', async () => {
     const [{ hears, receiver }, ofTeam] = [await channel(), await channel('webhook', { teams: ['web'] })];
-    const poller = ensemble.get('ingest', Poller);
+    const poller = ensemble.get('ingest', PollJob);
     await poller.stop();
     const { id } = (await ensemble.api.post('/api/v1/watches', { target: owner })).body;
     const poll = (minutes) => (ensemble.clock.advance({ minutes }), poller.run(FOREVER));

@@ -1,5 +1,5 @@
 import { SyncJob } from '@crowsnest/momentum';
-import { Cleanup, eventually, createTestUser, createRepo, FakeReceiver } from '@crowsnest/testing';
+import { Cleanup, createRepo, createTestUser, eventually, FakeReceiver } from '@crowsnest/testing';
 import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
 import { AllServicesFixture } from './all-services-fixture';
 

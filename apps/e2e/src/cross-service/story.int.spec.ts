@@ -1,15 +1,15 @@
 import { TOPICS } from '@crowsnest/contracts';
 import {
   Cleanup,
-  eventually,
-  Installation,
-  createTestUser,
-  createRepo,
   createOctokit,
+  createRepo,
+  createTestUser,
+  eventually,
   FakeReceiver,
+  Installation,
+  parseRecords,
   recordTopic,
   uniqueName,
-  parseRecords,
 } from '@crowsnest/testing';
 import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
 import { Webhook } from 'standardwebhooks';

@@ -1,4 +1,4 @@
-import { parseEvents, type BusRecord, type BatchResult } from '@crowsnest/bus';
+import { parseEvents, type BatchResult, type BusRecord } from '@crowsnest/bus';
 import { deadLetterEventSchema, TOPICS } from '@crowsnest/contracts';
 import { Controller } from '@nestjs/common';
 import { EventPattern } from '@nestjs/microservices';

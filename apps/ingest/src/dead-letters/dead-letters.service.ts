@@ -1,16 +1,21 @@
-import { replayMessage } from '@crowsnest/bus';
-import { deadLetterSchema, ApiError, TOPICS, type DeadLetter } from '@crowsnest/contracts';
-import { ServiceContext } from '@crowsnest/platform';
-import { Injectable } from '@nestjs/common';
+import { replayMessage, type Bus } from '@crowsnest/bus';
+import { ApiError, deadLetterSchema, TOPICS, type DeadLetter, type Page, type PageQuery } from '@crowsnest/contracts';
+import { BUS, Metrics } from '@crowsnest/platform';
+import { Inject, Injectable } from '@nestjs/common';
 import { DeadLettersStore } from './dead-letters.store';
 
 @Injectable()
 export class DeadLettersService {
   constructor(
-    private readonly context: ServiceContext,
+    @Inject(BUS) private readonly bus: Bus,
+    metrics: Metrics,
     private readonly store: DeadLettersStore,
   ) {
-    context.metrics.gauge('crowsnest_dead_letters', 'Dead letters that are kept', () => store.count());
+    metrics.gauge('crowsnest_dead_letters', 'Dead letters that are kept', () => store.count());
+  }
+
+  list(query: PageQuery): Promise<Page<DeadLetter>> {
+    return this.store.list(query, new Date());
   }
 
   async get(id: string): Promise<DeadLetter> {
@@ -25,9 +30,9 @@ export class DeadLettersService {
     const topic = Object.values(TOPICS).find((known) => known === letter.topic);
     if (!topic) throw new ApiError('not-replayable', `This release does not know the topic ${letter.topic}.`);
     if (letter.truncated)
-      throw new ApiError('not-replayable', 'The record was cut to fit, so only its producer can send it again.');
+      throw new ApiError('not-replayable', 'The record was truncated, so only its producer can send it again.');
 
-    await this.context.bus.publish(topic, [replayMessage(letter)]);
+    await this.bus.publish(topic, [replayMessage(letter)]);
     await this.store.remove(id);
   }
 

@@ -1,6 +1,13 @@
 import { CursorCodec, LIMITS, type DeadLetter, type Page, type PageQuery } from '@crowsnest/contracts';
 import { countItems, getIndexedItems, getItem, sortKeySchema } from '@crowsnest/dynamo';
-import { expiryAfter, hasExpired, IngestEntities, ingestKeys } from '@crowsnest/entities';
+import {
+  expiryAfter,
+  hasExpired,
+  IngestEntities,
+  ingestKeys,
+  parseStored,
+  storedDeadLetterSchema,
+} from '@crowsnest/entities';
 import { Injectable } from '@nestjs/common';
 import { DeleteItemCommand } from 'dynamodb-toolbox/entity/actions/delete';
 import { PutItemCommand } from 'dynamodb-toolbox/entity/actions/put';
@@ -15,8 +22,8 @@ const cursors = new CursorCodec('dead-letters', sortKeySchema);
 export class DeadLettersStore {
   constructor(private readonly entities: IngestEntities) {}
 
-  /** A letter's id follows from its record, so one that comes again replaces itself. */
-  async putAll(letters: readonly DeadLetter[]): Promise<void> {
+  /** A dead letter's id is derived from its record, so storing one twice is harmless. */
+  async putAll(deadLetters: readonly DeadLetter[]): Promise<void> {
     const put = (letter: DeadLetter): Promise<unknown> =>
       this.entities.deadLetter
         .build(PutItemCommand)
@@ -27,12 +34,12 @@ export class DeadLettersStore {
           ...ingestKeys.deadLetterListing(letter),
         })
         .send();
-    await pMap(letters, put, { concurrency: CONCURRENT_PUTS });
+    await pMap(deadLetters, put, { concurrency: CONCURRENT_PUTS });
   }
 
   async get(id: string, now: Date): Promise<DeadLetter | undefined> {
     const item = await getItem(this.entities.deadLetter, ingestKeys.deadLetter({ id }));
-    return item && !hasExpired(item, now) ? (JSON.parse(item.letter) as DeadLetter) : undefined;
+    return item && !hasExpired(item, now) ? parseStored(storedDeadLetterSchema, item.letter) : undefined;
   }
 
   async list({ limit, cursor }: PageQuery, now: Date): Promise<Page<DeadLetter>> {
@@ -44,8 +51,10 @@ export class DeadLettersStore {
       .send();
     const { items: entries, nextCursor } = cursors.page(Items, limit, ({ GSI1SK }) => GSI1SK as string);
     const items = await getIndexedItems(this.entities.deadLetter, entries);
-    const letters = items.filter((item) => !hasExpired(item, now)).map((item) => JSON.parse(item.letter) as DeadLetter);
-    return { items: letters, nextCursor };
+    const deadLetters = items
+      .filter((item) => !hasExpired(item, now))
+      .map((item) => parseStored(storedDeadLetterSchema, item.letter));
+    return { items: deadLetters, nextCursor };
   }
 
   count(): Promise<number> {

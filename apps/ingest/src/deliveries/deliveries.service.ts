@@ -1,56 +1,61 @@
 import { randomBytes } from 'node:crypto';
 import { CursorCodec, isSameName, LIMITS, type Delivery, type DeliveryQuery, type Page } from '@crowsnest/contracts';
-import { DocumentStore, sortKeySchema } from '@crowsnest/dynamo';
-import { expiryAfter, IngestEntities, ingestKeys } from '@crowsnest/entities';
+import { DocumentStore, Dynamo, sortKeySchema } from '@crowsnest/dynamo';
+import { deliveryPageSchema, expiryAfter, IngestEntities, ingestKeys } from '@crowsnest/entities';
+import { BackgroundJob, Clock, LOGGER, Metrics } from '@crowsnest/platform';
 import { chunkByLimits, GroupCommit } from '@crowsnest/utils';
-import { BackgroundJob, ServiceContext } from '@crowsnest/platform';
-import { Injectable, type OnApplicationShutdown } from '@nestjs/common';
-import { z } from 'zod';
+import { Inject, Injectable, type OnApplicationShutdown } from '@nestjs/common';
+import type { Logger } from 'pino';
 import type { DeliverySummary } from './delivery-summary';
 
-const STORE_EVERY_MS = 1_000;
+const FLUSH_INTERVAL_MS = 1_000;
 const MAX_PAGE_BYTES = 200_000;
 const KEEP_DAYS = 35;
 
 const cursors = new CursorCodec('deliveries', sortKeySchema);
 
-/** An aid to people, not a record: it is stored a second late, a page at a time, so that no request waits for it. */
+/**
+ * The list of recent deliveries is a debugging aid, and is not durable. It is stored a second late, a page at a time,
+ * so that no request waits for it.
+ */
 @Injectable()
 export class DeliveriesService extends BackgroundJob implements OnApplicationShutdown {
   private readonly pages: DocumentStore<Delivery[]>;
-  private readonly storing = new GroupCommit<void>(() => this.store());
+  private readonly sharedFlush = new GroupCommit<void>(() => this.flush());
   private readonly replica = randomBytes(4).toString('hex');
-  private readonly outcomes = this.context.metrics.counter(
-    'crowsnest_deliveries_total',
-    'Webhooks and reports, by what became of them',
-    ['via', 'outcome'],
-  );
-  private unstored: Delivery[] = [];
+  private readonly outcomes: ReturnType<Metrics['counter']>;
+  private pending: Delivery[] = [];
   private count = 0;
-  /** A process that restarts often must trim too. */
-  private sinceTrimmed: number = LIMITS.recentDeliveries;
+  /** Starts at the limit, so that a process that restarts often still trims the list. */
+  private storedSinceTrim: number = LIMITS.recentDeliveries;
 
   constructor(
-    private readonly context: ServiceContext,
+    @Inject(LOGGER) logger: Logger,
+    private readonly clock: Clock,
+    dynamo: Dynamo,
+    metrics: Metrics,
     entities: IngestEntities,
   ) {
-    super(context.logger, STORE_EVERY_MS, 'Cannot store recent deliveries yet');
-    this.pages = new DocumentStore(context.dynamo, entities.table, z.any(), context.now);
+    super(logger, FLUSH_INTERVAL_MS, 'Cannot store recent deliveries yet');
+    this.pages = new DocumentStore(dynamo, entities.table, deliveryPageSchema, clock.now);
+    this.outcomes = metrics.counter('crowsnest_deliveries_total', 'Webhooks and reports, by outcome', [
+      'via',
+      'outcome',
+    ]);
   }
 
-  note(summary: DeliverySummary): void {
+  record(summary: DeliverySummary): void {
     this.outcomes.inc({ via: summary.via, outcome: summary.outcome });
-    const now = this.context.now();
-    // It sorts by time, and then by metadata.
+    const now = this.clock.now();
+    // Ids sort by time, and then by order of arrival.
     const id =
       [now.getTime(), ++this.count].map((number) => number.toString(36).padStart(9, '0')).join('') + this.replica;
-    this.unstored.push({ id, receivedAt: now.toISOString(), ...summary });
-    if (this.unstored.length >= 2 * LIMITS.recentDeliveries)
-      this.unstored = this.unstored.slice(-LIMITS.recentDeliveries);
+    this.pending.push({ id, receivedAt: now.toISOString(), ...summary });
+    if (this.pending.length >= 2 * LIMITS.recentDeliveries) this.pending = this.pending.slice(-LIMITS.recentDeliveries);
   }
 
   run(): Promise<void> {
-    return this.storing.add();
+    return this.sharedFlush.add();
   }
 
   async onApplicationShutdown(): Promise<void> {
@@ -73,8 +78,8 @@ export class DeliveriesService extends BackgroundJob implements OnApplicationShu
     return cursors.page(found, limit, ({ id }) => id);
   }
 
-  private async store(): Promise<void> {
-    const fresh = this.unstored.slice(-LIMITS.recentDeliveries);
+  private async flush(): Promise<void> {
+    const fresh = this.pending.slice(-LIMITS.recentDeliveries);
     if (fresh.length === 0) return;
     const writes = chunkByLimits(fresh, {
       max: MAX_PAGE_BYTES,
@@ -85,9 +90,9 @@ export class DeliveriesService extends BackgroundJob implements OnApplicationShu
     });
     await this.pages.commit(...writes);
     const stored = new Set(fresh);
-    this.unstored = this.unstored.slice(this.unstored.findLastIndex((delivery) => stored.has(delivery)) + 1);
-    this.sinceTrimmed += fresh.length;
-    if (this.sinceTrimmed >= LIMITS.recentDeliveries) await this.trim();
+    this.pending = this.pending.slice(this.pending.findLastIndex((delivery) => stored.has(delivery)) + 1);
+    this.storedSinceTrim += fresh.length;
+    if (this.storedSinceTrim >= LIMITS.recentDeliveries) await this.trim();
   }
 
   private async trim(): Promise<void> {
@@ -95,6 +100,6 @@ export class DeliveriesService extends BackgroundJob implements OnApplicationShu
     const pages = await this.pages.list(ingestKeys.deliveries, { isDescending: true });
     const surplus = pages.filter(({ value }) => (newer += value.length) - value.length >= LIMITS.recentDeliveries);
     await this.pages.commitEach(surplus.map(({ key }) => this.pages.delete(key)));
-    this.sinceTrimmed = 0;
+    this.storedSinceTrim = 0;
   }
 }

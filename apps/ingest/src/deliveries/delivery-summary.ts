@@ -1,4 +1,4 @@
-import { truncate, type Delivery, type ApiError } from '@crowsnest/contracts';
+import { truncate, type ApiError, type Delivery } from '@crowsnest/contracts';
 import { toEventContent, type Report } from '../domain/report';
 
 /** Where a delivery came from. */
@@ -12,7 +12,7 @@ export type DeliverySummary = Omit<Delivery, 'id' | 'receivedAt'>;
 const MAX_REPOS = 10;
 const MAX_REASON_CHARACTERS = 500;
 
-/** Only what was read from the payload is kept, so none of its variables or secrets can be. */
+/** Keeps only fields that were parsed from the payload, so that none of its variables or secrets can be stored. */
 export function summarizeDelivery(origin: DeliveryOrigin, outcome: readonly Report[] | ApiError): DeliverySummary {
   const reports = 'code' in outcome ? [] : outcome;
   const ignored = reports.filter((report) => 'ignored' in report);
@@ -25,7 +25,7 @@ export function summarizeDelivery(origin: DeliveryOrigin, outcome: readonly Repo
     deliveryId: origin.deliveryId?.slice(0, 100) ?? null,
     outcome: 'code' in outcome ? 'refused' : accepted > 0 ? 'accepted' : 'ignored',
     reason: truncate(
-      'code' in outcome ? outcome.message : reasonOf(reports, accepted, ignored[0]?.ignored),
+      'code' in outcome ? outcome.message : getReason(reports, accepted, ignored[0]?.ignored),
       MAX_REASON_CHARACTERS,
     ),
     accepted,
@@ -36,14 +36,14 @@ export function summarizeDelivery(origin: DeliveryOrigin, outcome: readonly Repo
   };
 }
 
-function reasonOf(reports: readonly Report[], accepted: number, firstReason: string | undefined): string {
+function getReason(reports: readonly Report[], accepted: number, firstReason: string | undefined): string {
   const [first] = reports;
   if (!first || reports.length > 1) {
     return `${accepted} of ${reports.length} events were passed on to tickets.${firstReason ? ` The first ignored: ${firstReason}` : ''}`;
   }
   if ('ignored' in first) return first.ignored;
   if ('retired' in first) return 'The repository is archived or deleted, which resolves its ticket.';
-  if (!('run' in first)) return 'News of the repository, which its ticket follows.';
+  if (!('run' in first)) return 'The repository has changed, and its ticket will be updated.';
   return first.run.status === 'success'
     ? 'A success, which opens no ticket.'
     : 'A failure. It counts, unless it has been counted before or the policy ignores its workflow.';

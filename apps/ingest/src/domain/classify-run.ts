@@ -1,51 +1,58 @@
-/** The rules that every producer shares: which branches count, and what a ticket says of a run. */
+/** The rules that all producers share: which runs count, and what message a ticket shows for a run. */
 import {
   LIMITS,
   matchesPattern,
   parseRepo,
-  validationError,
-  truncate,
   parseWebUrl,
+  truncate,
+  validationError,
   type FailedJob,
   type PlainEvent,
   type Verdict,
+  type WebhookQuery,
 } from '@crowsnest/contracts';
 import { parsePlainEvent } from './parse-plain-event';
-import type { IgnoredEvent, ParsedRun, ClassifyContext } from '../producers/producer';
+import type { IgnoredEvent, ParsedRun } from './parsed-event';
 
-type Given = string | null | undefined;
+type OptionalText = string | null | undefined;
 type CopiedFields = Partial<
-  Record<Exclude<keyof PlainEvent, 'status' | 'repo' | 'branch' | 'message'>, Given | number>
+  Record<Exclude<keyof PlainEvent, 'status' | 'repo' | 'branch' | 'message'>, OptionalText | number>
 >;
+
+/** The settings that decide, along with its payload, whether a run counts. */
+export interface ClassifyContext {
+  readonly hints: WebhookQuery;
+  readonly branchPatterns: readonly string[];
+}
 
 export interface RawJob {
   readonly name: string;
   readonly steps?: readonly string[];
-  readonly url?: Given;
+  readonly url?: OptionalText;
 }
 
-/** A run in a producer's own words. */
+/** A run as its producer describes it, before validation. */
 export interface RawRun extends CopiedFields {
-  readonly repo: Given;
-  /** Absent where the producer need not know of branches, and then the run counts. Null where it names none. */
-  readonly branch?: Given;
-  readonly defaultBranch?: Given;
-  /** Such as `a pull request`. Such a run never counts, since a fork's branch can be named `main`. */
+  readonly repo: OptionalText;
+  /** If absent, the producer has no notion of branches and the run counts. Null means that the run names no branch. */
+  readonly branch?: OptionalText;
+  readonly defaultBranch?: OptionalText;
+  /** For example, `a pull request`. Such a run never counts, because a fork's branch can be named `main`. */
   readonly excludedPurpose?: string | false | null;
-  /** Such a run counts on any branch. */
+  /** A scheduled run counts on any branch. */
   readonly isScheduled?: boolean;
-  /** Such a run counts too, and its branch is a tag. */
+  /** A release run always counts. Its branch is a tag. */
   readonly isRelease?: boolean;
-  /** Whether `workflowId` holds the branch already. */
+  /** True if `workflowId` already includes the branch. */
   readonly isKeyedByBranch?: boolean;
-  readonly outcome: Given;
-  /** Such as the commit's subject. */
-  readonly title?: Given;
+  readonly outcome: OptionalText;
+  /** For example, the subject of the commit. */
+  readonly title?: OptionalText;
   readonly failedJobs?: readonly RawJob[];
   readonly isAttemptUnknown?: boolean;
 }
 
-/** By the producer's word for the outcome. Any other word is no verdict. */
+/** Maps a producer's outcomes to verdicts. An outcome that is not listed has no verdict. */
 export type VerdictsByOutcome = Readonly<Record<string, { readonly status: Verdict; readonly verb: string }>>;
 
 export const PASSED = { status: 'success', verb: 'passed' } as const;
@@ -55,44 +62,44 @@ const USUAL_DEFAULT_BRANCHES = ['main', 'master'];
 const MAX_JOB_CHARACTERS = 100;
 
 export function classifyRun(
-  facts: RawRun,
+  raw: RawRun,
   verdicts: VerdictsByOutcome,
   context: ClassifyContext,
 ): ParsedRun | IgnoredEvent {
-  const repo = facts.repo && (parseRepo(facts.repo) || !context.hints.repo) ? facts.repo : context.hints.repo;
+  const repo = raw.repo && (parseRepo(raw.repo) || !context.hints.repo) ? raw.repo : context.hints.repo;
   const ignore = (ignored: string): IgnoredEvent => ({ ignored, repo: parseRepo(repo ?? '')?.name });
 
-  const reason = findReasonToIgnore(facts, context);
+  const reason = findReasonToIgnore(raw, context);
   if (reason) return ignore(reason);
-  const verdict = facts.outcome && Object.hasOwn(verdicts, facts.outcome) ? verdicts[facts.outcome] : undefined;
-  if (!verdict) return ignore(`The run has no verdict: it is ${truncate(facts.outcome ?? 'not finished', 100)}.`);
+  const verdict = raw.outcome && Object.hasOwn(verdicts, raw.outcome) ? verdicts[raw.outcome] : undefined;
+  if (!verdict) return ignore(`The run has no verdict: it is ${truncate(raw.outcome ?? 'not finished', 100)}.`);
   if (!repo) return ignore('The payload names no repository: add ?repo=owner/name to the URL.');
 
   const failedJobs =
-    verdict.status === 'failure' ? (facts.failedJobs ?? []).slice(0, LIMITS.failedJobs).map(cleanJob) : [];
+    verdict.status === 'failure' ? (raw.failedJobs ?? []).slice(0, LIMITS.failedJobs).map(cleanJob) : [];
   const read = parsePlainEvent({
-    ...facts,
+    ...raw,
     repo,
     status: verdict.status,
-    workflowId: buildWorkflowId(facts, context),
-    message: describe(facts, verdict.verb, failedJobs),
+    workflowId: buildWorkflowId(raw, context),
+    message: describe(raw, verdict.verb, failedJobs),
   });
   if (read.errors) throw validationError(read.errors);
   return {
     ...read.value,
     failedJobs: failedJobs.length > 0 ? failedJobs : undefined,
-    isAttemptUnknown: facts.isAttemptUnknown,
+    isAttemptUnknown: raw.isAttemptUnknown,
   };
 }
 
-export function findReasonToIgnore(facts: RawRun, context: ClassifyContext): string | undefined {
-  const { excludedPurpose, branch, isScheduled, isRelease } = facts;
+export function findReasonToIgnore(raw: RawRun, context: ClassifyContext): string | undefined {
+  const { excludedPurpose, branch, isScheduled, isRelease } = raw;
   if (excludedPurpose) return `The run is for ${excludedPurpose}.`;
-  if (isScheduled || isRelease || branch === undefined || isOnDefaultBranch(facts, context)) return undefined;
+  if (isScheduled || isRelease || branch === undefined || isOnDefaultBranch(raw, context)) return undefined;
   if (!branch) return 'The run names no branch.';
   if (context.branchPatterns.some((pattern) => matchesPattern(pattern, branch))) return undefined;
   const advice =
-    facts.defaultBranch || context.hints.defaultBranch ? '' : ' If it is the default, add ?defaultBranch= to the URL.';
+    raw.defaultBranch || context.hints.defaultBranch ? '' : ' If it is the default, add ?defaultBranch= to the URL.';
   return `The branch ${truncate(branch, LIMITS.nameCharacters)} is not the default branch, and is not in CROWSNEST_BRANCHES.${advice}`;
 }
 
@@ -101,20 +108,23 @@ function isOnDefaultBranch({ branch, defaultBranch }: RawRun, { hints }: Classif
   return known ? branch === known : USUAL_DEFAULT_BRANCHES.includes(branch ?? '');
 }
 
-/** A workflow has a state of its own on each other branch, and for releases, so that a pass there clears nothing else. */
-export function buildWorkflowId(facts: RawRun, context: ClassifyContext): string | undefined {
-  const key = String(facts.workflowId ?? facts.workflowName ?? '');
+/**
+ * Gives a workflow a separate id on each non-default branch, and for releases, so that a pass there clears nothing
+ * else.
+ */
+export function buildWorkflowId(raw: RawRun, context: ClassifyContext): string | undefined {
+  const key = String(raw.workflowId ?? raw.workflowName ?? '');
   if (!key) return undefined;
-  // An id past the limit would refuse the run, where a name is only cut.
-  const suffix = suffixOf(facts, context).slice(0, LIMITS.nameCharacters / 2);
+  // The id is shortened, because validation would refuse one that is too long.
+  const suffix = getWorkflowIdSuffix(raw, context).slice(0, LIMITS.nameCharacters / 2);
   return key.slice(0, LIMITS.nameCharacters - suffix.length) + suffix;
 }
 
-function suffixOf(facts: RawRun, context: ClassifyContext): string {
-  const { branch, isRelease, isKeyedByBranch } = facts;
-  // Each release has a new tag, so a state for each would never turn green.
+function getWorkflowIdSuffix(raw: RawRun, context: ClassifyContext): string {
+  const { branch, isRelease, isKeyedByBranch } = raw;
+  // Each release has a new tag, so a separate state for each tag would never turn green.
   if (isRelease) return '@release';
-  if (!branch || isKeyedByBranch || isOnDefaultBranch(facts, context)) return '';
+  if (!branch || isKeyedByBranch || isOnDefaultBranch(raw, context)) return '';
   return branch === 'release' ? '@heads/release' : `@${branch}`;
 }
 
@@ -130,6 +140,6 @@ function describe({ workflowName, branch, title }: RawRun, verb: string, jobs: r
   return named.length > 0 ? `${headline}\nFailed: ${named.join('; ')}` : headline;
 }
 
-export function getFirstLine(message: Given): string | undefined {
+export function getFirstLine(message: OptionalText): string | undefined {
   return message?.trim().split(/\r?\n/, 1)[0];
 }

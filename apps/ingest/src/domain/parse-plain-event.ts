@@ -1,17 +1,20 @@
 import {
-  normalizeKey,
-  validate,
-  LIMITS,
-  plainEventSchema,
   ApiError,
-  type ValidationResult,
+  LIMITS,
+  normalizeKey,
+  plainEventSchema,
+  validate,
   type PlainEvent,
+  type ValidationResult,
 } from '@crowsnest/contracts';
 
 const FIELDS = Object.keys(plainEventSchema.shape);
 const FIELD_BY_SPELLING = new Map(FIELDS.flatMap((field) => [field, normalizeKey(field)].map((word) => [word, field])));
 
-/** Reads one event as people write it: names in any case or style, padded values, and null or "" for absent ones. */
+/**
+ * Accepts an event as people write it: field names in any case or style, padded values, and null or "" for absent
+ * fields.
+ */
 export function parsePlainEvent(entry: unknown): ValidationResult<PlainEvent> {
   if (typeof entry !== 'object' || entry === null || Array.isArray(entry)) {
     return { errors: [{ message: 'must be a JSON object with `repo` and `status`' }] };

@@ -1,13 +1,13 @@
 import {
-  normalizeKey,
   isRepoAllowed,
+  normalizeKey,
   parseInput,
-  validationError,
   REPO_CONFIRMED,
   REPO_RETIRED,
   repoNewsSchema,
   RUN_FINISHED,
   SOURCES,
+  validationError,
   WORKFLOWS_LISTED,
   type Caller,
   type RepoNews,
@@ -16,9 +16,9 @@ import {
   type WorkflowList,
 } from '@crowsnest/contracts';
 import { DAY_MS } from '@crowsnest/utils';
-import type { IgnoredEvent, ParsedEvent } from '../producers/producer';
+import type { IgnoredEvent, ParsedEvent } from './parsed-event';
 
-/** What every door makes of what it is given. */
+/** The common form of what arrives by webhook, HTTP, Kafka or polling. */
 export type Report =
   | { readonly run: Run }
   | { readonly retired: RepoNews }
@@ -38,31 +38,33 @@ export function buildMetadata(via: string, now: Date, caller?: Caller | null, tr
 
 const KNOWN_SOURCES = new Map<string, string>(Object.values(SOURCES).map((source) => [normalizeKey(source), source]));
 
-/** Where `repoId` is unique, if the event does not say. Any other source is taken to have one server. */
-const USUAL_HOSTS = new Map<string, string>([
+/**
+ * The host within which `repoId` is unique, if the event names none. Any other source is assumed to have one server.
+ */
+const DEFAULT_HOSTS = new Map<string, string>([
   [SOURCES.githubActions, 'github.com'],
   [SOURCES.gitlabCi, 'gitlab.com'],
 ]);
 
-/** Where a forge runs its own CI, a run's page lies under the repository's. */
+/** If a forge runs its own CI, a run's URL starts with the repository's URL. */
 const FORGE_RUN_URL = /^(.+?)\/(?:actions\/runs|-\/pipelines)\/\d/;
 
-/** A finish time further ahead than this is a broken clock, and would outrank every real run for good. */
+/** A finish time further ahead than this comes from a broken clock, and would outrank every real run for ever. */
 const MAX_CLOCK_LEAD_MS = DAY_MS;
 
-/** `fallbackId` tells the report from others if the event has no id of its own. */
+/** `fallbackId` identifies the report if the event has no id of its own. */
 export function toReport(event: ParsedEvent, metadata: ReportMetadata, fallbackId: string): Report {
   if ('ignored' in event) return event;
-  if ('retired' in event) return { retired: checkedNews(event.retired, metadata) };
-  if ('confirmed' in event) return { confirmed: checkedNews(event.confirmed, metadata) };
+  if ('retired' in event) return { retired: toRepoEvent(event.retired, metadata) };
+  if ('confirmed' in event) return { confirmed: toRepoEvent(event.confirmed, metadata) };
   const { repo, status, id, repoId, repoHost, finishedAt } = event;
   if (status === 'cancelled' || status === 'skipped')
     return { ignored: `A ${status} run has no verdict.`, repo: repo.name };
 
   const source = event.source ? (KNOWN_SOURCES.get(normalizeKey(event.source)) ?? event.source) : SOURCES.unnamed;
-  const knownHost = repoHost ?? repo.host ?? USUAL_HOSTS.get(source);
+  const knownHost = repoHost ?? repo.host ?? DEFAULT_HOSTS.get(source);
   const host = (knownHost ?? source).toLowerCase();
-  const isBelievable = finishedAt && Date.parse(finishedAt) - Date.parse(metadata.acceptedAt) <= MAX_CLOCK_LEAD_MS;
+  const isPlausible = finishedAt && Date.parse(finishedAt) - Date.parse(metadata.acceptedAt) <= MAX_CLOCK_LEAD_MS;
   return {
     run: {
       repo: repo.name,
@@ -82,10 +84,10 @@ export function toReport(event: ParsedEvent, metadata: ReportMetadata, fallbackI
       message: event.message,
       branch: event.branch,
       commit: event.commit,
-      finishedAt: isBelievable ? finishedAt : undefined,
+      finishedAt: isPlausible ? finishedAt : undefined,
       failedJobs: event.failedJobs,
       isAttemptUnknown: event.isAttemptUnknown,
-      startedAfter: isBelievable ? event.startedAfter : undefined,
+      startedAfter: isPlausible ? event.startedAfter : undefined,
       queueId: event.queueId,
       reportId: id === undefined ? fallbackId : `event:${id}`,
       ...metadata,
@@ -93,12 +95,14 @@ export function toReport(event: ParsedEvent, metadata: ReportMetadata, fallbackI
   };
 }
 
-/** Unlike a run it has not been through `parsePlainEvent`, and what tickets cannot read must not get 2xx. */
-function checkedNews(identity: Pick<RepoNews, 'repo' | 'repoId'>, { via, acceptedAt }: ReportMetadata): RepoNews {
+/**
+ * Validates the event, since it has not been through `parsePlainEvent` and a 2xx must mean that tickets can read it.
+ */
+function toRepoEvent(identity: Pick<RepoNews, 'repo' | 'repoId'>, { via, acceptedAt }: ReportMetadata): RepoNews {
   return parseInput(repoNewsSchema, { ...identity, via, acceptedAt });
 }
 
-/** The type and the data of the event that carries it to tickets. */
+/** Returns the type and data of the event that carries the report to the tickets service. */
 export function toEventContent(report: Exclude<Report, IgnoredEvent>): { type: RunEvent['type']; data: RepoNews } {
   if ('run' in report) return { type: RUN_FINISHED, data: report.run };
   if ('retired' in report) return { type: REPO_RETIRED, data: report.retired };
@@ -106,13 +110,13 @@ export function toEventContent(report: Exclude<Report, IgnoredEvent>): { type: R
   return { type: WORKFLOWS_LISTED, data: report.listed };
 }
 
-/** Refuses them all if any is outside the token's patterns. */
+/** Throws if any of the reports is outside the token's patterns. */
 export function assertReposAllowed(reports: Report[], patterns: readonly string[] | undefined): Report[] {
-  const faults = reports.flatMap((report, index) =>
+  const errors = reports.flatMap((report, index) =>
     'run' in report && !isRepoAllowed(patterns, report.run.repo)
       ? { entry: index + 1, field: 'repo', message: `${report.run.repo} is outside this token's patterns` }
       : [],
   );
-  if (faults.length > 0) throw validationError(faults, 'forbidden');
+  if (errors.length > 0) throw validationError(errors, 'forbidden');
   return reports;
 }

@@ -1,10 +1,10 @@
 import { GITHUB_REPO_NAME, parseInput } from '@crowsnest/contracts';
+import type { KnownWorkflows } from '@crowsnest/entities';
 import { GithubRequestError, type GithubClient } from '@crowsnest/github';
 import { z } from 'zod';
-import { count, id, text } from '../producers/fields';
-import { githubRunSchema, type GithubRun } from '../producers/github-run';
 import type { RawJob } from '../domain/classify-run';
-import type { KnownWorkflows } from '../polling/workflow-list';
+import { count, id, text } from '../domain/payload-fields';
+import { githubRunSchema, type GithubRun } from './github-run';
 
 export type GithubReader = Pick<GithubClient, 'get' | 'hasToken'>;
 
@@ -21,7 +21,7 @@ const jobsSchema = z.object({
   jobs: z.array(stepSchema.extend({ run_attempt: count, html_url: text, steps: z.array(stepSchema).nullish() })),
 });
 
-/** A workflow that GitHub disabled for being idle is one that `expectRuns` should notice. */
+/** `disabled_inactivity` is not listed: `expectRuns` should notice a workflow that GitHub disabled for being idle. */
 const RETIRED_STATES = new Set<unknown>(['deleted', 'disabled_manually', 'disabled_fork']);
 const MAX_LIST_PAGES = 3;
 
@@ -29,32 +29,37 @@ const MAX_LIST_PAGES = 3;
 export class ActionsApi {
   constructor(private readonly github: GithubReader) {}
 
-  /** Newest first. Undefined if the page is as it was under `etag`. */
-  async runs(repo: string, page: number, etag?: string): Promise<RunsPage | undefined> {
-    return this.runsAt(`${actionsOf(repo)}/runs?per_page=100&exclude_pull_requests=true&page=${page}`, etag);
+  /** Lists runs newest first. Returns undefined if the page has not changed since `etag`. */
+  async listRuns(repo: string, page: number, etag?: string): Promise<RunsPage | undefined> {
+    return this.getRunsPage(`${getActionsPath(repo)}/runs?per_page=100&exclude_pull_requests=true&page=${page}`, etag);
   }
 
-  /** The newest runs on a branch, of one workflow or of all. One that is being run again has a verdict too. */
-  async runsOnBranch(repo: string, branch: string, workflowId?: string): Promise<RunsPage | undefined> {
+  /**
+   * Lists the newest runs on a branch, of one workflow or of all. Unfinished runs are included, since an earlier
+   * attempt may have a verdict.
+   */
+  async listRunsOnBranch(repo: string, branch: string, workflowId?: string): Promise<RunsPage | undefined> {
     const list = workflowId ? `workflows/${encodeURIComponent(workflowId)}/runs?per_page=20` : 'runs?per_page=100';
     return undefinedIfRejected(
-      this.runsAt(`${actionsOf(repo)}/${list}&exclude_pull_requests=true&branch=${encodeURIComponent(branch)}`),
+      this.getRunsPage(
+        `${getActionsPath(repo)}/${list}&exclude_pull_requests=true&branch=${encodeURIComponent(branch)}`,
+      ),
     );
   }
 
-  async attempt(repo: string, runId: string, attempt: number): Promise<GithubRun | undefined> {
-    const answer = await undefinedIfRejected(this.github.get(`${runOf(repo, runId)}/attempts/${attempt}`));
-    return answer && parseInput(githubRunSchema, answer.body);
+  async getAttempt(repo: string, runId: string, attempt: number): Promise<GithubRun | undefined> {
+    const response = await undefinedIfRejected(this.github.get(`${getRunPath(repo, runId)}/attempts/${attempt}`));
+    return response && parseInput(githubRunSchema, response.body);
   }
 
-  /** Undefined if GitHub refuses. */
-  async workflows(repo: string, known: KnownWorkflows): Promise<KnownWorkflows | undefined> {
+  /** Returns undefined if GitHub rejects the request. */
+  async listWorkflows(repo: string, known: KnownWorkflows): Promise<KnownWorkflows | undefined> {
     const first = await undefinedIfRejected(
-      this.github.get(`${actionsOf(repo)}/workflows?per_page=100`, { etag: known.etag }),
+      this.github.get(`${getActionsPath(repo)}/workflows?per_page=100`, { etag: known.etag }),
     );
     if (!first) return undefined;
     if (first.body === undefined) return known;
-    const pages = (await this.withLaterPages(first)).map((body) => parseInput(workflowsSchema, body));
+    const pages = (await this.readAllPages(first)).map((body) => parseInput(workflowsSchema, body));
     const workflows = pages.flatMap((page) => page.workflows);
     return {
       etag: pages.length === 1 ? first.etag : undefined,
@@ -68,13 +73,14 @@ export class ActionsApi {
     };
   }
 
-  async failedJobs(repo: string, run: GithubRun): Promise<RawJob[]> {
+  async listFailedJobs(repo: string, run: GithubRun): Promise<RawJob[]> {
     const attempt = run.run_attempt ?? 1;
-    // Older servers know nothing of attempts.
+    // Older GitHub Enterprise servers have no route for attempts.
     const first =
-      (await undefinedIfRejected(this.github.get(`${runOf(repo, run.id)}/attempts/${attempt}/jobs?per_page=100`))) ??
-      (await undefinedIfRejected(this.github.get(`${runOf(repo, run.id)}/jobs?per_page=100`)));
-    return (first ? await this.withLaterPages(first) : [])
+      (await undefinedIfRejected(
+        this.github.get(`${getRunPath(repo, run.id)}/attempts/${attempt}/jobs?per_page=100`),
+      )) ?? (await undefinedIfRejected(this.github.get(`${getRunPath(repo, run.id)}/jobs?per_page=100`)));
+    return (first ? await this.readAllPages(first) : [])
       .flatMap((body) => parseInput(jobsSchema, body).jobs)
       .filter((job) => hasFailed(job) && (job.run_attempt ?? attempt) === attempt)
       .map((job) => ({
@@ -84,22 +90,22 @@ export class ActionsApi {
       }));
   }
 
-  private async runsAt(path: string, etag?: string): Promise<RunsPage | undefined> {
-    const answer = await this.github.get(path, { etag });
-    if (answer.body === undefined) return undefined;
+  private async getRunsPage(path: string, etag?: string): Promise<RunsPage | undefined> {
+    const response = await this.github.get(path, { etag });
+    if (response.body === undefined) return undefined;
     return {
-      runs: parseInput(runsSchema, answer.body).workflow_runs,
-      etag: answer.etag,
-      hasNext: Boolean(answer.links.next),
+      runs: parseInput(runsSchema, response.body).workflow_runs,
+      etag: response.etag,
+      hasNext: Boolean(response.links.next),
     };
   }
 
-  private async withLaterPages(first: Awaited<ReturnType<GithubReader['get']>>): Promise<unknown[]> {
+  private async readAllPages(first: Awaited<ReturnType<GithubReader['get']>>): Promise<unknown[]> {
     const bodies = [first.body];
     for (let { next } = first.links; next && bodies.length < MAX_LIST_PAGES;) {
-      const answer = await this.github.get(next);
-      bodies.push(answer.body);
-      next = answer.links.next;
+      const response = await this.github.get(next);
+      bodies.push(response.body);
+      next = response.links.next;
     }
     return bodies;
   }
@@ -109,15 +115,15 @@ function hasFailed({ conclusion }: { conclusion?: string | null }): boolean {
   return conclusion === 'failure' || conclusion === 'timed_out';
 }
 
-/** The name may come from a payload, and must not lead the token to another route. */
-function actionsOf(repo: string): string {
+/** Validates the name, which may come from a payload and must not send the token to another route. */
+function getActionsPath(repo: string): string {
   if (!GITHUB_REPO_NAME.test(repo) || /(^|\/)\.+(\/|$)/.test(repo))
-    throw new GithubRequestError(404, `${repo} is no name on GitHub`);
+    throw new GithubRequestError(404, `${repo} is not a valid repository name on GitHub`);
   return `/repos/${repo}/actions`;
 }
 
-function runOf(repo: string, runId: string): string {
-  return `${actionsOf(repo)}/runs/${runId.replace(/\D/g, '') || '0'}`;
+function getRunPath(repo: string, runId: string): string {
+  return `${getActionsPath(repo)}/runs/${runId.replace(/\D/g, '') || '0'}`;
 }
 
 export async function undefinedIfRejected<T>(call: Promise<T>): Promise<T | undefined> {

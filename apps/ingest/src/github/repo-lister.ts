@@ -1,9 +1,9 @@
 import { isSameName, parseInput } from '@crowsnest/contracts';
 import { GithubRequestError, type RestResponse } from '@crowsnest/github';
 import { z } from 'zod';
-import { id, text } from '../producers/fields';
-import { githubRepoSchema } from '../producers/github-run';
+import { id, text } from '../domain/payload-fields';
 import { undefinedIfRejected, type GithubReader } from './actions-api';
+import { githubRepoSchema } from './github-run';
 
 const listedRepoSchema = githubRepoSchema.extend({
   id,
@@ -21,11 +21,11 @@ interface ListPage {
 
 const MAX_PAGES = 100;
 
-/** The repositories of one target, read again with ETags. */
+/** Lists the repositories of one watch target, using ETags after the first time. */
 export class RepoLister {
-  /** How many pages the last read had to pay for. */
+  /** The number of pages in the last read that counted against the rate limit. */
   cost = 0;
-  readonly isOfOwner: boolean;
+  readonly isOwnerPattern: boolean;
   private firstPage?: string;
   private pages = new Map<string, ListPage>();
 
@@ -33,13 +33,13 @@ export class RepoLister {
     private readonly github: GithubReader,
     private readonly target: string,
   ) {
-    this.isOfOwner = target.endsWith('/*');
+    this.isOwnerPattern = target.endsWith('/*');
   }
 
   async read(): Promise<ListedRepo[]> {
     this.cost = 0;
     if (this.firstPage) return this.readFrom(this.firstPage);
-    if (!this.isOfOwner) return this.readFrom(`/repos/${this.target}`);
+    if (!this.isOwnerPattern) return this.readFrom(`/repos/${this.target}`);
     const owner = this.target.slice(0, -2);
     try {
       return await this.readFrom(`/orgs/${owner}/repos?type=all&sort=full_name&per_page=100`);
@@ -58,11 +58,11 @@ export class RepoLister {
     const pages = new Map<string, ListPage>();
     for (let path: string | undefined = firstPage; path && !pages.has(path) && pages.size < MAX_PAGES;) {
       const known = this.pages.get(path);
-      // A full last page stays the same when a repository is added behind it.
-      const answer: RestResponse = await this.github.get(path, {
+      // A full last page keeps its ETag when a repository is added after it, so it is always read again.
+      const response: RestResponse = await this.github.get(path, {
         etag: known?.repos.length === 100 && !known.next ? undefined : known?.etag,
       });
-      const page: ListPage = answer.body === undefined && known ? known : this.pageOf(answer);
+      const page: ListPage = response.body === undefined && known ? known : this.parsePage(response);
       pages.set(path, page);
       path = page.next;
     }
@@ -71,8 +71,12 @@ export class RepoLister {
     return [...pages.values()].flatMap(({ repos }) => repos);
   }
 
-  private pageOf({ body, etag, links }: RestResponse): ListPage {
+  private parsePage({ body, etag, links }: RestResponse): ListPage {
     this.cost++;
-    return { repos: parseInput(z.array(listedRepoSchema), this.isOfOwner ? body : [body]), etag, next: links.next };
+    return {
+      repos: parseInput(z.array(listedRepoSchema), this.isOwnerPattern ? body : [body]),
+      etag,
+      next: links.next,
+    };
   }
 }

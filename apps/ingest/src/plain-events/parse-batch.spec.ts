@@ -4,12 +4,12 @@ import { parseBatch } from './parse-batch';
 
 const metadata = { via: 'api', acceptedAt: '2026-12-01T12:00:00.000Z' };
 const read = (body) => parseBatch(Buffer.from(typeof body === 'string' ? body : JSON.stringify(body)));
-const reportOf = (fields) =>
+const buildReport = (fields) =>
   toReport(read({ repo: 'acme/api', status: 'failure', ...fields })[0], metadata, 'fallback');
 
 describe('a plain event', () => {
   it('needs only a repository and a status', () => {
-    expect(reportOf({}).run).toEqual({
+    expect(buildReport({}).run).toEqual({
       ...metadata,
       repo: 'acme/api',
       status: 'failure',
@@ -29,44 +29,44 @@ describe('a plain event', () => {
       'run-attempt': '2',
     };
     const [run] = read({ ...typed, message: null, branch: '', unknown: { a: 1 } });
-    expect(toReport(run, metadata, 'fallback')).toEqual(reportOf(clean));
+    expect(toReport(run, metadata, 'fallback')).toEqual(buildReport(clean));
   });
 
   it.each([
     ['failure', ['FAILED', 'error', 'timed out', 'startup_failure']],
     ['success', ['Passed', 'succeeded', 'ok']],
   ])('knows the words for %s', (status, words) => {
-    expect(words.map((word) => reportOf({ status: word }).run.status)).toEqual(words.map(() => status));
+    expect(words.map((word) => buildReport({ status: word }).run.status)).toEqual(words.map(() => status));
   });
 
   it.each(['cancelled', 'Canceled', 'skipped'])('is ignored with a reason when %s', (status) => {
-    expect(reportOf({ status })).toEqual({ ignored: expect.stringContaining('has no verdict'), repo: 'acme/api' });
+    expect(buildReport({ status })).toEqual({ ignored: expect.stringContaining('has no verdict'), repo: 'acme/api' });
   });
 
-  it('has a long message cut, with a mark', () => {
-    expect(reportOf({ message: '😀'.repeat(4_000) }).run.message).toBe('😀'.repeat(4_000));
-    expect(reportOf({ message: '😀'.repeat(4_001) }).run.message).toBe(`${'😀'.repeat(3_999)}…`);
+  it('has a long message truncated with an ellipsis', () => {
+    expect(buildReport({ message: '😀'.repeat(4_000) }).run.message).toBe('😀'.repeat(4_000));
+    expect(buildReport({ message: '😀'.repeat(4_001) }).run.message).toBe(`${'😀'.repeat(3_999)}…`);
   });
 
   it.each(['javascript:alert(1)', 'ftp://ci.example/1', '//ci.example/1', 'https://', 7, {}])(
     'counts without the link %j',
     (runUrl) => {
-      expect(reportOf({ runUrl }).run).toMatchObject({ status: 'failure', runUrl: undefined });
+      expect(buildReport({ runUrl }).run).toMatchObject({ status: 'failure', runUrl: undefined });
     },
   );
 
   it('loses the password in its link', () => {
-    expect(reportOf({ runUrl: 'https://me:secret@ci.example/1' }).run.runUrl).toBe('https://ci.example/1');
+    expect(buildReport({ runUrl: 'https://me:secret@ci.example/1' }).run.runUrl).toBe('https://ci.example/1');
   });
 
   it('ties a repository id to its host', () => {
-    expect(reportOf({ repoId: 7, source: 'github-actions' }).run.repoId).toEqual({ host: 'github.com', id: '7' });
-    expect(reportOf({ repoId: 7, repo: 'git@git.example:acme/api.git' }).run.repoId.host).toBe('git.example');
+    expect(buildReport({ repoId: 7, source: 'github-actions' }).run.repoId).toEqual({ host: 'github.com', id: '7' });
+    expect(buildReport({ repoId: 7, repo: 'git@git.example:acme/api.git' }).run.repoId.host).toBe('git.example');
   });
 
   it('loses a finish time that is days ahead', () => {
-    expect(reportOf({ finishedAt: '2026-12-01T13:00:00Z' }).run.finishedAt).toBe('2026-12-01T13:00:00.000Z');
-    expect(reportOf({ finishedAt: '2062-12-01T13:00:00Z' }).run.finishedAt).toBeUndefined();
+    expect(buildReport({ finishedAt: '2026-12-01T13:00:00Z' }).run.finishedAt).toBe('2026-12-01T13:00:00.000Z');
+    expect(buildReport({ finishedAt: '2062-12-01T13:00:00Z' }).run.finishedAt).toBeUndefined();
   });
 });
 

@@ -1,35 +1,35 @@
 import {
+  ApiError,
   decodeText,
   JsonError,
   jsonValues,
-  ApiError,
   validationError,
   type FieldError,
   type PlainEvent,
 } from '@crowsnest/contracts';
 import { assertBatchSize, parsePlainEvent } from '../domain/parse-plain-event';
 
-/** Reads one event, an array or NDJSON. Throws a `Refusal` unless every entry is good. */
+/** Parses one event, an array or NDJSON. Throws an `ApiError` unless every entry is valid. */
 export function parseBatch(bytes: Uint8Array): PlainEvent[] {
   const events: PlainEvent[] = [];
-  const faults: FieldError[] = [];
-  for (const [index, { value, line }] of entriesOf(decodeText(bytes)).entries()) {
+  const errors: FieldError[] = [];
+  for (const [index, { value, line }] of parseEntries(decodeText(bytes)).entries()) {
     const read = parsePlainEvent(value);
     const where = (message: string): string => (line && line !== index + 1 ? `${message} (line ${line})` : message);
     if (!read.errors) events.push(read.value);
-    else faults.push(...read.errors.map((fault) => ({ ...fault, entry: index + 1, message: where(fault.message) })));
+    else errors.push(...read.errors.map((error) => ({ ...error, entry: index + 1, message: where(error.message) })));
   }
-  if (faults.length > 0) throw validationError(faults);
+  if (errors.length > 0) throw validationError(errors);
   return events;
 }
 
 interface Entry {
   readonly value: unknown;
-  /** Unknown inside an array. */
+  /** Not known for an element of an array. */
   readonly line?: number;
 }
 
-function entriesOf(text: string): Entry[] {
+function parseEntries(text: string): Entry[] {
   if (text.trim() === '') throw new ApiError('bad-input', 'There is no event: send JSON with `repo` and `status`.');
   const entries: Entry[] = [];
   try {

@@ -1,27 +1,30 @@
 import { originOf, type BusRecord } from '@crowsnest/bus';
-import { parseRepo, parseTimestamp, ApiError } from '@crowsnest/contracts';
+import { ApiError, parseRepo, parseTimestamp } from '@crowsnest/contracts';
+import type { ParsedEvent } from '../domain/parsed-event';
+import { toReport, type Report, type ReportMetadata } from '../domain/report';
 import { cdevents } from '../producers/cdevents';
-import type { ParsedEvent } from '../producers/producer';
-import { toReport, type ReportMetadata, type Report } from '../domain/report';
 import { lazyPayload } from '../producers/payload';
 import { parseBatch } from './parse-batch';
 
-/** Reads a record of the producers' topic: plain events, or CDEvents in any mode. Throws a `Refusal` for a bad one. */
+/**
+ * Parses a record of the producers' topic: plain events, or CDEvents in any mode. Throws an `ApiError` for an invalid
+ * one.
+ */
 export function parseRecord(record: BusRecord, metadata: ReportMetadata, branchPatterns: readonly string[]): Report[] {
   const { fingerprint, timestamp } = originOf(record);
   const recordId = `record:${fingerprint}`;
-  // A backlog is read partition by partition, so only the records' own times rank its runs.
+  // A backlog is read one partition at a time, so only the records' own timestamps can put its runs in order.
   const sentAt = parseTimestamp(String(timestamp));
-  return readingsIn(record, branchPatterns).map((reading, place) =>
+  return parseEvents(record, branchPatterns).map((parsed, index) =>
     toReport(
-      'status' in reading ? { ...reading, finishedAt: reading.finishedAt ?? sentAt } : reading,
+      'status' in parsed ? { ...parsed, finishedAt: parsed.finishedAt ?? sentAt } : parsed,
       metadata,
-      `${recordId}:${place}`,
+      `${recordId}:${index}`,
     ),
   );
 }
 
-function readingsIn({ key, value, headers }: BusRecord, branchPatterns: readonly string[]): ParsedEvent[] {
+function parseEvents({ key, value, headers }: BusRecord, branchPatterns: readonly string[]): ParsedEvent[] {
   const isBinary = 'ce_type' in headers;
   if (value === null && isBinary) return [{ ignored: 'The record is a tombstone.' }];
   if (value === null) throw new ApiError('bad-input', 'The record has a null value.');
@@ -41,7 +44,7 @@ function isCloudEvent(value: Buffer, payload: () => unknown): boolean {
     const fields = Object.keys(first ?? {}).map((name) => name.toLowerCase());
     return !fields.includes('status') && (fields.includes('specversion') || fields.includes('context'));
   } catch {
-    // NDJSON, or broken in a way that the plain reader names.
+    // This is NDJSON, or it is invalid and `parseBatch` will report why.
     return false;
   }
 }

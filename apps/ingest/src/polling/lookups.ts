@@ -1,40 +1,40 @@
 import { ApiError } from '@crowsnest/contracts';
 import { GithubUnavailableError } from '@crowsnest/github';
 
-/** In so many polls, after which the watch does without the answer. */
+/** After a lookup has failed in this many polls, the watch does without its result. */
 const MAX_TRIES = 5;
 
-/** The calls of one poll besides its pages of runs. One that fails must not blind the watch to the rest. */
+/** Tracks the calls of one poll other than its pages of runs. One failed call must not hide the other runs. */
 export class Lookups {
   count = 0;
-  /** By subject, for those that have failed in this poll: in how many polls they have. */
+  /** For each subject whose lookup failed in this poll, the number of polls in which it has failed. */
   readonly tries: Record<string, number> = {};
 
   constructor(private readonly earlierTries: Readonly<Record<string, number>> = {}) {}
 
-  /** Undefined if it fails. With a `subject`, it is then owed another try. */
-  async make<T>(call: Promise<T>, subject?: string): Promise<T | undefined> {
+  /** Returns undefined if the call fails. A call with a `subject` is then retried in a later poll. */
+  async attempt<T>(call: Promise<T>, subject?: string): Promise<T | undefined> {
     this.count++;
     try {
       return await call;
     } catch (error) {
-      if (!isAboutOneCall(error)) throw error;
+      if (!affectsOnlyOneCall(error)) throw error;
       if (subject) this.tries[subject] = (this.earlierTries[subject] ?? 0) + 1;
       return undefined;
     }
   }
 
-  isOwed(subject: string): boolean {
+  shouldRetry(subject: string): boolean {
     return (this.tries[subject] ?? MAX_TRIES) < MAX_TRIES;
   }
 
-  isAnyOwed(): boolean {
-    return Object.keys(this.tries).some((subject) => this.isOwed(subject));
+  hasRetries(): boolean {
+    return Object.keys(this.tries).some((subject) => this.shouldRetry(subject));
   }
 }
 
-/** A rate limit or a bad token fails every call, and must use up no tries. */
-function isAboutOneCall(error: unknown): boolean {
+/** A rate limit or a bad token makes every call fail, and must not use up the tries. */
+function affectsOnlyOneCall(error: unknown): boolean {
   return error instanceof GithubUnavailableError
     ? !error.retryAfterMs && error.status !== 401
     : error instanceof ApiError;

@@ -1,52 +1,53 @@
 import { isDeepStrictEqual } from 'node:util';
 import { SOURCES, type RepoNews } from '@crowsnest/contracts';
+import type { KnownWorkflows, PollState } from '@crowsnest/entities';
 import { latest } from '@crowsnest/utils';
-import { getRepoIdentity, type GithubRun } from '../producers/github-run';
 import type { Report } from '../domain/report';
 import { ActionsApi, type GithubReader } from '../github/actions-api';
+import { getRepoIdentity, type GithubRun } from '../github/github-run';
 import { Lookups } from './lookups';
+import { addSeenRuns, groupUnseenRuns, toIsoTime } from './poll-state';
 import { findCandidates, VIA_WATCH, type PollTask } from './poll-task';
-import { searchMissingVerdicts } from './search-missing-verdicts';
-import { toIsoTime, groupUnseenRuns, addSeenRuns, type PollState } from './poll-state';
 import { readRunPages } from './run-pages';
 import { RunReporter } from './run-reporter';
-import { getWorkflowIds, isWorkflowRetired, type KnownWorkflows } from './workflow-list';
+import { searchMissingVerdicts } from './search-missing-verdicts';
+import { getWorkflowIds, isWorkflowRetired } from './workflow-list';
 
 export interface PollResult {
   readonly reports: Report[];
   /** To be stored once the reports are durable. */
-  readonly memory: PollState;
+  readonly state: PollState;
   readonly pagesRead: number;
   readonly pagesChanged: number;
-  /** If not, more is waiting. */
+  /** False if runs were left for the next poll. */
   readonly isComplete: boolean;
-  /** If not, more is waiting, or a look-up is to be tried again. */
+  /** False if runs were left for the next poll, or a lookup has to be retried. */
   readonly isSettled: boolean;
-  /** Whether it asked for the list of workflows. */
+  /** True if the poll asked for the list of workflows. */
   readonly hasListed: boolean;
 }
 
 /** One poll of one repository. It reads GitHub, and changes nothing. */
 export async function pollRepo(github: GithubReader, given: PollTask): Promise<PollResult> {
-  const { repository, memory: before, isFirst, now } = given;
+  const { repository, state: before, isFirst, now } = given;
   const [api, lookups] = [new ActionsApi(github), new Lookups(before.tries)];
   const { runs, pages, pagesRead, pagesChanged } = await readRunPages(api, given);
 
   const isSearching = before.unsearched !== undefined && given.maySearch();
-  // After the runs, so that it holds the workflow of each unless that has been deleted.
+  // The list is read after the runs, so a run's workflow can be missing from it only if it has been deleted.
   const hasListed = given.isListing || isSearching || needsWorkflows(runs, given);
   const list = hasListed
-    ? await lookups.make(api.workflows(repository.full_name, before.workflows), 'workflows')
+    ? await lookups.attempt(api.listWorkflows(repository.full_name, before.workflows), 'workflows')
     : undefined;
-  const revived = list ? getWorkflowIds(list).activeIds.filter((id) => isWorkflowRetired(before.workflows, id)) : [];
+  const reenabled = list ? getWorkflowIds(list).activeIds.filter((id) => isWorkflowRetired(before.workflows, id)) : [];
   const isCutOff = isFirst && pages[0]?.hasNext === true;
   const known: PollState = {
     ...before,
     name: repository.full_name,
     workflows: list ?? before.workflows,
-    unsearched: isCutOff ? 'all' : withMore(before.unsearched, revived),
+    unsearched: isCutOff ? 'all' : addUnsearched(before.unsearched, reenabled),
   };
-  const task = { ...given, memory: known };
+  const task = { ...given, state: known };
   const search = isSearching
     ? await searchMissingVerdicts(api, lookups, task, runs)
     : { runs, unsearched: known.unsearched };
@@ -55,19 +56,19 @@ export async function pollRepo(github: GithubReader, given: PollTask): Promise<P
   const candidates = findCandidates(search.runs, task);
   const trusted = list ?? { ...known.workflows, isComplete: false };
   const live = candidates.filter(({ run }) => !isWorkflowRetired(trusted, run.workflow_id));
-  const { news, pasts } = groupUnseenRuns(live, known, isFirst, now);
+  const { newRuns, pastRuns } = groupUnseenRuns(live, known, isFirst, now);
   const reporter = new RunReporter(api, lookups, task);
-  for (const past of pasts) await reporter.reportLatestVerdict(past);
-  const left = new Set(await reporter.reportNews(news));
+  for (const past of pastRuns) await reporter.reportLatestVerdict(past);
+  const left = new Set(await reporter.reportNewRuns(newRuns));
 
-  const dealtWith = live.filter((next) => !left.has(next) && !lookups.isOwed(next.run.id)).map(({ run }) => run);
-  const memory = {
-    ...(dealtWith.length > 0 ? addSeenRuns(known, dealtWith, now) : known),
+  const handled = live.filter((next) => !left.has(next) && !lookups.shouldRetry(next.run.id)).map(({ run }) => run);
+  const state = {
+    ...(handled.length > 0 ? addSeenRuns(known, handled, now) : known),
     verdicts: reporter.verdicts,
   };
   const isComplete = left.size === 0;
-  const isSettled = isComplete && !lookups.isAnyOwed();
-  // Until it is settled, the same pages are read again.
+  const isSettled = isComplete && !lookups.hasRetries();
+  // Until a poll is settled, the next one reads the same pages again.
   const progress = isSettled
     ? {
         pages,
@@ -77,8 +78,8 @@ export async function pollRepo(github: GithubReader, given: PollTask): Promise<P
       }
     : { tries: { ...(!isComplete && before.tries), ...lookups.tries } };
   return {
-    reports: [...newsOfRepo(given, list, live.length < candidates.length), ...reporter.reports],
-    memory: { ...memory, ...progress, ...(revived.length > 0 && { pages: [] }) },
+    reports: [...buildRepoReports(given, list, live.length < candidates.length), ...reporter.reports],
+    state: { ...state, ...progress, ...(reenabled.length > 0 && { pages: [] }) },
     pagesRead,
     pagesChanged,
     isComplete,
@@ -87,37 +88,40 @@ export async function pollRepo(github: GithubReader, given: PollTask): Promise<P
   };
 }
 
-/** Spared on the first poll of a green repository, which so costs one call. */
+/** Returns false on the first poll of a green repository, which therefore costs one call. */
 function needsWorkflows(runs: readonly GithubRun[], task: PollTask): boolean {
-  const { memory, isFirst, hasToken, now } = task;
-  const { news, pasts } = groupUnseenRuns(findCandidates(runs, task), memory, isFirst, now);
+  const { state, isFirst, hasToken, now } = task;
+  const { newRuns, pastRuns } = groupUnseenRuns(findCandidates(runs, task), state, isFirst, now);
   const isPlainPass = ({ conclusion, name, display_title, workflow_id }: GithubRun): boolean =>
-    conclusion === 'success' && name !== display_title && !isWorkflowRetired(memory.workflows, workflow_id);
-  // One that is disabled may be enabled again.
-  const mayBeRed = Object.values(memory.verdicts).some(
-    ({ isRed, githubId = '' }) => isRed && (githubId in memory.workflows.byId || !memory.workflows.isComplete),
+    conclusion === 'success' && name !== display_title && !isWorkflowRetired(state.workflows, workflow_id);
+  // A disabled workflow may be enabled again.
+  const mayBeRed = Object.values(state.verdicts).some(
+    ({ isRed, githubId = '' }) => isRed && (githubId in state.workflows.byId || !state.workflows.isComplete),
   );
   return (
-    news.length > 0 ||
-    pasts.some(([newest]) => newest && !isPlainPass(newest.run)) ||
+    newRuns.length > 0 ||
+    pastRuns.some(([newest]) => newest && !isPlainPass(newest.run)) ||
     (hasToken && mayBeRed) ||
-    memory.tries?.workflows !== undefined
+    state.tries?.workflows !== undefined
   );
 }
 
-/** A webhook may have brought a retired workflow's run, which only a later list takes off the ticket. */
-function newsOfRepo(
-  { repository, memory, now }: PollTask,
+/**
+ * The list is also sent if a retired workflow has runs: a webhook may have reported one, and only a newer list takes it
+ * off the ticket.
+ */
+function buildRepoReports(
+  { repository, state, now }: PollTask,
   list: KnownWorkflows | undefined,
   hasRetiredRuns: boolean,
 ): Report[] {
-  const news: RepoNews = { ...getRepoIdentity(repository), via: VIA_WATCH, acceptedAt: now };
-  const reports: Report[] = memory.name === repository.full_name ? [] : [{ confirmed: news }];
-  if (list && (hasRetiredRuns || !isDeepStrictEqual(getWorkflowIds(list), getWorkflowIds(memory.workflows))))
-    reports.push({ listed: { ...news, source: SOURCES.githubActions, ...getWorkflowIds(list) } });
+  const event: RepoNews = { ...getRepoIdentity(repository), via: VIA_WATCH, acceptedAt: now };
+  const reports: Report[] = state.name === repository.full_name ? [] : [{ confirmed: event }];
+  if (list && (hasRetiredRuns || !isDeepStrictEqual(getWorkflowIds(list), getWorkflowIds(state.workflows))))
+    reports.push({ listed: { ...event, source: SOURCES.githubActions, ...getWorkflowIds(list) } });
   return reports;
 }
 
-function withMore(unsearched: PollState['unsearched'], ids: readonly string[]): PollState['unsearched'] {
+function addUnsearched(unsearched: PollState['unsearched'], ids: readonly string[]): PollState['unsearched'] {
   return unsearched === 'all' || ids.length === 0 ? unsearched : [...new Set([...(unsearched ?? []), ...ids])];
 }

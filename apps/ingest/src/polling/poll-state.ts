@@ -1,59 +1,31 @@
-/** What a watch knows of one repository's runs, and which listed runs are news. Pages may be stale and in any order. */
-import { DAY_MS, groupBy, addMilliseconds } from '@crowsnest/utils';
-import type { GithubRun } from '../producers/github-run';
-import type { KnownWorkflows } from './workflow-list';
-
-export interface PageMark {
-  readonly etag?: string;
-  /** When its oldest run was created. */
-  readonly oldest?: string;
-  readonly hasNext: boolean;
-}
+/** Decides which of a repository's listed runs are new. GitHub's pages may be stale and in any order. */
+import type { PollState } from '@crowsnest/entities';
+import { addMilliseconds, DAY_MS, groupBy } from '@crowsnest/utils';
+import type { GithubRun } from '../github/github-run';
 
 interface Rank {
   readonly number: number;
   readonly attempt: number;
 }
 
-export interface PollState {
-  /** As tickets was last told. */
-  readonly name?: string;
-  /** What finished before this was there for the first poll to see. */
-  readonly watchedSince: string;
-  readonly pages: readonly PageMark[];
-  /** When the newest run that was read was created. */
-  readonly newest?: string;
-  /** By run id: the last attempt that has been dealt with, and the day on which it was first listed. */
-  readonly seen: Readonly<Record<string, readonly [attempt: number, day: number]>>;
-  /** By run id: when each run that has not finished was created. */
-  readonly unfinished: Readonly<Record<string, string>>;
-  /** By the workflow's id in reports. */
-  readonly verdicts: Readonly<Record<string, Rank & { readonly isRed: boolean; readonly githubId?: string }>>;
-  readonly workflows: KnownWorkflows;
-  /** The ids of the workflows whose latest verdict may lie behind the pages that were read. */
-  readonly unsearched?: 'all' | readonly string[];
-  /** By subject: in how many polls its look-up has failed. */
-  readonly tries?: Readonly<Record<string, number>>;
-}
-
-/** A run that counts, with its workflow's id in reports. */
+/** A run that counts. `key` is its workflow's id in reports. */
 export interface Candidate {
   readonly run: GithubRun;
   readonly key: string;
 }
 
-export interface Sorted {
-  /** Each is reported, oldest first. */
-  readonly news: Candidate[];
+export interface UnseenRuns {
+  /** The runs to report, oldest first. */
+  readonly newRuns: Candidate[];
   /** For each workflow with no known verdict, its past runs, newest first. Only the first verdict is reported. */
-  readonly pasts: Candidate[][];
+  readonly pastRuns: Candidate[][];
 }
 
-/** GitHub lets a run be run again for 30 days. */
+/** GitHub allows a re-run for 30 days. */
 export const RERUN_DAYS = 31;
-/** Within the 35 days for which tickets knows a run again. */
-const NEWS_DAYS = 33;
-/** A run that waits for longer, as for an approval, is left to the deep polls. */
+/** Less than the 35 days for which the tickets service recognizes a duplicate. */
+const MAX_NEW_RUN_AGE_DAYS = 33;
+/** A run that stays unfinished for longer, for example while it waits for an approval, is found by the deep polls. */
 export const AWAITED_FOR_MS = 3 * DAY_MS;
 const MAX_SEEN = 5_000;
 const MAX_UNFINISHED = 200;
@@ -90,50 +62,50 @@ export function toIsoTime(time: string | null | undefined): string {
 
 export function groupUnseenRuns(
   candidates: readonly Candidate[],
-  memory: PollState,
+  state: PollState,
   isFirstPoll: boolean,
   now: string,
-): Sorted {
+): UnseenRuns {
   const isRecent = ({ run }: Candidate): boolean =>
     !isFirstPoll &&
-    toIsoTime(run.updated_at) >= memory.watchedSince &&
-    toIsoTime(run.updated_at) >= addMilliseconds(now, -NEWS_DAYS * DAY_MS) &&
-    // GitHub touches a run again when its logs expire.
-    toIsoTime(run.created_at ?? run.updated_at) >= addMilliseconds(now, -(NEWS_DAYS + RERUN_DAYS) * DAY_MS);
-  const isNews = (candidate: Candidate): boolean =>
-    candidate.run.id in memory.seen || isRecent(candidate) || outranksVerdict(candidate, memory.verdicts);
-  const unseen = candidates.filter(({ run }) => lastFinishedAttempt(run) > (memory.seen[run.id]?.[0] ?? 0));
-  const pasts = unseen.filter((candidate) => !isNews(candidate) && !(candidate.key in memory.verdicts));
+    toIsoTime(run.updated_at) >= state.watchedSince &&
+    toIsoTime(run.updated_at) >= addMilliseconds(now, -MAX_NEW_RUN_AGE_DAYS * DAY_MS) &&
+    // GitHub updates a run again when its logs expire.
+    toIsoTime(run.created_at ?? run.updated_at) >= addMilliseconds(now, -(MAX_NEW_RUN_AGE_DAYS + RERUN_DAYS) * DAY_MS);
+  const isNew = (candidate: Candidate): boolean =>
+    candidate.run.id in state.seen || isRecent(candidate) || outranksVerdict(candidate, state.verdicts);
+  const unseen = candidates.filter(({ run }) => lastFinishedAttempt(run) > (state.seen[run.id]?.[0] ?? 0));
+  const pastRuns = unseen.filter((candidate) => !isNew(candidate) && !(candidate.key in state.verdicts));
   return {
-    news: unseen
-      .filter(isNews)
+    newRuns: unseen
+      .filter(isNew)
       .sort(
         ({ run: a }, { run: b }) =>
           toIsoTime(a.updated_at).localeCompare(toIsoTime(b.updated_at)) || compareRanks(getRank(a), getRank(b)),
       ),
-    pasts: [...groupBy(pasts, ({ key }) => key).values()].map((runs) =>
+    pastRuns: [...groupBy(pastRuns, ({ key }) => key).values()].map((runs) =>
       runs.sort((a, b) => compareRanks(getRank(b.run), getRank(a.run))),
     ),
   };
 }
 
-export function addSeenRuns(memory: PollState, runs: readonly GithubRun[], now: string): PollState {
+export function addSeenRuns(state: PollState, runs: readonly GithubRun[], now: string): PollState {
   const today = Math.floor(Date.parse(now) / DAY_MS);
-  const [seen, unfinished] = [{ ...memory.seen }, { ...memory.unfinished }];
+  const [seen, unfinished] = [{ ...state.seen }, { ...state.unfinished }];
   for (const run of runs) {
     const [attempt = -1] = seen[run.id] ?? [];
-    // A stale page shows a run as it once was.
+    // A stale page can show an earlier state of a run.
     if (lastFinishedAttempt(run) < attempt || (lastFinishedAttempt(run) === attempt && isFinished(run))) continue;
     if (lastFinishedAttempt(run) > attempt) seen[run.id] = [lastFinishedAttempt(run), today];
     if (isFinished(run)) delete unfinished[run.id];
     else unfinished[run.id] = toIsoTime(run.created_at);
   }
-  const kept = Object.entries(seen).filter(([, [, day]]) => day >= today - NEWS_DAYS - 1);
+  const kept = Object.entries(seen).filter(([, [, day]]) => day >= today - MAX_NEW_RUN_AGE_DAYS - 1);
   const awaited = Object.entries(unfinished).filter(
     ([, createdAt]) => createdAt >= addMilliseconds(now, -AWAITED_FOR_MS),
   );
   return {
-    ...memory,
+    ...state,
     seen: Object.fromEntries(kept.sort(([a], [b]) => Number(a) - Number(b)).slice(-MAX_SEEN)),
     unfinished: Object.fromEntries(awaited.slice(-MAX_UNFINISHED)),
   };

@@ -1,19 +1,19 @@
-import { toRawRun, type GithubRun } from '../producers/github-run';
-import { findReasonToIgnore, buildWorkflowId } from '../domain/classify-run';
-import type { ClassifyContext } from '../producers/producer';
+import type { PollState } from '@crowsnest/entities';
+import { buildWorkflowId, findReasonToIgnore, type ClassifyContext } from '../domain/classify-run';
+import { toRawRun, type GithubRun } from '../github/github-run';
 import type { ListedRepo } from '../github/repo-lister';
-import { lastFinishedAttempt, type Candidate, type PollState } from './poll-state';
+import { lastFinishedAttempt, type Candidate } from './poll-state';
 
 export interface PollTask {
   readonly repository: ListedRepo;
-  readonly memory: PollState;
-  /** It reads one page, and reports only each workflow's latest verdict. */
+  readonly state: PollState;
+  /** A first poll reads one page, and reports only the latest verdict of each workflow. */
   readonly isFirst: boolean;
-  /** It reads as far back as a run can be run again. */
+  /** A deep poll reads as far back as a run can be re-run. */
   readonly isDeep: boolean;
-  /** Whether there is quota to look for the verdict of one more workflow that is unsearched. */
+  /** Returns true if there is quota to search for the verdict of one more workflow. */
   readonly maySearch: () => boolean;
-  /** It reads the list of workflows, whether or not a run calls for that. */
+  /** If true, the list of workflows is read even if no run requires it. */
   readonly isListing: boolean;
   readonly hasToken: boolean;
   readonly context: ClassifyContext;
@@ -22,17 +22,19 @@ export interface PollTask {
 
 export const VIA_WATCH = 'watch';
 
-/** Of jobs, earlier attempts or workflows, so that one repository's backlog does not take the whole share. */
-export const MAX_LOOK_UPS = 30;
+/**
+ * Limits one poll's lookups of jobs, attempts and workflows, so that one repository's backlog cannot use all the quota.
+ */
+export const MAX_LOOKUPS = 30;
 
-/** The runs that count. */
+/** Returns the runs that count. */
 export function findCandidates(runs: readonly GithubRun[], { repository, context }: PollTask): Candidate[] {
-  // Pages can repeat a run, in two states.
-  const furthest = new Map(
+  // Two pages can show the same run in different states.
+  const latestById = new Map(
     [...runs].sort((a, b) => lastFinishedAttempt(a) - lastFinishedAttempt(b)).map((run) => [run.id, run]),
   );
-  return [...furthest.values()].flatMap((run) => {
-    const facts = toRawRun({ repository, run });
-    return findReasonToIgnore(facts, context) ? [] : { run, key: buildWorkflowId(facts, context) ?? '' };
+  return [...latestById.values()].flatMap((run) => {
+    const raw = toRawRun({ repository, run });
+    return findReasonToIgnore(raw, context) ? [] : { run, key: buildWorkflowId(raw, context) ?? '' };
   });
 }

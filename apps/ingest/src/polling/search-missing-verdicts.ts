@@ -1,12 +1,12 @@
-import type { GithubRun } from '../producers/github-run';
+import type { PollState } from '@crowsnest/entities';
 import type { ActionsApi } from '../github/actions-api';
+import type { GithubRun } from '../github/github-run';
 import type { Lookups } from './lookups';
-import { findCandidates, MAX_LOOK_UPS, type PollTask } from './poll-task';
-import type { PollState } from './poll-state';
+import { findCandidates, MAX_LOOKUPS, type PollTask } from './poll-task';
 import { getWorkflowIds } from './workflow-list';
 
 export interface Search extends Pick<PollState, 'unsearched'> {
-  /** Those that were given, and those that were found. */
+  /** The runs that were passed in, and those that the search found. */
   readonly runs: readonly GithubRun[];
 }
 
@@ -18,28 +18,28 @@ export async function searchMissingVerdicts(
   given: readonly GithubRun[],
 ): Promise<Search> {
   const { full_name: repo, default_branch: branch } = task.repository;
-  const { unsearched = [], verdicts, workflows } = task.memory;
+  const { unsearched = [], verdicts, workflows } = task.state;
   const runs = [...given];
   const missing = (): string[] => {
-    const judged = findCandidates(runs, task).filter(
+    const withVerdict = findCandidates(runs, task).filter(
       ({ run }) => run.conclusion === 'success' || run.conclusion === 'failure',
     );
     return getWorkflowIds(workflows)
       .activeIds.filter((id) => unsearched === 'all' || unsearched.includes(id))
-      .filter((id) => !(id in verdicts) && !judged.some(({ key }) => key === id));
+      .filter((id) => !(id in verdicts) && !withVerdict.some(({ key }) => key === id));
   };
   if (!branch || missing().length === 0) return { runs };
 
   if (unsearched === 'all') {
-    const page = await lookups.make(api.runsOnBranch(repo, branch), 'search');
+    const page = await lookups.attempt(api.listRunsOnBranch(repo, branch), 'search');
     runs.push(...(page?.runs ?? []));
     if (page && !page.hasNext) return { runs };
   }
   const ids = missing();
-  for (const id of ids.slice(0, MAX_LOOK_UPS)) {
+  for (const id of ids.slice(0, MAX_LOOKUPS)) {
     if (!task.maySearch()) break;
     ids.shift();
-    runs.push(...((await lookups.make(api.runsOnBranch(repo, branch, id), `search ${id}`))?.runs ?? []));
+    runs.push(...((await lookups.attempt(api.listRunsOnBranch(repo, branch, id), `search ${id}`))?.runs ?? []));
   }
   return { runs, unsearched: ids.length > 0 ? ids : undefined };
 }

@@ -1,12 +1,6 @@
-/** What GitHub's list of a repository's workflows says of them. */
+/** Reads GitHub's list of a repository's workflows. */
 import type { WorkflowList } from '@crowsnest/contracts';
-
-export interface KnownWorkflows {
-  readonly etag?: string;
-  readonly byId: Readonly<Record<string, { readonly name?: string; readonly isRetired: boolean }>>;
-  /** If so, a workflow that it lacks has been deleted. */
-  readonly isComplete?: boolean;
-}
+import type { KnownWorkflows } from '@crowsnest/entities';
 
 export function isWorkflowRetired(
   { byId, isComplete = false }: KnownWorkflows,

@@ -1,11 +1,11 @@
 import { parseInput, SOURCES } from '@crowsnest/contracts';
 import { z } from 'zod';
-import { count, id, text } from './fields';
-import { FAILED, getFirstLine, classifyRun, PASSED } from '../domain/classify-run';
+import { classifyRun, FAILED, getFirstLine, PASSED } from '../domain/classify-run';
+import { count, id, text } from '../domain/payload-fields';
 import { ignoreEventType, type Producer } from './producer';
-import { findTimestampError, findTokenError, matchesHmac, formatMismatch } from './signatures';
+import { findTimestampError, findTokenError, formatMismatch, matchesHmac } from './signatures';
 
-const kindSchema = z.object({ event: z.string() });
+const eventTypeSchema = z.object({ event: z.string() });
 
 const deliverySchema = z.object({
   pipeline: z.object({ id: id.nullish(), name: text, repository: text, default_branch: text }),
@@ -36,8 +36,8 @@ export const buildkite: Producer = {
       : formatMismatch('X-Buildkite-Signature');
   },
   read(incoming) {
-    const kind = incoming.header('x-buildkite-event') ?? parseInput(kindSchema, incoming.payload()).event;
-    if (kind !== 'build.finished') return ignoreEventType(kind, 'build.finished');
+    const eventType = incoming.header('x-buildkite-event') ?? parseInput(eventTypeSchema, incoming.payload()).event;
+    if (eventType !== 'build.finished') return ignoreEventType(eventType, 'build.finished');
 
     const { pipeline, build } = parseInput(deliverySchema, incoming.payload());
     return classifyRun(
@@ -57,7 +57,7 @@ export const buildkite: Producer = {
         runUrl: build.web_url,
         title: getFirstLine(build.message),
         branch: build.branch ?? null,
-        // A build that failed before its checkout still has the word that it was started with.
+        // A build that failed before its checkout still has `HEAD` as its commit.
         commit: build.commit === 'HEAD' ? undefined : build.commit,
         finishedAt: build.finished_at,
       },

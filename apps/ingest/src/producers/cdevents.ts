@@ -1,15 +1,16 @@
-import { normalizeKey, parseInput, ApiError, validationError, SOURCES } from '@crowsnest/contracts';
+import { ApiError, normalizeKey, parseInput, SOURCES, validationError } from '@crowsnest/contracts';
 import { parseJsonObject } from '@crowsnest/platform';
 import { z } from 'zod';
+import { classifyRun, FAILED, PASSED } from '../domain/classify-run';
 import { assertBatchSize } from '../domain/parse-plain-event';
-import { id, text } from './fields';
-import { FAILED, classifyRun, PASSED } from '../domain/classify-run';
-import { ignoreEventType, type IncomingWebhook, type Producer, type ParsedEvent } from './producer';
+import type { ParsedEvent } from '../domain/parsed-event';
+import { id, text } from '../domain/payload-fields';
+import { ignoreEventType, type IncomingWebhook, type Producer } from './producer';
 
 const FINISHED = 'dev.cdevents.pipelinerun.finished.';
 
 const envelopeSchema = z.looseObject({ type: z.string(), data: z.unknown().optional(), data_base64: text });
-const kindSchema = z.object({ context: z.object({ type: z.string() }) });
+const eventTypeSchema = z.object({ context: z.object({ type: z.string() }) });
 
 const eventSchema = z.object({
   context: z.object({ timestamp: text }),
@@ -20,29 +21,31 @@ const eventSchema = z.object({
   customData: z.unknown().optional(),
 });
 
-/** The body tells the three modes of CloudEvents apart, so a wrong content type does no harm. */
+/**
+ * The CloudEvents mode (binary, structured or batch) is detected from the body, so a wrong content type does no harm.
+ */
 export const cdevents = {
   deliveryIdHeader: 'ce-id',
   read(incoming: IncomingWebhook): ParsedEvent | ParsedEvent[] {
     const binaryType = incoming.header('ce-type');
     if (binaryType && !binaryType.startsWith(FINISHED)) return ignoreEventType(binaryType, `${FINISHED}*`);
     const payload = incoming.payload();
-    if (!Array.isArray(payload)) return readOne(payload, incoming);
+    if (!Array.isArray(payload)) return readDocument(payload, incoming);
     assertBatchSize(payload.length);
     return payload.map((entry: unknown, index) => {
       try {
-        return readOne(entry, incoming);
+        return readDocument(entry, incoming);
       } catch (error) {
         if (!(error instanceof ApiError)) throw error;
         throw validationError(
-          (error.fieldErrors ?? [{ message: error.message }]).map((fault) => ({ ...fault, entry: index + 1 })),
+          (error.fieldErrors ?? [{ message: error.message }]).map((error) => ({ ...error, entry: index + 1 })),
         );
       }
     });
   },
 } satisfies Producer;
 
-function readOne(document: unknown, incoming: IncomingWebhook): ParsedEvent {
+function readDocument(document: unknown, incoming: IncomingWebhook): ParsedEvent {
   const isStructured = typeof document === 'object' && document !== null && 'specversion' in document;
   if (!isStructured) return readEvent(document, incoming, incoming.header('ce-repo'));
   const { type, data, data_base64, repo } = parseInput(envelopeSchema, document);
@@ -57,10 +60,10 @@ function readOne(document: unknown, incoming: IncomingWebhook): ParsedEvent {
 
 /** `repoAttribute` is the CloudEvents extension `repo`. */
 function readEvent(document: unknown, incoming: IncomingWebhook, repoAttribute: string | undefined): ParsedEvent {
-  const { type } = parseInput(kindSchema, document).context;
+  const { type } = parseInput(eventTypeSchema, document).context;
   if (!type.startsWith(FINISHED)) return ignoreEventType(type, `${FINISHED}*`);
   const { context, subject, customData } = parseInput(eventSchema, document);
-  const custom = textsIn(customData);
+  const custom = getTextFields(customData);
   return classifyRun(
     {
       repo: custom.get('repo') ?? custom.get('repository') ?? repoAttribute?.replace(/%2f/gi, '/'),
@@ -81,8 +84,8 @@ function readEvent(document: unknown, incoming: IncomingWebhook, repoAttribute: 
   );
 }
 
-/** `customData` is an object, or base64 of anything at all. */
-function textsIn(customData: unknown): Map<string, string> {
+/** `customData` is either an object or arbitrary base64 data. */
+function getTextFields(customData: unknown): Map<string, string> {
   let fields = customData;
   try {
     if (typeof customData === 'string') fields = JSON.parse(Buffer.from(customData, 'base64').toString());

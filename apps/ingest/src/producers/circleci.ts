@@ -1,11 +1,11 @@
 import { parseInput, SOURCES } from '@crowsnest/contracts';
 import { z } from 'zod';
-import { count, id, text } from './fields';
-import { FAILED, classifyRun, PASSED } from '../domain/classify-run';
+import { classifyRun, FAILED, PASSED } from '../domain/classify-run';
+import { count, id, text } from '../domain/payload-fields';
 import { ignoreEventType, type Producer } from './producer';
 import { findHmacError } from './signatures';
 
-const kindSchema = z.object({ type: z.string() });
+const eventTypeSchema = z.object({ type: z.string() });
 
 const deliverySchema = z.object({
   happened_at: text,
@@ -13,7 +13,7 @@ const deliverySchema = z.object({
   pipeline: z.object({
     number: count,
     trigger: z.object({ type: text }).nullish(),
-    // A project has one of these two, by how it is connected to its repository.
+    // A project has either `vcs` or `trigger_parameters`, depending on how it is connected to its repository.
     vcs: z
       .object({
         origin_repository_url: text,
@@ -32,8 +32,8 @@ const deliverySchema = z.object({
 export const circleci: Producer = {
   findSignatureError: (request) => findHmacError(request, 'Circleci-Signature', 'v1='),
   read(incoming) {
-    const kind = incoming.header('circleci-event-type') ?? parseInput(kindSchema, incoming.payload()).type;
-    if (kind !== 'workflow-completed') return ignoreEventType(kind, 'workflow-completed');
+    const eventType = incoming.header('circleci-event-type') ?? parseInput(eventTypeSchema, incoming.payload()).type;
+    if (eventType !== 'workflow-completed') return ignoreEventType(eventType, 'workflow-completed');
 
     const { workflow, pipeline, happened_at } = parseInput(deliverySchema, incoming.payload());
     const { vcs } = pipeline;

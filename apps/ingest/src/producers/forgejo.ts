@@ -1,12 +1,12 @@
 import { parseInput, SOURCES } from '@crowsnest/contracts';
 import { z } from 'zod';
-import { count, getHostname, id, getRequiredHeader, text, omitZeroTime } from './fields';
-import { githubRepoSchema } from './github-run';
-import { FAILED, classifyRun, PASSED } from '../domain/classify-run';
-import { ignoreEventType, type Producer } from './producer';
+import { classifyRun, FAILED, PASSED } from '../domain/classify-run';
+import { count, getHostname, id, omitZeroTime, text } from '../domain/payload-fields';
+import { githubRepoSchema } from '../github/github-run';
+import { getRequiredHeader, ignoreEventType, type Producer } from './producer';
 import { findHmacError } from './signatures';
 
-const KINDS = ['action_run_failure', 'action_run_success', 'action_run_recover'];
+const EVENT_TYPES = ['action_run_failure', 'action_run_success', 'action_run_recover'];
 
 const deliverySchema = z.object({
   run: z.object({
@@ -30,8 +30,8 @@ export const forgejo: Producer = {
   findSignatureError: (request) => findHmacError(request, 'X-Forgejo-Signature'),
   deliveryIdHeader: 'x-forgejo-delivery',
   read(incoming) {
-    const kind = getRequiredHeader(incoming.header, 'X-Forgejo-Event');
-    if (!KINDS.includes(kind)) return ignoreEventType(kind, KINDS.join(', '));
+    const eventType = getRequiredHeader(incoming.header, 'X-Forgejo-Event');
+    if (!EVENT_TYPES.includes(eventType)) return ignoreEventType(eventType, EVENT_TYPES.join(', '));
 
     const { run } = parseInput(deliverySchema, incoming.payload());
     const triggers = [run.event, run.trigger_event];
@@ -45,7 +45,7 @@ export const forgejo: Producer = {
           (run.is_fork_pull_request || triggers.some((event) => event?.startsWith('pull_request'))) && 'a pull request',
         isScheduled: triggers.includes('schedule'),
         isRelease: triggers.includes('release'),
-        // Not the kind of event, since a cancelled run may come as a failure.
+        // The event type is not used, because a cancelled run may be sent as a failure.
         outcome: run.status,
         source: SOURCES.forgejoActions,
         workflowName: run.workflow_id,

@@ -1,9 +1,9 @@
 import { parseInput, SOURCES } from '@crowsnest/contracts';
 import { z } from 'zod';
-import { id, getRequiredHeader, text, omitZeroTime } from './fields';
-import { actionSchema, toRawRun, githubRepoSchema, githubRunSchema, NOT_COMPLETED } from './github-run';
-import { FAILED, classifyRun, PASSED } from '../domain/classify-run';
-import { ignoreEventType, type Producer } from './producer';
+import { classifyRun, FAILED, PASSED } from '../domain/classify-run';
+import { id, omitZeroTime, text } from '../domain/payload-fields';
+import { actionSchema, githubRepoSchema, githubRunSchema, NOT_COMPLETED, toRawRun } from '../github/github-run';
+import { getRequiredHeader, ignoreEventType, type Producer } from './producer';
 import { findHmacError } from './signatures';
 
 const deliverySchema = z.object({
@@ -12,18 +12,18 @@ const deliverySchema = z.object({
   workflow_run: githubRunSchema.extend({ completed_at: text }),
 });
 
-/** Its payload is modelled on GitHub's. */
+/** Gitea's payload is modelled on GitHub's. */
 export const gitea: Producer = {
   findSignatureError: (request) => findHmacError(request, 'X-Gitea-Signature'),
   deliveryIdHeader: 'x-gitea-delivery',
   read(incoming) {
-    const kind = getRequiredHeader(incoming.header, 'X-Gitea-Event');
-    if (kind !== 'workflow_run') return ignoreEventType(kind, 'workflow_run');
+    const eventType = getRequiredHeader(incoming.header, 'X-Gitea-Event');
+    if (eventType !== 'workflow_run') return ignoreEventType(eventType, 'workflow_run');
     const payload = incoming.payload();
     if (parseInput(actionSchema, payload).action !== 'completed') return NOT_COMPLETED;
 
     const { repository, workflow, workflow_run: run } = parseInput(deliverySchema, payload);
-    // As in `ci.yml@refs/heads/main`.
+    // The path looks like `ci.yml@refs/heads/main`.
     const file = workflow?.id || run.path?.split('@refs/')[0];
     return classifyRun(
       {

@@ -1,19 +1,20 @@
 import { parseInput, repoNameSchema } from '@crowsnest/contracts';
 import { z } from 'zod';
-import { getRequiredHeader, text } from './fields';
+import { findReasonToIgnore } from '../domain/classify-run';
+import type { ParsedEvent } from '../domain/parsed-event';
+import { text } from '../domain/payload-fields';
 import {
   actionSchema,
-  toRawRun,
+  classifyGithubRun,
+  getRepoIdentity,
   githubRepoSchema,
   githubRunSchema,
   needsJobs,
-  getRepoIdentity,
   NOT_COMPLETED,
-  classifyGithubRun,
+  toRawRun,
   type GithubRunWithRepo,
-} from './github-run';
-import { findReasonToIgnore } from '../domain/classify-run';
-import { ignoreEventType, type IncomingWebhook, type Producer, type ParsedEvent } from './producer';
+} from '../github/github-run';
+import { getRequiredHeader, ignoreEventType, type IncomingWebhook, type Producer } from './producer';
 import { findHmacError } from './signatures';
 
 const runDeliverySchema = z.object({
@@ -31,9 +32,9 @@ export const github: Producer = {
   findSignatureError: (request) => findHmacError(request, 'X-Hub-Signature-256', 'sha256='),
   deliveryIdHeader: 'x-github-delivery',
   async read(incoming) {
-    const kind = getRequiredHeader(incoming.header, 'X-GitHub-Event');
-    if (kind === 'repository') return readRepositoryEvent(incoming.payload());
-    if (kind !== 'workflow_run') return ignoreEventType(kind, 'workflow_run and repository');
+    const eventType = getRequiredHeader(incoming.header, 'X-GitHub-Event');
+    if (eventType === 'repository') return readRepositoryEvent(incoming.payload());
+    if (eventType !== 'workflow_run') return ignoreEventType(eventType, 'workflow_run and repository');
 
     const payload = incoming.payload();
     if (parseInput(actionSchema, payload).action !== 'completed') return NOT_COMPLETED;
@@ -50,9 +51,9 @@ async function withJobs(given: GithubRunWithRepo, incoming: IncomingWebhook): Pr
 function readRepositoryEvent(payload: unknown): ParsedEvent {
   const { action } = parseInput(actionSchema, payload);
   if (!REPO_ACTIONS.includes(action))
-    return { ignored: `Of a repository, only these matter: ${REPO_ACTIONS.join(', ')}.` };
+    return { ignored: `Only these repository actions are read: ${REPO_ACTIONS.join(', ')}.` };
   const { repository } = parseInput(repoDeliverySchema, payload);
-  // One that is archived can still be transferred.
+  // An archived repository can still be transferred.
   const isRetired = action === 'archived' || action === 'deleted' || (action !== 'unarchived' && repository.archived);
   return isRetired ? { retired: getRepoIdentity(repository) } : { confirmed: getRepoIdentity(repository) };
 }

@@ -1,12 +1,11 @@
 import { parseInput, SOURCES } from '@crowsnest/contracts';
-import { standardSignature } from '@crowsnest/platform';
 import { z } from 'zod';
-import { count, getHostname, id, getRequiredHeader, text } from './fields';
-import { FAILED, getFirstLine, classifyRun, PASSED } from '../domain/classify-run';
-import { ignoreEventType, type Producer, type SignedRequest } from './producer';
-import { findTimestampError, findTokenError, isSameSecret, formatMismatch } from './signatures';
+import { classifyRun, FAILED, getFirstLine, PASSED } from '../domain/classify-run';
+import { count, getHostname, id, text } from '../domain/payload-fields';
+import { getRequiredHeader, ignoreEventType, type Producer } from './producer';
+import { findStandardSignatureError, findTokenError } from './signatures';
 
-const kindSchema = z.object({ object_kind: text, event_name: text });
+const eventTypeSchema = z.object({ object_kind: text, event_name: text });
 
 const pipelineSchema = z.object({
   project: z.object({ id: id.nullish(), path_with_namespace: text, default_branch: text, web_url: text }),
@@ -35,15 +34,15 @@ const PURPOSES = new Map([
 
 export const gitlab: Producer = {
   findSignatureError(request) {
-    const ofToken = findTokenError(request, 'X-Gitlab-Token');
-    return ofToken && request.header('webhook-signature') ? faultOfStandardSignature(request) : ofToken;
+    const tokenError = findTokenError(request, 'X-Gitlab-Token');
+    return tokenError && request.header('webhook-signature') ? findStandardSignatureError(request) : tokenError;
   },
   deliveryIdHeader: 'idempotency-key',
   read(incoming) {
     const payload = incoming.payload();
-    const { object_kind, event_name } = parseInput(kindSchema, payload);
-    const kind = object_kind ?? event_name ?? getRequiredHeader(incoming.header, 'X-Gitlab-Event');
-    if (kind !== 'pipeline' && kind !== 'Pipeline Hook') return ignoreEventType(kind, 'pipeline');
+    const { object_kind, event_name } = parseInput(eventTypeSchema, payload);
+    const eventType = object_kind ?? event_name ?? getRequiredHeader(incoming.header, 'X-Gitlab-Event');
+    if (eventType !== 'pipeline' && eventType !== 'Pipeline Hook') return ignoreEventType(eventType, 'pipeline');
 
     const { project, commit, builds, object_attributes: pipeline } = parseInput(pipelineSchema, payload);
     const source = pipeline.source ?? 'push';
@@ -80,12 +79,3 @@ export const gitlab: Producer = {
     );
   },
 };
-
-function faultOfStandardSignature(request: SignedRequest): string | undefined {
-  const [messageId = '', timestamp = '', given = ''] = ['id', 'timestamp', 'signature'].map((name) =>
-    request.header(`webhook-${name}`),
-  );
-  const expected = request.secrets.map((secret) => standardSignature(secret, messageId, timestamp, request.body));
-  const matchesHmac = given.split(' ', 5).some((signature) => expected.some((own) => isSameSecret(signature, own)));
-  return matchesHmac ? findTimestampError(request, timestamp) : formatMismatch('Webhook-Signature');
-}

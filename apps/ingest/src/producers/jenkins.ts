@@ -1,8 +1,8 @@
 import { parseInput, SOURCES } from '@crowsnest/contracts';
-import { HOUR_MS, addMilliseconds, MINUTE_MS } from '@crowsnest/utils';
+import { addMilliseconds, HOUR_MS, MINUTE_MS } from '@crowsnest/utils';
 import { z } from 'zod';
-import { count, text } from './fields';
-import { FAILED, classifyRun, PASSED } from '../domain/classify-run';
+import { classifyRun, FAILED, PASSED } from '../domain/classify-run';
+import { count, text } from '../domain/payload-fields';
 import type { Producer } from './producer';
 
 const phaseSchema = z.object({ build: z.object({ phase: z.string() }) });
@@ -21,14 +21,14 @@ const deliverySchema = z.object({
   }),
 });
 
-/** Both carry the result. They have one build number, so the run counts once. */
+/** Both phases carry the result. They have the same build number, so the run counts once. */
 const LAST_PHASES = ['COMPLETED', 'FINALIZED'];
 
 /** A phase's time can be a little after the end of the build's duration. */
 const PHASE_LAG_MS = MINUTE_MS;
 const ASSUMED_DURATION_MS = HOUR_MS;
 
-/** The Notification plugin. */
+/** Reads the payload of Jenkins's Notification plugin. */
 export const jenkins: Producer = {
   read(incoming) {
     const payload = incoming.payload();
@@ -38,9 +38,10 @@ export const jenkins: Producer = {
     const { name, url, build } = parseInput(deliverySchema, payload);
     // `name` leaves out the folders, and in a multibranch project it is only the branch.
     const path = url?.replace(/(^|\/)job\//g, '/').replace(/^\/|\/$/g, '');
-    const reading = classifyRun(
+    const parsed = classifyRun(
       {
-        // The checkout may be of a mirror or a shared library, and the URL is set for each job.
+        // The URL's `repo` wins, because it is set for each job and the checkout may be of a mirror or a shared
+        // library.
         repo: incoming.hints.repo ?? build.scm?.url,
         excludedPurpose: /(^|\/)(PR|MR)-\d+(-\w+)?$/.test(path ?? '') && 'a pull request',
         outcome: build.status,
@@ -57,13 +58,13 @@ export const jenkins: Producer = {
       { FAILURE: FAILED, UNSTABLE: { status: 'failure', verb: 'is unstable' }, SUCCESS: PASSED },
       incoming,
     );
-    if ('ignored' in reading) return reading;
+    if ('ignored' in parsed) return parsed;
 
-    // A job that is made anew counts its builds from 1 again.
-    const { finishedAt } = reading;
+    // A job that is deleted and created again numbers its builds from 1.
+    const { finishedAt } = parsed;
     const durationMs = build.duration && build.duration > 0 ? build.duration : ASSUMED_DURATION_MS;
     return {
-      ...reading,
+      ...parsed,
       startedAfter:
         finishedAt && addMilliseconds(finishedAt, -Math.min(durationMs + PHASE_LAG_MS, Date.parse(finishedAt))),
       queueId: build.queue_id?.toString(),

@@ -1,7 +1,10 @@
 import { decodeText } from '@crowsnest/contracts';
 import { parseJson } from '@crowsnest/platform';
 
-/** Parses once, on demand. A form is known by its first bytes, not its content type: `curl -d` calls JSON a form. */
+/**
+ * Parses the body once, on demand. A form is detected by its first bytes, because `curl -d` sends JSON with a form's
+ * content type.
+ */
 export function lazyPayload(body: Buffer): () => unknown {
   let payload: unknown;
   return () => {

@@ -1,36 +1,42 @@
-import { lagOf } from '@crowsnest/bus';
-import { consumersOf, ApiError, TOPICS, type Topic } from '@crowsnest/contracts';
-import { ServiceContext } from '@crowsnest/platform';
-import { Injectable } from '@nestjs/common';
+import { lagOf, type Bus } from '@crowsnest/bus';
+import { ApiError, consumersOf, TOPICS, type Topic } from '@crowsnest/contracts';
+import { BUS } from '@crowsnest/platform';
+import { Inject, Injectable } from '@nestjs/common';
+import { INGEST_CONFIG, type IngestConfig } from '../common/ingest.config';
 
-const LOOK_EVERY_MS = 1_000;
+const REFRESH_INTERVAL_MS = 1_000;
 
-/** Refuses reports while too many wait. It looks only while reports come, and no report waits for the look. */
+/**
+ * Refuses reports while the backlog is too long. The backlog is measured in the background, and only while reports
+ * arrive.
+ */
 @Injectable()
 export class BackpressureService {
   private backlog = 0;
-  private lookedAt = -Infinity;
+  private refreshedAt = -Infinity;
 
-  constructor(private readonly context: ServiceContext) {}
+  constructor(
+    @Inject(INGEST_CONFIG) private readonly config: IngestConfig,
+    @Inject(BUS) private readonly bus: Bus,
+  ) {}
 
   check(): void {
-    if (performance.now() - this.lookedAt > LOOK_EVERY_MS) void this.look();
-    if (this.backlog < this.context.settings.maxBacklog) return;
+    if (performance.now() - this.refreshedAt > REFRESH_INTERVAL_MS) void this.refreshBacklog();
+    if (this.backlog < this.config.maxBacklog) return;
     throw new ApiError(
       'overloaded',
-      `${this.backlog} events wait to be handled (CROWSNEST_MAX_BACKLOG). Send this again later.`,
+      `${this.backlog} events are waiting to be handled (CROWSNEST_MAX_BACKLOG). Send this again later.`,
     );
   }
 
-  private async look(): Promise<void> {
-    const { bus, settings } = this.context;
-    // Kafka bounds a topic by itself, and there a later service's outage must not stop the tickets.
-    const topics: Topic[] = settings.kafka ? [TOPICS.workflowRuns] : [TOPICS.workflowRuns, TOPICS.ticketEvents];
-    this.lookedAt = Infinity;
+  private async refreshBacklog(): Promise<void> {
+    // Kafka limits a topic's size itself, so with Kafka an outage of a downstream service need not stop the tickets.
+    const topics: Topic[] = this.config.usesKafka ? [TOPICS.workflowRuns] : [TOPICS.workflowRuns, TOPICS.ticketEvents];
+    this.refreshedAt = Infinity;
     const lags = topics.flatMap((topic) =>
-      consumersOf(topic).map((consumer) => lagOf(bus, consumer, topic).catch(() => 0)),
+      consumersOf(topic).map((consumer) => lagOf(this.bus, consumer, topic).catch(() => 0)),
     );
     this.backlog = Math.max(...(await Promise.all(lags)));
-    this.lookedAt = performance.now();
+    this.refreshedAt = performance.now();
   }
 }

@@ -1,31 +1,28 @@
-import { HOUR_MS, MINUTE_MS } from '@crowsnest/utils';
+import type { QuotaUsage } from '@crowsnest/entities';
 import type { GithubClient, RestResponse } from '@crowsnest/github';
+import { HOUR_MS, MINUTE_MS } from '@crowsnest/utils';
 import type { GithubReader } from '../github/actions-api';
 
-/** What polling has used of one of GitHub's hours. */
-export interface QuotaUsage {
-  readonly spent: number;
-  readonly limit: number;
-  readonly endsAt: number;
-}
+/** GitHub's secondary rate limit is 900 a minute, and also counts the calls that are otherwise free. */
+const MAX_CALLS_PER_MINUTE = 600;
+/**
+ * This fraction of the share may be used at once. The rest is spread over the hour, so that polling never pauses for
+ * long.
+ */
+const BURST_FRACTION = 2 / 3;
+/** This fraction of the rate limit is always left for the token's other users. */
+const RESERVED_FRACTION = 0.05;
 
-/** GitHub's secondary limit is 900, and counts the calls that are otherwise free. */
-const MAX_CALLS_A_MINUTE = 600;
-/** So much of the share may go at once. The rest is spread over the hour, so that a busy fleet is never blind for long. */
-const AT_ONCE = 2 / 3;
-/** Left to the token's other uses, whoever has spent the rest. */
-const RESERVE = 0.05;
+/** After this many paid calls in a minute, work that can wait is deferred. */
+const MAX_DEFERRABLE_CALLS_PER_MINUTE = 200;
+const MAX_OPTIONAL_CALLS_PER_MINUTE = 4;
 
-/** Past this, what can wait leaves the rest of the minute to the polls. */
-const MAX_SPARE_CALLS_A_MINUTE = 200;
-const MAX_TURNS_A_MINUTE = 4;
-
-/** GitHub, with each call counted against a share of its rate limit. */
+/** Wraps the GitHub client, and counts each call against polling's share of the rate limit. */
 export class RateLimitBudget implements GithubReader {
-  /** Unknown where GitHub has named no limit. */
-  spending?: QuotaUsage;
+  /** Absent until GitHub has reported a rate limit. */
+  usage?: QuotaUsage;
   readonly hasToken: boolean;
-  private minute = { endsAt: 0, calls: 0, paid: 0, turns: 0 };
+  private minute = { endsAt: 0, calls: 0, paid: 0, optionalCalls: 0 };
 
   constructor(
     private readonly github: GithubClient,
@@ -40,53 +37,56 @@ export class RateLimitBudget implements GithubReader {
     this.thisMinute().calls++;
     let isFree = false;
     try {
-      const answer = await this.github.get(...call);
-      isFree = answer.body === undefined && this.hasToken;
-      return answer;
+      const response = await this.github.get(...call);
+      isFree = response.body === undefined && this.hasToken;
+      return response;
     } finally {
       if (!isFree) this.charge(now);
     }
   }
 
-  /** Asked between repositories, so each that is under way can overdraw by a few calls. */
-  mayGoOn(): boolean {
-    return this.thisMinute().calls < MAX_CALLS_A_MINUTE && !this.isSpent();
+  /** This is checked between repositories, so each poll in progress can exceed the share by a few calls. */
+  canContinue(): boolean {
+    return this.thisMinute().calls < MAX_CALLS_PER_MINUTE && !this.isSpent();
   }
 
   isSpent(): boolean {
-    const told = this.github.rateLimit;
+    const rateLimit = this.github.rateLimit;
     const isScarce =
-      told !== undefined && told.resetsAt > this.now().getTime() && told.remaining <= RESERVE * told.limit;
-    return isScarce || this.partUsed() >= 1;
+      rateLimit !== undefined &&
+      rateLimit.resetsAt > this.now().getTime() &&
+      rateLimit.remaining <= RESERVED_FRACTION * rateLimit.limit;
+    return isScarce || this.getFractionUsed() >= 1;
   }
 
-  /** Whether there is room for work that can wait. */
-  hasSpare(): boolean {
-    return this.partUsed() < 0.5 && this.thisMinute().paid < MAX_SPARE_CALLS_A_MINUTE;
+  /** Returns true if there is quota for work that can wait. */
+  hasSpareQuota(): boolean {
+    return this.getFractionUsed() < 0.5 && this.thisMinute().paid < MAX_DEFERRABLE_CALLS_PER_MINUTE;
   }
 
-  /** For a paid call that even a quiet repository needs, and that a large fleet must not make all at once. */
-  takeTurn(): boolean {
-    return this.hasSpare() && this.thisMinute().turns++ < MAX_TURNS_A_MINUTE;
+  /**
+   * Rations the paid calls that even a quiet repository needs, so that a large fleet does not make them all at once.
+   */
+  tryOptionalCall(): boolean {
+    return this.hasSpareQuota() && this.thisMinute().optionalCalls++ < MAX_OPTIONAL_CALLS_PER_MINUTE;
   }
 
   private thisMinute(): RateLimitBudget['minute'] {
     const now = this.now().getTime();
-    if (now >= this.minute.endsAt) this.minute = { endsAt: now + MINUTE_MS, calls: 0, paid: 0, turns: 0 };
+    if (now >= this.minute.endsAt) this.minute = { endsAt: now + MINUTE_MS, calls: 0, paid: 0, optionalCalls: 0 };
     return this.minute;
   }
 
-  private partUsed(): number {
-    const { spent = 0, limit = 1, endsAt = 0 } = this.spending ?? {};
+  private getFractionUsed(): number {
+    const { spent = 0, limit = 1, endsAt = 0 } = this.usage ?? {};
     const hourLeft = Math.min(1, (endsAt - this.now().getTime()) / HOUR_MS);
-    return hourLeft > 0 ? spent / (this.share * limit * (1 - (1 - AT_ONCE) * hourLeft)) : 0;
+    return hourLeft > 0 ? spent / (this.share * limit * (1 - (1 - BURST_FRACTION) * hourLeft)) : 0;
   }
 
   private charge(now: number): void {
     this.thisMinute().paid++;
-    const told = this.github.rateLimit;
-    if (this.spending && now < this.spending.endsAt)
-      this.spending = { ...this.spending, spent: this.spending.spent + 1 };
-    else if (told) this.spending = { spent: 1, limit: told.limit, endsAt: told.resetsAt };
+    const rateLimit = this.github.rateLimit;
+    if (this.usage && now < this.usage.endsAt) this.usage = { ...this.usage, spent: this.usage.spent + 1 };
+    else if (rateLimit) this.usage = { spent: 1, limit: rateLimit.limit, endsAt: rateLimit.resetsAt };
   }
 }

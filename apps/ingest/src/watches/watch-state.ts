@@ -1,4 +1,5 @@
 import { WATCH_FAILING, WATCH_RECOVERED, type Watch, type WatchEvent } from '@crowsnest/contracts';
+import type { WatchState } from '@crowsnest/entities';
 import { addMilliseconds, MINUTE_MS } from '@crowsnest/utils';
 
 /** How the last round of polls went. */
@@ -6,18 +7,11 @@ export interface WatchProgress extends Pick<
   Watch,
   'error' | 'lastPolledAt' | 'repoCount' | 'skippedCount' | 'refusedCount'
 > {
-  /** An error about a few of its repositories does not fail a watch. */
+  /** False if the error only concerns some of the watch's repositories. */
   readonly isFailing: boolean;
 }
 
-export interface WatchState extends Omit<Watch, 'status' | 'isStale'> {
-  /** Whether people have been told that it fails. */
-  readonly isAlarmed: boolean;
-  /** The number of its last event. */
-  readonly announced: number;
-}
-
-const PATIENCE_MS = 15 * MINUTE_MS;
+const GRACE_PERIOD_MS = 15 * MINUTE_MS;
 
 export function createWatchState(fields: Pick<Watch, 'id' | 'target' | 'createdAt' | 'createdBy'>): WatchState {
   const counts = { repoCount: 0, skippedCount: 0, refusedCount: 0 };
@@ -28,9 +22,9 @@ export function applyProgress(
   before: WatchState,
   { isFailing, ...progress }: WatchProgress,
   now: string,
-): { state: WatchState; news?: WatchEvent['type'] } {
+): { state: WatchState; eventType?: WatchEvent['type'] } {
   const failingSince = isFailing ? (before.failingSince ?? now) : null;
-  const isAlarmed = failingSince !== null && addMilliseconds(failingSince, PATIENCE_MS) <= now;
+  const isAlarmed = failingSince !== null && addMilliseconds(failingSince, GRACE_PERIOD_MS) <= now;
   const state = {
     ...before,
     ...progress,
@@ -39,7 +33,10 @@ export function applyProgress(
     isAlarmed,
   };
   if (isAlarmed === before.isAlarmed) return { state };
-  return { state: { ...state, announced: before.announced + 1 }, news: isAlarmed ? WATCH_FAILING : WATCH_RECOVERED };
+  return {
+    state: { ...state, announced: before.announced + 1 },
+    eventType: isAlarmed ? WATCH_FAILING : WATCH_RECOVERED,
+  };
 }
 
 export function toWatchResponse(state: WatchState, intervalMs: number, now: string): Watch {
@@ -57,6 +54,6 @@ export function toWatchResponse(state: WatchState, intervalMs: number, now: stri
     skippedCount,
     refusedCount,
     status: failingSince ? 'failing' : lastPolledAt ? 'ok' : 'pending',
-    isStale: addMilliseconds(lastPolledAt ?? createdAt, intervalMs + PATIENCE_MS) < now,
+    isStale: addMilliseconds(lastPolledAt ?? createdAt, intervalMs + GRACE_PERIOD_MS) < now,
   };
 }

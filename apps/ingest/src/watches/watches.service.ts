@@ -1,19 +1,21 @@
 import { randomUUID } from 'node:crypto';
 import {
+  ApiError,
   CursorCodec,
   LIMITS,
-  ApiError,
   type Caller,
   type Page,
   type PageQuery,
   type Watch,
 } from '@crowsnest/contracts';
 import type { StoredDocument } from '@crowsnest/dynamo';
-import { ServiceContext } from '@crowsnest/platform';
-import { Injectable } from '@nestjs/common';
+import type { WatchState } from '@crowsnest/entities';
+import { Clock } from '@crowsnest/platform';
+import { Inject, Injectable } from '@nestjs/common';
 import { z } from 'zod';
-import { Poller } from './poller.job';
-import { createWatchState, toWatchResponse, type WatchState } from './watch-state';
+import { INGEST_CONFIG, type IngestConfig } from '../common/ingest.config';
+import { PollJob } from './poll.job';
+import { createWatchState, toWatchResponse } from './watch-state';
 import { WatchesStore } from './watches.store';
 
 const cursors = new CursorCodec('watches', z.string());
@@ -21,14 +23,15 @@ const cursors = new CursorCodec('watches', z.string());
 @Injectable()
 export class WatchesService {
   constructor(
-    private readonly context: ServiceContext,
+    @Inject(INGEST_CONFIG) private readonly config: IngestConfig,
+    private readonly clock: Clock,
     private readonly store: WatchesStore,
-    private readonly poller: Poller,
+    private readonly pollJob: PollJob,
   ) {}
 
   async list({ limit, cursor }: PageQuery): Promise<Page<Watch>> {
     const after = cursors.decode(cursor) ?? '';
-    const found = (await this.store.all()).filter(({ key }) => key.SK > after);
+    const found = (await this.store.list()).filter(({ key }) => key.SK > after);
     const { items, nextCursor } = cursors.page(found, limit, ({ key }) => key.SK);
     return { items: items.map(({ value }) => this.present(value)), nextCursor };
   }
@@ -38,20 +41,20 @@ export class WatchesService {
   }
 
   async add(target: string, { login }: Caller): Promise<Watch> {
-    if ((await this.store.all()).length >= LIMITS.watches) {
+    if ((await this.store.list()).length >= LIMITS.watches) {
       throw new ApiError(
         'limit-reached',
-        `There can be ${LIMITS.watches} watches. One of owner/* covers all of that owner's repositories.`,
+        `There can be at most ${LIMITS.watches} watches. A watch on owner/* covers all of that owner's repositories.`,
       );
     }
     const watch = createWatchState({
       id: randomUUID(),
       target,
-      createdAt: this.context.now().toISOString(),
+      createdAt: this.clock.now().toISOString(),
       createdBy: login,
     });
-    if (!(await this.store.add(watch))) throw new ApiError('already-watched', `${target} is watched already.`);
-    this.poller.wake();
+    if (!(await this.store.add(watch))) throw new ApiError('already-watched', `${target} is already watched.`);
+    this.pollJob.wake();
     return this.present(watch);
   }
 
@@ -60,12 +63,12 @@ export class WatchesService {
   }
 
   private async find(id: string): Promise<StoredDocument<WatchState>> {
-    const found = (await this.store.all()).find(({ value }) => value.id === id.toLowerCase());
+    const found = (await this.store.list()).find(({ value }) => value.id === id.toLowerCase());
     if (!found) throw new ApiError('not-found', 'There is no watch with this id.');
     return found;
   }
 
   private present(state: WatchState): Watch {
-    return toWatchResponse(state, this.context.settings.ingest.watchIntervalMs, this.context.now().toISOString());
+    return toWatchResponse(state, this.config.watchIntervalMs, this.clock.now().toISOString());
   }
 }

@@ -1,34 +1,35 @@
 import { numberedEvent, type Watch, type WatchEvent } from '@crowsnest/contracts';
-import { DocumentStore, Outbox, type StoredDocument } from '@crowsnest/dynamo';
-import { IngestEntities, ingestKeys } from '@crowsnest/entities';
-import { ServiceContext } from '@crowsnest/platform';
+import { DocumentStore, Dynamo, Outbox, type StoredDocument } from '@crowsnest/dynamo';
+import {
+  IngestEntities,
+  ingestKeys,
+  quotaUsageSchema,
+  watchedRepoSchema,
+  watchStateSchema,
+  type QuotaUsage,
+  type WatchedRepo,
+  type WatchState,
+} from '@crowsnest/entities';
 import { Injectable } from '@nestjs/common';
-import { z } from 'zod';
-import type { QuotaUsage } from './rate-limit-budget';
-import type { PollState } from '../polling/poll-state';
-import type { WatchState } from './watch-state';
-
-/** An archived repository's runs are forgotten, so that it starts afresh if it comes back. */
-export type WatchedRepo = PollState | 'archived';
 
 @Injectable()
 export class WatchesStore {
   private readonly watches: DocumentStore<WatchState>;
   private readonly repos: DocumentStore<WatchedRepo>;
-  private readonly spendings: DocumentStore<QuotaUsage>;
+  private readonly usages: DocumentStore<QuotaUsage>;
 
   constructor(
-    { dynamo }: ServiceContext,
+    dynamo: Dynamo,
     { table }: IngestEntities,
     private readonly outbox: Outbox,
   ) {
-    this.watches = new DocumentStore(dynamo, table, z.any());
-    this.repos = new DocumentStore(dynamo, table, z.any());
-    this.spendings = new DocumentStore(dynamo, table, z.any());
+    this.watches = new DocumentStore(dynamo, table, watchStateSchema);
+    this.repos = new DocumentStore(dynamo, table, watchedRepoSchema);
+    this.usages = new DocumentStore(dynamo, table, quotaUsageSchema);
   }
 
-  /** By target. */
-  all(): Promise<StoredDocument<WatchState>[]> {
+  /** Sorted by target. */
+  list(): Promise<StoredDocument<WatchState>[]> {
     return this.watches.list(ingestKeys.watches);
   }
 
@@ -40,18 +41,18 @@ export class WatchesStore {
   async update(
     { key, value: before }: StoredDocument<WatchState>,
     state: WatchState,
-    news?: { type: WatchEvent['type']; watch: Watch; time: string },
+    event?: { type: WatchEvent['type']; watch: Watch; time: string },
   ): Promise<void> {
     // Read again, because the same target may have been removed and added during a long round.
     const current = await this.watches.get(key);
     if (current?.value.id !== before.id || current.value.announced !== before.announced) return;
-    const events = news
+    const events = event
       ? [
           numberedEvent('ingest', state.announced, {
-            type: news.type,
-            time: news.time,
+            type: event.type,
+            time: event.time,
             subject: state.id,
-            data: { watch: news.watch },
+            data: { watch: event.watch },
           }),
         ]
       : [];
@@ -62,10 +63,10 @@ export class WatchesStore {
 
   async remove({ key, value }: StoredDocument<WatchState>): Promise<void> {
     await this.watches.commit(this.watches.delete(key));
-    await this.forgetRepos(value.id);
+    await this.deleteRepos(value.id);
   }
 
-  async reposOf(watchId: string): Promise<Map<string, WatchedRepo>> {
+  async listRepos(watchId: string): Promise<Map<string, WatchedRepo>> {
     return new Map((await this.repos.list(ingestKeys.watchedRepos(watchId))).map(({ key, value }) => [key.SK, value]));
   }
 
@@ -73,16 +74,16 @@ export class WatchesStore {
     await this.repos.commit(this.repos.put(ingestKeys.watchedRepo(watchId, repoId), repo));
   }
 
-  async forgetRepos(watchId: string): Promise<void> {
+  async deleteRepos(watchId: string): Promise<void> {
     const stored = await this.repos.list(ingestKeys.watchedRepos(watchId));
     await this.repos.commitEach(stored.map(({ key }) => this.repos.delete(key)));
   }
 
-  async getSpending(): Promise<QuotaUsage | undefined> {
-    return (await this.spendings.get(ingestKeys.spending))?.value;
+  async getQuotaUsage(): Promise<QuotaUsage | undefined> {
+    return (await this.usages.get(ingestKeys.quotaUsage))?.value;
   }
 
-  async putSpending(spending: QuotaUsage): Promise<void> {
-    await this.spendings.commit(this.spendings.put(ingestKeys.spending, spending));
+  async putQuotaUsage(usage: QuotaUsage): Promise<void> {
+    await this.usages.commit(this.usages.put(ingestKeys.quotaUsage, usage));
   }
 }

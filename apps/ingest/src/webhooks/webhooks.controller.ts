@@ -1,14 +1,5 @@
-import {
-  normalizeKey,
-  ApiError,
-  ROUTES,
-  secretSettingOf,
-  SIGNING_PRODUCERS,
-  type ProducerName,
-  type Receipt,
-  type WebhookQuery,
-} from '@crowsnest/contracts';
-import { getBodyBytes, omitEmptyParameters, Serves, ServiceContext } from '@crowsnest/platform';
+import { normalizeKey, ROUTES, type ProducerName, type Receipt, type WebhookQuery } from '@crowsnest/contracts';
+import { getBodyBytes, omitEmptyParameters, Serves } from '@crowsnest/platform';
 import { Controller, Header, Param, Req } from '@nestjs/common';
 import type { FastifyRequest } from 'fastify';
 import { WebhooksService } from './webhooks.service';
@@ -22,19 +13,12 @@ const HINTS = new Map<string, keyof WebhookQuery>([
 
 @Controller()
 export class WebhooksController {
-  constructor(
-    private readonly context: ServiceContext,
-    private readonly webhooks: WebhooksService,
-  ) {}
+  constructor(private readonly webhooks: WebhooksService) {}
 
   @Serves(ROUTES.revealWebhookSecret)
   @Header('cache-control', 'no-store')
-  reveal(@Param('producer') typed: string): { secret: string } {
-    const producer = SIGNING_PRODUCERS.find((name) => name === typed);
-    if (!producer) throw new ApiError('not-found', `Only ${SIGNING_PRODUCERS.join(', ')} have a secret.`);
-    const [secret] = this.context.settings.ingest.webhookSecrets[producer];
-    if (!secret) throw new ApiError('not-found', `The server has no ${secretSettingOf(producer)}.`);
-    return { secret };
+  revealSecret(@Param('producer') producer: string): { secret: string } {
+    return this.webhooks.getSecret(producer);
   }
 
   @Serves(
@@ -55,14 +39,14 @@ export class WebhooksController {
     return this.webhooks.receive(producer, {
       header: (name) => request.headers[name]?.toString(),
       body: getBodyBytes(request),
-      hints: hintsOf(request),
+      hints: getHints(request),
       caller: request.caller,
       traceparent: request.span.traceparent,
     });
   }
 }
 
-function hintsOf(request: FastifyRequest): WebhookQuery {
+function getHints(request: FastifyRequest): WebhookQuery {
   const hints: WebhookQuery = {};
   for (const [name, value] of Object.entries(omitEmptyParameters(request.query))) {
     const hint = HINTS.get(normalizeKey(name));

@@ -2,8 +2,8 @@ import { hash, randomUUID } from 'node:crypto';
 import type { IncomingMessage } from 'node:http';
 import { text } from 'node:stream/consumers';
 import type { Cleanup } from '@crowsnest/platform';
-import { serveOnLoopback } from '../loopback';
 import { schemasFor } from '../github-schemas';
+import { serveOnLoopback } from '../loopback';
 import { runAsSent } from './actions';
 import {
   repoIdIn,
@@ -14,8 +14,8 @@ import {
   type FakeUser,
   type World,
 } from './model';
-import { answerRest, fieldsOf } from './rest';
 import { made } from './responses';
+import { answerRest, fieldsOf } from './rest';
 
 /** `spent` is the hourly limit, and `secondary` the one for bursts. */
 type Trouble = 'down' | 'spent' | 'secondary';

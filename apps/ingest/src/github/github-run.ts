@@ -1,9 +1,17 @@
-/** GitHub's workflow run, which its webhook and its REST API give in one form. */
+/** GitHub's workflow run, which has the same form in webhooks and in the REST API. */
 import { SOURCES } from '@crowsnest/contracts';
 import { z } from 'zod';
-import { count, getHostname, id, text } from './fields';
-import { FAILED, classifyRun, PASSED, type RawJob, type RawRun, type VerdictsByOutcome } from '../domain/classify-run';
-import type { IgnoredEvent, ParsedRun, ClassifyContext } from './producer';
+import {
+  classifyRun,
+  FAILED,
+  PASSED,
+  type ClassifyContext,
+  type RawJob,
+  type RawRun,
+  type VerdictsByOutcome,
+} from '../domain/classify-run';
+import type { IgnoredEvent, ParsedRun } from '../domain/parsed-event';
+import { count, getHostname, id, text } from '../domain/payload-fields';
 
 export const actionSchema = z.object({ action: z.string() });
 
@@ -50,7 +58,7 @@ const VERDICTS: VerdictsByOutcome = {
   startup_failure: { status: 'failure', verb: 'failed to start' },
 };
 
-/** Whether the run's jobs could add anything: their names, or that a cancelled run has in fact failed. */
+/** Returns true if the run's jobs could add something: their names, or that a cancelled run has in fact failed. */
 export function needsJobs({ conclusion }: GithubRun): boolean {
   return conclusion === 'failure' || conclusion === 'timed_out' || conclusion === 'cancelled';
 }
@@ -70,7 +78,7 @@ export function toRawRun({ repository, run, workflowName }: GithubRunWithRepo): 
     repoId: repository.id,
     repoHost: getHostname(repository.html_url),
     defaultBranch: repository.default_branch,
-    excludedPurpose: purposeOf(run, repository),
+    excludedPurpose: getExcludedPurpose(run, repository),
     isScheduled: run.event === 'schedule',
     isRelease: run.event === 'release',
     outcome: run.conclusion,
@@ -89,7 +97,10 @@ export function toRawRun({ repository, run, workflowName }: GithubRunWithRepo): 
   };
 }
 
-function purposeOf(run: Pick<GithubRun, 'event' | 'head_repository'>, repository: GithubRepo): string | undefined {
+function getExcludedPurpose(
+  run: Pick<GithubRun, 'event' | 'head_repository'>,
+  repository: GithubRepo,
+): string | undefined {
   const origin = run.head_repository?.id;
   if (run.event?.startsWith('pull_request')) return 'a pull request';
   if (origin && repository.id && origin !== repository.id) return 'a fork';

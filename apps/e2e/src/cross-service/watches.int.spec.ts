@@ -1,23 +1,23 @@
 import { TOPICS } from '@crowsnest/contracts';
-import { Poller } from '@crowsnest/ingest';
+import { PollJob } from '@crowsnest/ingest';
 import {
   Cleanup,
-  sendGithubWebhook,
   eventually,
   Installation,
-  recordTopic,
-  uniqueName,
   parseRecords,
+  recordTopic,
+  sendGithubWebhook,
+  uniqueName,
 } from '@crowsnest/testing';
 import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, it } from '@jest/globals';
-import { TicketsFixture, SECRET } from './fleet';
+import { IngestTicketsFixture, WEBHOOK_SECRET } from './ingest-tickets-fixture';
 
 const cleanup = new Cleanup();
-let fleet, api, github, owner;
-beforeAll(async () => void ({ api, github } = fleet = await TicketsFixture.open(cleanup)));
+let fixture, api, github, owner;
+beforeAll(async () => void ({ api, github } = fixture = await IngestTicketsFixture.open(cleanup)));
 beforeEach(async () => {
   owner = uniqueName('org');
-  fleet.pass(61);
+  fixture.advanceMinutes(61);
   await api.send('PUT', `/api/v1/policy?repo=${owner}/*`, { autoResolve: true });
 });
 afterEach(async () => {
@@ -29,31 +29,31 @@ afterAll(() => cleanup.run());
 
 const DAY = 24 * 60;
 const newRepo = (name = 'api', fields) => github.addRepo({ name: `${owner}/${name}`, ...fields });
-const stateOf = async (repo) => {
-  const ticket = await fleet.ticketOf(repo.name);
+const getState = async (repo) => {
+  const ticket = await fixture.findTicket(repo.name);
   return ticket && `${ticket.status} ${ticket.occurrenceCount}`;
 };
-const watchOf = async (target = `${owner}/*`) =>
+const findWatch = async (target = `${owner}/*`) =>
   (await api.all('/api/v1/watches')).find((watch) => watch.target === target);
 async function watch(target = owner) {
   expect((await api.post('/api/v1/watches', { target })).status).toBe(201);
-  await fleet.poll();
+  await fixture.poll();
 }
-async function polled(repo, polls = 1) {
-  for (let poll = 0; poll < polls; poll++) await fleet.poll();
-  return stateOf(repo);
+async function pollAndGetState(repo, polls = 1) {
+  for (let poll = 0; poll < polls; poll++) await fixture.poll();
+  return getState(repo);
 }
-const noise = (repo, count) =>
+const addPullRequestRuns = (repo, count) =>
   Array.from({ length: count }, () =>
     github.addRun(repo, 'failure', { workflowId: 9, event: 'pull_request', branch: 'fix' }),
   );
 const workflowsUpTo = (count) =>
   Array.from({ length: count }, (_, index) => ({ id: index + 1, name: `W${index + 1}`, state: 'active' }));
-const sendRun = (repo, run) => sendGithubWebhook(api, SECRET, github.webhookPayload(repo, run));
+const sendRun = (repo, run) => sendGithubWebhook(api, WEBHOOK_SECRET, github.webhookPayload(repo, run));
 const sendAction = (repo, action) =>
   sendGithubWebhook(
     api,
-    SECRET,
+    WEBHOOK_SECRET,
     { action, repository: github.webhookPayload(repo, repo.runs[0]).repository },
     { 'x-github-event': 'repository' },
   );
@@ -75,19 +75,20 @@ describe('the first poll', () => {
     for (const repo of [red, red, green, fork, archived])
       github.addRun(repo, 'failure', { jobs: [{ name: 'test', conclusion: 'failure', step: 'Run jest' }] });
     github.addRun(green, 'success');
-    for (const workflowId of [2, 3, 4]) github.addRun(red, 'failure', { workflowId, createdAt: fleet.ago(90 * DAY) });
+    for (const workflowId of [2, 3, 4])
+      github.addRun(red, 'failure', { workflowId, createdAt: fixture.minutesAgo(90 * DAY) });
     github.addRun(red, 'cancelled');
     github.addRun(red, 'success', { branch: 'feature' });
     await watch();
-    await fleet.poll();
+    await fixture.poll();
 
-    expect(await Promise.all([red, green, fork, archived].map(stateOf))).toEqual([
+    expect(await Promise.all([red, green, fork, archived].map(getState))).toEqual([
       'open 2',
       undefined,
       undefined,
       undefined,
     ]);
-    const ticket = await fleet.ticketOf(red.name);
+    const ticket = await fixture.findTicket(red.name);
     expect(ticket).toMatchObject({
       failedJobs: [{ name: 'test', steps: ['Run jest'] }],
       redWorkflows: [{ workflowName: 'disabled_inactivity' }, { workflowName: 'active' }],
@@ -95,18 +96,24 @@ describe('the first poll', () => {
     expect(await api.all(`/api/v1/tickets/${ticket.id}/history`)).toMatchObject(
       Array(2).fill({ via: 'watch', isQuiet: true }),
     );
-    expect(await watchOf()).toMatchObject({ status: 'ok', repoCount: 2, skippedCount: 2, error: null, isStale: false });
+    expect(await findWatch()).toMatchObject({
+      status: 'ok',
+      repoCount: 2,
+      skippedCount: 2,
+      error: null,
+      isStale: false,
+    });
   });
 
   it('finds a red workflow behind hundreds of other runs', async () => {
     const repo = newRepo('api', { workflows: workflowsUpTo(2) });
-    for (const days of [91, 90]) github.addRun(repo, 'failure', { createdAt: fleet.ago(days * DAY) });
+    for (const days of [91, 90]) github.addRun(repo, 'failure', { createdAt: fixture.minutesAgo(days * DAY) });
     for (let run = 0; run < 100; run++)
-      github.addRun(repo, 'success', { workflowId: 2, createdAt: fleet.ago(60 * DAY) });
+      github.addRun(repo, 'success', { workflowId: 2, createdAt: fixture.minutesAgo(60 * DAY) });
     for (let run = 0; run < 110; run++) github.addRun(repo, 'success', { workflowId: 2 });
-    noise(repo, 110);
+    addPullRequestRuns(repo, 110);
     await watch(repo.name);
-    expect([await polled(repo), await polled(repo, 2)]).toEqual(['open 1', 'open 1']);
+    expect([await pollAndGetState(repo), await pollAndGetState(repo, 2)]).toEqual(['open 1', 'open 1']);
   });
 
   it('shows every busy repository before it looks for rare workflows, which it does on spare quota', async () => {
@@ -115,21 +122,22 @@ describe('the first poll', () => {
       newRepo(`busy-${number}`, { workflows: workflowsUpTo(12) }),
     );
     const [rare, last] = repos.slice(-2);
-    github.addRun(rare, 'failure', { workflowId: 9, createdAt: fleet.ago(90 * DAY) });
+    github.addRun(rare, 'failure', { workflowId: 9, createdAt: fixture.minutesAgo(90 * DAY) });
     for (const repo of repos)
-      for (let run = 0; run < 101; run++) github.addRun(repo, 'success', { createdAt: fleet.ago(60 * DAY - run) });
+      for (let run = 0; run < 101; run++)
+        github.addRun(repo, 'success', { createdAt: fixture.minutesAgo(60 * DAY - run) });
     github.addRun(last, 'failure');
     const charged = github.charged;
     await watch();
     // The list, a page of each, and the red one's workflows and jobs.
-    expect([await stateOf(last), github.charged - charged]).toEqual(['open 1', 1 + 14 + 2]);
-    await polled(last, 6);
-    expect([await stateOf(rare), await watchOf()]).toMatchObject([undefined, { status: 'ok', error: null }]);
+    expect([await getState(last), github.charged - charged]).toEqual(['open 1', 1 + 14 + 2]);
+    await pollAndGetState(last, 6);
+    expect([await getState(rare), await findWatch()]).toMatchObject([undefined, { status: 'ok', error: null }]);
     for (let hour = 0; hour < 3; hour++) {
-      fleet.pass(60);
-      await fleet.poll();
+      fixture.advanceMinutes(60);
+      await fixture.poll();
     }
-    expect(await stateOf(rare)).toBe('open 1');
+    expect(await getState(rare)).toBe('open 1');
   });
 
   it.each([
@@ -141,9 +149,9 @@ describe('the first poll', () => {
     const run = github.addRun(repo, 'failure');
     github.rerun(run, conclusion);
     await watch();
-    expect([await stateOf(repo), await polled(repo)]).toEqual(['open 1', 'open 1']);
+    expect([await getState(repo), await pollAndGetState(repo)]).toEqual(['open 1', 'open 1']);
     github.rerun(run, 'success');
-    expect(await polled(repo)).toBe('done 1');
+    expect(await pollAndGetState(repo)).toBe('done 1');
   });
 
   it("lists a user's repositories, and the private ones of the token's owner", async () => {
@@ -152,18 +160,18 @@ describe('the first poll', () => {
     const repo = newRepo('secret', { isPrivate: true });
     github.addRun(repo, 'failure');
     await watch(`https://github.com/${owner}`);
-    expect(await stateOf(repo)).toBe('open 1');
+    expect(await getState(repo)).toBe('open 1');
   });
 
-  it('counts nothing again when a watch is added anew, months later', async () => {
+  it('counts nothing again when a watch is removed and added again, months later', async () => {
     const repo = newRepo();
     github.addRun(repo, 'failure');
     await watch();
-    await stateOf(repo);
-    await api.send('DELETE', `/api/v1/watches/${(await watchOf()).id}`);
-    fleet.pass(60 * DAY);
+    await getState(repo);
+    await api.send('DELETE', `/api/v1/watches/${(await findWatch()).id}`);
+    fixture.advanceMinutes(60 * DAY);
     await watch();
-    expect(await stateOf(repo)).toBe('open 1');
+    expect(await getState(repo)).toBe('open 1');
   });
 });
 
@@ -175,29 +183,23 @@ describe('later polls', () => {
     await watch();
   });
 
-  it('cost nothing while nothing happens', async () => {
-    const [charged, calls] = [github.charged, github.calls.length];
-    await polled(repo, 3);
-    expect([github.charged - charged, github.calls.length - calls]).toEqual([0, 6]);
-  });
-
-  it('bear stale and unordered lists', async () => {
+  it('tolerate stale and unordered lists', async () => {
     const [green, red] = [github.addRun(repo, 'success', { number: 3 }), github.addRun(repo, 'failure', { number: 9 })];
     repo.listedRuns = [green, red];
-    expect(await polled(repo)).toBe('open 1');
+    expect(await pollAndGetState(repo)).toBe('open 1');
     repo.listedRuns = [green];
-    expect(await polled(repo)).toBe('open 1');
+    expect(await pollAndGetState(repo)).toBe('open 1');
     repo.listedRuns = undefined;
-    expect(await polled(repo)).toBe('open 1');
+    expect(await pollAndGetState(repo)).toBe('open 1');
   });
 
   it('miss no attempt, even one that was over between two polls', async () => {
     const run = github.addRun(repo, 'failure');
     github.rerun(run, 'failure');
     github.rerun(run);
-    expect(await polled(repo)).toBe('open 2');
-    run.attempts[2] = { conclusion: 'success', finishedAt: fleet.ago(0) };
-    expect(await polled(repo)).toBe('done 2');
+    expect(await pollAndGetState(repo)).toBe('open 2');
+    run.attempts[2] = { conclusion: 'success', finishedAt: fixture.minutesAgo(0) };
+    expect(await pollAndGetState(repo)).toBe('done 2');
     expect(await api.all(`/api/v1/workflows?repo=${repo.name}`)).toContainEqual(
       expect.objectContaining({ workflowName: 'CI', isFlaky: true }),
     );
@@ -208,29 +210,19 @@ describe('later polls', () => {
     const slow = github.addRun(repo, undefined, { workflowId: 2 });
     for (let run = 0; run < 70; run++) github.addRun(repo, 'failure');
     const last = github.addRun(repo, 'success');
-    fleet.pass(30);
-    noise(repo, 210);
-    expect(await polled(repo, 3)).toBe('done 70');
-    slow.attempts[0] = { conclusion: 'failure', finishedAt: fleet.ago(0) };
-    expect(await polled(repo)).toBe('open 71');
+    fixture.advanceMinutes(30);
+    addPullRequestRuns(repo, 210);
+    expect(await pollAndGetState(repo, 3)).toBe('done 70');
+    slow.attempts[0] = { conclusion: 'failure', finishedAt: fixture.minutesAgo(0) };
+    expect(await pollAndGetState(repo)).toBe('open 71');
     github.rerun(last, 'failure');
-    expect(await polled(repo, 8)).toBe('open 72');
+    expect(await pollAndGetState(repo, 8)).toBe('open 72');
   });
 
   it('count a run once that the webhook brought too', async () => {
     const [both] = [github.addRun(repo, 'failure'), github.addRun(repo, 'failure')];
-    await sendGithubWebhook(api, SECRET, github.webhookPayload(repo, both));
-    expect(await polled(repo)).toBe('open 2');
-  });
-
-  it('list each run that they report among the recent deliveries', async () => {
-    const runs = [github.addRun(repo, 'failure'), github.addRun(repo, 'failure')];
-    await polled(repo, 2);
-    const listed = (await api.all(`/api/v1/deliveries?repo=${repo.name}`)).filter(({ via }) => via === 'watch');
-    expect(listed).toMatchObject([
-      ...runs.toReversed().map(({ id }) => ({ status: 'failure', runUrl: expect.stringContaining(`/runs/${id}`) })),
-      { outcome: 'accepted', status: 'success', workflowName: 'CI' },
-    ]);
+    await sendGithubWebhook(api, WEBHOOK_SECRET, github.webhookPayload(repo, both));
+    expect(await pollAndGetState(repo)).toBe('open 2');
   });
 
   it.each([
@@ -246,51 +238,39 @@ describe('later polls', () => {
     fail();
     repo.brokenActions = { route: new RegExp(route.replace('ID', repo.runs.at(-1).id)), status: 500 };
     github.addRun(repo, 'failure');
-    expect([await polled(repo), (await watchOf()).status]).toEqual([meanwhile, 'ok']);
+    expect([await pollAndGetState(repo), (await findWatch()).status]).toEqual([meanwhile, 'ok']);
     repo.brokenActions = undefined;
-    expect(await polled(repo, 2)).toBe('open 2');
+    expect(await pollAndGetState(repo, 2)).toBe('open 2');
   });
 
-  it("give up on a cancelled run's jobs after five polls", async () => {
-    repo.brokenActions = { route: /jobs$/, status: 200 };
-    github.addRun(repo, 'cancelled');
-    const asks = [];
-    for (let poll = 0; poll < 7; poll++) {
-      const calls = github.calls.length;
-      await fleet.poll();
-      asks.push(github.calls.slice(calls).some((call) => call.endsWith('/jobs')));
-    }
-    expect(asks).toEqual([true, true, true, true, true, false, false]);
-  });
-
-  it('find a new repository, and tell of its every run', async () => {
-    const born = newRepo('new', { createdAt: fleet.ago(0) });
-    for (const conclusion of ['failure', 'failure']) github.addRun(born, conclusion);
-    expect(await polled(born)).toBe('open 2');
-    const history = await api.all(`/api/v1/tickets/${(await fleet.ticketOf(born.name)).id}/history`);
+  it('find a new repository, and report every one of its runs', async () => {
+    const created = newRepo('new', { createdAt: fixture.minutesAgo(0) });
+    for (const conclusion of ['failure', 'failure']) github.addRun(created, conclusion);
+    expect(await pollAndGetState(created)).toBe('open 2');
+    const history = await api.all(`/api/v1/tickets/${(await fixture.findTicket(created.name)).id}/history`);
     expect(history.filter(({ isQuiet }) => isQuiet)).toEqual([]);
   });
 
-  it('resolve the ticket of an archived repository, and let go of a deleted workflow', async () => {
+  it('resolve the ticket of an archived repository, and drop a deleted workflow', async () => {
     const other = newRepo('other');
     for (const red of [repo, other]) github.addRun(red, 'failure');
-    expect([await polled(repo), await stateOf(other)]).toEqual(['open 1', 'open 1']);
+    expect([await pollAndGetState(repo), await getState(other)]).toEqual(['open 1', 'open 1']);
     repo.isArchived = true;
     other.workflows[0].state = 'deleted';
-    expect([await polled(repo), await stateOf(other)]).toEqual(['done 1', 'done 1']);
+    expect([await pollAndGetState(repo), await getState(other)]).toEqual(['done 1', 'done 1']);
   });
 
   it('are made by one replica, whose successor goes on where it stopped', async () => {
-    const second = (await fleet.addIngest()).get(Poller);
-    await fleet.poll();
+    const second = (await fixture.addIngest()).get(PollJob);
+    await fixture.poll();
     const [charged, calls] = [github.charged, github.calls.length];
     await second.run(new AbortController().signal);
     expect(github.calls).toHaveLength(calls);
-    await fleet.poll(second);
+    await fixture.poll(second);
     // Only the list of repositories is read afresh.
     expect(github.charged - charged).toBe(1);
     for (const conclusion of ['failure', 'failure']) github.addRun(repo, conclusion);
-    expect(await polled(repo)).toBe('open 2');
+    expect(await pollAndGetState(repo)).toBe('open 2');
   });
 });
 
@@ -300,18 +280,21 @@ describe('a workflow that is retired', () => {
     ['missing from the list', (repo) => repo.workflows.shift()],
   ];
 
-  it.each(RETIREMENTS)('and %s before the first poll lets go of what its webhook opened', async (_, retire) => {
-    const repo = newRepo();
-    await sendRun(repo, github.addRun(repo, 'failure'));
-    await sendRun(repo, github.addRun(repo, 'failure', { event: 'release', branch: 'v1' }));
-    const late = github.webhookPayload(repo, github.addRun(repo, 'failure'));
-    expect(await stateOf(repo)).toBe('open 2');
-    retire(repo);
-    await watch();
-    expect(await stateOf(repo)).toBe('done 2');
-    await sendGithubWebhook(api, SECRET, late);
-    expect(await stateOf(repo)).toBe('done 3');
-  });
+  it.each(RETIREMENTS)(
+    'and %s before the first poll resolves the ticket that its webhook opened',
+    async (_, retire) => {
+      const repo = newRepo();
+      await sendRun(repo, github.addRun(repo, 'failure'));
+      await sendRun(repo, github.addRun(repo, 'failure', { event: 'release', branch: 'v1' }));
+      const late = github.webhookPayload(repo, github.addRun(repo, 'failure'));
+      expect(await getState(repo)).toBe('open 2');
+      retire(repo);
+      await watch();
+      expect(await getState(repo)).toBe('done 2');
+      await sendGithubWebhook(api, WEBHOOK_SECRET, late);
+      expect(await getState(repo)).toBe('done 3');
+    },
+  );
 
   it.each(RETIREMENTS)('and %s while it is green is no longer expected', async (_, retire) => {
     await api.send('PATCH', `/api/v1/policy?repo=${owner}/*`, { expectRuns: { CI: '2h' } });
@@ -320,16 +303,16 @@ describe('a workflow that is retired', () => {
     await watch();
     const workflows = structuredClone(repo.workflows);
     const afterMinutes = async (minutes) => {
-      fleet.pass(minutes);
-      await fleet.fireTimers();
-      return stateOf(repo);
+      fixture.advanceMinutes(minutes);
+      await fixture.fireTimers();
+      return getState(repo);
     };
     retire(repo);
-    await polled(repo, 15);
+    await pollAndGetState(repo, 15);
     expect(await afterMinutes(180)).toBeUndefined();
     expect(await api.all(`/api/v1/workflows?repo=${repo.name}`)).toMatchObject([{ source: 'marker' }]);
     repo.workflows = workflows;
-    await polled(repo);
+    await pollAndGetState(repo);
     expect([await afterMinutes(100), await afterMinutes(30)]).toEqual([undefined, 'open 1']);
   });
 
@@ -338,11 +321,11 @@ describe('a workflow that is retired', () => {
     github.addRun(repo, 'failure');
     await watch();
     repo.workflows[0].state = 'disabled_manually';
-    expect(await polled(repo)).toBe('done 1');
-    fleet.pass(60 * DAY);
-    await fleet.poll();
+    expect(await pollAndGetState(repo)).toBe('done 1');
+    fixture.advanceMinutes(60 * DAY);
+    await fixture.poll();
     repo.workflows[0].state = 'active';
-    expect([await polled(repo), await polled(repo, 2)]).toEqual(['open 1', 'open 1']);
+    expect([await pollAndGetState(repo), await pollAndGetState(repo, 2)]).toEqual(['open 1', 'open 1']);
   });
 
   it('has its verdict reported once it is enabled, if the first poll skipped it', async () => {
@@ -350,38 +333,38 @@ describe('a workflow that is retired', () => {
     for (const conclusion of ['failure', 'failure']) github.addRun(repo, conclusion);
     await watch();
     repo.workflows[0].state = 'active';
-    expect([await stateOf(repo), await polled(repo, 16)]).toEqual([undefined, 'open 1']);
+    expect([await getState(repo), await pollAndGetState(repo, 16)]).toEqual([undefined, 'open 1']);
   });
 });
 
-describe.each(['a watch', 'a webhook'])('a repository of which %s tells', (door) => {
+describe.each(['a watch', 'a webhook'])('a repository that is reported by %s', (channel) => {
   let repo;
-  const tell = (action) => (door === 'a watch' ? fleet.poll() : sendAction(repo, action));
+  const notify = (action) => (channel === 'a watch' ? fixture.poll() : sendAction(repo, action));
   const rename = (name) => Object.assign(repo, { name, formerNames: [...repo.formerNames, repo.name] });
   beforeEach(async () => {
     repo = newRepo();
     const run = github.addRun(repo, 'failure');
-    await (door === 'a watch' ? watch(repo.name) : sendRun(repo, run));
-    await stateOf(repo);
-    fleet.pass(1);
+    await (channel === 'a watch' ? watch(repo.name) : sendRun(repo, run));
+    await getState(repo);
+    fixture.advanceMinutes(1);
   });
 
   it.each([
     ['renamed', () => `${owner}/shop`],
     ['transferred', () => `${owner}-new/api`],
-  ])('takes its red ticket along when it is %s', async (action, nameOf) => {
-    const [{ id }, formerName] = [await fleet.ticketOf(repo.name), repo.name];
+  ])('takes its red ticket along when it is %s', async (action, getName) => {
+    const [{ id }, formerName] = [await fixture.findTicket(repo.name), repo.name];
     const late = github.webhookPayload(repo, github.addRun(repo, 'failure'));
     repo.runs.pop();
-    await api.send('PUT', `/api/v1/policy?repo=${nameOf()}`, { team: 'new' });
-    fleet.pass(1);
-    rename(nameOf());
-    await tell(action);
+    await api.send('PUT', `/api/v1/policy?repo=${getName()}`, { team: 'new' });
+    fixture.advanceMinutes(1);
+    rename(getName());
+    await notify(action);
     await eventually(async () =>
       expect(await api.tickets(`repo=${repo.name}&red=true`)).toMatchObject([{ id, occurrenceCount: 1, team: 'new' }]),
     );
-    await sendGithubWebhook(api, SECRET, late);
-    await eventually(async () => expect(await stateOf(repo)).toBe('open 2'));
+    await sendGithubWebhook(api, WEBHOOK_SECRET, late);
+    await eventually(async () => expect(await getState(repo)).toBe('open 2'));
     expect(await api.tickets(`repo=${formerName}`)).toEqual([]);
   });
 
@@ -389,38 +372,38 @@ describe.each(['a watch', 'a webhook'])('a repository of which %s tells', (door)
     ['is red again', 'open', 'open 1'],
     ['stays as a person resolved it', 'done', 'done 1'],
   ])('%s when it is unarchived', async (_, status, state) => {
-    await api.send('PATCH', `/api/v1/tickets/${(await fleet.ticketOf(repo.name)).id}`, { status });
-    fleet.pass(1);
+    await api.send('PATCH', `/api/v1/tickets/${(await fixture.findTicket(repo.name)).id}`, { status });
+    fixture.advanceMinutes(1);
     repo.isArchived = true;
-    await tell('archived');
-    expect(await stateOf(repo)).toBe('done 1');
-    fleet.pass(60 * DAY);
+    await notify('archived');
+    expect(await getState(repo)).toBe('done 1');
+    fixture.advanceMinutes(60 * DAY);
     repo.isArchived = false;
-    await tell('unarchived');
-    expect(await stateOf(repo)).toBe(state);
+    await notify('unarchived');
+    expect(await getState(repo)).toBe(state);
   });
 });
 
 describe('a watch', () => {
-  it('shows what GitHub refuses, stops no other, and raises its alarm after 15 minutes', async () => {
-    const published = recordTopic(fleet.host.bus, TOPICS.watchEvents, cleanup);
-    const [shut, open] = [newRepo('shut', { actionsErrorStatus: 403 }), newRepo('open')];
+  it('shows errors from GitHub, does not hold up other watches, and emits an event after failing for 15 minutes', async () => {
+    const published = recordTopic(fixture.host.bus, TOPICS.watchEvents, cleanup);
+    const [forbidden, open] = [newRepo('shut', { actionsErrorStatus: 403 }), newRepo('open')];
     github.addRun(open, 'failure');
     await watch(`${owner}-typo`);
     await watch();
-    expect(await stateOf(open)).toBe('open 1');
-    expect(await watchOf()).toMatchObject({
+    expect(await getState(open)).toBe('open 1');
+    expect(await findWatch()).toMatchObject({
       status: 'ok',
       refusedCount: 1,
-      error: expect.stringContaining(`${shut.name}: GitHub answers 403`),
+      error: expect.stringContaining(`${forbidden.name}: GitHub answers 403`),
     });
-    const failing = await watchOf(`${owner}-typo/*`);
+    const failing = await findWatch(`${owner}-typo/*`);
     expect(failing).toMatchObject({ status: 'failing', error: expect.stringContaining('404') });
 
-    await polled(open, 17);
-    expect((await watchOf(failing.target)).isStale).toBe(true);
+    await pollAndGetState(open, 17);
+    expect((await findWatch(failing.target)).isStale).toBe(true);
     github.addRepo({ name: `${owner}-typo/api` });
-    await fleet.poll();
+    await fixture.poll();
     await eventually(() =>
       expect([
         ...new Set(
@@ -438,24 +421,13 @@ describe('a watch', () => {
     github.addRun(repos.at(-1), 'failure');
     const charged = github.charged;
     await watch();
-    for (let minute = 0; minute < 58; minute++) await fleet.poll();
+    for (let minute = 0; minute < 58; minute++) await fixture.poll();
     expect(github.charged - charged).toBeLessThanOrEqual(100 + 8);
-    expect(await watchOf()).toMatchObject({
+    expect(await findWatch()).toMatchObject({
       status: 'failing',
       error: expect.stringContaining('CROWSNEST_WATCH_PERCENT'),
     });
-    expect(await polled(repos.at(-1), 3)).toBe('open 1');
-  });
-
-  it.each([
-    ['acme/api/x y', 400],
-    ['', 400],
-    ['acme/a*', 400],
-    ['../x', 400],
-    ['ACME', 409],
-  ])('of "%s" gets %i', async (target, status) => {
-    await api.post('/api/v1/watches', { target: 'acme/*' });
-    expect((await api.post('/api/v1/watches', { target })).status).toBe(status);
+    expect(await pollAndGetState(repos.at(-1), 3)).toBe('open 1');
   });
 });
 

@@ -1,0 +1,22 @@
+import { TOPICS } from '@crowsnest/contracts';
+import { IngestEntities } from '@crowsnest/entities';
+import { provideOutbox } from '@crowsnest/platform';
+import { Module } from '@nestjs/common';
+import { CommonModule } from '../common/common.module';
+import { ReportsModule } from '../reports/reports.module';
+import { PollJob } from './poll.job';
+import { WatchesController } from './watches.controller';
+import { WatchesService } from './watches.service';
+import { WatchesStore } from './watches.store';
+
+@Module({
+  imports: [CommonModule, ReportsModule],
+  controllers: [WatchesController],
+  providers: [
+    provideOutbox(TOPICS.watchEvents, (dynamo) => new IngestEntities(dynamo).table),
+    PollJob,
+    WatchesService,
+    WatchesStore,
+  ],
+})
+export class WatchesModule {}

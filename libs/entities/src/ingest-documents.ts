@@ -1,0 +1,107 @@
+/** The JSON documents that the ingest service stores. Times are ISO 8601 strings unless a comment says otherwise. */
+import { verdictSchema } from '@crowsnest/contracts';
+import { z } from 'zod';
+
+export const storedDeadLetterSchema = z.object({
+  id: z.string(),
+  reason: z.string(),
+  consumer: z.string(),
+  topic: z.string(),
+  partition: z.number(),
+  offset: z.string(),
+  rejectedAt: z.string(),
+  key: z.string().nullable(),
+  headers: z.record(z.string(), z.string()),
+  value: z.string().nullable(),
+  valueEncoding: z.enum(['utf8', 'base64']),
+  truncated: z.boolean(),
+});
+
+export const deliveryPageSchema = z.array(
+  z.object({
+    id: z.string(),
+    receivedAt: z.string(),
+    via: z.string(),
+    deliveryId: z.string().nullable(),
+    outcome: z.enum(['accepted', 'ignored', 'refused']),
+    reason: z.string(),
+    accepted: z.number(),
+    repos: z.array(z.string()),
+    workflowName: z.string().nullable(),
+    status: verdictSchema.nullable(),
+    runUrl: z.string().nullable(),
+  }),
+);
+
+export const watchStateSchema = z.object({
+  id: z.string(),
+  target: z.string(),
+  createdAt: z.string(),
+  createdBy: z.string(),
+  error: z.string().nullable(),
+  failingSince: z.string().nullable(),
+  lastPolledAt: z.string().nullable(),
+  repoCount: z.number(),
+  skippedCount: z.number(),
+  refusedCount: z.number(),
+  /** True if an event has reported that the watch is failing. */
+  isAlarmed: z.boolean(),
+  /** The sequence number of the watch's last event. */
+  announced: z.number(),
+});
+export type WatchState = z.infer<typeof watchStateSchema>;
+
+const pageStateSchema = z.object({
+  etag: z.string().optional(),
+  /** When the oldest run on the page was created. */
+  oldest: z.string().optional(),
+  hasNext: z.boolean(),
+});
+export type PageState = z.infer<typeof pageStateSchema>;
+
+const knownWorkflowsSchema = z.object({
+  etag: z.string().optional(),
+  byId: z.record(z.string(), z.object({ name: z.string().optional(), isRetired: z.boolean() })),
+  /** If true, a workflow that is not listed has been deleted. */
+  isComplete: z.boolean().optional(),
+});
+export type KnownWorkflows = z.infer<typeof knownWorkflowsSchema>;
+
+const pollStateSchema = z.object({
+  /** The name that was last reported to the tickets service. */
+  name: z.string().optional(),
+  /** Runs that finished before this time were already there at the first poll. */
+  watchedSince: z.string(),
+  pages: z.array(pageStateSchema),
+  /** When the newest run that has been read was created. */
+  newest: z.string().optional(),
+  /** By run id: the last attempt that was handled, and the day (counted from the epoch) on which that happened. */
+  seen: z.record(z.string(), z.tuple([z.number(), z.number()])),
+  /** By run id: when each unfinished run was created. */
+  unfinished: z.record(z.string(), z.string()),
+  /** The latest verdict of each workflow, by the workflow's id in reports. */
+  verdicts: z.record(
+    z.string(),
+    z.object({ number: z.number(), attempt: z.number(), isRed: z.boolean(), githubId: z.string().optional() }),
+  ),
+  workflows: knownWorkflowsSchema,
+  /** The ids of the workflows whose latest verdict may be older than the pages that were read. */
+  unsearched: z.union([z.literal('all'), z.array(z.string())]).optional(),
+  /** By subject: the number of polls in which its lookup has failed. */
+  tries: z.record(z.string(), z.number()).optional(),
+});
+/** What a watch knows about the runs of one repository. */
+export type PollState = z.infer<typeof pollStateSchema>;
+
+/** An archived repository's state is dropped, so that it gets a first poll again if it is unarchived. */
+export const watchedRepoSchema = z.union([z.literal('archived'), pollStateSchema]);
+export type WatchedRepo = z.infer<typeof watchedRepoSchema>;
+
+export const quotaUsageSchema = z.object({
+  spent: z.number(),
+  limit: z.number(),
+  /** In epoch milliseconds. */
+  endsAt: z.number(),
+});
+/** What polling has used of GitHub's current rate limit window. */
+export type QuotaUsage = z.infer<typeof quotaUsageSchema>;

@@ -1,4 +1,4 @@
 export { notifierService } from './app.module';
-// For tests that move the clock.
+// Exported for tests that advance the clock.
 export { DispatchJob } from './dispatch/dispatch.job';
 export { RemindersJob } from './reminders/reminders.job';

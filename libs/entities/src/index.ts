@@ -9,6 +9,7 @@ export * from './documents';
 export * from './ingest';
 export * from './ingest-documents';
 export * from './notifier';
+export * from './notifier-documents';
 export * from './outbox';
 export * from './stored-json';
 export * from './stores';

@@ -1,15 +1,17 @@
 import { shardOf, shardsOf, sharedTable, type DynamoConnection, type ItemKey } from './tables';
 
-/** Changing it would lose each subject's place. */
+/** Never change this number: the stored states would no longer be found. */
 const SUBJECT_SHARDS = 4;
 
 export const notifierKeys = {
-  /** All channels are one item, so that their number and their names can be held to their rules. */
+  /** All channels are in one item, so that one versioned write enforces their limit and their unique names. */
   channels: { PK: 'CHANNELS', SK: 'CHANNELS' },
   subjectShards: (kind: string): string[] => shardsOf(kind, SUBJECT_SHARDS),
-  /** What has been heard of a ticket, a watch, a signal or a release. */
+  /** The notification state of a ticket, a watch, a signal or a release. */
   subject: (kind: string, id: string): ItemKey => ({ PK: `${kind}#${shardOf(id, SUBJECT_SHARDS)}`, SK: id }),
-  /** A delivery's id sorts by time. It is in the log from the start, and in the queue until it is settled. */
+  /**
+   * A delivery's id sorts by time. It is in the log from the start, and in the queue until it is sent or has failed.
+   */
   log: (channelId: string): string => `LOG#${channelId}`,
   queue: (channelId: string): string => `QUEUE#${channelId}`,
 };

@@ -19,7 +19,6 @@ export * from './logging';
 export * from './process';
 export * from './run-standalone';
 export * from './service-context';
-export * from './standard-webhooks';
 export * from './start-service';
 export { Metrics, type MetricsJson } from './telemetry/metrics';
 export type { Tracer } from './telemetry/tracer';

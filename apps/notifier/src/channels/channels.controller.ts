@@ -10,16 +10,11 @@ import {
 } from '@crowsnest/contracts';
 import { CurrentCaller, Serves } from '@crowsnest/platform';
 import { Body, Controller, Param, Query } from '@nestjs/common';
-import { toChannelResponse } from '../domain/channel';
 import { ChannelsService } from './channels.service';
-import { ChannelsStore } from '../storage/channels.store';
 
 @Controller()
 export class ChannelsController {
-  constructor(
-    private readonly channels: ChannelsService,
-    private readonly store: ChannelsStore,
-  ) {}
+  constructor(private readonly channels: ChannelsService) {}
 
   @Serves(ROUTES.listChannels)
   list(
@@ -35,8 +30,8 @@ export class ChannelsController {
   }
 
   @Serves(ROUTES.getChannel)
-  async get(@Param('id') id: string): Promise<Channel> {
-    return toChannelResponse(await this.store.get(id), true);
+  get(@Param('id') id: string): Promise<Channel> {
+    return this.channels.get(id);
   }
 
   @Serves(ROUTES.updateChannel)

@@ -1,10 +1,10 @@
 import { randomBytes, randomUUID } from 'node:crypto';
 import {
+  ApiError,
   CursorCodec,
   DEFAULT_CHANNEL_EVENTS,
   isSameName,
   LIMITS,
-  ApiError,
   validationError,
   type Channel,
   type ChannelPatch,
@@ -13,58 +13,65 @@ import {
   type Page,
   type PageQuery,
 } from '@crowsnest/contracts';
-import { ServiceContext, STANDARD_SECRET_PREFIX } from '@crowsnest/platform';
-import { Injectable } from '@nestjs/common';
+import type { StoredChannel } from '@crowsnest/entities';
+import { Clock } from '@crowsnest/platform';
+import { Inject, Injectable } from '@nestjs/common';
 import { z } from 'zod';
 import { DispatchJob } from '../dispatch/dispatch.job';
+import { resetRetries, toChannelResponse } from '../domain/channel';
 import { parseDestination } from '../domain/destination';
-import { mended, toChannelResponse, type StoredChannel } from '../domain/channel';
-import { getChannelById, ChannelsStore } from '../storage/channels.store';
+import { ChannelsStore, getChannelById } from '../storage/channels.store';
+import { MAIL_CONFIG, type MailConfig } from '../transports/mail.config';
 
 const cursors = new CursorCodec('channels', z.string());
 
 @Injectable()
 export class ChannelsService {
   constructor(
-    private readonly context: ServiceContext,
+    @Inject(MAIL_CONFIG) private readonly mail: MailConfig,
+    private readonly clock: Clock,
     private readonly store: ChannelsStore,
-    private readonly dispatcher: DispatchJob,
+    private readonly dispatchJob: DispatchJob,
   ) {}
 
-  /** By name. */
+  /** Sorted by name. */
   async list({ limit, cursor }: PageQuery, isForAdmin: boolean): Promise<Page<Channel>> {
     const after = cursors.decode(cursor) ?? '';
-    const orderOf = ({ name }: Channel): string => name.toLowerCase();
-    const found = (await this.store.all())
-      .filter((channel) => orderOf(channel) > after)
-      .sort((a, b) => (orderOf(a) < orderOf(b) ? -1 : 1));
+    const getSortKey = ({ name }: Channel): string => name.toLowerCase();
+    const found = (await this.store.list())
+      .filter((channel) => getSortKey(channel) > after)
+      .sort((a, b) => (getSortKey(a) < getSortKey(b) ? -1 : 1));
     return cursors.page(
       found.map((channel) => toChannelResponse(channel, isForAdmin)),
       limit,
-      orderOf,
+      getSortKey,
     );
+  }
+
+  async get(id: string): Promise<Channel> {
+    return toChannelResponse(await this.store.get(id), true);
   }
 
   async create({ kind, ...settings }: NewChannel): Promise<CreatedChannel> {
     const id = randomUUID();
-    const secret = kind === 'webhook' ? STANDARD_SECRET_PREFIX + randomBytes(32).toString('base64') : undefined;
+    const secret = kind === 'webhook' ? `whsec_${randomBytes(32).toString('base64')}` : undefined;
     const all = await this.store.change((channels) => {
       if (channels.length >= LIMITS.channels)
-        throw new ApiError('limit-reached', `There can be ${LIMITS.channels} channels.`);
+        throw new ApiError('limit-reached', `There can be at most ${LIMITS.channels} channels.`);
       const plain: StoredChannel = {
         id,
         kind,
         secret,
         url: '',
-        name: freeName(kind, channels),
-        createdAt: this.context.now().toISOString(),
+        name: findFreeName(kind, channels),
+        createdAt: this.clock.now().toISOString(),
         events: [...DEFAULT_CHANNEL_EVENTS],
         repos: null,
         teams: null,
         remindAfter: '24h',
         isEnabled: true,
       };
-      return [...channels, this.changed(plain, settings, channels)];
+      return [...channels, this.applyPatch(plain, settings, channels)];
     });
     const channel = getChannelById(all, id);
     return { ...toChannelResponse(channel, true), secret: channel.secret };
@@ -73,25 +80,25 @@ export class ChannelsService {
   async update(id: string, patch: ChannelPatch): Promise<Channel> {
     const all = await this.store.change((channels) => {
       const before = getChannelById(channels, id);
-      const after = this.changed(before, patch, channels);
-      const isMended =
+      const after = this.applyPatch(before, patch, channels);
+      const resetsRetries =
         (patch.url ?? patch.to ?? patch.from ?? patch.secret) !== undefined || (after.isEnabled && !before.isEnabled);
-      return channels.map((channel) => (channel !== before ? channel : isMended ? mended(after) : after));
+      return channels.map((channel) => (channel !== before ? channel : resetsRetries ? resetRetries(after) : after));
     });
-    this.dispatcher.wake();
+    this.dispatchJob.wake();
     return toChannelResponse(getChannelById(all, id), true);
   }
 
-  /** Its deliveries can no longer be reached, and expire by themselves. */
+  /** The channel's deliveries become unreachable, and are left to expire. */
   async remove(id: string): Promise<void> {
     await this.store.change((channels) => {
       const gone = getChannelById(channels, id);
       return channels.filter((channel) => channel !== gone);
     });
-    this.dispatcher.wake();
+    this.dispatchJob.wake();
   }
 
-  private changed(before: StoredChannel, patch: ChannelPatch, channels: readonly StoredChannel[]): StoredChannel {
+  private applyPatch(before: StoredChannel, patch: ChannelPatch, channels: readonly StoredChannel[]): StoredChannel {
     const {
       name = before.name,
       url,
@@ -122,12 +129,12 @@ export class ChannelsService {
       events: [...new Set(events)],
       repos: repos?.length ? repos : null,
       teams: teams?.length ? teams : null,
-      ...((url ?? to ?? from) !== undefined && parseDestination(before.kind, given, this.context.settings.mail)),
+      ...((url ?? to ?? from) !== undefined && parseDestination(before.kind, given, this.mail)),
     };
   }
 }
 
-function freeName(kind: string, channels: readonly StoredChannel[]): string {
+function findFreeName(kind: string, channels: readonly StoredChannel[]): string {
   for (let number = 1; ; number++) {
     const name = number === 1 ? kind : `${kind}-${number}`;
     if (!channels.some((channel) => isSameName(channel.name, name))) return name;

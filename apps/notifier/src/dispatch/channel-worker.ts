@@ -1,92 +1,97 @@
+import type { QueuedDelivery, StoredChannel } from '@crowsnest/entities';
+import type { Clock } from '@crowsnest/platform';
 import { groupBy, MINUTE_MS } from '@crowsnest/utils';
-import type { ServiceContext } from '@crowsnest/platform';
 import pMap from 'p-map';
-import type { StoredChannel } from '../domain/channel';
-import type { ChannelsStore } from '../storage/channels.store';
-import type { SenderService } from '../transports/sender.service';
-import type { DeliveriesStore } from '../storage/deliveries.store';
-import { afterAttempt, afterMends, markFailed, isOutdated, LONGEST_PAUSE_MS, type Delivery } from '../domain/delivery';
-import { laneFinder } from '../domain/delivery-queue';
+import type { Logger } from 'pino';
+import { applyRetryReset, isOutdated, markFailed, MAX_PAUSE_MS, recordAttempt } from '../domain/delivery';
+import { createOrderingKeyFinder } from '../domain/delivery-queue';
 import { Pacing } from '../domain/pacing';
+import type { ChannelsStore } from '../storage/channels.store';
+import type { DeliveriesStore } from '../storage/deliveries.store';
+import type { SenderService } from '../transports/sender.service';
 
-export interface Tools {
-  readonly context: ServiceContext;
+export interface WorkerDependencies {
+  readonly clock: Clock;
+  readonly logger: Logger;
   readonly channels: ChannelsStore;
   readonly deliveries: DeliveriesStore;
   readonly sender: SenderService;
-  /** Whether this replica still has the job. */
-  readonly mayGoOn: () => Promise<boolean>;
-  /** Ends an attempt that is under way. A round's own signal only keeps the next from beginning. */
-  readonly abortSocket: AbortSignal;
+  /** Returns false once another replica has taken over the sending. */
+  readonly holdsLease: () => Promise<boolean>;
+  /** Aborts an attempt that is in progress. A round's own signal only prevents the next attempt. */
+  readonly abortSending: AbortSignal;
 }
 
-type Batch = readonly [Delivery, ...Delivery[]];
+type Batch = readonly [QueuedDelivery, ...QueuedDelivery[]];
 
 const MAX_DUE = 1_000;
 const MAX_READ = 5_000;
 const CONCURRENT_REPOS = 8;
-/** After so many in a row the receiver is down, and it is not worth trying every message on it. */
-const FAILURES_BEFORE_REST = 3;
-const FIRST_REST_MS = 2_500;
+/** After this many failures in a row the receiver is taken to be down, and the worker pauses. */
+const FAILURES_BEFORE_PAUSE = 3;
+const PAUSE_STEP_MS = 2_500;
 /** A round of webhooks ends after this, so that a change of the channel is noticed. */
-const LONGEST_ROUND_MS = 3_000;
+const MAX_ROUND_MS = 3_000;
 
-/** Works through one channel's queue. A message that waits for a retry holds back only later ones about its repository. */
+/**
+ * Sends the messages in one channel's queue. A message that waits for a retry holds back only later messages about the
+ * same repository.
+ */
 export class ChannelWorker {
   private readonly pacing = new Pacing();
   private failures = 0;
-  private restUntil = 0;
+  private pausedUntil = 0;
   private mends: number | undefined;
 
-  constructor(private readonly tools: Tools) {}
+  constructor(private readonly dependencies: WorkerDependencies) {}
 
-  /** Someone has mended the channel, or asked for a message again. */
-  endRest(): void {
-    this.failures = this.restUntil = 0;
+  /** Ends a pause, because someone has changed the channel or asked for a message to be sent again. */
+  resume(): void {
+    this.failures = this.pausedUntil = 0;
   }
 
-  /** Does one round. Returns when it has more to do, in epoch milliseconds. */
+  /** Sends what is due. Returns when there will be more to do, in epoch milliseconds. */
   async round(channel: StoredChannel, signal: AbortSignal): Promise<number> {
     const now = this.now();
-    if (this.mends !== channel.mends) this.endRest();
+    if (this.mends !== channel.mends) this.resume();
     this.mends = channel.mends;
-    if (now < this.restUntil && channel.isEnabled) return this.restUntil;
+    if (now < this.pausedUntil && channel.isEnabled) return this.pausedUntil;
     const { due, dropped, nextAt } = await this.readQueue(channel, new Date(now).toISOString());
-    await this.tools.deliveries.save(channel.id, dropped);
+    await this.dependencies.deliveries.save(channel.id, dropped);
     const [first, ...rest] = due;
     if (!first) return dropped.length > 0 ? now : nextAt;
     if (channel.kind === 'webhook') return this.sendEach(channel, due, signal).then(() => now);
 
     const readyAt = this.pacing.readyAt(due);
     if (now < readyAt) return readyAt;
-    const hasArrived = await this.attempt(
+    const isDelivered = await this.attempt(
       channel,
-      this.pacing.sumsUp(due.length, now) ? [first, ...rest] : [first],
+      this.pacing.shouldSummarize(due.length, now) ? [first, ...rest] : [first],
       signal,
     );
-    this.pacing.noteSent(this.now(), hasArrived);
+    this.pacing.recordSend(this.now(), isDelivered);
     return now;
   }
 
   private async readQueue(
     channel: StoredChannel,
     now: string,
-  ): Promise<{ due: Delivery[]; dropped: Delivery[]; nextAt: number }> {
-    const [due, dropped, heldBack]: [Delivery[], Delivery[], Set<string>] = [[], [], new Set()];
+  ): Promise<{ due: QueuedDelivery[]; dropped: QueuedDelivery[]; nextAt: number }> {
+    const [due, dropped, heldBack]: [QueuedDelivery[], QueuedDelivery[], Set<string>] = [[], [], new Set()];
     let [nextAt, read] = [Infinity, 0];
-    const laneOf = laneFinder();
-    for await (const queued of this.tools.deliveries.queued(channel.id)) {
-      const delivery = afterMends(queued, channel.mends, now);
+    const getOrderingKey = createOrderingKeyFinder();
+    for await (const queued of this.dependencies.deliveries.scanQueue(channel.id)) {
+      const delivery = applyRetryReset(queued, channel.mends, now);
       const { nextAttemptAt, failures, error } = delivery;
       if (!channel.isEnabled || isOutdated(delivery, now)) {
         dropped.push(
           markFailed(delivery, error ?? (channel.isEnabled ? 'It waited for too long' : 'The channel was turned off')),
         );
-      } else if (!heldBack.has(laneOf(delivery))) {
-        // A first attempt waits for no other replica's clock.
+      } else if (!heldBack.has(getOrderingKey(delivery))) {
+        // A first attempt is always due, even if the replica that queued it has a clock that is ahead.
         if ((failures === 0 && !error) || (nextAttemptAt ?? now) <= now) due.push(delivery);
         else {
-          heldBack.add(laneOf(delivery));
+          heldBack.add(getOrderingKey(delivery));
           nextAt = Math.min(nextAt, Date.parse(nextAttemptAt ?? now));
         }
       }
@@ -95,48 +100,51 @@ export class ChannelWorker {
     return { due, dropped, nextAt };
   }
 
-  private async sendEach(channel: StoredChannel, due: readonly Delivery[], signal: AbortSignal): Promise<void> {
-    const endAt = performance.now() + LONGEST_ROUND_MS;
-    const sendLane = async (lane: readonly Delivery[]): Promise<void> => {
-      for (const delivery of lane) {
+  private async sendEach(channel: StoredChannel, due: readonly QueuedDelivery[], signal: AbortSignal): Promise<void> {
+    const endAt = performance.now() + MAX_ROUND_MS;
+    const sendInOrder = async (group: readonly QueuedDelivery[]): Promise<void> => {
+      for (const delivery of group) {
         if (
-          this.now() < this.restUntil ||
+          this.now() < this.pausedUntil ||
           performance.now() > endAt ||
           !(await this.attempt(channel, [delivery], signal))
         )
           return;
       }
     };
-    await pMap(groupBy(due, laneFinder()).values(), sendLane, { concurrency: CONCURRENT_REPOS, stopOnError: false });
+    await pMap(groupBy(due, createOrderingKeyFinder()).values(), sendInOrder, {
+      concurrency: CONCURRENT_REPOS,
+      stopOnError: false,
+    });
   }
 
-  /** Returns whether it has arrived. A crash before that is stored sends it again. */
+  /** Returns true if the message was delivered. After a crash before that is stored, the message is sent again. */
   private async attempt(channel: StoredChannel, batch: Batch, signal: AbortSignal): Promise<boolean> {
-    const { context, channels, deliveries, sender, mayGoOn, abortSocket } = this.tools;
-    if (signal.aborted || !(await mayGoOn())) return false;
-    const outcome = await sender.send(channel, batch, abortSocket);
+    const { clock, logger, channels, deliveries, sender, holdsLease, abortSending } = this.dependencies;
+    if (signal.aborted || !(await holdsLease())) return false;
+    const outcome = await sender.send(channel, batch, abortSending);
     const { error, retryAfterMs, isThrottled, isGone } = outcome;
-    if (error && abortSocket.aborted) return false;
+    if (error && abortSending.aborted) return false;
 
-    const [now, chance] = [context.now(), Math.random()];
+    const [now, random] = [clock.now(), Math.random()];
     await deliveries.save(
       channel.id,
       batch.map((delivery) => ({
-        ...afterAttempt(delivery, outcome, now.toISOString(), chance),
+        ...recordAttempt(delivery, outcome, now.toISOString(), random),
         isSummarized: batch.length > 1,
       })),
     );
     this.failures = error ? this.failures + (isThrottled ? 0 : 1) : 0;
     if (!error) return true;
 
-    if (this.failures <= 1) context.logger.warn({ channel: channel.name, cause: error }, 'A message did not arrive');
-    const restMs =
-      this.failures < FAILURES_BEFORE_REST
+    if (this.failures <= 1) logger.warn({ channel: channel.name, cause: error }, 'A message could not be delivered');
+    const pauseMs =
+      this.failures < FAILURES_BEFORE_PAUSE
         ? 0
-        : Math.min(MINUTE_MS, FIRST_REST_MS * (1 + this.failures - FAILURES_BEFORE_REST));
-    this.restUntil = Math.max(
-      this.restUntil,
-      now.getTime() + Math.max(restMs, isThrottled ? 250 : 0, Math.min(retryAfterMs ?? 0, LONGEST_PAUSE_MS)),
+        : Math.min(MINUTE_MS, PAUSE_STEP_MS * (1 + this.failures - FAILURES_BEFORE_PAUSE));
+    this.pausedUntil = Math.max(
+      this.pausedUntil,
+      now.getTime() + Math.max(pauseMs, isThrottled ? 250 : 0, Math.min(retryAfterMs ?? 0, MAX_PAUSE_MS)),
     );
     if (isGone)
       await channels.change((all) =>
@@ -148,6 +156,6 @@ export class ChannelWorker {
   }
 
   private now(): number {
-    return this.tools.context.now().getTime();
+    return this.dependencies.clock.now().getTime();
   }
 }

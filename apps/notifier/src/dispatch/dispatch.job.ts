@@ -1,107 +1,113 @@
-import { Lease } from '@crowsnest/dynamo';
+import type { Lease } from '@crowsnest/dynamo';
 import { NotifierEntities } from '@crowsnest/entities';
+import { BackgroundJob, Clock, LeaseFactory, LOGGER } from '@crowsnest/platform';
 import { errorMessage } from '@crowsnest/utils';
-import { BackgroundJob, ServiceContext } from '@crowsnest/platform';
-import { Injectable } from '@nestjs/common';
+import { Inject, Injectable } from '@nestjs/common';
+import type { Logger } from 'pino';
 import { ChannelsStore } from '../storage/channels.store';
+import { DeliveriesStore } from '../storage/deliveries.store';
 import { SenderService } from '../transports/sender.service';
 import { ChannelWorker } from './channel-worker';
-import { DeliveriesStore } from '../storage/deliveries.store';
 
-/** How soon the replica that sends notices what another has stored. One that is alone is woken. */
-const LOOK_EVERY_MS = { shared: 2_000, alone: 10_000 };
-/** A message that is cut off at a stop may have arrived, and would be sent again. */
+/** How soon the sending replica notices what another one has queued. A single process is woken directly. */
+const POLL_INTERVAL_MS = { replicated: 2_000, singleProcess: 10_000 };
+/**
+ * At shutdown, attempts get this long to finish, because one that is aborted may have arrived and would be sent again.
+ */
 const GRACE_MS = 3_000;
 
-interface Post {
-  readonly courier: ChannelWorker;
+interface WorkerSlot {
+  readonly worker: ChannelWorker;
   round?: Promise<void>;
-  /** Something may have been queued since its round began. */
-  isStale?: boolean;
+  /** True if something may have been queued since the round began. */
+  mayHaveNewWork?: boolean;
   timer?: NodeJS.Timeout;
 }
 
-/** Keeps a courier going for each channel, on the one replica that holds the lease. None waits for another. */
+/** Runs one independent worker for each channel, on the one replica that holds the lease. */
 @Injectable()
 export class DispatchJob extends BackgroundJob {
   private readonly lease: Lease;
-  private readonly posts = new Map<string, Post>();
-  private readonly lookEveryMs: number;
-  private readonly hangingUp = new AbortController();
+  private readonly slots = new Map<string, WorkerSlot>();
+  private readonly pollIntervalMs: number;
+  private readonly shutdown = new AbortController();
 
   constructor(
-    private readonly context: ServiceContext,
+    @Inject(LOGGER) logger: Logger,
+    private readonly clock: Clock,
+    leases: LeaseFactory,
     entities: NotifierEntities,
     private readonly channels: ChannelsStore,
     private readonly deliveries: DeliveriesStore,
     private readonly sender: SenderService,
   ) {
-    const everyMs = LOOK_EVERY_MS[context.isSingleProcess ? 'alone' : 'shared'];
-    super(context.logger, everyMs, 'Cannot send messages yet');
-    this.lookEveryMs = everyMs;
-    this.lease = new Lease(context, entities.table, 'sending');
+    const intervalMs = POLL_INTERVAL_MS[leases.isSingleProcess ? 'singleProcess' : 'replicated'];
+    super(logger, intervalMs, 'Cannot send messages yet');
+    this.pollIntervalMs = intervalMs;
+    this.lease = leases.create(entities.table, 'sending');
   }
 
-  hurry(channelId: string): void {
-    this.posts.get(channelId)?.courier.endRest();
+  retryNow(channelId: string): void {
+    this.slots.get(channelId)?.worker.resume();
     this.wake();
   }
 
   async run(signal: AbortSignal): Promise<void> {
-    const channels = await this.channels.all();
-    for (const [id, { round }] of this.posts)
-      if (!round && !channels.some((channel) => channel.id === id)) this.posts.delete(id);
+    const channels = await this.channels.list();
+    for (const [id, { round }] of this.slots)
+      if (!round && !channels.some((channel) => channel.id === id)) this.slots.delete(id);
     if (channels.length === 0 || !(await this.lease.acquire())) return;
     for (const channel of channels) {
-      const post = this.postOf(channel.id);
-      post.isStale = post.round !== undefined;
-      post.round ??= this.makeRound(post, channel.id, signal);
+      const slot = this.getSlot(channel.id);
+      slot.mayHaveNewWork = slot.round !== undefined;
+      slot.round ??= this.runWorker(slot, channel.id, signal);
     }
   }
 
   override async beforeApplicationShutdown(): Promise<void> {
     await this.stop();
-    const grace = setTimeout(() => this.hangingUp.abort(), GRACE_MS);
-    for (const post of this.posts.values()) {
-      await post.round;
-      clearTimeout(post.timer);
+    const grace = setTimeout(() => this.shutdown.abort(), GRACE_MS);
+    for (const slot of this.slots.values()) {
+      await slot.round;
+      clearTimeout(slot.timer);
     }
     clearTimeout(grace);
     await this.lease.release().catch(() => undefined);
   }
 
-  private postOf(channelId: string): Post {
-    const { context, channels, deliveries, sender } = this;
-    const post = this.posts.get(channelId) ?? {
-      courier: new ChannelWorker({
-        context,
+  private getSlot(channelId: string): WorkerSlot {
+    const { clock, logger, channels, deliveries, sender } = this;
+    const slot = this.slots.get(channelId) ?? {
+      worker: new ChannelWorker({
+        clock,
+        logger,
         channels,
         deliveries,
         sender,
-        mayGoOn: () => this.lease.acquire(),
-        abortSocket: this.hangingUp.signal,
+        holdsLease: () => this.lease.acquire(),
+        abortSending: this.shutdown.signal,
       }),
     };
-    this.posts.set(channelId, post);
-    return post;
+    this.slots.set(channelId, slot);
+    return slot;
   }
 
-  /** Goes on for as long as there is something to do at once, and then sets a timer for what is next. */
-  private async makeRound(post: Post, channelId: string, signal: AbortSignal): Promise<void> {
-    clearTimeout(post.timer);
+  /** Runs rounds for as long as something is due, and then sets a timer for the next delivery. */
+  private async runWorker(slot: WorkerSlot, channelId: string, signal: AbortSignal): Promise<void> {
+    clearTimeout(slot.timer);
     try {
       while ((await this.lease.acquire()) && !signal.aborted) {
-        post.isStale = false;
-        const channel = (await this.channels.all()).find(({ id }) => id === channelId);
-        const waitMs = channel ? (await post.courier.round(channel, signal)) - this.context.now().getTime() : Infinity;
-        if (waitMs <= 0 || (post.isStale && waitMs === Infinity)) continue;
-        if (waitMs < this.lookEveryMs || post.isStale)
-          post.timer = setTimeout(() => this.wake(), post.isStale ? Math.min(waitMs, 250) : waitMs);
+        slot.mayHaveNewWork = false;
+        const channel = (await this.channels.list()).find(({ id }) => id === channelId);
+        const waitMs = channel ? (await slot.worker.round(channel, signal)) - this.clock.now().getTime() : Infinity;
+        if (waitMs <= 0 || (slot.mayHaveNewWork && waitMs === Infinity)) continue;
+        if (waitMs < this.pollIntervalMs || slot.mayHaveNewWork)
+          slot.timer = setTimeout(() => this.wake(), slot.mayHaveNewWork ? Math.min(waitMs, 250) : waitMs);
         break;
       }
     } catch (error) {
       this.logFailure(errorMessage(error));
     }
-    post.round = undefined;
+    slot.round = undefined;
   }
 }

@@ -1,17 +1,8 @@
 import { isRepoAllowed, isSameName, type Channel, type Notice } from '@crowsnest/contracts';
+import type { StoredChannel } from '@crowsnest/entities';
 
-/** As it is stored. Only `toChannelResponse` may show it. */
-export interface StoredChannel extends Required<Channel> {
-  readonly url: string;
-  readonly to?: readonly string[];
-  readonly from?: string;
-  readonly secret?: string;
-  /** How often it has been given a new destination, or has passed a test. A count, since replicas' clocks differ. */
-  readonly mends?: number;
-}
-
-/** What has failed so far says nothing of how it is now, so nothing need wait for its retry. */
-export function mended(channel: StoredChannel): StoredChannel {
+/** Makes the channel's pending retries due at once, because its earlier failures say nothing about how it is now. */
+export function resetRetries(channel: StoredChannel): StoredChannel {
   return { ...channel, mends: (channel.mends ?? 0) + 1 };
 }
 
@@ -29,13 +20,14 @@ export function isSubscribed(
   const fitsRepo = watch
     ? (repos?.some((pattern) => overlaps(pattern, name)) ?? true)
     : isRepoAllowed(repos ?? undefined, name);
-  // A radar's owner has chosen the channel, and a watch that fails can blind any team.
+  // The team filter applies only to tickets: a radar's owner has chosen the channel, and a failing watch can affect any
+  // team.
   const hasTeam = !activity && !watch;
   const fitsTeam = !teams || !hasTeam || teams.some((wanted) => isSameName(wanted, team ?? ''));
   return fitsRepo && fitsTeam;
 }
 
-/** Whether a repository can fit both a pattern and a watch's target, which is `owner/repo` or `owner/*`. */
+/** Tests whether some repository matches both the pattern and a watch's target, which is `owner/repo` or `owner/*`. */
 function overlaps(pattern: string, target: string): boolean {
   const stem = pattern.replace(/\*.*/, '*');
   return (

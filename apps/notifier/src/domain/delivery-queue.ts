@@ -1,16 +1,16 @@
-import type { Delivery } from './delivery';
+import type { QueuedDelivery } from '@crowsnest/entities';
 
 /**
- * Returns what tells, for deliveries that are given oldest first, which must keep their order among themselves.
- * A ticket keeps its lane through a rename, and shares it with all other news under its repository's name.
+ * Deliveries with the same ordering key must be sent in order. Call the returned function on them oldest first. A
+ * ticket keeps its key through a rename, and shares it with all other messages about its repository's name.
  */
-export function laneFinder(): (delivery: Delivery) => string {
-  const lanes = new Map<string, string>();
+export function createOrderingKeyFinder(): (delivery: QueuedDelivery) => string {
+  const groups = new Map<string, string>();
   return ({ notice: { repo, ticket } }) => {
     const name = repo?.toLowerCase() ?? '';
     const keys = ticket ? [ticket.id, name] : [name];
-    const lane = keys.map((key) => lanes.get(key)).find(Boolean) ?? name;
-    for (const key of keys) lanes.set(key, lane);
-    return lane;
+    const group = keys.map((key) => groups.get(key)).find(Boolean) ?? name;
+    for (const key of keys) groups.set(key, group);
+    return group;
   };
 }

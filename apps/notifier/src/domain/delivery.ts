@@ -1,34 +1,34 @@
-import { truncate, traceIdOf, type ChannelDelivery, type Notice, type Ticket } from '@crowsnest/contracts';
-import { DAY_MS, HOUR_MS, addMilliseconds, MINUTE_MS } from '@crowsnest/utils';
+import { truncate, type Notice, type Ticket } from '@crowsnest/contracts';
+import type { QueuedDelivery } from '@crowsnest/entities';
+import { addMilliseconds, DAY_MS, HOUR_MS, MINUTE_MS } from '@crowsnest/utils';
 import { v7 as timeOrderedUuid } from 'uuid';
-import { buildMessage } from '../messages/message';
-import type { SendResult } from '../transports/send-errors';
 
-/** One notice for one channel. */
-export interface Delivery extends Omit<ChannelDelivery, 'event' | 'repo' | 'headline'> {
-  readonly notice: Notice;
-  /** When it was created, or asked for again. */
-  readonly queuedAt: string;
-  /** Since then, without those that were only asked to wait. */
-  readonly failures: number;
-  /** Its channel's, at the last attempt. */
-  readonly mends?: number;
+/** The result of one attempt. `error` never holds the URL or the receiver's reply. */
+export interface SendResult {
+  readonly error?: string;
+  /** Set if only some recipients got the message. It is not retried, since they would get it twice. */
+  readonly remark?: string;
+  readonly retryAfterMs?: number;
+  /** The receiver asked for a pause, which does not count as a failure. */
+  readonly isThrottled?: boolean;
+  /** The receiver asks never to be called again. */
+  readonly isGone?: boolean;
 }
 
-/** The schedule of Standard Webhooks. */
+/** The retry schedule that Standard Webhooks recommends. */
 const RETRY_GAPS_MS = [5_000, 5 * MINUTE_MS, 30 * MINUTE_MS, ...[2, 5, 10, 14, 20, 24].map((hours) => hours * HOUR_MS)];
 const JITTER = 0.1;
-/** Longer than the schedule. It bounds a queue whose channel is dead or always busy. */
-const LIFE_MS = 5 * DAY_MS;
-export const LONGEST_PAUSE_MS = DAY_MS;
-/** So that one event's deliveries to every channel fit one transaction. */
+/** Longer than the retry schedule. It bounds the queue of a channel that is dead or always throttled. */
+const MAX_QUEUE_AGE_MS = 5 * DAY_MS;
+export const MAX_PAUSE_MS = DAY_MS;
+/** Small enough that one event's deliveries to all channels fit in one transaction. */
 const MAX_NOTICE_BYTES = 35_000;
 
-export function createDelivery(notice: Notice, now: Date): Delivery {
+export function createDelivery(notice: Notice, now: Date): QueuedDelivery {
   const createdAt = now.toISOString();
   return {
     id: `msg_${timeOrderedUuid().replaceAll('-', '')}`,
-    notice: withinSize(notice),
+    notice: limitSize(notice),
     createdAt,
     queuedAt: createdAt,
     nextAttemptAt: createdAt,
@@ -41,58 +41,41 @@ export function createDelivery(notice: Notice, now: Date): Delivery {
   };
 }
 
-/** `chance` is from 0 to 1, and spreads the retries. */
-export function afterAttempt(
-  before: Delivery,
+/** `random` is from 0 to 1, and spreads the retries. */
+export function recordAttempt(
+  before: QueuedDelivery,
   { error, remark, retryAfterMs = 0, isThrottled, isGone }: SendResult,
   now: string,
-  chance: number,
-): Delivery {
+  random: number,
+): QueuedDelivery {
   const tried = { ...before, attempts: before.attempts + 1, lastAttemptAt: now, error: error ?? remark ?? null };
   if (!error) return { ...tried, status: 'sent', nextAttemptAt: null };
   const gapMs = isThrottled ? 0 : RETRY_GAPS_MS[before.failures];
   if (gapMs === undefined || isGone) return markFailed(tried, error);
-  const waitMs = Math.max(gapMs * (1 + JITTER * chance), Math.min(retryAfterMs, LONGEST_PAUSE_MS));
+  const waitMs = Math.max(gapMs * (1 + JITTER * random), Math.min(retryAfterMs, MAX_PAUSE_MS));
   return { ...tried, failures: before.failures + (isThrottled ? 0 : 1), nextAttemptAt: addMilliseconds(now, waitMs) };
 }
 
-/** Once its channel has been mended, it is due, and its schedule begins anew. */
-export function afterMends(before: Delivery, mends: number | undefined, now: string): Delivery {
+/**
+ * If the channel's retries were reset since the last attempt, the delivery is due now and its schedule starts again.
+ */
+export function applyRetryReset(before: QueuedDelivery, mends: number | undefined, now: string): QueuedDelivery {
   return before.mends === mends ? before : { ...before, mends, failures: 0, nextAttemptAt: now };
 }
 
-export function markFailed(before: Delivery, error: string): Delivery {
+export function markFailed(before: QueuedDelivery, error: string): QueuedDelivery {
   return { ...before, status: 'failed', error, nextAttemptAt: null };
 }
 
-export function isOutdated({ queuedAt }: Delivery, now: string): boolean {
-  return addMilliseconds(queuedAt, LIFE_MS) < now;
+export function isOutdated({ queuedAt }: QueuedDelivery, now: string): boolean {
+  return addMilliseconds(queuedAt, MAX_QUEUE_AGE_MS) < now;
 }
 
-export function requeue(before: Delivery, now: string): Delivery {
+export function requeue(before: QueuedDelivery, now: string): QueuedDelivery {
   return { ...before, status: 'pending', queuedAt: now, failures: 0, nextAttemptAt: now };
 }
 
-export function toDeliveryResponse(delivery: Delivery): ChannelDelivery {
-  const { id, notice, status, attempts, error, createdAt, lastAttemptAt, nextAttemptAt, isSummarized } = delivery;
-  const headline = truncate(buildMessage(delivery, '').headline, 200);
-  return {
-    id,
-    event: notice.event,
-    repo: notice.repo,
-    traceId: traceIdOf(notice.change?.traceparent),
-    headline,
-    status,
-    attempts,
-    error,
-    createdAt,
-    lastAttemptAt,
-    nextAttemptAt,
-    isSummarized,
-  };
-}
-
-function withinSize(notice: Notice): Notice {
+function limitSize(notice: Notice): Notice {
   const { ticket, change } = notice;
   if (!ticket || Buffer.byteLength(JSON.stringify(notice)) <= MAX_NOTICE_BYTES) return notice;
   const cut = <Run extends { message?: string | null }>(run: Run): Run => ({

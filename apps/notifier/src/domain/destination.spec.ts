@@ -1,7 +1,7 @@
 import { describe, expect, it } from '@jest/globals';
 import { parseDestination } from './destination';
 
-// These only read text. Nothing is dialled.
+// These tests only parse text. They open no connection.
 describe('an address', () => {
   const linkLocal = [
     '169.254.169.254',

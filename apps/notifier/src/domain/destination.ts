@@ -1,13 +1,13 @@
-/** Where a channel leads. No message here repeats the URL, which is a secret. */
+/** Validates a channel's destination. No error message here repeats the URL, which is a secret. */
 import { BlockList, isIP } from 'node:net';
 import { LIMITS, validationError, type ChannelKind } from '@crowsnest/contracts';
+import type { StoredChannel } from '@crowsnest/entities';
 import type { Settings } from '@crowsnest/settings';
 import { z } from 'zod';
-import type { StoredChannel } from './channel';
 
 export type Destination = Pick<StoredChannel, 'url' | 'to' | 'from'>;
 
-/** Clouds hand out their credentials at such addresses. */
+/** Cloud metadata services, which give out credentials, use these addresses. */
 const LINK_LOCAL = new BlockList();
 LINK_LOCAL.addSubnet('169.254.0.0', 16);
 LINK_LOCAL.addSubnet('fe80::', 10, 'ipv6');
@@ -24,7 +24,7 @@ export function isLinkLocal(host: string): boolean {
   return family > 0 && LINK_LOCAL.check(bare, family === 4 ? 'ipv4' : 'ipv6');
 }
 
-/** In the one spelling of an address: `2852039166` and `0xa9fe0001` are addresses too. */
+/** Returns the canonical form of a host. For example, `2852039166` and `0xa9fe0001` are both IPv4 addresses. */
 export function normalizeHost(host: string): string {
   const url = `http://${isIP(host.split('%')[0] ?? '') === 6 ? `[${host.split('%')[0]}]` : host}`;
   return (URL.canParse(url) ? new URL(url).hostname : host).replace(/^\[|\]$/g, '');
@@ -43,7 +43,7 @@ export function parseDestination(
   const url = isServer ? parseServerUrl(given.url, /^smtps?:$/, 'must be mailto:, smtp:// or smtps://') : undefined;
   if (!url && !mail.smtpUrl)
     throw fieldError('url', 'must be smtp://HOST?to=ADDRESS, unless the server has a CROWSNEST_SMTP_URL');
-  // In an address, + is no space.
+  // A + in an e-mail address must not be decoded as a space.
   const query = new URLSearchParams(url?.search.replaceAll('+', '%2B'));
   const inUrl = url ? query.getAll('to') : [percentDecode(given.url.replace(/^mailto:|\?.*/gi, ''))];
   const to = [given.to ?? inUrl]

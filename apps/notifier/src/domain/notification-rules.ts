@@ -1,28 +1,19 @@
-/** Which events people are told of. Each rule takes what was heard of the subject before, and says what is known now. */
+/**
+ * Decides which events cause notifications. Each rule takes the state of an event's subject, and returns the next
+ * state.
+ */
 import {
   isRed,
   isSnoozed,
   type ChannelEvent,
   type MomentumEvent,
   type Notice,
-  type Ticket,
+  type NumberedEvent,
   type TicketEvent,
   type WatchEvent,
 } from '@crowsnest/contracts';
-import { isSubscribed, type StoredChannel } from './channel';
-
-export interface NotificationState {
-  /** The number of the subject's last event that was applied. */
-  readonly seen: number;
-  /** Of a ticket that is open. `remindedAt` is by channel. */
-  readonly open?: {
-    readonly ticket: Ticket;
-    readonly since: string;
-    readonly remindedAt: Readonly<Record<string, string>>;
-  };
-  /** The ticket broke while it was snoozed. */
-  readonly isOwed?: boolean;
-}
+import type { NotificationState, StoredChannel } from '@crowsnest/entities';
+import { isSubscribed } from './channel';
 
 export interface PendingNotification {
   readonly channel: StoredChannel;
@@ -30,7 +21,7 @@ export interface PendingNotification {
 }
 
 export interface Decision {
-  readonly heard: NotificationState;
+  readonly state: NotificationState;
   readonly notifications: readonly PendingNotification[];
 }
 
@@ -41,28 +32,30 @@ export const decideTicketEvent: Rule<TicketEvent> = (
   { subjectsequence: seen, time, data: { ticket, change } },
   channels,
 ) => {
-  const isSilent = isSnoozed(ticket, time);
+  const snoozed = isSnoozed(ticket, time);
   const hasBroken = (change.turn === 'broke' && !change.isQuiet) || (before.isOwed === true && isRed(ticket));
   const isSameEpisode = before.open?.ticket.episode?.number === ticket.episode?.number;
   const { since = time, remindedAt = {} } = (isSameEpisode && before.open) || {};
-  const heard = {
+  const state = {
     seen,
     open: ticket.status === 'open' ? { ticket, since, remindedAt } : undefined,
-    isOwed: (hasBroken && isSilent) || undefined,
+    isOwed: (hasBroken && snoozed) || undefined,
   };
-  if (isSilent || (change.isQuiet && !hasBroken)) return { heard, notifications: [] };
+  if (snoozed || (change.isQuiet && !hasBroken)) return { state, notifications: [] };
 
-  // A channel gets the first of these that it isSubscribed, so one run is one message.
+  // A channel gets the first of these that it subscribes to, so one run causes at most one message.
   const events = [hasBroken && 'broke', change.turn === 'fixed' && 'fixed', change.run && 'failure'].filter(
     Boolean,
   ) as ChannelEvent[];
   const notices = events.map((event) => ({ event, repo: ticket.repo, team: ticket.team, ticket, change }));
-  return { heard, notifications: tell(existingAt(time, channels), notices) };
+  return { state, notifications: buildNotifications(getChannelsCreatedBy(time, channels), notices) };
 };
 
 export const decideWatchEvent: Rule<WatchEvent> = (_, { subjectsequence: seen, time, data: { watch } }, channels) => ({
-  heard: { seen },
-  notifications: tell(existingAt(time, channels), [{ event: 'watch', repo: watch.target, team: null, watch }]),
+  state: { seen },
+  notifications: buildNotifications(getChannelsCreatedBy(time, channels), [
+    { event: 'watch', repo: watch.target, team: null, watch },
+  ]),
 });
 
 export const decideMomentumEvent: Rule<MomentumEvent> = (
@@ -72,17 +65,44 @@ export const decideMomentumEvent: Rule<MomentumEvent> = (
 ) => {
   const event = activity.release ? (activity.release.isPrerelease ? 'prerelease' : 'release') : 'signal';
   const attached = channels.filter(({ id }) => named.includes(id));
-  return { heard: { seen }, notifications: tell(attached, [{ event, repo: activity.fullName, team: null, activity }]) };
+  return {
+    state: { seen },
+    notifications: buildNotifications(attached, [{ event, repo: activity.fullName, team: null, activity }]),
+  };
 };
 
 /** A new channel is not sent a backlog. */
-function existingAt(time: string, channels: readonly StoredChannel[]): StoredChannel[] {
+function getChannelsCreatedBy(time: string, channels: readonly StoredChannel[]): StoredChannel[] {
   return channels.filter(({ createdAt }) => createdAt <= time);
 }
 
-function tell(channels: readonly StoredChannel[], notices: readonly Notice[]): PendingNotification[] {
+function buildNotifications(channels: readonly StoredChannel[], notices: readonly Notice[]): PendingNotification[] {
   return channels.flatMap((channel) => {
     const notice = notices.find((candidate) => isSubscribed(channel, candidate));
     return notice ? { channel, notice } : [];
   });
+}
+
+/** One event can exceed this, since all of its notifications are stored together. */
+const MAX_NOTIFICATIONS_PER_TRANSACTION = 10;
+
+/** Applies as many of one subject's new events as fit in one transaction. */
+export function decideEvents<Event extends NumberedEvent>(
+  before: NotificationState,
+  events: readonly Event[],
+  rule: Rule<Event>,
+  channels: readonly StoredChannel[],
+): Decision {
+  let decision: Decision = { state: before, notifications: [] };
+  for (const event of events) {
+    if (event.subjectsequence <= decision.state.seen) continue;
+    const next = rule(decision.state, event, channels);
+    if (
+      decision.notifications.length > 0 &&
+      decision.notifications.length + next.notifications.length > MAX_NOTIFICATIONS_PER_TRANSACTION
+    )
+      break;
+    decision = { state: next.state, notifications: [...decision.notifications, ...next.notifications] };
+  }
+  return decision;
 }

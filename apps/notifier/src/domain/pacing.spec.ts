@@ -2,14 +2,14 @@ import { describe, expect, it } from '@jest/globals';
 import { Pacing } from './pacing';
 
 /** Returns when each message leaves, with how many notices. Times are in seconds. */
-function messagesFor(arrivals) {
+function simulate(arrivals) {
   const [pacing, sent] = [new Pacing(), []];
   const waiting = arrivals.map((second) => ({ queuedAt: new Date(1000 * second).toISOString() }));
   for (let now = 0; waiting.length > 0; now += 100) {
     const due = waiting.filter(({ queuedAt }) => Date.parse(queuedAt) <= now);
     if (due.length === 0 || now < pacing.readyAt(due)) continue;
-    sent.push([now / 1000, waiting.splice(0, pacing.sumsUp(due.length, now) ? due.length : 1).length]);
-    pacing.noteSent(now, true);
+    sent.push([now / 1000, waiting.splice(0, pacing.shouldSummarize(due.length, now) ? due.length : 1).length]);
+    pacing.recordSend(now, true);
   }
   return sent;
 }
@@ -17,7 +17,7 @@ const every = (seconds) => Array.from({ length: 200 }, (_, index) => index * sec
 
 describe('pacing', () => {
   it('sends a few singly, and soon', () => {
-    expect(messagesFor([0, 0, 0, 60])).toEqual([
+    expect(simulate([0, 0, 0, 60])).toEqual([
       [1.5, 1],
       [2.6, 1],
       [3.7, 1],
@@ -25,12 +25,12 @@ describe('pacing', () => {
     ]);
   });
 
-  it('sums up a flood, and a trickle too', () => {
-    expect(messagesFor(every(0.02))).toEqual([[5.5, 200]]);
-    expect(messagesFor(every(3)).length).toBeLessThanOrEqual(10 + 600 / 30);
+  it('summarizes a flood, and also a steady stream', () => {
+    expect(simulate(every(0.02))).toEqual([[5.5, 200]]);
+    expect(simulate(every(3)).length).toBeLessThanOrEqual(10 + 600 / 30);
   });
 
   it('is back to normal after a quiet while', () => {
-    expect(messagesFor([...every(3), 700]).at(-1)).toEqual([701.5, 1]);
+    expect(simulate([...every(3), 700]).at(-1)).toEqual([701.5, 1]);
   });
 });

@@ -1,12 +1,15 @@
-/** How often people are written to. A lone message leaves at once, and a flood becomes summaries. */
-import type { Delivery } from './delivery';
+/**
+ * Limits how often a chat or e-mail channel is sent a message. A single message goes soon, and a flood becomes
+ * summaries.
+ */
+import type { QueuedDelivery } from '@crowsnest/entities';
 
-/** A batch is gathered until nothing has come for this long, but no longer than the second. */
-const LULL_MS = 1_500;
-const MAX_GATHERING_MS = 8_000;
-/** Slack allows about one a second. */
+/** Messages are batched until none has been queued for this long, but for no longer than `MAX_BATCHING_MS`. */
+const QUIET_PERIOD_MS = 1_500;
+const MAX_BATCHING_MS = 8_000;
+/** Slack allows about one message a second. */
 const SPACING_MS = 1_100;
-/** So many messages may go in quick succession. After that a trickle too is summed up, once in each refill. */
+/** A token bucket: this many messages may go in quick succession, and after that one summary for each refill. */
 const BURST = 10;
 const REFILL_MS = 30_000;
 const MAX_SENT_SINGLY = 3;
@@ -15,19 +18,19 @@ export class Pacing {
   private allowance = BURST;
   private sentAt = -Infinity;
 
-  /** In epoch milliseconds. */
-  readyAt(due: readonly Delivery[]): number {
+  /** Returns when the next message may be sent, in epoch milliseconds. */
+  readyAt(due: readonly QueuedDelivery[]): number {
     const times = due.map(({ queuedAt }) => Date.parse(queuedAt));
-    const gathered = Math.min(Math.max(...times) + LULL_MS, Math.min(...times) + MAX_GATHERING_MS);
-    return Math.max(gathered, this.sentAt + Math.max(SPACING_MS, (1 - this.allowance) * REFILL_MS));
+    const batchedAt = Math.min(Math.max(...times) + QUIET_PERIOD_MS, Math.min(...times) + MAX_BATCHING_MS);
+    return Math.max(batchedAt, this.sentAt + Math.max(SPACING_MS, (1 - this.allowance) * REFILL_MS));
   }
 
-  sumsUp(count: number, now: number): boolean {
+  shouldSummarize(count: number, now: number): boolean {
     return count > Math.min(MAX_SENT_SINGLY, this.allowanceAt(now));
   }
 
-  noteSent(now: number, hasArrived: boolean): void {
-    this.allowance = this.allowanceAt(now) - (hasArrived ? 1 : 0);
+  recordSend(now: number, isDelivered: boolean): void {
+    this.allowance = this.allowanceAt(now) - (isDelivered ? 1 : 0);
     this.sentAt = now;
   }
 

@@ -17,7 +17,7 @@ export function toDiscordBody({ tone, headline, lines, links }: Message): object
   const linked = links.map(
     ({ label, url }) => `[${label}](${url.replace(/[()\\]/g, (mark) => `%${mark.charCodeAt(0).toString(16)}`)})`,
   );
-  // A link is left out sooner than cut.
+  // A link that does not fit is left out, because a truncated one would be broken.
   while (linked.join(' · ').length > MAX_LINKS) linked.shift();
   const footer = linked.join(' · ');
   const details = escapeAndTruncate(lines.join('\n'), MAX_DESCRIPTION - footer.length - 2, escape);

@@ -1,7 +1,7 @@
 const graphemes = new Intl.Segmenter('en', { granularity: 'grapheme' });
 const ELLIPSIS = '…';
 
-/** Escapes text, and cuts it to at maxLength `maxLength` UTF-16 units, never inside an escape or what a reader sees as one character. */
+/** Escapes text and truncates it to `maxLength` UTF-16 units, never inside an escape sequence or a grapheme. */
 export function escapeAndTruncate(text: string, maxLength: number, escape: (text: string) => string): string {
   if (escape(text).length <= maxLength) return escape(text);
   const ends = [...graphemes.segment(text.slice(0, maxLength + 1))].map(({ index }) => index);

@@ -1,4 +1,4 @@
-/** What a notice says, in plain text. Each transport keeps that as text in its own way. */
+/** Builds the text of a notification. Each transport escapes it in its own way. */
 import {
   describeDuration,
   shortCommit,
@@ -20,7 +20,7 @@ export interface Message {
   /** One line. */
   readonly headline: string;
   readonly lines: readonly string[];
-  /** The last is our own page. */
+  /** The last link leads to Crowsnest's own page. */
   readonly links: readonly [...Link[], Link];
 }
 
@@ -128,7 +128,7 @@ function findRedFailure(ticket: Ticket): Failure {
   return isStillRed ? ticket : (redWorkflows[0] ?? ticket);
 }
 
-/** Where it was no run that has just failed. */
+/** Explains a break that was not caused by a run. */
 function describeBreak(change: HistoryEntry | undefined): string {
   if (change?.type === 'unsnoozed') return 'It broke while the ticket was snoozed.';
   return change?.type === 'reopened' && !change.run ? `${change.actor ?? 'Someone'} reopened the ticket.` : '';
@@ -159,7 +159,7 @@ function describeElapsed(since: string, now: string): string {
   return describeDuration(seconds < 60 ? seconds : seconds - (seconds % 60));
 }
 
-/** With the marks that reorder text. */
+/** Also strips the Unicode marks that change the direction of text. */
 function stripControlCharacters(text: string): string {
   return text.replace(/\r\n?/g, '\n').replace(/[^\P{Cc}\n]|[\u2028-\u202e\u2066-\u2069]/gu, ' ');
 }

@@ -17,7 +17,7 @@ export function toSlackBody({ tone, headline, lines, links }: Message): object {
     emoji: false,
   });
   const linked = links.map(({ label, url }) => `<${escape(url.replaceAll('|', '%7C'))}|${label}>`);
-  // A link is left out sooner than cut.
+  // A link that does not fit is left out, because a truncated one would be broken.
   while (linked.join(' · ').length > MAX_SECTION) linked.shift();
   return {
     text: escapeAndTruncate(headline, MAX_SECTION, escape),

@@ -1,13 +1,13 @@
-/** Many notices as one message. */
+/** Combines many notifications into one message. */
 import { truncate, type Notice } from '@crowsnest/contracts';
 import { groupBy } from '@crowsnest/utils';
 import { buildMessage, type DatedNotice, type Message } from './message';
 
-type Topic = Notice['event'] | 'recovery';
+type Category = Notice['event'] | 'recovery';
 
 const MAX_LINES = 20;
 
-const PHRASES: Readonly<Record<Topic, readonly [one: string, many: string]>> = {
+const PHRASES: Readonly<Record<Category, readonly [one: string, many: string]>> = {
   broke: ['repository broke', 'repositories broke'],
   fixed: ['repository is fixed', 'repositories are fixed'],
   failure: ['repository has failures', 'repositories have failures'],
@@ -21,15 +21,15 @@ const PHRASES: Readonly<Record<Topic, readonly [one: string, many: string]>> = {
 };
 
 export function buildSummary(all: readonly DatedNotice[], base: string): Message {
-  const counts = [...groupBy(all, getCategory)].map(([topic, ofTopic]) => {
-    const { size } = new Set(ofTopic.map(({ notice }) => notice.repo));
-    return `${size} ${PHRASES[topic][size === 1 ? 0 : 1]}`;
+  const counts = [...groupBy(all, getCategory)].map(([category, notices]) => {
+    const { size } = new Set(notices.map(({ notice }) => notice.repo));
+    return `${size} ${PHRASES[category][size === 1 ? 0 : 1]}`;
   });
-  // Watches come first: what is cut off can be found among the tickets, but they cannot.
+  // Watches come first, because a line that is cut off can be found in the list of tickets, and a watch cannot.
   const messages = [...all.filter(({ notice }) => notice.watch), ...all.filter(({ notice }) => !notice.watch)].map(
     (dated) => buildMessage(dated, base),
   );
-  // Of a line that repeats, the last shows how things stand.
+  // If a line repeats, its last position is kept, so that the order shows the current state.
   const lines = [...new Set(messages.map(({ headline }) => truncate(headline, 120)).reverse())].reverse();
   const rest = lines.length - MAX_LINES;
   const hasOnePage = new Set(messages.map(({ links }) => links.at(-1)?.url)).size === 1;
@@ -41,7 +41,7 @@ export function buildSummary(all: readonly DatedNotice[], base: string): Message
   };
 }
 
-function getCategory({ notice: { event, watch } }: DatedNotice): Topic {
+function getCategory({ notice: { event, watch } }: DatedNotice): Category {
   return watch && !watch.failingSince ? 'recovery' : event;
 }
 

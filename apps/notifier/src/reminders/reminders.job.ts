@@ -1,71 +1,56 @@
-import { isSnoozed, parseDuration, type Notice } from '@crowsnest/contracts';
-import { addMilliseconds, latest, MINUTE_MS } from '@crowsnest/utils';
-import { BackgroundJob, ServiceContext } from '@crowsnest/platform';
-import { Injectable } from '@nestjs/common';
-import { isSubscribed, type StoredChannel } from '../domain/channel';
-import { ChannelsStore } from '../storage/channels.store';
+import { BackgroundJob, Clock, LOGGER } from '@crowsnest/platform';
+import { MINUTE_MS } from '@crowsnest/utils';
+import { Inject, Injectable } from '@nestjs/common';
+import type { Logger } from 'pino';
 import { DispatchJob } from '../dispatch/dispatch.job';
-import type { NotificationState, Decision } from '../domain/notification-rules';
-import { NotificationStatesStore, type Step } from '../storage/notification-states.store';
+import { decideReminders, getReminderPeriodMs } from '../domain/reminders';
+import { ChannelsStore } from '../storage/channels.store';
+import { NotificationStatesStore, type StateUpdate } from '../storage/notification-states.store';
 
-const EVERY_MS = 10_000;
-/** A look reads every ticket that is known, so it is made ten times in the shortest period, and at least this often. */
-const LONGEST_GAP_MS = 15 * MINUTE_MS;
-/** After a start, tickets may be known as open only because their events have not been read yet. */
-const CATCHING_UP_MS = MINUTE_MS;
-const STEPS_PER_COMMIT = 200;
+const INTERVAL_MS = 10_000;
+/** A scan reads every known ticket. It runs ten times in the shortest reminder period, and at least this often. */
+const MAX_SCAN_INTERVAL_MS = 15 * MINUTE_MS;
+/** After a start, a ticket may only seem open because its events have not been read yet. */
+const CATCH_UP_MS = MINUTE_MS;
+const UPDATES_PER_COMMIT = 200;
 
-/** Reminds of tickets that are left open. Replicas may race here: each reminder is stored with the note that it was. */
+/**
+ * Sends reminders for tickets that are left open. Replicas may race here, because a reminder is queued in the same
+ * transaction that records it.
+ */
 @Injectable()
 export class RemindersJob extends BackgroundJob {
-  private lookedAt = 0;
+  private scannedAt = 0;
   private readonly startedAt: number;
 
   constructor(
-    private readonly context: ServiceContext,
+    @Inject(LOGGER) logger: Logger,
+    private readonly clock: Clock,
     private readonly channels: ChannelsStore,
-    private readonly subjects: NotificationStatesStore,
-    private readonly dispatcher: DispatchJob,
+    private readonly states: NotificationStatesStore,
+    private readonly dispatchJob: DispatchJob,
   ) {
-    super(context.logger, EVERY_MS, 'Cannot send reminders yet');
-    this.startedAt = context.now().getTime();
+    super(logger, INTERVAL_MS, 'Cannot send reminders yet');
+    this.startedAt = clock.now().getTime();
   }
 
   async run(signal: AbortSignal): Promise<void> {
-    const channels = (await this.channels.all()).filter(
+    const channels = (await this.channels.list()).filter(
       ({ events, isEnabled }) => isEnabled && events.includes('reminder'),
     );
-    const now = this.context.now();
-    const gapMs = Math.min(LONGEST_GAP_MS, ...channels.map((channel) => periodOf(channel) / 10));
-    const lookAt = Math.max(this.lookedAt + gapMs, this.startedAt + Math.min(gapMs, CATCHING_UP_MS));
-    if (channels.length === 0 || now.getTime() < lookAt) return;
-    const steps: Step[] = [];
-    for await (const { key, value, version } of this.subjects.all('TICKETS')) {
+    const now = this.clock.now();
+    const gapMs = Math.min(MAX_SCAN_INTERVAL_MS, ...channels.map((channel) => getReminderPeriodMs(channel) / 10));
+    const scanAt = Math.max(this.scannedAt + gapMs, this.startedAt + Math.min(gapMs, CATCH_UP_MS));
+    if (channels.length === 0 || now.getTime() < scanAt) return;
+    const updates: StateUpdate[] = [];
+    for await (const { key, value, version } of this.states.scan('TICKETS')) {
       if (signal.aborted) return;
-      const hearing = remind(value, channels, now.toISOString());
-      if (hearing && steps.push(this.subjects.prepare(key, version, hearing)) === STEPS_PER_COMMIT)
-        await this.subjects.commit(steps.splice(0));
+      const decision = decideReminders(value, channels, now.toISOString());
+      if (decision && updates.push(this.states.prepare(key, version, decision)) === UPDATES_PER_COMMIT)
+        await this.states.commit(updates.splice(0));
     }
-    await this.subjects.commit(steps);
-    this.lookedAt = now.getTime();
-    this.dispatcher.wake();
+    await this.states.commit(updates);
+    this.scannedAt = now.getTime();
+    this.dispatchJob.wake();
   }
-}
-
-function remind(heard: NotificationState, channels: readonly StoredChannel[], now: string): Decision | undefined {
-  if (!heard.open || isSnoozed(heard.open.ticket, now)) return undefined;
-  const { ticket, since, remindedAt } = heard.open;
-  const notice: Notice = { event: 'reminder', repo: ticket.repo, team: ticket.team, ticket };
-  const due = channels.filter(
-    (channel) =>
-      isSubscribed(channel, notice) &&
-      addMilliseconds(latest([since, remindedAt[channel.id]]) ?? since, periodOf(channel)) <= now,
-  );
-  if (due.length === 0) return undefined;
-  const open = { ticket, since, remindedAt: { ...remindedAt, ...Object.fromEntries(due.map(({ id }) => [id, now])) } };
-  return { heard: { ...heard, open }, notifications: due.map((channel) => ({ channel, notice })) };
-}
-
-function periodOf({ remindAfter }: StoredChannel): number {
-  return 1000 * (parseDuration(remindAfter) ?? Infinity);
 }

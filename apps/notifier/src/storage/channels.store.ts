@@ -1,33 +1,30 @@
 import { ApiError } from '@crowsnest/contracts';
-import { DocumentStore } from '@crowsnest/dynamo';
-import { NotifierEntities, notifierKeys } from '@crowsnest/entities';
-import { VERSION_CONFLICT, retryOnConflict } from '@crowsnest/utils';
-import { ServiceContext } from '@crowsnest/platform';
+import { DocumentStore, Dynamo } from '@crowsnest/dynamo';
+import { channelListSchema, NotifierEntities, notifierKeys, type StoredChannel } from '@crowsnest/entities';
+import { retryOnConflict, VERSION_CONFLICT } from '@crowsnest/utils';
 import { Injectable } from '@nestjs/common';
-import { z } from 'zod';
-import type { StoredChannel } from '../domain/channel';
 
-/** Within DynamoDB's 400 KB. */
+/** Stays within DynamoDB's limit of 400 KB for an item. */
 const MAX_BYTES = 350_000;
 
 @Injectable()
 export class ChannelsStore {
   private readonly documents: DocumentStore<StoredChannel[]>;
 
-  constructor({ dynamo }: ServiceContext, { table }: NotifierEntities) {
-    this.documents = new DocumentStore(dynamo, table, z.any());
+  constructor(dynamo: Dynamo, { table }: NotifierEntities) {
+    this.documents = new DocumentStore(dynamo, table, channelListSchema);
   }
 
   /** Oldest first. */
-  async all(): Promise<StoredChannel[]> {
+  async list(): Promise<StoredChannel[]> {
     return (await this.documents.get(notifierKeys.channels))?.value ?? [];
   }
 
   async get(id: string): Promise<StoredChannel> {
-    return getChannelById(await this.all(), id);
+    return getChannelById(await this.list(), id);
   }
 
-  /** `decide` is called again if another writer gets in between. */
+  /** `decide` is called again after a version conflict. */
   change(decide: (channels: StoredChannel[]) => StoredChannel[]): Promise<StoredChannel[]> {
     return retryOnConflict(async () => {
       const { value = [], version = 0 } = (await this.documents.get(notifierKeys.channels)) ?? {};

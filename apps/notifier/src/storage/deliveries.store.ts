@@ -1,25 +1,30 @@
 import { LIMITS } from '@crowsnest/contracts';
-import { commitWriteGroups, DocumentStore, type Write } from '@crowsnest/dynamo';
-import { expiryAfter, NotifierEntities, notifierKeys } from '@crowsnest/entities';
-import { ServiceContext } from '@crowsnest/platform';
+import { commitWriteGroups, DocumentStore, Dynamo, type Write } from '@crowsnest/dynamo';
+import {
+  expiryAfter,
+  NotifierEntities,
+  notifierKeys,
+  queuedDeliverySchema,
+  type QueuedDelivery,
+} from '@crowsnest/entities';
+import { Clock } from '@crowsnest/platform';
 import { Injectable } from '@nestjs/common';
-import { z } from 'zod';
-import type { Delivery } from '../domain/delivery';
 
 const DELIVERIES_PER_READ = 250;
 
 @Injectable()
 export class DeliveriesStore {
-  private readonly documents: DocumentStore<Delivery>;
+  private readonly documents: DocumentStore<QueuedDelivery>;
 
   constructor(
-    private readonly context: ServiceContext,
+    private readonly dynamo: Dynamo,
+    clock: Clock,
     { table }: NotifierEntities,
   ) {
-    this.documents = new DocumentStore(context.dynamo, table, z.any(), context.now);
+    this.documents = new DocumentStore(dynamo, table, queuedDeliverySchema, clock.now);
   }
 
-  writesOf(channelId: string, delivery: Delivery): Write[] {
+  buildWrites(channelId: string, delivery: QueuedDelivery): Write[] {
     const logged = { PK: notifierKeys.log(channelId), SK: delivery.id };
     const queued = { PK: notifierKeys.queue(channelId), SK: delivery.id };
     const options = { expiresAt: expiryAfter(delivery.queuedAt, LIMITS.channelLogDays) };
@@ -29,22 +34,22 @@ export class DeliveriesStore {
     ];
   }
 
-  async save(channelId: string, deliveries: readonly Delivery[]): Promise<void> {
+  async save(channelId: string, deliveries: readonly QueuedDelivery[]): Promise<void> {
     await commitWriteGroups(
-      this.context.dynamo,
-      deliveries.map((delivery) => ({ writes: this.writesOf(channelId, delivery) })),
+      this.dynamo,
+      deliveries.map((delivery) => ({ writes: this.buildWrites(channelId, delivery) })),
       () => undefined,
     );
   }
 
-  async get(channelId: string, id: string): Promise<Delivery | undefined> {
+  async get(channelId: string, id: string): Promise<QueuedDelivery | undefined> {
     return /^msg_[\da-f]{32}$/.test(id)
       ? (await this.documents.get({ PK: notifierKeys.log(channelId), SK: id }))?.value
       : undefined;
   }
 
   /** Oldest first. */
-  async *queued(channelId: string): AsyncGenerator<Delivery> {
+  async *scanQueue(channelId: string): AsyncGenerator<QueuedDelivery> {
     for await (const { value } of this.documents.query(notifierKeys.queue(channelId), {
       pageSize: DELIVERIES_PER_READ,
     }))
@@ -52,7 +57,7 @@ export class DeliveriesStore {
   }
 
   /** Newest first. */
-  async *logged(channelId: string, before: string | undefined, pageSize: number): AsyncGenerator<Delivery> {
+  async *scanLog(channelId: string, before: string | undefined, pageSize: number): AsyncGenerator<QueuedDelivery> {
     for await (const { value } of this.documents.query(notifierKeys.log(channelId), {
       after: before,
       isDescending: true,

@@ -1,17 +1,23 @@
 import { LIMITS } from '@crowsnest/contracts';
-import { commitWriteGroups, DocumentStore, type StoredDocument, type Write } from '@crowsnest/dynamo';
-import { expiryAfter, NotifierEntities, notifierKeys, type ItemKey } from '@crowsnest/entities';
-import { ServiceContext } from '@crowsnest/platform';
+import { commitWriteGroups, DocumentStore, Dynamo, type StoredDocument, type Write } from '@crowsnest/dynamo';
+import {
+  expiryAfter,
+  notificationStateSchema,
+  NotifierEntities,
+  notifierKeys,
+  type ItemKey,
+  type NotificationState,
+} from '@crowsnest/entities';
+import { Clock } from '@crowsnest/platform';
 import { Injectable } from '@nestjs/common';
-import { z } from 'zod';
-import { DeliveriesStore } from './deliveries.store';
 import { createDelivery } from '../domain/delivery';
-import type { NotificationState, Decision } from '../domain/notification-rules';
+import type { Decision } from '../domain/notification-rules';
+import { DeliveriesStore } from './deliveries.store';
 
 export type SubjectKind = 'TICKETS' | 'WATCHES' | 'ACTIVITY';
 
-/** What has been heard of a subject, to be stored with the deliveries that it causes. */
-export interface Step {
+/** The writes that store a subject's state together with the deliveries that it causes. */
+export interface StateUpdate {
   readonly key: ItemKey;
   readonly writes: readonly Write[];
 }
@@ -21,12 +27,13 @@ export class NotificationStatesStore {
   private readonly documents: DocumentStore<NotificationState>;
 
   constructor(
-    private readonly context: ServiceContext,
+    private readonly dynamo: Dynamo,
+    private readonly clock: Clock,
     { table }: NotifierEntities,
     private readonly deliveries: DeliveriesStore,
   ) {
-    // One that has expired but is still there must be read, or it could never be written.
-    this.documents = new DocumentStore(context.dynamo, table, z.any(), () => new Date(0));
+    // A state that has expired but still exists must be read too, or a versioned write to it could never succeed.
+    this.documents = new DocumentStore(dynamo, table, notificationStateSchema, () => new Date(0));
   }
 
   async getMany(kind: SubjectKind, ids: readonly string[]): Promise<Map<string, StoredDocument<NotificationState>>> {
@@ -34,23 +41,23 @@ export class NotificationStatesStore {
     return new Map(stored.map((subject) => [subject.key.SK, subject]));
   }
 
-  async *all(kind: SubjectKind): AsyncGenerator<StoredDocument<NotificationState>> {
+  async *scan(kind: SubjectKind): AsyncGenerator<StoredDocument<NotificationState>> {
     for (const shard of notifierKeys.subjectShards(kind)) yield* this.documents.query(shard, { pageSize: 500 });
   }
 
-  prepare(key: ItemKey, expectedVersion: number, { heard, notifications }: Decision): Step {
-    const now = this.context.now();
-    const expiresAt = heard.open ? undefined : expiryAfter(now.toISOString(), LIMITS.historyDays);
+  prepare(key: ItemKey, expectedVersion: number, { state, notifications }: Decision): StateUpdate {
+    const now = this.clock.now();
+    const expiresAt = state.open ? undefined : expiryAfter(now.toISOString(), LIMITS.historyDays);
     const queued = notifications.flatMap(({ channel, notice }) =>
-      this.deliveries.writesOf(channel.id, createDelivery(notice, now)),
+      this.deliveries.buildWrites(channel.id, createDelivery(notice, now)),
     );
-    return { key, writes: [this.documents.put(key, heard, { expectedVersion, expiresAt }), ...queued] };
+    return { key, writes: [this.documents.put(key, state, { expectedVersion, expiresAt }), ...queued] };
   }
 
-  /** Returns the steps that went through. The others have lost a race. */
-  async commit<S extends Step>(steps: readonly S[]): Promise<S[]> {
+  /** Returns the updates that were committed. The others met a version conflict. */
+  async commit<S extends StateUpdate>(updates: readonly S[]): Promise<S[]> {
     const done: S[] = [];
-    await commitWriteGroups(this.context.dynamo, steps, (committed) => done.push(...committed));
+    await commitWriteGroups(this.dynamo, updates, (committed) => done.push(...committed));
     return done;
   }
 }

@@ -1,8 +1,9 @@
 import { timeoutSignal } from '@crowsnest/utils';
 import { EnvHttpProxyAgent, request, type Dispatcher } from 'undici';
+import type { SendResult } from '../domain/delivery';
 import { percentDecode } from '../domain/destination';
 import { guardedLookup } from './guarded-lookup';
-import { toFailedResult, TIMEOUT_MS, type SendResult } from './send-errors';
+import { TIMEOUT_MS, toFailedResult } from './send-errors';
 
 const DEFAULT_RETRY_AFTER_MS = 5_000;
 const MAX_REPLY_BYTES = 4_096;
@@ -21,7 +22,7 @@ export async function postJson(
     (url.username || url.password) &&
     Buffer.from(`${percentDecode(url.username)}:${percentDecode(url.password)}`).toString('base64');
   try {
-    const answer = await request(url.origin + url.pathname + url.search, {
+    const response = await request(url.origin + url.pathname + url.search, {
       dispatcher,
       method: 'POST',
       body,
@@ -33,11 +34,11 @@ export async function postJson(
       },
       signal: timeoutSignal(TIMEOUT_MS, signal),
     });
-    const { statusCode: status } = answer;
-    const reply = await readBodyStart(answer.body).catch(() => '');
+    const { statusCode: status } = response;
+    const reply = await readBodyStart(response.body).catch(() => '');
     if (status >= 200 && status < 300) return {};
     const retryAfterMs =
-      parseRetryAfterMs(answer.headers['retry-after']?.toString(), reply) ??
+      parseRetryAfterMs(response.headers['retry-after']?.toString(), reply) ??
       (status === 429 ? DEFAULT_RETRY_AFTER_MS : undefined);
     const remark = status >= 300 && status < 400 ? ', and redirects are not followed' : '';
     return {
@@ -57,7 +58,7 @@ async function readBodyStart(body: Dispatcher.ResponseData['body']): Promise<str
   return text;
 }
 
-/** Discord says it in the body, more exactly than in the header. */
+/** Discord gives the delay in the body, more precisely than in the header. */
 function parseRetryAfterMs(header: string | undefined, reply: string): number | undefined {
   const seconds = /"retry_after"\s*:\s*([\d.]+)/.exec(reply)?.[1] ?? header;
   const milliseconds = /^[\d.]+$/.test(seconds ?? '') ? 1000 * Number(seconds) : Date.parse(seconds ?? '') - Date.now();

@@ -1,25 +1,26 @@
 import { isIP, Socket } from 'node:net';
 import { truncate } from '@crowsnest/contracts';
-import { withTimeout } from '@crowsnest/utils';
+import type { StoredChannel } from '@crowsnest/entities';
 import type { Settings } from '@crowsnest/settings';
+import { withTimeout } from '@crowsnest/utils';
+import type { SendResult } from '../domain/delivery';
 import { normalizeHost, percentDecode } from '../domain/destination';
-import type { StoredChannel } from '../domain/channel';
 import { toPlainText, type Message } from '../messages/message';
 import { guardedLookup } from './guarded-lookup';
-import { toFailedResult, TIMEOUT_MS, type SendResult } from './send-errors';
+import { TIMEOUT_MS, toFailedResult } from './send-errors';
 
 export interface Mail {
   readonly message: Message;
-  /** The same for each attempt, so that a mailbox can drop a repeat. */
+  /** The same for each attempt, so that a mailbox can drop a duplicate. */
   readonly id: string;
-  /** Letters that share it show as one conversation. */
+  /** E-mails with the same thread id are shown as one conversation. */
   readonly threadId?: string;
 }
 
 const MAX_SUBJECT_CHARACTERS = 180;
 const ENCODED_WORD_LENGTH = 52;
 
-/** Only the parts of the URL that are named here are used, since nodemailer's own query can start programs. */
+/** Only selected parts of the URL are passed on, because nodemailer's own query options can start programs. */
 export async function sendMail(
   channel: StoredChannel,
   { message, id, threadId }: Mail,
@@ -36,8 +37,8 @@ export async function sendMail(
   ];
   const auth = url.username ? { user: percentDecode(url.username), pass: percentDecode(url.password) } : undefined;
   const socket = new Socket().on('error', () => undefined);
-  const abortSocket = (): void => void socket.destroy(new Error('stopped'));
-  signal.addEventListener('abort', abortSocket);
+  const destroySocket = (): void => void socket.destroy(new Error('stopped'));
+  signal.addEventListener('abort', destroySocket);
   try {
     const [{ createTransport }, { encodeWord }] = await Promise.all([
       import('nodemailer'),
@@ -52,7 +53,7 @@ export async function sendMail(
       socket,
       ignoreTLS: tls === 'off',
       requireTLS: tls === 'required',
-      // As between mail servers, TLS that is merely offered beats none even unverified. A password is worth more.
+      // Opportunistic TLS is not verified, as is usual between mail servers. It is verified if a password is sent.
       tls: {
         servername: isIP(host) ? undefined : host,
         rejectUnauthorized: isImplicitTls || auth !== undefined || tls === 'required',
@@ -82,11 +83,11 @@ export async function sendMail(
     const outcome = toFailedResult(name === 'UnavailableError' ? { code: 'ETIMEDOUT' } : error);
     return responseCode ? { error: `${outcome.error} (${responseCode})` } : outcome;
   } finally {
-    signal.removeEventListener('abort', abortSocket);
+    signal.removeEventListener('abort', destroySocket);
   }
 }
 
-/** IPv4 where there is one, since nodemailer is given a single address. */
+/** Prefers IPv4, because nodemailer is given only one address. */
 function resolveHost(host: string): Promise<string> {
   return new Promise((resolve, reject) =>
     guardedLookup(host, { all: true }, (error, found) => {

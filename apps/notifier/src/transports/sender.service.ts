@@ -1,34 +1,41 @@
 import { hash } from 'node:crypto';
 import { traceIdOf, type WebhookMessage } from '@crowsnest/contracts';
-import { ServiceContext, standardSignature } from '@crowsnest/platform';
-import { Injectable } from '@nestjs/common';
-import type { StoredChannel } from '../domain/channel';
-import type { Delivery } from '../domain/delivery';
+import type { QueuedDelivery, StoredChannel } from '@crowsnest/entities';
+import { LOGGER, Metrics, PublicUrl, TRACER, type Tracer } from '@crowsnest/platform';
+import { Inject, Injectable } from '@nestjs/common';
+import type { Logger } from 'pino';
+import { Webhook } from 'standardwebhooks';
+import type { SendResult } from '../domain/delivery';
 import { toDiscordBody } from '../messages/discord';
-import { toPlainText, buildMessage, type Message } from '../messages/message';
+import { buildMessage, toPlainText, type Message } from '../messages/message';
 import { toSlackBody } from '../messages/slack';
 import { buildSummary } from '../messages/summary';
 import { postJson } from './http.client';
 import { sendMail } from './mail.client';
-import type { SendResult } from './send-errors';
+import { MAIL_CONFIG, type MailConfig } from './mail.config';
 
 /** Makes one attempt. It never throws. */
 @Injectable()
 export class SenderService {
-  private readonly attempts = this.context.metrics.counter('crowsnest_messages_total', 'Attempts to send a message', [
-    'kind',
-    'outcome',
-  ]);
+  private readonly attempts: ReturnType<Metrics['counter']>;
 
-  constructor(private readonly context: ServiceContext) {}
+  constructor(
+    @Inject(MAIL_CONFIG) private readonly mail: MailConfig,
+    @Inject(LOGGER) private readonly logger: Logger,
+    @Inject(TRACER) private readonly tracer: Tracer,
+    private readonly publicUrl: PublicUrl,
+    metrics: Metrics,
+  ) {
+    this.attempts = metrics.counter('crowsnest_messages_total', 'Attempts to send a message', ['kind', 'outcome']);
+  }
 
-  /** Several deliveries go as one summary, which a webhook never gets. */
+  /** Several deliveries are sent as one summary. A webhook channel is only ever given one. */
   async send(
     channel: StoredChannel,
-    deliveries: readonly [Delivery, ...Delivery[]],
+    deliveries: readonly [QueuedDelivery, ...QueuedDelivery[]],
     signal: AbortSignal,
   ): Promise<SendResult> {
-    const { tracer, logger } = this.context;
+    const { tracer, logger } = this;
     const { kind, name } = channel;
     const spans = deliveries.map(({ notice }) =>
       tracer.begin({ name: `send ${kind}`, kind: 'client', parent: notice.change?.traceparent }),
@@ -45,12 +52,12 @@ export class SenderService {
 
   private transmit(
     channel: StoredChannel,
-    deliveries: readonly [Delivery, ...Delivery[]],
+    deliveries: readonly [QueuedDelivery, ...QueuedDelivery[]],
     traceparent: string,
     signal: AbortSignal,
   ): Promise<SendResult> {
     const [first, second] = deliveries;
-    const { publicUrl, settings } = this.context;
+    const publicUrl = this.publicUrl.base;
     const message = second ? buildSummary(deliveries, publicUrl) : buildMessage(first, publicUrl);
     const url = new URL(channel.url);
     switch (channel.kind) {
@@ -59,7 +66,7 @@ export class SenderService {
       case 'slack':
         return postJson(url, JSON.stringify(toSlackBody(message)), {}, signal);
       case 'discord':
-        // Otherwise a message that is lost still looks sent.
+        // Without this, Discord reports success even if it drops the message.
         url.searchParams.set('wait', 'true');
         return postJson(url, JSON.stringify(toDiscordBody(message)), {}, signal);
       case 'email': {
@@ -67,7 +74,7 @@ export class SenderService {
         return sendMail(
           channel,
           { message, id, threadId: second ? undefined : first.notice.ticket?.id },
-          settings.mail,
+          this.mail,
           signal,
         );
       }
@@ -76,7 +83,7 @@ export class SenderService {
 
   private sendSigned(
     { url, secret = '' }: StoredChannel,
-    { id, notice, createdAt }: Delivery,
+    { id, notice, createdAt }: QueuedDelivery,
     message: Message,
     traceparent: string,
     signal: AbortSignal,
@@ -87,12 +94,14 @@ export class SenderService {
       timestamp: createdAt,
       data,
     } satisfies WebhookMessage);
-    const timestamp = String(Math.floor(Date.now() / 1000));
+    const signedAt = new Date();
+    // Decoded here because the API accepts base64 without padding, which the library refuses.
+    const key = Buffer.from(secret.replace(/^whsec_/, ''), 'base64');
     const headers = {
       traceparent,
       'webhook-id': id,
-      'webhook-timestamp': timestamp,
-      'webhook-signature': standardSignature(secret, id, timestamp, body),
+      'webhook-timestamp': String(Math.floor(signedAt.getTime() / 1000)),
+      'webhook-signature': new Webhook(key, { format: 'raw' }).sign(id, signedAt, body),
     };
     return postJson(new URL(url), body, headers, signal);
   }

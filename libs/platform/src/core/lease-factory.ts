@@ -7,7 +7,7 @@ export class LeaseFactory {
   constructor(
     private readonly dynamo: Dynamo,
     private readonly clock: Clock,
-    private readonly isSingleProcess: boolean,
+    readonly isSingleProcess: boolean,
   ) {}
 
   create(table: SharedTable, job: string): Lease {

@@ -1,0 +1,12 @@
+import { Module } from '@nestjs/common';
+import { DispatchModule } from '../dispatch/dispatch.module';
+import { StorageModule } from '../storage/storage.module';
+import { NotificationsConsumer } from './notifications.consumer';
+import { NotificationsService } from './notifications.service';
+
+@Module({
+  imports: [DispatchModule, StorageModule],
+  controllers: [NotificationsConsumer],
+  providers: [NotificationsService],
+})
+export class NotificationsModule {}

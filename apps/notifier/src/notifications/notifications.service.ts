@@ -1,0 +1,102 @@
+import {
+  isRepeatFailure,
+  parseEvents,
+  toBatchResult,
+  type BatchResult,
+  type BusRecord,
+  type EventResult,
+} from '@crowsnest/bus';
+import {
+  momentumEventSchema,
+  ticketEventSchema,
+  watchEventSchema,
+  type ChannelEvent,
+  type NumberedEvent,
+} from '@crowsnest/contracts';
+import { notifierKeys, type StoredChannel } from '@crowsnest/entities';
+import { groupBy, retryOnConflict, VERSION_CONFLICT } from '@crowsnest/utils';
+import { Injectable } from '@nestjs/common';
+import { DispatchJob } from '../dispatch/dispatch.job';
+import {
+  decideEvents,
+  decideMomentumEvent,
+  decideTicketEvent,
+  decideWatchEvent,
+  type Rule,
+} from '../domain/notification-rules';
+import { ChannelsStore } from '../storage/channels.store';
+import { NotificationStatesStore, type SubjectKind } from '../storage/notification-states.store';
+
+/** Turns events into queued deliveries, exactly once for each event and channel. */
+@Injectable()
+export class NotificationsService {
+  constructor(
+    private readonly channels: ChannelsStore,
+    private readonly states: NotificationStatesStore,
+    private readonly dispatchJob: DispatchJob,
+  ) {}
+
+  async handleTicketRecords(records: readonly BusRecord[]): Promise<BatchResult> {
+    const channels = await this.channels.list();
+    const { events, rejections } = parseEvents(dropUnwantedFailures(records, channels), ticketEventSchema);
+    return toBatchResult(await this.applyEvents('TICKETS', events, decideTicketEvent, channels), rejections);
+  }
+
+  async handleWatchRecords(records: readonly BusRecord[]): Promise<BatchResult> {
+    const { events, rejections } = parseEvents(records, watchEventSchema);
+    const channels = await this.channels.list();
+    return toBatchResult(await this.applyEvents('WATCHES', events, decideWatchEvent, channels), rejections);
+  }
+
+  async handleMomentumRecords(records: readonly BusRecord[]): Promise<BatchResult> {
+    const { events, rejections } = parseEvents(records, momentumEventSchema);
+    // A repository's events are numbered from 1 again if it is dropped and tracked again, but an activity keeps its id.
+    const byActivity = events.map((event) => ({ ...event, subject: event.data.activity.id }));
+    const channels = await this.channels.list();
+    return toBatchResult(await this.applyEvents('ACTIVITY', byActivity, decideMomentumEvent, channels), rejections);
+  }
+
+  private async applyEvents<Event extends NumberedEvent>(
+    kind: SubjectKind,
+    events: readonly Event[],
+    rule: Rule<Event>,
+    channels: readonly StoredChannel[],
+  ): Promise<EventResult[]> {
+    const seen = new Map<string, number>();
+    const waiting = new Map<string, Event[]>(groupBy(events, ({ subject }) => subject));
+    while (waiting.size > 0) {
+      await retryOnConflict(async () => {
+        const stored = await this.states.getMany(kind, [...waiting.keys()]);
+        const updates = [...waiting].flatMap(([id, subjectEvents]) => {
+          const { value: before = { seen: 0 }, version = 0 } = stored.get(id) ?? {};
+          if (!seen.has(id)) seen.set(id, before.seen);
+          const decision = decideEvents(before, subjectEvents, rule, channels);
+          const isLast = subjectEvents.every(({ subjectsequence }) => subjectsequence <= decision.state.seen);
+          if (decision.state !== before)
+            return { id, isLast, ...this.states.prepare(notifierKeys.subject(kind, id), version, decision) };
+          waiting.delete(id);
+          return [];
+        });
+        const done = await this.states.commit(updates);
+        for (const { id, isLast } of done) if (isLast) waiting.delete(id);
+        if (done.some(({ writes }) => writes.length > 1)) this.dispatchJob.wake();
+        return updates.length > 0 && done.length === 0 ? VERSION_CONFLICT : undefined;
+      });
+    }
+    return events.map(({ subject, subjectsequence }) => {
+      if (subjectsequence <= (seen.get(subject) ?? 0)) return 'duplicate';
+      seen.set(subject, subjectsequence);
+      return 'applied';
+    });
+  }
+}
+
+/** Most ticket events are repeat failures. They are not parsed unless a channel needs them. */
+function dropUnwantedFailures(records: readonly BusRecord[], channels: readonly StoredChannel[]): readonly BusRecord[] {
+  const isWanted = (event: ChannelEvent): boolean =>
+    channels.some(({ events, isEnabled }) => isEnabled && events.includes(event));
+  if (isWanted('failure')) return records;
+  // A reminder shows the ticket's current state, which is in its last event.
+  const lastByTicket = new Map(isWanted('reminder') ? records.map((record) => [record.key, record]) : []);
+  return records.filter((record) => !isRepeatFailure(record) || lastByTicket.get(record.key) === record);
+}

@@ -1,0 +1,12 @@
+import { NotifierEntities } from '@crowsnest/entities';
+import { provideEntities } from '@crowsnest/platform';
+import { Module } from '@nestjs/common';
+import { ChannelsStore } from './channels.store';
+import { DeliveriesStore } from './deliveries.store';
+import { NotificationStatesStore } from './notification-states.store';
+
+@Module({
+  providers: [provideEntities(NotifierEntities), ChannelsStore, DeliveriesStore, NotificationStatesStore],
+  exports: [NotifierEntities, ChannelsStore, DeliveriesStore, NotificationStatesStore],
+})
+export class StorageModule {}

@@ -1,0 +1,62 @@
+/**
+ * The JSON documents that the notifier stores. Tickets and notices are copied from events, and so use the events' own
+ * schemas, which have to accept what earlier releases published.
+ */
+import { CHANNEL_EVENTS, CHANNEL_KINDS, noticeSchema, ticketSchema } from '@crowsnest/contracts';
+import { z } from 'zod';
+
+const storedChannelSchema = z.object({
+  id: z.string(),
+  name: z.string(),
+  kind: z.enum(CHANNEL_KINDS),
+  events: z.array(z.enum(CHANNEL_EVENTS)),
+  repos: z.array(z.string()).nullable(),
+  teams: z.array(z.string()).nullable(),
+  remindAfter: z.string(),
+  isEnabled: z.boolean(),
+  createdAt: z.string(),
+  url: z.string(),
+  to: z.array(z.string()).optional(),
+  from: z.string().optional(),
+  secret: z.string().optional(),
+  /**
+   * How often the channel's retries have been reset, by a new destination or a successful test. It is a count rather
+   * than a time because replicas' clocks differ.
+   */
+  mends: z.number().optional(),
+});
+/** The URL and the secret must never be shown. */
+export type StoredChannel = z.infer<typeof storedChannelSchema>;
+
+export const channelListSchema = z.array(storedChannelSchema);
+
+export const queuedDeliverySchema = z.object({
+  id: z.string(),
+  notice: noticeSchema,
+  status: z.enum(['pending', 'sent', 'failed']),
+  attempts: z.number(),
+  error: z.string().nullable(),
+  createdAt: z.string(),
+  lastAttemptAt: z.string().nullable(),
+  nextAttemptAt: z.string().nullable(),
+  isSummarized: z.boolean(),
+  /** When it was created, or when someone asked for it to be sent again. */
+  queuedAt: z.string(),
+  /** The failed attempts since then. Throttled attempts are not counted. */
+  failures: z.number(),
+  /** The channel's `mends` at the last attempt. */
+  mends: z.number().optional(),
+});
+/** One notice for one channel. */
+export type QueuedDelivery = z.infer<typeof queuedDeliverySchema>;
+
+export const notificationStateSchema = z.object({
+  /** The sequence number of the subject's last event that was applied. */
+  seen: z.number(),
+  /** Set while the ticket is open. `remindedAt` is by channel id. */
+  open: z.object({ ticket: ticketSchema, since: z.string(), remindedAt: z.record(z.string(), z.string()) }).optional(),
+  /** True if the ticket broke while it was snoozed, and that has yet to be announced. */
+  isOwed: z.boolean().optional(),
+});
+/** What the notifier remembers about a ticket, a watch, a signal or a release. */
+export type NotificationState = z.infer<typeof notificationStateSchema>;

@@ -50,7 +50,10 @@ const patch = async (name, body) =>
 
 describe('a channel', () => {
   it('is notified of breaks and fixes, and of every failure if it subscribes to them', async () => {
-    const [plain, verbose] = [await addReceiverChannel(), await addReceiverChannel('webhook', { events: ['broke', 'failures'] })];
+    const [plain, verbose] = [
+      await addReceiverChannel(),
+      await addReceiverChannel('webhook', { events: ['broke', 'failures'] }),
+    ];
     await report(failure('api'), failure('api'), success('api'), failure('api'));
     await fixture.api.ticketOf(`${owner}/api`, 3);
     await patch('api', { status: 'done' });
@@ -88,7 +91,10 @@ describe('a channel', () => {
   });
 
   it('is reminded of a ticket that is left open, once a period', async () => {
-    const { expectReceived } = await addReceiverChannel('webhook', { events: ['broke', 'reminder'], remindAfter: '2h' });
+    const { expectReceived } = await addReceiverChannel('webhook', {
+      events: ['broke', 'reminder'],
+      remindAfter: '2h',
+    });
     await report(failure('api'));
     await expectReceived('api broke');
     for (const minutes of [100, 30, 30, 100]) {
@@ -127,7 +133,11 @@ describe('a channel', () => {
       runUrl: `https://ci.example/${workflowName}`,
       message: workflowName,
     });
-    await report(failure('api', forWorkflow('Build')), failure('api', forWorkflow('Lint')), success('api', forWorkflow('Lint')));
+    await report(
+      failure('api', forWorkflow('Build')),
+      failure('api', forWorkflow('Lint')),
+      success('api', forWorkflow('Lint')),
+    );
     await fixture.api.waitUntilApplied(`${owner}/api`);
     for (const status of ['done', 'open']) await patch('api', { status });
     await expectReceived('api broke', 'api broke');
@@ -138,8 +148,11 @@ describe('a channel', () => {
     ]);
   });
 
-  it('is notified of a watch that has failed for 15 minutes, but not of a first poll's runs', async () => {
-    const [{ expectReceived, receiver }, teamChannel] = [await addReceiverChannel(), await addReceiverChannel('webhook', { teams: ['web'] })];
+  it('is notified of a watch that has failed for 15 minutes, but not of the runs of a first poll', async () => {
+    const [{ expectReceived, receiver }, teamChannel] = [
+      await addReceiverChannel(),
+      await addReceiverChannel('webhook', { teams: ['web'] }),
+    ];
     const pollJob = fixture.get('ingest', PollJob);
     await pollJob.stop();
     const { id } = (await fixture.api.post('/api/v1/watches', { target: owner })).body;
@@ -152,11 +165,13 @@ describe('a channel', () => {
     await expectReceived('* watch', '* watch');
     fixture.github.addRun(repo, 'success');
     await poll(2);
-    await Promise.all([expectReceived('* watch', '* watch', 'api fixed'), teamChannel.expectReceived('* watch', '* watch')]);
+    await Promise.all([
+      expectReceived('* watch', '* watch', 'api fixed'),
+      teamChannel.expectReceived('* watch', '* watch'),
+    ]);
     expect(receiver.messages[0].json.data.text).toMatch(
       /^The watch on \S+ has failed for 16 min\n\nGitHub answers 404/,
     );
     await fixture.api.send('DELETE', `/api/v1/watches/${id}`);
   });
 });
-

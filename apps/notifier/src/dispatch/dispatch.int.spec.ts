@@ -68,7 +68,7 @@ describe('a delivery', () => {
     const own = new Cleanup();
     const broken = await fixture.addReceiverChannel();
     const other = await startService(notifierService, { ...fixture.service.host, cleanup: own });
-    cleanup.fixture.addChannel(() => own.run());
+    cleanup.add(() => own.run());
     await fixture.service.get(DispatchJob).stop();
     try {
       fixture.service.clock.advance({ minutes: 1 });

@@ -41,7 +41,7 @@ export function createDelivery(notice: Notice, now: Date): QueuedDelivery {
   };
 }
 
-/** `random` is from 0 to 1, and spreads the retries. */
+/** `random` is between 0 and 1, and adds jitter to the retry. */
 export function recordAttempt(
   before: QueuedDelivery,
   { error, remark, retryAfterMs = 0, isThrottled, isGone }: SendResult,

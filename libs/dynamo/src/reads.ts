@@ -32,8 +32,12 @@ export async function batchGetRaw(table: Table, keys: readonly Key[]): Promise<S
   return items;
 }
 
+/** Entities can share keys, as users and organizations do. An item of another entity is treated as absent. */
 export async function getItems<E extends Entity>(entity: E, keys: readonly Key[]): Promise<FormattedItem<E>[]> {
-  return (await batchGetRaw(entity.table, keys)).map((item) => fromStoredItem(entity, item));
+  const { table, entityName } = entity;
+  return (await batchGetRaw(table, keys))
+    .filter((item) => (item[table.entityAttributeSavedAs] ?? entityName) === entityName)
+    .map((item) => fromStoredItem(entity, item));
 }
 
 export async function getItem<E extends Entity>(entity: E, key: Key): Promise<FormattedItem<E> | undefined> {

@@ -1,6 +1,6 @@
 import { Entity, type FormattedItem } from 'dynamodb-toolbox/entity';
 import { item, number, string } from 'dynamodb-toolbox/schema';
-import { shardOf, shardsOf, padNumber, type ItemKey, type SharedTable } from './tables';
+import { padNumber, shardOf, shardsOf, type ItemKey, type SharedTable } from './tables';
 
 /** Never change this number: the relay would no longer find a subject's older unpublished events before its newer ones. */
 const OUTBOX_SHARDS = 16;

@@ -3,10 +3,10 @@ import { Entity } from 'dynamodb-toolbox/entity';
 import { item, list, number, string } from 'dynamodb-toolbox/schema';
 import { Table } from 'dynamodb-toolbox/table';
 import {
+  padNumber,
   shardOf,
   shardsOf,
   sharedTable,
-  padNumber,
   type DynamoConnection,
   type ItemKey,
   type TableSpec,

@@ -38,11 +38,14 @@ export class FakeGateway {
 
   static async start(host: ServiceHost): Promise<FakeGateway> {
     const gateway = new FakeGateway(host);
-    const url = await serveOnLoopback(host.cleanup, (request, response) => {
-      gateway.handle(request, response).catch((error: Error) => response.destroy(error));
-    });
+    const url = await gateway.listen(() => gateway.serviceUrl);
     gateway.api = new Api(url, gateway.createToken(await gateway.createUser('admin', 'admin')));
     return gateway;
+  }
+
+  /** Returns a client with the admin's token whose requests are forwarded to another replica of the service. */
+  async connectTo(serviceUrl: string): Promise<Api> {
+    return new Api(await this.listen(() => serviceUrl), this.api.token);
   }
 
   async createUser(login: string, role: Role = 'member'): Promise<User> {
@@ -69,7 +72,13 @@ export class FakeGateway {
     await this.host.bus.publish(TOPICS.accountEvents, [eventMessage(event)]);
   }
 
-  private async handle(request: IncomingMessage, response: ServerResponse): Promise<void> {
+  private listen(getServiceUrl: () => string): Promise<string> {
+    return serveOnLoopback(this.host.cleanup, (request, response) => {
+      this.handle(request, response, getServiceUrl()).catch((error: Error) => response.destroy(error));
+    });
+  }
+
+  private async handle(request: IncomingMessage, response: ServerResponse, serviceUrl: string): Promise<void> {
     const { method = 'GET', url = '/', headers } = request;
     const proxied = { method, url, body: await buffer(request) };
     const created = method === 'POST' && (await this.createAccountResource(proxied));
@@ -78,10 +87,10 @@ export class FakeGateway {
 
     const identity = await this.enrich(proxied, {
       caller: this.callers.get(headers.authorization?.split(' ')[1] ?? '') ?? null,
-      publicUrl: this.host.settings.publicUrl ?? this.api.url,
+      publicUrl: this.host.settings.publicUrl ?? `http://${headers.host}`,
       users: this.findNamedUsers(proxied),
     });
-    const forwarded = httpRequest(this.serviceUrl, {
+    const forwarded = httpRequest(serviceUrl, {
       method,
       path: url,
       headers: { ...headers, [IDENTITY_HEADER]: this.signer.sign(identity, proxied) },
@@ -101,7 +110,7 @@ export class FakeGateway {
   }
 
   private findNamedUsers({ url, body }: ProxiedRequest): User[] {
-    const words = new Set(`${url} ${body.toString('utf8', 0, 10_000)}`.toLowerCase().split(/[^a-z\d-]+/));
+    const words = new Set(`${url} ${body.toString()}`.toLowerCase().split(/[^a-z\d-]+/));
     return [...words].flatMap((word) => this.users.get(word) ?? []);
   }
 

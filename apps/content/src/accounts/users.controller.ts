@@ -1,35 +1,39 @@
-import { orNotFound, listQuerySchema, ROUTES, userPatchSchema } from '@crowsnest/contracts';
+import { listQuerySchema, ROUTES, userPatchSchema } from '@crowsnest/contracts';
 import { Serves } from '@crowsnest/platform';
 import { Controller } from '@nestjs/common';
-import { ApiCall } from '../api/api-call';
-import { Call } from '../api/call';
-import type { Json } from '../api/view';
-import { findUser, loginOf } from './account';
-import { AccountsService, organizationsOf } from './accounts.service';
-import { privateUser, publicUser, simpleOrganization } from './present';
+import { ApiCall } from '../http/api-call';
+import { Call, InAccount, type AccountCall } from '../http/call.decorators';
+import { presentPrivateUser, presentPublicUser, presentSimpleOrganization } from '../presenters/account.presenter';
+import type { Json } from '../presenters/view';
+import { AccountCommandsService } from './account-commands.service';
+import { AccountQueriesService } from './account-queries.service';
 
 @Controller()
 export class UsersController {
-  constructor(private readonly accounts: AccountsService) {}
+  constructor(
+    private readonly queries: AccountQueriesService,
+    private readonly commands: AccountCommandsService,
+  ) {}
 
   @Serves(ROUTES['users/get-authenticated'])
-  async me(@Call() call: ApiCall): Promise<Json> {
-    return privateUser(call, orNotFound(await findUser(call.reader, call.viewer.username)));
+  async getViewer(@Call() call: ApiCall): Promise<Json> {
+    return presentPrivateUser(call, await this.queries.getViewer(call));
   }
 
   @Serves(ROUTES['users/update-authenticated'])
   async update(@Call() call: ApiCall): Promise<Json> {
-    return privateUser(call, await this.accounts.updateUser(call.viewer, call.body('User', userPatchSchema)));
+    return presentPrivateUser(call, await this.commands.updateUser(call.viewer, call.body('User', userPatchSchema)));
   }
 
   @Serves(ROUTES['users/get-by-username'])
-  async get(@Call() call: ApiCall): Promise<Json> {
-    return publicUser(call, await call.account());
+  get(@InAccount() call: AccountCall): Json {
+    return presentPublicUser(call, call.account);
   }
 
   @Serves(ROUTES['orgs/list-for-authenticated-user'], ROUTES['orgs/list-for-user'])
-  async organizations(@Call() call: ApiCall): Promise<Json[]> {
-    const listing = organizationsOf(loginOf(await call.account()));
-    return call.page(call.query('Organization', listQuerySchema), listing, (found) => simpleOrganization(call, found));
+  async listOrganizations(@InAccount() call: AccountCall): Promise<Json[]> {
+    const query = call.query('Organization', listQuerySchema);
+    const page = await this.queries.listOrganizations(call.account, query);
+    return call.page(query, page, (organization) => presentSimpleOrganization(call, organization));
   }
 }

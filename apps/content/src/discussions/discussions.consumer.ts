@@ -1,10 +1,10 @@
 import {
-  toBatchResult,
   hasDiscussion,
   isRepeatFailure,
   parseEvents,
-  type BusRecord,
+  toBatchResult,
   type BatchResult,
+  type BusRecord,
 } from '@crowsnest/bus';
 import { ticketEventSchema, TOPICS } from '@crowsnest/contracts';
 import { Controller } from '@nestjs/common';
@@ -15,14 +15,14 @@ import { DiscussionsService } from './discussions.service';
 export class DiscussionsConsumer {
   constructor(private readonly discussions: DiscussionsService) {}
 
-  /** One more failure changes no issue. It matters only for a ticket whose first event has been lost. */
+  /** A repeat failure changes no issue, so it is skipped unless the ticket still has no discussion. */
   @EventPattern(TOPICS.ticketEvents)
   async consume(records: BusRecord[]): Promise<BatchResult> {
     const lastOfKey = new Set(new Map(records.map((record) => [record.key, record])).values());
-    const telling = records.filter(
+    const relevant = records.filter(
       (record) => !isRepeatFailure(record) || (lastOfKey.has(record) && !hasDiscussion(record)),
     );
-    const { events, rejections } = parseEvents(telling, ticketEventSchema);
+    const { events, rejections } = parseEvents(relevant, ticketEventSchema);
     return toBatchResult(await this.discussions.apply(events), rejections);
   }
 }

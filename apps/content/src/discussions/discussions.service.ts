@@ -4,15 +4,18 @@ import { Repository } from '@crowsnest/entities';
 import { groupBy } from '@crowsnest/utils';
 import { Injectable, type OnModuleInit } from '@nestjs/common';
 import pMap from 'p-map';
-import { accountQueue } from '../accounts/account';
-import { Directory } from '../accounts/directory';
-import { addRepo } from '../repos/ownership';
-import { RepoEdit } from '../repos/repo-edit';
+import { AccountDirectory } from '../core/account-directory';
+import { getAccountQueueName } from '../model/accounts';
+import { INCIDENTS_SCOPE, SYSTEM_ACCOUNT } from '../model/incidents';
+import { RepoEdit } from '../model/repo-edit';
+import { addRepo } from '../model/repo-ownership';
 import { WriteQueues } from '../store/write-queues';
-import { copyTicket } from './copy-ticket';
-import { INCIDENTS_SCOPE, SYSTEM_ACCOUNT } from './incidents';
+import { syncIssue } from './sync-issue';
 
-/** So many new issues, each with its link and its comment, fit one transaction. People's writes wait behind no more. */
+/**
+ * This many new issues, each with its link and its comment, fit in one transaction. A person's write never waits behind
+ * more.
+ */
 const CONCURRENT_TICKETS = 22;
 
 const DESCRIPTION = "Each ticket's discussion";
@@ -21,38 +24,38 @@ const DESCRIPTION = "Each ticket's discussion";
 export class DiscussionsService implements OnModuleInit {
   constructor(
     private readonly queues: WriteQueues,
-    private readonly directory: Directory,
+    private readonly directory: AccountDirectory,
   ) {}
 
-  /** Does nothing where an earlier start, or another replica, has made the repository. */
+  /** Creates the repository for discussions, unless an earlier start or another replica has done so. */
   async onModuleInit(): Promise<void> {
-    const owner = await this.directory.learnUser(SYSTEM_ACCOUNT);
-    await this.queues.run(accountQueue(owner.username), async (work) => {
-      if (await work.get(Repository, { scope: INCIDENTS_SCOPE })) return;
-      await addRepo(work, owner, INCIDENTS.name, { description: DESCRIPTION }, owner);
+    const owner = await this.directory.ensureUser(SYSTEM_ACCOUNT);
+    await this.queues.run(getAccountQueueName(owner.username), async (unit) => {
+      if (await unit.get(Repository, { scope: INCIDENTS_SCOPE })) return;
+      await addRepo(unit, owner, INCIDENTS.name, { description: DESCRIPTION }, owner);
     });
   }
 
   async apply(events: readonly TicketEvent[]): Promise<EventResult[]> {
-    const outcomes: EventResult[] = [];
-    const copyAll = async (ofTicket: readonly TicketEvent[]): Promise<void> => {
-      for (const [index, { data }] of ofTicket.entries()) {
+    const results: EventResult[] = [];
+    const copyAll = async (ticketEvents: readonly TicketEvent[]): Promise<void> => {
+      for (const [index, { data }] of ticketEvents.entries()) {
         const isRepeat = data.change.type === 'failed' && index > 0;
-        if (!isRepeat) outcomes.push(await this.copy(data));
+        if (!isRepeat) results.push(await this.copy(data));
       }
     };
     await pMap(groupBy(events, ({ subject }) => subject).values(), copyAll, { concurrency: CONCURRENT_TICKETS });
-    return outcomes;
+    return results;
   }
 
-  private async copy(news: TicketEvent['data']): Promise<EventResult> {
-    const { assignee: login, assigneeId: id } = news.change;
+  private async copy(data: TicketEvent['data']): Promise<EventResult> {
+    const { assignee: login, assigneeId: id } = data.change;
     // The account's own event may still be on its way.
-    if (login && id) await this.directory.learnUser({ id, login, role: 'member' });
-    return this.queues.run(INCIDENTS_SCOPE, async (work) => {
-      const repo = await work.get(Repository, { scope: INCIDENTS_SCOPE });
+    if (login && id) await this.directory.ensureUser({ id, login, role: 'member' });
+    return this.queues.run(INCIDENTS_SCOPE, async (unit) => {
+      const repo = await unit.get(Repository, { scope: INCIDENTS_SCOPE });
       if (!repo) throw new Error("The tickets' repository is missing");
-      return copyTicket(new RepoEdit(work, repo, SYSTEM_ACCOUNT.login, news.change.traceparent), news);
+      return syncIssue(new RepoEdit(unit, repo, SYSTEM_ACCOUNT.login, data.change.traceparent), data);
     });
   }
 }

@@ -1,17 +1,20 @@
 import { newReactionSchema, reactionQuerySchema, ROUTES } from '@crowsnest/contracts';
 import { Serves } from '@crowsnest/platform';
 import { Controller } from '@nestjs/common';
-import { InRepo, type RepoCall } from '../api/call';
-import type { Json } from '../api/view';
-import { commentListIn } from '../comments/comments.controller';
-import { getComment } from '../comments/comments.store';
-import { getThread } from '../threads/threads.store';
-import { presentReaction } from './present';
-import { ReactionsService, reactionsTo, type TargetFinder } from './reactions.service';
+import { InRepo, type RepoCall } from '../http/call.decorators';
+import { getCommentList } from '../http/comment-list';
+import { presentReaction } from '../presenters/reaction.presenter';
+import type { Json } from '../presenters/view';
+import { ReactionCommandsService } from './reaction-commands.service';
+import { ReactionQueriesService } from './reaction-queries.service';
+import type { TargetRef } from './reaction-target';
 
 @Controller()
 export class ReactionsController {
-  constructor(private readonly reactions: ReactionsService) {}
+  constructor(
+    private readonly queries: ReactionQueriesService,
+    private readonly commands: ReactionCommandsService,
+  ) {}
 
   @Serves(
     ROUTES['reactions/list-for-issue'],
@@ -20,9 +23,8 @@ export class ReactionsController {
   )
   async list(@InRepo() call: RepoCall): Promise<Json[]> {
     const query = call.query('Reaction', reactionQuerySchema);
-    return call.page(query, reactionsTo(await targetIn(call)(call.reader), query), (found) =>
-      presentReaction(call, found),
-    );
+    const page = await this.queries.list(call, getTargetRef(call), query);
+    return call.page(query, page, (reaction) => presentReaction(call, reaction));
   }
 
   @Serves(
@@ -31,9 +33,9 @@ export class ReactionsController {
     ROUTES['reactions/create-for-pull-request-review-comment'],
   )
   async create(@InRepo() call: RepoCall): Promise<Json> {
-    const { reaction, isNew } = await this.reactions.create(
+    const { reaction, isNew } = await this.commands.create(
       call,
-      targetIn(call),
+      getTargetRef(call),
       call.body('Reaction', newReactionSchema).content,
     );
     if (!isNew) void call.exchange.reply.status(200);
@@ -46,12 +48,11 @@ export class ReactionsController {
     ROUTES['reactions/delete-for-pull-request-comment'],
   )
   delete(@InRepo() call: RepoCall): Promise<void> {
-    return this.reactions.delete(call, targetIn(call), call.number('reaction_id'));
+    return this.commands.delete(call, getTargetRef(call), call.number('reaction_id'));
   }
 }
 
-function targetIn(call: RepoCall): TargetFinder {
-  if (call.param('issue_number')) return (reader) => getThread(reader, call.repo, call.number('issue_number'));
-  return async (reader) =>
-    (await getComment(reader, call.repo, commentListIn(call), call.number('comment_id'))).comment;
+function getTargetRef(call: RepoCall): TargetRef {
+  if (call.param('issue_number')) return { threadNumber: call.number('issue_number') };
+  return { list: getCommentList(call), commentId: call.number('comment_id') };
 }

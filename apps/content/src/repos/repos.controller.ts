@@ -1,32 +1,37 @@
 import { newRepoSchema, repoPatchSchema, repoQuerySchema, ROUTES, transferSchema } from '@crowsnest/contracts';
 import { Serves } from '@crowsnest/platform';
 import { Controller } from '@nestjs/common';
-import { ApiCall } from '../api/api-call';
-import { Call, InRepo, type RepoCall } from '../api/call';
-import type { Json } from '../api/view';
-import { ContentTable } from '../store/content-table';
-import { presentFullRepo, presentRepo } from './present';
-import { reposOf } from './repo-lists';
-import { ReposService } from './repos.service';
+import { ApiCall } from '../http/api-call';
+import { Call, InAccount, InRepo, type AccountCall, type RepoCall } from '../http/call.decorators';
+import { presentFullRepo, presentRepo } from '../presenters/repo.presenter';
+import type { Json } from '../presenters/view';
+import { RepoCommandsService } from './repo-commands.service';
+import { RepoQueriesService } from './repo-queries.service';
 
 @Controller()
 export class ReposController {
   constructor(
-    private readonly repos: ReposService,
-    private readonly table: ContentTable,
+    private readonly queries: RepoQueriesService,
+    private readonly commands: RepoCommandsService,
   ) {}
 
-  @Serves(ROUTES['repos/list-for-authenticated-user'], ROUTES['repos/list-for-user'], ROUTES['repos/list-for-org'])
-  async list(@Call() call: ApiCall): Promise<Json[]> {
+  @Serves(ROUTES['repos/list-for-user'], ROUTES['repos/list-for-org'])
+  async listForAccount(@InAccount() call: AccountCall): Promise<Json[]> {
     const query = call.query('Repository', repoQuerySchema);
-    const isOwnList = !call.param('username') && !call.param('org');
-    const listing = await reposOf(this.table, await call.account(), call.viewer, query, isOwnList);
-    return call.page(query, listing, (repo) => presentRepo(call, repo));
+    const page = await this.queries.listForAccount(call, call.account, query);
+    return call.page(query, page, (repo) => presentRepo(call, repo));
+  }
+
+  @Serves(ROUTES['repos/list-for-authenticated-user'])
+  async listForViewer(@Call() call: ApiCall): Promise<Json[]> {
+    const query = call.query('Repository', repoQuerySchema);
+    const page = await this.queries.listForViewer(call, query);
+    return call.page(query, page, (repo) => presentRepo(call, repo));
   }
 
   @Serves(ROUTES['repos/create-for-authenticated-user'], ROUTES['repos/create-in-org'])
-  async create(@Call() call: ApiCall): Promise<Json> {
-    const repo = await this.repos.create(await call.account(), call.body('Repository', newRepoSchema), call.viewer);
+  async create(@InAccount() call: AccountCall): Promise<Json> {
+    const repo = await this.commands.create(call.account, call.body('Repository', newRepoSchema), call.viewer);
     return call.created(await presentFullRepo(call, repo));
   }
 
@@ -37,16 +42,16 @@ export class ReposController {
 
   @Serves(ROUTES['repos/update'])
   async update(@InRepo() call: RepoCall): Promise<Json> {
-    return presentFullRepo(call, await this.repos.update(call, call.body('Repository', repoPatchSchema)));
+    return presentFullRepo(call, await this.commands.update(call, call.body('Repository', repoPatchSchema)));
   }
 
   @Serves(ROUTES['repos/transfer'])
   async transfer(@InRepo() call: RepoCall): Promise<Json> {
-    return presentRepo(call, await this.repos.transfer(call, call.body('Repository', transferSchema)));
+    return presentRepo(call, await this.commands.transfer(call, call.body('Repository', transferSchema)));
   }
 
   @Serves(ROUTES['repos/delete'])
   delete(@InRepo() call: RepoCall): Promise<void> {
-    return this.repos.delete(call);
+    return this.commands.delete(call);
   }
 }

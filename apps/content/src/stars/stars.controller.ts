@@ -1,25 +1,30 @@
-import { orNotFound, listQuerySchema, ROUTES, starredQuerySchema } from '@crowsnest/contracts';
+import { listQuerySchema, notFound, ROUTES, starredQuerySchema } from '@crowsnest/contracts';
 import type { Star } from '@crowsnest/entities';
 import { Serves } from '@crowsnest/platform';
 import { Controller } from '@nestjs/common';
-import { loginOf } from '../accounts/account';
-import { presentLogin } from '../accounts/present';
-import { ApiCall } from '../api/api-call';
-import { Call, InRepo, type RepoCall } from '../api/call';
-import { timeOf, type Json } from '../api/view';
-import { presentRepo } from '../repos/present';
-import { findStar, stargazersOf, starredBy, StarsService } from './stars.service';
+import { ApiCall } from '../http/api-call';
+import { InAccount, InRepo, type AccountCall, type RepoCall } from '../http/call.decorators';
+import { presentLogin } from '../presenters/account.presenter';
+import { presentRepo } from '../presenters/repo.presenter';
+import { formatTime, type Json } from '../presenters/view';
+import { StarCommandsService } from './star-commands.service';
+import { StarQueriesService } from './star-queries.service';
 
-const WITH_TIMES = /application\/vnd\.github(\.v3)?\.star\b/;
+const STAR_MEDIA_TYPE = /application\/vnd\.github(\.v3)?\.star\b/;
 
 @Controller()
 export class StarsController {
-  constructor(private readonly stars: StarsService) {}
+  constructor(
+    private readonly queries: StarQueriesService,
+    private readonly commands: StarCommandsService,
+  ) {}
 
   @Serves(ROUTES['activity/list-stargazers-for-repo'])
-  stargazers(@InRepo() call: RepoCall): Promise<Json[]> {
-    return call.page(call.query('Star', listQuerySchema), stargazersOf(call.repo), async (star) =>
-      asAskedFor(call, star, 'user', await presentLogin(call, star.username)),
+  async listStargazers(@InRepo() call: RepoCall): Promise<Json[]> {
+    const query = call.query('Star', listQuerySchema);
+    const page = await this.queries.listStargazers(call, query);
+    return call.page(query, page, async (star) =>
+      addStarTimeIfRequested(call, star, 'user', await presentLogin(call, star.username)),
     );
   }
 
@@ -29,29 +34,30 @@ export class StarsController {
   }
 
   @Serves(ROUTES['activity/list-repos-starred-by-authenticated-user'], ROUTES['activity/list-repos-starred-by-user'])
-  async starred(@Call() call: ApiCall): Promise<Json[]> {
+  async listStarred(@InAccount() call: AccountCall): Promise<Json[]> {
     const query = call.query('Star', starredQuerySchema);
-    return call.page(query, starredBy(loginOf(await call.account()), call.viewer, query), async ({ star, repo }) =>
-      asAskedFor(call, star, 'repo', await presentRepo(call, repo)),
+    const page = await this.queries.listStarred(call, call.account, query);
+    return call.page(query, page, async ({ star, repo }) =>
+      addStarTimeIfRequested(call, star, 'repo', await presentRepo(call, repo)),
     );
   }
 
   @Serves(ROUTES['activity/check-repo-is-starred-by-authenticated-user'])
   async check(@InRepo() call: RepoCall): Promise<void> {
-    orNotFound(await findStar(call.reader, call));
+    if (!(await this.queries.isStarred(call))) throw notFound();
   }
 
   @Serves(ROUTES['activity/star-repo-for-authenticated-user'])
   star(@InRepo() call: RepoCall): Promise<void> {
-    return this.stars.star(call);
+    return this.commands.star(call);
   }
 
   @Serves(ROUTES['activity/unstar-repo-for-authenticated-user'])
   unstar(@InRepo() call: RepoCall): Promise<void> {
-    return this.stars.unstar(call);
+    return this.commands.unstar(call);
   }
 }
 
-function asAskedFor(call: ApiCall, star: Star, field: string, thing: Json): Json {
-  return call.accepts(WITH_TIMES) ? { starred_at: timeOf(star.created_at), [field]: thing } : thing;
+function addStarTimeIfRequested(call: ApiCall, star: Star, field: string, resource: Json): Json {
+  return call.accepts(STAR_MEDIA_TYPE) ? { starred_at: formatTime(star.created_at), [field]: resource } : resource;
 }

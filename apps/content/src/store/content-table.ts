@@ -1,6 +1,6 @@
 import { QueryCommand, UpdateCommand } from '@aws-sdk/lib-dynamodb';
 import { CONTENT_LIMITS } from '@crowsnest/contracts';
-import { buildDelete, buildPut, batchGetRaw, fromStoredItem, type StoredItem, type Write } from '@crowsnest/dynamo';
+import { batchGetRaw, buildDelete, buildPut, fromStoredItem, type StoredItem, type Write } from '@crowsnest/dynamo';
 import {
   ContentEntities,
   IdBlocks,
@@ -11,8 +11,8 @@ import {
 } from '@crowsnest/entities';
 import { Injectable } from '@nestjs/common';
 import DataLoader from 'dataloader';
-import { keyText, Reader, type Found } from './reader';
-import type { Staged } from './work';
+import { Reader, toKeyText, type FoundItem } from './reader';
+import type { StagedWrite } from './unit-of-work';
 
 export const IDS_PER_BLOCK = 100_000;
 
@@ -23,10 +23,10 @@ const LAST = '\x7f';
 /** The part of a range to read. Positions are ASCII. */
 export interface Slice {
   readonly isDescending: boolean;
-  /** Where to go on from; it is left out. */
+  /** The position to continue from. It is exclusive. */
   readonly after?: string;
   readonly lowest?: string;
-  /** For entries that are held on to, since items can be large. */
+  /** Set this if the entries are kept for long, because items can be large. */
   readonly isKeysOnly?: boolean;
   /** About how many entries will be needed. */
   readonly wanted: number;
@@ -35,15 +35,17 @@ export interface Slice {
 export interface Entry {
   readonly position: string;
   readonly key: ItemKey;
-  /** Absent where the entry is from an index, which holds keys alone and may lag. */
+  /** Absent if the entry is from an index, which holds only keys and may lag. */
   readonly item?: unknown;
 }
 
 /** The only code that talks to the table. */
 @Injectable()
 export class ContentTable {
-  /** Concurrent requests share a call. It remembers nothing, so each read starts after it was asked for. */
-  private readonly loader = new DataLoader<ItemKey, Found | undefined>((keys) => this.read(keys), {
+  /**
+   * Batches the reads of concurrent requests. It caches nothing, so no read returns data from before it was requested.
+   */
+  private readonly loader = new DataLoader<ItemKey, FoundItem | undefined>((keys) => this.read(keys), {
     cache: false,
     batchScheduleFn: setImmediate,
   });
@@ -51,10 +53,10 @@ export class ContentTable {
   constructor(private readonly entities: ContentEntities) {}
 
   reader(): Reader {
-    const asked = new Map<string, Promise<Found | undefined>>();
+    const asked = new Map<string, Promise<FoundItem | undefined>>();
     return new Reader((key) => {
-      const finding = asked.get(keyText(key)) ?? this.loader.load(key);
-      asked.set(keyText(key), finding);
+      const finding = asked.get(toKeyText(key)) ?? this.loader.load(key);
+      asked.set(toKeyText(key), finding);
       return finding;
     });
   }
@@ -93,16 +95,16 @@ export class ContentTable {
     }
   }
 
-  /** The first items of a range, as the reader sees them. Any that it has lost are left out. */
-  async first<Item>(range: KeyRange, most: number, reader: Reader): Promise<Item[]> {
-    for await (const entries of this.entries(range, { isDescending: false, wanted: most })) {
+  /** Returns the first items of a range as `reader` sees them, without those that it shows as removed. */
+  async first<Item>(range: KeyRange, max: number, reader: Reader): Promise<Item[]> {
+    for await (const entries of this.entries(range, { isDescending: false, wanted: max })) {
       if (entries.length === 0) continue;
       return (await Promise.all(entries.map(({ key }) => reader.at<Item>(key)))).filter((item) => item !== undefined);
     }
     return [];
   }
 
-  writeOf({ kind, key, item, isRemoved, version }: Staged): Write {
+  toWrite({ kind, key, item, isRemoved, version }: StagedWrite): Write {
     const entity = this.entities.named(kind.name);
     if (isRemoved) return buildDelete(entity, key, version);
     const values = version === undefined ? item : { ...item, version: version + 1 };
@@ -122,8 +124,8 @@ export class ContentTable {
     return CONTENT_LIMITS.idFloor + (taken as number) * IDS_PER_BLOCK;
   }
 
-  /** Fails every write that has already read the item, and changes nothing else. */
-  async outdate(key: ItemKey): Promise<void> {
+  /** Makes every write that has already read the item conflict. It changes nothing else. */
+  async bumpVersion(key: ItemKey): Promise<void> {
     await this.update(key, {
       UpdateExpression: 'ADD version :one',
       ConditionExpression: 'attribute_exists(version)',
@@ -131,10 +133,10 @@ export class ContentTable {
     });
   }
 
-  private async read(keys: readonly ItemKey[]): Promise<(Found | undefined)[]> {
+  private async read(keys: readonly ItemKey[]): Promise<(FoundItem | undefined)[]> {
     const stored = await batchGetRaw(this.entities.table, keys);
-    const found = new Map(stored.map((item) => [keyText(item as ItemKey), this.decode(item)]));
-    return keys.map((key) => found.get(keyText(key)));
+    const found = new Map(stored.map((item) => [toKeyText(item as ItemKey), this.decode(item)]));
+    return keys.map((key) => found.get(toKeyText(key)));
   }
 
   private async update(Key: ItemKey, change: Partial<UpdateCommand['input']>): Promise<StoredItem> {
@@ -143,7 +145,7 @@ export class ContentTable {
     return (await table.getDocumentClient().send(command)).Attributes ?? {};
   }
 
-  private decode(stored: StoredItem): Found {
+  private decode(stored: StoredItem): FoundItem {
     const kind = stored[this.entities.table.entityAttributeSavedAs] as string;
     return { kind, item: fromStoredItem(this.entities.named(kind), stored) };
   }

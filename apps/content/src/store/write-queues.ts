@@ -1,13 +1,13 @@
 import { fitsOneTransaction, Outbox } from '@crowsnest/dynamo';
-import { VERSION_CONFLICT, retryOnConflict, UnavailableError } from '@crowsnest/utils';
+import { retryOnConflict, UnavailableError, VERSION_CONFLICT } from '@crowsnest/utils';
 import { Injectable } from '@nestjs/common';
 import { ContentTable } from './content-table';
-import { Work } from './work';
+import { UnitOfWork } from './unit-of-work';
 
-/** It may run several times, so it must do nothing but stage writes. */
-export type Command<T> = (work: Work) => Promise<T>;
+/** A command may run several times, so it must have no effects other than staging writes. */
+export type Command<T> = (unit: UnitOfWork) => Promise<T>;
 
-interface Waiting {
+interface QueuedCommand {
   readonly command: Command<unknown>;
   readonly resolve: (result: never) => void;
   readonly reject: (error: unknown) => void;
@@ -15,19 +15,22 @@ interface Waiting {
 
 /** A comment takes three of a transaction's 100 writes. */
 const MAX_COMMANDS = 30;
-const LOSSES_BEFORE_CUTTING_IN = 3;
+const CONFLICTS_BEFORE_PREEMPTING = 3;
 
-/** Commands that wait for the same repository or account share one transaction, instead of fighting over it. */
+/**
+ * Commands that are waiting for the same repository or account share one transaction, so they do not conflict with each
+ * other.
+ */
 @Injectable()
 export class WriteQueues {
-  private readonly queues = new Map<string, Waiting[]>();
+  private readonly queues = new Map<string, QueuedCommand[]>();
 
   constructor(
     private readonly table: ContentTable,
     private readonly outbox: Outbox,
   ) {}
 
-  /** Even a refusal waits for the commit, since it may rest on an earlier command's writes. */
+  /** Even an error is reported only after the commit, because it may depend on an earlier command's writes. */
   run<T>(queueName: string, command: Command<T>): Promise<T> {
     return new Promise((resolve, reject) => {
       const queue = this.queues.get(queueName) ?? [];
@@ -37,53 +40,59 @@ export class WriteQueues {
     });
   }
 
-  private async drain(queueName: string, queue: Waiting[]): Promise<void> {
+  private async drain(queueName: string, queue: QueuedCommand[]): Promise<void> {
     while (queue.length > 0) {
       try {
-        const answers = await retryOnConflict((race) => this.commitSome(queue.slice(0, MAX_COMMANDS), race));
-        queue.splice(0, answers.length);
-        for (const answer of answers) answer();
+        const callbacks = await retryOnConflict((attemptNumber) =>
+          this.commitSome(queue.slice(0, MAX_COMMANDS), attemptNumber),
+        );
+        queue.splice(0, callbacks.length);
+        for (const callback of callbacks) callback();
       } catch (error) {
-        // After an outage, those behind would only wait it out, one group after another.
+        // In an outage all waiting commands fail together, since each group would otherwise wait out the same timeout.
         for (const { reject } of queue.splice(0, error instanceof UnavailableError ? Infinity : 1)) reject(error);
       }
     }
     this.queues.delete(queueName);
   }
 
-  /** Returns, for each command that went in, what tells its caller. */
-  private async commitSome(group: readonly Waiting[], race: number): Promise<(() => void)[] | typeof VERSION_CONFLICT> {
-    const work = new Work(this.table.reader(), () => this.table.takeIdBlock());
-    const answers: (() => void)[] = [];
+  /** Returns, for each command that was handled, a callback that settles its promise. */
+  private async commitSome(
+    group: readonly QueuedCommand[],
+    attemptNumber: number,
+  ): Promise<(() => void)[] | typeof VERSION_CONFLICT> {
+    const unit = new UnitOfWork(this.table.reader(), () => this.table.takeIdBlock());
+    const callbacks: (() => void)[] = [];
     for (const { command, resolve, reject } of group) {
       try {
-        const result = await work.attempt(command);
-        answers.push(() => resolve(result as never));
+        const result = await unit.attempt(command);
+        callbacks.push(() => resolve(result as never));
       } catch (error) {
         if (error instanceof UnavailableError) throw error;
-        answers.push(() => reject(error));
+        callbacks.push(() => reject(error));
       }
     }
-    if (work.staged.size === 0) return answers;
+    if (unit.staged.size === 0) return callbacks;
 
-    const staged = [...work.staged.values()];
+    const staged = [...unit.staged.values()];
     const change = this.outbox.prepare(
-      staged.map((write) => this.table.writeOf(write)),
-      work.events,
+      staged.map((write) => this.table.toWrite(write)),
+      unit.events,
     );
     const firstHalf = group.slice(0, group.length / 2);
-    if (firstHalf.length > 0 && !fitsOneTransaction(change)) return this.commitSome(firstHalf, race);
+    if (firstHalf.length > 0 && !fitsOneTransaction(change)) return this.commitSome(firstHalf, attemptNumber);
     try {
-      if (await this.outbox.commit(change)) return answers;
+      if (await this.outbox.commit(change)) return callbacks;
     } catch (error) {
       if (error instanceof UnavailableError || firstHalf.length === 0) throw error;
       // The store has refused one command's write, which must not fail the others.
-      return this.commitSome(firstHalf, race);
+      return this.commitSome(firstHalf, attemptNumber);
     }
 
-    // A busy replica starts each group the moment that its last commits, and so would always be first.
-    if (race % LOSSES_BEFORE_CUTTING_IN === 0) {
-      await Promise.allSettled(staged.filter(({ version }) => version).map(({ key }) => this.table.outdate(key)));
+    // A busy replica starts its next group as soon as it has committed, and so would always win. Bumping the versions
+    // makes its current attempt conflict, which lets this replica in.
+    if (attemptNumber % CONFLICTS_BEFORE_PREEMPTING === 0) {
+      await Promise.allSettled(staged.filter(({ version }) => version).map(({ key }) => this.table.bumpVersion(key)));
     }
     return VERSION_CONFLICT;
   }

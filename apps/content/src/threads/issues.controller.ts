@@ -1,35 +1,36 @@
 import { issuePatchSchema, issueQuerySchema, newIssueSchema, ROUTES } from '@crowsnest/contracts';
 import { Serves } from '@crowsnest/platform';
 import { Controller } from '@nestjs/common';
-import { InRepo, type RepoCall } from '../api/call';
-import type { Json } from '../api/view';
-import { IssuesService } from './issues.service';
-import { presentIssue } from './present';
-import { issuesOf } from './thread-lists';
-import { getThread } from './threads.store';
+import { InRepo, type RepoCall } from '../http/call.decorators';
+import { presentIssue } from '../presenters/thread.presenter';
+import type { Json } from '../presenters/view';
+import { IssueCommandsService } from './issue-commands.service';
+import { ThreadQueriesService } from './thread-queries.service';
 
 @Controller()
 export class IssuesController {
-  constructor(private readonly issues: IssuesService) {}
+  constructor(
+    private readonly queries: ThreadQueriesService,
+    private readonly commands: IssueCommandsService,
+  ) {}
 
   @Serves(ROUTES['issues/list-for-repo'])
   async list(@InRepo() call: RepoCall): Promise<Json[]> {
     const query = call.query('Issue', issueQuerySchema);
-    return call.page(query, await issuesOf(call.reader, call.repo, query), (thread) =>
-      presentIssue(call, call.repo, thread),
-    );
+    const page = await this.queries.listIssues(call, query);
+    return call.page(query, page, (thread) => presentIssue(call, call.repo, thread));
   }
 
   @Serves(ROUTES['issues/create'])
   async create(@InRepo() call: RepoCall): Promise<Json> {
     return call.created(
-      await presentIssue(call, call.repo, await this.issues.create(call, call.body('Issue', newIssueSchema))),
+      await presentIssue(call, call.repo, await this.commands.create(call, call.body('Issue', newIssueSchema))),
     );
   }
 
   @Serves(ROUTES['issues/get'])
   async get(@InRepo() call: RepoCall): Promise<Json> {
-    return presentIssue(call, call.repo, await getThread(call.reader, call.repo, call.number('issue_number')));
+    return presentIssue(call, call.repo, await this.queries.getIssue(call, call.number('issue_number')));
   }
 
   @Serves(ROUTES['issues/update'])
@@ -37,12 +38,12 @@ export class IssuesController {
     return presentIssue(
       call,
       call.repo,
-      await this.issues.update(call, call.number('issue_number'), call.body('Issue', issuePatchSchema)),
+      await this.commands.update(call, call.number('issue_number'), call.body('Issue', issuePatchSchema)),
     );
   }
 
   @Serves(ROUTES['issues/delete'])
   delete(@InRepo() call: RepoCall): Promise<void> {
-    return this.issues.delete(call, call.number('issue_number'));
+    return this.commands.delete(call, call.number('issue_number'));
   }
 }

@@ -1,58 +1,61 @@
 import { mergeSchema, newPullSchema, notFound, pullPatchSchema, pullQuerySchema, ROUTES } from '@crowsnest/contracts';
 import { Serves } from '@crowsnest/platform';
 import { Controller } from '@nestjs/common';
-import { InRepo, type RepoCall } from '../api/call';
-import type { Json } from '../api/view';
-import { IssuesService } from './issues.service';
-import { presentFullPull, presentPull } from './present';
-import { PullsService } from './pulls.service';
-import { pullsOf } from './thread-lists';
-import { getPull } from './threads.store';
+import { InRepo, type RepoCall } from '../http/call.decorators';
+import { presentFullPull, presentPull } from '../presenters/thread.presenter';
+import type { Json } from '../presenters/view';
+import { PullCommandsService } from './pull-commands.service';
+import { ThreadQueriesService } from './thread-queries.service';
 
 @Controller()
 export class PullsController {
   constructor(
-    private readonly pulls: PullsService,
-    private readonly issues: IssuesService,
+    private readonly queries: ThreadQueriesService,
+    private readonly commands: PullCommandsService,
   ) {}
 
   @Serves(ROUTES['pulls/list'])
-  list(@InRepo() call: RepoCall): Promise<Json[]> {
+  async list(@InRepo() call: RepoCall): Promise<Json[]> {
     const query = call.query('PullRequest', pullQuerySchema);
-    return call.page(query, pullsOf(call.repo, query), (pull) => presentPull(call, call.repo, pull));
+    const page = await this.queries.listPulls(call, query);
+    return call.page(query, page, (pull) => presentPull(call, call.repo, pull));
   }
 
   @Serves(ROUTES['pulls/create'])
   async create(@InRepo() call: RepoCall): Promise<Json> {
     return call.created(
-      await presentFullPull(call, call.repo, await this.pulls.create(call, call.body('PullRequest', newPullSchema))),
+      await presentFullPull(call, call.repo, await this.commands.create(call, call.body('PullRequest', newPullSchema))),
     );
   }
 
   @Serves(ROUTES['pulls/get'])
   async get(@InRepo() call: RepoCall): Promise<Json> {
-    return presentFullPull(call, call.repo, await getPull(call.reader, call.repo, call.number('pull_number')));
+    return presentFullPull(call, call.repo, await this.queries.getPull(call, call.number('pull_number')));
   }
 
   @Serves(ROUTES['pulls/update'])
   async update(@InRepo() call: RepoCall): Promise<Json> {
-    const pull = await this.pulls.update(call, call.number('pull_number'), call.body('PullRequest', pullPatchSchema));
+    const pull = await this.commands.update(
+      call,
+      call.number('pull_number'),
+      call.body('PullRequest', pullPatchSchema),
+    );
     return presentFullPull(call, call.repo, pull);
   }
 
   @Serves(ROUTES['pulls/delete'])
   delete(@InRepo() call: RepoCall): Promise<void> {
-    return this.issues.delete(call, call.number('pull_number'), getPull);
+    return this.commands.delete(call, call.number('pull_number'));
   }
 
   @Serves(ROUTES['pulls/check-if-merged'])
   async isMerged(@InRepo() call: RepoCall): Promise<void> {
-    if ((await getPull(call.reader, call.repo, call.number('pull_number'))).status !== 'merged') throw notFound();
+    if ((await this.queries.getPull(call, call.number('pull_number'))).status !== 'merged') throw notFound();
   }
 
   @Serves(ROUTES['pulls/merge'])
   async merge(@InRepo() call: RepoCall): Promise<Json> {
-    const pull = await this.pulls.merge(call, call.number('pull_number'), call.body('PullRequest', mergeSchema));
+    const pull = await this.commands.merge(call, call.number('pull_number'), call.body('PullRequest', mergeSchema));
     return { sha: pull.merge_commit_sha ?? '', merged: true, message: 'Pull Request successfully merged' };
   }
 }

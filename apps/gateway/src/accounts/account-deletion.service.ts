@@ -1,10 +1,10 @@
-import { loginSchema, ApiError, type Caller, type User } from '@crowsnest/contracts';
-import { HOUR_MS, VERSION_CONFLICT, retryOnConflict } from '@crowsnest/utils';
+import { ApiError, loginSchema, type Caller, type User } from '@crowsnest/contracts';
 import { BackgroundJob, ServiceContext } from '@crowsnest/platform';
+import { HOUR_MS, retryOnConflict, VERSION_CONFLICT } from '@crowsnest/utils';
 import { Injectable } from '@nestjs/common';
 import { Authenticator } from '../auth/authenticator';
-import { getAccountState } from './account-state';
 import { AccountsStore, type Account } from '../storage/accounts.store';
+import { getAccountState } from './account-state';
 import { ADMIN_LOGIN } from './users.service';
 
 const PURGE_INTERVAL_MS = HOUR_MS;

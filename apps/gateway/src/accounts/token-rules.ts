@@ -1,8 +1,8 @@
 import {
-  isSameName,
   ApiError,
-  validationError,
   hasRole,
+  isSameName,
+  validationError,
   type Caller,
   type NewToken,
   type Role,

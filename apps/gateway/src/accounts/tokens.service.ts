@@ -1,7 +1,7 @@
 import {
   ApiError,
-  validationError,
   tokenSchema,
+  validationError,
   type Caller,
   type IssuedToken,
   type NewToken,
@@ -9,13 +9,13 @@ import {
   type Token,
   type TokenQuery,
 } from '@crowsnest/contracts';
-import { VERSION_CONFLICT, retryOnConflict } from '@crowsnest/utils';
+import { retryOnConflict, VERSION_CONFLICT } from '@crowsnest/utils';
 import { Injectable } from '@nestjs/common';
 import { v7 as timeOrderedUuid } from 'uuid';
 import { Authenticator } from '../auth/authenticator';
+import { generateSecret, hashSecret } from '../auth/secrets';
 import { AccountsStore, type Account } from '../storage/accounts.store';
 import { canActFor, canManageToken, decideTokenRole } from './token-rules';
-import { hashSecret, generateSecret } from '../auth/secrets';
 
 @Injectable()
 export class TokensService {

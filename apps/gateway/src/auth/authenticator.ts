@@ -2,11 +2,11 @@ import type { Caller, Token } from '@crowsnest/contracts';
 import { ServiceContext } from '@crowsnest/platform';
 import { Injectable, type OnApplicationBootstrap } from '@nestjs/common';
 import { LRUCache } from 'lru-cache';
-import { AccountsStore } from '../storage/accounts.store';
 import { lowerRole } from '../accounts/token-rules';
-import { hashSecret, parseSecretId, isSameHash } from './secrets';
 import { ADMIN_LOGIN } from '../accounts/users.service';
+import { AccountsStore } from '../storage/accounts.store';
 import { SessionsStore, type Principal } from '../storage/sessions.store';
+import { hashSecret, isSameHash, parseSecretId } from './secrets';
 
 export interface Credential {
   readonly tokenId: string;

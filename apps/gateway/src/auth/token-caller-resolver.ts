@@ -2,9 +2,9 @@ import { ApiError, type Caller, type Route } from '@crowsnest/contracts';
 import { CallerResolver, publicUrlOf, ServiceContext } from '@crowsnest/platform';
 import { Injectable } from '@nestjs/common';
 import type { FastifyReply, FastifyRequest } from 'fastify';
-import { getCookie, SESSION_COOKIE } from './cookies';
 import { Authenticator, type Credential } from './authenticator';
 import { createClientAddressReader } from './client-address';
+import { getCookie, SESSION_COOKIE } from './cookies';
 import { RateLimiter } from './rate-limiter';
 
 /** GitHub's clients say `token`. */

@@ -1,5 +1,5 @@
 import { readFile } from 'node:fs/promises';
-import { asyncApiDocument, openApiDocument, ApiError } from '@crowsnest/contracts';
+import { ApiError, asyncApiDocument, openApiDocument } from '@crowsnest/contracts';
 import { Serves, ServiceContext } from '@crowsnest/platform';
 import { VERSION } from '@crowsnest/settings';
 import { Controller, Param, Res } from '@nestjs/common';

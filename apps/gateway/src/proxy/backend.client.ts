@@ -1,11 +1,11 @@
 import type { Server } from 'node:http';
 import type { Readable } from 'node:stream';
-import { errorMessage, UnavailableError, withTimeout } from '@crowsnest/utils';
 import type { BackendName } from '@crowsnest/settings';
+import { errorMessage, UnavailableError, withTimeout } from '@crowsnest/utils';
 import type { OnApplicationShutdown } from '@nestjs/common';
 import { Pool, type Dispatcher } from 'undici';
-import { sendInProcess, type BackendResponse, type BackendRequest } from './in-process-request';
 import { createInMemoryConnector } from './in-memory-connector';
+import { sendInProcess, type BackendRequest, type BackendResponse } from './in-process-request';
 
 /** Each service's URL, or its server if it runs in this process. */
 export type BackendAddresses = Readonly<Partial<Record<BackendName, string | Server>>>;

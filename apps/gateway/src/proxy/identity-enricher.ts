@@ -1,21 +1,21 @@
 import {
+  ApiError,
   CONTENT_LIMITS,
   isSameName,
   LIMITS,
   newOrganizationSchema,
   radarPatchSchema,
-  ApiError,
   ROUTES,
 } from '@crowsnest/contracts';
-import { UnavailableError } from '@crowsnest/utils';
 import {
   getBodyBytes,
-  parseGithubBody,
   IDENTITY_HEADER,
+  parseGithubBody,
   publicUrlOf,
   ServiceContext,
   type Identity,
 } from '@crowsnest/platform';
+import { UnavailableError } from '@crowsnest/utils';
 import { Injectable } from '@nestjs/common';
 import type { FastifyRequest } from 'fastify';
 import { z } from 'zod';

@@ -3,8 +3,8 @@ import { publicUrlOf, Serves, ServiceContext } from '@crowsnest/platform';
 import { VERSION } from '@crowsnest/settings';
 import { Body, Controller, Header, Req, Res } from '@nestjs/common';
 import type { FastifyReply, FastifyRequest } from 'fastify';
-import { TokenCallerResolver } from '../auth/token-caller-resolver';
 import { getCookie, SESSION_COOKIE, setCookie, setSessionCookie } from '../auth/cookies';
+import { TokenCallerResolver } from '../auth/token-caller-resolver';
 import { SessionsService } from './sessions.service';
 
 @Controller()

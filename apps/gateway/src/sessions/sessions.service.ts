@@ -1,10 +1,10 @@
 import { randomUUID } from 'node:crypto';
-import { LIMITS, ApiError, validationError, hasRole, type SignIn } from '@crowsnest/contracts';
-import { DAY_MS, MINUTE_MS } from '@crowsnest/utils';
+import { ApiError, hasRole, LIMITS, validationError, type SignIn } from '@crowsnest/contracts';
 import { ServiceContext } from '@crowsnest/platform';
+import { DAY_MS, MINUTE_MS } from '@crowsnest/utils';
 import { Injectable } from '@nestjs/common';
 import { Authenticator } from '../auth/authenticator';
-import { hashSecret, parseSecretId, isSameHash, generateSecret } from '../auth/secrets';
+import { generateSecret, hashSecret, isSameHash, parseSecretId } from '../auth/secrets';
 import { SessionsStore, type Principal, type SessionKind } from '../storage/sessions.store';
 
 const LIFETIME_MS: Readonly<Record<SessionKind, number>> = {

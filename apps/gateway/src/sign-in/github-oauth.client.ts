@@ -1,8 +1,8 @@
 import { hash } from 'node:crypto';
-import { isSameName, ApiError, type GithubProfile } from '@crowsnest/contracts';
-import { errorMessage } from '@crowsnest/utils';
+import { ApiError, isSameName, type GithubProfile } from '@crowsnest/contracts';
 import { fetchExternal, GithubClient, GithubRequestError, GithubUnavailableError } from '@crowsnest/github';
 import type { GithubSettings } from '@crowsnest/settings';
+import { errorMessage } from '@crowsnest/utils';
 import { z } from 'zod';
 
 export interface Flow {

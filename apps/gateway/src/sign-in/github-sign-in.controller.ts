@@ -3,7 +3,7 @@ import { publicUrlOf, Serves, ServiceContext } from '@crowsnest/platform';
 import { randomSecret } from '@crowsnest/settings';
 import { Controller, Res } from '@nestjs/common';
 import type { FastifyReply } from 'fastify';
-import { getCookie, FLOW_COOKIE, setCookie, setSessionCookie } from '../auth/cookies';
+import { FLOW_COOKIE, getCookie, setCookie, setSessionCookie } from '../auth/cookies';
 import { GithubOauthClient } from './github-oauth.client';
 import { GithubSignInService } from './github-sign-in.service';
 

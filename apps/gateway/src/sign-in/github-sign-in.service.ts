@@ -1,14 +1,14 @@
 import { randomUUID } from 'node:crypto';
 import { isDeepStrictEqual } from 'node:util';
 import type { GithubProfile, User } from '@crowsnest/contracts';
-import { VERSION_CONFLICT, retryOnConflict } from '@crowsnest/utils';
 import { ServiceContext } from '@crowsnest/platform';
+import { retryOnConflict, VERSION_CONFLICT } from '@crowsnest/utils';
 import { Injectable } from '@nestjs/common';
-import { Authenticator } from '../auth/authenticator';
 import { getAccountState } from '../accounts/account-state';
-import { AccountsStore } from '../storage/accounts.store';
 import { isReserved } from '../accounts/users.service';
+import { Authenticator } from '../auth/authenticator';
 import { SessionsService } from '../sessions/sessions.service';
+import { AccountsStore } from '../storage/accounts.store';
 
 @Injectable()
 export class GithubSignInService {

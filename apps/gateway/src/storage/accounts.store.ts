@@ -10,9 +10,18 @@ import {
   type TokenQuery,
   type User,
 } from '@crowsnest/contracts';
-import { buildDelete, Outbox, buildPut, getItem, sortKeySchema, toWrite, type Write } from '@crowsnest/dynamo';
+import {
+  batchGetRaw,
+  buildDelete,
+  buildPut,
+  getItem,
+  Outbox,
+  sortKeySchema,
+  toWrite,
+  type Write,
+} from '@crowsnest/dynamo';
 import { AccountEntities, accountKeys } from '@crowsnest/entities';
-import { VERSION_CONFLICT, retryOnConflict } from '@crowsnest/utils';
+import { retryOnConflict, VERSION_CONFLICT } from '@crowsnest/utils';
 import { Injectable } from '@nestjs/common';
 import type { FormattedItem } from 'dynamodb-toolbox/entity';
 import { DeleteTransaction } from 'dynamodb-toolbox/entity/actions/transactDelete';
@@ -42,8 +51,7 @@ export class AccountsStore {
 
   async getAccount(login: string): Promise<Account | undefined> {
     const item = await getItem(this.entities.user, accountKeys.user({ login }));
-    // An organization, and a purged user's name, have no role.
-    return item?.role && { user: toUser(item), version: item.version };
+    return item && { user: toUser(item), version: item.version };
   }
 
   async getAccountByGithubId({ id: githubId }: GithubProfile): Promise<Account | undefined> {
@@ -51,8 +59,9 @@ export class AccountsStore {
     return link && this.getAccount(link.login);
   }
 
+  /** A name is taken by a user, an organization or a purged user. */
   async isNameTaken(login: string): Promise<boolean> {
-    return (await getItem(this.entities.formerName, accountKeys.user({ login }))) !== undefined;
+    return (await batchGetRaw(this.entities.table, [accountKeys.user({ login })])).length > 0;
   }
 
   async *deletedAccounts(): AsyncGenerator<Account> {

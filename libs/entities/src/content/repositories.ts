@@ -1,5 +1,6 @@
 import { PERMISSIONS } from '@crowsnest/contracts';
 import { boolean, item, number, string } from 'dynamodb-toolbox/schema';
+import { z } from 'zod';
 import type { ItemKey } from '../tables';
 import { accountPartition, subjectAttributes } from './accounts';
 import { alone, keyIn, kind, mirrored, type ItemOf, type KeyRange, type Placement } from './kind';
@@ -158,6 +159,11 @@ export const Star = kind(
   ],
 );
 export type Star = ItemOf<typeof Star>;
+
+export const storedLabelsSchema = z.array(
+  z.object({ id: z.number(), name: z.string(), color: z.string(), description: z.string().optional() }),
+);
+export type Label = z.infer<typeof storedLabelsSchema>[number];
 
 /** All of a repository's labels, as a JSON array, so that a page of issues needs one read for them. */
 export const Labels = kind('Labels', item({ scope: string().key(), labels: string() }), ({ scope }: Scoped) => ({

@@ -1,0 +1,121 @@
+import { randomUUID } from 'node:crypto';
+import type { AccountEvent, Caller, Organization as ClaimedOrganization } from '@crowsnest/contracts';
+import { Membership, Organization, User } from '@crowsnest/entities';
+import { Injectable } from '@nestjs/common';
+import { LRUCache } from 'lru-cache';
+import { getAccount, getAccountQueueName, isGhost, isOrganization, saveAndEmit, type Account } from '../model/accounts';
+import type { Reader } from '../store/reader';
+import type { UnitOfWork } from '../store/unit-of-work';
+import { WriteQueues } from '../store/write-queues';
+
+export type KnownUser = Pick<Caller, 'id' | 'login' | 'role'> & { readonly createdAt?: string };
+
+/** Copies the gateway's accounts into the content table, when a request or an event first mentions them. */
+@Injectable()
+export class AccountDirectory {
+  private readonly recent = new LRUCache<string, Account>({ max: 10_000, ttl: 10_000 });
+
+  constructor(private readonly queues: WriteQueues) {}
+
+  /** The result may be out of date, so use only the fields that never change. */
+  async getCached(login: string, reader: Reader): Promise<Account> {
+    return this.recent.get(login) ?? this.remember(login, await getAccount(reader, login));
+  }
+
+  /** Each event carries the whole account, and applying one twice changes nothing. */
+  async applyEvents(events: readonly AccountEvent[]): Promise<void> {
+    for (const { type, data } of events) {
+      if (type === 'crowsnest.user.purged.v1') await this.eraseUser(data.user);
+      else if (data.organization) await this.ensureOrganization(data.organization, data.user, data.actor);
+      else await this.ensureUser(data.user);
+    }
+  }
+
+  /** Never demotes a user, because a caller's role is that of their token, which may be lower than their own. */
+  async ensureUser({ id, login, role, createdAt }: KnownUser): Promise<User> {
+    const site_admin = role === 'admin';
+    const isCurrent = (known: User): boolean => known.site_admin || !site_admin || isGhost(known);
+    const recent = this.recent.get(login);
+    if (recent && !isOrganization(recent) && isCurrent(recent)) return recent;
+
+    const user = await this.queues.run(getAccountQueueName(login), async (unit) => {
+      const known = await unit.get(User, { username: login });
+      if (known)
+        return isCurrent(known)
+          ? known
+          : saveAndEmit(unit, { ...known, site_admin }, 'account.edited', { actor: null });
+      const fresh: User = { username: login, site_admin, ...(await newAccount(unit, id, createdAt)) };
+      return saveAndEmit(unit, fresh, 'account.created', { actor: null });
+    });
+    return this.remember(login, user);
+  }
+
+  /** Erases a purged user's profile. What they wrote stays, and shows as `ghost`. */
+  private async eraseUser(user: KnownUser): Promise<void> {
+    const { username } = await this.ensureUser(user);
+    const ghost = await this.queues.run(getAccountQueueName(username), async (unit) => {
+      const known = (await getAccount(unit, username)) as User;
+      if (known.is_ghost) return known;
+      const { id, account_id, public_repos, private_repos, version, events, created_at } = known;
+      const kept = {
+        username,
+        id,
+        account_id,
+        public_repos,
+        private_repos,
+        version,
+        events,
+        created_at,
+        updated_at: unit.now,
+      };
+      return saveAndEmit<User>(unit, { ...kept, site_admin: false, is_ghost: true }, 'account.deleted', {
+        actor: null,
+      });
+    });
+    this.remember(username, ghost);
+  }
+
+  async ensureOrganization(
+    claimed: ClaimedOrganization,
+    owner: KnownUser,
+    actor: string | null,
+  ): Promise<Organization> {
+    const { username } = await this.ensureUser(owner);
+    const { id, login: org_name, profileName, createdAt } = claimed;
+    return this.queues.run(getAccountQueueName(org_name), async (unit) => {
+      const known = await unit.get(Organization, { org_name });
+      if (known) return known;
+      const fresh: Organization = {
+        org_name,
+        name: profileName ?? undefined,
+        owner_count: 1,
+        ...(await newAccount(unit, id, createdAt)),
+      };
+      unit.put(Membership, { org_name, username, role: 'admin', id: randomUUID() });
+      return saveAndEmit(unit, fresh, 'account.created', { actor, member: { login: username, role: 'admin' } });
+    });
+  }
+
+  private remember<A extends Account>(login: string, account: A): A {
+    this.recent.set(login, account);
+    return account;
+  }
+}
+
+async function newAccount(
+  unit: UnitOfWork,
+  account_id: string,
+  created_at = unit.now,
+): Promise<Pick<Account, keyof User & keyof Organization>> {
+  const id = await unit.takeIdBlock();
+  return {
+    id,
+    account_id,
+    public_repos: 0,
+    private_repos: 0,
+    version: 0,
+    events: 0,
+    created_at,
+    updated_at: created_at,
+  };
+}

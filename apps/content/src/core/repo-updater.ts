@@ -1,0 +1,44 @@
+import { notFound, type Permission } from '@crowsnest/contracts';
+import { Repository } from '@crowsnest/entities';
+import { Injectable } from '@nestjs/common';
+import { getAccountQueueName } from '../model/accounts';
+import type { RepoContext } from '../model/context';
+import { getPermission, requirePermission } from '../model/permissions';
+import { RepoEdit } from '../model/repo-edit';
+import { WriteQueues } from '../store/write-queues';
+
+type Step<T> = (edit: RepoEdit, held: Permission) => Promise<T>;
+
+/** Runs a user's writes to a repository. Permissions are checked against the same version that the write replaces. */
+@Injectable()
+export class RepoUpdater {
+  constructor(private readonly queues: WriteQueues) {}
+
+  edit<T>(
+    { repo: { scope }, viewer, traceparent }: RepoContext,
+    needed: Permission,
+    step: Step<T>,
+    queueName = scope,
+  ): Promise<T> {
+    return this.queues.run(queueName, async (unit) => {
+      const repo = await unit.get(Repository, { scope });
+      const held = repo && (await getPermission(unit, repo, viewer.username));
+      if (!held) throw notFound();
+      requirePermission(held, needed);
+      return step(new RepoEdit(unit, repo, viewer.username, traceparent), held);
+    });
+  }
+
+  /** For a write that also changes an account's counts, and therefore waits in that account's queue. */
+  editWithAccount<T>(context: RepoContext, login: string, needed: Permission, step: Step<T>): Promise<T> {
+    return this.edit(context, needed, step, getAccountQueueName(login));
+  }
+
+  /** For writes to issues, pull requests, comments, labels and reactions, which an archived repository refuses. */
+  editContents<T>(context: RepoContext, needed: Permission, step: Step<T>): Promise<T> {
+    return this.edit(context, needed, (edit, held) => {
+      edit.assertNotArchived();
+      return step(edit, held);
+    });
+  }
+}

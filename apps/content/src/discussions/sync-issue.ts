@@ -1,0 +1,65 @@
+import type { EventResult } from '@crowsnest/bus';
+import { CONTENT_LIMITS, truncate, type Ticket, type TicketEvent } from '@crowsnest/contracts';
+import { Discussion, Issue } from '@crowsnest/entities';
+import { findUser } from '../model/accounts';
+import { createComment } from '../model/comment-changes';
+import { SYSTEM_ACCOUNT } from '../model/incidents';
+import type { RepoEdit } from '../model/repo-edit';
+import { withState } from '../model/thread';
+import { newThreadFields, putThread, saveThread, takeNumber } from '../model/threads.store';
+import { applyPatch } from '../store/patch';
+import { buildEpisodeComment, buildIssueBody } from './discussion-text';
+
+const AUTHOR = { username: SYSTEM_ACCOUNT.login };
+
+/** Updates a ticket's issue from one of the ticket's events. Applying an event again changes nothing. */
+export async function syncIssue(edit: RepoEdit, { ticket, change }: TicketEvent['data']): Promise<EventResult> {
+  const { unit, repo } = edit;
+  const link = await unit.get(Discussion, { ticket_id: ticket.id });
+  const before = link && (await unit.get(Issue, { scope: repo.scope, issue_number: link.issue_number }));
+  if (before && ticket.version <= (before.ticket_version ?? 0)) return 'duplicate';
+
+  const issue = before ?? (await newIssue(edit, ticket));
+  // Until the tickets service has answered a person's edit, older events about the ticket must not undo that edit.
+  const isAwaiting = issue.open_request !== undefined && (change.answers ?? 0) < issue.open_request;
+  const shown = isAwaiting ? issue : await applyTicketState(ticket, issue, edit);
+  const episode = ticket.episode?.number ?? 0;
+  const opensEpisode = episode > (issue.ticket_episode ?? 0);
+  if (before && shown === before && !opensEpisode && change.answers === undefined) return 'ignored';
+
+  const syncFields = {
+    ticket_version: ticket.version,
+    ticket_episode: episode,
+    open_request: isAwaiting ? issue.open_request : undefined,
+  };
+  const saved =
+    before && shown === before
+      ? { ...before, ...syncFields }
+      : await saveThread(edit, before, { ...shown, ...syncFields });
+  putThread(unit, saved);
+  edit.change({});
+  if (opensEpisode) await createComment(edit, saved, AUTHOR, buildEpisodeComment({ ticket, change }));
+  return 'applied';
+}
+
+async function newIssue(edit: RepoEdit, ticket: Ticket): Promise<Issue> {
+  const issue_number = await takeNumber(edit, 'Issue');
+  edit.unit.put(Discussion, { ticket_id: ticket.id, issue_number });
+  return {
+    issue_number,
+    ticket_id: ticket.id,
+    ...(await newThreadFields(edit, AUTHOR, { title: getIssueTitle(ticket), body: buildIssueBody(ticket) })),
+  };
+}
+
+/** Returns the same object if nothing changes. */
+async function applyTicketState(ticket: Ticket, issue: Issue, edit: RepoEdit): Promise<Issue> {
+  const assignee = ticket.assignee ? await findUser(edit.unit, ticket.assignee) : undefined;
+  const named = applyPatch(issue, { title: getIssueTitle(ticket), assignees: assignee ? [assignee.username] : null });
+  const state = ticket.status === 'open' ? 'open' : 'closed';
+  return withState(named, { state, state_reason: ticket.mergedInto ? 'duplicate' : undefined }, edit);
+}
+
+function getIssueTitle({ title }: Ticket): string {
+  return truncate(title, CONTENT_LIMITS.titleCharacters);
+}

@@ -1,0 +1,32 @@
+import { orNotFound, type ListQuery } from '@crowsnest/contracts';
+import type { Label } from '@crowsnest/entities';
+import { Injectable } from '@nestjs/common';
+import type { RepoContext } from '../model/context';
+import { findLabel, getRepoLabels, getThreadLabels } from '../model/labels';
+import { getThread } from '../model/threads.store';
+import { readPage, type ListPage } from '../paging/read-page';
+import { fromItems } from '../paging/sources';
+import { ContentTable } from '../store/content-table';
+
+@Injectable()
+export class LabelQueriesService {
+  constructor(private readonly table: ContentTable) {}
+
+  async get({ reader, repo }: RepoContext, name: string): Promise<Label> {
+    return orNotFound(findLabel(await getRepoLabels(reader, repo), name));
+  }
+
+  async listForRepo({ reader, repo }: RepoContext, query: ListQuery): Promise<ListPage<Label>> {
+    return this.readPageByName(await getRepoLabels(reader, repo), query);
+  }
+
+  async listForThread({ reader, repo }: RepoContext, number: number, query: ListQuery): Promise<ListPage<Label>> {
+    return this.readPageByName(await getThreadLabels(reader, await getThread(reader, repo, number)), query);
+  }
+
+  private readPageByName(labels: readonly Label[], query: ListQuery): Promise<ListPage<Label>> {
+    // A position must be ASCII.
+    const source = fromItems(labels, ({ name }) => Buffer.from(name.toLowerCase()).toString('hex'));
+    return readPage(this.table, { sources: [source], isDescending: false, total: labels.length }, query);
+  }
+}

@@ -1,0 +1,77 @@
+import { loginSchema, type ContentChange, type ContentFacts } from '@crowsnest/contracts';
+import { accountKey, Organization, User } from '@crowsnest/entities';
+import type { Reader } from '../store/reader';
+import type { UnitOfWork } from '../store/unit-of-work';
+
+export type Account = User | Organization;
+
+export function isOrganization(account: Account): account is Organization {
+  return 'org_name' in account;
+}
+
+export function isGhost(account: Account): boolean {
+  return !isOrganization(account) && account.is_ghost === true;
+}
+
+export function getLogin(account: Account): string {
+  return isOrganization(account) ? account.org_name : account.username;
+}
+
+export function getAccountType(account: Account): 'User' | 'Organization' {
+  return isOrganization(account) ? 'Organization' : 'User';
+}
+
+export function isLogin(input: string): boolean {
+  return loginSchema.safeParse(input).data === input;
+}
+
+/** Every account name from a request goes through here, so only a valid login can become part of a key. */
+export async function findAccount(reader: Reader, input: string): Promise<Account | undefined> {
+  const account = isLogin(input) ? await reader.at<Account>(accountKey(input)) : undefined;
+  return account && !isGhost(account) ? account : undefined;
+}
+
+export async function findUser(reader: Reader, input: string): Promise<User | undefined> {
+  const account = await findAccount(reader, input);
+  return account && !isOrganization(account) ? account : undefined;
+}
+
+export async function findOrganization(reader: Reader, input: string): Promise<Organization | undefined> {
+  const account = await findAccount(reader, input);
+  return account && isOrganization(account) ? account : undefined;
+}
+
+/** For a login that was read from a stored item, and so must exist. */
+export async function getAccount(reader: Reader, login: string): Promise<Account> {
+  const account = await reader.at<Account>(accountKey(login));
+  if (!account) throw new Error(`The account ${login} is missing`);
+  return account;
+}
+
+export function saveAccount(unit: UnitOfWork, account: Account): void {
+  if (isOrganization(account)) unit.put(Organization, account);
+  else unit.put(User, account);
+}
+
+export function saveAndEmit<A extends Account>(
+  unit: UnitOfWork,
+  account: A,
+  change: ContentChange,
+  details: ContentFacts,
+): A {
+  const saved = { ...account, events: account.events + 1 };
+  saveAccount(unit, saved);
+  const summary = { id: account.id, login: getLogin(account), type: getAccountType(account) };
+  unit.emit({
+    subject: account.id,
+    number: saved.events,
+    time: unit.now,
+    change,
+    details: { account: summary, ...details },
+  });
+  return saved;
+}
+
+export function getAccountQueueName(login: string): string {
+  return login.toLowerCase();
+}

@@ -1,0 +1,26 @@
+import { Membership, type Organization, type User } from '@crowsnest/entities';
+import type { Reader } from '../store/reader';
+import { findUser } from './accounts';
+
+export interface OrganizationMembership {
+  readonly organization: Organization;
+  readonly membership: Membership;
+}
+
+/** The installation's admins count as owners, so that every organization has someone who can manage it. */
+export async function canManage(
+  reader: Reader,
+  { org_name }: Organization,
+  { username, site_admin }: User,
+): Promise<boolean> {
+  return site_admin || (await reader.get(Membership, { org_name, username }))?.role === 'admin';
+}
+
+export async function findMembership(
+  reader: Reader,
+  { org_name }: Organization,
+  input: string,
+): Promise<Membership | undefined> {
+  const user = await findUser(reader, input);
+  return user && reader.get(Membership, { org_name, username: user.username });
+}

@@ -1,0 +1,106 @@
+import { ApiError, CONTENT_LIMITS } from '@crowsnest/contracts';
+import { mergeSorted } from '@crowsnest/dynamo';
+import type { KeyRange } from '@crowsnest/entities';
+import type { ContentTable, Slice } from '../store/content-table';
+import type { Reader } from '../store/reader';
+
+/** A candidate for a list. Rows with the same position are the same item. */
+export interface Row<Item> {
+  readonly position: string;
+  /** Resolves to undefined if the item is deleted, hidden or filtered out. */
+  readonly load: (reader: Reader) => Promise<Item | undefined>;
+  /** True if `load` is known to return an item, so that the row can be skipped without a read. */
+  readonly isCertain?: boolean;
+}
+
+/** Yields pages of rows in the order of their positions. */
+export type Source<Item> = (slice: Slice, table: ContentTable) => AsyncGenerator<Row<Item>[]>;
+
+export const ROWS_PER_LOAD = 100;
+
+/** `resolve` maps a stored item to the item that the list shows, or to undefined to leave it out. */
+export function fromRange<Stored, Item>(
+  range: KeyRange,
+  resolve: (stored: Stored, reader: Reader) => Item | undefined | Promise<Item | undefined>,
+  lowest?: string,
+): Source<Item> {
+  return async function* (slice, table) {
+    for await (const entries of table.entries(range, { lowest, ...slice })) {
+      yield entries.map(({ position, key, item }) => ({
+        position,
+        load: async (reader) => {
+          const stored = (item ?? (await reader.at(key))) as Stored | undefined;
+          return stored === undefined ? undefined : resolve(stored, reader);
+        },
+      }));
+    }
+  };
+}
+
+export function fromItems<Item>(items: readonly Item[], getPosition: (item: Item) => string): Source<Item> {
+  const rows = items.map((item) => ({
+    position: getPosition(item),
+    load: () => Promise.resolve(item),
+    isCertain: true,
+  }));
+  return inOrder(() => Promise.resolve(rows));
+}
+
+/** Sorts in an order that has no index. It reads every row, but keeps only the positions. */
+export function sortedBy<Item>(sources: readonly Source<Item>[], getPosition: (item: Item) => string): Source<Item> {
+  return inOrder(async (table) => {
+    const all: Row<Item>[] = [];
+    // The rows are counted first, so that a list that is too long is refused before any is loaded.
+    for await (const row of mergeSources(
+      sources,
+      { isDescending: false, wanted: ROWS_PER_LOAD, isKeysOnly: true },
+      table,
+    )) {
+      if (all.push(row) > CONTENT_LIMITS.itemsReadPerList) throw readLimitError();
+    }
+    const placed: Row<Item>[] = [];
+    while (all.length > 0) {
+      const reader = table.reader();
+      const addRow = async ({ load }: Row<Item>): Promise<void> => {
+        const item = await load(reader);
+        if (item !== undefined) placed.push({ position: getPosition(item), load, isCertain: true });
+      };
+      await Promise.all(all.splice(0, ROWS_PER_LOAD).map(addRow));
+    }
+    return placed;
+  });
+}
+
+function inOrder<Item>(read: (table: ContentTable) => Promise<Row<Item>[]>): Source<Item> {
+  return async function* ({ isDescending, after }, table) {
+    const follows = (position: string, other: string): boolean => (isDescending ? position < other : position > other);
+    const rows = (await read(table)).filter(({ position }) => after === undefined || follows(position, after));
+    yield rows.sort((a, b) => (follows(a.position, b.position) ? 1 : -1));
+  };
+}
+
+export async function* mergeSources<Item>(
+  sources: readonly Source<Item>[],
+  slice: Slice,
+  table: ContentTable,
+): AsyncGenerator<Row<Item>> {
+  const pages = sources.map((source) => source(slice, table));
+  let last: string | undefined;
+  for await (const row of mergeSorted(pages, ({ position }) => position, slice.isDescending)) {
+    if (row.position !== last) yield row;
+    last = row.position;
+  }
+}
+
+export function readLimitError(): ApiError {
+  return new ApiError(
+    'invalid',
+    `This would read more than ${CONTENT_LIMITS.itemsReadPerList.toLocaleString('en')} items. ` +
+      'Instead of a page number, follow the Link header; instead of this sort or filter, use one with an index, such as sort=updated with since.',
+  );
+}
+
+/** Pads a count or an id so that it sorts correctly as text. */
+export function toSortable(number: number): string {
+  return String(number).padStart(16, '0');
+}

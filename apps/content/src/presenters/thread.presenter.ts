@@ -1,0 +1,164 @@
+import type { PullRequest, Repository } from '@crowsnest/entities';
+import { findForkByOwner } from '../model/fork-links';
+import { getThreadLabels } from '../model/labels';
+import { getRepoAccess, isVisible } from '../model/permissions';
+import { getNumber, getState, isPull, type Thread } from '../model/thread';
+import { presentLogin } from './account.presenter';
+import { presentLabel } from './label.presenter';
+import { presentReactionCounts } from './reaction.presenter';
+import { getRepoUrls, presentRepo } from './repo.presenter';
+import { formatTime, toNodeId, type Json, type View } from './view';
+
+/** On the issue routes, a pull request has a different id. */
+export async function presentIssue(view: View, repo: Repository, thread: Thread): Promise<Json> {
+  const { url: repository_url } = getRepoUrls(view, repo);
+  const url = `${repository_url}/issues/${getNumber(thread)}`;
+  const id = isPull(thread) ? thread.issue_id : thread.id;
+  const [common, closed_by] = await Promise.all([
+    presentCommonFields(view, repo, thread),
+    thread.closed_by ? presentLogin(view, thread.closed_by) : null,
+  ]);
+  const issue: Json = {
+    id,
+    node_id: toNodeId('Issue', id),
+    url,
+    repository_url,
+    labels_url: `${url}/labels{/name}`,
+    events_url: `${url}/events`,
+    comments: thread.comments,
+    state_reason: thread.state_reason ?? null,
+    closed_by,
+    reactions: presentReactionCounts(url, thread),
+    ...common,
+  };
+  if (isPull(thread)) {
+    const { html_url } = common;
+    issue.draft = thread.is_draft;
+    issue.pull_request = {
+      url: `${repository_url}/pulls/${thread.pr_number}`,
+      html_url,
+      ...diffLinks(html_url),
+      merged_at: mergedAt(thread),
+    };
+  }
+  return issue;
+}
+
+/** There is no git data, so SHAs that nobody gave are empty. */
+export async function presentPull(view: View, repo: Repository, pull: PullRequest): Promise<Json> {
+  const { url: repoUrl } = getRepoUrls(view, repo);
+  const url = `${repoUrl}/pulls/${pull.pr_number}`;
+  const [common, head, base] = await Promise.all([
+    presentCommonFields(view, repo, pull),
+    getHeadRepo(view, repo, pull).then((of) =>
+      branch(view, of, pull.source_owner ?? repo.owner, pull.source_branch, pull.source_sha),
+    ),
+    branch(view, repo, repo.owner, pull.target_branch),
+  ]);
+  const links = {
+    self: url,
+    html: common.html_url,
+    issue: `${repoUrl}/issues/${pull.pr_number}`,
+    comments: common.comments_url,
+    review_comments: `${url}/comments`,
+    review_comment: `${repoUrl}/pulls/comments{/number}`,
+    commits: `${url}/commits`,
+    statuses: `${repoUrl}/statuses/${pull.source_sha ?? ''}`,
+  };
+  return {
+    id: pull.id,
+    node_id: toNodeId('PullRequest', pull.id),
+    url,
+    issue_url: links.issue,
+    commits_url: links.commits,
+    review_comments_url: links.review_comments,
+    review_comment_url: links.review_comment,
+    statuses_url: links.statuses,
+    head,
+    base,
+    draft: pull.is_draft,
+    merged_at: mergedAt(pull),
+    merge_commit_sha: pull.merge_commit_sha ?? null,
+    auto_merge: null,
+    requested_reviewers: [],
+    requested_teams: [],
+    _links: presentLinks(links),
+    ...diffLinks(common.html_url),
+    ...common,
+  };
+}
+
+export async function presentFullPull(view: View, repo: Repository, pull: PullRequest): Promise<Json> {
+  const { status, is_draft, comments, review_comments, closed_by } = pull;
+  return Object.assign(await presentPull(view, repo, pull), {
+    merged: status === 'merged',
+    merged_by: status === 'merged' && closed_by ? await presentLogin(view, closed_by) : null,
+    mergeable: status === 'open' ? true : null,
+    mergeable_state: status !== 'open' ? 'unknown' : is_draft ? 'draft' : 'clean',
+    maintainer_can_modify: false,
+    comments,
+    review_comments,
+    ...{ commits: 0, additions: 0, deletions: 0, changed_files: 0 },
+  });
+}
+
+export function presentLinks(urls: Record<string, string>): Json {
+  return Object.fromEntries(Object.entries(urls).map(([name, href]) => [name, { href }]));
+}
+
+async function presentCommonFields(
+  view: View,
+  repo: Repository,
+  thread: Thread,
+): Promise<Json & { html_url: string; comments_url: string }> {
+  const { url, html } = getRepoUrls(view, repo);
+  const number = getNumber(thread);
+  const [user, assignees, labels, { association }] = await Promise.all([
+    presentLogin(view, thread.author),
+    Promise.all((thread.assignees ?? []).map((login) => presentLogin(view, login))),
+    getThreadLabels(view.reader, thread),
+    getRepoAccess(view.reader, repo, thread.author),
+  ]);
+  return {
+    number,
+    title: thread.title,
+    body: thread.body ?? null,
+    state: getState(thread),
+    html_url: `${html}/${isPull(thread) ? 'pull' : 'issues'}/${number}`,
+    comments_url: `${url}/issues/${number}/comments`,
+    user,
+    author_association: association,
+    assignee: assignees[0] ?? null,
+    assignees,
+    labels: labels.map((label) => presentLabel(view, repo, label)),
+    milestone: null,
+    locked: false,
+    active_lock_reason: null,
+    created_at: formatTime(thread.created_at),
+    updated_at: formatTime(thread.updated_at),
+    closed_at: formatTime(thread.closed_at),
+  };
+}
+
+/** GitHub's schema requires a repository, so the base is shown if there is no visible fork. */
+async function getHeadRepo(
+  { reader, viewer }: View,
+  repo: Repository,
+  { source_owner }: PullRequest,
+): Promise<Repository> {
+  const fork = source_owner === undefined ? undefined : await findForkByOwner(reader, repo, source_owner);
+  return fork && (await isVisible(reader, fork, viewer)) ? fork : repo;
+}
+
+async function branch(view: View, of: Repository, owner: string, ref: string, sha = ''): Promise<Json> {
+  const [user, repo] = await Promise.all([presentLogin(view, owner), presentRepo(view, of)]);
+  return { label: `${owner}:${ref}`, ref, sha, user, repo };
+}
+
+function diffLinks(htmlUrl: string): Json {
+  return { diff_url: `${htmlUrl}.diff`, patch_url: `${htmlUrl}.patch` };
+}
+
+function mergedAt({ status, closed_at }: PullRequest): string | null {
+  return status === 'merged' ? formatTime(closed_at) : null;
+}

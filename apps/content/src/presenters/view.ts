@@ -1,0 +1,25 @@
+import type { User } from '@crowsnest/entities';
+import type { Account } from '../model/accounts';
+import type { Reader } from '../store/reader';
+
+export type Json = Record<string, unknown>;
+
+/** What a presenter needs to turn items into GitHub's JSON. */
+export interface View {
+  readonly viewer: User;
+  readonly reader: Reader;
+  /** The base of `html_url`s. */
+  readonly web: string;
+  readonly api: string;
+  /** Only the name and the id are certain to be current. */
+  getAccountSummary(login: string): Promise<Account>;
+}
+
+export function toNodeId(type: string, id: number): string {
+  return btoa(`0${type.length}:${type}${id}`);
+}
+
+/** GitHub's times have whole seconds. */
+export function formatTime(instant: string | undefined): string | null {
+  return instant === undefined ? null : `${instant.slice(0, 19)}Z`;
+}

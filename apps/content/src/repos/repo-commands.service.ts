@@ -1,0 +1,112 @@
+import { invalidField, isSameName, type NewRepo, type RepoPatch, type Transfer } from '@crowsnest/contracts';
+import { Purge, scopeOf, type Repository, type User } from '@crowsnest/entities';
+import { Injectable } from '@nestjs/common';
+import { RepoUpdater } from '../core/repo-updater';
+import { findAccount, getAccountQueueName, getLogin, isOrganization, type Account } from '../model/accounts';
+import { grant, revoke } from '../model/collaborators.store';
+import type { RepoContext } from '../model/context';
+import { assertForkCanBePublic, detachSomeForks, unlinkFromSource, updateForkLink } from '../model/fork-links';
+import { isSystemAccount } from '../model/incidents';
+import type { RepoEdit } from '../model/repo-edit';
+import { claimName, getFullName } from '../model/repo-names';
+import { addRepo, requireMembership, updateOwnerCount } from '../model/repo-ownership';
+import { PurgeJob } from '../purge/purge.job';
+import { ContentTable } from '../store/content-table';
+import { applyPatch, type Patch } from '../store/patch';
+import { WriteQueues } from '../store/write-queues';
+
+@Injectable()
+export class RepoCommandsService {
+  constructor(
+    private readonly table: ContentTable,
+    private readonly queues: WriteQueues,
+    private readonly updater: RepoUpdater,
+    private readonly purgeJob: PurgeJob,
+  ) {}
+
+  create(owner: Account, request: NewRepo, creator: User): Promise<Repository> {
+    return this.queues.run(getAccountQueueName(getLogin(owner)), (unit) =>
+      addRepo(unit, owner, request.name, toRepoSettings(request), creator),
+    );
+  }
+
+  update(context: RepoContext, patch: RepoPatch): Promise<Repository> {
+    return this.updater.editWithAccount(context, context.repo.owner, 'admin', async (edit) => {
+      const after = applyPatch(edit.repo, {
+        ...toRepoSettings(patch),
+        repo_name: patch.name,
+        is_archived: patch.archived,
+      });
+      if (after === edit.repo) return after;
+      if (after.is_archived) edit.assertNotArchived();
+      if (edit.repo.is_private && !after.is_private) await assertForkCanBePublic(edit);
+      await replace(edit, after);
+      return edit.repo;
+    });
+  }
+
+  /**
+   * The transfer is immediate, and the new owner is not asked. A user who transfers to another user stays a
+   * collaborator.
+   */
+  transfer(context: RepoContext, { new_owner, new_name }: Transfer): Promise<Repository> {
+    return this.updater.editWithAccount(context, context.repo.owner, 'admin', async (edit) => {
+      const { unit, repo: before } = edit;
+      const [previousOwner, newOwner] = await Promise.all([
+        findAccount(unit, before.owner),
+        findAccount(unit, new_owner),
+      ]);
+      if (!newOwner || isSystemAccount(new_owner))
+        throw invalidField('Repository', 'new_owner', 'is not a user or an organization');
+      const owner = getLogin(newOwner);
+      if (isSameName(owner, before.owner)) throw invalidField('Repository', 'new_owner', 'owns the repository already');
+      await requireMembership(unit, newOwner, context.viewer);
+
+      await replace(edit, { ...before, owner, repo_name: new_name ?? before.repo_name });
+      await revoke(edit, owner);
+      if (previousOwner && !isOrganization(previousOwner) && !isOrganization(newOwner))
+        await grant(edit, { username: before.owner, permission: 'write' });
+      return edit.repo;
+    });
+  }
+
+  /** Hides the repository and frees its name at once. `PurgeJob` removes its items later. */
+  async delete(context: RepoContext): Promise<void> {
+    await this.updater.editWithAccount(context, context.repo.owner, 'admin', async (edit) => {
+      await unlinkFromSource(edit);
+      await updateOwnerCount(edit.unit, edit.repo, -1);
+      edit.emit('repository.deleted');
+      edit.change({ deleted_at: edit.now });
+      edit.unit.put(Purge, { scope: edit.repo.scope });
+      await detachSomeForks(edit, this.table);
+    });
+    this.purgeJob.wake();
+  }
+}
+
+function toRepoSettings(request: Omit<RepoPatch, 'name' | 'archived'>): Patch<Repository> {
+  const { description, homepage, language, default_branch, has_issues, visibility } = request;
+  const is_private = visibility ? visibility === 'private' : request.private;
+  if (request.private !== undefined && request.private !== is_private)
+    throw invalidField('Repository', 'visibility', 'disagrees with private');
+  return { description, homepage, language, default_branch, has_issues, is_private };
+}
+
+/** Saves new settings, with all that follows from a new name, owner or visibility. */
+async function replace(edit: RepoEdit, after: Repository): Promise<void> {
+  const { unit, repo: before } = edit;
+  const isMoved = getFullName(after) !== getFullName(before);
+  if (scopeOf(after.owner, after.repo_name) !== scopeOf(before.owner, before.repo_name)) {
+    await claimName(unit, after.owner, after.repo_name, before.scope);
+  }
+  if (after.owner !== before.owner || after.is_private !== before.is_private) {
+    await updateOwnerCount(unit, before, -1);
+    await updateOwnerCount(unit, after, 1);
+  }
+  edit.change({ ...after, updated_at: edit.now });
+  if (!isMoved) return edit.emit('repository.edited');
+  await updateForkLink(edit, before.owner);
+  edit.emit(after.owner === before.owner ? 'repository.renamed' : 'repository.transferred', {
+    previousName: getFullName(before),
+  });
+}

@@ -1,0 +1,79 @@
+import { numberedEvent, type ContentChange, type ContentEvent, type ContentFacts } from '@crowsnest/contracts';
+import type { ItemKey, Kind } from '@crowsnest/entities';
+import { Reader, toKeyText } from './reader';
+
+export interface StagedWrite {
+  readonly kind: Kind<unknown, unknown>;
+  readonly key: ItemKey;
+  readonly item: object;
+  readonly isRemoved: boolean;
+  /** The version that was read, for kinds that have one. */
+  readonly version?: number;
+}
+
+export interface PendingEvent {
+  readonly subject: number;
+  readonly number: number;
+  readonly time: string;
+  readonly change: ContentChange;
+  readonly details: ContentFacts;
+}
+
+/**
+ * Collects writes and events for one transaction. Reads through it see its writes. An item with a `version` is written
+ * only if that version is unchanged. Every other item belongs to an account or a repository, which must be read before
+ * it and written with it.
+ */
+export class UnitOfWork extends Reader {
+  readonly staged: Map<string, StagedWrite>;
+  readonly events: ContentEvent[] = [];
+
+  constructor(
+    base: Reader,
+    /** Reserves `IDS_PER_BLOCK` new ids, which are higher than all earlier ones, and returns the first. */
+    readonly takeIdBlock: () => Promise<number>,
+    readonly now: string = new Date().toISOString(),
+  ) {
+    const staged = new Map<string, StagedWrite>();
+    super((key) => {
+      const write = staged.get(toKeyText(key));
+      if (!write) return base.find(key);
+      return Promise.resolve(write.isRemoved ? undefined : { kind: write.kind.name, item: write.item });
+    });
+    this.staged = staged;
+  }
+
+  put<Item extends Key & object, Key>(kind: Kind<Item, Key>, item: NoInfer<Item>): void {
+    this.stage(kind, item, false);
+  }
+
+  remove<Item extends Key & object, Key>(kind: Kind<Item, Key>, item: NoInfer<Item>): void {
+    this.stage(kind, item, true);
+  }
+
+  emit({ subject, number, time, change, details }: PendingEvent): void {
+    this.events.push(
+      numberedEvent('content', number, {
+        type: `crowsnest.${change}.v1`,
+        time,
+        subject: String(subject),
+        data: details,
+      }),
+    );
+  }
+
+  /** Keeps the step's writes only if it does not throw. */
+  async attempt<T>(step: (unit: UnitOfWork) => Promise<T>): Promise<T> {
+    const overlay = new UnitOfWork(this, this.takeIdBlock, this.now);
+    const result = await step(overlay);
+    for (const [key, write] of overlay.staged) this.staged.set(key, write);
+    this.events.push(...overlay.events);
+    return result;
+  }
+
+  private stage(kind: Kind<unknown, unknown>, item: object, isRemoved: boolean): void {
+    const key = kind.keyOf(item);
+    const version = 'version' in kind.schema.attributes ? (item as { version: number }).version : undefined;
+    this.staged.set(toKeyText(key), { kind, key, item, isRemoved, version });
+  }
+}

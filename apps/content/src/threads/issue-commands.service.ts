@@ -1,0 +1,55 @@
+import { ApiError, type IssuePatch, type NewIssue } from '@crowsnest/contracts';
+import { Injectable } from '@nestjs/common';
+import { RepoUpdater } from '../core/repo-updater';
+import type { RepoContext } from '../model/context';
+import { getTicketId } from '../model/incidents';
+import { hasPermission, requireAuthorOrPermission, requireReopenPermission } from '../model/permissions';
+import { withState, type Thread } from '../model/thread';
+import { deleteThread, getThread, newThreadFields, saveThread, takeNumber } from '../model/threads.store';
+import { applyTriage } from '../model/triage';
+import { applyPatch } from '../store/patch';
+
+/** The commands of the issue routes, which also apply to pull requests. */
+@Injectable()
+export class IssueCommandsService {
+  constructor(private readonly updater: RepoUpdater) {}
+
+  /** As on GitHub, labels and assignees are silently dropped if the user may not set them. */
+  create(context: RepoContext, request: NewIssue): Promise<Thread> {
+    return this.updater.editContents(context, 'read', async (edit, held) => {
+      if (!edit.repo.has_issues) throw new ApiError('gone', 'Issues are disabled for this repo');
+      const issue = {
+        issue_number: await takeNumber(edit, 'Issue'),
+        ...(await newThreadFields(edit, context.viewer, request)),
+      };
+      return saveThread(
+        edit,
+        undefined,
+        hasPermission(held, 'triage') ? await applyTriage(edit, issue, request, context) : issue,
+      );
+    });
+  }
+
+  update(context: RepoContext, number: number, patch: IssuePatch): Promise<Thread> {
+    return this.updater.editContents(context, 'read', async (edit, held) => {
+      const before = await getThread(edit.unit, edit.repo, number);
+      const reworded = applyPatch(before, { title: patch.title, body: patch.body });
+      if (getTicketId(before) && reworded.title !== before.title)
+        throw new ApiError('forbidden', "A discussion's title follows its ticket.");
+      requireAuthorOrPermission(context.viewer, before, held, reworded === before ? 'triage' : 'write');
+      if (patch.state === 'open') requireReopenPermission(context.viewer, before, held);
+      const after = withState(reworded, patch, edit);
+      return saveThread(
+        edit,
+        before,
+        hasPermission(held, 'triage') ? await applyTriage(edit, after, patch, context) : after,
+      );
+    });
+  }
+
+  delete(context: RepoContext, number: number): Promise<void> {
+    return this.updater.editContents(context, 'write', async (edit) =>
+      deleteThread(edit, await getThread(edit.unit, edit.repo, number)),
+    );
+  }
+}

@@ -1,0 +1,67 @@
+import { ApiError, isSameName, type Permission } from '@crowsnest/contracts';
+import type { Label } from '@crowsnest/entities';
+import { Injectable } from '@nestjs/common';
+import { RepoUpdater } from '../core/repo-updater';
+import type { RepoContext } from '../model/context';
+import { findLabel, getThreadLabels } from '../model/labels';
+import { hasPermission } from '../model/permissions';
+import type { Thread } from '../model/thread';
+import { getThread, saveThread } from '../model/threads.store';
+import { applyTriage, type Triage } from '../model/triage';
+
+/** Changes the labels and assignees of an issue or a pull request. The label commands return the resulting labels. */
+@Injectable()
+export class TriageCommandsService {
+  constructor(private readonly updater: RepoUpdater) {}
+
+  addLabels(context: RepoContext, number: number, names: readonly string[]): Promise<Label[]> {
+    return this.relabel(context, number, (current) => [...current.map(({ name }) => name), ...names]);
+  }
+
+  setLabels(context: RepoContext, number: number, names: string[]): Promise<Label[]> {
+    return this.relabel(context, number, () => names);
+  }
+
+  removeLabel(context: RepoContext, number: number, name: string): Promise<Label[]> {
+    return this.relabel(context, number, (current) => {
+      const removed = findLabel(current, name);
+      if (!removed) throw new ApiError('not-found', 'Label does not exist');
+      return current.filter((label) => label !== removed).map((label) => label.name);
+    });
+  }
+
+  /** As on GitHub, changes to the assignees are silently dropped if the user may not make them. */
+  addAssignees(context: RepoContext, number: number, logins: readonly string[]): Promise<Thread> {
+    return this.triage(context, number, 'read', (_, current) => ({ assignees: [...current, ...logins] }));
+  }
+
+  removeAssignees(context: RepoContext, number: number, logins: readonly string[]): Promise<Thread> {
+    return this.triage(context, number, 'read', (_, current) => ({
+      assignees: current.filter((login) => !logins.some((removed) => isSameName(removed, login))),
+    }));
+  }
+
+  private async relabel(
+    context: RepoContext,
+    number: number,
+    decide: (current: Label[]) => string[],
+  ): Promise<Label[]> {
+    const thread = await this.triage(context, number, 'triage', (labels) => ({ labels: decide(labels) }));
+    return getThreadLabels(context.reader, thread);
+  }
+
+  /** `decide` returns the new labels or assignees, given the current ones. */
+  private triage(
+    context: RepoContext,
+    number: number,
+    needed: Permission,
+    decide: (labels: Label[], assignees: string[]) => Triage,
+  ): Promise<Thread> {
+    return this.updater.editContents(context, needed, async (edit, held) => {
+      const before = await getThread(edit.unit, edit.repo, number);
+      if (!hasPermission(held, 'triage')) return before;
+      const wanted = decide(await getThreadLabels(edit.unit, before), before.assignees ?? []);
+      return saveThread(edit, before, await applyTriage(edit, before, wanted, context));
+    });
+  }
+}

@@ -1,2 +1,2 @@
 export { gatewayService } from './app.module';
-export { DeletionService } from './accounts/account-deletion.service';
+export { AccountDeletionService } from './accounts/account-deletion.service';

@@ -1,6 +1,7 @@
 import { ROLES } from '@crowsnest/contracts';
 import { Entity } from 'dynamodb-toolbox/entity';
 import { item, list, map, number, string } from 'dynamodb-toolbox/schema';
+import { z } from 'zod';
 import { sharedTable, type DynamoConnection, type ItemKey } from './tables';
 
 export const accountKeys = {
@@ -17,6 +18,17 @@ export const accountKeys = {
     SK: accountKeys.tokenListingPrefix(login) + id,
   }),
 };
+
+/** Whose rights a session has. A session that was started with a token has that token's rights, and ends with it. */
+const principalSchema = z.union([
+  z.object({ login: z.string() }),
+  z.object({ tokenId: z.string() }),
+  z.object({ adminTokenHash: z.string() }),
+]);
+export type Principal = z.infer<typeof principalSchema>;
+
+export const sessionSchema = z.object({ grant: principalSchema, secretHash: z.string() });
+export type Session = z.infer<typeof sessionSchema>;
 
 const tokenAttributes = {
   id: string().key(),
@@ -53,7 +65,7 @@ export class AccountEntities {
     computeKey: accountKeys.user,
   });
 
-  /** Holds its name against users. Content has the rest. */
+  /** Reserves the organization's name. The content service stores the rest. */
   readonly organization = new Entity({
     name: 'Organization',
     table: this.table,
@@ -62,7 +74,7 @@ export class AccountEntities {
     computeKey: accountKeys.user,
   });
 
-  /** All that is left of a purged user. */
+  /** Keeps a purged user's name reserved. */
   readonly formerName = new Entity({
     name: 'FormerName',
     table: this.table,
@@ -87,7 +99,7 @@ export class AccountEntities {
     computeKey: accountKeys.token,
   });
 
-  /** A copy, not an index, so that a new token is in the very next list. */
+  /** A copy rather than an index entry, so that a new token appears in the very next list. */
   readonly tokenListing = new Entity({
     name: 'TokenListing',
     table: this.table,

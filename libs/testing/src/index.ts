@@ -11,6 +11,7 @@ export * from './fake-github/model';
 export * from './fake-gateway';
 export * from './faults';
 export * from './duplicate-load';
+export * from './github-sign-in';
 export * from './github-webhook';
 export * from './github-schemas';
 export * from './metrics';

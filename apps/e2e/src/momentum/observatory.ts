@@ -1,7 +1,6 @@
 import { contentService } from '@crowsnest/content';
 import type { Radar } from '@crowsnest/contracts';
-import { DAY_MS, HOUR_MS, MINUTE_MS } from '@crowsnest/utils';
-import { DeletionService, gatewayService } from '@crowsnest/gateway';
+import { AccountDeletionService, gatewayService } from '@crowsnest/gateway';
 import { Database, momentumService, RetentionJob, SyncJob } from '@crowsnest/momentum';
 import { startService, type ServiceHost, type StartedService } from '@crowsnest/platform';
 import type { Environment } from '@crowsnest/settings';
@@ -16,6 +15,7 @@ import {
   type ApiResponse,
   type Cleanup,
 } from '@crowsnest/testing';
+import { DAY_MS, HOUR_MS, MINUTE_MS } from '@crowsnest/utils';
 
 const ADMIN_TOKEN = 'admin-token';
 const FOREVER = new AbortController().signal;
@@ -92,7 +92,7 @@ export class MomentumFixture {
 
   async sweep(): Promise<void> {
     await this.momentum.get(RetentionJob).run(FOREVER);
-    await this.gateway.get(DeletionService).run(FOREVER);
+    await this.gateway.get(AccountDeletionService).run(FOREVER);
   }
 
   query<Row>(text: string, ...parameters: unknown[]): Promise<Row[]> {

@@ -1,5 +1,5 @@
 import { momentumEventSchema, TOPICS } from '@crowsnest/contracts';
-import { Cleanup, eventually, recordTopic, parseRecords } from '@crowsnest/testing';
+import { Cleanup, eventually, parseRecords, recordTopic } from '@crowsnest/testing';
 import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, it } from '@jest/globals';
 import { MomentumFixture } from './observatory';
 

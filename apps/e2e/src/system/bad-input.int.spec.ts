@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { MEGABYTE, problemSchema } from '@crowsnest/contracts';
-import { Cleanup, sendGithubWebhook, Installation } from '@crowsnest/testing';
+import { Cleanup, Installation, sendGithubWebhook } from '@crowsnest/testing';
 import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
 
 const cleanup = new Cleanup();

@@ -1,5 +1,5 @@
-import { createServer } from 'node:http';
 import { once } from 'node:events';
+import { createServer } from 'node:http';
 import { Cleanup, Installation } from '@crowsnest/testing';
 import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
 

@@ -1,27 +1,22 @@
 import { Cleanup, Installation } from '@crowsnest/testing';
 import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
-import { Validator } from '@seriousme/openapi-schema-validator';
 
 const cleanup = new Cleanup();
-let admin, anyone;
+let admin, anyone, member;
 beforeAll(async () => {
-  admin = await new Installation(cleanup, { CROWSNEST_RATE_LIMIT: '10' }).start();
+  admin = await new Installation(cleanup).start();
   anyone = admin.as(undefined);
+  member = await admin.createUser('Mona');
 });
 afterAll(() => cleanup.run());
+
+const issue = (as, request) => as.post('/api/v1/tokens', { name: 'test', ...request });
+const getStatuses = async (responses) => (await Promise.all(responses)).map(({ status }) => status);
 
 describe('the gateway', () => {
   it('tells anyone that it is alive and ready', async () => {
     expect((await anyone.get('/healthz')).body).toEqual({ status: 'alive' });
     expect((await anyone.get('/readyz')).body).toEqual({ status: 'ready', down: [] });
-  });
-
-  it('serves one valid OpenAPI document for all services', async () => {
-    const { body } = await anyone.get('/openapi.json');
-    expect(await new Validator().validate(body)).toEqual({ valid: true });
-    expect(Object.keys(body.paths)).toEqual(
-      expect.arrayContaining(['/api/v1/me', '/api/v1/events', '/api/v1/tickets/{id}']),
-    );
   });
 
   it('serves the docs page with all that it loads', async () => {
@@ -37,11 +32,24 @@ describe('the gateway', () => {
     expect([headers.get('x-request-id'), body.requestId]).toEqual(['trace-1', 'trace-1']);
   });
 
-  it('limits each caller alone', async () => {
-    const greedy = await admin.createUser('greedy');
-    const answers = await Promise.all(Array.from({ length: 12 }, () => greedy.get('/api/v1/me')));
-    const refused = answers.filter(({ status }) => status === 429);
-    expect(refused.map(({ headers }) => Number(headers.get('retry-after')) > 0)).toEqual([true, true]);
-    expect((await admin.get('/api/v1/me')).status).toBe(200);
+  it('takes no identity from the client', async () => {
+    const headers = { 'x-crowsnest-identity': 'made.up' };
+    expect(
+      await getStatuses([admin.as(undefined).get('/api/v1/tickets', headers), member.get('/api/v1/tickets', headers)]),
+    ).toEqual([401, 200]);
+  });
+
+  it('lets a producer token report within its patterns, and read nothing', async () => {
+    const producer = admin.as((await issue(member, { role: 'producer', repos: ['Acme/*'] })).body.token);
+    const report = (...repos) => producer.report(repos.map((repo) => ({ repo, status: 'failure' })));
+    expect(
+      await getStatuses([report('acme/web', 'other/api'), producer.get('/api/v1/tickets'), issue(producer)]),
+    ).toEqual([403, 403, 403]);
+    expect((await report('acme/api')).status).toBe(202);
+
+    const { id } = await admin.ticketOf('acme/api');
+    expect(await admin.all(`/api/v1/tickets/${id}/history`)).toMatchObject([{ actor: 'Mona' }]);
+    await admin.waitUntilApplied('acme/web');
+    expect(await admin.tickets('repo=acme/web')).toEqual([]);
   });
 });

@@ -1,5 +1,5 @@
 import { createRequire } from 'node:module';
-import { Cleanup, sendGithubWebhook, Installation } from '@crowsnest/testing';
+import { Cleanup, Installation, sendGithubWebhook } from '@crowsnest/testing';
 import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
 
 const definitions = createRequire(import.meta.url)('@octokit/webhooks-examples');

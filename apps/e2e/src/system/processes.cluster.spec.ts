@@ -3,9 +3,9 @@ import {
   Cleanup,
   eventually,
   Installation,
-  TestProcess,
   sendTwiceAndCount,
   testCluster,
+  TestProcess,
   waitUntilReady,
 } from '@crowsnest/testing';
 import { afterEach, describe, expect, it } from '@jest/globals';

@@ -1,5 +1,4 @@
 import { accountEventSchema, TOPICS } from '@crowsnest/contracts';
-import { sleep, UnavailableError } from '@crowsnest/utils';
 import { gatewayService } from '@crowsnest/gateway';
 import { ingestService } from '@crowsnest/ingest';
 import { startService } from '@crowsnest/platform';
@@ -10,11 +9,12 @@ import {
   eventually,
   injectFault,
   openTestHost,
+  parseRecords,
   recordTopic,
   sendTwiceAndCount,
-  parseRecords,
 } from '@crowsnest/testing';
 import { ticketsService } from '@crowsnest/tickets';
+import { sleep, UnavailableError } from '@crowsnest/utils';
 import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
 
 // Replicas in one process, which is the only way to have two on the embedded engines, and to reach their bus.

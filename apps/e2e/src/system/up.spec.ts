@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { existsSync, readdirSync, readFileSync, readlinkSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { join } from 'node:path';
-import { Cleanup, eventually, Installation, TestProcess, createTempFolder } from '@crowsnest/testing';
+import { Cleanup, createTempFolder, eventually, Installation, TestProcess } from '@crowsnest/testing';
 import { afterEach, describe, expect, it } from '@jest/globals';
 
 const cleanup = new Cleanup();

@@ -14,8 +14,7 @@ import {
 } from '@crowsnest/contracts';
 import { CurrentCaller, Serves } from '@crowsnest/platform';
 import { Body, Controller, Header, Param, Query } from '@nestjs/common';
-import { AccountsStore } from '../storage/accounts.store';
-import { DeletionService } from './account-deletion.service';
+import { AccountDeletionService } from './account-deletion.service';
 import { TokensService } from './tokens.service';
 import { UsersService } from './users.service';
 
@@ -24,8 +23,7 @@ export class AccountsController {
   constructor(
     private readonly users: UsersService,
     private readonly tokens: TokensService,
-    private readonly deletions: DeletionService,
-    private readonly store: AccountsStore,
+    private readonly deletions: AccountDeletionService,
   ) {}
 
   @Serves(ROUTES.getMe)
@@ -43,16 +41,12 @@ export class AccountsController {
 
   @Serves(ROUTES.listUsers)
   listUsers(@Query({ schema: ROUTES.listUsers.query }) query: PageQuery): Promise<Page<User>> {
-    return this.store.listUsers(query);
+    return this.users.list(query);
   }
 
   @Serves(ROUTES.listMembers)
-  async listMembers(@Query({ schema: ROUTES.listMembers.query }) query: PageQuery): Promise<Page<Member>> {
-    const { items, nextCursor } = await this.store.listUsers(query);
-    return {
-      items: items.filter(({ role, deletedAt }) => role !== 'producer' && !deletedAt).map(({ login }) => ({ login })),
-      nextCursor,
-    };
+  listMembers(@Query({ schema: ROUTES.listMembers.query }) query: PageQuery): Promise<Page<Member>> {
+    return this.users.listMembers(query);
   }
 
   @Serves(ROUTES.deleteMe)

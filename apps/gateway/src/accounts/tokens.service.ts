@@ -14,8 +14,8 @@ import { Injectable } from '@nestjs/common';
 import { v7 as timeOrderedUuid } from 'uuid';
 import { Authenticator } from '../auth/authenticator';
 import { generateSecret, hashSecret } from '../auth/secrets';
+import { canActFor, canManageToken, decideTokenRole } from '../domain/token-rules';
 import { AccountsStore, type Account } from '../storage/accounts.store';
-import { canActFor, canManageToken, decideTokenRole } from './token-rules';
 
 @Injectable()
 export class TokensService {
@@ -62,7 +62,7 @@ export class TokensService {
       const account = await this.requireAccount(stored.token.login);
       return (await this.store.removeToken(account, stored.token, caller.login)) || VERSION_CONFLICT;
     });
-    this.authenticator.forget(id);
+    this.authenticator.evict(id);
   }
 
   private async requireAccount(login: string): Promise<Account> {

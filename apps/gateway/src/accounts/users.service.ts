@@ -4,41 +4,52 @@ import {
   loginSchema,
   validationError,
   type Caller,
+  type Member,
   type NewOrganization,
   type NewUser,
   type Organization,
+  type Page,
+  type PageQuery,
   type User,
 } from '@crowsnest/contracts';
 import { Injectable, type OnModuleInit } from '@nestjs/common';
+import { ADMIN_LOGIN, isReserved } from '../domain/logins';
 import { AccountsStore } from '../storage/accounts.store';
-
-/** The user as whom `CROWSNEST_ADMIN_TOKEN` acts. */
-export const ADMIN_LOGIN = 'admin';
-const RESERVED_LOGINS = new Set([ADMIN_LOGIN, 'ghost', 'crowsnest']);
 
 @Injectable()
 export class UsersService implements OnModuleInit {
   constructor(private readonly store: AccountsStore) {}
 
-  /** Does nothing where an earlier start, or another replica, has made the admin. */
+  /** Creates the built-in admin, unless an earlier start or another replica has done so. */
   async onModuleInit(): Promise<void> {
     await this.store.addUser(newUser({ login: ADMIN_LOGIN, role: 'admin' }), null);
   }
 
   async create(request: NewUser, caller: Caller): Promise<User> {
     const user = newUser(request);
-    const obstacle = await claim(user.login, () => this.store.addUser(user, caller.login));
-    if (obstacle) throw validationError([{ field: 'login', message: obstacle }], 'name-taken');
+    const problem = await claim(user.login, () => this.store.addUser(user, caller.login));
+    if (problem) throw validationError([{ field: 'login', message: problem }], 'name-taken');
     return user;
   }
 
-  async find(typed: string): Promise<User | undefined> {
-    const login = loginSchema.safeParse(typed).data;
+  list(query: PageQuery): Promise<Page<User>> {
+    return this.store.listUsers(query);
+  }
+
+  /** Lists the users who can be assigned. A page may hold fewer than `limit`. */
+  async listMembers(query: PageQuery): Promise<Page<Member>> {
+    const { items, nextCursor } = await this.store.listUsers(query);
+    const members = items.filter(({ role, deletedAt }) => role !== 'producer' && !deletedAt);
+    return { items: members.map(({ login }) => ({ login })), nextCursor };
+  }
+
+  async find(input: string): Promise<User | undefined> {
+    const login = loginSchema.safeParse(input).data;
     const user = login === undefined ? undefined : (await this.store.getAccount(login))?.user;
     return user?.deletedAt ? undefined : user;
   }
 
-  /** Organizations share the users' names, so theirs are claimed here too. */
+  /** Organizations and users share one namespace, so the gateway reserves organizations' names too. */
   async claimOrganization(
     request: NewOrganization,
     actor: string | null,
@@ -47,17 +58,13 @@ export class UsersService implements OnModuleInit {
     if (!owner) throw invalidField('Organization', 'admin', 'is not a user');
     const { login, profile_name: profileName = null } = request;
     const organization = { id: randomUUID(), login, profileName, createdAt: new Date().toISOString() };
-    const obstacle = await claim(login, () => this.store.addOrganization(organization, owner, actor));
-    if (obstacle) throw invalidField('Organization', 'login', obstacle, 'already_exists');
+    const problem = await claim(login, () => this.store.addOrganization(organization, owner, actor));
+    if (problem) throw invalidField('Organization', 'login', problem, 'already_exists');
     return { organization, owner };
   }
 }
 
-export function isReserved(login: string): boolean {
-  return RESERVED_LOGINS.has(login.toLowerCase());
-}
-
-/** Returns why the name cannot be had, if it cannot. */
+/** Returns the reason if the name is not available. */
 async function claim(login: string, add: () => Promise<boolean>): Promise<string | undefined> {
   if (isReserved(login)) return `${login} is reserved`;
   return (await add()) ? undefined : `${login} is taken`;

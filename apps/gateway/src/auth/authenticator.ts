@@ -1,17 +1,18 @@
 import type { Caller, Token } from '@crowsnest/contracts';
-import { ServiceContext } from '@crowsnest/platform';
-import { Injectable, type OnApplicationBootstrap } from '@nestjs/common';
+import type { Principal } from '@crowsnest/entities';
+import { Inject, Injectable, type OnApplicationBootstrap } from '@nestjs/common';
 import { LRUCache } from 'lru-cache';
-import { lowerRole } from '../accounts/token-rules';
-import { ADMIN_LOGIN } from '../accounts/users.service';
+import { GATEWAY_CONFIG, type GatewayConfig } from '../common/gateway.config';
+import { ADMIN_LOGIN } from '../domain/logins';
+import { lowerRole } from '../domain/token-rules';
 import { AccountsStore } from '../storage/accounts.store';
-import { SessionsStore, type Principal } from '../storage/sessions.store';
+import { SessionsStore } from '../storage/sessions.store';
 import { hashSecret, isSameHash, parseSecretId } from './secrets';
 
 export interface Credential {
   readonly tokenId: string;
   readonly caller: Caller;
-  /** What a session that it begins would have. */
+  /** The principal of a session that is started with this credential. */
   readonly grant: Principal;
 }
 
@@ -19,30 +20,30 @@ interface StoredCredential extends Credential {
   readonly secretHash: string;
 }
 
-/** A session comes in a cookie. */
+/** A token comes in the `Authorization` header, and a session in a cookie. */
 type Kind = 'token' | 'session';
 
-/** Counted from the start of the read, so this bounds how long a revoked token works on another replica. */
+/** Counted from the start of the read, so it bounds how long a revoked token keeps working on another replica. */
 const CACHE_TTL_MS = 3_000;
 
 @Injectable()
 export class Authenticator implements OnApplicationBootstrap {
   private readonly adminHashes: readonly string[];
   private admin: Credential | undefined;
-  private readonly lookUps = new LRUCache<string, Promise<StoredCredential | undefined>>({
+  private readonly cache = new LRUCache<string, Promise<StoredCredential | undefined>>({
     max: 10_000,
     ttl: CACHE_TTL_MS,
   });
 
   constructor(
-    context: ServiceContext,
+    @Inject(GATEWAY_CONFIG) config: GatewayConfig,
     private readonly store: AccountsStore,
     private readonly sessions: SessionsStore,
   ) {
-    this.adminHashes = context.settings.adminTokens.map(hashSecret);
+    this.adminHashes = config.adminTokens.map(hashSecret);
   }
 
-  /** The admin never changes, so this token works even while the store is down. */
+  /** The built-in admin is loaded once, so that its token works even while the store is down. */
   async onApplicationBootstrap(): Promise<void> {
     const caller = await this.loadCaller({ login: ADMIN_LOGIN });
     this.admin = caller && { tokenId: ADMIN_LOGIN, caller, grant: { adminTokenHash: this.adminHashes[0] ?? '' } };
@@ -62,21 +63,21 @@ export class Authenticator implements OnApplicationBootstrap {
     return this.adminHashes.includes(grant.adminTokenHash) ? this.admin?.caller : undefined;
   }
 
-  forget(id: string): void {
-    for (const kind of ['token', 'session']) this.lookUps.delete(`${kind} ${id}`);
+  evict(id: string): void {
+    for (const kind of ['token', 'session']) this.cache.delete(`${kind} ${id}`);
   }
 
-  /** After an account was deleted or recovered. */
-  forgetAll(): void {
-    this.lookUps.clear();
+  /** Call this after an account has been deleted or recovered. */
+  evictAll(): void {
+    this.cache.clear();
   }
 
   private lookUp(kind: Kind, id: string): Promise<StoredCredential | undefined> {
-    let lookUp = this.lookUps.get(`${kind} ${id}`);
+    let lookUp = this.cache.get(`${kind} ${id}`);
     if (!lookUp) {
       lookUp = this.read(kind, id);
-      this.lookUps.set(`${kind} ${id}`, lookUp);
-      lookUp.catch(() => this.forget(id));
+      this.cache.set(`${kind} ${id}`, lookUp);
+      lookUp.catch(() => this.evict(id));
     }
     return lookUp;
   }

@@ -4,13 +4,13 @@ import type { FastifyReply, FastifyRequest } from 'fastify';
 
 export const SESSION_COOKIE = 'crowsnest_session';
 /** Holds the state and the PKCE verifier while the browser is at GitHub. */
-export const FLOW_COOKIE = 'crowsnest_sign_in';
+export const SIGN_IN_COOKIE = 'crowsnest_sign_in';
 
 export function getCookie({ headers }: FastifyRequest, name: string): string | undefined {
   return parse(headers.cookie ?? '')[name] || undefined;
 }
 
-/** Lax, so that it comes along when GitHub sends the browser back. No time clears it. */
+/** `SameSite=Lax` lets the cookie through when GitHub redirects back. Without a value, the cookie is cleared. */
 export function setCookie(reply: FastifyReply, publicUrl: string, name: string, value = '', seconds = 0): void {
   const secure = publicUrl.startsWith('https:');
   void reply.header(

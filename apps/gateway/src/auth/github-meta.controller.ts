@@ -11,13 +11,13 @@ export class GithubMetaController {
     return { verifiable_password_authentication: false };
   }
 
-  /** Repeats what the headers of this very answer say. */
+  /** Returns the values of this response's own rate limit headers. */
   @Serves(ROUTES['rate-limit/get'])
   rateLimit(@Res({ passthrough: true }) reply: FastifyReply): object {
     if (!reply.hasHeader('x-ratelimit-limit')) throw new ApiError('not-found', 'Rate limiting is not enabled.');
-    const figure = (name: string): [string, number] => [name, Number(reply.getHeader(`x-ratelimit-${name}`))];
-    const rate = Object.fromEntries(['limit', 'remaining', 'used', 'reset'].map(figure));
-    // GitHub's schema requires `search`, and every request draws on the one budget.
+    const readHeader = (name: string): [string, number] => [name, Number(reply.getHeader(`x-ratelimit-${name}`))];
+    const rate = Object.fromEntries(['limit', 'remaining', 'used', 'reset'].map(readHeader));
+    // GitHub's schema requires `search`. All requests share one limit here.
     return { resources: { core: rate, search: rate }, rate };
   }
 }

@@ -1,26 +1,26 @@
 import { ApiError } from '@crowsnest/contracts';
-import { ServiceContext } from '@crowsnest/platform';
-import { Injectable } from '@nestjs/common';
+import { Inject, Injectable } from '@nestjs/common';
 import type { FastifyReply } from 'fastify';
 import { RateLimiterMemory, RateLimiterRes } from 'rate-limiter-flexible';
+import { GATEWAY_CONFIG, type GatewayConfig } from '../common/gateway.config';
 
-/** Counts each caller's requests a minute, on this replica. */
+/** Limits each caller's requests per minute, on this replica. */
 @Injectable()
 export class RateLimiter {
   private readonly limiter: RateLimiterMemory | undefined;
 
-  constructor({ settings }: ServiceContext) {
-    const points = settings.requestsPerMinute;
+  constructor(@Inject(GATEWAY_CONFIG) config: GatewayConfig) {
+    const points = config.requestsPerMinute;
     this.limiter = points > 0 ? new RateLimiterMemory({ points, duration: 60 }) : undefined;
   }
 
-  /** Tells the caller where they stand, in GitHub's headers. */
+  /** Counts a request, and sets GitHub's rate limit headers. */
   async charge(caller: string, reply: FastifyReply, cost: 0 | 1 = 1): Promise<void> {
     if (!this.limiter) return;
     const { points } = this.limiter;
-    const usage = await this.limiter.consume(caller, cost).catch((overdrawn: unknown) => {
-      if (overdrawn instanceof RateLimiterRes) return overdrawn;
-      throw overdrawn;
+    const usage = await this.limiter.consume(caller, cost).catch((rejection: unknown) => {
+      if (rejection instanceof RateLimiterRes) return rejection;
+      throw rejection;
     });
     void reply.headers({
       'x-ratelimit-limit': points,

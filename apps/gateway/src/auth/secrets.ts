@@ -1,7 +1,7 @@
 import { hash, timingSafeEqual } from 'node:crypto';
 import { randomSecret } from '@crowsnest/settings';
 
-/** The prefix lets secret scanners find a leaked token. Then come its id and 256 random bits. */
+/** A secret is a prefix, which lets secret scanners find a leaked token, then its id and 256 random bits. */
 const SECRET_PATTERN = /^cnt_([\da-f]{8})([\da-f]{4})([\da-f]{4})([\da-f]{4})([\da-f]{12})_[\da-f]{64}$/;
 
 export function generateSecret(id: string): string {

@@ -1,13 +1,14 @@
 import { ApiError, type Caller, type Route } from '@crowsnest/contracts';
-import { CallerResolver, publicUrlOf, ServiceContext } from '@crowsnest/platform';
-import { Injectable } from '@nestjs/common';
+import { CallerResolver, PublicUrl } from '@crowsnest/platform';
+import { Inject, Injectable } from '@nestjs/common';
 import type { FastifyReply, FastifyRequest } from 'fastify';
+import { GATEWAY_CONFIG, type GatewayConfig } from '../common/gateway.config';
 import { Authenticator, type Credential } from './authenticator';
 import { createClientAddressReader } from './client-address';
 import { getCookie, SESSION_COOKIE } from './cookies';
 import { RateLimiter } from './rate-limiter';
 
-/** GitHub's clients say `token`. */
+/** GitHub's clients use the scheme `token`. */
 const AUTHORIZATION = /^(?:bearer|token) +(\S+)$/i;
 
 @Injectable()
@@ -15,18 +16,19 @@ export class TokenCallerResolver extends CallerResolver {
   private readonly getClientAddress: ReturnType<typeof createClientAddressReader>;
 
   constructor(
-    private readonly context: ServiceContext,
+    @Inject(GATEWAY_CONFIG) config: GatewayConfig,
+    private readonly publicUrl: PublicUrl,
     private readonly authenticator: Authenticator,
     private readonly rateLimiter: RateLimiter,
   ) {
     super();
-    this.getClientAddress = createClientAddressReader(context.settings.trustedProxies);
+    this.getClientAddress = createClientAddressReader(config.trustedProxies);
   }
 
   async identify(request: FastifyRequest, route: Route | undefined, reply: FastifyReply): Promise<Caller | null> {
     if (route?.access === 'public') return null;
     if (route?.access === 'signature') {
-      // Webhooks, badges and signing in are each counted apart, so that none can use up another's share of an address.
+      // Webhooks, badges and sign-ins have separate limits for each address, so that one cannot use up another's.
       await this.rateLimiter.charge(`/${route.path.split('/')[1]} ${this.getClientAddress(request.raw)}`, reply);
       return null;
     }
@@ -46,7 +48,7 @@ export class TokenCallerResolver extends CallerResolver {
       : this.authenticator.authenticate(secret, 'token');
   }
 
-  /** A browser sends the cookie for any site's request, so a write must come from our own pages. */
+  /** A browser sends the cookie with requests from any site, so a write must come from Crowsnest's own origin. */
   async findSessionCredential(request: FastifyRequest): Promise<Credential | undefined> {
     const secret = getCookie(request, SESSION_COOKIE);
     const credential = secret === undefined ? undefined : await this.authenticator.authenticate(secret, 'session');
@@ -55,7 +57,7 @@ export class TokenCallerResolver extends CallerResolver {
   }
 
   checkOrigin(request: FastifyRequest): void {
-    const { origin } = new URL(publicUrlOf(request, this.context.settings.publicUrl));
+    const { origin } = new URL(this.publicUrl.forRequest(request));
     if (request.headers.origin === origin) return;
     throw new ApiError('forbidden', `A browser's write must come from ${origin} (CROWSNEST_PUBLIC_URL).`);
   }
@@ -68,7 +70,7 @@ function getRequestToken({ headers: { authorization = '' }, routeOptions }: Fast
   );
 }
 
-/** The password, or the user's name where that stands alone. */
+/** Returns the password, or the user name if there is no password. */
 function parseBasicAuthSecret(authorization: string): string | undefined {
   const encoded = /^basic +(\S+)$/i.exec(authorization)?.[1];
   if (encoded === undefined) return undefined;

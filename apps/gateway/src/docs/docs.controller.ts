@@ -1,10 +1,11 @@
 import { readFile } from 'node:fs/promises';
 import { ApiError, asyncApiDocument, openApiDocument } from '@crowsnest/contracts';
-import { Serves, ServiceContext } from '@crowsnest/platform';
+import { Serves } from '@crowsnest/platform';
 import { VERSION } from '@crowsnest/settings';
-import { Controller, Param, Res } from '@nestjs/common';
+import { Controller, Inject, Param, Res } from '@nestjs/common';
 import type { FastifyReply } from 'fastify';
-import { publicPage } from '../web/public-page';
+import { GATEWAY_CONFIG, type GatewayConfig } from '../common/gateway.config';
+import { publicPage } from '../common/public-page';
 
 /** The build puts the page and Swagger UI's files beside the bundle. */
 const PAGE_FOLDER = new URL('./docs-page/', import.meta.url);
@@ -23,11 +24,11 @@ export class DocsController {
   private document: object | undefined;
   private eventDocument: object | undefined;
 
-  constructor(private readonly context: ServiceContext) {}
+  constructor(@Inject(GATEWAY_CONFIG) private readonly config: GatewayConfig) {}
 
   @Serves(publicPage('/asyncapi.json'))
   asyncApi(): object {
-    return (this.eventDocument ??= asyncApiDocument(VERSION, this.context.settings.kafka?.topicPrefix));
+    return (this.eventDocument ??= asyncApiDocument(VERSION, this.config.topicPrefix));
   }
 
   @Serves(publicPage('/openapi.json'))

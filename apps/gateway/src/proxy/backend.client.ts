@@ -4,16 +4,14 @@ import type { BackendName } from '@crowsnest/settings';
 import { errorMessage, UnavailableError, withTimeout } from '@crowsnest/utils';
 import type { OnApplicationShutdown } from '@nestjs/common';
 import { Pool, type Dispatcher } from 'undici';
+import type { BackendAddresses } from '../common/gateway.options';
 import { createInMemoryConnector } from './in-memory-connector';
 import { sendInProcess, type BackendRequest, type BackendResponse } from './in-process-request';
-
-/** Each service's URL, or its server if it runs in this process. */
-export type BackendAddresses = Readonly<Partial<Record<BackendName, string | Server>>>;
 
 const TIMEOUT_MS = 40_000;
 const TIMEOUTS = { connectTimeout: 3_000, headersTimeout: TIMEOUT_MS, bodyTimeout: TIMEOUT_MS };
 
-/** The services behind the gateway. */
+/** Sends requests to the services behind the gateway. */
 export class BackendClient implements OnApplicationShutdown {
   private readonly pools = new Map<BackendName, Pool>();
 
@@ -33,14 +31,14 @@ export class BackendClient implements OnApplicationShutdown {
     const address = this.addresses[name];
     return this.call(name, async (pool) => {
       if (typeof address === 'object')
-        return withTimeout(sendInProcess(address, request), timeoutMs ?? TIMEOUT_MS, 'It');
+        return withTimeout(sendInProcess(address, request), timeoutMs ?? TIMEOUT_MS, 'The request');
       const signal = timeoutMs === undefined ? undefined : AbortSignal.timeout(timeoutMs);
       const { statusCode, headers, body } = await pool.request({ signal, ...request });
       return { status: statusCode, headers, body: Buffer.from(await body.arrayBuffer()) };
     });
   }
 
-  /** For work that may take minutes, and tell of its progress. */
+  /** For requests that may take minutes and stream their progress. */
   stream(name: BackendName, request: Dispatcher.RequestOptions): Promise<BackendResponse<Readable>> {
     return this.call(name, async (pool) => {
       const { statusCode, headers, body } = await pool.request({ headersTimeout: 0, ...request });
@@ -48,11 +46,11 @@ export class BackendClient implements OnApplicationShutdown {
     });
   }
 
-  private async call<Answer>(name: BackendName, ask: (pool: Pool) => Promise<Answer>): Promise<Answer> {
+  private async call<Result>(name: BackendName, perform: (pool: Pool) => Promise<Result>): Promise<Result> {
     const pool = this.pools.get(name);
     if (!pool) throw new UnavailableError(`The ${name} service has no address`);
     try {
-      return await ask(pool);
+      return await perform(pool);
     } catch (error) {
       throw new UnavailableError(`The ${name} service does not answer: ${errorMessage(error)}`);
     }

@@ -1,30 +1,33 @@
 import { readinessSchema, ROUTES } from '@crowsnest/contracts';
-import { HealthService, IDENTITY_HEADER, ServiceContext, type MetricsJson } from '@crowsnest/platform';
+import { Disk } from '@crowsnest/embedded';
+import { HealthService, IDENTITY_HEADER, IdentitySigner, Metrics, type MetricsJson } from '@crowsnest/platform';
 import type { BackendName } from '@crowsnest/settings';
-import { Injectable, type OnModuleInit } from '@nestjs/common';
+import { Injectable, Optional, type OnModuleInit } from '@nestjs/common';
 import { BackendClient } from './backend.client';
 
-/** A little longer than a service takes to give up on its own parts. */
+/** A little longer than a service's own health checks may take. */
 const TIMEOUT_MS = 4_000;
 const GATEWAY = { id: '00000000-0000-0000-0000-000000000000', login: 'crowsnest', role: 'member' } as const;
 
-/** Makes the gateway's readiness and metrics those of the whole installation. */
+/** Adds every other service's readiness and metrics to the gateway's own. */
 @Injectable()
 export class HealthAggregator implements OnModuleInit {
   constructor(
-    private readonly context: ServiceContext,
+    private readonly metrics: Metrics,
+    private readonly signer: IdentitySigner,
     private readonly backends: BackendClient,
     private readonly health: HealthService,
+    @Optional() private readonly disk?: Disk,
   ) {}
 
   onModuleInit(): void {
-    const { metrics, disk } = this.context;
+    const { metrics, disk } = this;
     const { names } = this.backends;
     this.health.addCheck(async () => (await Promise.all(names.map((name) => this.findDownComponents(name)))).flat());
     metrics.others = (): Promise<MetricsJson[]> =>
       Promise.all(
         names.map((name) =>
-          this.ask(name, ROUTES.getMetrics.path).then(
+          this.getJson(name, ROUTES.getMetrics.path).then(
             (json) => (Array.isArray(json) ? (json as MetricsJson) : []),
             () => [],
           ),
@@ -39,14 +42,14 @@ export class HealthAggregator implements OnModuleInit {
   }
 
   private findDownComponents(name: BackendName): Promise<string[]> {
-    return this.ask(name, ROUTES.getReadiness.path)
+    return this.getJson(name, ROUTES.getReadiness.path)
       .then((json) => readinessSchema.parse(json).down)
       .catch(() => [name]);
   }
 
-  private async ask(name: BackendName, path: string): Promise<unknown> {
+  private async getJson(name: BackendName, path: string): Promise<unknown> {
     const headers = {
-      [IDENTITY_HEADER]: this.context.identitySigner.sign({ caller: GATEWAY }, { method: 'GET', url: path }),
+      [IDENTITY_HEADER]: this.signer.sign({ caller: GATEWAY }, { method: 'GET', url: path }),
     };
     const { body } = await this.backends.send(name, { method: 'GET', path, headers }, TIMEOUT_MS);
     return JSON.parse(body.toString());

@@ -10,9 +10,9 @@ import {
 import {
   getBodyBytes,
   IDENTITY_HEADER,
+  IdentitySigner,
   parseGithubBody,
-  publicUrlOf,
-  ServiceContext,
+  PublicUrl,
   type Identity,
 } from '@crowsnest/platform';
 import { UnavailableError } from '@crowsnest/utils';
@@ -23,65 +23,68 @@ import { UsersService } from '../accounts/users.service';
 import { BackendClient } from './backend.client';
 
 const login = z.string().optional().catch(undefined);
-const namingSchema = z.object({
+const userReferencesSchema = z.object({
   assignees: z.array(login).max(CONTENT_LIMITS.assigneesPerIssue).catch([]),
-  assignee: login.transform((typed) => typed?.trim().replace(/^@/, '')),
+  assignee: login.transform((input) => input?.trim().replace(/^@/, '')),
   new_owner: login,
   head: login.transform((head) => head?.match(/^([^:]*):/)?.[1]),
 });
-const NAMING_FIELDS = Object.keys(namingSchema.shape);
+const USER_REFERENCE_FIELDS = Object.keys(userReferencesSchema.shape);
 
-/** Tells a service of the accounts or channels that a request names, which may be a moment old. */
+/**
+ * Adds the users or channels that a request names to its identity, because they may be too new for the service to know.
+ */
 @Injectable()
 export class IdentityEnricher {
   constructor(
-    private readonly context: ServiceContext,
+    private readonly publicUrl: PublicUrl,
+    private readonly signer: IdentitySigner,
     private readonly users: UsersService,
     private readonly backends: BackendClient,
   ) {}
 
-  async of(request: FastifyRequest): Promise<Identity> {
+  async getIdentity(request: FastifyRequest): Promise<Identity> {
     const { caller } = request;
-    const publicUrl = publicUrlOf(request, this.context.settings.publicUrl);
+    const publicUrl = this.publicUrl.forRequest(request);
     if (request.routeOptions.config.route?.referencesChannels)
-      return { caller, channels: await this.channelsNamedIn(request) };
+      return { caller, channels: await this.findChannels(request) };
     if (request.routeOptions.config.route === ROUTES['enterprise-admin/create-org']) {
       const wanted = parseGithubBody(request, 'Organization', newOrganizationSchema);
       const { organization, owner } = await this.users.claimOrganization(wanted, caller?.login ?? null);
       return { caller, publicUrl, organization, users: [owner] };
     }
     const { username, assignee } = request.params as Record<string, string | undefined>;
-    const named = [username, assignee, ...loginsInBody(request)];
+    const named = [username, assignee, ...findLoginsInBody(request)];
     const users = await Promise.all(named.filter((name) => name !== undefined).map((name) => this.users.find(name)));
-    // Without their GitHub profiles, which would only swell the header.
+    // The GitHub profiles are left out to keep the header small.
     return { caller, publicUrl, users: users.flatMap((user) => (user ? { ...user, github: undefined } : [])) };
   }
 
-  private async channelsNamedIn(request: FastifyRequest): Promise<Identity['channels']> {
-    const { channels: named = [] } = fieldsInBody(request, radarPatchSchema.pick({ channels: true }).loose()) ?? {};
+  private async findChannels(request: FastifyRequest): Promise<Identity['channels']> {
+    const { channels: named = [] } = tryParseBody(request, radarPatchSchema.pick({ channels: true }).loose()) ?? {};
     if (named.length === 0) return [];
     const line = { method: 'GET', url: `${ROUTES.listChannels.path}?limit=${LIMITS.channels}` };
-    const headers = { [IDENTITY_HEADER]: this.context.identitySigner.sign({ caller: request.caller }, line) };
+    const headers = { [IDENTITY_HEADER]: this.signer.sign({ caller: request.caller }, line) };
     const { status, body } = await this.backends.send('notifier', { method: line.method, path: line.url, headers });
     if (status !== 200) throw new UnavailableError(`The notifier answers ${status}`);
     return ROUTES.listChannels.response
       .parse(JSON.parse(body.toString()))
-      .items.filter(({ id, name }) => named.some((typed) => isSameName(typed, id) || isSameName(typed, name)))
+      .items.filter(({ id, name }) => named.some((input) => isSameName(input, id) || isSameName(input, name)))
       .map(({ id, name }) => ({ id, name }));
   }
 }
 
-function loginsInBody(request: FastifyRequest): (string | undefined)[] {
+function findLoginsInBody(request: FastifyRequest): (string | undefined)[] {
   const bytes = getBodyBytes(request);
-  if (!NAMING_FIELDS.some((field) => bytes.includes(`"${field}"`))) return [];
-  return Object.values(fieldsInBody(request, namingSchema) ?? {}).flat();
+  if (!USER_REFERENCE_FIELDS.some((field) => bytes.includes(`"${field}"`))) return [];
+  return Object.values(tryParseBody(request, userReferencesSchema) ?? {}).flat();
 }
 
-function fieldsInBody<T>(request: FastifyRequest, schema: z.ZodType<T>): T | undefined {
+function tryParseBody<T>(request: FastifyRequest, schema: z.ZodType<T>): T | undefined {
   try {
     return parseGithubBody(request, 'Request', schema);
   } catch (error) {
-    // Refusing is left to the service, which may owe a 404 first.
+    // The service reports an invalid body itself, because it may have to answer 404 first.
     if (error instanceof ApiError) return undefined;
     throw error;
   }

@@ -15,8 +15,9 @@ export interface BackendResponse<Body = Buffer | string> {
 }
 
 /**
- * Hands a request to a Fastify server of this process, through all of its hooks but no socket. Writing and parsing HTTP
- * a second time would take a fifth of each small request. Fastify's own `inject` is made for tests, and copies more.
+ * Passes a request to a Fastify server in this process, through all of its hooks but without a socket. Writing and
+ * parsing HTTP a second time would take a fifth of each small request's time. Fastify's own `inject` is made for tests,
+ * and copies more.
  */
 export function sendInProcess(server: Server, request: BackendRequest): Promise<BackendResponse> {
   return new Promise((resolve, reject) => {
@@ -24,7 +25,7 @@ export function sendInProcess(server: Server, request: BackendRequest): Promise<
   });
 }
 
-/** As much of an `IncomingMessage` as Fastify uses. */
+/** The parts of `IncomingMessage` that Fastify uses. */
 class InProcessRequest extends Readable {
   readonly method: string;
   readonly url: string;
@@ -46,14 +47,14 @@ class InProcessRequest extends Readable {
   override _read(): void {}
 }
 
-/** As much of a `ServerResponse` as Fastify uses. */
+/** The parts of `ServerResponse` that Fastify uses. */
 class InProcessResponse extends Writable {
   statusCode = 200;
   headersSent = false;
   private readonly headers: IncomingHttpHeaders = {};
   private readonly chunks: (Buffer | string)[] = [];
 
-  constructor(private readonly answer: (answer: BackendResponse) => void) {
+  constructor(private readonly respond: (response: BackendResponse) => void) {
     super({ decodeStrings: false });
   }
 
@@ -94,11 +95,11 @@ class InProcessResponse extends Writable {
   override _final(done: () => void): void {
     const { statusCode: status, headers, chunks } = this;
     const body = chunks.length > 1 ? Buffer.concat(chunks.map((chunk) => Buffer.from(chunk))) : (chunks[0] ?? '');
-    this.answer({ status, headers, body });
+    this.respond({ status, headers, body });
     done();
   }
 
   override _destroy(error: Error | null, done: (error: Error | null) => void): void {
-    done(error ?? (this.writableFinished ? null : new Error('The answer was cut off')));
+    done(error ?? (this.writableFinished ? null : new Error('The response was cut off')));
   }
 }

@@ -1,23 +1,24 @@
 import type { IncomingHttpHeaders } from 'node:http';
 import { PassThrough } from 'node:stream';
-import { discardUnreadBody, IDENTITY_HEADER, publicUrlOf, ServiceContext } from '@crowsnest/platform';
+import { discardUnreadBody, IDENTITY_HEADER, IdentitySigner, PublicUrl } from '@crowsnest/platform';
 import type { BackendName } from '@crowsnest/settings';
 import { Injectable } from '@nestjs/common';
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import { BackendClient } from './backend.client';
 import { IdentityEnricher } from './identity-enricher';
 
-/** Headers that are about one connection, and credentials, which end at the gateway. */
+/** Hop-by-hop headers, and credentials, which stop at the gateway. */
 const UNFORWARDED_HEADERS = new Set([
   ...['connection', 'keep-alive', 'transfer-encoding', 'te', 'trailer', 'upgrade', 'expect', 'host', 'content-length'],
   ...['authorization', 'proxy-authorization', 'proxy-connection', 'cookie'],
 ]);
 
-/** Passes each route of another service on to it, bytes unchanged, with a signed word on who is calling. */
+/** Forwards a request to the service that owns its route, with the body unchanged and a signed identity header. */
 @Injectable()
 export class ProxyService {
   constructor(
-    private readonly context: ServiceContext,
+    private readonly publicUrl: PublicUrl,
+    private readonly signer: IdentitySigner,
     private readonly backends: BackendClient,
     private readonly identityEnricher: IdentityEnricher,
   ) {}
@@ -26,12 +27,12 @@ export class ProxyService {
     const { route } = request.routeOptions.config;
     const identity =
       service === 'content' || route?.referencesUsers || route?.referencesChannels
-        ? await this.identityEnricher.of(request)
-        : { caller: request.caller, publicUrl: publicUrlOf(request, this.context.settings.publicUrl) };
+        ? await this.identityEnricher.getIdentity(request)
+        : { caller: request.caller, publicUrl: this.publicUrl.forRequest(request) };
     const headers = filterHeaders(request.headers);
     headers['x-request-id'] = request.id;
     headers.traceparent = request.span.traceparent;
-    headers[IDENTITY_HEADER] = this.context.identitySigner.sign(identity, request);
+    headers[IDENTITY_HEADER] = this.signer.sign(identity, request);
     const { method, url: path } = request;
     if (route?.isUpload) {
       const streamed = await this.backends
@@ -39,20 +40,20 @@ export class ProxyService {
         .finally(() => discardUnreadBody(request));
       return reply.status(streamed.status).headers(filterHeaders(streamed.headers)).send(streamed.body);
     }
-    const answer = await this.backends.send(service, {
+    const response = await this.backends.send(service, {
       method,
       path,
       headers,
       body: request.body as Buffer | undefined,
     });
     return reply
-      .status(answer.status)
-      .headers(filterHeaders(answer.headers))
-      .send(answer.body.length > 0 ? answer.body : undefined);
+      .status(response.status)
+      .headers(filterHeaders(response.headers))
+      .send(response.body.length > 0 ? response.body : undefined);
   }
 }
 
-/** A copy, since undici destroys a body that is refused early, and the client still needs its answer. */
+/** Returns a copy, because undici destroys a body that is refused early, and the client still needs the response. */
 function copyUpload({ raw }: FastifyRequest): PassThrough {
   const copy = new PassThrough();
   raw.once('error', (error) => copy.destroy(error));

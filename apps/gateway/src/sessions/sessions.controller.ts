@@ -1,31 +1,33 @@
-import { ApiError, ROUTES, type SignIn, type SignInLink, type Visit } from '@crowsnest/contracts';
-import { publicUrlOf, Serves, ServiceContext } from '@crowsnest/platform';
+import { ROUTES, type SignIn, type SignInLink, type Visit } from '@crowsnest/contracts';
+import { PublicUrl, Serves } from '@crowsnest/platform';
 import { VERSION } from '@crowsnest/settings';
-import { Body, Controller, Header, Req, Res } from '@nestjs/common';
+import { Body, Controller, Header, Inject, Req, Res } from '@nestjs/common';
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import { getCookie, SESSION_COOKIE, setCookie, setSessionCookie } from '../auth/cookies';
 import { TokenCallerResolver } from '../auth/token-caller-resolver';
+import { GATEWAY_CONFIG, type GatewayConfig } from '../common/gateway.config';
 import { SessionsService } from './sessions.service';
 
 @Controller()
 export class SessionsController {
   constructor(
-    private readonly context: ServiceContext,
+    @Inject(GATEWAY_CONFIG) private readonly config: GatewayConfig,
+    private readonly publicUrl: PublicUrl,
     private readonly sessions: SessionsService,
     private readonly callerResolver: TokenCallerResolver,
   ) {}
 
   @Serves(ROUTES.getVisit)
   @Header('cache-control', 'no-store')
-  async visit(@Req() request: FastifyRequest): Promise<Visit> {
-    const { github, isDemo } = this.context.settings;
+  async getSession(@Req() request: FastifyRequest): Promise<Visit> {
+    const { github, isDemo } = this.config;
     const caller = (await this.callerResolver.findSessionCredential(request))?.caller;
     const me = caller ? { login: caller.login, role: caller.role } : null;
     return {
       me,
       hasGithubSignIn: github.signIn !== undefined,
       isDemo,
-      publicUrl: this.publicUrlOf(request),
+      publicUrl: this.publicUrl.forRequest(request),
       version: VERSION,
     };
   }
@@ -38,28 +40,19 @@ export class SessionsController {
     const { request } = reply;
     // Another site must not sign a browser in as someone else.
     if (request.headers.origin !== undefined) this.callerResolver.checkOrigin(request);
-    const { secret } = await this.sessions.begin('session', await this.sessions.grantOf(given));
-    await this.sessions.end(getCookie(request, SESSION_COOKIE));
-    setSessionCookie(reply, this.publicUrlOf(request), secret);
+    const secret = await this.sessions.signIn(given, getCookie(request, SESSION_COOKIE));
+    setSessionCookie(reply, this.publicUrl.forRequest(request), secret);
   }
 
   @Serves(ROUTES.createSignInLink)
   @Header('cache-control', 'no-store')
-  async link(@Req() request: FastifyRequest): Promise<SignInLink> {
-    const token = request.headers.authorization;
-    if (!token) throw new ApiError('forbidden', "A link is made with a token, not with a browser's session.");
-    const { secret, end } = await this.sessions.begin('link', await this.sessions.grantOf({ token }));
-    // A fragment reaches no log, and no program that previews links.
-    return { url: `${this.publicUrlOf(request)}/sign-in#${secret}`, expiresAt: end.toISOString() };
+  createLink(@Req() request: FastifyRequest): Promise<SignInLink> {
+    return this.sessions.createLink(request.headers.authorization, this.publicUrl.forRequest(request));
   }
 
   @Serves(ROUTES.signOut)
   async signOut(@Res({ passthrough: true }) reply: FastifyReply): Promise<void> {
     await this.sessions.end(getCookie(reply.request, SESSION_COOKIE));
-    setCookie(reply, this.publicUrlOf(reply.request), SESSION_COOKIE);
-  }
-
-  private publicUrlOf(request: FastifyRequest): string {
-    return publicUrlOf(request, this.context.settings.publicUrl);
+    setCookie(reply, this.publicUrl.forRequest(reply.request), SESSION_COOKIE);
   }
 }

@@ -1,11 +1,12 @@
 import { randomUUID } from 'node:crypto';
-import { ApiError, hasRole, LIMITS, validationError, type SignIn } from '@crowsnest/contracts';
-import { ServiceContext } from '@crowsnest/platform';
+import { ApiError, hasRole, LIMITS, validationError, type SignIn, type SignInLink } from '@crowsnest/contracts';
+import type { Principal } from '@crowsnest/entities';
+import { Clock } from '@crowsnest/platform';
 import { DAY_MS, MINUTE_MS } from '@crowsnest/utils';
 import { Injectable } from '@nestjs/common';
 import { Authenticator } from '../auth/authenticator';
 import { generateSecret, hashSecret, isSameHash, parseSecretId } from '../auth/secrets';
-import { SessionsStore, type Principal, type SessionKind } from '../storage/sessions.store';
+import { SessionsStore, type SessionKind } from '../storage/sessions.store';
 
 const LIFETIME_MS: Readonly<Record<SessionKind, number>> = {
   session: LIMITS.sessionDays * DAY_MS,
@@ -15,27 +16,41 @@ const LIFETIME_MS: Readonly<Record<SessionKind, number>> = {
 @Injectable()
 export class SessionsService {
   constructor(
-    private readonly context: ServiceContext,
+    private readonly clock: Clock,
     private readonly store: SessionsStore,
     private readonly authenticator: Authenticator,
   ) {}
 
-  async begin(kind: SessionKind, grant: Principal): Promise<{ secret: string; end: Date }> {
+  /** Returns the new session's secret. The browser's previous session, if it had one, is ended. */
+  async signIn(request: SignIn, previousSecret: string | undefined): Promise<string> {
+    const { secret } = await this.create('session', await this.getPrincipal(request));
+    await this.end(previousSecret);
+    return secret;
+  }
+
+  async createLink(token: string | undefined, publicUrl: string): Promise<SignInLink> {
+    if (!token) throw new ApiError('forbidden', "A link is made with a token, not with a browser's session.");
+    const { secret, end } = await this.create('link', await this.getPrincipal({ token }));
+    // The secret is in the fragment, which is not sent to servers, so it reaches no log and no link preview.
+    return { url: `${publicUrl}/sign-in#${secret}`, expiresAt: end.toISOString() };
+  }
+
+  async create(kind: SessionKind, grant: Principal): Promise<{ secret: string; end: Date }> {
     const id = randomUUID();
-    const [secret, end] = [generateSecret(id), new Date(this.context.now().getTime() + LIFETIME_MS[kind])];
+    const [secret, end] = [generateSecret(id), new Date(this.clock.now().getTime() + LIFETIME_MS[kind])];
     await this.store.add(kind, id, { grant, secretHash: hashSecret(secret) }, end);
     return { secret, end };
   }
 
   async end(secret: string | undefined): Promise<void> {
-    const id = await this.use('session', secret ?? '').then((used) => used?.id);
-    if (id) this.authenticator.forget(id);
+    const id = await this.consume('session', secret ?? '').then((used) => used?.id);
+    if (id) this.authenticator.evict(id);
   }
 
-  /** A link is used up by this. */
-  async grantOf({ token = '', code }: SignIn): Promise<Principal> {
+  /** Uses up the link, if one is given. */
+  private async getPrincipal({ token = '', code }: SignIn): Promise<Principal> {
     if (code !== undefined) {
-      const link = await this.use('link', code);
+      const link = await this.consume('link', code);
       if (link && (await this.authenticator.findCaller(link.grant))) return link.grant;
       throw new ApiError(
         'unauthenticated',
@@ -50,7 +65,7 @@ export class SessionsService {
     return credential.grant;
   }
 
-  private async use(kind: SessionKind, secret: string): Promise<{ id: string; grant: Principal } | undefined> {
+  private async consume(kind: SessionKind, secret: string): Promise<{ id: string; grant: Principal } | undefined> {
     const id = parseSecretId(secret);
     const stored = id === undefined ? undefined : await this.store.get(kind, id);
     const isUsed =

@@ -1,17 +1,22 @@
 import { hash } from 'node:crypto';
 import { ApiError, isSameName, type GithubProfile } from '@crowsnest/contracts';
-import { fetchExternal, GithubClient, GithubRequestError, GithubUnavailableError } from '@crowsnest/github';
+import { fetchExternal, GithubClient, GithubRequestError } from '@crowsnest/github';
 import type { GithubSettings } from '@crowsnest/settings';
 import { errorMessage } from '@crowsnest/utils';
+import { Octokit } from '@octokit/core';
+import { exchangeWebFlowCode } from '@octokit/oauth-methods';
 import { z } from 'zod';
 
-export interface Flow {
+export interface OauthFlow {
   readonly state: string;
   readonly verifier: string;
   readonly redirectUri: string;
 }
 
-const tokenSchema = z.object({ access_token: z.string().optional(), error: z.string().optional() });
+/** GitHub refuses a code with status 200 and an `error` field, which the library turns into such an error. */
+const refusedCodeSchema = z.object({
+  response: z.object({ status: z.literal(200), data: z.object({ error: z.string() }) }),
+});
 const profileSchema = z.object({
   id: z.int().min(1),
   login: z.string().regex(/^[\w-]+$/),
@@ -22,14 +27,15 @@ const profileSchema = z.object({
     .catch(undefined),
 });
 
-/** GitHub's web flow. The user's token is used to learn who they are, and then forgotten. */
+/** GitHub's OAuth web flow. The user's token is used only to learn who they are, and is not stored. */
 export class GithubOauthClient {
   constructor(
     private readonly github: GithubSettings,
     private readonly app: NonNullable<GithubSettings['signIn']>,
   ) {}
 
-  authorizeUrl({ state, verifier, redirectUri }: Flow): string {
+  /** Built here because the library's `getWebFlowAuthorizationUrl` has no PKCE parameters. */
+  getAuthorizeUrl({ state, verifier, redirectUri }: OauthFlow): string {
     const query = new URLSearchParams({
       client_id: this.app.clientId,
       redirect_uri: redirectUri,
@@ -41,8 +47,8 @@ export class GithubOauthClient {
     return `${this.github.webUrl}/login/oauth/authorize?${query.toString()}`;
   }
 
-  /** Refuses anyone whom the admin has not allowed. */
-  async profileFor(code: string, flow: Flow): Promise<GithubProfile> {
+  /** Throws for a user whom the admin has not allowed. */
+  async getAllowedProfile(code: string, flow: OauthFlow): Promise<GithubProfile> {
     try {
       const client = new GithubClient({ apiUrl: this.github.apiUrl, token: await this.exchange(code, flow) });
       const { id, login, email, avatar_url: avatarUrl } = profileSchema.parse((await client.get('/user')).body);
@@ -58,19 +64,30 @@ export class GithubOauthClient {
     }
   }
 
-  private async exchange(code: string, { verifier, redirectUri }: Flow): Promise<string> {
-    const { clientId: client_id, clientSecret: client_secret } = this.app;
-    const response = await fetchExternal(`${this.github.webUrl}/login/oauth/access_token`, {
-      method: 'POST',
-      headers: { accept: 'application/json', 'content-type': 'application/json', 'user-agent': 'crowsnest' },
-      body: JSON.stringify({ client_id, client_secret, code, redirect_uri: redirectUri, code_verifier: verifier }),
-      redirect: 'error',
+  private async exchange(code: string, { verifier, redirectUri }: OauthFlow): Promise<string> {
+    const { clientId, clientSecret } = this.app;
+    const octokit = new Octokit({
+      baseUrl: this.github.webUrl,
+      userAgent: 'crowsnest',
+      request: { fetch: fetchExternal, redirect: 'error' },
     });
-    if (!response.ok) throw new GithubUnavailableError(`GitHub answers ${response.status}`);
-    // A refusal comes as a 200.
-    const { access_token: token, error } = tokenSchema.parse(await response.json());
-    if (!token) throw new ApiError('unauthenticated', `GitHub did not confirm the sign-in (${error}). Start again.`);
-    return token;
+    // The library has no option for PKCE's verifier, but sends the request's default parameters.
+    const request = octokit.request.defaults({ code_verifier: verifier });
+    try {
+      const options = {
+        clientType: 'oauth-app',
+        clientId,
+        clientSecret,
+        code,
+        redirectUrl: redirectUri,
+        request,
+      } as const;
+      return (await exchangeWebFlowCode(options)).authentication.token;
+    } catch (error) {
+      const reason = refusedCodeSchema.safeParse(error).data?.response.data.error;
+      if (reason === undefined) throw error;
+      throw new ApiError('unauthenticated', `GitHub did not confirm the sign-in (${reason}). Start again.`);
+    }
   }
 
   private async isAllowed(client: GithubClient, login: string): Promise<boolean> {

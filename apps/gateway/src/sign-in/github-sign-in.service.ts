@@ -1,40 +1,72 @@
 import { randomUUID } from 'node:crypto';
 import { isDeepStrictEqual } from 'node:util';
-import type { GithubProfile, User } from '@crowsnest/contracts';
-import { ServiceContext } from '@crowsnest/platform';
+import { ApiError, ROUTES, type GithubProfile, type User } from '@crowsnest/contracts';
+import { Clock } from '@crowsnest/platform';
+import { randomSecret } from '@crowsnest/settings';
 import { retryOnConflict, VERSION_CONFLICT } from '@crowsnest/utils';
-import { Injectable } from '@nestjs/common';
-import { getAccountState } from '../accounts/account-state';
-import { isReserved } from '../accounts/users.service';
+import { Inject, Injectable } from '@nestjs/common';
 import { Authenticator } from '../auth/authenticator';
+import { GATEWAY_CONFIG, type GatewayConfig } from '../common/gateway.config';
+import { getAccountState } from '../domain/account-state';
+import { isReserved } from '../domain/logins';
 import { SessionsService } from '../sessions/sessions.service';
 import { AccountsStore } from '../storage/accounts.store';
+import { GithubOauthClient } from './github-oauth.client';
 
 @Injectable()
 export class GithubSignInService {
   constructor(
-    private readonly context: ServiceContext,
+    @Inject(GATEWAY_CONFIG) private readonly config: GatewayConfig,
+    private readonly clock: Clock,
     private readonly accounts: AccountsStore,
     private readonly sessions: SessionsService,
     private readonly authenticator: Authenticator,
   ) {}
 
-  /** Returns a new session's secret. */
-  async signIn(github: GithubProfile): Promise<string> {
-    const { login } = await retryOnConflict(() => this.userFor(github));
-    return (await this.sessions.begin('session', { login })).secret;
+  /** Returns the URL to send the browser to, and the value of the cookie that it must bring back. */
+  start(publicUrl: string): { url: string; cookie: string } {
+    const [state, verifier] = [randomSecret(), randomSecret()];
+    const url = this.getClient().getAuthorizeUrl({ state, verifier, redirectUri: getRedirectUri(publicUrl) });
+    return { url, cookie: `${state}.${verifier}` };
   }
 
-  /** By GitHub's id alone: a user here with the same name may be someone else. Signing in recovers a deleted account. */
-  private async userFor(github: GithubProfile): Promise<User | typeof VERSION_CONFLICT> {
-    const now = this.context.now();
+  /** Returns a new session's secret. */
+  async finish(query: Record<string, unknown>, cookie: string | undefined, publicUrl: string): Promise<string> {
+    const client = this.getClient();
+    const [state, verifier] = cookie?.split('.') ?? [];
+    if (!state || !verifier || query.state !== state) {
+      throw new ApiError('bad-input', 'This browser did not start this sign-in, or took too long. Start again.');
+    }
+    if (typeof query.code !== 'string') throw new ApiError('unauthenticated', 'The sign-in was cancelled at GitHub.');
+
+    const github = await client.getAllowedProfile(query.code, {
+      state,
+      verifier,
+      redirectUri: getRedirectUri(publicUrl),
+    });
+    const { login } = await retryOnConflict(() => this.findOrCreateUser(github));
+    return (await this.sessions.create('session', { login })).secret;
+  }
+
+  private getClient(): GithubOauthClient {
+    const { github } = this.config;
+    if (github.signIn) return new GithubOauthClient(github, github.signIn);
+    throw new ApiError('not-found', 'Signing in with GitHub is not set up (CROWSNEST_GITHUB_CLIENT_ID).');
+  }
+
+  /**
+   * Matches by GitHub's id only, because a local user with the same name may be someone else. Signing in recovers a
+   * deleted account.
+   */
+  private async findOrCreateUser(github: GithubProfile): Promise<User | typeof VERSION_CONFLICT> {
+    const now = this.clock.now();
     const known = await this.accounts.getAccountByGithubId(github);
     if (known && getAccountState(known.user, now) === 'gone')
       return this.accounts.purge(known.user.login).then(() => VERSION_CONFLICT);
     if (!known) {
       const user: User = {
         id: randomUUID(),
-        login: await this.freeLogin(github),
+        login: await this.findFreeLogin(github),
         role: 'member',
         createdAt: now.toISOString(),
         github,
@@ -46,12 +78,12 @@ export class GithubSignInService {
     const user = { ...known.user, github, deletedAt: undefined };
     const type = deletedAt ? 'crowsnest.user.recovered.v1' : 'crowsnest.user.updated.v1';
     if (!(await this.accounts.updateUser({ ...known, user }, type, login))) return VERSION_CONFLICT;
-    if (deletedAt) this.authenticator.forgetAll();
+    if (deletedAt) this.authenticator.evictAll();
     return user;
   }
 
-  /** GitHub has older logins, such as `foo-` and `octocat_acme`, that a new one could not be. */
-  private async freeLogin({ login }: GithubProfile): Promise<string> {
+  /** GitHub has logins, such as `foo-` and `octocat_acme`, that are not valid here. */
+  private async findFreeLogin({ login }: GithubProfile): Promise<string> {
     for (let number = 1; ; number++) {
       const suffix = number > 1 ? `-${number}` : '';
       const stem =
@@ -62,4 +94,8 @@ export class GithubSignInService {
       if (!isReserved(stem + suffix) && !(await this.accounts.isNameTaken(stem + suffix))) return stem + suffix;
     }
   }
+}
+
+function getRedirectUri(publicUrl: string): string {
+  return publicUrl + ROUTES.finishGithubSignIn.path;
 }

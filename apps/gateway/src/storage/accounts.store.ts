@@ -64,7 +64,7 @@ export class AccountsStore {
     return (await batchGetRaw(this.entities.table, [accountKeys.user({ login })])).length > 0;
   }
 
-  async *deletedAccounts(): AsyncGenerator<Account> {
+  async *scanDeletedAccounts(): AsyncGenerator<Account> {
     const command = this.entities.table
       .build(QueryCommand)
       .entities(this.entities.user)
@@ -86,7 +86,7 @@ export class AccountsStore {
       .query({ partition: accountKeys.names, range: after ? { gt: after } : undefined })
       .options({ consistent: true, limit: limit + 1 });
     const users: User[] = [];
-    // Organizations lie between them.
+    // A page can be short, because organizations are stored among the users.
     for await (const { Items = [] } of command.paginate()) if (users.push(...Items.map(toUser)) > limit) break;
     return userCursors.page(users, limit, (user) => accountKeys.user(user).SK);
   }
@@ -120,7 +120,9 @@ export class AccountsStore {
     return this.commit(changed, [], type, { actor });
   }
 
-  /** Removes a deleted user's tokens and profile. The name stays taken. Safe to repeat, and to race. */
+  /**
+   * Removes a deleted user's tokens and profile. The name stays taken. It is safe to repeat, and to run concurrently.
+   */
   async purge(login: string): Promise<void> {
     await retryOnConflict(async () => {
       let account = await this.getAccount(login);
@@ -178,11 +180,11 @@ export class AccountsStore {
     { user, version }: Account,
     writes: Write[],
     type: AccountEvent['type'],
-    facts: Omit<AccountEvent['data'], 'user'>,
+    details: Omit<AccountEvent['data'], 'user'>,
   ): Promise<boolean> {
     const next = version + 1;
     const putUser = buildPut(this.entities.user, { ...user, version: next }, version);
-    return this.outbox.commit(this.outbox.prepare([putUser, ...writes], [buildUserEvent(user, next, type, facts)]));
+    return this.outbox.commit(this.outbox.prepare([putUser, ...writes], [buildUserEvent(user, next, type, details)]));
   }
 }
 
@@ -190,13 +192,13 @@ function buildUserEvent(
   user: User,
   number: number,
   type: AccountEvent['type'],
-  facts: Omit<AccountEvent['data'], 'user'>,
+  details: Omit<AccountEvent['data'], 'user'>,
 ): AccountEvent {
   return numberedEvent('gateway', number, {
     type,
     time: new Date().toISOString(),
     subject: user.id,
-    data: { user, ...facts },
+    data: { user, ...details },
   });
 }
 

@@ -1,26 +1,17 @@
-import { DocumentStore, type StoredDocument } from '@crowsnest/dynamo';
-import { AccountEntities, accountKeys } from '@crowsnest/entities';
-import { ServiceContext } from '@crowsnest/platform';
+import { DocumentStore, Dynamo, type StoredDocument } from '@crowsnest/dynamo';
+import { AccountEntities, accountKeys, sessionSchema, type Session } from '@crowsnest/entities';
+import { Clock } from '@crowsnest/platform';
 import { Injectable } from '@nestjs/common';
-import { z } from 'zod';
 
-/** Whose rights a session has. One that a token began has that token's, and ends with it. */
-export type Principal = { readonly login: string } | { readonly tokenId: string } | { readonly adminTokenHash: string };
-
-export interface Session {
-  readonly grant: Principal;
-  readonly secretHash: string;
-}
-
-/** A link is good for beginning one session. */
+/** A link can be used once, to start a session. */
 export type SessionKind = 'session' | 'link';
 
 @Injectable()
 export class SessionsStore {
   private readonly documents: DocumentStore<Session>;
 
-  constructor({ dynamo, now }: ServiceContext, { table }: AccountEntities) {
-    this.documents = new DocumentStore(dynamo, table, z.any(), now);
+  constructor(dynamo: Dynamo, clock: Clock, { table }: AccountEntities) {
+    this.documents = new DocumentStore(dynamo, table, sessionSchema, clock.now);
   }
 
   async add(kind: SessionKind, id: string, session: Session, end: Date): Promise<void> {
@@ -33,7 +24,7 @@ export class SessionsStore {
     return this.documents.get(accountKeys.session(kind, id));
   }
 
-  /** Returns false if someone else was first. */
+  /** Returns false if the session has already been removed. */
   remove({ key, version }: StoredDocument<Session>): Promise<boolean> {
     return this.documents.commit(this.documents.delete(key, version));
   }

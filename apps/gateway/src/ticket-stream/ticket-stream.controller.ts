@@ -8,7 +8,7 @@ import { TicketStreamService } from './ticket-stream.service';
 @Controller()
 export class TicketStreamController {
   constructor(
-    private readonly feed: TicketStreamService,
+    private readonly streams: TicketStreamService,
     private readonly callerResolver: TokenCallerResolver,
   ) {}
 
@@ -23,6 +23,6 @@ export class TicketStreamController {
       'x-accel-buffering': 'no',
     });
     if (request.method === 'HEAD') raw.end();
-    else this.feed.add(raw, async () => (await this.callerResolver.findCredential(request)) !== undefined);
+    else this.streams.add(raw, async () => (await this.callerResolver.findCredential(request)) !== undefined);
   }
 }

@@ -1,75 +1,80 @@
 import type { ServerResponse } from 'node:http';
-import { parseEvents, type BusRecord, type Subscription } from '@crowsnest/bus';
+import { parseEvents, type Bus, type BusRecord, type Subscription } from '@crowsnest/bus';
 import { MEGABYTE, ticketEventSchema, TOPICS } from '@crowsnest/contracts';
-import { BackgroundJob, ServiceContext } from '@crowsnest/platform';
-import { Injectable } from '@nestjs/common';
+import { BackgroundJob, BUS, LOGGER } from '@crowsnest/platform';
+import { Inject, Injectable } from '@nestjs/common';
+import type { Logger } from 'pino';
 
-/** Whether the listener's token or session still holds. */
-type Check = () => Promise<boolean>;
+/** Returns false once the listener's token or session is no longer valid. */
+type AccessCheck = () => Promise<boolean>;
 
-/** Proxies drop a silent connection, and a session that has ended must stop hearing. */
+/** Each heartbeat keeps proxies from dropping the connection, and checks that the listener still has access. */
 const HEARTBEAT_MS = 10_000;
 const BATCH_DELAY_MS = 150;
-/** With more, reading the list again is cheaper. */
+/** If more tickets than this have changed, listeners are told to reload their list instead. */
 const MAX_TICKETS_PER_BATCH = 100;
-/** Joining Kafka takes seconds, so a page that reloads should not have to. */
+/** Subscribing to Kafka takes seconds, so the subscription is kept for a while after the last listener leaves. */
 const UNSUBSCRIBE_DELAY_MS = 60_000;
 
 /** Sends each change of a ticket to this replica's listeners. It reads the topic only while it has some. */
 @Injectable()
 export class TicketStreamService extends BackgroundJob {
-  private readonly listeners = new Map<ServerResponse, Check>();
+  private readonly listeners = new Map<ServerResponse, AccessCheck>();
   private readonly changed = new Map<string | null, BusRecord>();
   private subscription?: Subscription;
-  private isCurrent = false;
+  private isCaughtUp = false;
   private isClosing = false;
-  private wantedAt = 0;
-  private gathering?: NodeJS.Timeout;
+  private lastListenedAt = 0;
+  private batchTimer?: NodeJS.Timeout;
 
-  constructor(private readonly context: ServiceContext) {
-    super(context.logger, HEARTBEAT_MS, "Cannot tend the tickets' stream");
+  constructor(
+    @Inject(LOGGER) logger: Logger,
+    @Inject(BUS) private readonly bus: Bus,
+  ) {
+    super(logger, HEARTBEAT_MS, 'Cannot maintain the ticket stream');
   }
 
-  add(response: ServerResponse, mayStay: Check): void {
+  add(response: ServerResponse, hasAccess: AccessCheck): void {
     if (this.isClosing || response.destroyed) return void response.end();
-    this.listeners.set(response, mayStay);
-    this.wantedAt = performance.now();
+    this.listeners.set(response, hasAccess);
+    this.lastListenedAt = performance.now();
     response.once('close', () => this.listeners.delete(response));
-    response.write(`retry: 2000\n\n${this.isCurrent ? frame('sync', {}) : ''}`);
-    this.subscription ??= this.context.bus.tail(TOPICS.ticketEvents, {
-      onRecords: (records) => this.gather(records),
+    response.write(`retry: 2000\n\n${this.isCaughtUp ? formatEvent('sync', {}) : ''}`);
+    this.subscription ??= this.bus.tail(TOPICS.ticketEvents, {
+      onRecords: (records) => this.addToBatch(records),
       onCaughtUp: () => {
-        this.isCurrent = true;
-        this.send(frame('sync', {}));
+        this.isCaughtUp = true;
+        this.send(formatEvent('sync', {}));
       },
     });
   }
 
   async run(): Promise<void> {
-    if (this.listeners.size > 0) this.wantedAt = performance.now();
-    else if (performance.now() - this.wantedAt > UNSUBSCRIBE_DELAY_MS) await this.unsubscribe();
-    this.send(frame('ping', {}));
-    for (const [response, mayStay] of this.listeners) if (!(await mayStay().catch(() => true))) this.dismiss(response);
+    if (this.listeners.size > 0) this.lastListenedAt = performance.now();
+    else if (performance.now() - this.lastListenedAt > UNSUBSCRIBE_DELAY_MS) await this.unsubscribe();
+    this.send(formatEvent('ping', {}));
+    for (const [response, hasAccess] of this.listeners)
+      if (!(await hasAccess().catch(() => true))) this.disconnect(response);
   }
 
   override async beforeApplicationShutdown(): Promise<void> {
     this.isClosing = true;
-    clearTimeout(this.gathering);
-    for (const response of this.listeners.keys()) this.dismiss(response);
+    clearTimeout(this.batchTimer);
+    for (const response of this.listeners.keys()) this.disconnect(response);
     await Promise.all([this.stop(), this.unsubscribe()]);
   }
 
   /** Only each ticket's latest change is read and sent. */
-  private gather(records: readonly BusRecord[]): void {
+  private addToBatch(records: readonly BusRecord[]): void {
     for (const record of records) if (this.changed.size <= MAX_TICKETS_PER_BATCH) this.changed.set(record.key, record);
-    this.gathering ??= setTimeout(() => {
+    this.batchTimer ??= setTimeout(() => {
       const latest = [...this.changed.values()];
       this.changed.clear();
-      this.gathering = undefined;
-      if (latest.length > MAX_TICKETS_PER_BATCH) return this.send(frame('sync', {}));
+      this.batchTimer = undefined;
+      if (latest.length > MAX_TICKETS_PER_BATCH) return this.send(formatEvent('sync', {}));
       this.send(
         parseEvents(latest, ticketEventSchema)
-          .events.map(({ data }) => frame('ticket', data.ticket))
+          .events.map(({ data }) => formatEvent('ticket', data.ticket))
           .join(''),
       );
     }, BATCH_DELAY_MS);
@@ -77,13 +82,13 @@ export class TicketStreamService extends BackgroundJob {
 
   private send(text: string): void {
     for (const response of this.listeners.keys()) {
-      // One that cannot keep up reconnects, and is then told to read afresh.
+      // A listener that cannot keep up is dropped. It reconnects, and is then told to reload.
       if (response.writableLength > MEGABYTE) response.destroy();
       else if (text) response.write(text);
     }
   }
 
-  private dismiss(response: ServerResponse): void {
+  private disconnect(response: ServerResponse): void {
     this.listeners.delete(response);
     response.end();
   }
@@ -91,11 +96,11 @@ export class TicketStreamService extends BackgroundJob {
   private async unsubscribe(): Promise<void> {
     const { subscription } = this;
     this.subscription = undefined;
-    this.isCurrent = false;
+    this.isCaughtUp = false;
     await subscription?.close();
   }
 }
 
-function frame(event: string, data: object): string {
+function formatEvent(event: string, data: object): string {
   return `event: ${event}\ndata: ${JSON.stringify(data)}\n\n`;
 }

@@ -1,6 +1,6 @@
 import { hash } from 'node:crypto';
 
-/** An SVG, drawn from the name alone, so it tells nothing of who has an account. */
+/** Returns an SVG that depends only on the name, so it does not reveal whether the account exists. */
 export function renderAvatar(login: string): string {
   const hue = parseInt(hash('sha1', login.toLowerCase()).slice(0, 4), 16) % 360;
   const initials = (login.match(/(?<![a-z\d])[a-z\d]/gi) ?? ['?']).slice(0, 2).join('').toUpperCase();

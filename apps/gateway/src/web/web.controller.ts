@@ -7,8 +7,8 @@ import fastifyStatic from '@fastify/static';
 import { Controller, Param, Res, type OnModuleInit } from '@nestjs/common';
 import { HttpAdapterHost } from '@nestjs/core';
 import type { FastifyInstance, FastifyReply } from 'fastify';
+import { publicPage } from '../common/public-page';
 import { renderAvatar } from './avatar';
-import { publicPage } from './public-page';
 
 /** The build puts the web app beside this bundle's folder. */
 const APP_FOLDER = new URL('../web/', import.meta.url);
@@ -40,7 +40,7 @@ export class WebController implements OnModuleInit {
 
   onModuleInit(): void {
     const root = fileURLToPath(new URL('assets/', APP_FOLDER));
-    // A file's name holds its hash.
+    // Each file's name contains its hash, so it can be cached for ever.
     const options = { root, serve: false, preCompressed: true, immutable: true, maxAge: '365d' };
     void this.adapterHost.httpAdapter.getInstance<FastifyInstance>().register(fastifyStatic, options);
   }

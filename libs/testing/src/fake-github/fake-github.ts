@@ -228,6 +228,6 @@ export class FakeGithub implements World {
     }
     const access_token = `gho_${randomUUID()}`;
     this.userTokens.set(access_token, grant.user);
-    return { body: { access_token, token_type: 'bearer' } };
+    return { body: { access_token, token_type: 'bearer', scope: 'read:org' } };
   }
 }

@@ -14,7 +14,7 @@ export function canActFor(caller: Caller, login: string): boolean {
   return caller.role === 'admin' || isSameName(caller.login, login);
 }
 
-/** A token never manages one with more rights, even of its own user. */
+/** A token can never manage a token with more rights, even one of the same user. */
 export function canManageToken(caller: Caller, token: Token): boolean {
   return canActFor(caller, token.login) && hasRole(caller.role, token.role);
 }
@@ -29,7 +29,7 @@ export function decideTokenRole(request: NewToken, owner: User, caller: Caller):
   if (!hasRole(highest, role)) {
     return validationError([{ field: 'role', message: `cannot be higher than ${highest}` }], 'forbidden');
   }
-  // Any other role could make itself a token with no patterns.
+  // A token with any other role could create itself a token without the patterns.
   if (request.repos && role !== 'producer') {
     return validationError([{ field: 'repos', message: 'limits only a token with the role producer' }]);
   }

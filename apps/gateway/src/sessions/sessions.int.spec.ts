@@ -1,13 +1,13 @@
 import { Cleanup, eventually } from '@crowsnest/testing';
 import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
-import { AllServicesFixture, PUBLIC_URL } from '../cross-service/all-services-fixture';
+import { startGateway } from '../testing/gateway-fixture';
 
 const cleanup = new Cleanup();
-let ensemble, admin, anyone;
-beforeAll(async () => {
-  ensemble = await AllServicesFixture.open(cleanup, []);
-  [admin, anyone] = [ensemble.api, ensemble.api.as(undefined)];
-});
+const PUBLIC_URL = 'https://crowsnest.example';
+let admin, anyone, clock;
+beforeAll(
+  async () => void ({ admin, anyone, clock } = await startGateway(cleanup, { CROWSNEST_PUBLIC_URL: PUBLIC_URL })),
+);
 afterAll(() => cleanup.run());
 
 async function signIn(body, given = { origin: PUBLIC_URL }) {
@@ -29,7 +29,7 @@ describe('a session', () => {
     await eventually(async () => expect(await me()).toBeNull());
   });
 
-  it('makes no link, and says that a token is needed', async () => {
+  it('cannot create a sign-in link, and says that a token is needed', async () => {
     const { cookie } = await signIn({ token: admin.token });
     const { status, body } = await anyone.post('/api/v1/sign-in-links', undefined, { cookie, origin: PUBLIC_URL });
     expect([status, body.detail]).toEqual([403, expect.stringContaining('made with a token')]);
@@ -49,7 +49,7 @@ describe('a session', () => {
     ]);
   });
 
-  it('is no token', async () => {
+  it('cannot be used as a token', async () => {
     const { cookie } = await signIn({ token: admin.token });
     expect((await admin.as(cookie.split('=')[1]).get('/api/v1/me')).status).toBe(401);
   });
@@ -66,7 +66,7 @@ describe('a sign-in link', () => {
 
   it('lasts an hour', async () => {
     const code = await newCode(admin);
-    ensemble.clock.advance({ minutes: 61 });
+    clock.advance({ minutes: 61 });
     expect((await signIn({ code })).status).toBe(401);
   });
 });

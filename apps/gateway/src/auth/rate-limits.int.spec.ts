@@ -1,12 +1,13 @@
-import { Cleanup, Installation } from '@crowsnest/testing';
+import { Cleanup } from '@crowsnest/testing';
 import { afterEach, describe, expect, it } from '@jest/globals';
+import { startGateway } from '../testing/gateway-fixture';
 
 const cleanup = new Cleanup();
 afterEach(() => cleanup.run());
 
-/** Gives how many requests the gateway has counted against the client, for each `X-Forwarded-For` in turn. */
+/** Returns a function that gives how many requests the gateway has counted against the client, for each `X-Forwarded-For` in turn. */
 async function gatewayTrusting(CROWSNEST_TRUSTED_PROXIES) {
-  const api = (await new Installation(cleanup, { CROWSNEST_TRUSTED_PROXIES }).start()).as(undefined);
+  const api = (await startGateway(cleanup, { CROWSNEST_TRUSTED_PROXIES })).anyone;
   return async (method, path, forwardedFors) => {
     const counts = [];
     for (const forwardedFor of forwardedFors) {
@@ -18,7 +19,7 @@ async function gatewayTrusting(CROWSNEST_TRUSTED_PROXIES) {
 }
 
 describe('rate limits by address', () => {
-  it('count each client behind trusted proxies alone', async () => {
+  it('count each client behind a trusted proxy separately', async () => {
     const count = await gatewayTrusting('Loopback, 10.0.0.0/8');
     const clients = [
       ['192.0.2.1', 1],
@@ -41,5 +42,16 @@ describe('rate limits by address', () => {
   it.each(['', '10.0.0.0/8'])('ignore the header of anyone else, trusting "%s"', async (proxies) => {
     const count = await gatewayTrusting(proxies);
     expect(await count('GET', '/api/v1/me', ['192.0.2.1', '192.0.2.2'])).toEqual([1, 2]);
+  });
+});
+
+describe('the rate limit', () => {
+  it('applies to each caller separately', async () => {
+    const { admin } = await startGateway(cleanup, { CROWSNEST_RATE_LIMIT: '10' });
+    const greedy = await admin.createUser('greedy');
+    const responses = await Promise.all(Array.from({ length: 12 }, () => greedy.get('/api/v1/me')));
+    const refused = responses.filter(({ status }) => status === 429);
+    expect(refused.map(({ headers }) => Number(headers.get('retry-after')) > 0)).toEqual([true, true]);
+    expect((await admin.get('/api/v1/me')).status).toBe(200);
   });
 });

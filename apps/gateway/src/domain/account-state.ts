@@ -1,7 +1,7 @@
 import { LIMITS, type User } from '@crowsnest/contracts';
 import { DAY_MS } from '@crowsnest/utils';
 
-/** Past its 30 days an account is gone, even before its data has been removed. */
+/** An account that was deleted over 30 days ago is gone, even if its data has not been purged yet. */
 export function getAccountState({ deletedAt }: User, now: Date): 'active' | 'deleted' | 'gone' {
   if (deletedAt === undefined) return 'active';
   return now.getTime() - Date.parse(deletedAt) < LIMITS.recoveryDays * DAY_MS ? 'deleted' : 'gone';

@@ -1,0 +1,20 @@
+import { CallerResolver } from '@crowsnest/platform';
+import { Module } from '@nestjs/common';
+import { StorageModule } from '../storage/storage.module';
+import { Authenticator } from './authenticator';
+import { GithubMetaController } from './github-meta.controller';
+import { RateLimiter } from './rate-limiter';
+import { TokenCallerResolver } from './token-caller-resolver';
+
+@Module({
+  imports: [StorageModule],
+  controllers: [GithubMetaController],
+  providers: [
+    Authenticator,
+    RateLimiter,
+    TokenCallerResolver,
+    { provide: CallerResolver, useExisting: TokenCallerResolver },
+  ],
+  exports: [Authenticator, CallerResolver, TokenCallerResolver],
+})
+export class AuthModule {}

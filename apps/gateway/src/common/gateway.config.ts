@@ -1,0 +1,14 @@
+import type { Settings } from '@crowsnest/settings';
+
+/** The settings that this service reads. */
+export type GatewayConfig = Pick<
+  Settings,
+  'adminTokens' | 'requestsPerMinute' | 'trustedProxies' | 'github' | 'isDemo'
+> & { readonly topicPrefix?: string };
+
+export const GATEWAY_CONFIG = Symbol('GATEWAY_CONFIG');
+
+export function selectGatewayConfig(settings: Settings): GatewayConfig {
+  const { adminTokens, requestsPerMinute, trustedProxies, github, isDemo, kafka } = settings;
+  return { adminTokens, requestsPerMinute, trustedProxies, github, isDemo, topicPrefix: kafka?.topicPrefix };
+}

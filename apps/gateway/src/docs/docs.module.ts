@@ -1,0 +1,7 @@
+import { Module } from '@nestjs/common';
+import { DocsController } from './docs.controller';
+
+@Module({
+  controllers: [DocsController],
+})
+export class DocsModule {}

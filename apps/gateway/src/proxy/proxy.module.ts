@@ -1,0 +1,24 @@
+import { Module } from '@nestjs/common';
+import { AccountsModule } from '../accounts/accounts.module';
+import { GATEWAY_OPTIONS, type GatewayOptions } from '../common/gateway.options';
+import { BackendClient } from './backend.client';
+import { HealthAggregator } from './health-aggregator';
+import { IdentityEnricher } from './identity-enricher';
+import { ProxyController } from './proxy.controller';
+import { ProxyService } from './proxy.service';
+
+@Module({
+  imports: [AccountsModule],
+  controllers: [ProxyController],
+  providers: [
+    {
+      provide: BackendClient,
+      inject: [GATEWAY_OPTIONS],
+      useFactory: ({ addresses }: GatewayOptions) => new BackendClient(addresses),
+    },
+    HealthAggregator,
+    IdentityEnricher,
+    ProxyService,
+  ],
+})
+export class ProxyModule {}

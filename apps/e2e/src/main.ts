@@ -1,9 +1,9 @@
 import { availableParallelism, cpus } from 'node:os';
-import { Cleanup, onCluster, createTempFolder } from '@crowsnest/testing';
+import { Cleanup, createTempFolder, onCluster } from '@crowsnest/testing';
+import { Stock } from './bench/data-set';
+import { CLUSTER_SECTIONS, SECTIONS, SOAK, type Options } from './bench/sections';
 import { runHeat, type Contest } from './bench/workload-runner';
 import { HEATS } from './bench/workloads';
-import { CLUSTER_SECTIONS, SECTIONS, SOAK, type Options } from './bench/sections';
-import { Stock } from './bench/data-set';
 
 export function benchmark(options: Options): Promise<void> {
   return Cleanup.around(async (cleanup) => {

@@ -2,7 +2,7 @@ export { momentumService } from './app.module';
 export { Database } from './database/database';
 export * from './database/dump';
 
-// For tests and benchmarks that run the chores by a clock of their own, or look into the database.
+// For tests and benchmarks that run the background jobs themselves, or read the database.
 export { migrate } from './database/connect';
 export { RetentionJob } from './retention/retention.job';
 export { SyncJob } from './sync/sync.job';

@@ -1,10 +1,10 @@
 import { TOPICS } from '@crowsnest/contracts';
-import { chunksOf, sleep } from '@crowsnest/utils';
 import { Cleanup, eventually, FakeReceiver, recordTopic, type Api } from '@crowsnest/testing';
+import { chunksOf, sleep } from '@crowsnest/utils';
 import { AllServicesFixture } from '../cross-service/all-services-fixture';
+import { Meter } from './capacity-meter';
 import { failureOf, repoNamed, untilIdle } from './failures';
 import { expectEqual } from './load';
-import { Meter } from './capacity-meter';
 
 /** Of one run. */
 export interface Cost {

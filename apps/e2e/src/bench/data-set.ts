@@ -2,7 +2,7 @@ import { cpSync, existsSync, mkdirSync, renameSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { Cleanup, Installation, waitUntilReady, type Server } from '@crowsnest/testing';
-import { failureOf, reportOf, repoNamed, untilIdle } from './failures';
+import { failureOf, repoNamed, reportOf, untilIdle } from './failures';
 import { crowsnestForge, fillForge } from './issue-workloads';
 import { send } from './load';
 

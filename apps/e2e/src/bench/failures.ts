@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { createRequire } from 'node:module';
-import { sleep } from '@crowsnest/utils';
 import { scrape, sumMetric, webhookSignatures, type Api } from '@crowsnest/testing';
+import { sleep } from '@crowsnest/utils';
 import type { Call } from './load';
 
 const LONGEST_DRAIN_MS = 20 * 60_000;

@@ -1,6 +1,6 @@
 import { MEGABYTE } from '@crowsnest/contracts';
-import { sleep } from '@crowsnest/utils';
 import { scrape, sumMetric, type Api } from '@crowsnest/testing';
+import { sleep } from '@crowsnest/utils';
 import type { Stock } from './data-set';
 
 export interface Rest {

@@ -1,10 +1,10 @@
 import type { Ticket } from '@crowsnest/contracts';
-import { sleep } from '@crowsnest/utils';
 import type { Api } from '@crowsnest/testing';
+import { sleep } from '@crowsnest/utils';
+import type { Stock } from './data-set';
 import { Counts } from './expected-counts';
 import { failureOf } from './failures';
 import { expectEqual } from './load';
-import type { Stock } from './data-set';
 
 const EVERY_MS = 10;
 const WARM_UP_EVENTS = 200;

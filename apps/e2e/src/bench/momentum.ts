@@ -1,8 +1,9 @@
 import { existsSync, readFileSync } from 'node:fs';
-import type { ImportResult } from '@crowsnest/contracts';
+import type { ImportResult, Radar } from '@crowsnest/contracts';
+import { Database, SyncJob } from '@crowsnest/momentum';
+import { Cleanup, Installation, nodeIdOf, TestClock } from '@crowsnest/testing';
 import { sleep } from '@crowsnest/utils';
-import { Cleanup, Installation, nodeIdOf } from '@crowsnest/testing';
-import { MomentumFixture } from '../momentum/observatory';
+import { AllServicesFixture } from '../cross-service/all-services-fixture';
 
 export interface ImportMeasurement {
   readonly rows: number;
@@ -49,9 +50,13 @@ export interface SyncMeasurement {
 /** The first day's sync reads each repository's releases. The day that is measured is the next, on which only stars change. */
 export async function measureQuietDay(repos: number): Promise<SyncMeasurement> {
   return Cleanup.around(async (cleanup) => {
-    const world = await MomentumFixture.open(cleanup);
-    const { github } = world;
-    const { radar } = await world.watcher();
+    const clock = TestClock.frozen(Date.UTC(2027, 2, 10, 12));
+    const fixture = await AllServicesFixture.open(cleanup, ['momentum'], {}, clock);
+    const { api, github } = fixture;
+    const sync = (): Promise<void> => fixture.runJob('momentum', SyncJob);
+    const query = async <Row>(text: string, ...parameters: unknown[]): Promise<Row[]> =>
+      (await fixture.get('momentum', Database)?.asService((sql) => sql.query<Row[]>(text, parameters))) ?? [];
+    const radarId = (await api.post<Radar>('/api/v1/radars', { name: 'Mine' })).body.id;
     const issues = [
       { createdAt: '2027-01-01T00:00:00Z' },
       { createdAt: '2027-03-01T00:00:00Z', closedAt: '2027-03-09T00:00:00Z' },
@@ -60,24 +65,25 @@ export async function measureQuietDay(repos: number): Promise<SyncMeasurement> {
       github.addRepo({ issues, releases: id % 10 ? [] : [{ id, tag: 'v1.0.0', publishedAt: '2027-01-01T00:00:00Z' }] }),
     );
     // Straight into the tables, as if many users had each filled their radars yesterday.
-    await world.query(
+    await query(
       `WITH added AS (
          INSERT INTO repositories (github_id, node_id, owner, name, created_at, last_wanted_at, history_day)
          SELECT id, node_id, 'acme', 'repo-' || id, $3, $3, extract(epoch FROM $3::timestamptz) / 86400 FROM unnest($1::bigint[], $2::text[]) AS r(id, node_id)
          RETURNING github_id
        ) INSERT INTO radar_repos (radar_id, github_repo_id, added_at) SELECT $4, github_id, $3 FROM added`,
-      ...[all.map(({ id }) => id), all.map(nodeIdOf), world.now(), radar.slice(-36)],
+      ...[all.map(({ id }) => id), all.map(nodeIdOf), clock.now(), radarId],
     );
-    await world.sync();
+    await sync();
 
     for (const repo of all) repo.stars += repo.id % 20;
     github.calls.length = github.points = 0;
     const startedAt = performance.now();
-    await world.nextDay();
+    clock.advance({ days: 1 });
+    await sync();
     const seconds = (performance.now() - startedAt) / 1000;
-    const [{ count } = { count: 0 }] = await world.query<{ count: number }>(
+    const [{ count } = { count: 0 }] = await query<{ count: number }>(
       'SELECT count(*) FROM star_metrics WHERE recorded_at = $1 AND daily_change IS NOT NULL',
-      `${world.date()}T00:00Z`,
+      `${clock.now().toISOString().slice(0, 10)}T00:00Z`,
     );
     if (count !== repos) throw new Error(`${count} of ${repos} repositories got their snapshot`);
     return {

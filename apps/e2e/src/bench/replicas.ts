@@ -1,6 +1,6 @@
 import { TOPICS } from '@crowsnest/contracts';
-import { chunksOf } from '@crowsnest/utils';
 import { Cleanup, Installation, openTestHost, waitUntilReady } from '@crowsnest/testing';
+import { chunksOf } from '@crowsnest/utils';
 import { Counts } from './expected-counts';
 import { failureOf, repoNamed, untilIdle } from './failures';
 

@@ -1,16 +1,16 @@
 /** What the benchmark prints after its heats. */
 import { chromiumOptions } from '@crowsnest/testing';
-import { printBill } from './cost-report';
-import type { Contest } from './workload-runner';
 import { measureCosts } from './cost';
-import { alternate, percentile, printFigure, rounded, spreadOf, verdict } from './statistics';
+import { printBill } from './cost-report';
 import { measureHomePage } from './home-page';
+import { measureRest } from './idle-usage';
 import { measureLatencies } from './latency';
 import { measureImport, measureQuietDay } from './momentum';
 import { measureQuietHour } from './polling';
 import { measureReplicas } from './replicas';
-import { measureRest } from './idle-usage';
 import { soak } from './soak';
+import { alternate, percentile, printFigure, rounded, spreadOf, verdict } from './statistics';
+import type { Contest } from './workload-runner';
 
 /** The flags of `npm run bench`. */
 export interface Options extends Pick<Contest, 'peers' | 'rounds' | 'seconds' | 'profile'> {

@@ -1,11 +1,11 @@
 import { readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { MEGABYTE } from '@crowsnest/contracts';
-import { MINUTE_MS, sleep } from '@crowsnest/utils';
 import { Cleanup, Installation } from '@crowsnest/testing';
-import { failureOf, reportOf, repoNamed } from './failures';
-import { send, type Call } from './load';
+import { MINUTE_MS, sleep } from '@crowsnest/utils';
+import { failureOf, repoNamed, reportOf } from './failures';
 import { usageOf } from './idle-usage';
+import { send, type Call } from './load';
 
 /** In megabytes. */
 export type Footprint = Record<'memory' | 'events' | 'dynamodb' | 'postgres', number>;

@@ -1,9 +1,9 @@
 import { existsSync, mkdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { eventually } from '@crowsnest/testing';
-import { alternate, printFigure, rounded, verdict, type Spread } from './statistics';
-import type { Peers } from './peer-workloads';
 import type { Stock } from './data-set';
+import type { Peers } from './peer-workloads';
+import { alternate, printFigure, rounded, verdict, type Spread } from './statistics';
 import type { Heat, Measure, Work } from './workload';
 
 export interface Contest {

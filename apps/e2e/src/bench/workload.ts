@@ -1,6 +1,6 @@
+import type { Running, Stock } from './data-set';
 import type { Sent } from './load';
 import type { Peers } from './peer-workloads';
-import type { Running, Stock } from './data-set';
 
 /** Runs the load briefly to warm the server up, and then for the time that counts. */
 export type Measure = (load: (seconds: number) => Promise<Sent>) => Promise<Sent>;

@@ -1,11 +1,11 @@
 import { randomInt } from 'node:crypto';
 import type { Page } from '@crowsnest/contracts';
+import { FAILURES_PER_TICKET, type Running, type Stock } from './data-set';
 import { Counts, ticketsOf } from './expected-counts';
 import { failureOf, githubDeliveries, reportOf, untilIdle } from './failures';
 import { createComment, createIssue, crowsnestForge, getIssue, listIssues, type ForgeTrial } from './issue-workloads';
 import { expectEqual, rateOf, send, type Call } from './load';
 import { ALERTA_FAILURES, ALERTA_LIST, alertmanager, gitea } from './peer-workloads';
-import { FAILURES_PER_TICKET, type Running, type Stock } from './data-set';
 import type { Heat, Work } from './workload';
 
 const CONNECTIONS = 32;

@@ -1,5 +1,5 @@
-import { errorMessage, sleep } from '@crowsnest/utils';
 import { seededRandom } from '@crowsnest/testing';
+import { errorMessage, sleep } from '@crowsnest/utils';
 
 export interface ChaosOptions {
   readonly seed: number;

@@ -4,8 +4,8 @@ import { pathToFileURL } from 'node:url';
 import { Cleanup, eventually, Installation } from '@crowsnest/testing';
 import { afterEach, describe, expect, it } from '@jest/globals';
 import { check } from './checker';
-import { Ledger } from './request-log';
 import { Load } from './load-generator';
+import { Ledger } from './request-log';
 
 const cleanup = new Cleanup();
 afterEach(() => cleanup.run());

@@ -6,8 +6,8 @@ import type {
   TrackedRepository,
   WebhookMessage,
 } from '@crowsnest/contracts';
-import { groupBy, errorMessage, sleep } from '@crowsnest/utils';
-import { eventually, scrape, sumMetric, type ApiResponse, type Api } from '@crowsnest/testing';
+import { eventually, scrape, sumMetric, type Api, type ApiResponse } from '@crowsnest/testing';
+import { errorMessage, groupBy, sleep } from '@crowsnest/utils';
 import { HOSTED, REPOS, type Load } from './load-generator';
 
 interface Thread {

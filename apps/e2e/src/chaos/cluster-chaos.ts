@@ -1,7 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { eventMessage, type Bus } from '@crowsnest/bus';
 import { cloudEvent, consumersOf, SERVICE_NAMES, TOPICS } from '@crowsnest/contracts';
-import { sleep } from '@crowsnest/utils';
 import {
   Api,
   Installation,
@@ -11,11 +10,12 @@ import {
   waitUntilReady,
   type Cleanup,
 } from '@crowsnest/testing';
+import { sleep } from '@crowsnest/utils';
+import { Trial, type ChaosOptions, type Mark } from './chaos-run';
 import { check, checkOutcomes } from './checker';
 import { DYNAMO_FAULTS, DynamoProxy } from './dynamo-proxy';
 import { Load } from './load-generator';
 import { Replicas } from './replicas';
-import { Trial, type ChaosOptions, type Mark } from './chaos-run';
 
 /** Kills an engine, and starts it again after a while. */
 export type Crash = (engine: (typeof ENGINES)[number], downMs: number) => Promise<void>;

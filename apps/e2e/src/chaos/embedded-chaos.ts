@@ -1,12 +1,12 @@
 import { appendFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { MEGABYTE } from '@crowsnest/contracts';
-import { errorCode, sleep } from '@crowsnest/utils';
 import { Api, Installation, scrape, sumMetric, type Cleanup, type Server } from '@crowsnest/testing';
-import { Balancer } from './load-balancer';
-import { check, checkOutcomes } from './checker';
-import { Load } from './load-generator';
+import { errorCode, sleep } from '@crowsnest/utils';
 import { Trial, type ChaosOptions, type Mark } from './chaos-run';
+import { check, checkOutcomes } from './checker';
+import { Balancer } from './load-balancer';
+import { Load } from './load-generator';
 
 /** `smallDisk` is a file system of its own, which this fills to the last byte. */
 export async function embeddedChaos(

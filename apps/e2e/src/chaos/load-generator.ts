@@ -1,7 +1,7 @@
 import type { Bus } from '@crowsnest/bus';
 import { TOPICS, type Radar } from '@crowsnest/contracts';
+import { FakeReceiver, seededRandom, type Api, type ApiResponse, type Cleanup } from '@crowsnest/testing';
 import { sleep } from '@crowsnest/utils';
-import { FakeReceiver, seededRandom, type ApiResponse, type Api, type Cleanup } from '@crowsnest/testing';
 import { Ledger } from './request-log';
 
 export const REPOS = Array.from({ length: 10 }, (_, number) => `chaos/repo-${number}`);

@@ -42,7 +42,7 @@ export class AllServicesFixture {
   static async open(
     cleanup: Cleanup,
     names = Object.keys(SERVICES) as BackendName[],
-    settings: Environment = {},
+    settings: Environment | ((github: FakeGithub) => Environment) = {},
     clock = TestClock.running(),
   ): Promise<AllServicesFixture> {
     const self = new AllServicesFixture(clock);
@@ -53,7 +53,7 @@ export class AllServicesFixture {
       CROWSNEST_PUBLIC_URL: PUBLIC_URL,
       GITHUB_API_URL: github.url,
       GITHUB_TOKEN: github.token,
-      ...settings,
+      ...(typeof settings === 'function' ? settings(github) : settings),
     };
     self.host = { ...(await openTestHost(cleanup, environment)), now: clock.now };
     if (!onCluster && names.includes('momentum')) await seedPostgres(self.host.settings.dataDir);

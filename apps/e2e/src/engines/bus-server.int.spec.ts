@@ -1,8 +1,8 @@
 import { replayMessage } from '@crowsnest/bus';
 import { deadLetterEventSchema, TOPICS } from '@crowsnest/contracts';
-import { UnavailableError } from '@crowsnest/utils';
 import { startService } from '@crowsnest/platform';
-import { Cleanup, eventually, openTestHost, recordTopic, parseRecords } from '@crowsnest/testing';
+import { Cleanup, eventually, openTestHost, parseRecords, recordTopic } from '@crowsnest/testing';
+import { UnavailableError } from '@crowsnest/utils';
 import { afterEach, beforeEach, describe, expect, it } from '@jest/globals';
 import { Controller, Module } from '@nestjs/common';
 import { EventPattern } from '@nestjs/microservices';

@@ -8,10 +8,10 @@ import {
   TransactWriteCommand,
   UpdateCommand,
 } from '@aws-sdk/lib-dynamodb';
-import { commitWriteGroups, ensureTables, buildPut, getItems, fromStoredItem } from '@crowsnest/dynamo';
+import { buildPut, commitWriteGroups, ensureTables, fromStoredItem, getItems } from '@crowsnest/dynamo';
 import { AccountEntities, sharedTable, TicketEntities } from '@crowsnest/entities';
-import { UnavailableError } from '@crowsnest/utils';
 import { cancelTransaction, Cleanup, injectFault, onCluster, openTestHost } from '@crowsnest/testing';
+import { UnavailableError } from '@crowsnest/utils';
 import { afterAll, beforeAll, beforeEach, describe, expect, it } from '@jest/globals';
 import { PutTransaction } from 'dynamodb-toolbox/entity/actions/transactPut';
 import { chunk } from 'es-toolkit';

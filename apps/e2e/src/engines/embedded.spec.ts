@@ -7,7 +7,7 @@ import { Dynamo, ensureTables } from '@crowsnest/dynamo';
 import { EmbeddedDynamo, EmbeddedLog } from '@crowsnest/embedded';
 import { sharedTable } from '@crowsnest/entities';
 import { createLogger } from '@crowsnest/platform';
-import { Cleanup, eventually, recordTopic, createTempFolder } from '@crowsnest/testing';
+import { Cleanup, createTempFolder, eventually, recordTopic } from '@crowsnest/testing';
 import { afterEach, describe, expect, it } from '@jest/globals';
 
 const logger = createLogger('silent');

@@ -1,6 +1,6 @@
 import { TOPICS } from '@crowsnest/contracts';
-import { SetupError } from '@crowsnest/utils';
 import { Cleanup, engineEnvironment, eventually, openTestHost, recordTopic, testCluster } from '@crowsnest/testing';
+import { SetupError } from '@crowsnest/utils';
 import { afterEach, describe, expect, it } from '@jest/globals';
 import kafkajs from 'kafkajs';
 import RequestQueue from 'kafkajs/src/network/requestQueue/index.js';

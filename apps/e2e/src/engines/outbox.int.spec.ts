@@ -2,8 +2,8 @@ import { ScanCommand } from '@aws-sdk/lib-dynamodb';
 import { numberedEvent, TOPICS } from '@crowsnest/contracts';
 import { ensureTables, Outbox } from '@crowsnest/dynamo';
 import { sharedTable } from '@crowsnest/entities';
+import { Cleanup, eventually, openTestHost, parseRecords, recordTopic } from '@crowsnest/testing';
 import { UnavailableError } from '@crowsnest/utils';
-import { Cleanup, eventually, openTestHost, recordTopic, parseRecords } from '@crowsnest/testing';
 import { afterEach, beforeEach, describe, expect, it } from '@jest/globals';
 
 const topic = TOPICS.ticketEvents;

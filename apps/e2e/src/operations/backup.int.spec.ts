@@ -1,5 +1,5 @@
-import { existsSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { createHash } from 'node:crypto';
+import { existsSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { gunzipSync, gzipSync } from 'node:zlib';
 import { TOPICS } from '@crowsnest/contracts';
@@ -7,12 +7,12 @@ import { StoreFormat } from '@crowsnest/dynamo';
 import { tablesByService } from '@crowsnest/entities';
 import {
   Cleanup,
+  createTempFolder,
   eventually,
   FakeGithub,
   Installation,
   onCluster,
   openTestHost,
-  createTempFolder,
   seedPostgres,
 } from '@crowsnest/testing';
 import { afterEach, beforeEach, describe, expect, it } from '@jest/globals';

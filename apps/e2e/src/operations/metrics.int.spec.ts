@@ -2,8 +2,8 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { json } from 'node:stream/consumers';
 import { TOPICS } from '@crowsnest/contracts';
+import { Cleanup, eventually, FakeReceiver, Installation, scrape, sumMetric, waitUntilReady } from '@crowsnest/testing';
 import { UnavailableError } from '@crowsnest/utils';
-import { Cleanup, eventually, Installation, FakeReceiver, scrape, sumMetric, waitUntilReady } from '@crowsnest/testing';
 import { afterEach, describe, expect, it } from '@jest/globals';
 import { AllServicesFixture } from '../cross-service/all-services-fixture';
 

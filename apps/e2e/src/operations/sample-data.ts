@@ -1,7 +1,7 @@
 /** A little of everything that is stored, put in and read back through the public API. */
 import type { IssuedToken, Radar, TrackedRepository } from '@crowsnest/contracts';
+import { eventually, NO_GITHUB, type Api, type ApiResponse, type FakeGithub } from '@crowsnest/testing';
 import { DAY_MS } from '@crowsnest/utils';
-import { eventually, NO_GITHUB, type ApiResponse, type Api, type FakeGithub } from '@crowsnest/testing';
 
 export interface Sample {
   /** Of the member who wrote it. */

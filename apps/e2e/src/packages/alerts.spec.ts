@@ -3,11 +3,11 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import {
   Cleanup,
+  createTempFolder,
   eventually,
   FakeGithub,
-  Installation,
   FakeReceiver,
-  createTempFolder,
+  Installation,
   scrape,
 } from '@crowsnest/testing';
 import { afterEach, describe, expect, it } from '@jest/globals';

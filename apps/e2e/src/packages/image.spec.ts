@@ -3,8 +3,8 @@ import { delimiter, dirname, join } from 'node:path';
 import { Cleanup, imageEnvironment, imageSays } from '@crowsnest/testing';
 import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
 import { followDockerfile } from './image-steps';
-import { tour } from './smoke-test';
 import { INSTALL_MS, usersPath, Workbench } from './install-sandbox';
+import { tour } from './smoke-test';
 
 const cleanup = new Cleanup();
 const bench = new Workbench(cleanup);

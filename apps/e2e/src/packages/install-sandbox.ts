@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { cpSync, existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { delimiter, join, resolve } from 'node:path';
 import type { Environment } from '@crowsnest/settings';
-import { Api, TestProcess, createTempFolder, waitUntilReady, type Cleanup, type Server } from '@crowsnest/testing';
+import { Api, createTempFolder, TestProcess, waitUntilReady, type Cleanup, type Server } from '@crowsnest/testing';
 
 /** An install and a build on a slow machine. A guard against hangs, not a measure of speed. */
 export const INSTALL_MS = 900_000;

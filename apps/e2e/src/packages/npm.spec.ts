@@ -5,8 +5,8 @@ import { join, relative, resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { Cleanup } from '@crowsnest/testing';
 import { afterEach, beforeEach, describe, expect, it } from '@jest/globals';
-import { tour } from './smoke-test';
 import { INSTALL_MS, Workbench } from './install-sandbox';
+import { tour } from './smoke-test';
 
 const cleanup = new Cleanup();
 let bench;

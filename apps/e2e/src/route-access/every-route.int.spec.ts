@@ -1,10 +1,10 @@
 import { Cleanup } from '@crowsnest/testing';
 import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
 import { operationOf, operationsIn, prepare, send, shapeOf } from './requests';
-import { groundsOf, install, startNeighbours, WEBHOOK_SECRET } from './test-environment';
+import { HUSH } from './resources';
 import { CALLERS, ROUTE_TABLE } from './route-table';
 import { Scene } from './scenario';
-import { HUSH } from './resources';
+import { groundsOf, install, startNeighbours, WEBHOOK_SECRET } from './test-environment';
 
 const cleanup = new Cleanup();
 let grounds, sceneForReads;

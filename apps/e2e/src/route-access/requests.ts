@@ -1,9 +1,9 @@
 /** Makes real requests of the lines of the table. */
 import { webhookSignatures } from '@crowsnest/testing';
-import { WEBHOOK_SECRET } from './test-environment';
+import { REPO } from './resources';
 import type { CallerName, Line } from './route-table';
 import type { Scene } from './scenario';
-import { REPO } from './resources';
+import { WEBHOOK_SECRET } from './test-environment';
 
 export interface Call {
   readonly method: string;

@@ -1,5 +1,5 @@
-import type { Grounds } from './test-environment';
 import { THINGS, VIEWS } from './resources';
+import type { Grounds } from './test-environment';
 
 const PLACEHOLDER = /\{(\w+)\}/g;
 

@@ -4,12 +4,12 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { TOPICS, type DeadLetter } from '@crowsnest/contracts';
-import { groupBy } from '@crowsnest/utils';
 import { Cleanup, createTempFolder, startMailbox, waitUntilReady } from '@crowsnest/testing';
+import { groupBy } from '@crowsnest/utils';
 import { operationOf, operationsIn, prepare, shapeOf, type Operation } from './requests';
-import { groundsOf, install, startNeighbours, WEBHOOK_SECRET, type Grounds } from './test-environment';
 import { CALLERS, ROUTE_TABLE } from './route-table';
 import { Scene } from './scenario';
+import { groundsOf, install, startNeighbours, WEBHOOK_SECRET, type Grounds } from './test-environment';
 
 export interface SchemaRun {
   readonly program: string;

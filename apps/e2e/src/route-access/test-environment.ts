@@ -5,9 +5,9 @@ import {
   Cleanup,
   eventually,
   FakeGithub,
+  FakeReceiver,
   Installation,
   openTestHost,
-  FakeReceiver,
   type Api,
 } from '@crowsnest/testing';
 

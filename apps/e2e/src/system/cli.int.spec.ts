@@ -4,7 +4,7 @@ import { Cleanup, Installation } from '@crowsnest/testing';
 import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
 
 const cleanup = new Cleanup();
-const installation = new Installation(cleanup);
+const installation = new Installation(cleanup, { CROWSNEST_METRIC_RETENTION_DAYS: '0' });
 let api;
 beforeAll(async () => void (api = await installation.start()));
 afterAll(() => cleanup.run());
@@ -94,5 +94,31 @@ describe('the CLI', () => {
     ['tickets --colour', 2, 'unknown option'],
   ])('ends `%s` with the code %i', async (line, code, cause) => {
     expect(await crowsnest(line)).toEqual({ code, stdout: '', stderr: expect.stringContaining(cause) });
+  });
+});
+
+describe('the stars commands', () => {
+  it('imports with progress, and can import its own export', async () => {
+    const imported = await crowsnest(
+      'stars import - --date-format DD/MM/YYYY',
+      {},
+      'date;repo;stars\n01/02/2025;-cli/repo;1.000\n02/02/2025;-cli/repo;900',
+    );
+    expect(imported).toEqual({
+      code: 0,
+      stderr: '100% of 2 rows\n',
+      stdout: expect.stringContaining('Imported 2 rows of 1 repositories.'),
+    });
+    const { stdout: csv } = await crowsnest('stars export -- -cli/repo');
+    expect(csv.split('\n')[2]).toBe("2025-02-02,'-cli/repo,900,-100,,-10,false,false,false,true,false");
+    expect((await api.post('/api/v1/star-metrics/import', csv, { 'content-type': 'text/csv' })).body).toMatchObject({
+      rows: 2,
+      repositories: 1,
+      declines: 1,
+    });
+    expect(await crowsnest('stars import -', {}, 'date,repo,stars\n01/02/2025,a/b,1')).toMatchObject({
+      code: 1,
+      stderr: expect.stringContaining('set dateFormat'),
+    });
   });
 });

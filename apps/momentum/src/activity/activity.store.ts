@@ -5,7 +5,7 @@ import { QUIET_DAYS } from '../domain/signals';
 
 export interface NewActivity extends Pick<Activity, 'type' | 'occurredAt'> {
   readonly repositoryId: string;
-  /** A signal's day, or a release's id. Each happens once. */
+  /** The day number of a signal, or the id of a release. It makes the row unique. */
   readonly subject: number;
   readonly details: Pick<Activity, 'metric' | 'release'>;
   readonly isAnnounced: boolean;
@@ -21,18 +21,21 @@ interface ActivityRow {
   full_name: string;
 }
 
-/** Announces, in the same transaction, what is new and should be. The caller holds the repositories' row locks. */
+/**
+ * Stores activity, and writes an outbox event for each new row that is to be announced. The caller must hold the row
+ * locks of the repositories.
+ */
 export async function addActivity(sql: Sql, activity: readonly NewActivity[]): Promise<void> {
   if (activity.length === 0) return;
-  const due = await sql.query<(ActivityRow & { is_private: boolean; events: number; channels: string[] })[]>(
+  const toAnnounce = await sql.query<(ActivityRow & { is_private: boolean; events: number; channels: string[] })[]>(
     `WITH added AS (
        INSERT INTO activity (repository_id, type, subject, occurred_at, details, is_announced)
        SELECT * FROM jsonb_to_recordset($1)
          AS a("repositoryId" uuid, type text, subject bigint, "occurredAt" timestamptz, details jsonb, "isAnnounced" boolean)
-       -- A refresh can undo the reading of a signal that people were told of, and its quiet week still holds.
+       -- An announced signal suppresses the same signal for a week, even if a refresh has since replaced its reading.
        WHERE type = 'release' OR NOT EXISTS (
-         SELECT FROM activity told WHERE told.repository_id = a."repositoryId" AND told.type = a.type
-           AND told.is_announced AND told.subject BETWEEN a.subject - ${QUIET_DAYS} AND a.subject - 1
+         SELECT FROM activity announced WHERE announced.repository_id = a."repositoryId" AND announced.type = a.type
+           AND announced.is_announced AND announced.subject BETWEEN a.subject - ${QUIET_DAYS} AND a.subject - 1
        )
        ON CONFLICT (repository_id, type, subject) DO UPDATE SET details = excluded.details, is_announced = excluded.is_announced
        WHERE NOT activity.is_announced RETURNING *
@@ -46,10 +49,10 @@ export async function addActivity(sql: Sql, activity: readonly NewActivity[]): P
      WHERE is_announced ORDER BY occurred_at, subject, type`,
     [toJsonParameter(activity)],
   );
-  if (due.length === 0) return;
+  if (toAnnounce.length === 0) return;
 
   const numbers = new Map<string, number>();
-  const events = due.map((row): MomentumEvent => {
+  const events = toAnnounce.map((row): MomentumEvent => {
     const number = (numbers.get(row.repository_id) ?? row.events) + 1;
     numbers.set(row.repository_id, number);
     const data = { activity: toActivity(row), isPrivate: row.is_private, channels: row.channels };
@@ -70,7 +73,7 @@ export async function addActivity(sql: Sql, activity: readonly NewActivity[]): P
   );
 }
 
-/** Row-level security keeps it to the caller's radars. */
+/** Row-level security limits the list to the caller's radars. */
 export function listActivity(sql: Sql, query: PageQuery): Promise<Page<Activity>> {
   const select = `SELECT a.*, github_id, full_name, extract(epoch FROM occurred_at) AS rank, a.id::text AS tie
     FROM activity a JOIN repositories r ON r.id = repository_id WHERE github_id IN (SELECT github_repo_id FROM radar_repos)`;

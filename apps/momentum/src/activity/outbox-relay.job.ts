@@ -1,10 +1,11 @@
-import { serializedEventMessage } from '@crowsnest/bus';
+import { serializedEventMessage, type Bus } from '@crowsnest/bus';
 import { TOPICS } from '@crowsnest/contracts';
-import { BackgroundJob, ServiceContext } from '@crowsnest/platform';
-import { Injectable } from '@nestjs/common';
+import { BackgroundJob, BUS, LOGGER, Metrics } from '@crowsnest/platform';
+import { Inject, Injectable } from '@nestjs/common';
+import type { Logger } from 'pino';
 import { Database } from '../database/database';
 
-const SWEEP_EVERY_MS = 15_000;
+const POLL_INTERVAL_MS = 15_000;
 const EVENTS_PER_PUBLISH = 500;
 
 /** Publishes the outbox, oldest first. Replicas may overlap: consumers skip the numbers that they have applied. */
@@ -13,11 +14,13 @@ export class OutboxRelayJob extends BackgroundJob {
   private waitingSince = Infinity;
 
   constructor(
-    private readonly context: ServiceContext,
+    @Inject(BUS) private readonly bus: Bus,
+    @Inject(LOGGER) logger: Logger,
+    metrics: Metrics,
     private readonly database: Database,
   ) {
-    super(context.logger, SWEEP_EVERY_MS, 'Cannot publish the outbox yet');
-    context.metrics.addOutboxGauge(() => Math.max(0, (Date.now() - this.waitingSince) / 1000));
+    super(logger, POLL_INTERVAL_MS, 'Cannot publish the outbox yet');
+    metrics.addOutboxGauge(() => Math.max(0, (Date.now() - this.waitingSince) / 1000));
   }
 
   async run(signal: AbortSignal): Promise<void> {
@@ -29,7 +32,7 @@ export class OutboxRelayJob extends BackgroundJob {
       );
       this.waitingSince = unsent.length === 0 ? Infinity : Math.min(this.waitingSince, Date.now());
       if (unsent.length === 0) return;
-      await this.context.bus.publish(
+      await this.bus.publish(
         TOPICS.momentumEvents,
         unsent.map(({ subject, event }) => serializedEventMessage(subject, event)),
       );

@@ -1,7 +1,7 @@
 import type { Ticket } from '@crowsnest/contracts';
 import { toJsonParameter, type Sql } from '../database/database';
 
-/** Keeps each ticket's highest version. Returns the ids of those that were newer than what was stored. */
+/** Keeps the highest version of each ticket. Returns the ids of the tickets that were newer than the stored ones. */
 export async function saveCiStates(sql: Sql, tickets: readonly Ticket[]): Promise<Set<string>> {
   const states = tickets.map((ticket) => ({
     ticket_id: ticket.id,

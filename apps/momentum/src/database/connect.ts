@@ -1,6 +1,6 @@
 import { EmbeddedPostgres } from '@crowsnest/embedded';
-import { errorCode, errorMessage, assertFormatSupported, SetupError } from '@crowsnest/utils';
 import { DataFolder, type Settings } from '@crowsnest/settings';
+import { assertFormatSupported, errorCode, errorMessage, SetupError } from '@crowsnest/utils';
 import pRetry from 'p-retry';
 import pg from 'pg';
 import { DataSource, MigrationExecutor, type EntityManager } from 'typeorm';
@@ -10,13 +10,13 @@ import { isServerStarting } from './transient-errors';
 
 export interface Connection {
   readonly source: DataSource;
-  /** Unless `DATABASE_URL` is set. */
+  /** Present unless `DATABASE_URL` is set. */
   readonly embedded?: EmbeddedPostgres;
 }
 
 const NO_SUCH_DATABASE = '3D000';
 const START_WAIT_SECONDS = 20;
-/** Any number that nothing else in the database locks. */
+/** The key of an advisory lock. Any number that nothing else in the database uses will do. */
 const MIGRATION_LOCK = 7_301_001;
 
 const COMMON_OPTIONS = {
@@ -34,7 +34,7 @@ export async function connect({
 }: Pick<Settings, 'momentum' | 'dataDir'>): Promise<Connection> {
   if (url) return { source: await connectToServer(url) };
   const embedded = await EmbeddedPostgres.open(new DataFolder(dataDir).pathOf('postgres'));
-  // The pool's queue is the lock on the one session.
+  // The embedded engine has one session, so a pool of one connection serializes all transactions.
   const singleSession = {
     poolSize: 1,
     connectTimeoutMS: 10_000,
@@ -52,7 +52,7 @@ export async function connect({
   };
 }
 
-/** Replicas that start together take turns. */
+/** Runs the pending migrations under a lock, so that replicas can start at the same time. */
 export async function migrate(
   source: DataSource,
   step = (executor: MigrationExecutor): Promise<unknown> => executor.executePendingMigrations(),
@@ -72,7 +72,6 @@ export async function migrate(
   }
 }
 
-/** How many migrations it has had. */
 export async function countAppliedMigrations(sql: EntityManager): Promise<number> {
   const [found] = await sql.query<unknown[]>(
     "SELECT FROM pg_tables WHERE schemaname = current_schema AND tablename = 'migrations'",
@@ -95,7 +94,7 @@ function connectToServer(url: string): Promise<DataSource> {
 }
 
 async function connectOrCreate(url: string): Promise<DataSource> {
-  // The query timeout is the client's, because a server that has gone silent enforces none.
+  // The client enforces the query timeout, because a server that has stopped responding cannot.
   const options = { ...COMMON_OPTIONS, url, poolSize: 10, connectTimeoutMS: 5_000, extra: { query_timeout: 60_000 } };
   try {
     return await new DataSource(options).initialize();

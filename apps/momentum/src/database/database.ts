@@ -1,17 +1,16 @@
 import type { Caller } from '@crowsnest/contracts';
-import { errorMessage, UnavailableError } from '@crowsnest/utils';
 import type { Settings } from '@crowsnest/settings';
+import { errorMessage, UnavailableError } from '@crowsnest/utils';
 import type { EntityManager } from 'typeorm';
 import { connect, migrate, type Connection } from './connect';
 import { isTransientQueryError } from './transient-errors';
 
-/** One transaction. On the embedded engine everyone else waits for it, so it must be short, and call nothing outside. */
+/** One transaction. On the embedded engine it blocks all others, so keep it short and make no network calls in it. */
 export type Sql = EntityManager;
 
 export class Database {
   private constructor(readonly connection: Connection) {}
 
-  /** Without migrating it. */
   static async openWithoutMigrating(settings: Pick<Settings, 'momentum' | 'dataDir'>): Promise<Database> {
     return new Database(await connect(settings));
   }
@@ -25,7 +24,7 @@ export class Database {
     return database;
   }
 
-  /** As the tables' owner, whom row-level security does not bind. */
+  /** Runs a transaction as the owner of the tables, to whom row-level security does not apply. */
   async asService<T>(work: (sql: Sql) => Promise<T>): Promise<T> {
     const runner = this.connection.source.createQueryRunner();
     // Whatever prevents a connection (the network, TLS, a password, a full pool) is not the fault of the work.
@@ -52,7 +51,7 @@ export class Database {
     const tables = await source.query<{ name: string }[]>(
       "SELECT tablename AS name FROM pg_tables WHERE schemaname = 'public'",
     );
-    // One at a time, since a query holds up the whole process.
+    // Vacuum one table at a time, because a query on the embedded engine blocks the whole process.
     for (const { name } of tables) await source.query(`VACUUM ANALYZE ${name}`);
     await source.query('CHECKPOINT');
   }
@@ -67,7 +66,7 @@ function throwUnavailable(cause: unknown): never {
   throw new UnavailableError(`PostgreSQL is unavailable: ${errorMessage(cause)}`, { cause });
 }
 
-/** For the rest of the transaction, only what the policies allow the caller can be seen or changed. */
+/** Applies the caller's row-level security policies for the rest of the transaction. */
 export async function switchToUser(sql: Sql, { id, role }: Caller): Promise<Sql> {
   await sql.query(
     `SELECT set_config('role', 'crowsnest_user', true), set_config('crowsnest.user_id', $1, true), set_config('crowsnest.is_admin', $2, true)`,
@@ -76,7 +75,10 @@ export async function switchToUser(sql: Sql, { id, role }: Caller): Promise<Sql>
   return sql;
 }
 
-/** Many rows as one parameter, for `jsonb_to_recordset`. PostgreSQL takes neither NUL nor half a surrogate pair. */
+/**
+ * Serializes rows as one parameter for `jsonb_to_recordset`. PostgreSQL rejects NUL and lone surrogates, so they are
+ * cleaned out.
+ */
 export function toJsonParameter(rows: unknown): string {
   return JSON.stringify(rows, (_, value: unknown) =>
     typeof value === 'string' ? value.replaceAll('\0', '').toWellFormed() : value,

@@ -1,4 +1,4 @@
-/** The database's contents, in a form that no version of PostgreSQL owns: rows as JSON. */
+/** Dumps and loads the database as JSON rows, a format that does not depend on the version of PostgreSQL. */
 import { SetupError } from '@crowsnest/utils';
 import pg from 'pg';
 import { countAppliedMigrations, migrate } from './connect';
@@ -14,7 +14,10 @@ export const SQL_FORMAT = MIGRATIONS.length;
 const ROWS_PER_PART = 500;
 const quote = pg.escapeIdentifier;
 
-/** Holds every write back from before `onceStill` until the last part is taken. Returns the format. */
+/**
+ * Blocks all writes from before `onLocked` is called until the last part has been handled. Returns the number of
+ * applied migrations.
+ */
 export function dumpDatabase(
   database: Database,
   onLocked: () => void,
@@ -40,7 +43,6 @@ export function dumpDatabase(
   });
 }
 
-/** Names a table that has a row. */
 export function findNonEmptyTable(database: Database): Promise<string | undefined> {
   return database.asService(async (sql) => {
     for (const table of await listTables(sql))
@@ -68,7 +70,7 @@ export async function loadDatabase(database: Database, format: number, parts: As
   });
 }
 
-/** In the order of their creation, so that each comes after those that it refers to. */
+/** Lists the tables in creation order, so that each comes after the tables that it references. */
 async function listTables(sql: Sql): Promise<string[]> {
   const found = await sql.query<{ relname: string }[]>(
     `SELECT relname FROM pg_class

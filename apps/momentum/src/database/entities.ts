@@ -51,9 +51,9 @@ export interface Radar {
   id: string;
   user_id: string;
   name: string;
-  /** The ids of those that are told of its news. */
+  /** The ids of the channels that are notified of the radar's activity. */
   channels: string[];
-  /** Whether an admin set them, so that they may hear of private repositories. */
+  /** True if an admin chose the channels. Only then are they notified about private repositories. */
   tells_private: boolean;
   created_at: Date;
   updated_at: Date;
@@ -80,7 +80,7 @@ export const RadarRepo = defineEntity<RadarRepo>('radar_repos', {
 
 export interface Repository {
   id: string;
-  /** Negative for a stand-in: an imported name that is not yet tied to GitHub. */
+  /** Negative for a placeholder, which is an imported name that is not yet linked to a repository on GitHub. */
   github_id: number;
   node_id: string | null;
   owner: string;
@@ -98,13 +98,13 @@ export interface Repository {
   sync_state: SyncState;
   sync_error: string | null;
   sync_failures: number;
-  /** While it is syncing, when the claim runs out. */
+  /** When the next sync is due. During a sync, this is when the replica's claim expires. */
   next_sync_at: Date;
-  /** The day up to which its past is filled in, as far as it can be. */
+  /** The day number up to which the star history has been backfilled. */
   history_day: number | null;
-  /** Changes with its releases; null before they were first read. */
+  /** A fingerprint that changes whenever the releases do. Null until they have been read once. */
   releases_mark: string | null;
-  /** The number of its latest event. */
+  /** The sequence number of the repository's latest event. */
   events: number;
 }
 export const Repository = defineEntity<Repository>('repositories', {
@@ -126,7 +126,7 @@ export const Repository = defineEntity<Repository>('repositories', {
   timestamptz: ['last_fetched', 'created_at', 'last_wanted_at', 'next_sync_at'],
 });
 
-/** From the least trusted to the most. */
+/** The sources of a reading, from the least trusted to the most. */
 export const ORIGINS = ['backfill', 'import', 'live'] as const;
 export type Origin = (typeof ORIGINS)[number];
 
@@ -142,7 +142,7 @@ export interface StarMetric {
   is_breakout: boolean;
   is_cold_start: boolean;
   is_decline: boolean;
-  /** A glitch: it is kept, and shown as a gap. */
+  /** True for a suspected glitch, which is stored but shown as a gap. */
   is_held: boolean;
   origin: Origin;
 }

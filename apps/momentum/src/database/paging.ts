@@ -3,9 +3,9 @@ import { z } from 'zod';
 import type { Sql } from './database';
 
 export interface ListQuery {
-  /** Tells its cursors from those of other lists. */
+  /** Distinguishes this list's cursors from those of other lists. */
   readonly name: string;
-  /** Besides its rows' columns it selects `rank`, a number, and `tie`, text that is unique among equal ranks. */
+  /** A SELECT that also yields the sort key: a number `rank`, and a text `tie` that is unique among equal ranks. */
   readonly select: string;
   readonly parameters: readonly unknown[];
   readonly isDescending?: boolean;

@@ -3,7 +3,7 @@ import { DAY_MS, HOUR_MS } from '@crowsnest/utils';
 
 export const DETAIL_TTL_MS = HOUR_MS;
 export const LIST_TTL_MS = DAY_MS;
-/** How long after its life something is still served, while GitHub is down or limiting. */
+/** How long expired data is still served while GitHub is down or is rate limiting. */
 export const MAX_STALE_MS = 7 * DAY_MS;
 
 export function getFreshness(fetchedAt: Date | null, ttlMs: number, now: Date): Freshness {

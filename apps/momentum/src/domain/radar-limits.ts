@@ -1,20 +1,19 @@
-import { fitsCharacters, ApiError, validationError } from '@crowsnest/contracts';
+import { ApiError, fitsCharacters, validationError } from '@crowsnest/contracts';
 import type { RadarLimits } from '@crowsnest/settings';
-import type { RadarRepo } from '../database/entities';
 
 export function checkName(name: string, { nameCharacters }: RadarLimits): void {
   if (fitsCharacters(name, nameCharacters)) return;
   throw validationError([{ field: 'name', message: `must be at most ${nameCharacters} characters` }]);
 }
 
-export function checkRadarLimit(radars: number, { radarsPerUser }: RadarLimits): void {
-  if (radars >= radarsPerUser)
+export function checkRadarLimit(radarCount: number, { radarsPerUser }: RadarLimits): void {
+  if (radarCount >= radarsPerUser)
     throw new ApiError('limit-reached', `A user has at most ${radarsPerUser} radars (CROWSNEST_RADARS_PER_USER).`);
 }
 
-/** `tracked` holds the entries of all the user's radars. A repository on several counts once. */
+/** `tracked` holds the entries of all the user's radars. A repository that is on several radars counts once. */
 export function checkRepoLimits(
-  tracked: readonly Pick<RadarRepo, 'radar_id' | 'github_repo_id'>[],
+  tracked: readonly { radar_id: string; github_repo_id: number }[],
   radarId: string,
   repoId: number,
   limits: RadarLimits,

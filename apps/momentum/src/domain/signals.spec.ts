@@ -14,7 +14,7 @@ const analyze = (counts, rules = thresholds) =>
 const last = (...counts) => analyze(counts).at(-1);
 const rising = (days, start, step) => Array.from({ length: days }, (_, day) => start + day * step);
 
-describe('figures', () => {
+describe('statistics', () => {
   it('are null for a first reading, and so is growth from 0 stars', () => {
     expect(analyze([0, 10])).toMatchObject([
       { dailyChange: null, growthRate: null, weeklyChange: null },
@@ -59,7 +59,7 @@ describe('signals', () => {
     expect(last(...rising(40, 0, 1_000), ...rising(28, 39_000, 0), 39_050).fired).toEqual(['breakout']);
   });
 
-  it('are news only after 7 quiet days', () => {
+  it('are new only after 7 quiet days', () => {
     const drops = (...days) => rising(20, 0, 1).map((day) => 5_000 - 100 * days.filter((drop) => drop <= day).length);
     expect(analyze(drops(1, 8, 16)).flatMap(({ newSignals }, day) => newSignals.map(() => day))).toEqual([1, 16]);
   });
@@ -79,7 +79,7 @@ describe('a glitch', () => {
     expect([held(100, 50), held(98, 49), held(1_000, 501)]).toEqual(['01', '00', '00']);
   });
 
-  it('is a gap, and believed only the third time in a row', () => {
+  it('is a gap, and accepted only the third time in a row', () => {
     expect(last(1_000, 0, 1_010)).toMatchObject({ dailyChange: 5, fired: [] });
     expect(held(1_000, 0, 0, 1_000, 0, 0, 0, 0)).toBe('01101100');
   });

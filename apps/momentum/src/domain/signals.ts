@@ -7,13 +7,13 @@ export interface StarReading {
 }
 
 export interface ReadingAnalysis {
-  /** A glitch, which counts as a gap. */
+  /** True for a suspected glitch, which is treated as a day without a reading. */
   readonly isHeld: boolean;
   readonly dailyChange: number | null;
   readonly growthRate: number | null;
   readonly weeklyChange: number | null;
   readonly fired: readonly Signal[];
-  /** Those of `fired` that had not fired in the week before. */
+  /** The signals in `fired` that had not fired in the previous week. */
   readonly newSignals: readonly Signal[];
 }
 
@@ -23,7 +23,7 @@ const BASELINE_DAYS = 28;
 const MIN_BASELINE_DAYS = 7;
 const GLITCHES_TO_ACCEPT = 3;
 
-/** How many earlier readings an assessment can rest on. */
+/** The most earlier readings that the analysis of one reading can depend on. */
 export const MAX_LOOKBACK_READINGS = BASELINE_DAYS + WEEK_DAYS + 2 * GLITCHES_TO_ACCEPT;
 
 const EMPTY_ANALYSIS: ReadingAnalysis = {
@@ -35,7 +35,7 @@ const EMPTY_ANALYSIS: ReadingAnalysis = {
   newSignals: [],
 };
 
-/** Assesses each of a repository's readings, which are in the order of their days, from those before it. */
+/** Analyzes each reading against those before it. The readings must be sorted by day. */
 export function analyzeReadings(readings: readonly StarReading[], thresholds: SignalThresholds): ReadingAnalysis[] {
   const accepted: StarReading[] = [];
   const changesByDay = new Map<number, number>();
@@ -91,7 +91,7 @@ function detectSignals(
   const { spike, breakout, coldStart, decline } = thresholds;
   const gap = day - last.day;
   const change = (stars - last.stars) / gap;
-  // From the week's highest, so that winning back a dip is no gain.
+  // The gain is measured from the week's highest count, so that recovering from a dip is not a gain.
   const gain = (stars - Math.max(...week.map((earlier) => earlier.stars))) / gap;
   const reachesPercent = (part: number, percent: number): boolean => 100 * part >= percent * last.stars;
   const hasBaseline = baseline.length >= MIN_BASELINE_DAYS;

@@ -1,10 +1,9 @@
 import type { SyncState } from '@crowsnest/contracts';
 import { GithubRequestError, GithubUnavailableError } from '@crowsnest/github';
-import { HOUR_MS, errorMessage, MINUTE_MS } from '@crowsnest/utils';
-import type { Repository } from '../database/entities';
-import { toDayNumber, startOfDay } from './days';
+import { errorMessage, HOUR_MS, MINUTE_MS } from '@crowsnest/utils';
+import { startOfDay, toDayNumber } from './days';
 
-/** Where a repository goes when its time has come. A `syncing` one is due only if its replica has died. */
+/** The state that a repository enters when its sync is due. A `syncing` one is due only if its replica has died. */
 export const STATE_WHEN_DUE: Readonly<Record<SyncState, SyncState>> = {
   pending: 'syncing',
   synced: 'syncing',
@@ -13,14 +12,22 @@ export const STATE_WHEN_DUE: Readonly<Record<SyncState, SyncState>> = {
   syncing: 'syncing',
 };
 
-export type SyncStatus = Pick<Repository, 'sync_state' | 'sync_error' | 'sync_failures' | 'next_sync_at'>;
+/** The columns of `repositories` that schedule its next sync. */
+export interface SyncStatus {
+  sync_state: SyncState;
+  sync_error: string | null;
+  sync_failures: number;
+  next_sync_at: Date;
+}
 
 const FIRST_RETRY_MS = MINUTE_MS;
 const MAX_RETRY_MS = HOUR_MS;
 
-/** What GitHub refuses is asked for again the next day; what it could not answer, sooner. */
+/**
+ * A request that GitHub rejected is retried the next day. One that it could not answer is retried sooner, with backoff.
+ */
 export function getStateAfterSync(
-  { sync_failures }: Pick<Repository, 'sync_failures'>,
+  { sync_failures }: Pick<SyncStatus, 'sync_failures'>,
   failure: unknown,
   now: Date,
 ): SyncStatus {

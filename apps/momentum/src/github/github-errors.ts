@@ -1,21 +1,21 @@
 import { ApiError, validationError } from '@crowsnest/contracts';
-import { withTimeout, type UnavailableError } from '@crowsnest/utils';
 import { GithubRequestError, GithubUnavailableError } from '@crowsnest/github';
+import { withTimeout, type UnavailableError } from '@crowsnest/utils';
 
 const DEFAULT_TIMEOUT_MS = 8_000;
 
-/** For a call to GitHub that a person is waiting for. */
+/** Limits the time of a call to GitHub that a user is waiting for. */
 export async function withGithubTimeout<T>(call: Promise<T>, milliseconds = DEFAULT_TIMEOUT_MS): Promise<T> {
-  const outcome = await withTimeout(Promise.allSettled([call]), milliseconds, 'GitHub').catch(
+  const settled = await withTimeout(Promise.allSettled([call]), milliseconds, 'GitHub').catch(
     (error: UnavailableError) => {
       throw new GithubUnavailableError(error.message);
     },
   );
-  if (outcome[0].status === 'rejected') throw outcome[0].reason;
-  return outcome[0].value;
+  if (settled[0].status === 'rejected') throw settled[0].reason;
+  return settled[0].value;
 }
 
-/** Turns what GitHub said about a field's value into our answer. */
+/** Converts an error from GitHub into an API error about one field of the request. */
 export function toApiError(error: unknown, field: string, value: string | number): unknown {
   if (error instanceof GithubUnavailableError)
     return new ApiError('github-unavailable', `${error.message}. Try again later.`);

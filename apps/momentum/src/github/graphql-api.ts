@@ -2,12 +2,12 @@ import { hash } from 'node:crypto';
 import { GithubRequestError, GithubUnavailableError, type GithubClient, type GraphqlResponse } from '@crowsnest/github';
 import { z } from 'zod';
 import {
-  countSchema,
-  timestampSchema,
   computeIssueStatistics,
-  repoSchema,
-  parseResponse,
+  countSchema,
   getVelocityStart,
+  parseResponse,
+  repoSchema,
+  timestampSchema,
   type SyncResult,
 } from './schemas';
 
@@ -18,7 +18,10 @@ const MAX_ISSUE_PAGES = 20;
 const RECENT_ISSUES = `recent: issues(states: CLOSED, first: 100, after: $after, filterBy: { since: $since }) {
   nodes { createdAt closedAt } pageInfo { hasNextPage endCursor } }`;
 
-/** Four connections a repository, so 100 cost 4 points. Releases are only marked here: their notes are large. */
+/**
+ * Each repository uses four connections, so 100 repositories cost 4 points. Release notes are large, so only a
+ * fingerprint of the releases is read here.
+ */
 const REPOS_QUERY = `query ($ids: [ID!]!, $since: DateTime!, $after: String) { nodes(ids: $ids) { ... on Repository {
   id databaseId nameWithOwner description isPrivate stargazerCount createdAt primaryLanguage { name }
   latestRelease { databaseId }
@@ -55,7 +58,7 @@ export interface Overview extends SyncResult {
   readonly releasesFingerprint?: string;
 }
 
-/** One overview for each id, in their order. */
+/** Returns one overview for each id, in the same order. A query that times out is split in half. */
 export async function fetchOverviews(github: GithubClient, ids: readonly string[], now: Date): Promise<Overview[]> {
   let response: GraphqlResponse;
   try {
@@ -76,7 +79,7 @@ export async function fetchOverviews(github: GithubClient, ids: readonly string[
   return overviews;
 }
 
-/** A query for nothing tells a GitHub that is down from repositories that are slow. */
+/** An empty query distinguishes an outage of GitHub from repositories that are slow to query. */
 function isGithubUp(github: GithubClient, now: Date): Promise<boolean> {
   return github.graphql(REPOS_QUERY, { ids: [], since: getVelocityStart(now) }).then(
     () => true,
@@ -87,10 +90,10 @@ function isGithubUp(github: GithubClient, now: Date): Promise<boolean> {
 function getNullNodeError({ errors }: GraphqlResponse, index: number): Error {
   const { type, message = 'no reason' } = errors?.find(({ path }) => path?.[1] === index) ?? {};
   if (type === 'NOT_FOUND')
-    return new GithubRequestError(404, 'GitHub does not find it: it is deleted, private or out of reach');
+    return new GithubRequestError(404, 'Not found on GitHub: the repository is deleted, private or not accessible');
   return type === 'FORBIDDEN'
-    ? new GithubRequestError(403, `GitHub refuses it: ${message}`)
-    : new GithubUnavailableError(`GitHub gave null for it: ${message}`);
+    ? new GithubRequestError(403, `GitHub denied access: ${message}`)
+    : new GithubUnavailableError(`GitHub returned null for the repository: ${message}`);
 }
 
 async function toOverview(github: GithubClient, rawNode: unknown, now: Date): Promise<Overview> {

@@ -3,17 +3,17 @@ import { z } from 'zod';
 import { toDayNumber } from '../domain/days';
 import type { StarReading } from '../domain/signals';
 import {
-  countSchema,
-  timestampSchema,
   computeIssueStatistics,
-  repoSchema,
-  parseResponse,
-  getVelocityStart,
+  countSchema,
   extractVersion,
+  getVelocityStart,
+  parseResponse,
+  repoSchema,
+  timestampSchema,
   type FetchedRepo,
-  type SyncResult,
-  type IssueStatistics,
   type GithubRepo,
+  type IssueStatistics,
+  type SyncResult,
 } from './schemas';
 
 const releaseSchema = z.object({
@@ -37,7 +37,7 @@ const MAX_PAGES = 10;
 const WEEKS_PER_PAGE = 30;
 const MAX_HISTORY_PAGES = 40;
 
-/** By id, which outlasts a rename, or by a name, which GitHub may redirect. */
+/** Fetches by id, which survives a rename, or by name, which GitHub may redirect. */
 export async function fetchRepo(
   github: GithubClient,
   repo: number | string,
@@ -49,7 +49,7 @@ export async function fetchRepo(
   return body === undefined && cached ? cached : { repo: parseResponse(repoSchema, body), etag };
 }
 
-/** The newest by creation, without drafts. Nothing, if they are as they were under the `etag`. */
+/** Fetches the most recently created releases, without drafts. Returns undefined if the ETag still matches. */
 export async function fetchReleases(
   github: GithubClient,
   { full_name }: GithubRepo,
@@ -74,7 +74,7 @@ export async function fetchReleases(
   return { fingerprint: response.etag ?? '', list };
 }
 
-/** For when there is no token, and so no GraphQL. REST counts pull requests as issues. */
+/** Used when there is no token, which GraphQL requires. REST counts pull requests as issues, so they are subtracted. */
 export async function fetchIssueStatistics(
   github: GithubClient,
   repo: GithubRepo,
@@ -111,8 +111,9 @@ export async function fetchIssueStatistics(
 }
 
 /**
- * The count on each day from `from` to yesterday: today's, less the stars that came after. Snapshots are taken as a day
- * starts, so days that follow one are too. A new repository's past is by each day's end, which leads up to its first count.
+ * Computes the star count of each day from `from` to yesterday, by subtracting later stars from today's count. Daily
+ * snapshots are taken at the start of a day, so missed days use `start` to match them. The first backfill uses `end`,
+ * which leads up to the first snapshot.
  */
 export async function fetchStarHistory(
   github: GithubClient,
@@ -122,7 +123,7 @@ export async function fetchStarHistory(
   countAt: 'start' | 'end',
 ): Promise<StarReading[]> {
   const first = Math.max(from, repo.created_at ? toDayNumber(new Date(repo.created_at)) : 0);
-  const past: StarReading[] = [];
+  const history: StarReading[] = [];
   let stars = repo.stargazers_count;
   try {
     for (let page = 1; first < today && page <= (github.hasToken ? MAX_HISTORY_PAGES : 1); page++) {
@@ -131,11 +132,11 @@ export async function fetchStarHistory(
       );
       const weeks = parseResponse(z.array(weekSchema), body);
       const newestFirst = weeks.flatMap(({ week, days }) =>
-        days.map((gained, index) => ({ day: Math.round(week / 86_400) + index, won: gained })).reverse(),
+        days.map((gained, index) => ({ day: Math.round(week / 86_400) + index, gained })).reverse(),
       );
-      for (const { day, won: gained } of newestFirst) {
-        if (day < first || stars < gained) return past;
-        if (day < today) past.push({ day, stars: countAt === 'start' ? stars - gained : stars });
+      for (const { day, gained } of newestFirst) {
+        if (day < first || stars < gained) return history;
+        if (day < today) history.push({ day, stars: countAt === 'start' ? stars - gained : stars });
         stars -= gained;
       }
       if (weeks.length < WEEKS_PER_PAGE) break;
@@ -144,7 +145,7 @@ export async function fetchStarHistory(
     // Older servers do not have the route.
     if (!(error instanceof GithubRequestError)) throw error;
   }
-  return past;
+  return history;
 }
 
 export async function* paginate(
@@ -161,7 +162,7 @@ export async function* paginate(
   }
 }
 
-/** Unknown where GitHub names no last page. */
+/** Returns undefined if GitHub gives no link to the last page. */
 async function countOpenPulls(github: GithubClient, { full_name }: GithubRepo): Promise<number | undefined> {
   const { body, links } = await github.get(`/repos/${full_name}/pulls?state=open&per_page=1`);
   if (!links.next) return parseResponse(z.array(z.unknown()), body).length;

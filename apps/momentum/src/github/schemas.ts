@@ -1,6 +1,6 @@
-/** What is learnt from GitHub, whichever of its APIs told. */
-import { DAY_MS, HOUR_MS } from '@crowsnest/utils';
+/** The data that is read from GitHub, in the same shape for REST and GraphQL. */
 import { GithubUnavailableError } from '@crowsnest/github';
+import { DAY_MS, HOUR_MS } from '@crowsnest/utils';
 import { z } from 'zod';
 import type { IssueMetric, Release } from '../database/entities';
 import type { StarReading } from '../domain/signals';
@@ -11,7 +11,7 @@ export const countSchema = z
   .max(2 ** 31 - 1);
 export const timestampSchema = z.iso.datetime({ offset: true });
 
-/** REST's own form, which is also what the cache holds. */
+/** A repository in the shape of GitHub's REST API. The cache stores this too. */
 export const repoSchema = z.looseObject({
   id: z.int().min(1),
   node_id: z.string(),
@@ -33,12 +33,14 @@ export interface FetchedRepo {
 export type IssueStatistics = Pick<IssueMetric, 'open_count' | 'closed_count' | 'velocity' | 'avg_close_time'>;
 export type NewRelease = Omit<Release, 'id' | 'repository_id' | 'created_at'>;
 
-/** One repository's sync. A part that is absent could not be had, or has not changed; it is never taken as zero. */
+/**
+ * The result of syncing one repository. An absent part could not be fetched or has not changed; it never means zero.
+ */
 export interface SyncResult {
   fetched?: FetchedRepo;
   issues?: IssueStatistics;
   releases?: { readonly fingerprint: string; readonly list: readonly NewRelease[] };
-  /** Empty where there is nothing to fill in, or no way to. */
+  /** Empty if there are no days to backfill, or the server cannot provide them. */
   history?: readonly StarReading[];
   failure?: unknown;
 }
@@ -69,7 +71,7 @@ export function computeIssueStatistics(
   return { open_count, closed_count, velocity: hours.length / VELOCITY_DAYS, avg_close_time };
 }
 
-/** `v1.2.3` and `core@1.2.3-rc.1` hold a version; any other tag stands for itself. */
+/** Extracts the version from a tag such as `v1.2.3` or `core@1.2.3-rc.1`. Any other tag is returned as it is. */
 export function extractVersion(tag: string): string {
   return /(?<![\d.])\d+\.\d+(?:\.\d+)*(?:[-+][\w.+-]+)?$/.exec(tag)?.[0] ?? tag;
 }
@@ -77,5 +79,5 @@ export function extractVersion(tag: string): string {
 export function parseResponse<T>(schema: z.ZodType<T>, body: unknown): T {
   const { data, error } = schema.safeParse(body);
   if (!error) return data;
-  throw new GithubUnavailableError(`GitHub's answer cannot be read at "${error.issues[0]?.path.join('.')}"`);
+  throw new GithubUnavailableError(`GitHub's response is invalid at "${error.issues[0]?.path.join('.')}"`);
 }

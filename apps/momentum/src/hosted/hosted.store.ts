@@ -1,10 +1,13 @@
-/** Repositories that content hosts. Their events stand in for GitHub's API. Whoever locks both locks these rows first. */
-import { validationError, type ContentEvent, type ContentFacts, type ApiError } from '@crowsnest/contracts';
-import { groupBy } from '@crowsnest/utils';
+/**
+ * Repositories that the content service hosts. Their metrics come from its events, not from GitHub's API. To avoid
+ * deadlocks, lock rows of `hosted_repos` before rows of `repositories`.
+ */
+import { validationError, type ApiError, type ContentEvent, type ContentFacts } from '@crowsnest/contracts';
 import type { SignalThresholds } from '@crowsnest/settings';
+import { groupBy } from '@crowsnest/utils';
 import { toJsonParameter, type Sql } from '../database/database';
 import { computeIssueStatistics, getVelocityStart, type FetchedRepo, type SyncResult } from '../github/schemas';
-import { saveSyncResults } from '../sync/sync.store';
+import { saveSyncResults } from '../storage/sync-results.store';
 
 type HostedFacts = NonNullable<ContentFacts['repository']>;
 
@@ -14,7 +17,7 @@ interface HostedRow {
   facts: HostedFacts | null;
 }
 
-/** Returns how many were new, and whether any of the repositories is or has been on a radar. */
+/** Returns the number of new events, and whether any of their repositories is or has been on a radar. */
 export async function applyContentEvents(
   sql: Sql,
   events: readonly ContentEvent[],
@@ -42,7 +45,8 @@ export async function applyContentEvents(
   );
   await saveClosures(sql, newEvents);
 
-  // Even one that is public again by the end of the batch.
+  // A repository that was private or deleted at any point in the batch is removed, even if it is public again by the
+  // end.
   const hidden = newEvents.filter((event) => !getPublicRepo(event)).map(({ subject }) => Number(subject));
   if (hidden.length > 0) {
     await sql.query('DELETE FROM repositories WHERE github_id = ANY ($1)', [hidden]);
@@ -52,7 +56,7 @@ export async function applyContentEvents(
   return { applied: newEvents.length, wasTracked: await syncHostedRepos(sql, ids, now, thresholds) };
 }
 
-/** The day's snapshot follows each event, and so ends as the day did. Returns whether any of them has metrics. */
+/** Replaces today's snapshot with the current counts. Returns whether any of the repositories has metrics. */
 export async function syncHostedRepos(
   sql: Sql,
   ids: readonly number[],
@@ -88,7 +92,7 @@ export async function syncHostedRepos(
   return true;
 }
 
-/** Of the public repository with this name. */
+/** Returns the id of the public hosted repository with this name. */
 export async function findHostedId(sql: Sql, name: string): Promise<number | undefined> {
   const [row] = await sql.query<HostedRow[]>(
     "SELECT id FROM hosted_repos WHERE lower(facts ->> 'fullName') = lower($1) ORDER BY id DESC",
@@ -132,14 +136,15 @@ async function saveClosures(sql: Sql, events: readonly ContentEvent[]): Promise<
     });
   }
   if (latest.size === 0) return;
-  const [given, rows] = [
+  const [recordset, rows] = [
     'jsonb_populate_recordset(NULL::hosted_closures, $1) g',
     toJsonParameter([...latest.values()]),
   ];
-  await sql.query(`DELETE FROM hosted_closures c USING ${given} WHERE (c.repo_id, c.number) = (g.repo_id, g.number)`, [
-    rows,
-  ]);
-  await sql.query(`INSERT INTO hosted_closures SELECT * FROM ${given} WHERE closed_at IS NOT NULL`, [rows]);
+  await sql.query(
+    `DELETE FROM hosted_closures c USING ${recordset} WHERE (c.repo_id, c.number) = (g.repo_id, g.number)`,
+    [rows],
+  );
+  await sql.query(`INSERT INTO hosted_closures SELECT * FROM ${recordset} WHERE closed_at IS NOT NULL`, [rows]);
 }
 
 function toFetchedRepo({ id, fullName, description, language, stars, createdAt }: HostedFacts): FetchedRepo {

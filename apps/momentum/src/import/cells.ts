@@ -2,7 +2,7 @@
 import { parseTimestamp } from '@crowsnest/contracts';
 import { toDayNumber } from '../domain/days';
 
-/** A date such as 03/04/2025, as each order reads it. */
+/** The day numbers of a date such as 03/04/2025, read day first and month first. */
 export interface AmbiguousDate {
   readonly DMY?: number;
   readonly MDY?: number;
@@ -14,7 +14,7 @@ const WEEKDAY = /^(mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,?\s+/i;
 /** Spreadsheets count days from the end of 1899. */
 const SERIAL_OF_1970 = 25_569;
 
-/** Gives the UTC day, or both readings of a date whose day and month are numbers before the year. */
+/** Returns the UTC day number, or both interpretations if the order of day and month is ambiguous. */
 export function parseDate(cell: string): number | AmbiguousDate | undefined {
   const instant = parseTimestamp(cell);
   if (instant) return toDayNumber(new Date(instant));
@@ -35,16 +35,16 @@ export function parseDate(cell: string): number | AmbiguousDate | undefined {
   return (interpretations.DMY ?? interpretations.MDY) === undefined ? undefined : interpretations;
 }
 
-/** A count is whole, so a mark before three digits groups thousands. */
-export function parseCount(typed: string): number | undefined {
-  const cell = expandExponent(typed.normalize('NFKC'));
+/** A count is an integer, so a separator before three digits is a thousands separator. */
+export function parseCount(text: string): number | undefined {
+  const cell = expandExponent(text.normalize('NFKC'));
   const [, digits] =
     /^\+?(\d+|[1-9]\d{0,2}(?:([,.'’\s_])\d{2,3}(?=\2))*(?:[,.'’\s_]\d{3}))(?:[.,]0{1,2})?$/.exec(cell) ?? [];
   const count = Number(digits?.replace(/\D/g, ''));
   return count < 2 ** 31 ? count : undefined;
 }
 
-/** An exponent is read only where no digit was rounded away. */
+/** Expands scientific notation, but only if no digit was lost to rounding. */
 function expandExponent(cell: string): string {
   const [, first, decimals = '', exponent] = /^(\d)(?:[.,](\d+))?e\+?(\d{1,2})$/i.exec(cell) ?? [];
   const places = Number(exponent);

@@ -1,5 +1,5 @@
 import { pipeline } from 'node:stream/promises';
-import { normalizeKey, ApiError } from '@crowsnest/contracts';
+import { ApiError, normalizeKey } from '@crowsnest/contracts';
 import { CsvError, parse, type Options } from 'csv-parse';
 import { parse as parseAll } from 'csv-parse/sync';
 import type { TextSource } from './temp-file';
@@ -17,7 +17,7 @@ interface Header {
   readonly indexes: Record<Column, number>;
 }
 
-/** The first that a header has is the one. */
+/** The accepted headings of each column, in order of preference. */
 const HEADINGS: Record<Column, string[]> = {
   date: ['date', 'day', 'recordedat'],
   repo: ['repo', 'repository', 'fullname'],
@@ -33,7 +33,7 @@ const LENIENT_OPTIONS: Options = {
   max_record_size: 1_000_000,
 };
 
-/** Calls `take` with each row that holds anything. */
+/** Calls `onRow` for each row that is not blank. */
 export async function forEachRow(text: TextSource, onRow: (row: CsvRow) => void): Promise<void> {
   const { delimiter, line: headerLine, width, indexes } = await findHeader(text);
   let line = 0;

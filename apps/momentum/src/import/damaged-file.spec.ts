@@ -1,13 +1,13 @@
 import { Readable } from 'node:stream';
 import { gzipSync } from 'node:zlib';
-import { GITHUB_REPO_NAME, ApiError } from '@crowsnest/contracts';
+import { ApiError, GITHUB_REPO_NAME } from '@crowsnest/contracts';
 import { mutatedBytes, mutatedCells, propertyTestOptions } from '@crowsnest/testing';
 import { describe, expect, it } from '@jest/globals';
 import fc from 'fast-check';
 import { z } from 'zod';
 import { toDayNumber } from '../domain/days';
-import { withTempFile } from './temp-file';
 import { StarFile } from './star-file';
+import { withTempFile } from './temp-file';
 
 const TODAY = toDayNumber(new Date('2026-01-01'));
 const ROWS = [
@@ -24,7 +24,7 @@ const historiesSchema = z
   .array(z.object({ name: z.string().regex(GITHUB_REPO_NAME), readings: z.array(readingSchema).min(1) }))
   .min(1);
 
-/** In two chunks, as from a network. */
+/** Sends the bytes in two chunks, as a network might. */
 async function tryImport(bytes) {
   try {
     const upload = Readable.from([bytes.subarray(0, 3), bytes.subarray(3)]);
@@ -41,7 +41,7 @@ describe('a damaged star file', () => {
     ['cells', mutatedCells(ROWS).map((rows) => Buffer.from(toCsv(rows)))],
     ['bytes', mutatedBytes(Buffer.from(CSV))],
     ['bytes of UTF-16', mutatedBytes(Buffer.from(`\ufeff${CSV}`, 'utf16le'))],
-  ])('is refused by its line or its header, or gives sound readings: %s', async (_, damaged) => {
+  ])('is rejected with its line or its header, or gives valid readings: %s', async (_, damaged) => {
     const wereRejected = new Set();
     await fc.assert(
       fc.asyncProperty(damaged, async (bytes) => {
@@ -54,7 +54,7 @@ describe('a damaged star file', () => {
     expect(wereRejected.size).toBe(2);
   });
 
-  it('in gzip is refused, or gives all that the whole one does', async () => {
+  it('in gzip is rejected, or gives the same as the intact file', async () => {
     const whole = await tryImport(gzipSync(CSV));
     expect(whole.map(({ readings }) => readings.map(({ stars }) => stars))).toEqual([[12_345, 12_400], [7]]);
     await fc.assert(

@@ -1,32 +1,44 @@
-import type { ImportLine, ImportResult, Signal } from '@crowsnest/contracts';
-import { ServiceContext } from '@crowsnest/platform';
-import { Injectable } from '@nestjs/common';
+import type { Readable } from 'node:stream';
+import type { ImportLine, ImportQuery, ImportResult, Signal } from '@crowsnest/contracts';
+import { Clock } from '@crowsnest/platform';
+import { Inject, Injectable } from '@nestjs/common';
+import { MOMENTUM_CONFIG, type MomentumConfig } from '../common/momentum.config';
 import { Database, type Sql } from '../database/database';
-import { getFirstRetainedDay } from '../domain/days';
-import { recordReadings } from '../metrics/star-metrics.store';
+import { getFirstRetainedDay, toDayNumber } from '../domain/days';
+import { recordReadings } from '../storage/star-metrics.store';
 import { lockOrCreateByName } from './import.store';
-import type { RepoHistory, StarFile } from './star-file';
+import { StarFile, type RepoHistory } from './star-file';
+import { withTempFile } from './temp-file';
 
-/** Other requests get their turn between transactions. */
+/** Short transactions let other requests run during an import. */
 const ROWS_PER_TRANSACTION = 1_500;
 const REPOS_PER_TRANSACTION = 200;
 
 @Injectable()
 export class ImportService {
   constructor(
-    private readonly context: ServiceContext,
+    @Inject(MOMENTUM_CONFIG) private readonly config: MomentumConfig,
+    private readonly clock: Clock,
     private readonly database: Database,
   ) {}
 
-  /** Yields progress, and last the result. One that is cut short is finished by importing the file again. */
-  async *apply(file: StarFile): AsyncGenerator<ImportLine> {
-    const { retentionDays } = this.context.settings.momentum;
+  /**
+   * Reads and checks the whole upload, and throws if any row is bad. The returned generator then stores the rows,
+   * yielding progress and finally the result. If it stops part way, importing the file again completes the import.
+   */
+  async start(upload: Readable, { dateFormat }: ImportQuery): Promise<AsyncGenerator<ImportLine>> {
+    const today = toDayNumber(this.clock.now());
+    return this.store(await withTempFile(upload, (text) => StarFile.read(text, dateFormat, today)));
+  }
+
+  private async *store(file: StarFile): AsyncGenerator<ImportLine> {
+    const { retentionDays } = this.config;
     const fired = { spike: 0, breakout: 0, coldStart: 0, decline: 0 };
     let [done, rows, tooOld, repositories] = [0, 0, 0, 0];
     let batch: RepoHistory[] = [];
     let savedRows = 0;
 
-    for (const history of file.histories(getFirstRetainedDay(this.context.now(), retentionDays))) {
+    for (const history of file.histories(getFirstRetainedDay(this.clock.now(), retentionDays))) {
       done += history.rows;
       tooOld += history.tooOld;
       rows += history.readings.length;
@@ -42,11 +54,16 @@ export class ImportService {
     const reasons = [
       tooOld > 0 &&
         `Skipped ${tooOld} rows older than ${retentionDays} days: raise CROWSNEST_METRIC_RETENTION_DAYS, or set it to 0, to keep them.`,
-      repeats > 0 && `Skipped ${repeats} rows that repeat a repository and day; the highest count stands.`,
+      repeats > 0 && `Skipped ${repeats} rows that repeat a repository and day; the highest count is used.`,
     ];
     const result: ImportResult = {
-      ...{ rows, skipped: file.rows - rows, repositories },
-      ...{ spikes: fired.spike, breakouts: fired.breakout, coldStarts: fired.coldStart, declines: fired.decline },
+      rows,
+      skipped: file.rows - rows,
+      repositories,
+      spikes: fired.spike,
+      breakouts: fired.breakout,
+      coldStarts: fired.coldStart,
+      declines: fired.decline,
       message: reasons.filter(Boolean).join(' ') || undefined,
     };
     yield { result };
@@ -56,12 +73,12 @@ export class ImportService {
     const ids = await lockOrCreateByName(
       sql,
       batch.map(({ name }) => name),
-      this.context.now(),
+      this.clock.now(),
     );
     const updates = batch.map(({ name, readings }) => ({
       repositoryId: ids.get(name.toLowerCase()) ?? '',
       readings: readings.map(({ day, stars }) => ({ day, stars, origin: 'import' as const })),
     }));
-    return recordReadings(sql, updates, this.context.settings.momentum.thresholds);
+    return recordReadings(sql, updates, this.config.thresholds);
   }
 }

@@ -1,7 +1,7 @@
 import type { Sql } from '../database/database';
-import { lockRepositories } from '../repositories/repositories.store';
+import { lockRepositories } from '../storage/repositories.store';
 
-/** Locks the repository that GitHub last showed under each name. A name that is not known gets a stand-in. */
+/** Locks the repository that most recently had each name on GitHub. An unknown name gets a placeholder. */
 export async function lockOrCreateByName(sql: Sql, names: readonly string[], now: Date): Promise<Map<string, string>> {
   await sql.query(
     `INSERT INTO repositories (owner, name, created_at, last_wanted_at)
@@ -16,7 +16,7 @@ export async function lockOrCreateByName(sql: Sql, names: readonly string[], now
   );
   const ids = found.map(({ id }) => id);
   if ((await lockRepositories(sql, ids)).length < names.length) {
-    // A stand-in has just joined its real repository.
+    // A placeholder has just been merged into its real repository, so look the names up again.
     return lockOrCreateByName(sql, names, now);
   }
   await sql.query('UPDATE repositories SET last_wanted_at = $2 WHERE id = ANY ($1)', [ids, now]);

@@ -2,8 +2,8 @@ import { Readable } from 'node:stream';
 import { describe, expect, it } from '@jest/globals';
 import { toDayNumber } from '../domain/days';
 import { parseCount, parseDate } from './cells';
-import { withTempFile } from './temp-file';
 import { StarFile } from './star-file';
+import { withTempFile } from './temp-file';
 
 const day = (date) => toDayNumber(new Date(date));
 
@@ -98,7 +98,7 @@ describe('a file', () => {
     ['2025-01-01,a/b,12,345', 'Line 2 has more cells than the header'],
     ['2025-01-01,a/b,1\n2025-01-02,"a/b,1', 'Line 3 is not valid CSV'],
     ['', 'no rows'],
-  ])('is refused with %j', async (rows, cause) => {
+  ])('is rejected with %j', async (rows, cause) => {
     await expect(read(`date,repo,stars\n${rows}`)).rejects.toThrow(cause);
   });
 });

@@ -1,4 +1,4 @@
-import { githubRepoNameOf, LIMITS, ApiError, truncate, type ImportQuery } from '@crowsnest/contracts';
+import { ApiError, githubRepoNameOf, LIMITS, truncate, type ImportQuery } from '@crowsnest/contracts';
 import { groupBy } from '@crowsnest/utils';
 import type { StarReading } from '../domain/signals';
 import { parseCount, parseDate, type AmbiguousDate } from './cells';
@@ -6,30 +6,30 @@ import { forEachRow, type Column, type CsvRow } from './csv-rows';
 import type { TextSource } from './temp-file';
 
 export interface RepoHistory {
-  /** As the file spells it on the latest day. */
+  /** The spelling that the file uses on the latest day. */
   readonly name: string;
-  /** One for each day. */
+  /** At most one reading for each day. */
   readonly readings: StarReading[];
 }
 
 interface SeenDate {
   readonly date: number | AmbiguousDate;
-  /** Where it first stands. */
+  /** The first row that has this date. */
   readonly row: CsvRow;
 }
 
 const STARS_RANGE = 2 ** 31;
 
-/** A whole file, checked, in 8 bytes a row. */
+/** A validated file of star counts, held in memory at 8 bytes a row. */
 export class StarFile {
   rows = 0;
-  /** Each row is the index of its date and its count, in one number. */
+  /** Each row is packed into one number: the index of its date, and its star count. */
   private readonly byName = new Map<string, number[]>();
   private readonly dateIndexes = new Map<string | number, number>();
   private readonly dates: SeenDate[] = [];
   private days: number[] = [];
 
-  /** Refuses it at the first bad row. */
+  /** Throws at the first bad row. */
   static async read(text: TextSource, order: ImportQuery['dateFormat'], today: number): Promise<StarFile> {
     const file = new StarFile();
     await forEachRow(text, (row) => file.add(row));
@@ -38,7 +38,7 @@ export class StarFile {
     return file;
   }
 
-  /** Of several rows for one repository and day, the highest stands, so that the order of rows never matters. */
+  /** If several rows have the same repository and day, the highest count is used, so that row order never matters. */
   *histories(firstDay: number): Generator<RepoHistory & { rows: number; tooOld: number }> {
     for (const spellings of groupBy(this.byName, ([name]) => name.toLowerCase()).values()) {
       const rows = spellings.flatMap(([name, packed]) =>
@@ -81,7 +81,7 @@ export class StarFile {
   }
 }
 
-/** A file keeps to one order, so a single 28/01 settles all its dates. */
+/** A file uses one order of day and month throughout, so a single 28/01 decides it for all dates. */
 function resolveDays(dates: readonly SeenDate[], requestedOrder: ImportQuery['dateFormat'], today: number): number[] {
   const ambiguous = dates.flatMap(({ date }) => (typeof date === 'number' ? [] : date));
   const decisive = ambiguous.find(({ DMY, MDY }) => DMY === undefined || MDY === undefined);
@@ -97,7 +97,7 @@ function resolveDays(dates: readonly SeenDate[], requestedOrder: ImportQuery['da
         'date',
         `is not a date in the order ${order}, which ${requestedOrder ? 'dateFormat sets' : 'other rows have'}`,
       );
-    // East of Greenwich it is tomorrow already.
+    // Allow one more day, for time zones that are ahead of UTC.
     if (day > today + 1) throw cellError(row, 'date', 'is in the future');
     return day;
   });

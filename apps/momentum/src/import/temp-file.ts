@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { Readable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import { createGunzip } from 'node:zlib';
-import { encodingOf, LIMITS, MEGABYTE, ApiError } from '@crowsnest/contracts';
+import { ApiError, encodingOf, LIMITS, MEGABYTE } from '@crowsnest/contracts';
 import { errorCode, errorMessage } from '@crowsnest/utils';
 
 /** Each call reads the file's text from its start. */
@@ -13,7 +13,7 @@ export type TextSource = () => AsyncGenerator<string>;
 
 const SNIFF_BYTES = 4;
 
-/** Keeps an upload on disk, unpacked, for as long as `use` runs. */
+/** Keeps the decompressed upload on disk while `use` runs. */
 export async function withTempFile<T>(upload: Readable, use: (text: TextSource) => Promise<T>): Promise<T> {
   const folder = await mkdtemp(join(tmpdir(), 'crowsnest-import-'));
   try {
@@ -26,7 +26,7 @@ export async function withTempFile<T>(upload: Readable, use: (text: TextSource) 
 }
 
 async function saveUpload(upload: Readable, path: string): Promise<void> {
-  // The request must outlive a refusal, or the answer is lost with it.
+  // Do not destroy the request on an error, or the error response could not be sent.
   const chunks = upload.iterator({ destroyOnReturn: false }) as AsyncIterableIterator<Buffer>;
   let head = Buffer.alloc(0);
   while (head.length < SNIFF_BYTES) {

@@ -1,29 +1,25 @@
 import {
-  isSameName,
-  validationError,
   ROUTES,
   type Caller,
   type NewRadar,
-  type RadarPatch,
   type Page,
   type PageQuery,
   type Radar,
+  type RadarPatch,
   type RadarRepository,
   type RadarUsage,
   type RepoReference,
 } from '@crowsnest/contracts';
-import { CurrentCaller, CurrentIdentity, Serves, ServiceContext, type Identity } from '@crowsnest/platform';
+import { CurrentCaller, CurrentIdentity, Serves, type Identity } from '@crowsnest/platform';
 import { Body, Controller, Param, Query } from '@nestjs/common';
-import { Database } from '../database/database';
+import { RadarReposService } from './radar-repos.service';
 import { RadarsService } from './radars.service';
-import { countTrackedRepos, getRadar, listRadarRepos, listRadars } from './radars.store';
 
 @Controller()
 export class RadarsController {
   constructor(
-    private readonly context: ServiceContext,
-    private readonly database: Database,
     private readonly radars: RadarsService,
+    private readonly radarRepos: RadarReposService,
   ) {}
 
   @Serves(ROUTES.listRadars)
@@ -31,7 +27,7 @@ export class RadarsController {
     @Query({ schema: ROUTES.listRadars.query }) query: PageQuery,
     @CurrentCaller() caller: Caller,
   ): Promise<Page<Radar>> {
-    return this.database.asUser(caller, (sql) => listRadars(sql, query));
+    return this.radars.list(query, caller);
   }
 
   @Serves(ROUTES.createRadar)
@@ -40,31 +36,27 @@ export class RadarsController {
     @CurrentCaller() caller: Caller,
     @CurrentIdentity() identity: Identity,
   ): Promise<Radar> {
-    return this.radars.create(withChannelIds(radar, identity), caller);
+    return this.radars.create(radar, caller, identity.channels);
   }
 
   @Serves(ROUTES.getRadarLimits)
-  async limits(@CurrentCaller() caller: Caller): Promise<RadarUsage> {
-    return {
-      ...this.context.settings.momentum.limits,
-      trackedRepos: await this.database.asUser(caller, countTrackedRepos),
-    };
+  getUsage(@CurrentCaller() caller: Caller): Promise<RadarUsage> {
+    return this.radars.getUsage(caller);
   }
 
   @Serves(ROUTES.getRadar)
   get(@Param('id') id: string, @CurrentCaller() caller: Caller): Promise<Radar> {
-    return this.database.asUser(caller, (sql) => getRadar(sql, id));
+    return this.radars.get(id, caller);
   }
 
   @Serves(ROUTES.updateRadar)
-  async update(
+  update(
     @Param('id') id: string,
     @Body({ schema: ROUTES.updateRadar.body }) patch: RadarPatch,
     @CurrentCaller() caller: Caller,
     @CurrentIdentity() identity: Identity,
   ): Promise<Radar> {
-    const had = patch.channels && (await this.get(id, caller)).channels;
-    return this.radars.update(id, withChannelIds(patch, identity, had), caller);
+    return this.radars.update(id, patch, caller, identity.channels);
   }
 
   @Serves(ROUTES.deleteRadar)
@@ -73,47 +65,29 @@ export class RadarsController {
   }
 
   @Serves(ROUTES.listRadarRepos)
-  repos(
+  listRepos(
     @Param('id') id: string,
     @Query({ schema: ROUTES.listRadarRepos.query }) query: PageQuery,
     @CurrentCaller() caller: Caller,
   ): Promise<Page<RadarRepository>> {
-    return this.database.asUser(caller, async (sql) =>
-      listRadarRepos(sql, (await getRadar(sql, id)).id, query, this.context.now()),
-    );
+    return this.radarRepos.list(id, query, caller);
   }
 
   @Serves(ROUTES.addRadarRepo)
-  track(
+  addRepo(
     @Param('id') id: string,
     @Body({ schema: ROUTES.addRadarRepo.body }) { repo }: { repo: RepoReference },
     @CurrentCaller() caller: Caller,
   ): Promise<RadarRepository> {
-    return this.radars.track(id, repo, caller);
+    return this.radarRepos.add(id, repo, caller);
   }
 
   @Serves(ROUTES.removeRadarRepo)
-  untrack(
+  removeRepo(
     @Param('id') id: string,
     @Param('githubRepoId') repoId: string,
     @CurrentCaller() caller: Caller,
   ): Promise<void> {
-    return this.radars.untrack(id, repoId, caller);
+    return this.radarRepos.remove(id, repoId, caller);
   }
-}
-
-/** One that the radar `had`, and that has since been deleted, is dropped. */
-function withChannelIds<T extends RadarPatch>(
-  radar: T,
-  { channels: known = [] }: Identity,
-  had: readonly string[] = [],
-): T {
-  const ids = radar.channels?.flatMap((typed, index) => {
-    const channel = known.find(({ id, name }) => isSameName(typed, id) || isSameName(typed, name));
-    if (!channel && had.includes(typed)) return [];
-    if (!channel)
-      throw validationError([{ field: `channels.${index}`, message: 'is not the name or the id of a channel' }]);
-    return channel.id;
-  });
-  return { ...radar, channels: ids && [...new Set(ids)] };
 }

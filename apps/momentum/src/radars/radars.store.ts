@@ -1,4 +1,4 @@
-/** No query here names the user: row-level security does. */
+/** These queries do not filter by user, because row-level security does. */
 import {
   ApiError,
   type Page,
@@ -11,10 +11,10 @@ import { z } from 'zod';
 import type { Sql } from '../database/database';
 import type { Radar, Repository } from '../database/entities';
 import { readPage } from '../database/paging';
+import { startOfDay, toDayNumber } from '../domain/days';
 import { LIST_TTL_MS } from '../domain/freshness';
-import { toTrackedRepository } from '../repositories/repositories.store';
-import { toDayNumber, startOfDay } from '../domain/days';
 import { QUIET_DAYS } from '../domain/signals';
+import { toTrackedRepository } from '../storage/repositories.store';
 
 type RadarRow = Radar & { repo_count: number };
 type EntryRow = Repository & {
@@ -31,7 +31,10 @@ const SELECT_RADARS = `SELECT *, (SELECT count(*) FROM radar_repos WHERE radar_i
 
 const SPARKLINE_DAYS = 30;
 
-/** `$2` is the start of today. A name that has passed between repositories has several tickets, and a red one comes first. */
+/**
+ * `$2` is the start of today. If a name has belonged to several repositories it has several tickets, and a red one is
+ * preferred.
+ */
 const SELECT_ENTRIES = `SELECT r.*, added_at, ticket_id, red_since, extract(epoch FROM added_at) AS rank, github_id::text AS tie,
     ARRAY(
       SELECT star_count FROM generate_series(1 - ${SPARKLINE_DAYS}, 0) AS days(day) LEFT JOIN star_metrics m

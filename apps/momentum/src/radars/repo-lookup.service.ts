@@ -1,27 +1,29 @@
 import { validationError, type Caller, type RepoReference } from '@crowsnest/contracts';
-import { sleep } from '@crowsnest/utils';
 import { GithubClient, GithubRequestError } from '@crowsnest/github';
-import { ServiceContext } from '@crowsnest/platform';
-import { Injectable } from '@nestjs/common';
+import { Clock } from '@crowsnest/platform';
+import { sleep } from '@crowsnest/utils';
+import { Inject, Injectable } from '@nestjs/common';
+import { MOMENTUM_CONFIG, type MomentumConfig } from '../common/momentum.config';
 import { Database } from '../database/database';
 import { Repository } from '../database/entities';
-import { findHostedId, notHostedError } from '../hosted/hosted.store';
-import { getRepository, isHostedId, saveDetails } from '../repositories/repositories.store';
 import { toApiError, withGithubTimeout } from '../github/github-errors';
-import type { FetchedRepo } from '../github/schemas';
 import { fetchRepo } from '../github/rest-api';
+import type { FetchedRepo } from '../github/schemas';
+import { findHostedId, notHostedError } from '../hosted/hosted.store';
+import { getRepository, isHostedId, saveDetails } from '../storage/repositories.store';
 
 export type FoundRepo =
   { readonly hostedId: number } | { readonly fetched: FetchedRepo; readonly requested: string | number };
 
-/** The event of a repository that was created a moment ago may still be on its way. */
-const PAUSES_MS = [50, 150, 400];
+/** The event about a hosted repository that was created a moment ago may not have arrived yet. */
+const RETRY_DELAYS_MS = [50, 150, 400];
 
-/** Finds what a user means to track: a hosted repository, else one on GitHub. */
+/** Finds the repository that a user wants to track: a hosted one if it exists, otherwise one on GitHub. */
 @Injectable()
 export class RepoLookupService {
   constructor(
-    private readonly context: ServiceContext,
+    @Inject(MOMENTUM_CONFIG) private readonly config: MomentumConfig,
+    private readonly clock: Clock,
     private readonly database: Database,
     private readonly github: GithubClient,
   ) {}
@@ -36,7 +38,7 @@ export class RepoLookupService {
     }
     const { name, host, isHosted } = reference;
     if (host) {
-      if (['github.com', new URL(this.context.settings.github.webUrl).hostname].includes(host))
+      if (['github.com', new URL(this.config.github.webUrl).hostname].includes(host))
         return this.findOnGithub(name, caller);
       throw validationError([
         { field: 'repo', message: `is on ${host}, and only GitHub's and hosted repositories can be tracked` },
@@ -47,15 +49,15 @@ export class RepoLookupService {
       if (found) return found;
       throw notHostedError();
     } catch (error) {
-      const late = await this.findHosted(name, PAUSES_MS);
+      const late = await this.findHosted(name, RETRY_DELAYS_MS);
       if (late) return late;
       throw error;
     }
   }
 
-  private async findHosted(name: string, pausesMs: readonly number[]): Promise<FoundRepo | undefined> {
-    for (const pauseMs of [0, ...pausesMs]) {
-      await sleep(pauseMs);
+  private async findHosted(name: string, delaysMs: readonly number[]): Promise<FoundRepo | undefined> {
+    for (const delayMs of [0, ...delaysMs]) {
+      await sleep(delayMs);
       const hostedId = await this.database.asService((sql) => findHostedId(sql, name));
       if (hostedId) return { hostedId };
     }
@@ -65,11 +67,11 @@ export class RepoLookupService {
   private async findOnGithub(requested: string | number, caller: Caller): Promise<FoundRepo> {
     try {
       const fetched = await withGithubTimeout(fetchRepo(this.github, requested));
-      // The server's one token may see more than this user should.
+      // The server's token may see private repositories that this user must not.
       if (!fetched.repo.private || caller.role === 'admin') return { fetched, requested };
       await this.database.asService(async (sql) => {
         if (await sql.existsBy(Repository, { github_id: fetched.repo.id }))
-          await saveDetails(sql, [fetched], this.context.now(), this.context.settings.momentum.thresholds);
+          await saveDetails(sql, [fetched], this.clock.now(), this.config.thresholds);
       });
       throw new GithubRequestError(404, 'private');
     } catch (error) {

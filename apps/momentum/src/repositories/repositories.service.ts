@@ -1,29 +1,42 @@
-import { ApiError, type Caller, type TrackedRepository } from '@crowsnest/contracts';
+import { ApiError, type Caller, type Page, type RepositoryQuery, type TrackedRepository } from '@crowsnest/contracts';
 import { GithubClient, GithubRequestError, GithubUnavailableError } from '@crowsnest/github';
-import { ServiceContext } from '@crowsnest/platform';
-import { Injectable } from '@nestjs/common';
+import { Clock } from '@crowsnest/platform';
+import { Inject, Injectable } from '@nestjs/common';
+import { MOMENTUM_CONFIG, type MomentumConfig } from '../common/momentum.config';
 import { Database } from '../database/database';
 import { RepoCache, Repository } from '../database/entities';
+import { DETAIL_TTL_MS, getFreshness, isTooOldToServe } from '../domain/freshness';
 import { toApiError, withGithubTimeout } from '../github/github-errors';
 import { fetchRepo } from '../github/rest-api';
+import {
+  getRepository,
+  isHostedId,
+  listRepositories,
+  saveDetails,
+  toFetchedRepo,
+  toTrackedRepository,
+} from '../storage/repositories.store';
 import { SyncJob } from '../sync/sync.job';
-import { DETAIL_TTL_MS, getFreshness, isTooOldToServe } from '../domain/freshness';
-import { toFetchedRepo, getRepository, isHostedId, toTrackedRepository, saveDetails } from './repositories.store';
 
-const REFRESH_PATIENCE_MS = 25_000;
+const REFRESH_TIMEOUT_MS = 25_000;
 
 @Injectable()
 export class RepositoriesService {
   constructor(
-    private readonly context: ServiceContext,
+    @Inject(MOMENTUM_CONFIG) private readonly config: MomentumConfig,
+    private readonly clock: Clock,
     private readonly database: Database,
     private readonly github: GithubClient,
-    private readonly syncer: SyncJob,
+    private readonly syncJob: SyncJob,
   ) {}
+
+  list(query: RepositoryQuery, caller: Caller): Promise<Page<TrackedRepository>> {
+    return this.database.asUser(caller, (sql) => listRepositories(sql, query, this.clock.now()));
+  }
 
   /** Asks GitHub again once the cache is an hour old, and serves what it has while GitHub cannot answer. */
   async get(id: string, caller: Caller): Promise<TrackedRepository> {
-    const now = this.context.now();
+    const now = this.clock.now();
     const stored = await this.database.asUser(caller, (sql) => getRepository(sql, id));
     if (isHostedId(stored.github_id) || !getFreshness(stored.last_fetched, DETAIL_TTL_MS, now).isStale)
       return toTrackedRepository(stored, DETAIL_TTL_MS, now);
@@ -34,29 +47,29 @@ export class RepositoriesService {
         error instanceof GithubUnavailableError && !isTooOldToServe(stored.last_fetched, DETAIL_TTL_MS, now);
       if (!isServable) throw toApiError(error, 'githubRepoId', id);
     }
-    return this.asItStands(id, caller);
+    return this.reload(id, caller);
   }
 
-  /** A repository that GitHub refuses keeps its history, and shows the reason. */
+  /** If GitHub rejects the request, the repository keeps its history and shows the reason. */
   async refresh(id: string, caller: Caller): Promise<TrackedRepository> {
     const stored = await this.database.asUser(caller, (sql) => getRepository(sql, id));
     if (stored.github_id < 0)
       throw new ApiError('not-tracked', `${stored.full_name} is only an imported name. Put it on a radar first.`);
     try {
-      const findings = await withGithubTimeout(this.syncer.syncNow(stored.id), REFRESH_PATIENCE_MS);
-      if (!findings?.fetched && findings?.failure instanceof GithubUnavailableError) throw findings.failure;
+      const result = await withGithubTimeout(this.syncJob.syncNow(stored.id), REFRESH_TIMEOUT_MS);
+      if (!result?.fetched && result?.failure instanceof GithubUnavailableError) throw result.failure;
     } catch (error) {
       throw toApiError(error, 'githubRepoId', id);
     }
-    return this.asItStands(id, caller);
+    return this.reload(id, caller);
   }
 
-  /** It may have turned private since it was last read. */
-  private async asItStands(id: string, caller: Caller): Promise<TrackedRepository> {
+  /** Reads the repository again as the caller, because it may have turned private since the first read. */
+  private async reload(id: string, caller: Caller): Promise<TrackedRepository> {
     return toTrackedRepository(
       await this.database.asUser(caller, (sql) => getRepository(sql, id)),
       DETAIL_TTL_MS,
-      this.context.now(),
+      this.clock.now(),
     );
   }
 
@@ -66,9 +79,7 @@ export class RepositoriesService {
     );
     try {
       const fetched = await withGithubTimeout(fetchRepo(this.github, github_id, cached));
-      await this.database.asService((sql) =>
-        saveDetails(sql, [fetched], now, this.context.settings.momentum.thresholds),
-      );
+      await this.database.asService((sql) => saveDetails(sql, [fetched], now, this.config.thresholds));
     } catch (error) {
       if (!(error instanceof GithubRequestError)) throw error;
       await this.database.asService((sql) =>

@@ -9,15 +9,15 @@ import { stringify } from 'csv-stringify/sync';
 import type { Sql } from '../database/database';
 import type { IssueMetric, Release, Repository, StarMetric } from '../database/entities';
 import { readPage } from '../database/paging';
-import { toStarMetric } from '../metrics/star-metrics.store';
-import { toRelease } from '../metrics/releases.store';
+import { toRelease } from '../storage/releases.store';
+import { toStarMetric } from '../storage/star-metrics.store';
 
 export interface Series<Row, Item> {
   readonly name: string;
   readonly source: string;
   readonly time: keyof Row & string;
   readonly toItem: (row: Row) => Item;
-  /** After `date` and `repo`: each heading, with its field. */
+  /** The CSV columns after `date` and `repo`, as a map from heading to field. */
   readonly columns: Readonly<Record<string, keyof Item>>;
 }
 
@@ -82,7 +82,7 @@ export function readSeries<Row, Item>(
   );
 }
 
-/** The whole series. Text that a spreadsheet would run gets a `'` before it. */
+/** Returns the whole series as CSV. Text that a spreadsheet would run as a formula is prefixed with `'`. */
 export async function exportSeries<Row, Item>(
   sql: Sql,
   series: Series<Row, Item>,

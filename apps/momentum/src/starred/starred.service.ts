@@ -7,35 +7,35 @@ import {
   type StarredSync,
 } from '@crowsnest/contracts';
 import { GithubClient, GithubUnavailableError } from '@crowsnest/github';
-import { ServiceContext } from '@crowsnest/platform';
+import { Clock } from '@crowsnest/platform';
 import { Injectable } from '@nestjs/common';
 import { z } from 'zod';
 import { Database } from '../database/database';
 import { User } from '../database/entities';
 import { getFreshness, isTooOldToServe, LIST_TTL_MS } from '../domain/freshness';
 import { toApiError, withGithubTimeout } from '../github/github-errors';
-import { timestampSchema, repoSchema, parseResponse } from '../github/schemas';
 import { paginate } from '../github/rest-api';
+import { parseResponse, repoSchema, timestampSchema } from '../github/schemas';
 import { listStarred, replaceStarred, type Star } from './starred.store';
 
 const starSchema = z.object({ starred_at: timestampSchema, repo: repoSchema });
 
-/** Of 100 stars each. Without a token, more would use up the hour's 60 calls. */
-const MAX_PAGES = { withToken: 20, without: 5 };
-const PATIENCE_MS = 25_000;
+/** Each page holds 100 stars. Without a token, more pages would use up the 60 calls that are allowed in an hour. */
+const MAX_PAGES = { withToken: 20, withoutToken: 5 };
+const FETCH_TIMEOUT_MS = 25_000;
 
 @Injectable()
 export class StarredService {
   constructor(
-    private readonly context: ServiceContext,
+    private readonly clock: Clock,
     private readonly database: Database,
     private readonly github: GithubClient,
   ) {}
 
-  /** Syncs first, once what is stored is a day old. */
+  /** Syncs first if the stored list is a day old. */
   async list(query: PageQuery, caller: Caller): Promise<Page<StarredRepository>> {
-    const now = this.context.now();
-    const { login, syncedAt } = await this.stateOf(caller);
+    const now = this.clock.now();
+    const { login, syncedAt } = await this.getSyncState(caller);
     if (login && !query.cursor && (!syncedAt || getFreshness(syncedAt, LIST_TTL_MS, now).isStale)) {
       await this.fetchAndStore(login, caller).catch((error: unknown) => {
         const isServable =
@@ -46,8 +46,8 @@ export class StarredService {
     return this.database.asUser(caller, (sql) => listStarred(sql, query, now));
   }
 
-  async sync(given: string | undefined, caller: Caller): Promise<StarredSync> {
-    const login = given ?? (await this.stateOf(caller)).login;
+  async sync(requestedLogin: string | undefined, caller: Caller): Promise<StarredSync> {
+    const login = requestedLogin ?? (await this.getSyncState(caller)).login;
     if (!login)
       throw validationError([{ field: 'login', message: 'is required the first time: whose GitHub stars to fetch' }]);
     return this.fetchAndStore(login, caller).catch((error: unknown) => {
@@ -55,27 +55,27 @@ export class StarredService {
     });
   }
 
-  private async stateOf(caller: Caller): Promise<{ login?: string | null; syncedAt?: Date | null }> {
+  private async getSyncState(caller: Caller): Promise<{ login?: string | null; syncedAt?: Date | null }> {
     const user = await this.database.asUser(caller, (sql) => sql.findOneBy(User, { id: caller.id }));
     return { login: user?.stars_login ?? user?.github_username, syncedAt: user?.last_sync };
   }
 
   private async fetchAndStore(login: string, caller: Caller): Promise<StarredSync> {
-    const { stars, isComplete } = await withGithubTimeout(this.fetch(login), PATIENCE_MS);
-    const now = this.context.now();
+    const { stars, isComplete } = await withGithubTimeout(this.fetch(login), FETCH_TIMEOUT_MS);
+    const now = this.clock.now();
     await this.database.asService((sql) => replaceStarred(sql, caller.id, login, stars, now));
     return { login, count: stars.length, isComplete, syncedAt: now.toISOString() };
   }
 
-  /** The server's token may be that very user's, and see their private stars too. */
+  /** Private repositories are left out, because the server's token may belong to this user and so see them. */
   private async fetch(login: string): Promise<{ stars: Star[]; isComplete: boolean }> {
-    const most = this.github.hasToken ? MAX_PAGES.withToken : MAX_PAGES.without;
+    const maxPages = this.github.hasToken ? MAX_PAGES.withToken : MAX_PAGES.withoutToken;
     const stars = new Map<number, Star>();
     let isComplete = true;
     for await (const { body, links } of paginate(
       this.github,
       `/users/${login}/starred?per_page=100`,
-      most,
+      maxPages,
       'application/vnd.github.star+json',
     )) {
       for (const star of parseResponse(z.array(starSchema), body))

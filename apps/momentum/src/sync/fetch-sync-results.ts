@@ -2,11 +2,11 @@ import { GithubRequestError, type GithubClient } from '@crowsnest/github';
 import type { Settings } from '@crowsnest/settings';
 import pMap from 'p-map';
 import type { Repository } from '../database/entities';
-import { toDayNumber, getFirstRetainedDay } from '../domain/days';
+import { getFirstRetainedDay, toDayNumber } from '../domain/days';
 import { isGlitch } from '../domain/signals';
-import type { FetchedRepo, SyncResult } from '../github/schemas';
 import { fetchOverviews, type Overview } from '../github/graphql-api';
-import { fetchIssueStatistics, fetchStarHistory, fetchReleases, fetchRepo } from '../github/rest-api';
+import { fetchIssueStatistics, fetchReleases, fetchRepo, fetchStarHistory } from '../github/rest-api';
+import type { FetchedRepo, SyncResult } from '../github/schemas';
 
 export interface ClaimedRepo {
   readonly repository: Repository;
@@ -15,7 +15,7 @@ export interface ClaimedRepo {
 
 const CONCURRENT_REPOS = 4;
 
-/** Asks GitHub about each repository. It never throws: one's failure is among its findings. */
+/** Fetches the data of each repository from GitHub. It never throws: a failure is part of that repository's result. */
 export async function fetchSyncResults(
   github: GithubClient,
   due: readonly ClaimedRepo[],
@@ -34,7 +34,7 @@ export async function fetchSyncResults(
     const attempt = async <T>(read: () => Promise<T>): Promise<T | undefined> =>
       read().catch((failure: unknown) => void (result.failure ??= failure));
 
-    // REST also tells a block from a deletion, and mends a node id that GitHub no longer knows.
+    // REST also distinguishes a blocked repository from a deleted one, and corrects an outdated node id.
     if (!github.hasToken || result.failure instanceof GithubRequestError) {
       result.failure = undefined;
       result.fetched = await attempt(() => fetchRepo(github, repository.github_id, cached));
@@ -44,7 +44,7 @@ export async function fetchSyncResults(
 
     const today = toDayNumber(now);
     const from = Math.max((repository.history_day ?? -1) + 1, getFirstRetainedDay(now, retentionDays));
-    // The past is worked out from today's count, and would copy a glitch into enough days to be believed.
+    // History is computed from today's count, so a glitch would be copied into enough days to be accepted as real.
     if (!isGlitch({ stars: repo.stargazers_count }, { stars: repository.current_stars }, thresholds)) {
       result.history = await attempt(() =>
         fetchStarHistory(github, repo, from, today, repository.history_day === null ? 'end' : 'start'),

@@ -4,7 +4,7 @@ import { Not } from 'typeorm';
 import type { Sql } from '../database/database';
 import { User } from '../database/entities';
 
-/** Also makes the row, so that a first request never waits for `account-events`. */
+/** Creates the row if it is missing, so that a user's first request does not depend on `account-events`. */
 export async function lockUser(sql: Sql, id: string, now: Date): Promise<User> {
   const [user] = await sql.query<[User]>(
     'INSERT INTO users (id, created_at) VALUES ($1, $2) ON CONFLICT (id) DO UPDATE SET id = $1 RETURNING *',
@@ -13,7 +13,7 @@ export async function lockUser(sql: Sql, id: string, now: Date): Promise<User> {
   return user;
 }
 
-/** The gateway keeps an account's state, and each event carries all of it. Radars go with the row. */
+/** Each event carries the account's whole state. Deleting a user's row also deletes their radars. */
 export async function applyAccountEvent(
   sql: Sql,
   { type, subjectsequence, data: { user } }: AccountEvent,
@@ -22,7 +22,7 @@ export async function applyAccountEvent(
   if ((await lockUser(sql, id, new Date(createdAt))).events_seen >= subjectsequence) return 'duplicate';
   if (type === 'crowsnest.user.purged.v1') return sql.delete(User, { id }).then(() => 'applied');
 
-  // A name on GitHub can pass to someone else, and a purged account's id to a new one.
+  // A GitHub login can pass to another person, and the GitHub id of a purged account can be linked to a new account.
   if (github) await sql.update(User, { id: Not(id), github_username: github.login }, { github_username: null });
   if (github) await sql.update(User, { id: Not(id), github_id: String(github.id) }, { github_id: null });
   await sql.update(

@@ -1,16 +1,16 @@
 import { migration } from './migration';
 
-const OF_A_REPOSITORY = `id uuid PRIMARY KEY DEFAULT gen_random_uuid(),
+const ID_COLUMNS = `id uuid PRIMARY KEY DEFAULT gen_random_uuid(),
     repository_id uuid NOT NULL REFERENCES repositories ON DELETE CASCADE`;
-const A_UTC_DAY = 'recorded_at timestamptz NOT NULL CHECK (extract(epoch FROM recorded_at) % 86400 = 0)';
+const UTC_DAY_COLUMN = 'recorded_at timestamptz NOT NULL CHECK (extract(epoch FROM recorded_at) % 86400 = 0)';
 
 export const createMetrics = migration(
   3,
   'CreateMetrics',
   `
   CREATE TABLE IF NOT EXISTS star_metrics (
-    ${OF_A_REPOSITORY},
-    ${A_UTC_DAY},
+    ${ID_COLUMNS},
+    ${UTC_DAY_COLUMN},
     star_count integer NOT NULL CHECK (star_count >= 0),
     daily_change double precision,
     weekly_change integer,
@@ -23,8 +23,8 @@ export const createMetrics = migration(
     origin text NOT NULL CHECK (origin IN ('backfill', 'import', 'live'))
   );
   CREATE TABLE IF NOT EXISTS issue_metrics (
-    ${OF_A_REPOSITORY},
-    ${A_UTC_DAY},
+    ${ID_COLUMNS},
+    ${UTC_DAY_COLUMN},
     open_count integer NOT NULL CHECK (open_count >= 0),
     closed_count integer NOT NULL CHECK (closed_count >= 0),
     total_count integer GENERATED ALWAYS AS (open_count + closed_count) STORED,
@@ -32,7 +32,7 @@ export const createMetrics = migration(
     avg_close_time double precision
   );
   CREATE TABLE IF NOT EXISTS releases (
-    ${OF_A_REPOSITORY},
+    ${ID_COLUMNS},
     github_id bigint NOT NULL,
     version text NOT NULL,
     tag_name text NOT NULL,
@@ -44,7 +44,7 @@ export const createMetrics = migration(
     UNIQUE (repository_id, github_id)
   );
   CREATE TABLE IF NOT EXISTS activity (
-    ${OF_A_REPOSITORY},
+    ${ID_COLUMNS},
     type text NOT NULL,
     subject bigint NOT NULL,
     occurred_at timestamptz NOT NULL,

@@ -1,23 +1,23 @@
 import { migration } from './migration';
 
-const ME = "nullif(current_setting('crowsnest.user_id', true), '')::uuid";
-const AM_ADMIN = "current_setting('crowsnest.is_admin', true) = 'true'";
-// Policies hold inside policies, so this finds only what the caller may see.
-const seen = (match: string): string => `EXISTS (SELECT FROM repositories WHERE repositories.${match})`;
+const CALLER_ID = "nullif(current_setting('crowsnest.user_id', true), '')::uuid";
+const IS_ADMIN = "current_setting('crowsnest.is_admin', true) = 'true'";
+// Policies also apply to subqueries in policies, so this finds only repositories that the caller may see.
+const isRepositoryVisible = (match: string): string => `EXISTS (SELECT FROM repositories WHERE repositories.${match})`;
 
 const WRITABLE = {
-  radars: `user_id = ${ME}`,
-  radar_repos: `EXISTS (SELECT FROM radars WHERE radars.id = radar_id) AND ${seen('github_id = github_repo_id')}`,
+  radars: `user_id = ${CALLER_ID}`,
+  radar_repos: `EXISTS (SELECT FROM radars WHERE radars.id = radar_id) AND ${isRepositoryVisible('github_id = github_repo_id')}`,
 };
 const READABLE = {
-  users: `id = ${ME}`,
-  starred_repos: `user_id = ${ME}`,
-  repositories: `${ME} IS NOT NULL AND (NOT is_private OR ${AM_ADMIN})`,
-  star_metrics: seen('id = repository_id'),
-  issue_metrics: seen('id = repository_id'),
-  releases: seen('id = repository_id'),
-  activity: seen('id = repository_id'),
-  repo_cache: seen('github_id = github_repo_id'),
+  users: `id = ${CALLER_ID}`,
+  starred_repos: `user_id = ${CALLER_ID}`,
+  repositories: `${CALLER_ID} IS NOT NULL AND (NOT is_private OR ${IS_ADMIN})`,
+  star_metrics: isRepositoryVisible('id = repository_id'),
+  issue_metrics: isRepositoryVisible('id = repository_id'),
+  releases: isRepositoryVisible('id = repository_id'),
+  activity: isRepositoryVisible('id = repository_id'),
+  repo_cache: isRepositoryVisible('github_id = github_repo_id'),
 };
 
 const protect = (table: string, rule: string, rights: string): string => `
@@ -31,7 +31,7 @@ const expose = (table: string): string => `
   DROP POLICY IF EXISTS callers_own ON ${table};
   ALTER TABLE ${table} DISABLE ROW LEVEL SECURITY;`;
 
-/** The role belongs to the whole server, where other databases may be making or using it, so it is never dropped. */
+/** The role is never dropped, because roles are server-wide and other databases may use it. */
 export const enableRowLevelSecurity = migration(
   6,
   'EnableRowLevelSecurity',

@@ -1,6 +1,6 @@
 import { migration } from './migration';
 
-/** What is learnt from content, tickets and the notifier. Every member may see every ticket. */
+/** Tables that are filled from the events of other services. Every member may see every ticket. */
 export const createEventProjections = migration(
   7,
   'HearOtherServices',

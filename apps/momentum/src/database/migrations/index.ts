@@ -6,7 +6,7 @@ import { createIndexes } from './005-indexes';
 import { enableRowLevelSecurity } from './006-row-level-security';
 import { createEventProjections } from './007-event-projections';
 
-/** A released one is never changed. */
+/** Never change a migration that has been released. */
 export const MIGRATIONS = [
   createRadars,
   createRepositories,

@@ -34,8 +34,9 @@ const COLUMN_TYPES = {
 const COLUMNS = Object.keys(COLUMN_TYPES) as (keyof MetricValues)[];
 
 /**
- * Adds readings, each replacing its day's unless that is more trusted, and assesses everything from the first of them
- * on. Only what changes is written. The caller holds the repositories' row locks. Returns what the readings fired.
+ * Stores readings and analyzes the series again from the earliest of them. A reading replaces that of the same day
+ * unless the stored one is more trusted. The caller must hold the row locks of the repositories. Returns the signals
+ * that the readings fired.
  */
 export async function recordReadings(
   sql: Sql,
@@ -91,7 +92,7 @@ export async function recordReadings(
   if (changed.length === 0) return fired;
   await upsertMetrics(sql, changed);
   await sql.query(
-    // History never outranks a count that GitHub gave.
+    // Imported or backfilled history never replaces a current count from GitHub.
     `UPDATE repositories r SET weekly_change = weekly,
        current_stars = CASE WHEN is_fresh OR last_fetched IS NULL THEN stars ELSE current_stars END
      FROM jsonb_to_recordset($1) AS l(id uuid, stars integer, weekly integer, is_fresh boolean) WHERE r.id = l.id`,
@@ -174,7 +175,7 @@ async function upsertMetrics(sql: Sql, rows: readonly StoredRow[]): Promise<void
   );
 }
 
-/** New readings can unmake a later signal. One that people were told of stays. */
+/** New readings can invalidate a later signal. A signal that has been announced is kept. */
 async function deleteOutdatedSignals(
   sql: Sql,
   starts: readonly SeriesStart[],

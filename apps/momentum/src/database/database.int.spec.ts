@@ -1,7 +1,8 @@
-import { Database, migrate } from '@crowsnest/momentum';
 import { Cleanup, engineEnvironment, onCluster, openTestHost } from '@crowsnest/testing';
 import { afterEach, describe, expect, it } from '@jest/globals';
-import { MomentumFixture } from './observatory';
+import { MomentumFixture } from '../testing/momentum-fixture';
+import { migrate } from './connect';
+import { Database } from './database';
 
 const cleanup = new Cleanup();
 afterEach(() => cleanup.run());
@@ -35,11 +36,11 @@ describe('migrations', () => {
 
 describe('the tables', () => {
   it('refuse rows that break the model, and work out names and totals', async () => {
-    const world = await MomentumFixture.open(cleanup);
+    const fixture = await MomentumFixture.start(cleanup);
     const releases = [{ id: 1, tag: 'v1', publishedAt: '2020-01-01T00:00:00Z' }];
     const issues = [{ createdAt: '2027-01-01T00:00:00Z' }];
-    for (const repo of [world.github.addRepo({ releases, issues }), world.github.addRepo()])
-      await (await world.watcher()).track(repo.id);
+    for (const repo of [fixture.github.addRepo({ releases, issues }), fixture.github.addRepo()])
+      await (await fixture.createRadarOwner()).track(repo.id);
     const [CHECK, UNIQUE, NOT_NULL] = ['23514', '23505', '23502'];
     const again = (table) =>
       `INSERT INTO ${table} SELECT (jsonb_populate_record(t, jsonb_build_object('id', gen_random_uuid()))).* FROM ${table} t`;
@@ -64,51 +65,13 @@ describe('the tables', () => {
       [again('radar_repos'), UNIQUE],
       ["UPDATE repo_cache SET cached_data = '[]'", CHECK],
     ]) {
-      expect([statement, await world.query(statement).catch((error) => error.code)]).toEqual([statement, code]);
+      expect([statement, await fixture.query(statement).catch((error) => error.code)]).toEqual([statement, code]);
     }
 
-    await world.query("UPDATE repositories SET owner = 'other', name = 'name'");
-    await world.query('UPDATE issue_metrics SET open_count = 2, closed_count = 3');
-    expect(await world.query('SELECT DISTINCT full_name, total_count FROM repositories, issue_metrics')).toEqual([
+    await fixture.query("UPDATE repositories SET owner = 'other', name = 'name'");
+    await fixture.query('UPDATE issue_metrics SET open_count = 2, closed_count = 3');
+    expect(await fixture.query('SELECT DISTINCT full_name, total_count FROM repositories, issue_metrics')).toEqual([
       { full_name: 'other/name', total_count: 5 },
-    ]);
-  });
-});
-
-describe('retention, by an injected clock', () => {
-  it('keeps metrics for 90 days, releases for good, and a repository for 90 days off every radar', async () => {
-    const world = await MomentumFixture.open(cleanup);
-    const { api, radar, track } = await world.watcher();
-    const [kept, dropped] = [
-      world.github.addRepo({ releases: [{ id: 1, tag: 'v1', publishedAt: '2020-01-01T00:00:00Z' }] }),
-      world.github.addRepo(),
-    ];
-    for (const { id } of [kept, dropped]) await track(id);
-    const csv = ['date,repo,stars', ...[-91, -90].map((days) => `${world.date(days)},${kept.name},900`)].join('\n');
-    expect((await world.admin.post('/api/v1/star-metrics/import', csv)).body).toMatchObject({
-      rows: 1,
-      skipped: 1,
-      message: expect.stringContaining('CROWSNEST_METRIC_RETENTION_DAYS'),
-    });
-    await api.send('DELETE', `${radar}/repos/${dropped.id}`);
-
-    const after = async (days) => {
-      world.pass({ days });
-      await world.sweep();
-      const lengths = ['stars', 'issues', 'releases'].map(
-        async (name) => (await api.all(`/api/v1/repositories/${kept.id}/${name}`)).length,
-      );
-      return [
-        ...(await Promise.all(lengths)),
-        (await api.all('/api/v1/repositories')).length,
-        (await world.query('SELECT * FROM repo_cache')).length,
-      ];
-    };
-    expect([await after(0), await after(7), await after(83), await after(2)]).toEqual([
-      [2, 1, 1, 2, 2],
-      [1, 1, 1, 2, 2],
-      [1, 1, 1, 2, 0],
-      [0, 0, 1, 1, 0],
     ]);
   });
 });

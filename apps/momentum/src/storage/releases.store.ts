@@ -2,10 +2,13 @@ import type { Release as PresentedRelease } from '@crowsnest/contracts';
 import { addActivity } from '../activity/activity.store';
 import { toJsonParameter, type Sql } from '../database/database';
 import { Release, type Repository } from '../database/entities';
-import type { NewRelease } from '../github/schemas';
 import { RELEASES_PER_SYNC } from '../github/rest-api';
+import type { NewRelease } from '../github/schemas';
 
-/** A release is news once, and not at the first sync. Those that GitHub no longer lists are kept. */
+/**
+ * Stores releases, and announces each new one once, except at the first sync. Releases that GitHub no longer lists are
+ * kept.
+ */
 export async function saveReleases(
   sql: Sql,
   repository: Repository,
@@ -29,7 +32,7 @@ export async function saveReleases(
   if (repository.releases_mark === null) return;
 
   const knownIds = new Set(known.map(({ github_id }) => github_id));
-  // When one is deleted from a full list, an old one that was never read moves up into it.
+  // Deleting a release from a full page moves an old, unread one onto the page. That one is not new.
   const oldestKnown = (list.length > RELEASES_PER_SYNC / 2 && known[0]?.published_at) || new Date(0);
   const newReleases = list.filter(
     ({ github_id, published_at }) => !knownIds.has(github_id) && published_at >= oldestKnown,

@@ -2,20 +2,20 @@ import { randomUUID } from 'node:crypto';
 import { radarRepoSchema } from '@crowsnest/contracts';
 import { Cleanup } from '@crowsnest/testing';
 import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
-import { MomentumFixture } from './observatory';
+import { MomentumFixture } from '../testing/momentum-fixture';
 
 const cleanup = new Cleanup();
-let world, github;
-beforeAll(async () => void ({ github } = world = await MomentumFixture.open(cleanup)));
+let fixture, github;
+beforeAll(async () => void ({ github } = fixture = await MomentumFixture.start(cleanup)));
 afterAll(() => cleanup.run());
 
 const times = (count, make) => Promise.all(Array.from({ length: count }, (_, index) => make(index)));
-const tally = (answers) =>
+const countStatuses = (answers) =>
   answers.reduce((counts, { status }) => ({ ...counts, [status]: (counts[status] ?? 0) + 1 }), {});
 
 describe('a radar', () => {
   it("is made, renamed and deleted by its owner, and is nobody else's to see", async () => {
-    const { api, radar, track } = await world.watcher();
+    const { api, radar, track } = await fixture.createRadarOwner();
     const { id } = github.addRepo();
     await track(id);
     expect((await api.send('PATCH', radar, { name: ` ${'😀'.repeat(50)} ` })).body).toMatchObject({
@@ -30,9 +30,13 @@ describe('a radar', () => {
       ['POST', '/repos', { repo: id }],
       ['DELETE', `/repos/${id}`],
     ]) {
-      expect([method, path, (await world.admin.send(method, radar + path, body)).status]).toEqual([method, path, 404]);
+      expect([method, path, (await fixture.admin.send(method, radar + path, body)).status]).toEqual([
+        method,
+        path,
+        404,
+      ]);
     }
-    expect(await world.admin.all('/api/v1/radars')).toEqual([]);
+    expect(await fixture.admin.all('/api/v1/radars')).toEqual([]);
     expect((await api.send('DELETE', `${radar}/repos/${id}`)).status).toBe(204);
     expect([
       (await api.send('DELETE', `${radar}/repos/${id}`)).status,
@@ -42,7 +46,7 @@ describe('a radar', () => {
   });
 
   it('takes a repository by name, former name, URL or id, once, and has synced it at once', async () => {
-    const { api, radar, track } = await world.watcher();
+    const { api, radar, track } = await fixture.createRadarOwner();
     const { id } = github.addRepo({ name: 'Acme/Rocket', formerNames: ['acme/old'], description: 'Fast\u0000 \ud83d' });
     const { status, body } = await track(' acme/rocket ');
     expect([status, radarRepoSchema.parse(body)]).toMatchObject([
@@ -56,7 +60,7 @@ describe('a radar', () => {
       },
     ]);
     expect(
-      tally(
+      countStatuses(
         await Promise.all(
           ['acme/old', 'https://github.com/acme/rocket/issues/1', 'git@github.com:Acme/Rocket.git', id, `${id}`].map(
             track,
@@ -77,7 +81,7 @@ describe('a radar', () => {
     [{ repo: 'acme/nothing' }, '/repos', 404, 'acme/nothing is not on GitHub'],
     [{ repo: -999 }, '/repos', 404, 'No repository with this id'],
   ])('refuses %j', async (body, path, status, detail) => {
-    const { api, radar } = await world.watcher();
+    const { api, radar } = await fixture.createRadarOwner();
     expect((await api.send(path ? 'POST' : 'PATCH', radar + path, body)).body).toMatchObject({
       status,
       detail: expect.stringContaining(detail),
@@ -85,7 +89,7 @@ describe('a radar', () => {
   });
 
   it('gets nothing while GitHub is down', async () => {
-    const { api, radar, track } = await world.watcher();
+    const { api, radar, track } = await fixture.createRadarOwner();
     const { id } = github.addRepo();
     github.outage = 'down';
     const { status, headers } = await track(id);
@@ -101,12 +105,15 @@ describe('a radar', () => {
 
 describe('the limits, under concurrent requests', () => {
   it('allow 5 radars, 25 repositories on each and 50 in all, counting one on two radars once', async () => {
-    const { api } = await world.watcher();
-    expect(tally(await times(10, () => api.post('/api/v1/radars', { name: 'More' })))).toEqual({ 201: 4, 422: 6 });
+    const { api } = await fixture.createRadarOwner();
+    expect(countStatuses(await times(10, () => api.post('/api/v1/radars', { name: 'More' })))).toEqual({
+      201: 4,
+      422: 6,
+    });
     const radars = (await api.all('/api/v1/radars', 2)).map(({ id }) => `/api/v1/radars/${id}/repos`);
     const addNew = (radar) => api.post(radar, { repo: github.addRepo().id });
-    expect(tally(await times(30, () => addNew(radars[0])))).toEqual({ 201: 25, 422: 5 });
-    expect(tally(await times(30, (index) => addNew(radars[1 + (index % 3)])))).toEqual({ 201: 25, 422: 5 });
+    expect(countStatuses(await times(30, () => addNew(radars[0])))).toEqual({ 201: 25, 422: 5 });
+    expect(countStatuses(await times(30, (index) => addNew(radars[1 + (index % 3)])))).toEqual({ 201: 25, 422: 5 });
 
     const refused = await addNew(radars[4]);
     expect(refused.body.detail).toContain('CROWSNEST_REPOS_PER_USER');
@@ -117,12 +124,12 @@ describe('the limits, under concurrent requests', () => {
 
 describe('row-level security', () => {
   const asUser = async (login, text, role = 'member') => {
-    const { id } = (await world.admin.all('/api/v1/users')).find((user) => user.login === login);
-    return world.database.asUser({ id, role }, (sql) => sql.query(text));
+    const { id } = fixture.service.gateway.users.get(login);
+    return fixture.database.asUser({ id, role }, (sql) => sql.query(text));
   };
 
   it("gives a query with no WHERE only the caller's rows, and lets it write no others", async () => {
-    const [mona, hubot] = [await world.watcher(), await world.watcher()];
+    const [mona, hubot] = [await fixture.createRadarOwner(), await fixture.createRadarOwner()];
     await Promise.all([mona, hubot].map(({ track }) => track(github.addRepo().id)));
     expect((await asUser(mona.login, 'SELECT id FROM radars')).map(({ id }) => `/api/v1/radars/${id}`)).toEqual([
       mona.radar,
@@ -143,11 +150,11 @@ describe('row-level security', () => {
   });
 
   it('shows a private repository to admins alone, from the moment that it is seen to be one', async () => {
-    const [member, admin] = [await world.watcher(), await world.watcher('admin')];
+    const [member, admin] = [await fixture.createRadarOwner(), await fixture.createRadarOwner('admin')];
     const repo = github.addRepo({ releases: [{ id: 1, tag: 'v1', publishedAt: '2026-01-01T00:00:00Z' }] });
     await member.track(repo.id);
     repo.isPrivate = true;
-    world.pass({ hours: 2 });
+    fixture.clock.advance({ hours: 2 });
 
     for (const path of ['', '/stars', '/issues', '/releases'])
       expect((await member.api.get(`/api/v1/repositories/${repo.id}${path}`)).status).toBe(404);
@@ -165,7 +172,7 @@ describe('row-level security', () => {
 
 describe('a repository that turns private', () => {
   it("is hidden by a member's own attempt to add it, in their stars too, and an older answer does not bring it back", async () => {
-    const { api, track } = await world.watcher();
+    const { api, track } = await fixture.createRadarOwner();
     const repo = github.addRepo();
     github.addUser({ login: 'fan', starred: [repo] });
     await Promise.all([track(repo.id), api.post('/api/v1/starred/sync', { login: 'fan' })]);
@@ -178,16 +185,16 @@ describe('a repository that turns private', () => {
     expect(await seen()).toEqual([404, []]);
 
     repo.isPrivate = false;
-    world.pass({ minutes: -1 });
-    await world.admin.post(`/api/v1/repositories/${repo.id}/refresh`);
-    world.pass({ minutes: 1 });
+    fixture.clock.advance({ minutes: -1 });
+    await fixture.admin.post(`/api/v1/repositories/${repo.id}/refresh`);
+    fixture.clock.advance({ minutes: 1 });
     expect(await seen()).toEqual([404, []]);
   });
 });
 
-describe('my stars', () => {
+describe('starred repositories', () => {
   it('sync through every page, without private ones, and are served stale for 7 days', async () => {
-    const { api, track } = await world.watcher();
+    const { api, track } = await fixture.createRadarOwner();
     const starred = Array.from({ length: 130 }, (_, index) => github.addRepo({ isPrivate: index === 5 }));
     github.addUser({ login: 'octocat', starred });
     await track(starred[1].id);
@@ -206,12 +213,12 @@ describe('my stars', () => {
     expect(listed.slice(0, 2).map(({ isTracked }) => isTracked)).toEqual([false, true]);
 
     starred.splice(1);
-    world.pass({ days: 1 });
+    fixture.clock.advance({ days: 1 });
     expect(await api.all('/api/v1/starred')).toHaveLength(1);
     github.outage = 'down';
-    world.pass({ days: 7 });
+    fixture.clock.advance({ days: 7 });
     expect(await api.all('/api/v1/starred')).toMatchObject([{ isStale: true, ageSeconds: 7 * 86_400 }]);
-    world.pass({ days: 1 });
+    fixture.clock.advance({ days: 1 });
     expect((await api.get('/api/v1/starred')).status).toBe(503);
     github.outage = undefined;
     expect(github.schemaErrors).toEqual([]);

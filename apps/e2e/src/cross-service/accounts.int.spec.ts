@@ -1,22 +1,44 @@
 import { ScanCommand } from '@aws-sdk/lib-dynamodb';
-import { Cleanup, createOctokit, eventually, signInWithGithub, statusOf } from '@crowsnest/testing';
+import { AccountDeletionService } from '@crowsnest/gateway';
+import { Database } from '@crowsnest/momentum';
+import {
+  Cleanup,
+  createOctokit,
+  eventually,
+  signInWithGithub,
+  statusOf,
+  TestClock,
+  uniqueName,
+} from '@crowsnest/testing';
 import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
-import { MomentumFixture } from './observatory';
+import { AllServicesFixture } from './all-services-fixture';
 
 const cleanup = new Cleanup();
-let world, github, admin, anyone;
+let fixture, github, admin, anyone;
 beforeAll(async () => {
-  world = await MomentumFixture.open(cleanup, ({ app }) => ({
+  const settings = ({ app }) => ({
+    CROWSNEST_PUBLIC_URL: '',
     CROWSNEST_GITHUB_CLIENT_ID: app.id,
     CROWSNEST_GITHUB_CLIENT_SECRET: app.secret,
     CROWSNEST_GITHUB_ALLOW: 'Octocat, acme',
-  }));
-  ({ github, admin } = world);
+  });
+  fixture = await AllServicesFixture.open(cleanup, ['content', 'momentum'], settings, TestClock.frozen());
+  ({ github, api: admin } = fixture);
   anyone = admin.as(undefined);
 });
 afterAll(() => cleanup.run());
 
-const signIn = (visitor, tamper) => signInWithGithub(admin, github, visitor, tamper);
+const signIn = (visitor) => signInWithGithub(admin, github, visitor);
+
+async function createRadarOwner() {
+  const login = uniqueName('user');
+  const api = await admin.createUser(login);
+  const radar = `/api/v1/radars/${(await api.post('/api/v1/radars', { name: 'Mine' })).body.id}`;
+  return { api, login, radar, track: (repo) => api.post(`${radar}/repos`, { repo }) };
+}
+
+const query = (text, ...parameters) =>
+  fixture.get('momentum', Database).asService((sql) => sql.query(text, parameters));
 
 describe('signing in with GitHub', () => {
   it('gives an allowed login a session that reads, writes from our origin alone, and ends at sign-out', async () => {
@@ -31,7 +53,7 @@ describe('signing in with GitHub', () => {
     ]).toEqual([403, 403, 201]);
     await eventually(async () => expect((await anyone.get('/api/v1/starred', headers)).body.items).toHaveLength(1));
 
-    const { dynamo } = world.host;
+    const { dynamo } = fixture.host;
     expect(
       JSON.stringify(await dynamo.documentClient.send(new ScanCommand({ TableName: `${dynamo.tablePrefix}accounts` }))),
     ).not.toMatch(/gho_|cnt_/);
@@ -42,27 +64,27 @@ describe('signing in with GitHub', () => {
 
 describe('a deleted account', () => {
   it('loses its tokens at once, and an admin recovers it whole within 30 days', async () => {
-    const { api, login, radar } = await world.watcher();
+    const { api, login, radar } = await createRadarOwner();
     expect([(await api.send('DELETE', '/api/v1/me')).status, (await api.get(radar)).status]).toEqual([204, 401]);
-    world.pass({ days: 29 });
-    await world.sweep();
+    fixture.clock.advance({ days: 29 });
+    await fixture.runJob('gateway', AccountDeletionService);
     expect([(await admin.post(`/api/v1/users/${login}/recover`)).status, (await api.get(radar)).status]).toEqual([
       200, 200,
     ]);
   });
 
   it('after 30 days has no radars, shows as ghost, and keeps its name taken', async () => {
-    const { api, login, radar, track } = await world.watcher();
+    const { api, login, radar, track } = await createRadarOwner();
     await track(github.addRepo().id);
     const [repo, viewer] = [{ owner: 'admin', repo: 'app' }, createOctokit(admin)];
     await viewer.repos.createForAuthenticatedUser({ name: 'app' });
     await createOctokit(api).issues.create({ ...repo, title: 'Still here' });
     await admin.send('DELETE', `/api/v1/users/${login}`);
-    world.pass({ days: 30 });
-    await world.sweep();
+    fixture.clock.advance({ days: 30 });
+    await fixture.runJob('gateway', AccountDeletionService);
 
     await eventually(async () =>
-      expect(await world.query('SELECT * FROM radars WHERE id = $1', radar.slice(-36))).toEqual([]),
+      expect(await query('SELECT * FROM radars WHERE id = $1', radar.slice(-36))).toEqual([]),
     );
     await eventually(async () =>
       expect((await viewer.issues.listForRepo(repo)).data).toMatchObject([

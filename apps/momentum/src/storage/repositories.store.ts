@@ -1,6 +1,6 @@
 import {
-  CONTENT_LIMITS,
   ApiError,
+  CONTENT_LIMITS,
   type Page,
   type RepositoryQuery,
   type TrackedRepository,
@@ -10,36 +10,38 @@ import { toJsonParameter, type Sql } from '../database/database';
 import { Repository, StarMetric, type RepoCache } from '../database/entities';
 import { readPage } from '../database/paging';
 import { toDayNumber } from '../domain/days';
-import { recordReadings } from '../metrics/star-metrics.store';
-import type { FetchedRepo, GithubRepo } from '../github/schemas';
 import { DETAIL_TTL_MS, getFreshness, LIST_TTL_MS } from '../domain/freshness';
+import { repoSchema, type FetchedRepo } from '../github/schemas';
+import { recordReadings } from './star-metrics.store';
 
-/** A condition on `repositories`. */
+/** An SQL condition on a row of `repositories`. */
 export const IS_TRACKED = 'EXISTS (SELECT FROM radar_repos WHERE github_repo_id = github_id)';
 
 export function isHostedId(id: number): boolean {
   return id > CONTENT_LIMITS.idFloor;
 }
 
-/** Under row-level security, a private one is as good as absent. */
+/** Under row-level security, a private repository is not found. */
 export async function getRepository(sql: Sql, idText: string): Promise<Repository> {
   const repository = /^-?\d{1,16}$/.test(idText) && (await sql.findOneBy(Repository, { github_id: Number(idText) }));
   if (!repository) throw new ApiError('not-found', 'No repository with this id is tracked or imported.');
   return repository;
 }
 
-/** In one order for everyone, so that two writers never wait for each other. */
+/** Locks rows in id order, so that two writers cannot deadlock. */
 export function lockRepositories(sql: Sql, ids: readonly string[]): Promise<Repository[]> {
   return sql.query('SELECT * FROM repositories WHERE id = ANY ($1) ORDER BY id FOR UPDATE', [ids]);
 }
 
+/** A cache entry that cannot be parsed counts as a miss. */
 export function toFetchedRepo(entry: RepoCache | null | undefined): FetchedRepo | undefined {
-  return entry ? { repo: entry.cached_data as GithubRepo, etag: entry.etag ?? undefined } : undefined;
+  const repo = repoSchema.safeParse(entry?.cached_data).data;
+  return repo && { repo, etag: entry?.etag ?? undefined };
 }
 
 /**
- * Stores and caches what GitHub said of repositories at `now`, unless something newer is stored.
- * A count that looks like a glitch is left to the day's snapshot.
+ * Stores and caches the details that were fetched at `now`, unless newer ones are stored. A star count that looks like
+ * a glitch is ignored here, and judged with the daily snapshot.
  */
 export async function saveDetails(
   sql: Sql,
@@ -70,7 +72,9 @@ export async function saveDetails(
   );
 }
 
-/** Moves history that was imported under any of these names to the real repository, whose row the caller holds. */
+/**
+ * Moves history that was imported under any of these names to the real repository. The caller must hold its row lock.
+ */
 export async function mergePlaceholders(
   sql: Sql,
   repository: Repository,
@@ -121,7 +125,7 @@ export function toTrackedRepository(row: Repository, ttlMs: number, now: Date): 
     weeklyChange: row.weekly_change,
     syncState: row.sync_state,
     syncError: row.sync_error,
-    // Events keep a hosted one current.
+    // A hosted repository is always current, because events update it.
     ...getFreshness(isHostedId(row.github_id) ? now : row.last_fetched, ttlMs, now),
   };
 }

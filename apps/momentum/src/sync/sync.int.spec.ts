@@ -1,7 +1,7 @@
 import { momentumEventSchema, TOPICS } from '@crowsnest/contracts';
 import { Cleanup, eventually, parseRecords, recordTopic } from '@crowsnest/testing';
 import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, it } from '@jest/globals';
-import { MomentumFixture } from './observatory';
+import { MomentumFixture } from '../testing/momentum-fixture';
 
 describe.each([
   ['with a token', {}],
@@ -9,22 +9,22 @@ describe.each([
 ])('%s', (_, settings) => {
   const hasToken = !('GITHUB_TOKEN' in settings);
   const cleanup = new Cleanup();
-  let world, github, published, me;
+  let fixture, github, published, me;
   beforeAll(async () => {
-    ({ github } = world = await MomentumFixture.open(cleanup, () => settings));
-    published = recordTopic(world.host.bus, TOPICS.momentumEvents, cleanup);
+    ({ github } = fixture = await MomentumFixture.start(cleanup, settings));
+    published = recordTopic(fixture.service.host.bus, TOPICS.momentumEvents, cleanup);
   });
-  beforeEach(async () => void (me = await world.watcher()));
+  beforeEach(async () => void (me = await fixture.createRadarOwner()));
   afterEach(async () => {
     Object.assign(github, { outage: undefined, maxNodes: 100 });
-    world.pass({ hours: 24 });
+    fixture.clock.advance({ hours: 24 });
     await me.api.send('DELETE', me.radar);
     expect(github.schemaErrors).toEqual([]);
   });
   afterAll(() => cleanup.run());
 
-  const withToken = hasToken ? it : () => undefined;
-  const hoursAgo = (hours) => new Date(world.now().getTime() - hours * 3_600_000).toISOString();
+  const itWithToken = hasToken ? it : () => undefined;
+  const hoursAgo = (hours) => new Date(fixture.clock.now().getTime() - hours * 3_600_000).toISOString();
   const series = ({ id }, name = 'stars') => me.api.all(`/api/v1/repositories/${id}/${name}`);
   const counts = async (repo) => (await series(repo)).map(({ starCount }) => starCount);
   const listed = async ({ id }) =>
@@ -42,8 +42,8 @@ describe.each([
   }
 
   async function announced({ id }) {
-    await eventually(async () => expect(await world.query('SELECT * FROM outbox')).toEqual([]));
-    const [{ events }] = await world.query('SELECT events FROM repositories WHERE github_id = $1', id);
+    await eventually(async () => expect(await fixture.query('SELECT * FROM outbox')).toEqual([]));
+    const [{ events }] = await fixture.query('SELECT events FROM repositories WHERE github_id = $1', id);
     return eventually(() => {
       const own = parseRecords(published)
         .filter(({ subject }) => subject === String(id))
@@ -59,13 +59,13 @@ describe.each([
     const repo = await tracked({ name: 'acme/first' });
     Object.assign(repo, { stars: 1_010, name: 'moved/second' });
     github.addRepo({ name: 'acme/first', stars: 5 });
-    await world.sync();
-    await world.nextDay();
+    await fixture.sync();
+    await fixture.syncNextDay();
     repo.stars = 1_020;
-    await world.sync();
+    await fixture.sync();
     expect(await series(repo)).toMatchObject([
       { starCount: 1_000 },
-      { recordedAt: `${world.date()}T00:00:00.000Z`, starCount: 1_010, dailyChange: 10, growthRate: 1 },
+      { recordedAt: `${fixture.date()}T00:00:00.000Z`, starCount: 1_010, dailyChange: 10, growthRate: 1 },
     ]);
     expect(await listed(repo)).toMatchObject({ fullName: 'moved/second', currentStars: 1_010 });
     expect(await me.api.all('/api/v1/repositories?repo=acme/first')).toEqual([]);
@@ -101,9 +101,9 @@ describe.each([
 
     draft.publishedAt = hoursAgo(2);
     repo.releases[1] = { id: 4, tag: 'nightly', publishedAt: hoursAgo(1) };
-    await world.nextDay();
+    await fixture.syncNextDay();
     github.calls.length = 0;
-    await world.nextDay();
+    await fixture.syncNextDay();
     expect(github.calls.filter((call) => call.endsWith('/releases'))).toEqual(
       hasToken ? [] : [`304 /repos/${repo.name}/releases`],
     );
@@ -117,8 +117,8 @@ describe.each([
   });
 
   it('fills in the past and missed days, whose signals count and show, but are not announced', async () => {
-    const history = { [world.date(-12)]: 500, [world.date()]: 7 };
-    const repo = await tracked({ history, createdAt: `${world.date(-30)}T08:00:00Z` });
+    const history = { [fixture.date(-12)]: 500, [fixture.date()]: 7 };
+    const repo = await tracked({ history, createdAt: `${fixture.date(-30)}T08:00:00Z` });
     const past = await series(repo);
     expect([
       past.length,
@@ -126,22 +126,24 @@ describe.each([
       past[0].starCount,
       past.at(-2).starCount,
     ]).toEqual([31, 30, 493, 993]);
-    const leap = world.date(-12);
+    const spikeDay = fixture.date(-12);
 
-    history[world.date(1)] = 2;
-    history[world.date(3)] = 98;
+    history[fixture.date(1)] = 2;
+    history[fixture.date(3)] = 98;
     repo.stars += 100;
-    world.pass({ days: 2 });
-    await world.nextDay();
+    fixture.clock.advance({ days: 2 });
+    await fixture.syncNextDay();
     expect((await counts(repo)).slice(-4)).toEqual([1_000, 1_000, 1_002, 1_100]);
-    expect((await activity()).sort()).toEqual([`breakout ${leap}`, `breakout ${world.date()}`, `spike ${leap}`].sort());
+    expect((await activity()).sort()).toEqual(
+      [`breakout ${spikeDay}`, `breakout ${fixture.date()}`, `spike ${spikeDay}`].sort(),
+    );
     expect(await announced(repo)).toEqual(['breakout']);
   });
 
   it("lets one repository's 404 or block stop no other, erase nothing and store no zero", async () => {
     const [gone, blocked, healthy] = [await tracked(), await tracked(), await tracked()];
     [gone.failure, blocked.failure] = [404, 451];
-    await world.nextDay();
+    await fixture.syncNextDay();
     expect([await counts(gone), await counts(blocked), await counts(healthy)]).toEqual([
       [1_000],
       [1_000],
@@ -159,10 +161,10 @@ describe.each([
 
   it.each([['spent', 'RATE_LIMITED', 30], ...(hasToken ? [['spent', 'RATE_LIMIT', 30]] : []), ['secondary', '', 2]])(
     'is silent until a %s limit lifts (%s), and then carries on',
-    async (trouble, limitError, minutes) => {
+    async (outage, limitError, minutes) => {
       const repo = await tracked();
-      Object.assign(github, { outage: trouble, limitError });
-      await world.nextDay();
+      Object.assign(github, { outage, limitError });
+      await fixture.syncNextDay();
       expect(await listed(repo)).toMatchObject({
         syncState: 'failed',
         syncError: expect.stringContaining('rate limit'),
@@ -170,11 +172,11 @@ describe.each([
 
       github.outage = undefined;
       github.calls.length = 0;
-      world.pass({ minutes: minutes - 1 });
-      await world.sync();
+      fixture.clock.advance({ minutes: minutes - 1 });
+      await fixture.sync();
       expect([(await me.api.post(`/api/v1/repositories/${repo.id}/refresh`)).status, github.calls]).toEqual([503, []]);
-      world.pass({ minutes: 2 });
-      await world.sync();
+      fixture.clock.advance({ minutes: 2 });
+      await fixture.sync();
       expect([await counts(repo), (await listed(repo)).syncState]).toEqual([[1_000, 1_000], 'synced']);
     },
   );
@@ -182,7 +184,7 @@ describe.each([
   it('caches for an hour, revalidates by ETag, refreshes on demand, and serves stale for 7 days', async () => {
     const repo = await tracked();
     const get = async (time = {}) => {
-      world.pass(time);
+      fixture.clock.advance(time);
       github.calls.length = 0;
       return (await me.api.get(`/api/v1/repositories/${repo.id}`)).body;
     };
@@ -204,12 +206,12 @@ describe.each([
     expect(await get({ hours: 1 })).toMatchObject({ status: 503, code: 'github-unavailable' });
   });
 
-  withToken('holds a glitch as a gap, and believes the third', async () => {
+  itWithToken('holds a glitch as a gap, and accepts the third', async () => {
     const repo = await tracked();
     const seen = [];
     for (const stars of [0, 1_004, 10, 10, 10]) {
       repo.stars = stars;
-      await world.nextDay();
+      await fixture.syncNextDay();
       seen.push((await listed(repo)).currentStars);
     }
     expect([seen, await counts(repo)]).toEqual([
@@ -218,28 +220,28 @@ describe.each([
     ]);
   });
 
-  withToken(
+  itWithToken(
     'takes the good slots of an answer with errors, tries a null again, and halves a query that times out',
     async () => {
       const repos = [];
       for (let count = 0; count < 5; count++) repos.push(await tracked());
       repos[0].failure = 'null';
       github.maxNodes = 2;
-      await world.nextDay();
+      await fixture.syncNextDay();
       expect(await Promise.all(repos.map(async (repo) => (await counts(repo)).length))).toEqual([1, 2, 2, 2, 2]);
       repos[0].failure = undefined;
-      world.pass({ minutes: 1 });
-      await world.sync();
+      fixture.clock.advance({ minutes: 1 });
+      await fixture.sync();
       expect(await counts(repos[0])).toEqual([1_000, 1_000]);
     },
   );
 
-  withToken('lets no glitch into the missed days, or over the snapshot of today', async () => {
-    const repo = await tracked({ history: {}, createdAt: world.now().toISOString() });
+  itWithToken('lets no glitch into the missed days, or over the snapshot of today', async () => {
+    const repo = await tracked({ history: {}, createdAt: fixture.clock.now().toISOString() });
     repo.stars = 0;
     await me.api.post(`/api/v1/repositories/${repo.id}/refresh`);
-    world.pass({ days: 2 });
-    await world.nextDay();
+    fixture.clock.advance({ days: 2 });
+    await fixture.syncNextDay();
     expect([await counts(repo), (await listed(repo)).currentStars, await announced(repo)]).toEqual([
       [1_000],
       1_000,
@@ -247,58 +249,58 @@ describe.each([
     ]);
   });
 
-  withToken(
-    'announces a signal that an import foresaw, and not again in the week after a refresh undid it',
+  itWithToken(
+    'announces a signal that an import already had, and not again in the week after a refresh undid it',
     async () => {
       const repo = await tracked();
-      await world.admin.post('/api/v1/star-metrics/import', `date,repo,stars\n${world.date(1)},${repo.name},1100`);
+      await fixture.admin.post('/api/v1/star-metrics/import', `date,repo,stars\n${fixture.date(1)},${repo.name},1100`);
       expect([(await listed(repo)).currentStars, await announced(repo)]).toEqual([1_000, []]);
       repo.stars = 1_100;
-      await world.nextDay();
+      await fixture.syncNextDay();
       expect(await announced(repo)).toEqual(['coldStart']);
       repo.stars = 1_020;
       await me.api.post(`/api/v1/repositories/${repo.id}/refresh`);
       repo.stars = 1_200;
-      await world.nextDay();
+      await fixture.syncNextDay();
       expect(await announced(repo)).toEqual(['coldStart']);
     },
   );
 
-  withToken('does not announce what was released while nobody tracked it', async () => {
+  itWithToken('does not announce what was released while nobody tracked it', async () => {
     const repo = await tracked();
     await me.api.send('DELETE', `${me.radar}/repos/${repo.id}`);
     repo.releases.push({ id: 1, tag: 'v1', publishedAt: hoursAgo(-1) });
-    world.pass({ days: 9 });
+    fixture.clock.advance({ days: 9 });
     await me.track(repo.id);
     expect([(await series(repo, 'releases')).length, await announced(repo)]).toEqual([1, []]);
   });
 
-  withToken('syncs the others of a batch in which some always time out', async () => {
+  itWithToken('syncs the others of a batch in which some always time out', async () => {
     const repos = [];
     for (let count = 0; count < 6; count++) repos.push(await tracked());
     for (const repo of repos.slice(0, 4)) repo.isSlow = true;
-    await world.nextDay();
+    await fixture.syncNextDay();
     expect(await Promise.all(repos.map(async (repo) => (await counts(repo)).length))).toEqual([1, 1, 1, 1, 2, 2]);
   });
 
-  withToken('runs once among racing jobs, and takes over what a dead replica had claimed', async () => {
+  itWithToken('runs once among racing jobs, and takes over what a dead replica had claimed', async () => {
     const [repo, claimed] = [await tracked(), await tracked()];
-    world.pass({ days: 1 });
-    const until = new Date(world.now().getTime() + 5 * 60_000);
-    await world.query(
+    fixture.clock.advance({ days: 1 });
+    const until = new Date(fixture.clock.now().getTime() + 5 * 60_000);
+    await fixture.query(
       "UPDATE repositories SET sync_state = 'syncing', next_sync_at = $2 WHERE github_id = $1",
       claimed.id,
       until,
     );
     github.calls.length = 0;
-    await Promise.all([world.sync(), world.sync(), world.sync()]);
+    await Promise.all([fixture.sync(), fixture.sync(), fixture.sync()]);
     expect([github.calls, await counts(repo), await counts(claimed)]).toEqual([
       ['200 /graphql'],
       [1_000, 1_000],
       [1_000],
     ]);
-    world.pass({ minutes: 5 });
-    await world.sync();
+    fixture.clock.advance({ minutes: 5 });
+    await fixture.sync();
     expect(await counts(claimed)).toEqual([1_000, 1_000]);
   });
 });

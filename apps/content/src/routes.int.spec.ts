@@ -7,7 +7,7 @@ import {
   createTestUser,
   operationsCalled,
   schemasFor,
-  statusOf,
+  getStatus,
 } from '@crowsnest/testing';
 import { afterAll, beforeAll, beforeEach, describe, expect, it } from '@jest/globals';
 import { ContentFixture } from './testing/content-fixture';
@@ -92,9 +92,9 @@ describe('Octokit drives every route of', () => {
     expect(await field('login', mona.orgs.listForUser({ username }))).toEqual([org]);
     expect((await data(mona.orgs.getMembershipForAuthenticatedUser({ org }))).role).toBe('admin');
     expect((await data(mona.orgs.getMembershipForUser({ org, username }))).user.login).toBe(username);
-    expect(await statusOf(mona.orgs.checkMembershipForUser({ org, username }))).toBe(204);
+    expect(await getStatus(mona.orgs.checkMembershipForUser({ org, username }))).toBe(204);
     await mona.orgs.removeMember({ org, username });
-    expect(await statusOf(mona.orgs.checkMembershipForUser({ org, username }))).toBe(404);
+    expect(await getStatus(mona.orgs.checkMembershipForUser({ org, username }))).toBe(404);
     await mona.orgs.setMembershipForUser({ org, username, role: 'admin' });
     await mona.orgs.removeMembershipForUser({ org, username: mona.login });
     expect(await field('login', mona.orgs.listMembers({ org }))).toEqual([username]);
@@ -133,9 +133,9 @@ describe('Octokit drives every route of', () => {
       permission: 'read',
       role_name: 'triage',
     });
-    expect(await statusOf(mona.repos.checkCollaborator({ ...repo, username }))).toBe(204);
+    expect(await getStatus(mona.repos.checkCollaborator({ ...repo, username }))).toBe(204);
     await mona.repos.removeCollaborator({ ...repo, username });
-    expect(await statusOf(mona.repos.checkCollaborator({ ...repo, username }))).toBe(404);
+    expect(await getStatus(mona.repos.checkCollaborator({ ...repo, username }))).toBe(404);
 
     const fork = await hubot.repos.createFork(repo);
     expect(fork).toMatchObject({
@@ -146,7 +146,7 @@ describe('Octokit drives every route of', () => {
 
     await hubot.activity.starRepoForAuthenticatedUser(repo);
     const headers = { accept: 'application/vnd.github.star+json' };
-    expect(await statusOf(hubot.activity.checkRepoIsStarredByAuthenticatedUser(repo))).toBe(204);
+    expect(await getStatus(hubot.activity.checkRepoIsStarredByAuthenticatedUser(repo))).toBe(204);
     expect(await field('login', mona.activity.listStargazersForRepo(repo))).toEqual([username]);
     expect(await data(mona.activity.listStargazersForRepo({ ...repo, headers }))).toMatchObject([
       { starred_at: expect.any(String), user: { login: username } },
@@ -165,7 +165,7 @@ describe('Octokit drives every route of', () => {
       data: { owner: { login: org } },
     });
     await mona.repos.delete({ ...repo, owner: org });
-    expect(await statusOf(mona.repos.get({ ...repo, owner: org }))).toBe(404);
+    expect(await getStatus(mona.repos.get({ ...repo, owner: org }))).toBe(404);
     expect(await data(mona.orgs.get({ org }))).toMatchObject({ public_repos: 0, total_private_repos: 1 });
     expectAllOperationsCalled('repositories');
   });
@@ -210,7 +210,7 @@ describe('Octokit drives every route of', () => {
       ['nobody', 404],
       ['crowsnest', 404],
     ])
-      expect(await statusOf(mona.issues.checkUserCanBeAssigned({ ...repo, assignee }))).toBe(status);
+      expect(await getStatus(mona.issues.checkUserCanBeAssigned({ ...repo, assignee }))).toBe(status);
     expect(
       (await data(mona.issues.addAssignees({ ...issue, assignees: [mona.login.toLowerCase()] }))).assignees,
     ).toHaveLength(2);
@@ -239,8 +239,8 @@ describe('Octokit drives every route of', () => {
 
     await mona.request('DELETE /repos/{owner}/{repo}/issues/{issue_number}', issue);
     expect([
-      await statusOf(mona.issues.get(issue)),
-      await statusOf(mona.issues.update({ ...issue, title: 'x' })),
+      await getStatus(mona.issues.get(issue)),
+      await getStatus(mona.issues.update({ ...issue, title: 'x' })),
     ]).toEqual([410, 410]);
     expect((await data(mona.issues.create({ ...repo, title: 'Next' }))).number).toBe(2);
     expect(await field('number', mona.issues.listForRepo({ ...repo, state: 'all' }))).toEqual([2]);
@@ -262,11 +262,11 @@ describe('Octokit drives every route of', () => {
     const asIssue = await data(mona.issues.update({ ...repo, issue_number: 1, labels: ['ready'] }));
     expect([asIssue.pull_request.url, asIssue.id === created.id]).toEqual([created.url, false]);
 
-    expect([await statusOf(mona.pulls.merge(pull)), await statusOf(mona.pulls.checkIfMerged(pull))]).toEqual([
+    expect([await getStatus(mona.pulls.merge(pull)), await getStatus(mona.pulls.checkIfMerged(pull))]).toEqual([
       405, 404,
     ]);
     await hubot.pulls.update({ ...pull, draft: false, base: 'next' });
-    expect(await statusOf(mona.pulls.merge({ ...pull, sha: 'def456' }))).toBe(409);
+    expect(await getStatus(mona.pulls.merge({ ...pull, sha: 'def456' }))).toBe(409);
     expect(await data(mona.pulls.merge({ ...pull, sha: 'abc123', merge_commit_sha: '0123abcd' }))).toMatchObject({
       merged: true,
       sha: '0123abcd',
@@ -281,7 +281,7 @@ describe('Octokit drives every route of', () => {
       },
       ...{ base: { ref: 'next' }, labels: [{ name: 'ready' }] },
     });
-    expect([await statusOf(mona.pulls.merge(pull)), await statusOf(mona.pulls.checkIfMerged(pull))]).toEqual([
+    expect([await getStatus(mona.pulls.merge(pull)), await getStatus(mona.pulls.checkIfMerged(pull))]).toEqual([
       405, 204,
     ]);
 
@@ -290,8 +290,8 @@ describe('Octokit drives every route of', () => {
     expect((await data(mona.pulls.get({ ...repo, pull_number: 2 }))).merge_commit_sha).toBeNull();
     await mona.request('DELETE /repos/{owner}/{repo}/pulls/{pull_number}', pull);
     expect([
-      await statusOf(mona.pulls.get(pull)),
-      await statusOf(mona.issues.get({ ...repo, issue_number: 1 })),
+      await getStatus(mona.pulls.get(pull)),
+      await getStatus(mona.issues.get({ ...repo, issue_number: 1 })),
     ]).toEqual([410, 410]);
     expect(await field('number', mona.pulls.list({ ...repo, state: 'all' }))).toEqual([2]);
     expectAllOperationsCalled('pull requests');
@@ -319,9 +319,10 @@ describe('Octokit drives every route of', () => {
     for (const call of [mona.pulls.listReviewComments(pull), mona.pulls.listReviewCommentsForRepo(repo)])
       expect(await field('body', call)).toEqual(['How?', 'Because']);
     expect(await data(mona.pulls.get(pull))).toMatchObject({ comments: 1, review_comments: 2 });
-    expect([await statusOf(mona.issues.getComment(noted)), await statusOf(mona.pulls.getReviewComment(said))]).toEqual([
-      404, 404,
-    ]);
+    expect([
+      await getStatus(mona.issues.getComment(noted)),
+      await getStatus(mona.pulls.getReviewComment(said)),
+    ]).toEqual([404, 404]);
 
     const { reactions, issues, pulls } = mona;
     for (const [target, get, create, list, remove] of [

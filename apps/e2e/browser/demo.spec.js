@@ -18,7 +18,7 @@ test('the demo fills every page, and each is accessible, light and dark, wide an
 }) => {
   const folder = join(installation.home, 'real-data');
   const { api } = await installation.up({ CROWSNEST_DATA_DIR: folder }, ['--demo']);
-  const { id } = await api.ticketOf('demo-harbor/checkout');
+  const { id } = await api.waitForTicket('demo-harbor/checkout');
   const paths = {
     ...{ tickets: '/', ticket: `/tickets/${id}`, start: '/start', health: '/health', radars: '/radars' },
     ...{ momentum: '/momentum/9001', activity: '/activity', repos: '/repos', owner: '/users/demo-harbor' },

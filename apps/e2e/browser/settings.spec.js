@@ -61,7 +61,7 @@ test('an admin sets up a webhook, a watch, a rule and a channel', async ({ page,
   const secret = await page.locator('.copyable', { has: button(page, 'Copy the secret') }).textContent();
   await sendGithubWebhook(api, secret, github.webhookPayload(repo, github.addRun(repo, 'failure')));
   await expect(row(page, 'acme/api')).toContainText('Accepted');
-  expect(await api.ticketOf('acme/api')).toMatchObject({ team: 'core' });
+  expect(await api.waitForTicket('acme/api')).toMatchObject({ team: 'core' });
 
   await link(page, 'Watches').click();
   await fill(page, { 'GitHub user, organization or repository': 'acme/api' });

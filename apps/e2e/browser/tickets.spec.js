@@ -21,7 +21,7 @@ test('a first run shows a command that works, and notices its event', async ({ p
 
 test('a failure appears with no reload, and keys resolve it and undo that', async ({ page, api }) => {
   await api.report(failure('acme/api'));
-  await api.ticketOf('acme/api');
+  await api.waitForTicket('acme/api');
   await open(page, api, '/');
   await api.report(failure('acme/web', { workflowName: 'Deploy' }));
   await expect(rows(page)).toContainText([/acme\/web.*Deploy.*Red for/, /acme\/api/]);
@@ -30,7 +30,7 @@ test('a failure appears with no reload, and keys resolve it and undo that', asyn
   for (const key of 'jjke') await page.keyboard.press(key);
   await expect(rows(page)).toContainText([/acme\/api/]);
   await expect(rows(page)).toHaveCount(1);
-  expect(await api.ticketOf('acme/web')).toMatchObject({ status: 'done' });
+  expect(await api.waitForTicket('acme/web')).toMatchObject({ status: 'done' });
   await button(page, 'Undo').click();
   await expect(rows(page)).toHaveCount(2);
 
@@ -45,7 +45,7 @@ test('many tickets are assigned, snoozed and resolved at once', async ({ page, a
   await api.createUser('mona');
   const repos = ['acme/api', 'acme/web', 'acme/docs'];
   await api.report(repos.map((repo) => failure(repo)));
-  for (const repo of repos) await api.ticketOf(repo);
+  for (const repo of repos) await api.waitForTicket(repo);
   await open(page, api, '/');
   const count = async (query) => (await api.tickets(query)).length;
 
@@ -75,7 +75,7 @@ test('a ticket shows its runs, suspects and episodes, and takes a comment', asyn
       runUrl: `https://ci.example/${runNumber}`,
     });
   await api.report([run(1, 'success', 'aaaaaaa'), run(2, 'failure', 'bbbbbbb')]);
-  await api.discussedTicketOf('acme/api');
+  await api.waitForDiscussedTicket('acme/api');
   await open(page, api, '/');
   await link(page, 'acme/api').click();
 

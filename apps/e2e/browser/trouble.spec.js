@@ -30,7 +30,7 @@ async function startCable(cleanup, { url }) {
 
 test('the page says that its connection is lost, and catches up', async ({ page, api, cleanup, expectedErrors }) => {
   await api.report({ repo: 'acme/api', status: 'failure' });
-  await api.ticketOf('acme/api');
+  await api.waitForTicket('acme/api');
   const cable = await startCable(cleanup, api);
   await open(page, cable, '/');
 
@@ -38,7 +38,7 @@ test('the page says that its connection is lost, and catches up', async ({ page,
   cable.cut();
   await expect(page.getByText('The connection is lost')).toBeVisible();
   await api.report({ repo: 'acme/missed', status: 'failure' });
-  await api.ticketOf('acme/missed');
+  await api.waitForTicket('acme/missed');
   await expect(link(page, 'acme/api')).toBeVisible();
   cable.isCut = false;
   await expect(link(page, 'acme/missed')).toBeVisible();
@@ -50,7 +50,7 @@ test('a service that is down spoils only its own panels', async ({ page, cleanup
     CROWSNEST_PUBLIC_URL: '',
   });
   await ensemble.api.report({ repo: 'acme/api', status: 'failure', workflowName: 'Lint' });
-  const { id } = await ensemble.api.discussedTicketOf('acme/api');
+  const { id } = await ensemble.api.waitForDiscussedTicket('acme/api');
   await ensemble.stop('content');
   await ensemble.start();
   const { api } = ensemble;
@@ -86,7 +86,7 @@ test('text from outside stays text', async ({ page, api, expectedErrors }) => {
     message: markup,
     runUrl: 'javascript:alert(3)',
   });
-  const { discussion } = await api.discussedTicketOf('acme/api');
+  const { discussion } = await api.waitForDiscussedTicket('acme/api');
   const [owner, repo] = discussion.repo.split('/');
   const body = `Look ${markup} [a link](javascript:alert(4)) ![a picture](https://elsewhere.example/pixel.png)`;
   await createOctokit(api).issues.createComment({ owner, repo, issue_number: discussion.number, body });

@@ -43,7 +43,7 @@ export interface OffsetRange {
 
 /** The records that consumer groups have not committed yet. Reading them does not change any group's offsets. */
 export interface Backlog {
-  backlogOf(group: string, topic: Topic): Promise<OffsetRange[]>;
+  getBacklog(group: string, topic: Topic): Promise<OffsetRange[]>;
   /** Passes each partition's records to `onRecords` in order. */
   readRanges(
     topic: Topic,
@@ -52,8 +52,8 @@ export interface Backlog {
   ): Promise<void>;
 }
 
-export async function lagOf(backlog: Backlog, group: string, topic: Topic): Promise<number> {
-  return (await backlog.backlogOf(group, topic)).reduce((sum, { position, end }) => sum + end - position, 0);
+export async function getLag(backlog: Backlog, group: string, topic: Topic): Promise<number> {
+  return (await backlog.getBacklog(group, topic)).reduce((sum, { position, end }) => sum + end - position, 0);
 }
 
 /** The interface of both Kafka and the embedded log. Delivery is at least once. */

@@ -9,7 +9,7 @@ import {
   type ServiceName,
 } from '@crowsnest/contracts';
 import type { BusRecord, BusMessage } from './bus';
-import { replayHeaders, originOf } from './republishing';
+import { replayHeaders, getOrigin } from './republishing';
 
 /** A record that its consumer can never handle. */
 export interface Rejection {
@@ -24,7 +24,7 @@ const MAX_TEXT_CHARACTERS = 300;
 
 export function deadLetterEvent(consumer: ServiceName, { record, reason }: Rejection, now: Date): DeadLetterEvent {
   const id = createHash('sha256')
-    .update(`${consumer}:${originOf(record).fingerprint}`)
+    .update(`${consumer}:${getOrigin(record).fingerprint}`)
     .digest('hex')
     .slice(0, 32);
   const limitText = (text: string): string => truncate(text, MAX_TEXT_CHARACTERS);

@@ -18,7 +18,7 @@ export function isAddressedTo(consumer: ServiceName, { headers }: BusRecord): bo
   return headers[REPLAY_FOR_HEADER]?.split(',').includes(consumer) ?? true;
 }
 
-export function originOf({ topic, partition, offset, timestamp, value, headers }: BusRecord): RecordOrigin {
+export function getOrigin({ topic, partition, offset, timestamp, value, headers }: BusRecord): RecordOrigin {
   const [, fingerprint, time] = /^([\da-f]{32})@(-?\d+)$/.exec(headers[ORIGIN_HEADER] ?? '') ?? [];
   if (fingerprint) return { fingerprint, timestamp: Number(time) };
   const hash = createHash('sha256').update(`${topic}:${partition}:${offset}:${timestamp}:`);
@@ -33,7 +33,7 @@ export function originOf({ topic, partition, offset, timestamp, value, headers }
 
 /** A restored record keeps its fingerprint, because a consumer may have handled it without committing its offset. */
 export function restoreHeaders(record: BusRecord, consumers: readonly ServiceName[]): Headers {
-  const { fingerprint, timestamp } = originOf(record);
+  const { fingerprint, timestamp } = getOrigin(record);
   return { ...record.headers, [REPLAY_FOR_HEADER]: consumers.join(), [ORIGIN_HEADER]: `${fingerprint}@${timestamp}` };
 }
 

@@ -28,7 +28,7 @@ export const LIMITS = {
   mailRecipients: 50,
   channelLogDays: 35,
   recentDeliveries: 500,
-  runMemoryDays: 35,
+  deduplicationDays: 35,
   historyDays: 400,
   deadLetterDays: 35,
 } as const;
@@ -47,8 +47,8 @@ export const CONTENT_LIMITS = {
   labelsPerIssue: 100,
   labelsPerRepo: 500,
   assigneesPerIssue: 10,
-  /** Keys have six digits. */
-  highestNumber: 999_999,
+  /** Issue numbers are padded to six digits in keys. */
+  maxIssueNumber: 999_999,
   itemsReadPerList: 10_000,
   excerptCharacters: 500,
 } as const;

@@ -5,7 +5,7 @@ import { withTimeout } from '@crowsnest/utils';
 import type { DynamoSettings } from '@crowsnest/settings';
 import { classifyError } from './classify-error';
 import { inProcessTransport, type InProcessEngine } from './in-process';
-import { operationOf, type Transport } from './transport';
+import { getOperation, type Transport } from './transport';
 
 /** Every API request starts with a read, so this bounds its wait for a store that does not answer. Writes get longer. */
 const READ_TIMEOUT_MS = 7_000;
@@ -65,5 +65,7 @@ export class Dynamo implements DynamoConnection {
 
 function withReadTimeout(send: Transport): Transport {
   return (command) =>
-    READ_OPERATIONS.has(operationOf(command)) ? withTimeout(send(command), READ_TIMEOUT_MS, 'DynamoDB') : send(command);
+    READ_OPERATIONS.has(getOperation(command))
+      ? withTimeout(send(command), READ_TIMEOUT_MS, 'DynamoDB')
+      : send(command);
 }

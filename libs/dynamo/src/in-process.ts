@@ -1,5 +1,5 @@
 import { marshallInput, unmarshallOutput, type Fields } from './marshalling';
-import { isDocumentCommand, operationOf, type Transport } from './transport';
+import { isDocumentCommand, getOperation, type Transport } from './transport';
 
 /**
  * An engine that takes and returns DynamoDB's JSON as objects, and throws errors with DynamoDB's error names.
@@ -12,7 +12,7 @@ export interface InProcessEngine {
 /** Skips the SDK's middleware and JSON serialization, which together cost more than the engine's own work. */
 export function inProcessTransport(engine: InProcessEngine): Transport {
   return async (command) => {
-    const operation = operationOf(command);
+    const operation = getOperation(command);
     if (!isDocumentCommand(command)) return engine.call(operation, structuredClone(command.input) as Fields);
     return unmarshallOutput(await engine.call(operation, marshallInput(command.input)));
   };

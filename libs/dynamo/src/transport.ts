@@ -14,6 +14,6 @@ export function isDocumentCommand(command: SdkCommand): boolean {
 }
 
 /** Returns DynamoDB's name for the command's operation, such as `BatchGetItem`. */
-export function operationOf(command: SdkCommand): string {
+export function getOperation(command: SdkCommand): string {
   return (getClientCommand(command) ?? command).constructor.name.replace(/Command$/, '');
 }

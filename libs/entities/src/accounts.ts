@@ -40,7 +40,7 @@ const tokenAttributes = {
 
 /** The gateway's table. */
 export class AccountEntities {
-  readonly spec = sharedTable('accounts', this.binding);
+  readonly spec = sharedTable('accounts', this.connection);
   readonly table = this.spec.table;
 
   readonly user = new Entity({
@@ -108,5 +108,5 @@ export class AccountEntities {
     computeKey: accountKeys.tokenListing,
   });
 
-  constructor(private readonly binding: DynamoConnection) {}
+  constructor(private readonly connection: DynamoConnection) {}
 }

@@ -20,7 +20,7 @@ export const ingestKeys = {
 };
 
 export class IngestEntities {
-  readonly spec = sharedTable('ingest', this.binding);
+  readonly spec = sharedTable('ingest', this.connection);
   readonly table = this.spec.table;
 
   readonly deadLetter = new Entity({
@@ -38,5 +38,5 @@ export class IngestEntities {
     computeKey: ingestKeys.deadLetter,
   });
 
-  constructor(private readonly binding: DynamoConnection) {}
+  constructor(private readonly connection: DynamoConnection) {}
 }

@@ -1,4 +1,4 @@
-import { shardOf, shardsOf, sharedTable, type DynamoConnection, type ItemKey } from './tables';
+import { getShard, listShardKeys, sharedTable, type DynamoConnection, type ItemKey } from './tables';
 
 /** Never change this number: the stored states would no longer be found. */
 const SUBJECT_SHARDS = 4;
@@ -6,9 +6,9 @@ const SUBJECT_SHARDS = 4;
 export const notifierKeys = {
   /** All channels are in one item, so that one versioned write enforces their limit and their unique names. */
   channels: { PK: 'CHANNELS', SK: 'CHANNELS' },
-  subjectShards: (kind: string): string[] => shardsOf(kind, SUBJECT_SHARDS),
+  subjectShards: (kind: string): string[] => listShardKeys(kind, SUBJECT_SHARDS),
   /** The notification state of a ticket, a watch, a signal or a release. */
-  subject: (kind: string, id: string): ItemKey => ({ PK: `${kind}#${shardOf(id, SUBJECT_SHARDS)}`, SK: id }),
+  subject: (kind: string, id: string): ItemKey => ({ PK: `${kind}#${getShard(id, SUBJECT_SHARDS)}`, SK: id }),
   /**
    * A delivery's id sorts by time. It is in the log from the start, and in the queue until it is sent or has failed.
    */
@@ -18,8 +18,8 @@ export const notifierKeys = {
 
 /** Every item is a document. */
 export class NotifierEntities {
-  readonly spec = sharedTable('notifications', this.binding);
+  readonly spec = sharedTable('notifications', this.connection);
   readonly table = this.spec.table;
 
-  constructor(private readonly binding: DynamoConnection) {}
+  constructor(private readonly connection: DynamoConnection) {}
 }

@@ -1,15 +1,15 @@
 import { Entity, type FormattedItem } from 'dynamodb-toolbox/entity';
 import { item, number, string } from 'dynamodb-toolbox/schema';
-import { padNumber, shardOf, shardsOf, type ItemKey, type SharedTable } from './tables';
+import { padNumber, getShard, listShardKeys, type ItemKey, type SharedTable } from './tables';
 
 /** Never change this number: the relay would no longer find a subject's older unpublished events before its newer ones. */
 const OUTBOX_SHARDS = 16;
 
 export const outboxKeys = {
-  partitions: shardsOf('OUTBOX', OUTBOX_SHARDS),
-  partitionOf: (subject: string): string => `OUTBOX#${shardOf(subject, OUTBOX_SHARDS)}`,
+  partitions: listShardKeys('OUTBOX', OUTBOX_SHARDS),
+  getPartition: (subject: string): string => `OUTBOX#${getShard(subject, OUTBOX_SHARDS)}`,
   item: ({ subject, first }: { subject: string; first: number }): ItemKey => ({
-    PK: outboxKeys.partitionOf(subject),
+    PK: outboxKeys.getPartition(subject),
     SK: `${subject}#${padNumber(first)}`,
   }),
 };

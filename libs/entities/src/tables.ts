@@ -57,11 +57,11 @@ export function sharedTable(
 }
 
 /** Returns the shard of an id. Sharding spreads the writes of one logical partition over several keys. */
-export function shardOf(id: string, shards: number): number {
+export function getShard(id: string, shards: number): number {
   return parseInt(hash('sha1', id).slice(0, 4), 16) % shards;
 }
 
-export function shardsOf(prefix: string, length: number): string[] {
+export function listShardKeys(prefix: string, length: number): string[] {
   return Array.from({ length }, (_, shard) => `${prefix}#${shard}`);
 }
 

@@ -4,8 +4,8 @@ import { item, list, number, string } from 'dynamodb-toolbox/schema';
 import { Table } from 'dynamodb-toolbox/table';
 import {
   padNumber,
-  shardOf,
-  shardsOf,
+  getShard,
+  listShardKeys,
   sharedTable,
   type DynamoConnection,
   type ItemKey,
@@ -13,24 +13,31 @@ import {
 } from './tables';
 
 /**
- * Each failure moves an open ticket in the index, and one key takes about 250 such moves a second. Done tickets
- * lie still, and each shard costs a list one query. Both numbers may be raised.
+ * The number of index partitions for each status. Each failure moves an open ticket in the index, and one partition
+ * handles about 250 such moves a second. Done tickets rarely move, and each shard costs a listing one query. Both
+ * numbers may be raised.
  */
 const LIST_SHARDS: Record<TicketStatus, number> = { open: 8, done: 2 };
-/** Changing it would strand the items of red tickets and of timers, whose keys are worked out again to delete them. */
+/**
+ * Never change this number: the keys of red tickets and timers are recomputed to delete them, so old items would be
+ * left behind.
+ */
 const MARKER_SHARDS = 4;
-/** Every transaction of runs writes a journal, and one key takes at most 250 of them a second. */
+/**
+ * Every transaction that applies runs writes a journal item, and one partition handles at most 250 of them a second.
+ */
 const JOURNAL_SHARDS = 8;
 
 export const ticketKeys = {
-  listShards: (status: TicketStatus): string[] => shardsOf(status, LIST_SHARDS[status]),
-  listShard: ({ id, status }: Pick<Ticket, 'id' | 'status'>): string => `${status}#${shardOf(id, LIST_SHARDS[status])}`,
+  listShards: (status: TicketStatus): string[] => listShardKeys(status, LIST_SHARDS[status]),
+  listShard: ({ id, status }: Pick<Ticket, 'id' | 'status'>): string =>
+    `${status}#${getShard(id, LIST_SHARDS[status])}`,
   listOrder: ({ id, lastSeenAt }: Pick<Ticket, 'id' | 'lastSeenAt'>): string => `${lastSeenAt}#${id}`,
 
   /** `alias` is `name:` and a lower-cased name, or `id:`, a host, `/` and the producer's id. */
   alias: ({ alias }: { alias: string }): ItemKey => ({ PK: `ALIAS#${alias}`, SK: 'ALIAS' }),
 
-  /** A repository has its ticket's id, from before there is a ticket. */
+  /** A repository and its ticket have the same id. The repository can exist before the ticket does. */
   repoPartition: (id: string): string => `REPO#${id}`,
   repo: ({ id }: { id: string }): ItemKey => ({ PK: ticketKeys.repoPartition(id), SK: 'STATE' }),
   repos: 'REPOS',
@@ -50,18 +57,21 @@ export const ticketKeys = {
     PK: ticketKeys.repoPartition(id),
     SK: `EPISODE#${padNumber(number)}`,
   }),
-  /** Tallies up to the day `date`, which left the repository's state as it reached `version`. */
+  /** Tallies up to the day `date`, which were moved out of the repository's state when it reached `version`. */
   tallyPage: (id: string, date: string, version: number): ItemKey => ({
     PK: ticketKeys.repoPartition(id),
     SK: `TALLIES#${date}#${padNumber(version)}`,
   }),
-  journalShards: shardsOf('JOURNAL', JOURNAL_SHARDS),
-  journal: (id: string, at: string): ItemKey => ({ PK: `JOURNAL#${shardOf(id, JOURNAL_SHARDS)}`, SK: `${at}#${id}` }),
+  journalShards: listShardKeys('JOURNAL', JOURNAL_SHARDS),
+  journal: (id: string, at: string): ItemKey => ({ PK: `JOURNAL#${getShard(id, JOURNAL_SHARDS)}`, SK: `${at}#${id}` }),
   rollUps: (team: string | undefined): string => (team === undefined ? 'ROLL_UPS' : `ROLL_UPS#${team.toLowerCase()}`),
-  redShards: shardsOf('RED', MARKER_SHARDS),
-  red: (id: string, since: string): ItemKey => ({ PK: `RED#${shardOf(id, MARKER_SHARDS)}`, SK: `${since}#${id}` }),
-  timerShards: shardsOf('TIMERS', MARKER_SHARDS),
-  timer: (id: string, dueAt: string): ItemKey => ({ PK: `TIMERS#${shardOf(id, MARKER_SHARDS)}`, SK: `${dueAt}#${id}` }),
+  redShards: listShardKeys('RED', MARKER_SHARDS),
+  red: (id: string, since: string): ItemKey => ({ PK: `RED#${getShard(id, MARKER_SHARDS)}`, SK: `${since}#${id}` }),
+  timerShards: listShardKeys('TIMERS', MARKER_SHARDS),
+  timer: (id: string, dueAt: string): ItemKey => ({
+    PK: `TIMERS#${getShard(id, MARKER_SHARDS)}`,
+    SK: `${dueAt}#${id}`,
+  }),
   rules: 'RULES',
   rule: (scope: string): ItemKey => ({ PK: ticketKeys.rules, SK: scope.toLowerCase() }),
   /** Its version grows with each change of a rule. */
@@ -75,8 +85,8 @@ export const ticketKeys = {
 /** Nested values are kept as JSON text, which costs a fraction of DynamoDB's maps to write and read. */
 export class TicketEntities {
   readonly todos = new Table({
-    name: `${this.binding.tablePrefix}to-dos`,
-    documentClient: this.binding.documentClient,
+    name: `${this.connection.tablePrefix}to-dos`,
+    documentClient: this.connection.documentClient,
     partitionKey: { name: 'id', type: 'string' },
     indexes: {
       'repo-status': {
@@ -91,7 +101,7 @@ export class TicketEntities {
       },
     },
   });
-  private readonly logSpec = sharedTable('to-dos-log', this.binding);
+  private readonly logSpec = sharedTable('to-dos-log', this.connection);
   readonly log = this.logSpec.table;
   readonly specs: readonly TableSpec[] = [{ table: this.todos, projection: 'ALL' }, this.logSpec];
 
@@ -119,7 +129,7 @@ export class TicketEntities {
       fingerprint: string(),
       mergedInto: string().optional(),
       version: number(),
-      /** As JSON: the fields that are not the model's. */
+      /** The remaining fields, as JSON that matches `ticketDetailsSchema`. */
       details: string(),
       listShard: string(),
       listOrder: string(),
@@ -134,7 +144,7 @@ export class TicketEntities {
     schema: item({
       alias: string().key(),
       holder: string(),
-      /** Other repositories that have gone by this name. */
+      /** Other repositories that have had this name. */
       namesakes: list(string()).optional(),
       version: number(),
     }),
@@ -149,7 +159,7 @@ export class TicketEntities {
     computeKey: ticketKeys.repo,
   });
 
-  /** Marks of runs that were counted. A page never changes. */
+  /** The deduplication keys of runs that were counted. A page never changes. */
   readonly runPage = new Entity({
     name: 'RunPage',
     table: this.log,
@@ -167,5 +177,5 @@ export class TicketEntities {
     computeKey: ticketKeys.historyPage,
   });
 
-  constructor(private readonly binding: DynamoConnection) {}
+  constructor(private readonly connection: DynamoConnection) {}
 }

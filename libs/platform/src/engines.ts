@@ -20,12 +20,12 @@ export async function openEngines(settings: EngineSettings, logger: Logger, clea
 
   const bus = settings.kafka
     ? await (await loadKafkaBus()).open(settings.kafka, logger)
-    : await EmbeddedLog.open(folder.pathOf('events'), logger);
+    : await EmbeddedLog.open(folder.getPath('events'), logger);
   cleanup.add(() => bus.close());
 
   const { remote, tablePrefix } = settings.dynamo;
   if (remote) return { bus, dynamo: closeOnCleanup(cleanup, Dynamo.remote(remote, tablePrefix)) };
-  const engine = closeOnCleanup(cleanup, await EmbeddedDynamo.open(folder.pathOf('dynamodb'), logger));
+  const engine = closeOnCleanup(cleanup, await EmbeddedDynamo.open(folder.getPath('dynamodb'), logger));
   const dynamo = closeOnCleanup(cleanup, Dynamo.inProcess(engine, tablePrefix));
   if (!(bus instanceof EmbeddedLog)) return { bus, dynamo };
 

@@ -31,11 +31,11 @@ export class DataFolder {
   ensureFormat(): void {
     const found = this.read('format') ?? this.write('format', String(FORMAT));
     if (!/^[1-9]\d*$/.test(found))
-      throw new SetupError(`${this.pathOf('format')} is damaged: it should hold a number.`);
+      throw new SetupError(`${this.getPath('format')} is damaged: it should hold a number.`);
     assertFormatSupported(`The data folder ${this.path}`, Number(found), FORMAT);
   }
 
-  pathOf(name: string): string {
+  getPath(name: string): string {
     return join(this.path, name);
   }
 
@@ -61,13 +61,13 @@ export class DataFolder {
   }
 
   removeRunningServer(): void {
-    rmSync(this.pathOf(RUNNING_SERVER_FILE), { force: true });
+    rmSync(this.getPath(RUNNING_SERVER_FILE), { force: true });
   }
 
   private read(name: string): string | undefined {
     return this.withSetupError(() => {
       try {
-        return readFileSync(this.pathOf(name), 'utf8').trim() || undefined;
+        return readFileSync(this.getPath(name), 'utf8').trim() || undefined;
       } catch (error) {
         if (errorCode(error) === 'ENOENT') return undefined;
         throw error;
@@ -77,10 +77,10 @@ export class DataFolder {
 
   /** Writes a temporary file and renames it, so that a crash never leaves a partial file. */
   private write(name: string, text: string): string {
-    const temporaryPath = this.pathOf(`${name}.draft`);
+    const temporaryPath = this.getPath(`${name}.draft`);
     this.withSetupError(() => {
       writeFileSync(temporaryPath, `${text}\n`, { mode: 0o600, flush: true });
-      renameSync(temporaryPath, this.pathOf(name));
+      renameSync(temporaryPath, this.getPath(name));
     });
     return text;
   }

@@ -1,12 +1,12 @@
-import { secretSettingOf, SIGNING_PRODUCERS, type SigningProducer } from '@crowsnest/contracts';
+import { getSecretSettingName, SIGNING_PRODUCERS, type SigningProducer } from '@crowsnest/contracts';
 import { z } from 'zod';
 import { list, wholeNumber } from './fields';
 
 const secrets = list.default([]);
-type SecretSetting = ReturnType<typeof secretSettingOf<SigningProducer>>;
+type SecretSetting = ReturnType<typeof getSecretSettingName<SigningProducer>>;
 
 export const ingestFields = z.object({
-  ...(Object.fromEntries(SIGNING_PRODUCERS.map((name) => [secretSettingOf(name), secrets])) as Record<
+  ...(Object.fromEntries(SIGNING_PRODUCERS.map((name) => [getSecretSettingName(name), secrets])) as Record<
     SecretSetting,
     typeof secrets
   >),
@@ -31,7 +31,7 @@ export function webhookSecretsFrom(getSecrets: (producer: SigningProducer) => re
 
 export function ingestSettings(fields: z.infer<typeof ingestFields>): IngestSettings {
   return {
-    webhookSecrets: webhookSecretsFrom((name) => fields[secretSettingOf(name)]),
+    webhookSecrets: webhookSecretsFrom((name) => fields[getSecretSettingName(name)]),
     branchPatterns: fields.CROWSNEST_BRANCHES,
     watchIntervalMs: 1000 * fields.CROWSNEST_WATCH_SECONDS,
     watchQuotaShare: fields.CROWSNEST_WATCH_PERCENT / 100,

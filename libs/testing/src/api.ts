@@ -79,7 +79,7 @@ export class Api {
   }
 
   /** Waits for the repository's one ticket to have counted at least so many failures. */
-  ticketOf(repo: string, count = 1): Promise<Ticket> {
+  waitForTicket(repo: string, count = 1): Promise<Ticket> {
     return eventually(async () => {
       const tickets = await this.tickets(`repo=${encodeURIComponent(repo)}`);
       const [ticket] = tickets;
@@ -89,9 +89,9 @@ export class Api {
   }
 
   /** Also waits for its discussion, after which nothing changes it by itself. */
-  discussedTicketOf(repo: string, count = 1): Promise<Ticket> {
+  waitForDiscussedTicket(repo: string, count = 1): Promise<Ticket> {
     return eventually(async () => {
-      const ticket = await this.ticketOf(repo, count);
+      const ticket = await this.waitForTicket(repo, count);
       if (ticket.discussion) return ticket;
       throw new Error(`${repo} has no discussion`);
     });

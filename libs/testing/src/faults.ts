@@ -1,4 +1,4 @@
-import { operationOf, type Dynamo, type SdkCommand } from '@crowsnest/dynamo';
+import { getOperation, type Dynamo, type SdkCommand } from '@crowsnest/dynamo';
 
 type Input = Record<string, unknown>;
 export type Fault = (input: Input, send: (input: Input) => Promise<Input>) => Promise<Input>;
@@ -8,7 +8,7 @@ export function injectFault(dynamo: Dynamo, operation: string, times: number, fa
   const count = { left: times };
   const { transport } = dynamo;
   dynamo.transport = async (command): Promise<object> => {
-    if (operationOf(command) !== operation || count.left === 0) return transport(command);
+    if (getOperation(command) !== operation || count.left === 0) return transport(command);
     count.left--;
     const Command = command.constructor as new (input: Input) => SdkCommand;
     return fault(command.input as Input, (input) => transport(new Command(input)) as Promise<Input>);

@@ -1,4 +1,4 @@
-import { GITHUB_API_PATH, GITHUB_ROUTES, pathsOf } from '@crowsnest/contracts';
+import { GITHUB_API_PATH, GITHUB_ROUTES, getRoutePaths } from '@crowsnest/contracts';
 import { Octokit } from '@octokit/rest';
 import type { Api } from './api';
 import { schemasFor } from './github-schemas';
@@ -6,7 +6,7 @@ import { schemasFor } from './github-schemas';
 /** Fewest parameters first, as a router matches them. */
 const PATTERNS = Object.entries(GITHUB_ROUTES)
   .flatMap(([id, route]) =>
-    pathsOf(route).map((path) => ({
+    getRoutePaths(route).map((path) => ({
       id,
       parameters: path.split(':').length,
       pattern: new RegExp(`^${route.method} ${path.replace(/:\w+/g, '[^/]+')}$`),

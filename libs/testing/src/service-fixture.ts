@@ -87,9 +87,9 @@ export class ServiceFixture {
   /** Waits until the service has handled everything that was published to the topic before this call. */
   async waitUntilConsumed(topic: Topic): Promise<void> {
     const { bus } = this.host;
-    const published = await bus.backlogOf(this.definition.name, topic);
+    const published = await bus.getBacklog(this.definition.name, topic);
     await eventually(async () => {
-      const current = await bus.backlogOf(this.definition.name, topic);
+      const current = await bus.getBacklog(this.definition.name, topic);
       const isBehind = current.some(({ partition, position }) =>
         published.some((range) => range.partition === partition && position < range.end),
       );

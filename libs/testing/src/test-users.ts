@@ -36,7 +36,7 @@ export async function createOrganization(admin: Api, owner: TestUser): Promise<s
 }
 
 /** The status of an Octokit call, whether or not it throws. */
-export function statusOf(call: Promise<{ status: number }>): Promise<number> {
+export function getStatus(call: Promise<{ status: number }>): Promise<number> {
   return call.then(
     ({ status }) => status,
     (error: Error & { status?: number }) => error.status ?? Promise.reject(error),

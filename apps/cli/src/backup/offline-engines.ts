@@ -1,4 +1,4 @@
-import { consumersOf, TOPICS } from '@crowsnest/contracts';
+import { getConsumers, TOPICS } from '@crowsnest/contracts';
 import { SetupError } from '@crowsnest/utils';
 import { Database } from '@crowsnest/momentum';
 import { createLogger, openEngines, type Cleanup, type Engines } from '@crowsnest/platform';
@@ -20,7 +20,7 @@ export async function openOfflineEngines(settings: Settings, cleanup: Cleanup): 
   if (usesDataFolder(settings)) await openDataFolder(folder, cleanup);
   const engines = await openEngines(settings, createLogger('error', settings.logFormat), cleanup);
   for (const topic of Object.values(TOPICS)) {
-    for (const service of consumersOf(topic)) {
+    for (const service of getConsumers(topic)) {
       if (!(await engines.bus.hasActiveMembers(service, topic))) continue;
       throw new SetupError(
         `The ${service} service is running. Stop every service first; one that was killed counts for 10 s more.`,

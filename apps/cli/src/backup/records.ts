@@ -2,7 +2,7 @@
 import { PassThrough } from 'node:stream';
 import { promisify } from 'node:util';
 import { restoreHeaders, isAddressedTo, type Backlog, type Bus, type BusRecord } from '@crowsnest/bus';
-import { consumersOf, TOPICS, type Topic } from '@crowsnest/contracts';
+import { getConsumers, TOPICS, type Topic } from '@crowsnest/contracts';
 import { chunkByLimits } from '@crowsnest/utils';
 import type { ArchivePart } from './archive';
 
@@ -26,7 +26,7 @@ export function dumpRecords(backlog: Backlog): AsyncIterable<RecordsPart> {
 
 async function dumpTopic(backlog: Backlog, topic: Topic, take: (part: RecordsPart) => Promise<unknown>): Promise<void> {
   const waiting = await Promise.all(
-    consumersOf(topic).map(async (consumer) => ({ consumer, spans: await backlog.backlogOf(consumer, topic) })),
+    getConsumers(topic).map(async (consumer) => ({ consumer, spans: await backlog.getBacklog(consumer, topic) })),
   );
   // Each partition's last entry, the earliest, stands.
   const all = waiting.flatMap(({ spans }) => spans).sort((a, b) => b.position - a.position);

@@ -1,4 +1,4 @@
-import { fingerprintOf, parseRepo, SOURCES, type PlainEvent } from '@crowsnest/contracts';
+import { toFingerprint, parseRepo, SOURCES, type PlainEvent } from '@crowsnest/contracts';
 import type { Environment } from '@crowsnest/settings';
 
 export type EventFields = Partial<Record<keyof PlainEvent, string>>;
@@ -19,7 +19,7 @@ export function withCiFields(typed: EventFields, environment: Environment): Even
   const isOwn = (field: keyof EventFields, own: EventFields): boolean => !given[field] || given[field] === own[field];
   // This job's repository id under another name would read as a rename.
   const isOwnRepo =
-    !given.repo || fingerprintOf(parseRepo(given.repo)?.name ?? '') === fingerprintOf(job.repository.repo ?? '');
+    !given.repo || toFingerprint(parseRepo(given.repo)?.name ?? '') === toFingerprint(job.repository.repo ?? '');
   const isOwnSource = isOwn('source', job.workflow);
   return {
     ...(isOwnRepo && job.repository),

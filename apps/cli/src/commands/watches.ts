@@ -1,4 +1,4 @@
-import { isSameName, ROUTES, WATCH_TARGET_RULE, watchTargetOf, type Watch } from '@crowsnest/contracts';
+import { isSameName, ROUTES, WATCH_TARGET_RULE, parseWatchTarget, type Watch } from '@crowsnest/contracts';
 import { InvalidArgumentError, type Command } from 'commander';
 import { ApiClient } from '../client/api-client';
 import { formatAge, excerpt, printList, printResult, type Columns, type JsonOption } from '../output/print';
@@ -49,7 +49,7 @@ export function addWatchCommands(program: Command): void {
 }
 
 export function collectWatchTargets(typed: string, earlier: string[] = []): string[] {
-  const targets = typed.split(',').map(watchTargetOf);
+  const targets = typed.split(',').map(parseWatchTarget);
   if (targets.includes(undefined)) throw new InvalidArgumentError(`It ${WATCH_TARGET_RULE}.`);
   return [...earlier, ...(targets as string[])];
 }
@@ -83,5 +83,5 @@ async function list(options: JsonOption): Promise<void> {
 
 async function find(client: ApiClient, typed: string): Promise<Watch | undefined> {
   const watches = await client.list(ROUTES.listWatches);
-  return watches.find(({ id, target }) => id === typed || isSameName(target, watchTargetOf(typed) ?? ''));
+  return watches.find(({ id, target }) => id === typed || isSameName(target, parseWatchTarget(typed) ?? ''));
 }

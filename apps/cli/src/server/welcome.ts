@@ -24,9 +24,9 @@ export function formatWelcome({ url, signInLink, given, folder, watchNotes }: We
     'Webhook secret':
       given.ingest.webhookSecrets.github.length > 0
         ? 'set by CROWSNEST_GITHUB_WEBHOOK_SECRET'
-        : folder.pathOf('github-webhook-secret'),
+        : folder.getPath('github-webhook-secret'),
     'Other webhooks': `${publicUrl}/webhooks/{gitlab,gitea,forgejo,buildkite,circleci,jenkins,cdevents}`,
-    'Admin token': given.adminTokens.length > 0 ? 'set by CROWSNEST_ADMIN_TOKEN' : folder.pathOf('admin-token'),
+    'Admin token': given.adminTokens.length > 0 ? 'set by CROWSNEST_ADMIN_TOKEN' : folder.getPath('admin-token'),
   };
   const dataDir = folder.path === join(homedir(), '.crowsnest') ? [] : ['--data-dir', folder.path];
   const isWatching = watchNotes.length > 0;

@@ -35,7 +35,7 @@ export class AccountQueriesService {
   }
 
   listOrganizations(account: Account, query: ListQuery): Promise<ListPage<Organization>> {
-    const source = fromRange(accountRanges.membershipsOf(getLogin(account)), (member: Membership, reader) =>
+    const source = fromRange(accountRanges.membershipsByUser(getLogin(account)), (member: Membership, reader) =>
       reader.get(Organization, member),
     );
     return readPage(this.table, { sources: [source], isDescending: false }, query);

@@ -1,5 +1,5 @@
-import { GITHUB_ROUTES, pathsOf } from '@crowsnest/contracts';
-import { Cleanup, createOctokit, createOrganization, createRepo, createTestUser, statusOf } from '@crowsnest/testing';
+import { GITHUB_ROUTES, getRoutePaths } from '@crowsnest/contracts';
+import { Cleanup, createOctokit, createOrganization, createRepo, createTestUser, getStatus } from '@crowsnest/testing';
 import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
 import { ContentFixture } from '../testing/content-fixture';
 
@@ -11,7 +11,7 @@ beforeAll(async () => {
 });
 afterAll(() => cleanup.run());
 
-const getStatuses = (...calls) => Promise.all(calls.map(statusOf));
+const getStatuses = (...calls) => Promise.all(calls.map(getStatus));
 
 describe('a private repository', () => {
   it('is a 404 to others on every route, by name, former name and id, just as one that never was', async () => {
@@ -28,7 +28,7 @@ describe('a private repository', () => {
     ]) {
       const values = { owner: mona.login, repo: name, repository_id: id, username: mona.login };
       for (const route of routes) {
-        for (const path of pathsOf(route)) {
+        for (const path of getRoutePaths(route)) {
           const { status, body } = await outsider.send(
             route.method,
             path.replace(/:(\w+)/g, (_, parameter) => values[parameter] ?? 1),
@@ -59,7 +59,7 @@ describe('a private repository', () => {
 
     await mona.repos.update({ ...source, visibility: 'private' });
     expect((await forker.repos.get(fork)).data).not.toHaveProperty('parent');
-    expect(await statusOf(forker.repos.update({ ...fork, private: false }))).toBe(422);
+    expect(await getStatus(forker.repos.update({ ...fork, private: false }))).toBe(422);
   });
 
   it('closes to a member who leaves, though they made it, and stays theirs no more if they come back', async () => {
@@ -73,7 +73,7 @@ describe('a private repository', () => {
       true,
     );
     await mona.orgs.removeMember(member);
-    expect(await statusOf(stranger.repos.get(repo))).toBe(404);
+    expect(await getStatus(stranger.repos.get(repo))).toBe(404);
     await mona.orgs.setMembershipForUser(member);
     expect((await stranger.repos.get(repo)).data.permissions).toMatchObject({ admin: false, push: true });
   });
@@ -90,7 +90,7 @@ describe('a private repository', () => {
       mona.orgs.removeMember,
     ]) {
       await step({ ...repo, org, username });
-      seen.push(await statusOf(stranger.repos.get(repo)));
+      seen.push(await getStatus(stranger.repos.get(repo)));
     }
     expect(seen).toEqual([200, 404, 200, 404]);
   });
@@ -116,13 +116,13 @@ describe('in a public repository', () => {
       await mona.pulls.create({ ...repo, title: 'Fix', head: 'fix' });
 
       expect([
-        await statusOf(stranger.issues.addLabels({ ...issue, labels: ['bug'] })),
-        await statusOf(stranger.issues.update({ ...issue, state: 'closed' })),
-        await statusOf(stranger.issues.update({ ...issue, title: 'Mine' })),
-        await statusOf(stranger.issues.deleteComment({ ...repo, comment_id })),
-        await statusOf(stranger.pulls.merge({ ...repo, pull_number: 2 })),
-        await statusOf(stranger.request('DELETE /repos/{owner}/{repo}/issues/{issue_number}', issue)),
-        await statusOf(stranger.repos.update({ ...repo, description: 'Mine' })),
+        await getStatus(stranger.issues.addLabels({ ...issue, labels: ['bug'] })),
+        await getStatus(stranger.issues.update({ ...issue, state: 'closed' })),
+        await getStatus(stranger.issues.update({ ...issue, title: 'Mine' })),
+        await getStatus(stranger.issues.deleteComment({ ...repo, comment_id })),
+        await getStatus(stranger.pulls.merge({ ...repo, pull_number: 2 })),
+        await getStatus(stranger.request('DELETE /repos/{owner}/{repo}/issues/{issue_number}', issue)),
+        await getStatus(stranger.repos.update({ ...repo, description: 'Mine' })),
       ]).toEqual(statuses);
     },
   );
@@ -143,26 +143,26 @@ describe('in a public repository', () => {
     expect((await mona.issues.listLabelsForRepo(repo)).data).toEqual([]);
 
     expect((await stranger.issues.addAssignees({ ...issue, ...triage })).data.assignees).toEqual([]);
-    const reopen = () => statusOf(stranger.issues.update({ ...issue, state: 'open' }));
+    const reopen = () => getStatus(stranger.issues.update({ ...issue, state: 'open' }));
     expect(await reopen()).toBe(200);
     await mona.issues.update({ ...issue, state: 'closed' });
     expect(await reopen()).toBe(403);
 
     const reaction_id = (await stranger.reactions.createForIssue({ ...issue, content: 'eyes' })).data.id;
-    expect(await statusOf(mona.reactions.deleteForIssue({ ...issue, reaction_id }))).toBe(403);
+    expect(await getStatus(mona.reactions.deleteForIssue({ ...issue, reaction_id }))).toBe(403);
   });
 
   it('an author reopens a pull request that they closed, but not one that a maintainer did', async () => {
     const repo = await createRepo(mona);
     await stranger.pulls.create({ ...repo, title: 'Fix', head: 'fix' });
-    const setBy = (person, state) => statusOf(person.pulls.update({ ...repo, pull_number: 1, state }));
+    const setBy = (person, state) => getStatus(person.pulls.update({ ...repo, pull_number: 1, state }));
     expect([await setBy(stranger, 'closed'), await setBy(stranger, 'open')]).toEqual([200, 200]);
     expect([await setBy(mona, 'closed'), await setBy(stranger, 'open')]).toEqual([200, 403]);
   });
 
   it('nothing is written while it is archived, and no issue while issues are off', async () => {
     const repo = await createRepo(mona);
-    const create = () => statusOf(mona.issues.create({ ...repo, title: 'Issue' }));
+    const create = () => getStatus(mona.issues.create({ ...repo, title: 'Issue' }));
     const seen = [];
     for (const settings of [{ archived: true }, { archived: false, has_issues: false }, { has_issues: true }]) {
       await mona.repos.update({ ...repo, ...settings });
@@ -194,6 +194,6 @@ describe('an organization', () => {
     const org = await createOrganization(admin, mona);
     const lesser = admin.as((await admin.post('/api/v1/tokens', { name: 'lesser', role: 'member' })).body.token);
     const add = (api) => createOctokit(api).orgs.setMembershipForUser({ org, username: stranger.login });
-    expect([await statusOf(add(admin)), await statusOf(add(lesser))]).toEqual([200, 403]);
+    expect([await getStatus(add(admin)), await getStatus(add(lesser))]).toEqual([200, 403]);
   });
 });

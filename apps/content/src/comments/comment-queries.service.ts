@@ -1,6 +1,6 @@
 import type { CommentQuery } from '@crowsnest/contracts';
 import {
-  commentListOf,
+  getCommentList,
   commentRanges,
   commentUpdatePosition,
   type CommentId,
@@ -47,7 +47,7 @@ function buildThreadListing(
 ): Listing<Comment> {
   const source = fromRange(
     commentRanges.ofThread(thread.scope, getThreadType(thread), getNumber(thread)),
-    (comment: Comment) => (commentListOf(comment) === list && comment.updated_at >= since ? comment : undefined),
+    (comment: Comment) => (getCommentList(comment) === list && comment.updated_at >= since ? comment : undefined),
   );
   const total = isPull(thread) && list === 'LINE' ? thread.review_comments : thread.comments;
   return {

@@ -1,4 +1,4 @@
-import { loginSchema, type ContentChange, type ContentFacts } from '@crowsnest/contracts';
+import { loginSchema, type ContentChange, type ContentEventData } from '@crowsnest/contracts';
 import { accountKey, Organization, User } from '@crowsnest/entities';
 import type { Reader } from '../store/reader';
 import type { UnitOfWork } from '../store/unit-of-work';
@@ -57,7 +57,7 @@ export function saveAndEmit<A extends Account>(
   unit: UnitOfWork,
   account: A,
   change: ContentChange,
-  details: ContentFacts,
+  details: ContentEventData,
 ): A {
   const saved = { ...account, events: account.events + 1 };
   saveAccount(unit, saved);

@@ -1,6 +1,6 @@
 /** Changes to comments that also update their thread's counts and emit events. */
 import type { ContentChange } from '@crowsnest/contracts';
-import { commentListOf, type PRComment, type User } from '@crowsnest/entities';
+import { getCommentList, type PRComment, type User } from '@crowsnest/entities';
 import { v7 as timeOrderedUuid } from 'uuid';
 import { addComment, getThreadNumber, isOnPull, type Comment } from './comments.store';
 import { getExcerpt, type RepoEdit } from './repo-edit';
@@ -35,7 +35,7 @@ export async function createComment(
 
 export function updateCommentCount({ unit, now }: RepoEdit, thread: Thread, comment: Comment, delta: 1 | -1): void {
   const counts =
-    isPull(thread) && commentListOf(comment) === 'LINE'
+    isPull(thread) && getCommentList(comment) === 'LINE'
       ? { review_comments: thread.review_comments + delta }
       : { comments: thread.comments + delta };
   putThread(unit, { ...thread, ...counts, updated_at: now });

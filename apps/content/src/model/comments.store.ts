@@ -1,7 +1,7 @@
 import { notFound } from '@crowsnest/contracts';
 import {
   CommentId,
-  commentListOf,
+  getCommentList,
   Issue,
   IssueComment,
   PRComment,
@@ -71,7 +71,7 @@ function toPointer(comment: Comment): CommentId {
   const { scope, id, comment_id } = comment;
   return {
     scope,
-    list: commentListOf(comment),
+    list: getCommentList(comment),
     id,
     is_on_pull: isOnPull(comment),
     number: getThreadNumber(comment),

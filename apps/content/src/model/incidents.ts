@@ -1,8 +1,8 @@
-import { INCIDENTS, isSameName, type ContentFacts } from '@crowsnest/contracts';
-import { scopeOf } from '@crowsnest/entities';
+import { INCIDENTS, isSameName, type ContentEventData } from '@crowsnest/contracts';
+import { toScope } from '@crowsnest/entities';
 import type { Thread } from './thread';
 
-export const INCIDENTS_SCOPE = scopeOf(INCIDENTS.owner, INCIDENTS.name);
+export const INCIDENTS_SCOPE = toScope(INCIDENTS.owner, INCIDENTS.name);
 
 /** Owns the repository of discussions, and writes there on behalf of tickets. The gateway reserves its name. */
 export const SYSTEM_ACCOUNT = {
@@ -27,7 +27,7 @@ export function getDiscussionEventData(
   before: Thread | undefined,
   after: Thread,
   actor: string | null,
-): ContentFacts['discussion'] {
+): ContentEventData['discussion'] {
   const ticketId = getTicketId(after);
   if (!ticketId || !before) return ticketId ? { ticketId } : undefined;
   const [had, has] = [before.assignees ?? [], after.assignees ?? []];

@@ -1,4 +1,4 @@
-import { reactionContentOf } from '@crowsnest/contracts';
+import { toReactionContent } from '@crowsnest/contracts';
 import { Reaction, ReactionById, reactionRanges, type ReactionTarget } from '@crowsnest/entities';
 import type { ContentTable } from '../store/content-table';
 import type { UnitOfWork } from '../store/unit-of-work';
@@ -69,7 +69,7 @@ function recount<T extends Target>(
     ? { number: getThreadNumber(target), commentId: target.id }
     : { number: getNumber(target), commentId: null };
   edit.emit(delta > 0 ? 'reaction.created' : 'reaction.deleted', {
-    reaction: { id, content: reactionContentOf(reaction_type), user: username, ...where },
+    reaction: { id, content: toReactionContent(reaction_type), user: username, ...where },
   });
   return after;
 }

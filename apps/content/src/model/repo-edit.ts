@@ -1,4 +1,4 @@
-import { ApiError, CONTENT_LIMITS, truncate, type ContentChange, type ContentFacts } from '@crowsnest/contracts';
+import { ApiError, CONTENT_LIMITS, truncate, type ContentChange, type ContentEventData } from '@crowsnest/contracts';
 import { Repository } from '@crowsnest/entities';
 import { IDS_PER_BLOCK } from '../store/content-table';
 import type { UnitOfWork } from '../store/unit-of-work';
@@ -47,7 +47,7 @@ export class RepoEdit {
   }
 
   /** Emits an event with the repository's counts as they are at this call. A deleted repository emits no events. */
-  emit(change: ContentChange, details: Omit<ContentFacts, 'actor'> = {}): void {
+  emit(change: ContentChange, details: Omit<ContentEventData, 'actor'> = {}): void {
     if (this.repo.deleted_at) return this.change({});
     this.change({ events: this.repo.events + 1 });
     const { repo, now: time, actor, traceparent } = this;
@@ -69,7 +69,7 @@ export function getExcerpt(text: string | undefined): string | null {
   return text === undefined ? null : truncate(text, CONTENT_LIMITS.excerptCharacters);
 }
 
-function toRepoEventData(repo: Repository): ContentFacts['repository'] {
+function toRepoEventData(repo: Repository): ContentEventData['repository'] {
   return {
     id: repo.id,
     fullName: getFullName(repo),

@@ -1,5 +1,5 @@
 import { invalidField } from '@crowsnest/contracts';
-import { RepoName, Repository, scopeOf } from '@crowsnest/entities';
+import { RepoName, Repository, toScope } from '@crowsnest/entities';
 import type { Reader } from '../store/reader';
 import type { UnitOfWork } from '../store/unit-of-work';
 
@@ -8,13 +8,13 @@ export function getFullName({ owner, repo_name }: Repository): string {
 }
 
 export function hasName(repo: Repository, owner: string, name: string): boolean {
-  return !repo.deleted_at && scopeOf(repo.owner, repo.repo_name) === scopeOf(owner, name);
+  return !repo.deleted_at && toScope(repo.owner, repo.repo_name) === toScope(owner, name);
 }
 
 /** Finds the repository that has this name, or that had it last. */
 export async function findRepo(reader: Reader, owner: string, repo_name: string): Promise<Repository | undefined> {
   // Most repositories are their name's first holder, and need no second read.
-  const first = await reader.get(Repository, { scope: scopeOf(owner, repo_name) });
+  const first = await reader.get(Repository, { scope: toScope(owner, repo_name) });
   if (first && hasName(first, owner, repo_name)) return first;
   const name = await reader.get(RepoName, { owner, repo_name });
   return name && reader.get(Repository, name);
@@ -42,7 +42,7 @@ export async function claimName(
     throw invalidField('Repository', 'name', 'already exists on this account', 'custom');
   }
   const { scopes_given: given = 0, version = 0 } = (await unit.get(RepoName, { owner, repo_name })) ?? {};
-  const scope = forScope ?? scopeOf(owner, repo_name, given + 1);
+  const scope = forScope ?? toScope(owner, repo_name, given + 1);
   unit.put(RepoName, { owner, repo_name, scope, scopes_given: forScope ? given : given + 1, version });
   return scope;
 }

@@ -6,7 +6,7 @@ import {
   createTestUser,
   eventually,
   injectFault,
-  statusOf,
+  getStatus,
 } from '@crowsnest/testing';
 import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, it } from '@jest/globals';
 import { EntityFormatter } from 'dynamodb-toolbox/entity/actions/format';
@@ -208,7 +208,7 @@ describe('the rules', () => {
     await expect(comment(1)).rejects.toMatchObject({ status: 410 });
     await expect(comment(2)).rejects.toMatchObject({ status: 404 });
     expect([
-      await statusOf(mona.issues.getComment({ ...repo, comment_id })),
+      await getStatus(mona.issues.getComment({ ...repo, comment_id })),
       (await mona.issues.listCommentsForRepo(repo)).data,
     ]).toEqual([404, []]);
     expect([(await stored('IssueComment')).length, (await stored('Issue')).length]).toEqual([1, 1]);
@@ -230,7 +230,7 @@ describe('the rules', () => {
     ]).toEqual([56, 56]);
 
     await mona.issues.deleteComment(target);
-    expect(await statusOf(mona.reactions.createForIssueComment({ ...target, content: '+1' }))).toBe(404);
+    expect(await getStatus(mona.reactions.createForIssueComment({ ...target, content: '+1' }))).toBe(404);
     for (const kind of ['Reaction', 'ReactionById', 'IssueComment', 'CommentId'])
       expect(await stored(kind)).toEqual([]);
   });
@@ -246,7 +246,7 @@ describe('the rules', () => {
     expect([
       await stored('Fork'),
       (await hubot.repos.get(fork)).data.fork,
-      await statusOf(hubot.repos.createFork(repo)),
+      await getStatus(hubot.repos.createFork(repo)),
     ]).toEqual([[], false, 404]);
   });
 

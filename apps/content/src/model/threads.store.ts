@@ -27,7 +27,7 @@ export async function getPull(reader: Reader, { scope }: Scoped, number: number)
 /** The counter is written in the same transaction as the thread, so the numbers have no gaps. */
 export async function takeNumber({ unit, location, now }: RepoEdit, resource: string): Promise<number> {
   const current_number = ((await unit.get(Counter, location))?.current_number ?? 0) + 1;
-  if (current_number > CONTENT_LIMITS.highestNumber) {
+  if (current_number > CONTENT_LIMITS.maxIssueNumber) {
     throw invalidField(
       resource,
       'number',

@@ -1,4 +1,4 @@
-import { Cleanup, createOrganization, createRepo, createTestUser, statusOf } from '@crowsnest/testing';
+import { Cleanup, createOrganization, createRepo, createTestUser, getStatus } from '@crowsnest/testing';
 import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
 import { ContentFixture } from '../testing/content-fixture';
 
@@ -175,9 +175,9 @@ describe('paging', () => {
     const own = await createRepo(mona);
     for (const [index, read] of [mona.repos.get, mona.issues.listForRepo].entries()) {
       const headers = { 'if-none-match': (await read(own)).headers.etag };
-      expect(await statusOf(read({ ...own, headers }))).toBe(304);
+      expect(await getStatus(read({ ...own, headers }))).toBe(304);
       await mona.issues.create({ ...own, title: `Issue ${index}` });
-      expect(await statusOf(read({ ...own, headers }))).toBe(200);
+      expect(await getStatus(read({ ...own, headers }))).toBe(200);
     }
   });
 });

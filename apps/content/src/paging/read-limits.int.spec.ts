@@ -1,6 +1,6 @@
 import { BatchWriteCommand } from '@aws-sdk/lib-dynamodb';
-import { indexKeysOf, Issue } from '@crowsnest/entities';
-import { Cleanup, createRepo, createTestUser, injectFault, statusOf } from '@crowsnest/testing';
+import { toIndexKeys, Issue } from '@crowsnest/entities';
+import { Cleanup, createRepo, createTestUser, injectFault, getStatus } from '@crowsnest/testing';
 import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
 import { chunk } from 'es-toolkit/array';
 import { ContentFixture } from '../testing/content-fixture';
@@ -18,7 +18,7 @@ beforeAll(async () => {
   const [first, repository] = ['Issue', 'Repository'].map((kind) => items.find((item) => item._et === kind));
   const copies = Array.from({ length: ISSUES - 1 }, (_, index) => {
     const copy = { ...first, issue_number: index + 2, labels: undefined, label_ids: undefined };
-    return { PutRequest: { Item: { ...copy, ...Issue.keyOf(copy), ...indexKeysOf(Issue.placementsOf(copy)) } } };
+    return { PutRequest: { Item: { ...copy, ...Issue.getKey(copy), ...toIndexKeys(Issue.getPlacements(copy)) } } };
   });
   for (const requests of chunk(copies, 25)) {
     await content.host.dynamo.documentClient.send(
@@ -71,10 +71,12 @@ describe('with over 10,000 issues', () => {
   });
 
   it('a sort or filter with no index answers 422, unless it finds its page in time', async () => {
-    const { BatchGetItem } = await measureReads(async () => expect(await statusOf(list({ labels: 'rare' }))).toBe(422));
+    const { BatchGetItem } = await measureReads(async () =>
+      expect(await getStatus(list({ labels: 'rare' }))).toBe(422),
+    );
     // Besides the repository and its labels.
     expect(BatchGetItem).toBe(10_002);
-    expect(await statusOf(list({ sort: 'comments' }))).toBe(422);
+    expect(await getStatus(list({ sort: 'comments' }))).toBe(422);
     expect((await list({ labels: 'rare', direction: 'asc', per_page: 1 })).data).toMatchObject([{ number: 1 }]);
   });
 });

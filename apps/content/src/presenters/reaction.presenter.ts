@@ -1,4 +1,4 @@
-import { REACTION_CONTENTS, REACTION_EMOJI, reactionContentOf } from '@crowsnest/contracts';
+import { REACTION_CONTENTS, REACTION_EMOJI, toReactionContent } from '@crowsnest/contracts';
 import type { Reaction } from '@crowsnest/entities';
 import type { Target } from '../model/reactions.store';
 import { presentLogin } from './account.presenter';
@@ -13,7 +13,7 @@ export async function presentReaction(
     id,
     node_id: toNodeId('Reaction', id),
     user,
-    content: reactionContentOf(reaction_type),
+    content: toReactionContent(reaction_type),
     created_at: formatTime(created_at),
   };
 }

@@ -1,4 +1,4 @@
-import { Cleanup, createRepo, createTestUser, eventually, injectFault, statusOf } from '@crowsnest/testing';
+import { Cleanup, createRepo, createTestUser, eventually, injectFault, getStatus } from '@crowsnest/testing';
 import { afterEach, describe, expect, it } from '@jest/globals';
 import { ContentFixture } from '../testing/content-fixture';
 
@@ -48,7 +48,7 @@ describe('a deleted repository', () => {
       ++commits > 3 ? Promise.reject(new Error('down')) : send(input),
     );
     await mona.repos.delete(repo);
-    expect(await statusOf(mona.issues.get({ ...repo, issue_number: 1 }))).toBe(404);
+    expect(await getStatus(mona.issues.get({ ...repo, issue_number: 1 }))).toBe(404);
     await eventually(() => expect(commits).toBeGreaterThan(3));
     await crashing.run();
     outage.left = 0;

@@ -1,4 +1,4 @@
-import { Cleanup, createRepo, createTestUser, statusOf } from '@crowsnest/testing';
+import { Cleanup, createRepo, createTestUser, getStatus } from '@crowsnest/testing';
 import { afterAll, beforeAll, beforeEach, describe, expect, it } from '@jest/globals';
 import { ContentFixture } from '../testing/content-fixture';
 
@@ -23,11 +23,11 @@ describe('a name', () => {
       `${mona.login}/App`,
     );
     const statuses = await Promise.all(
-      ['APP', 'twin', 'Twin'].map((name) => statusOf(mona.repos.createForAuthenticatedUser({ name }))),
+      ['APP', 'twin', 'Twin'].map((name) => getStatus(mona.repos.createForAuthenticatedUser({ name }))),
     );
     expect(statuses.sort()).toEqual([201, 422, 422]);
     expect((await mona.repos.update({ ...repo, name: 'APP' })).data.name).toBe('APP');
-    expect(await statusOf(mona.repos.update({ ...repo, name: 'TWIN' }))).toBe(422);
+    expect(await getStatus(mona.repos.update({ ...repo, name: 'TWIN' }))).toBe(422);
   });
 
   it('redirects after a rename, until it is taken again', async () => {
@@ -49,7 +49,7 @@ describe('a name', () => {
 
     await createRepo(mona, { name: 'App' });
     expect([await listTitles(repo), await listTitles({ ...repo, repo: 'New' })]).toEqual([[], ['Second', 'First']]);
-    expect(await statusOf(hubot.activity.checkRepoIsStarredByAuthenticatedUser(repo))).toBe(404);
+    expect(await getStatus(hubot.activity.checkRepoIsStarredByAuthenticatedUser(repo))).toBe(404);
   });
 
   it('can be swapped between two repositories', async () => {
@@ -102,8 +102,8 @@ describe('a fork', () => {
     expect((await third.repos.createFork(repo)).data.id).toBe(id);
     const again = (await hubot.repos.createFork(repo)).data;
     expect(again.parent.forks_count).toBe(2);
-    expect(await statusOf(hubot.repos.transfer({ owner: hubot.login, repo: again.name, new_owner: third.login }))).toBe(
-      422,
-    );
+    expect(
+      await getStatus(hubot.repos.transfer({ owner: hubot.login, repo: again.name, new_owner: third.login })),
+    ).toBe(422);
   });
 });

@@ -1,5 +1,5 @@
 import { invalidField, isSameName, type NewRepo, type RepoPatch, type Transfer } from '@crowsnest/contracts';
-import { Purge, scopeOf, type Repository, type User } from '@crowsnest/entities';
+import { Purge, toScope, type Repository, type User } from '@crowsnest/entities';
 import { Injectable } from '@nestjs/common';
 import { RepoUpdater } from '../core/repo-updater';
 import { findAccount, getAccountQueueName, getLogin, isOrganization, type Account } from '../model/accounts';
@@ -96,7 +96,7 @@ function toRepoSettings(request: Omit<RepoPatch, 'name' | 'archived'>): Patch<Re
 async function replace(edit: RepoEdit, after: Repository): Promise<void> {
   const { unit, repo: before } = edit;
   const isMoved = getFullName(after) !== getFullName(before);
-  if (scopeOf(after.owner, after.repo_name) !== scopeOf(before.owner, before.repo_name)) {
+  if (toScope(after.owner, after.repo_name) !== toScope(before.owner, before.repo_name)) {
     await claimName(unit, after.owner, after.repo_name, before.scope);
   }
   if (after.owner !== before.owner || after.is_private !== before.is_private) {

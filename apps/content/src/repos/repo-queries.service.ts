@@ -64,7 +64,7 @@ async function buildListing(
       return repo && (await getRepoAccess(reader, repo, login)).granted ? repo : undefined;
     };
     sources.push(
-      sortedBy<Repository>([fromRange(repoRanges.collaborationsOf(login), stillGranted)], repoPositions[order]),
+      sortedBy<Repository>([fromRange(repoRanges.collaborationsByUser(login), stillGranted)], repoPositions[order]),
     );
   }
   const hasIndex = sort === 'created' || sort === 'full_name';
@@ -84,7 +84,10 @@ function matchesFilters({ is_private, parent }: Repository, { type, visibility }
 
 async function listOrganizationNames(table: ContentTable, login: string): Promise<string[]> {
   const names: string[] = [];
-  for await (const entries of table.entries(accountRanges.membershipsOf(login), { isDescending: false, wanted: 100 })) {
+  for await (const entries of table.entries(accountRanges.membershipsByUser(login), {
+    isDescending: false,
+    wanted: 100,
+  })) {
     names.push(...entries.map(({ position }) => position));
   }
   return names;

@@ -38,7 +38,7 @@ export class StarQueriesService {
     const source =
       query.sort === 'created'
         ? fromRange(repoRanges.starsByCreation(login), resolve)
-        : sortedBy([fromRange(repoRanges.starsOf(login), resolve)], ({ repo }) => getUpdatePosition(repo));
+        : sortedBy([fromRange(repoRanges.starsByUser(login), resolve)], ({ repo }) => getUpdatePosition(repo));
     return readPage(this.table, { sources: [source], isDescending: query.direction !== 'asc' }, query);
   }
 }

@@ -10,7 +10,7 @@ import {
   loseResponse,
   parseRecords,
   recordTopic,
-  statusOf,
+  getStatus,
 } from '@crowsnest/testing';
 import { groupBy, sleep } from '@crowsnest/utils';
 import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
@@ -194,7 +194,7 @@ describe('a write', () => {
     injectFault(content.host.dynamo, 'TransactWriteItems', 2, cancelTransaction('TransactionConflict'));
     await create();
     injectFault(content.host.dynamo, 'TransactWriteItems', 1, loseResponse);
-    expect(await statusOf(create())).toBe(503);
+    expect(await getStatus(create())).toBe(503);
     const { id } = (await mona.repos.get(repo)).data;
     expect((await create()).data.number).toBe(3);
     await eventually(() => expect(getEvents(id).map(({ data }) => data.thread?.number)).toEqual([undefined, 1, 2, 3]));

@@ -4,7 +4,7 @@ import { batchGetRaw, buildDelete, buildPut, fromStoredItem, type StoredItem, ty
 import {
   ContentEntities,
   IdBlocks,
-  indexKeysOf,
+  toIndexKeys,
   storedPosition,
   type ItemKey,
   type KeyRange,
@@ -110,13 +110,13 @@ export class ContentTable {
     const values = version === undefined ? item : { ...item, version: version + 1 };
     const write = buildPut(entity, values as StoredItem, version);
     // The parser drops attributes that the schema does not name, so the index keys are added after it has run.
-    Object.assign(write.Put?.Item ?? {}, indexKeysOf(kind.placementsOf(item)));
+    Object.assign(write.Put?.Item ?? {}, toIndexKeys(kind.getPlacements(item)));
     return write;
   }
 
   /** A retry may skip a block, which does no harm. */
   async takeIdBlock(): Promise<number> {
-    const { taken } = await this.update(IdBlocks.keyOf({}), {
+    const { taken } = await this.update(IdBlocks.getKey({}), {
       UpdateExpression: 'ADD taken :one SET #kind = :kind',
       ExpressionAttributeNames: { '#kind': this.entities.table.entityAttributeSavedAs },
       ExpressionAttributeValues: { ':one': 1, ':kind': IdBlocks.name },

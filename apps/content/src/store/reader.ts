@@ -1,4 +1,4 @@
-import type { ItemKey, Kind } from '@crowsnest/entities';
+import type { ItemKey, EntityDefinition } from '@crowsnest/entities';
 
 /** An item, with the name of its kind. */
 export interface FoundItem {
@@ -14,8 +14,8 @@ export function toKeyText({ PK, SK }: ItemKey): string {
 export class Reader {
   constructor(readonly find: (key: ItemKey) => Promise<FoundItem | undefined>) {}
 
-  async get<Item, Key>(kind: Kind<Item, Key>, key: NoInfer<Key>): Promise<Item | undefined> {
-    const found = await this.find(kind.keyOf(key));
+  async get<Item, Key>(kind: EntityDefinition<Item, Key>, key: NoInfer<Key>): Promise<Item | undefined> {
+    const found = await this.find(kind.getKey(key));
     return found?.kind === kind.name ? (found.item as Item) : undefined;
   }
 

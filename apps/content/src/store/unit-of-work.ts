@@ -1,9 +1,9 @@
-import { numberedEvent, type ContentChange, type ContentEvent, type ContentFacts } from '@crowsnest/contracts';
-import type { ItemKey, Kind } from '@crowsnest/entities';
+import { numberedEvent, type ContentChange, type ContentEvent, type ContentEventData } from '@crowsnest/contracts';
+import type { ItemKey, EntityDefinition } from '@crowsnest/entities';
 import { Reader, toKeyText } from './reader';
 
 export interface StagedWrite {
-  readonly kind: Kind<unknown, unknown>;
+  readonly kind: EntityDefinition<unknown, unknown>;
   readonly key: ItemKey;
   readonly item: object;
   readonly isRemoved: boolean;
@@ -16,7 +16,7 @@ export interface PendingEvent {
   readonly number: number;
   readonly time: string;
   readonly change: ContentChange;
-  readonly details: ContentFacts;
+  readonly details: ContentEventData;
 }
 
 /**
@@ -43,11 +43,11 @@ export class UnitOfWork extends Reader {
     this.staged = staged;
   }
 
-  put<Item extends Key & object, Key>(kind: Kind<Item, Key>, item: NoInfer<Item>): void {
+  put<Item extends Key & object, Key>(kind: EntityDefinition<Item, Key>, item: NoInfer<Item>): void {
     this.stage(kind, item, false);
   }
 
-  remove<Item extends Key & object, Key>(kind: Kind<Item, Key>, item: NoInfer<Item>): void {
+  remove<Item extends Key & object, Key>(kind: EntityDefinition<Item, Key>, item: NoInfer<Item>): void {
     this.stage(kind, item, true);
   }
 
@@ -71,8 +71,8 @@ export class UnitOfWork extends Reader {
     return result;
   }
 
-  private stage(kind: Kind<unknown, unknown>, item: object, isRemoved: boolean): void {
-    const key = kind.keyOf(item);
+  private stage(kind: EntityDefinition<unknown, unknown>, item: object, isRemoved: boolean): void {
+    const key = kind.getKey(item);
     const version = 'version' in kind.schema.attributes ? (item as { version: number }).version : undefined;
     this.staged.set(toKeyText(key), { kind, key, item, isRemoved, version });
   }

@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { paginateScan, PutCommand } from '@aws-sdk/lib-dynamodb';
 import { INCIDENTS, ROUTES } from '@crowsnest/contracts';
 import type { StoredItem } from '@crowsnest/dynamo';
-import { formatKey, scopeOf } from '@crowsnest/entities';
+import { formatKey, toScope } from '@crowsnest/entities';
 import { startService, type ServiceHost } from '@crowsnest/platform';
 import { engineEnvironment, FakeGateway, openTestHost, type Api, type Cleanup } from '@crowsnest/testing';
 import { contentService } from '../app.module';
@@ -59,7 +59,7 @@ export class ContentFixture {
     );
     for await (const { Items = [] } of pages) items.push(...Items);
     const isBuiltIn = (item: StoredItem): boolean =>
-      item.scope === scopeOf(INCIDENTS.owner, INCIDENTS.name) ||
+      item.scope === toScope(INCIDENTS.owner, INCIDENTS.name) ||
       (item._et === 'User' && [INCIDENTS.owner, 'admin'].includes(item.username as string));
     return items.filter((item) => item._et !== 'Unsent' && item.PK !== formatKey.PK && !isBuiltIn(item));
   }

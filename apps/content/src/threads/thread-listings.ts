@@ -1,6 +1,6 @@
 import { CONTENT_LIMITS, isSameName, type IssueQuery, type PullQuery } from '@crowsnest/contracts';
 import {
-  sixDigits,
+  padThreadNumber,
   threadRanges,
   type PullRequest,
   type Repository,
@@ -87,7 +87,7 @@ function buildThreadListing<T extends Thread>(repo: Repository, selection: Selec
   // If the repository has too many threads to filter, those updated since may still be few enough to sort.
   const isSinceNarrower = since !== undefined && since > repo.created_at && total > CONTENT_LIMITS.itemsReadPerList;
   const getPosition = (thread: T): string =>
-    (sort === 'comments' ? toSortable(thread.comments) : '') + sixDigits(getNumber(thread));
+    (sort === 'comments' ? toSortable(thread.comments) : '') + padThreadNumber(getNumber(thread));
   const inOrder =
     isSinceNarrower || sort === 'comments' ? [sortedBy(since ? byUpdate : byNumber, getPosition)] : byNumber;
   return {

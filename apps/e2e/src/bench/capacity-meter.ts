@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { GetCommand } from '@aws-sdk/lib-dynamodb';
 import { marshall } from '@aws-sdk/util-dynamodb';
-import { operationOf, type Dynamo, type SdkCommand, type Transport } from '@crowsnest/dynamo';
+import { getOperation, type Dynamo, type SdkCommand, type Transport } from '@crowsnest/dynamo';
 import { itemBytes } from '@crowsnest/embedded';
 import { tablesByService, type TableSpec } from '@crowsnest/entities';
 
@@ -60,7 +60,7 @@ export class Meter {
   }
 
   private async count(command: SdkCommand): Promise<object> {
-    const [operation, input] = [operationOf(command), command.input as Input];
+    const [operation, input] = [getOperation(command), command.input as Input];
     const actions = writesOf(operation, input);
     const before = await Promise.all(actions.map((action) => this.storedFor(action)));
     try {

@@ -36,5 +36,5 @@ export class Counts {
 }
 
 export function ticketsOf(api: Api, repos: readonly string[]): Promise<Ticket[]> {
-  return pMap(repos, (repo) => api.ticketOf(repo), { concurrency: 16 });
+  return pMap(repos, (repo) => api.waitForTicket(repo), { concurrency: 16 });
 }

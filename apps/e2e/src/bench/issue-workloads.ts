@@ -30,14 +30,14 @@ export function giteaForge(api: Api): Forge {
 /** `big` has 2,000 issues, and `new` takes those that are created while measuring. */
 export async function fillForge(forge: Forge): Promise<void> {
   for (const name of ['big', 'new']) await forge.api.post(`${forge.base}/user/repos`, { name });
-  const next = (): Call => ({ path: `${pathOf(forge, 'big')}/issues`, body: ISSUE });
+  const next = (): Call => ({ path: `${getPath(forge, 'big')}/issues`, body: ISSUE });
   await send(forge.api, { connections: CONNECTIONS, amount: ISSUES, next });
 }
 
 export const createIssue: ForgeTrial = async (forge, measure) => {
   const count = async (): Promise<number> =>
-    (await forge.api.get<{ open_issues_count: number }>(pathOf(forge, 'new'))).body.open_issues_count;
-  return countedWrites(forge, measure, count, () => ({ path: `${pathOf(forge, 'new')}/issues`, body: ISSUE }));
+    (await forge.api.get<{ open_issues_count: number }>(getPath(forge, 'new'))).body.open_issues_count;
+  return countedWrites(forge, measure, count, () => ({ path: `${getPath(forge, 'new')}/issues`, body: ISSUE }));
 };
 
 export const createComment: ForgeTrial = (forge, measure) => {
@@ -76,14 +76,14 @@ function loadOf({ api }: Forge, next: () => Call): (seconds: number) => Promise<
   return (seconds) => send(api, { connections: CONNECTIONS, seconds, next });
 }
 
-function pathOf({ base, login }: Forge, repo: string): string {
+function getPath({ base, login }: Forge, repo: string): string {
   return `${base}/repos/${login}/${repo}`;
 }
 
 function anyIssueOf(forge: Forge): string {
-  return `${pathOf(forge, 'big')}/issues/${1 + randomInt(ISSUES)}`;
+  return `${getPath(forge, 'big')}/issues/${1 + randomInt(ISSUES)}`;
 }
 
 function listOf(forge: Forge): string {
-  return `${pathOf(forge, 'big')}/issues?${forge.listQuery}`;
+  return `${getPath(forge, 'big')}/issues?${forge.listQuery}`;
 }

@@ -38,9 +38,12 @@ function failures({ repos = 1_000, perRequest = 1, callsFor = plainEvents(false)
 }
 
 /** The paths are read at random, and each must give a page of `size`. */
-function pages(size: number, pathsOf: (server: Running, stock: Stock) => Promise<string[]> | string[]): Work['trial'] {
+function pages(
+  size: number,
+  getRoutePaths: (server: Running, stock: Stock) => Promise<string[]> | string[],
+): Work['trial'] {
   return async (server, measure, stock) => {
-    const paths = await pathsOf(server, stock);
+    const paths = await getRoutePaths(server, stock);
     const next = (): Call => ({ path: paths[randomInt(paths.length)] ?? '' });
     expectEqual('Items in a page', (await server.api.get<Page<unknown>>(next().path)).body.items.length, size);
     return rateOf(await measure((seconds) => send(server.api, { connections: CONNECTIONS, seconds, next })));

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { eventMessage, type Bus } from '@crowsnest/bus';
-import { cloudEvent, consumersOf, SERVICE_NAMES, TOPICS } from '@crowsnest/contracts';
+import { cloudEvent, getConsumers, SERVICE_NAMES, TOPICS } from '@crowsnest/contracts';
 import {
   Api,
   Installation,
@@ -93,9 +93,9 @@ export async function clusterChaos({ seed, isShort }: ChaosOptions, crash: Crash
 
 /** Quiet topics get events of an unknown type, which consumers pass over. */
 function markOn(bus: Bus): Mark {
-  const readers = Object.values(TOPICS).flatMap((topic) => consumersOf(topic).map((group) => ({ group, topic })));
-  const backlogs = (): Promise<Awaited<ReturnType<Bus['backlogOf']>>[]> =>
-    Promise.all(readers.map(({ group, topic }) => bus.backlogOf(group, topic)));
+  const readers = Object.values(TOPICS).flatMap((topic) => getConsumers(topic).map((group) => ({ group, topic })));
+  const backlogs = (): Promise<Awaited<ReturnType<Bus['getBacklog']>>[]> =>
+    Promise.all(readers.map(({ group, topic }) => bus.getBacklog(group, topic)));
   return async () => {
     const probe = (): ReturnType<typeof eventMessage> =>
       eventMessage(

@@ -67,14 +67,14 @@ export class Load {
     const [message, lot] = [ledger.newName('event'), this.random()];
     const event = { repo: this.oneOf(REPOS), status: 'failure', message };
     const twice = async (send: () => Promise<ApiResponse>): Promise<(number | undefined)[]> => [
-      await statusOf(send()),
-      await statusOf(send()),
+      await getStatus(send()),
+      await getStatus(send()),
     ];
     // With no id, only the bus's own record of an event tells a redelivery from a new report.
-    if (lot < 0.4) ledger.note(message, [await statusOf(admin.report(event))]);
+    if (lot < 0.4) ledger.note(message, [await getStatus(admin.report(event))]);
     else if (lot < 0.6) ledger.note(message, await twice(() => writer.report({ ...event, runId: message })));
     else if (lot < 0.7) ledger.note(message, await twice(() => admin.report(event, { 'idempotency-key': message })));
-    else if (lot < 0.8 || !bus) ledger.note(message, [await statusOf(admin.report([event, { status: 'failure' }]))]);
+    else if (lot < 0.8 || !bus) ledger.note(message, [await getStatus(admin.report([event, { status: 'failure' }]))]);
     else await this.publish(bus, message, JSON.stringify({ ...event, id: message }));
     if (bus && lot > 0.99) await this.publish(bus, ledger.newName('junk'));
   }
@@ -102,7 +102,7 @@ export class Load {
   private async sendComment(): Promise<void> {
     const body = this.ledger.newName('comment');
     const number = (this.random() < 0.9 && this.oneOf(this.issueNumbers.slice(0, 5))) || 999_999;
-    this.ledger.note(body, [await statusOf(this.writer.post(`${HOSTED}/issues/${number}/comments`, { body }))]);
+    this.ledger.note(body, [await getStatus(this.writer.post(`${HOSTED}/issues/${number}/comments`, { body }))]);
   }
 
   private oneOf<T>(items: readonly T[]): T | undefined {
@@ -110,7 +110,7 @@ export class Load {
   }
 }
 
-function statusOf(answer: Promise<ApiResponse>): Promise<number | undefined> {
+function getStatus(answer: Promise<ApiResponse>): Promise<number | undefined> {
   return answer.then(
     ({ status }) => status,
     () => undefined,

@@ -6,7 +6,7 @@ import {
   createOctokit,
   eventually,
   signInWithGithub,
-  statusOf,
+  getStatus,
   TestClock,
   uniqueName,
 } from '@crowsnest/testing';
@@ -96,7 +96,7 @@ describe('a deleted account', () => {
       admin.post('/api/v1/users', { login }),
       viewer.users.getByUsername({ username: login }),
     ];
-    expect(await Promise.all(answers.map(statusOf))).toEqual([404, 409, 404]);
+    expect(await Promise.all(answers.map(getStatus))).toEqual([404, 409, 404]);
     expect(await admin.all(`/api/v1/tokens?login=${login}`)).toEqual([]);
   });
 });

@@ -1,4 +1,4 @@
-import { Cleanup, createOctokit, createOrganization, createRepo, createTestUser, statusOf } from '@crowsnest/testing';
+import { Cleanup, createOctokit, createOrganization, createRepo, createTestUser, getStatus } from '@crowsnest/testing';
 import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
 import { AllServicesFixture } from './all-services-fixture';
 
@@ -10,7 +10,7 @@ beforeAll(async () => {
 });
 afterAll(() => cleanup.run());
 
-const getStatuses = (...calls) => Promise.all(calls.map(statusOf));
+const getStatuses = (...calls) => Promise.all(calls.map(getStatus));
 
 function send(request, body, api) {
   const [method, path] = request.split(' ');

@@ -7,7 +7,7 @@ import {
   eventually,
   parseRecords,
   recordTopic,
-  statusOf,
+  getStatus,
   uniqueName,
 } from '@crowsnest/testing';
 import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
@@ -31,7 +31,7 @@ afterAll(() => cleanup.run());
 async function incident(fields) {
   const repo = `${uniqueName('org')}/api`;
   await api.report({ repo, status: 'failure', ...fields });
-  const { id, discussion } = await api.discussedTicketOf(repo);
+  const { id, discussion } = await api.waitForDiscussedTicket(repo);
   const issue = { ...INCIDENTS, issue_number: discussion.number };
   const both = async () => {
     const [{ status, assignee }, { data }] = [
@@ -65,7 +65,7 @@ describe("a ticket's discussion", () => {
     await become('done', newcomer);
     await api.report([1, 2, 3].map(() => ({ repo, status: 'failure' })));
     await become('open', newcomer);
-    await api.ticketOf(repo, 4);
+    await api.waitForTicket(repo, 4);
     await patch({ assignee: null });
     await become('open', null);
     expect(await comments()).toEqual([
@@ -148,12 +148,12 @@ describe("a ticket's discussion", () => {
       admin.issues.update({ ...issue, title: 'Other' }),
       admin.request('DELETE /repos/{owner}/{repo}/issues/{issue_number}', issue),
     ];
-    expect(await Promise.all(attempts.map(statusOf))).toEqual(attempts.map(() => 403));
+    expect(await Promise.all(attempts.map(getStatus))).toEqual(attempts.map(() => 403));
     const misuses = [
       mona.issues.update({ ...issue, assignees: ['crowsnest'] }),
       mona.repos.transfer({ ...(await createRepo(mona)), new_owner: 'crowsnest' }),
     ];
-    expect(await Promise.all(misuses.map(statusOf))).toEqual([422, 422]);
+    expect(await Promise.all(misuses.map(getStatus))).toEqual([422, 422]);
     expect((await mona.issues.addLabels({ ...issue, labels: ['flaky'] })).status).toBe(200);
   });
 
@@ -222,11 +222,11 @@ describe("a ticket's discussion", () => {
 
     // A whole round trip of another ticket passes through the same consumers, and this one has not stirred.
     const quiet = await eventually(async () => {
-      const before = [(await api.ticketOf(repo)).version, await both()];
+      const before = [(await api.waitForTicket(repo)).version, await both()];
       const other = await incident();
       await other.edit({ state: 'closed' });
       await other.become('done', null);
-      expect([(await api.ticketOf(repo)).version, await both()]).toEqual(before);
+      expect([(await api.waitForTicket(repo)).version, await both()]).toEqual(before);
       return before[1];
     });
     expect(quiet[0]).toEqual(quiet[1]);

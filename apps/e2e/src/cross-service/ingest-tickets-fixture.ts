@@ -1,4 +1,4 @@
-import { secretSettingOf, SIGNING_PRODUCERS, type Ticket } from '@crowsnest/contracts';
+import { getSecretSettingName, SIGNING_PRODUCERS, type Ticket } from '@crowsnest/contracts';
 import { gatewayService } from '@crowsnest/gateway';
 import { ingestService, PollJob } from '@crowsnest/ingest';
 import { startService, type ServiceHost, type StartedService } from '@crowsnest/platform';
@@ -30,7 +30,7 @@ export class IngestTicketsFixture {
     const environment = {
       ...engineEnvironment(),
       ...Object.fromEntries(
-        SIGNING_PRODUCERS.map((name) => [secretSettingOf(name), `${WEBHOOK_SECRET},${SIGNING_TOKEN}`]),
+        SIGNING_PRODUCERS.map((name) => [getSecretSettingName(name), `${WEBHOOK_SECRET},${SIGNING_TOKEN}`]),
       ),
       CROWSNEST_ADMIN_TOKEN: ADMIN_TOKEN,
       GITHUB_API_URL: self.github.url,

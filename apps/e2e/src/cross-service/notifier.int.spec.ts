@@ -46,7 +46,7 @@ const run = (status) => (name, fields) => ({
 const [failure, success] = [run('failure'), run('success')];
 const report = (...runs) => fixture.api.report(runs);
 const patch = async (name, body) =>
-  fixture.api.send('PATCH', `/api/v1/tickets/${(await fixture.api.ticketOf(`${owner}/${name}`)).id}`, body);
+  fixture.api.send('PATCH', `/api/v1/tickets/${(await fixture.api.waitForTicket(`${owner}/${name}`)).id}`, body);
 
 describe('a channel', () => {
   it('is notified of breaks and fixes, and of every failure if it subscribes to them', async () => {
@@ -55,7 +55,7 @@ describe('a channel', () => {
       await addReceiverChannel('webhook', { events: ['broke', 'failures'] }),
     ];
     await report(failure('api'), failure('api'), success('api'), failure('api'));
-    await fixture.api.ticketOf(`${owner}/api`, 3);
+    await fixture.api.waitForTicket(`${owner}/api`, 3);
     await patch('api', { status: 'done' });
     await plain.expectReceived('api broke', 'api fixed', 'api broke', 'api fixed');
     await verbose.expectReceived('api broke', 'api failure', 'api broke');
@@ -84,7 +84,7 @@ describe('a channel', () => {
     await report(failure('api'));
     await patch('api', { snoozedUntil: '2100-01-01' });
     await report(failure('api'), success('api'), failure('api'));
-    await fixture.api.ticketOf(`${owner}/api`, 3);
+    await fixture.api.waitForTicket(`${owner}/api`, 3);
     await patch('api', { snoozedUntil: null });
     await report(success('api'));
     await expectReceived('api broke', 'api broke', 'api fixed');

@@ -46,7 +46,7 @@ async function tellStory(admin, around = (act) => act()) {
   }));
   await around(() => Promise.all(runs.map((run) => admin().report(run))));
   const ticket = await eventually(async () => {
-    const found = await admin().ticketOf(repo, 20);
+    const found = await admin().waitForTicket(repo, 20);
     expect(found.discussion).toEqual({ repo: 'crowsnest/incidents', number: expect.any(Number) });
     expect(await asMona().all(radar)).toMatchObject([{ ci: { status: 'red', ticketId: found.id } }]);
     expect(heard()).toMatchObject([
@@ -70,7 +70,7 @@ async function tellStory(admin, around = (act) => act()) {
 
   await around(() => createOctokit(asMona()).issues.update({ ...issue, state: 'closed' }), 'content');
   await eventually(async () => {
-    expect(await admin().ticketOf(repo)).toMatchObject({ status: 'done', episode: { resolvedBy: mona.login } });
+    expect(await admin().waitForTicket(repo)).toMatchObject({ status: 'done', episode: { resolvedBy: mona.login } });
     expect(await asMona().all(radar)).toMatchObject([{ ci: { status: 'green' } }]);
     expect(heard().map(({ type }) => type)).toEqual(['crowsnest.broke', 'crowsnest.fixed']);
   });
@@ -118,7 +118,7 @@ describe('a failure, its ticket, its issue, its messages and its radar', () => {
       for (const repo of repos) {
         await ensemble.api.send('PUT', `/api/v1/policy?repo=${repo}`, { autoResolve: true });
         await ensemble.api.report({ repo, status: 'failure' });
-        tickets.push(await ensemble.api.discussedTicketOf(repo));
+        tickets.push(await ensemble.api.waitForDiscussedTicket(repo));
       }
       const issues = tickets.map(({ discussion }) => ({
         owner: 'crowsnest',
@@ -141,7 +141,7 @@ describe('a failure, its ticket, its issue, its messages and its radar', () => {
       });
       await ensemble.api.report({ repo: repos[1], status: 'failure', finishedAt });
       for (const [index, repo] of repos.entries()) {
-        expect(await ensemble.api.ticketOf(repo, 2)).toMatchObject({ status: 'open', redWorkflowCount: 1 });
+        expect(await ensemble.api.waitForTicket(repo, 2)).toMatchObject({ status: 'open', redWorkflowCount: 1 });
         await eventually(async () =>
           expect((await createOctokit(ensemble.api).issues.get(issues[index])).data.state).toBe('open'),
         );
@@ -155,7 +155,7 @@ describe('a failure, its ticket, its issue, its messages and its radar', () => {
         { key: null, value: Buffer.from(JSON.stringify({ repo, status: 'failure' })) },
       ]);
       await ensemble.start('ingest');
-      await eventually(async () => expect((await ensemble.api.ticketOf(repo)).discussion).not.toBeNull());
+      await eventually(async () => expect((await ensemble.api.waitForTicket(repo)).discussion).not.toBeNull());
     });
   });
 });

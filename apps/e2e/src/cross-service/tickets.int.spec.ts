@@ -14,7 +14,7 @@ const patch = (id, body) => api.send('PATCH', `/api/v1/tickets/${id}`, body);
 
 async function fail(repo, count = 1, fields = {}) {
   await api.report({ repo, status: 'failure', ...fields });
-  return api.discussedTicketOf(repo, count);
+  return api.waitForDiscussedTicket(repo, count);
 }
 
 describe('a ticket', () => {
@@ -29,7 +29,7 @@ describe('a ticket', () => {
     const response = await api.report({ repo: 'Model/API', status: 'failure', ...run });
     expect([response.status, response.body]).toEqual([202, { accepted: 1, ignored: [] }]);
 
-    const ticket = await api.discussedTicketOf('model/api');
+    const ticket = await api.waitForDiscussedTicket('model/api');
     expect(ticketSchema.parse(ticket)).toEqual({
       ...run,
       id: ticket.id,
@@ -95,7 +95,7 @@ describe('a report with no run id', () => {
   ])('counts %s', async (_, repo, fields, headers, count) => {
     for (let sent = 0; sent < 2; sent++) await api.report([event(repo, fields), event(repo, fields)], headers);
     await api.waitUntilApplied(repo);
-    expect((await api.ticketOf(repo)).occurrenceCount).toBe(count);
+    expect((await api.waitForTicket(repo)).occurrenceCount).toBe(count);
   });
 });
 

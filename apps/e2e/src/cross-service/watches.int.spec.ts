@@ -439,7 +439,7 @@ describe('up --watch', () => {
     const installation = new Installation(cleanup, settings);
     const server = await installation.up({}, ['--watch', owner]);
     const crowsnest = (line) => installation.run(line.split(' '));
-    await server.api.ticketOf(repo.name);
+    await server.api.waitForTicket(repo.name);
     expect(server.program.stdout).toContain(`autoResolve is on for ${owner}/*`);
     expect(await crowsnest(`tickets --check --repo ${owner}/a*`)).toMatchObject({
       code: 1,
@@ -448,7 +448,7 @@ describe('up --watch', () => {
     expect((await crowsnest('tickets --check --owner other')).code).toBe(0);
 
     run.attempts.push({ conclusion: 'success', finishedAt: new Date().toISOString() });
-    await eventually(async () => expect((await server.api.ticketOf(repo.name)).status).toBe('done'));
+    await eventually(async () => expect((await server.api.waitForTicket(repo.name)).status).toBe('done'));
     expect(await crowsnest('tickets --check')).toMatchObject({ code: 0, stdout: 'Nothing is red.\n' });
 
     expect((await crowsnest('watch other/api --no-auto-resolve')).stdout).toBe('Watching other/api.\n');

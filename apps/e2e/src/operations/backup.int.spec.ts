@@ -97,7 +97,7 @@ describe('a backup', () => {
     const { api, host } = ensemble;
     const failure = { repo: 'acme/api', status: 'failure' };
     await api.report(failure);
-    const { id } = await api.ticketOf('acme/api');
+    const { id } = await api.waitForTicket('acme/api');
     const publish = host.bus.publish.bind(host.bus);
     host.bus.publish = (topic, messages) =>
       topic === TOPICS.ticketEvents ? Promise.reject(new Error('down')) : publish(topic, messages);
@@ -118,7 +118,7 @@ describe('a backup', () => {
     await succeeds(target, 'restore', file);
 
     const restored = (await target.up()).api;
-    await restored.discussedTicketOf('acme/api', 3);
+    await restored.waitForDiscussedTicket('acme/api', 3);
     await eventually(async () => {
       expect((await restored.get('/api/v3/repos/crowsnest/incidents/issues/1')).body.assignee).toMatchObject({
         login: 'admin',

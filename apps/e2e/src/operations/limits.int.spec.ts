@@ -25,7 +25,7 @@ describe('ingest', () => {
 
     await ensemble.start('tickets', 'content', 'momentum', 'notifier');
     await eventually(async () => expect((await ensemble.api.report(failure)).status).toBe(202));
-    expect((await ensemble.api.ticketOf('acme/api', accepted + 1)).occurrenceCount).toBe(accepted + 1);
+    expect((await ensemble.api.waitForTicket('acme/api', accepted + 1)).occurrenceCount).toBe(accepted + 1);
   });
 });
 

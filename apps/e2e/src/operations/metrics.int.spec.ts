@@ -60,7 +60,7 @@ describe('the metrics', () => {
   it('show a consumer that is behind, and an outbox that cannot be published', async () => {
     const { api, host } = await AllServicesFixture.open(cleanup, ['ingest', 'tickets']);
     await api.report(failure);
-    const { id } = await api.ticketOf('acme/api');
+    const { id } = await api.waitForTicket('acme/api');
     const publish = host.bus.publish.bind(host.bus);
     host.bus.publish = (topic, messages) =>
       topic === TOPICS.workflowEvents ? publish(topic, messages) : Promise.reject(new UnavailableError('down'));
@@ -103,7 +103,7 @@ describe('one trace id', () => {
     expect(
       (await api.report(failure, { traceparent: `00-${given}-00f067aa0ba902b7-01` })).headers.get('x-trace-id'),
     ).toBe(given);
-    await api.discussedTicketOf('acme/api');
+    await api.waitForDiscussedTicket('acme/api');
     const closing = await api.send(
       'PATCH',
       '/api/v3/repos/crowsnest/incidents/issues/1',

@@ -39,8 +39,8 @@ export async function fillSample(admin: Api, github: FakeGithub, now: Date): Pro
       { ...SAMPLE_RUN, repo: 'acme/web', status: 'success', runId: 2, runNumber: 2 },
     ]),
   );
-  const { id, discussion } = await admin.discussedTicketOf('acme/api');
-  await admin.discussedTicketOf('acme/web');
+  const { id, discussion } = await admin.waitForDiscussedTicket('acme/api');
+  await admin.waitForDiscussedTicket('acme/web');
   await done(mona.send('PATCH', `/api/v1/tickets/${id}`, { assignee: 'mona' }));
   const incident = `/api/v3/repos/${discussion?.repo}/issues/${discussion?.number}`;
   await eventually(async () => {
@@ -120,10 +120,10 @@ export async function carryOn(admin: Api, { token }: Sample): Promise<Record<str
   const issue = await admin.as(token).post<{ number: number }>(`${NOTES}/issues`, { title: 'Another' });
   const imported = await admin.post(
     '/api/v1/star-metrics/import',
-    `date,repo,stars\n${(await admin.ticketOf('acme/api')).updatedAt.slice(0, 10)},acme/another,5`,
+    `date,repo,stars\n${(await admin.waitForTicket('acme/api')).updatedAt.slice(0, 10)},acme/another,5`,
   );
   return {
-    failures: (await admin.ticketOf('acme/api')).occurrenceCount,
+    failures: (await admin.waitForTicket('acme/api')).occurrenceCount,
     issueNumber: issue.body.number,
     importStatus: imported.status,
   };

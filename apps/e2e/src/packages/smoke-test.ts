@@ -4,7 +4,7 @@ import type { Server } from '@crowsnest/testing';
 /** Uses each embedded engine, loads the web app and the API reference, and stops the server. */
 export async function tour({ api, program }: Server): Promise<void> {
   assert.equal((await api.report({ repo: 'acme/api', status: 'failure' })).status, 202);
-  assert.equal((await api.discussedTicketOf('acme/api')).occurrenceCount, 1);
+  assert.equal((await api.waitForDiscussedTicket('acme/api')).occurrenceCount, 1);
   assert.equal((await api.post('/api/v1/radars', { name: 'Tools' })).status, 201);
 
   for (const page of ['/', '/docs']) {

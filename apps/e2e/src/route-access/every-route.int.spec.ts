@@ -1,6 +1,6 @@
 import { Cleanup } from '@crowsnest/testing';
 import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
-import { operationOf, operationsIn, prepare, send, shapeOf } from './requests';
+import { getOperation, operationsIn, prepare, send, shapeOf } from './requests';
 import { HUSH } from './resources';
 import { CALLERS, ROUTE_TABLE } from './route-table';
 import { Scene } from './scenario';
@@ -19,7 +19,7 @@ const nearMiss = (token) => token.replace(/.$/, (last) => (last === '0' ? '1' : 
 
 async function statusesOf(line) {
   const { url } = grounds.admin;
-  const isRead = operationOf(line).method === 'GET';
+  const isRead = getOperation(line).method === 'GET';
   const statuses = [];
   let scene;
   for (const caller of CALLERS) {
@@ -43,7 +43,7 @@ async function statusesOf(line) {
 
 it('the table has every route of the OpenAPI document, and no other', async () => {
   const served = operationsIn((await grounds.admin.get('/openapi.json')).body).map(shapeOf);
-  expect([...new Set(ROUTE_TABLE.map(operationOf).map(shapeOf))].sort()).toEqual(served.sort());
+  expect([...new Set(ROUTE_TABLE.map(getOperation).map(shapeOf))].sort()).toEqual(served.sort());
 });
 
 const byRepositoryId = ROUTE_TABLE.filter(([, request]) => / R/.test(request)).map(([statuses, request, extras]) => [

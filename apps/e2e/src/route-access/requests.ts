@@ -19,7 +19,7 @@ export interface Operation {
   readonly path: string;
 }
 
-export function operationOf([, request]: Line): Operation {
+export function getOperation([, request]: Line): Operation {
   const [method = '', path = ''] = request.split(' ');
   return { method, path: path.replace(/^R/, REPO) };
 }
@@ -37,7 +37,7 @@ export function operationsIn(document: { paths: Record<string, object> }): Opera
 
 export async function prepare(scene: Scene, line: Line, caller: CallerName): Promise<Call> {
   const [, , { body: template, headers, given = '' } = {}] = line;
-  const { method, path } = operationOf(line);
+  const { method, path } = getOperation(line);
   await scene.fill(given);
   const token = caller === 'nobody' ? undefined : await scene.fill(`{${caller}Token}`);
   const text = typeof template === 'object' ? JSON.stringify(template) : template;

@@ -34,10 +34,10 @@ const knownUser: Maker = async (scene) => {
 };
 
 /** The thing, once the owner has made this request about it. */
-function after(make: Maker, method: string, pathOf: (value: string) => string): Maker {
+function after(make: Maker, method: string, getPath: (value: string) => string): Maker {
   return async (scene) => {
     const value = await make(scene);
-    await scene.must('owner', method, pathOf(value), {});
+    await scene.must('owner', method, getPath(value), {});
     return value;
   };
 }
@@ -72,7 +72,7 @@ export const THINGS: Readonly<Record<string, Maker>> = {
   ticket: async ({ grounds: { admin } }) => {
     const repo = `acme/${uniqueName('red')}`;
     await admin.report({ repo, status: 'failure' });
-    return (await admin.discussedTicketOf(repo)).id;
+    return (await admin.waitForDiscussedTicket(repo)).id;
   },
   rule: async (scene) =>
     String((await scene.must('admin', 'PUT', '/api/v1/policy?repo=ruled/{freeName}', { team: 'web' })).repo),

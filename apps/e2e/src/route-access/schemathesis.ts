@@ -6,7 +6,7 @@ import { pathToFileURL } from 'node:url';
 import { TOPICS, type DeadLetter } from '@crowsnest/contracts';
 import { Cleanup, createTempFolder, startMailbox, waitUntilReady } from '@crowsnest/testing';
 import { groupBy } from '@crowsnest/utils';
-import { operationOf, operationsIn, prepare, shapeOf, type Operation } from './requests';
+import { getOperation, operationsIn, prepare, shapeOf, type Operation } from './requests';
 import { CALLERS, ROUTE_TABLE } from './route-table';
 import { Scene } from './scenario';
 import { groundsOf, install, startNeighbours, WEBHOOK_SECRET, type Grounds } from './test-environment';
@@ -77,7 +77,7 @@ async function realCalls(grounds: Grounds, operations: readonly Operation[]): Pr
   const sceneForReads = new Scene(grounds);
   const calls: Record<string, object> = {};
   for (const operation of operations) {
-    const line = ROUTE_TABLE.find((known) => shapeOf(operationOf(known)) === shapeOf(operation));
+    const line = ROUTE_TABLE.find((known) => shapeOf(getOperation(known)) === shapeOf(operation));
     if (!line) throw new Error(`ROUTE_TABLE lacks ${operation.method} ${operation.path}`);
     const caller = CALLERS[line[0].split(' ').findLastIndex((status) => status < '400')] ?? 'owner';
     const scene = operation.method === 'GET' ? sceneForReads : new Scene(grounds);

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { secretSettingOf, SIGNING_PRODUCERS, TOPICS, type DeadLetter } from '@crowsnest/contracts';
+import { getSecretSettingName, SIGNING_PRODUCERS, TOPICS, type DeadLetter } from '@crowsnest/contracts';
 import type { Environment } from '@crowsnest/settings';
 import {
   Cleanup,
@@ -35,7 +35,7 @@ export async function startNeighbours(cleanup: Cleanup): Promise<Neighbours> {
 
 export async function install(cleanup: Cleanup, { github }: Neighbours, more: Environment = {}): Promise<Installation> {
   const installation = new Installation(cleanup, {
-    ...Object.fromEntries(SIGNING_PRODUCERS.map((name) => [secretSettingOf(name), WEBHOOK_SECRET])),
+    ...Object.fromEntries(SIGNING_PRODUCERS.map((name) => [getSecretSettingName(name), WEBHOOK_SECRET])),
     GITHUB_API_URL: github.url,
     GITHUB_TOKEN: github.token,
     CROWSNEST_GITHUB_CLIENT_ID: github.app.id,

@@ -58,7 +58,7 @@ describe('a batch of events', () => {
   it('keeps odd text as text', async () => {
     const message = '<b>\u0000\u001b[31m"\\ #name :value \ud83d';
     await api.report({ repo: 'odd/__proto__', status: 'failure', message, runUrl: 'javascript:alert(1)' });
-    expect(await api.ticketOf('odd/__proto__')).toMatchObject({ message: message.toWellFormed(), runUrl: null });
+    expect(await api.waitForTicket('odd/__proto__')).toMatchObject({ message: message.toWellFormed(), runUrl: null });
   });
 });
 

@@ -19,7 +19,7 @@ describe('the CLI', () => {
       stdout: 'Reported cycle/api: failure.\n',
       stderr: '',
     });
-    const ticket = await api.discussedTicketOf('cycle/api');
+    const ticket = await api.waitForDiscussedTicket('cycle/api');
     expect(JSON.parse((await crowsnest('tickets --owner cycle --json')).stdout)).toEqual([ticket]);
     expect((await crowsnest('tickets --owner cycle')).stdout).toMatch(
       /^REPOSITORY +STATUS.*\ncycle\/api +open +1 +just now +just now +- +- +broken\n$/,
@@ -34,7 +34,7 @@ describe('the CLI', () => {
     const job = { GITHUB_ACTIONS: 'true', GITHUB_REPOSITORY: 'job/api', GITHUB_RUN_ID: '5', GITHUB_WORKFLOW: 'CI' };
     for (const line of ['report failure', 'report job/api failure']) expect((await crowsnest(line, job)).code).toBe(0);
     await api.waitUntilApplied('job/api');
-    expect(await api.ticketOf('job/api')).toMatchObject({
+    expect(await api.waitForTicket('job/api')).toMatchObject({
       occurrenceCount: 1,
       runUrl: 'https://github.com/job/api/actions/runs/5',
     });
@@ -64,7 +64,7 @@ describe('the CLI', () => {
       CROWSNEST_URL: `http://127.0.0.1:${flaky.address().port}`,
     });
     await api.waitUntilApplied('lost/api');
-    expect([code, requests, (await api.ticketOf('lost/api')).occurrenceCount]).toEqual([0, 2, 1]);
+    expect([code, requests, (await api.waitForTicket('lost/api')).occurrenceCount]).toEqual([0, 2, 1]);
 
     const CROWSNEST_URL = `http://127.0.0.1:${flaky.address().port}`;
     flaky.removeAllListeners('request').on('request', (_, response) => response.destroy());

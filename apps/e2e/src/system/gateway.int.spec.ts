@@ -47,7 +47,7 @@ describe('the gateway', () => {
     ).toEqual([403, 403, 403]);
     expect((await report('acme/api')).status).toBe(202);
 
-    const { id } = await admin.ticketOf('acme/api');
+    const { id } = await admin.waitForTicket('acme/api');
     expect(await admin.all(`/api/v1/tickets/${id}/history`)).toMatchObject([{ actor: 'Mona' }]);
     await admin.waitUntilApplied('acme/web');
     expect(await admin.tickets('repo=acme/web')).toEqual([]);

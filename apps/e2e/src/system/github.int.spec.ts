@@ -44,7 +44,7 @@ describe("GitHub's own examples", () => {
   it.each([...examples.keys()])('open a ticket once example %i fails', async (index) => {
     const payload = failing(examples[index], `examples/${index}`);
     expect((await sendGithubWebhook(api, SECRET, payload)).body).toEqual({ accepted: 1, ignored: [] });
-    expect(await api.ticketOf(`examples/${index}`)).toMatchObject({
+    expect(await api.waitForTicket(`examples/${index}`)).toMatchObject({
       status: 'open',
       source: 'github-actions',
       workflowName: payload.workflow.name,
@@ -75,7 +75,7 @@ describe('a delivery', () => {
     ];
     expect(answers.map(({ body }) => body.accepted)).toEqual([1, 1, 1]);
     await api.waitUntilApplied('doors/api');
-    expect(await api.ticketOf('doors/api')).toMatchObject({
+    expect(await api.waitForTicket('doors/api')).toMatchObject({
       occurrenceCount: 1,
       message: expect.stringContaining('a+b & 100% café'),
     });

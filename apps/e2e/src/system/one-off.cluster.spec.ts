@@ -11,7 +11,7 @@ describe("the compose file's one-off commands", () => {
     const { api, program, ...backends } = await old.serveAll();
     await waitUntilReady(api);
     await api.report({ repo: 'acme/api', status: 'failure' });
-    const ticket = await api.discussedTicketOf('acme/api');
+    const ticket = await api.waitForDiscussedTicket('acme/api');
     const { body: radar } = await api.post('/api/v1/radars', { name: 'Tools' });
     await Promise.all([{ program }, ...Object.values(backends)].map((server) => server.program.stop('SIGTERM')));
 

@@ -63,10 +63,10 @@ describe('each service in its own process', () => {
 
     for (const codec of ['gzip', 'snappy', 'lz4', 'zstd']) {
       await produce(['--compression-codec', codec], `{"repo":"codec/${codec}","status":"failure"}\n`.repeat(2_000));
-      expect((await api.ticketOf(`codec/${codec}`, 2_000)).occurrenceCount).toBe(2_000);
+      expect((await api.waitForTicket(`codec/${codec}`, 2_000)).occurrenceCount).toBe(2_000);
     }
     await produce(['--property', 'parse.key=true'], 'k\tnot json\nk\t{"repo":"keyed/api","status":"failure"}\n');
-    expect(await api.all(`/api/v1/tickets/${(await api.ticketOf('keyed/api')).id}/history`)).toMatchObject([
+    expect(await api.all(`/api/v1/tickets/${(await api.waitForTicket('keyed/api')).id}/history`)).toMatchObject([
       { via: 'kafka' },
     ]);
     await eventually(async () =>
@@ -104,7 +104,7 @@ describe('each service in its own process', () => {
     expect((await installation.checkHealth('ingest', ingest)).code).toBe(0);
 
     await installation.serve('tickets', { PORT: new URL(tickets.api.url).port });
-    await api.ticketOf('acme/api');
+    await api.waitForTicket('acme/api');
     for (const running of [program, ingest.program]) expect((await running.stop('SIGTERM')).code).toBe(0);
   });
 
@@ -121,7 +121,7 @@ describe('each service in its own process', () => {
 
       link.state = 'up';
       await eventually(async () => expect((await report()).status).toBe(202));
-      expect((await api.ticketOf('acme/api', index + 1)).occurrenceCount).toBe(index + 1);
+      expect((await api.waitForTicket('acme/api', index + 1)).occurrenceCount).toBe(index + 1);
       await waitUntilReady(api);
     }
     expect(await api.all('/api/v1/dead-letters')).toEqual([]);

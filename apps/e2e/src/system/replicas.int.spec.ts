@@ -99,7 +99,7 @@ describe('a gateway whose store goes down', () => {
     const { status } = await fresh.report({ repo: 'outage/api', status: 'failure' });
     outage.left = 0;
     expect(status).toBe(202);
-    await first.ticketOf('outage/api');
+    await first.waitForTicket('outage/api');
   });
 });
 
@@ -127,7 +127,7 @@ describe('the topic for producers', () => {
       good,
       good,
     );
-    expect((await first.ticketOf('topic/api', 2)).occurrenceCount).toBe(2);
+    expect((await first.waitForTicket('topic/api', 2)).occurrenceCount).toBe(2);
 
     const letters = await eventually(async () => {
       const listed = await first.all('/api/v1/dead-letters', 2);
@@ -159,7 +159,7 @@ describe('the topic for producers', () => {
   it("ranks a run that gives no time by its record's", async () => {
     const before = new Date().toISOString();
     await publish('{"repo":"timed/api","status":"failure"}');
-    const [{ run, at }] = await first.all(`/api/v1/tickets/${(await first.ticketOf('timed/api')).id}/history`);
+    const [{ run, at }] = await first.all(`/api/v1/tickets/${(await first.waitForTicket('timed/api')).id}/history`);
     expect([before, run.finishedAt, at].sort()).toEqual([before, run.finishedAt, at]);
   });
 
@@ -175,8 +175,8 @@ describe('the topic for producers', () => {
     await publish('{"repo":"again/api","status":"failure"}');
     await eventually(() => expect(isLost).toBe(false));
     await publish('{"repo":"again/api","status":"failure","message":"last"}');
-    await eventually(async () => expect((await first.ticketOf('again/api')).message).toBe('last'));
+    await eventually(async () => expect((await first.waitForTicket('again/api')).message).toBe('last'));
     await first.waitUntilApplied('again/api');
-    expect((await first.ticketOf('again/api')).occurrenceCount).toBe(2);
+    expect((await first.waitForTicket('again/api')).occurrenceCount).toBe(2);
   });
 });

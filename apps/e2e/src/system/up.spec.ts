@@ -36,7 +36,7 @@ describe('crowsnest up', () => {
     }
 
     expect(await new TestProcess(['sh', '-c', command], createTempFolder(cleanup)).finished).toMatchObject({ code: 0 });
-    const ticket = await api.as(token).ticketOf('acme/api');
+    const ticket = await api.as(token).waitForTicket('acme/api');
     const { code, stdout, stderr } = await program.stop('SIGINT');
     expect([code, stderr, stdout.includes(token)]).toEqual([0, '', false]);
 

@@ -1,4 +1,4 @@
-import { ROUTES, type SignIn, type SignInLink, type Visit } from '@crowsnest/contracts';
+import { ROUTES, type SignIn, type SignInLink, type SessionInfo } from '@crowsnest/contracts';
 import { PublicUrl, Serves } from '@crowsnest/platform';
 import { VERSION } from '@crowsnest/settings';
 import { Body, Controller, Header, Inject, Req, Res } from '@nestjs/common';
@@ -19,7 +19,7 @@ export class SessionsController {
 
   @Serves(ROUTES.getVisit)
   @Header('cache-control', 'no-store')
-  async getSession(@Req() request: FastifyRequest): Promise<Visit> {
+  async getSession(@Req() request: FastifyRequest): Promise<SessionInfo> {
     const { github, isDemo } = this.config;
     const caller = (await this.callerResolver.findSessionCredential(request))?.caller;
     const me = caller ? { login: caller.login, role: caller.role } : null;

@@ -4,13 +4,13 @@ import {
   parseInput,
   REPO_CONFIRMED,
   REPO_RETIRED,
-  repoNewsSchema,
+  repoUpdateSchema,
   RUN_FINISHED,
   SOURCES,
   validationError,
   WORKFLOWS_LISTED,
   type Caller,
-  type RepoNews,
+  type RepoUpdate,
   type Run,
   type RunEvent,
   type WorkflowList,
@@ -21,8 +21,8 @@ import type { IgnoredEvent, ParsedEvent } from './parsed-event';
 /** The common form of what arrives by webhook, HTTP, Kafka or polling. */
 export type Report =
   | { readonly run: Run }
-  | { readonly retired: RepoNews }
-  | { readonly confirmed: RepoNews }
+  | { readonly retired: RepoUpdate }
+  | { readonly confirmed: RepoUpdate }
   | { readonly listed: WorkflowList }
   | IgnoredEvent;
 
@@ -98,12 +98,12 @@ export function toReport(event: ParsedEvent, metadata: ReportMetadata, fallbackI
 /**
  * Validates the event, since it has not been through `parsePlainEvent` and a 2xx must mean that tickets can read it.
  */
-function toRepoEvent(identity: Pick<RepoNews, 'repo' | 'repoId'>, { via, acceptedAt }: ReportMetadata): RepoNews {
-  return parseInput(repoNewsSchema, { ...identity, via, acceptedAt });
+function toRepoEvent(identity: Pick<RepoUpdate, 'repo' | 'repoId'>, { via, acceptedAt }: ReportMetadata): RepoUpdate {
+  return parseInput(repoUpdateSchema, { ...identity, via, acceptedAt });
 }
 
 /** Returns the type and data of the event that carries the report to the tickets service. */
-export function toEventContent(report: Exclude<Report, IgnoredEvent>): { type: RunEvent['type']; data: RepoNews } {
+export function toEventContent(report: Exclude<Report, IgnoredEvent>): { type: RunEvent['type']; data: RepoUpdate } {
   if ('run' in report) return { type: RUN_FINISHED, data: report.run };
   if ('retired' in report) return { type: REPO_RETIRED, data: report.retired };
   if ('confirmed' in report) return { type: REPO_CONFIRMED, data: report.confirmed };

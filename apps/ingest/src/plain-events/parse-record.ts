@@ -1,4 +1,4 @@
-import { originOf, type BusRecord } from '@crowsnest/bus';
+import { getOrigin, type BusRecord } from '@crowsnest/bus';
 import { ApiError, parseRepo, parseTimestamp } from '@crowsnest/contracts';
 import type { ParsedEvent } from '../domain/parsed-event';
 import { toReport, type Report, type ReportMetadata } from '../domain/report';
@@ -11,7 +11,7 @@ import { parseBatch } from './parse-batch';
  * one.
  */
 export function parseRecord(record: BusRecord, metadata: ReportMetadata, branchPatterns: readonly string[]): Report[] {
-  const { fingerprint, timestamp } = originOf(record);
+  const { fingerprint, timestamp } = getOrigin(record);
   const recordId = `record:${fingerprint}`;
   // A backlog is read one partition at a time, so only the records' own timestamps can put its runs in order.
   const sentAt = parseTimestamp(String(timestamp));

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import { SOURCES, type RepoNews } from '@crowsnest/contracts';
+import { SOURCES, type RepoUpdate } from '@crowsnest/contracts';
 import type { KnownWorkflows, PollState } from '@crowsnest/entities';
 import { latest } from '@crowsnest/utils';
 import type { Report } from '../domain/report';
@@ -115,7 +115,7 @@ function buildRepoReports(
   list: KnownWorkflows | undefined,
   hasRetiredRuns: boolean,
 ): Report[] {
-  const event: RepoNews = { ...getRepoIdentity(repository), via: VIA_WATCH, acceptedAt: now };
+  const event: RepoUpdate = { ...getRepoIdentity(repository), via: VIA_WATCH, acceptedAt: now };
   const reports: Report[] = state.name === repository.full_name ? [] : [{ confirmed: event }];
   if (list && (hasRetiredRuns || !isDeepStrictEqual(getWorkflowIds(list), getWorkflowIds(state.workflows))))
     reports.push({ listed: { ...event, source: SOURCES.githubActions, ...getWorkflowIds(list) } });

@@ -3,7 +3,7 @@ import { eventMessage, type Bus } from '@crowsnest/bus';
 import {
   ApiError,
   cloudEvent,
-  fingerprintOf,
+  toFingerprint,
   newTraceparent,
   TOPICS,
   type CloudEvent,
@@ -78,5 +78,5 @@ function toEvents(report: Report): CloudEvent[] {
   if ('ignored' in report) return [];
   if ('run' in report) report.run.traceparent ??= newTraceparent();
   const { type, data } = toEventContent(report);
-  return [cloudEvent('ingest', randomUUID(), { type, time: data.acceptedAt, subject: fingerprintOf(data.repo), data })];
+  return [cloudEvent('ingest', randomUUID(), { type, time: data.acceptedAt, subject: toFingerprint(data.repo), data })];
 }

@@ -1,5 +1,5 @@
 import type { BusRecord } from '@crowsnest/bus';
-import { secretSettingOf, SIGNING_PRODUCERS, TOPICS } from '@crowsnest/contracts';
+import { getSecretSettingName, SIGNING_PRODUCERS, TOPICS } from '@crowsnest/contracts';
 import { FakeGithub, ServiceFixture, TestClock, type Api, type Cleanup } from '@crowsnest/testing';
 import { ingestService } from '../app.module';
 import { PollJob } from '../watches/poll.job';
@@ -26,7 +26,7 @@ export class IngestFixture {
     const github = await FakeGithub.start(cleanup, clock.now);
     const secrets = [WEBHOOK_SECRET, SIGNING_TOKEN, SYMBOLS_ONLY_SECRET].join();
     const environment = {
-      ...Object.fromEntries(SIGNING_PRODUCERS.map((name) => [secretSettingOf(name), secrets])),
+      ...Object.fromEntries(SIGNING_PRODUCERS.map((name) => [getSecretSettingName(name), secrets])),
       GITHUB_API_URL: github.url,
       GITHUB_TOKEN: github.token,
     };

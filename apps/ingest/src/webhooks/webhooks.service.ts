@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import {
   ApiError,
-  secretSettingOf,
+  getSecretSettingName,
   SIGNING_PRODUCERS,
   type Caller,
   type ProducerName,
@@ -73,7 +73,7 @@ export class WebhooksService implements OnApplicationShutdown {
     const producer = SIGNING_PRODUCERS.find((known) => known === name);
     if (!producer) throw new ApiError('not-found', `Only ${SIGNING_PRODUCERS.join(', ')} have a secret.`);
     const [secret] = this.config.webhookSecrets[producer];
-    if (!secret) throw new ApiError('not-found', `The server has no ${secretSettingOf(producer)}.`);
+    if (!secret) throw new ApiError('not-found', `The server has no ${getSecretSettingName(producer)}.`);
     return { secret };
   }
 
@@ -87,7 +87,7 @@ export class WebhooksService implements OnApplicationShutdown {
     const secrets = this.config.webhookSecrets[name as SigningProducer];
     const error =
       secrets.length === 0
-        ? `The server has no ${secretSettingOf(name as SigningProducer)}.`
+        ? `The server has no ${getSecretSettingName(name as SigningProducer)}.`
         : findSignatureError({ header, body, secrets, now: this.clock.now() });
     if (error) throw new ApiError('bad-signature', error);
   }

@@ -33,7 +33,7 @@ export async function connect({
   dataDir,
 }: Pick<Settings, 'momentum' | 'dataDir'>): Promise<Connection> {
   if (url) return { source: await connectToServer(url) };
-  const embedded = await EmbeddedPostgres.open(new DataFolder(dataDir).pathOf('postgres'));
+  const embedded = await EmbeddedPostgres.open(new DataFolder(dataDir).getPath('postgres'));
   // The embedded engine has one session, so a pool of one connection serializes all transactions.
   const singleSession = {
     poolSize: 1,

@@ -2,14 +2,14 @@
  * Repositories that the content service hosts. Their metrics come from its events, not from GitHub's API. To avoid
  * deadlocks, lock rows of `hosted_repos` before rows of `repositories`.
  */
-import { validationError, type ApiError, type ContentEvent, type ContentFacts } from '@crowsnest/contracts';
+import { validationError, type ApiError, type ContentEvent, type ContentEventData } from '@crowsnest/contracts';
 import type { SignalThresholds } from '@crowsnest/settings';
 import { groupBy } from '@crowsnest/utils';
 import { toJsonParameter, type Sql } from '../database/database';
 import { computeIssueStatistics, getVelocityStart, type FetchedRepo, type SyncResult } from '../github/schemas';
 import { saveSyncResults } from '../storage/sync-results.store';
 
-type HostedFacts = NonNullable<ContentFacts['repository']>;
+type HostedFacts = NonNullable<ContentEventData['repository']>;
 
 interface HostedRow {
   id: number;

@@ -1,4 +1,4 @@
-import { ApiError, githubRepoNameOf, LIMITS, truncate, type ImportQuery } from '@crowsnest/contracts';
+import { ApiError, parseGithubRepoName, LIMITS, truncate, type ImportQuery } from '@crowsnest/contracts';
 import { groupBy } from '@crowsnest/utils';
 import type { StarReading } from '../domain/signals';
 import { parseCount, parseDate, type AmbiguousDate } from './cells';
@@ -56,7 +56,7 @@ export class StarFile {
 
   private add(row: CsvRow): void {
     const date = this.getDateIndex(row);
-    const name = this.byName.has(row.repo) ? row.repo : githubRepoNameOf(row.repo);
+    const name = this.byName.has(row.repo) ? row.repo : parseGithubRepoName(row.repo);
     if (!name) throw cellError(row, 'repo', 'must be owner/name');
     const stars = parseCount(row.stars);
     if (stars === undefined) throw cellError(row, 'stars', 'must be a whole number, 0 or more');

@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { Readable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import { createGunzip } from 'node:zlib';
-import { ApiError, encodingOf, LIMITS, MEGABYTE } from '@crowsnest/contracts';
+import { ApiError, detectEncoding, LIMITS, MEGABYTE } from '@crowsnest/contracts';
 import { errorCode, errorMessage } from '@crowsnest/utils';
 
 /** Each call reads the file's text from its start. */
@@ -68,6 +68,6 @@ async function* enforceSizeLimit(chunks: AsyncIterable<Buffer>): AsyncGenerator<
 async function* readText(path: string): AsyncGenerator<string> {
   let decoder: InstanceType<typeof TextDecoder> | undefined;
   for await (const chunk of createReadStream(path) as AsyncIterable<Buffer>) {
-    yield (decoder ??= new TextDecoder(encodingOf(chunk))).decode(chunk, { stream: true });
+    yield (decoder ??= new TextDecoder(detectEncoding(chunk))).decode(chunk, { stream: true });
   }
 }

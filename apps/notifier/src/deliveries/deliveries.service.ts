@@ -1,7 +1,7 @@
 import {
   ApiError,
   CursorCodec,
-  traceIdOf,
+  getTraceId,
   truncate,
   type ChannelDelivery,
   type ChannelDeliveryQuery,
@@ -80,7 +80,7 @@ function toDeliveryResponse(delivery: QueuedDelivery): ChannelDelivery {
     id,
     event: notice.event,
     repo: notice.repo,
-    traceId: traceIdOf(notice.change?.traceparent),
+    traceId: getTraceId(notice.change?.traceparent),
     headline,
     status,
     attempts,

@@ -1,5 +1,5 @@
 import { hash } from 'node:crypto';
-import { traceIdOf, type WebhookMessage } from '@crowsnest/contracts';
+import { getTraceId, type WebhookMessage } from '@crowsnest/contracts';
 import type { QueuedDelivery, StoredChannel } from '@crowsnest/entities';
 import { LOGGER, Metrics, PublicUrl, TRACER, type Tracer } from '@crowsnest/platform';
 import { Inject, Injectable } from '@nestjs/common';
@@ -45,7 +45,7 @@ export class SenderService {
     this.attempts.inc({ kind, outcome });
     for (const span of spans) {
       span.end({ 'crowsnest.channel': name }, outcome !== 'sent');
-      logger.debug({ channel: name, outcome, traceId: traceIdOf(span.traceparent) }, 'Tried a message');
+      logger.debug({ channel: name, outcome, traceId: getTraceId(span.traceparent) }, 'Tried a message');
     }
     return result;
   }

@@ -1,4 +1,4 @@
-import { fingerprintOf, matchesPattern } from '@crowsnest/contracts';
+import { toFingerprint, matchesPattern } from '@crowsnest/contracts';
 import { BackgroundJob, Clock, LOGGER } from '@crowsnest/platform';
 import { addMilliseconds } from '@crowsnest/utils';
 import { Inject, Injectable } from '@nestjs/common';
@@ -53,7 +53,7 @@ export class PolicySweepJob extends BackgroundJob {
       await this.repos.execute(repo.id, (now) => ({ type: 'applyPolicy', cause, now }));
     };
     const repos = isPattern(scope)
-      ? this.scanMatching(fingerprintOf(scope), maxRepos, signal)
+      ? this.scanMatching(toFingerprint(scope), maxRepos, signal)
       : await this.reposStore.findByName(scope);
     await pMap(repos, applyPolicy, { concurrency: CONCURRENT_REPOS });
   }
@@ -62,7 +62,7 @@ export class PolicySweepJob extends BackgroundJob {
     const prefix = pattern.slice(0, pattern.indexOf('*'));
     let readCount = 0;
     for await (const repo of this.reposStore.scanByName(prefix)) {
-      const name = fingerprintOf(repo.identity.name);
+      const name = toFingerprint(repo.identity.name);
       if (!name.startsWith(prefix) || ++readCount > maxRepos || signal?.aborted) return;
       if (matchesPattern(pattern, name)) yield repo;
     }

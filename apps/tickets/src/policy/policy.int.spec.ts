@@ -95,7 +95,7 @@ describe('with autoResolve', () => {
     await record(passes('CI', 2));
     await patch({ status: 'open' });
     await fixture.putPolicy(repo, { team: 'core' });
-    expect(await api.ticketOf(repo)).toMatchObject({
+    expect(await api.waitForTicket(repo)).toMatchObject({
       status: 'open',
       team: 'core',
       passingSince: fixture.minutesAgo(98),
@@ -245,14 +245,14 @@ describe('a policy', () => {
     );
     await record(fails('Nightly', 2));
     await fixture.putPolicy(repo, { autoResolve: true, ignoreWorkflows: ['lint (*)', 'Nightly'] });
-    expect(await api.ticketOf(repo)).toMatchObject({ status: 'done', occurrenceCount: 1 });
+    expect(await api.waitForTicket(repo)).toMatchObject({ status: 'done', occurrenceCount: 1 });
   });
 
   it('reopens the ticket for a red workflow that it no longer ignores', async () => {
     await record(fails('Nightly', 1));
     await fixture.putPolicy(repo, { autoResolve: true, ignoreWorkflows: ['Nightly'] });
     await fixture.putPolicy(repo, { autoResolve: true });
-    const ticket = await api.ticketOf(repo);
+    const ticket = await api.waitForTicket(repo);
     expect(ticket).toMatchObject({ status: 'open', occurrenceCount: 1, redSince: fixture.minutesAgo(99) });
     expect((await fixture.getHistory(ticket)).map(({ type, turn }) => `${type} ${turn}`)).toEqual([
       'opened broke',
@@ -278,6 +278,6 @@ describe('a policy', () => {
     await record(fails('Lint', 1), fails('CI', 2));
     await patch({ status: 'done' });
     await fixture.putPolicy(repo, { ignoreWorkflows: [] });
-    expect(await api.ticketOf(repo)).toMatchObject({ status: 'done', occurrenceCount: 1 });
+    expect(await api.waitForTicket(repo)).toMatchObject({ status: 'done', occurrenceCount: 1 });
   });
 });

@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import type { RepoNews } from '@crowsnest/contracts';
+import type { RepoUpdate } from '@crowsnest/contracts';
 import { Clock } from '@crowsnest/platform';
 import { Injectable } from '@nestjs/common';
 import { getAliases, toNameAlias } from '../domain/repo/aliases';
@@ -46,13 +46,13 @@ export class ReposService {
   }
 
   /** Executes a command on the repository that an event is about, if that repository is known. */
-  async executeForEvent(event: RepoNews, createCommand: CommandFactory): Promise<void> {
+  async executeForEvent(event: RepoUpdate, createCommand: CommandFactory): Promise<void> {
     const repo = findRepo(new UnitOfWork(await this.snapshots.loadByAliases(getAliases(event))), event);
     if (repo) await this.execute(repo.id, createCommand);
   }
 
   /** Does nothing if the event's repository id is not known. */
-  rename(event: RepoNews): Promise<void> {
+  rename(event: RepoUpdate): Promise<void> {
     return this.changeIdentity(getAliases(event), (unit) => followRename(unit, event, this.clock.now().getTime()));
   }
 

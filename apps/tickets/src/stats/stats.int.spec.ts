@@ -79,7 +79,7 @@ describe('statistics', () => {
     expect((await getStats('days=30')).runs - before.runs).toBe(9);
     expect((await getStats(`team=${owner}&days=60`)).timeToRecovery.count).toBe(4);
 
-    const { id } = await api.ticketOf(`${owner}/a`);
+    const { id } = await api.waitForTicket(`${owner}/a`);
     expect(await api.all(`/api/v1/tickets/${id}/episodes`, 3)).toMatchObject([
       { number: 4, openedAt: fixture.minutesAgo(3 * DAY), resolvedAt: fixture.minutesAgo(3 * DAY - 60), failures: 1 },
       ...[3, 2, 1].map((episode) => ({ number: episode })),
@@ -90,7 +90,9 @@ describe('statistics', () => {
     await fixture.putPolicy(`${owner}/*`, { team: owner });
     const runs = Array.from({ length: 600 }, (_, index) => run(`r${index % 3}`, 'failure', (index % 200) * DAY));
     await Promise.all([fixture.recordRuns(runs), ...[0, 1, 2].map(() => getStats('days=400'))]);
-    await Promise.all([0, 1, 2].flatMap((index) => [api.ticketOf(`${owner}/r${index}`, 200), getStats('days=400')]));
+    await Promise.all(
+      [0, 1, 2].flatMap((index) => [api.waitForTicket(`${owner}/r${index}`, 200), getStats('days=400')]),
+    );
     expect([
       (await getStats(`team=${owner}&days=400`)).failures,
       (await getStats(`repo=${owner}/r1&days=400`)).failures,

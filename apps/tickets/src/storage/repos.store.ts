@@ -1,4 +1,4 @@
-import { fingerprintOf } from '@crowsnest/contracts';
+import { toFingerprint } from '@crowsnest/contracts';
 import { buildPut, countItems, getIndexedItems, getItems, type Write } from '@crowsnest/dynamo';
 import { TicketEntities, ticketKeys } from '@crowsnest/entities';
 import { Injectable } from '@nestjs/common';
@@ -62,7 +62,7 @@ export class ReposStore {
 
   put(repo: Repo): Write {
     const { id, version, identity } = repo;
-    const listing = ticketKeys.repoListing(id, fingerprintOf(identity.name));
+    const listing = ticketKeys.repoListing(id, toFingerprint(identity.name));
     return buildPut(this.entities.repo, { id, version: version + 1, state: serializeRepo(repo), ...listing }, version);
   }
 }

@@ -1,5 +1,5 @@
 import {
-  fingerprintOf,
+  toFingerprint,
   isRed,
   isSameName,
   isSnoozed,
@@ -17,7 +17,7 @@ export function buildFilters(
   now: string,
 ): TicketFilter[] {
   const filters: TicketFilter[] = [];
-  if (owner) filters.push(({ fingerprint }) => fingerprint.startsWith(`${fingerprintOf(owner).replace(/\/$/, '')}/`));
+  if (owner) filters.push(({ fingerprint }) => fingerprint.startsWith(`${toFingerprint(owner).replace(/\/$/, '')}/`));
   if (team) filters.push((ticket) => isSameName(ticket.team ?? NOBODY, team));
   if (assignee) filters.push((ticket) => isSameName(ticket.assignee ?? NOBODY, assignee));
   if (source)

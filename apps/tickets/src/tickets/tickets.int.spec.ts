@@ -99,7 +99,7 @@ describe('a ticket', () => {
         status: 400,
         body: { errors: [{ field: Object.keys(body)[0] }] },
       });
-      expect(await api.ticketOf(ticket.repo)).toEqual(ticket);
+      expect(await api.waitForTicket(ticket.repo)).toEqual(ticket);
     },
   );
 

@@ -1,6 +1,6 @@
 import {
   CursorCodec,
-  fingerprintOf,
+  toFingerprint,
   ApiError,
   TICKET_STATUSES,
   type Episode,
@@ -95,7 +95,7 @@ export class TicketsService {
     const tickets = await this.tickets.getMany(await this.repos.findIdsEverNamed(repo));
     return tickets
       .filter(
-        (ticket) => ticket.fingerprint === fingerprintOf(repo) && (!before || ticketKeys.listOrder(ticket) < before),
+        (ticket) => ticket.fingerprint === toFingerprint(repo) && (!before || ticketKeys.listOrder(ticket) < before),
       )
       .sort((a, b) => (ticketKeys.listOrder(a) < ticketKeys.listOrder(b) ? 1 : -1));
   }

@@ -59,9 +59,9 @@ describe('expectRuns', () => {
     await record(passes('Nightly', 1));
     expect((await afterMinutes(130)).status).toBe('open');
     await expectWithin('2h');
-    expect(await api.ticketOf(repo)).toMatchObject({ status: 'open', occurrenceCount: 1 });
+    expect(await api.waitForTicket(repo)).toMatchObject({ status: 'open', occurrenceCount: 1 });
     await expectWithin('5h');
-    expect(await api.ticketOf(repo)).toMatchObject({ status: 'done', redSince: null });
+    expect(await api.waitForTicket(repo)).toMatchObject({ status: 'done', redSince: null });
     expect(await fixture.listWorkflows(repo)).toContainEqual(
       expect.objectContaining({ workflowName: 'Nightly', isRed: false, isSilent: false }),
     );

@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { CursorCodec, fingerprintOf, type Page, type Workflow, type WorkflowQuery } from '@crowsnest/contracts';
+import { CursorCodec, toFingerprint, type Page, type Workflow, type WorkflowQuery } from '@crowsnest/contracts';
 import { sortKeySchema } from '@crowsnest/dynamo';
 import { ticketKeys, type WorkflowState } from '@crowsnest/entities';
 import { Injectable } from '@nestjs/common';
@@ -50,7 +50,7 @@ export class WorkflowsService {
 }
 
 function getRepoSortKey({ id, identity }: Repo): string {
-  return ticketKeys.repoListing(id, fingerprintOf(identity.name)).GSI1SK;
+  return ticketKeys.repoListing(id, toFingerprint(identity.name)).GSI1SK;
 }
 
 /** The key is short enough for a cursor, however long the names are. */

@@ -43,7 +43,7 @@ export function useGithubList<Item>(
         signal,
       });
       const link = /<([^>]+)>; rel="next"/.exec(headers.get('link') ?? '')?.[1];
-      return { items: items.filter(isWanted), nextCursor: link ? pathOf(link) : null };
+      return { items: items.filter(isWanted), nextCursor: link ? getPath(link) : null };
     },
     options,
   );
@@ -54,11 +54,11 @@ export function useGithubAll<Item>(path: string, options: ReadOptions = {}): Lis
 }
 
 /** Of a link in an answer, so that it leads through whichever address the browser has used. */
-export function pathOf(url: string): string {
+export function getPath(url: string): string {
   const { pathname, search, hash } = new URL(url);
   return pathname + search + hash;
 }
 
 export function apiPathOf(url: string): string {
-  return pathOf(url).slice(BASE.length);
+  return getPath(url).slice(BASE.length);
 }

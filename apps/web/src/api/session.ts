@@ -1,7 +1,7 @@
-import type { Me, Visit } from '@crowsnest/contracts';
+import type { Me, SessionInfo } from '@crowsnest/contracts';
 import { createContext, use } from 'react';
 
-export interface Session extends Visit {
+export interface Session extends SessionInfo {
   readonly me: Me;
 }
 

@@ -6,7 +6,7 @@ import { useGet } from '../api/queries';
 import { TeamFilter } from '../tickets/ticket-filters';
 import { Chart } from '../ui/charts';
 import { Segments, useUrlState } from '../ui/filters';
-import { Figures, Page, Panel } from '../ui/page';
+import { RunStatistics, Page, Panel } from '../ui/page';
 import { Empty, Loaded } from '../ui/states';
 import { counted, duration, figure } from '../ui/text';
 
@@ -82,7 +82,7 @@ function Report({ stats }: { stats: Stats }): ReactNode {
   const ticks = Array.from({ length: Math.ceil(longest / step) + 1 }, (_, index) => index * step);
   return (
     <>
-      <Figures
+      <RunStatistics
         items={[
           [
             'Median time to recovery',

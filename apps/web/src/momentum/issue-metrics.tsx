@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import { useAll } from '../api/queries';
 import { Chart, compact } from '../ui/charts';
-import { Figures } from '../ui/page';
+import { RunStatistics } from '../ui/page';
 import { Empty, Loaded } from '../ui/states';
 import { duration, figure } from '../ui/text';
 import { dateOf, daysOver } from './days';
@@ -19,7 +19,7 @@ export function IssueMetrics({ githubRepoId }: { githubRepoId: string }): ReactN
         }));
         return (
           <div className="stack">
-            <Figures
+            <RunStatistics
               items={[
                 ['Open', figure(openCount)],
                 ['Closed', figure(closedCount)],

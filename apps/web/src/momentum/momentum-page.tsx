@@ -4,7 +4,7 @@ import type { ReactNode } from 'react';
 import { call } from '../api/client';
 import { useAction, useAll, useGet } from '../api/queries';
 import { Segments, useUrlState } from '../ui/filters';
-import { Figures, Page, Panel } from '../ui/page';
+import { RunStatistics, Page, Panel } from '../ui/page';
 import { Notice } from '../ui/state';
 import { Empty, Failed, Loaded } from '../ui/states';
 import { figure, signed, Time, useNow } from '../ui/text';
@@ -90,7 +90,7 @@ function Overview({
   return (
     <>
       {(isStale || syncError) && <Notice>This is out of date. {syncError ?? 'GitHub is not answering'}.</Notice>}
-      <Figures
+      <RunStatistics
         items={[
           ['Stars', figure(currentStars)],
           ['In 7 days', weeklyChange === null ? '–' : signed(weeklyChange)],

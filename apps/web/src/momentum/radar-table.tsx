@@ -116,7 +116,7 @@ export function RadarTable({ id, entries }: { id: string; entries: readonly Rada
     <Table
       label="Repositories"
       rows={entries}
-      keyOf={(entry) => entry.githubRepoId}
+      getKey={(entry) => entry.githubRepoId}
       columns={[...COLUMNS, actions]}
       sort={{ label: get('sort') ?? '7 days', isAscending: get('order') === 'asc' }}
       onSort={({ label, isAscending }) => set({ sort: label, order: isAscending ? 'asc' : undefined })}

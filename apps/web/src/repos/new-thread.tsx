@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import { useLocation } from 'wouter';
-import { github, pathOf, type Issue, type Repo } from '../api/github';
+import { github, getPath, type Issue, type Repo } from '../api/github';
 import { Check, Field, Form, type Values } from '../ui/form';
 import { MarkdownField } from '../ui/markdown';
 import { Panel } from '../ui/page';
@@ -15,7 +15,7 @@ export function NewThread({ repo, isPull }: { repo: Repo; isPull: boolean }): Re
     });
   return (
     <Panel title={isPull ? 'New pull request' : 'New issue'}>
-      <Form submit="Create" onSubmit={create} onDone={({ html_url }) => navigate(pathOf(html_url), { replace: true })}>
+      <Form submit="Create" onSubmit={create} onDone={({ html_url }) => navigate(getPath(html_url), { replace: true })}>
         <Field name="title" label="Title" autoFocus required />
         {isPull && (
           <div className="columns">

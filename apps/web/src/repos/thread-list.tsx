@@ -1,7 +1,7 @@
 import { MessageSquare } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Link } from 'wouter';
-import { pathOf, useGithubAll, useGithubList, type Issue, type Label, type Pull, type Repo } from '../api/github';
+import { getPath, useGithubAll, useGithubList, type Issue, type Label, type Pull, type Repo } from '../api/github';
 import { useAll, type Listing } from '../api/queries';
 import { Segments, SelectFilter, useUrlState } from '../ui/filters';
 import { Empty, Loaded } from '../ui/states';
@@ -103,7 +103,7 @@ function Row({ thread }: { thread: Issue }): ReactNode {
       <ThreadState thread={thread} />
       <div className="grow">
         <div className="line">
-          <Link className="strong" href={pathOf(html_url)}>
+          <Link className="strong" href={getPath(html_url)}>
             {title}
           </Link>
           {labelsOf(thread).map((label) => (

@@ -18,7 +18,7 @@ export function ChannelLog({ id }: { id: string }): ReactNode {
         <Table
           label="Deliveries"
           rows={rows}
-          keyOf={(delivery) => delivery.id}
+          getKey={(delivery) => delivery.id}
           columns={[
             {
               label: 'Message',

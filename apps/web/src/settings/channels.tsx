@@ -39,7 +39,7 @@ export function Channels(): ReactNode {
             <Table
               label="Channels"
               rows={rows}
-              keyOf={({ id }) => id}
+              getKey={({ id }) => id}
               columns={[
                 {
                   label: 'Name',

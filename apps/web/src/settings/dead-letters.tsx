@@ -19,7 +19,7 @@ export function DeadLetters(): ReactNode {
           <Table
             label="Dead letters"
             rows={rows}
-            keyOf={({ id }) => id}
+            getKey={({ id }) => id}
             columns={[
               { label: 'Reason', cell: ({ reason }) => reason },
               {

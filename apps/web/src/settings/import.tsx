@@ -3,7 +3,7 @@ import { useState, type ReactNode } from 'react';
 import { Link } from 'wouter';
 import { call } from '../api/client';
 import { Choice, Field, Form, type Values } from '../ui/form';
-import { Figures, Panel } from '../ui/page';
+import { RunStatistics, Panel } from '../ui/page';
 import { Notice } from '../ui/state';
 import { figure } from '../ui/text';
 
@@ -46,7 +46,7 @@ export function Import(): ReactNode {
       {result && (
         <Panel title="Imported" actions={<Link href="/activity">See the top movers</Link>}>
           <div className="stack" role="status">
-            <Figures
+            <RunStatistics
               items={[
                 ['Rows', figure(result.rows)],
                 ['Repositories', figure(result.repositories)],

@@ -38,7 +38,7 @@ export function PolicyRules(): ReactNode {
           <Table
             label="Rules"
             rows={rows}
-            keyOf={({ repo }) => repo}
+            getKey={({ repo }) => repo}
             columns={[
               { label: 'Repositories', cell: ({ repo }) => <strong>{repo === '*' ? 'All (*)' : repo}</strong> },
               { label: 'Team', cell: ({ team }) => team ?? INHERITED },

@@ -71,7 +71,7 @@ export function TokenList({ login }: { login?: string }): ReactNode {
         <Table
           label="Tokens"
           rows={rows}
-          keyOf={({ id }) => id}
+          getKey={({ id }) => id}
           columns={[
             { label: 'Name', cell: ({ name }) => <strong>{name}</strong> },
             ...(login ? [] : [{ label: 'User', cell: (token: { login: string }) => token.login }]),

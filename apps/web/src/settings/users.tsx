@@ -32,7 +32,7 @@ export function Users(): ReactNode {
             <Table
               label="Users"
               rows={rows}
-              keyOf={({ id }) => id}
+              getKey={({ id }) => id}
               columns={[
                 {
                   label: 'Login',

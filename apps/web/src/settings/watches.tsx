@@ -20,7 +20,7 @@ export function Watches(): ReactNode {
             <Table
               label="Watches"
               rows={rows}
-              keyOf={({ id }) => id}
+              getKey={({ id }) => id}
               columns={[
                 {
                   label: 'Target',

@@ -39,7 +39,7 @@ export function Webhooks(): ReactNode {
             <Table
               label="Recent deliveries"
               rows={rows}
-              keyOf={({ id }) => id}
+              getKey={({ id }) => id}
               columns={[
                 {
                   label: 'Repository',

@@ -1,4 +1,4 @@
-import type { Visit } from '@crowsnest/contracts';
+import type { SessionInfo } from '@crowsnest/contracts';
 import { useQuery } from '@tanstack/react-query';
 import { useEffect, useState, type ReactNode } from 'react';
 import { Redirect, useLocation } from 'wouter';
@@ -13,7 +13,7 @@ function codeInAddress(): string {
   return location.pathname === '/sign-in' ? location.hash.slice(1) : '';
 }
 
-export function SignInPage({ visit: { me, hasGithubSignIn, isDemo } }: { visit: Visit }): ReactNode {
+export function SignInPage({ visit: { me, hasGithubSignIn, isDemo } }: { visit: SessionInfo }): ReactNode {
   useTitle('Sign in');
   const [, navigate] = useLocation();
   const [code, setCode] = useState(codeInAddress);

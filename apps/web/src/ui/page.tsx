@@ -64,7 +64,7 @@ export function Panel({
   );
 }
 
-export function Figures({
+export function RunStatistics({
   items,
 }: {
   items: readonly (readonly [label: string, value: ReactNode, note?: string])[];

@@ -17,14 +17,14 @@ export interface Sort {
 interface TableProps<Row> {
   readonly label: string;
   readonly rows: readonly Row[];
-  readonly keyOf: (row: Row) => string | number;
+  readonly getKey: (row: Row) => string | number;
   readonly columns: readonly Column<Row>[];
   readonly sort?: Sort;
   readonly onSort?: (sort: Sort) => void;
 }
 
 /** On a narrow screen each row becomes a card, and its cells show their labels. */
-export function Table<Row>({ label, rows, keyOf, columns, sort, onSort }: TableProps<Row>): ReactNode {
+export function Table<Row>({ label, rows, getKey, columns, sort, onSort }: TableProps<Row>): ReactNode {
   return (
     <table className={onSort ? 'table sortable' : 'table'} aria-label={label}>
       <thead>
@@ -53,7 +53,7 @@ export function Table<Row>({ label, rows, keyOf, columns, sort, onSort }: TableP
       </thead>
       <tbody>
         {sorted(rows, columns.find((column) => column.label === sort?.label)?.order, sort?.isAscending).map((row) => (
-          <tr key={keyOf(row)}>
+          <tr key={getKey(row)}>
             {columns.map((column) => (
               <td key={column.label} className={column.kind} data-label={column.label}>
                 {column.cell(row)}

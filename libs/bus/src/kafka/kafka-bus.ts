@@ -84,7 +84,7 @@ export class KafkaBus implements Bus {
     });
   }
 
-  backlogOf(group: string, topic: Topic): Promise<OffsetRange[]> {
+  getBacklog(group: string, topic: Topic): Promise<OffsetRange[]> {
     return this.withAdmin((admin) =>
       fetchBacklog(admin, this.getGroupId(group, topic), this.settings.topicPrefix + topic),
     );

@@ -1,17 +1,9 @@
 import { z } from 'zod';
-import { timestampSchema } from '../events/cloud-event';
+import { pageQuerySchema } from '../common/paging';
+import { roleSchema } from '../common/roles';
+import { timestampSchema } from '../common/timestamp';
 import { LIMITS } from '../limits';
 import { repoPatternSchema } from '../text/repo-name';
-import { pageQuerySchema } from './paging';
-
-/** From the fewest rights to the most. */
-export const ROLES = ['producer', 'member', 'admin'] as const;
-export const roleSchema = z.enum(ROLES);
-export type Role = z.infer<typeof roleSchema>;
-
-export function hasRole(held: Role, needed: Role): boolean {
-  return ROLES.indexOf(held) >= ROLES.indexOf(needed);
-}
 
 export const loginSchema = z
   .string()
@@ -37,8 +29,8 @@ export const userSchema = z
     login: z.string(),
     role: roleSchema,
     createdAt: timestampSchema,
-    github: githubProfileSchema.optional().describe('Of a user who has signed in with GitHub'),
-    deletedAt: timestampSchema.optional().describe('The account can be recovered for 30 days from then'),
+    github: githubProfileSchema.optional().describe('Present if the user has signed in with GitHub'),
+    deletedAt: timestampSchema.optional().describe('The account can be recovered for 30 days after this time'),
   })
   .meta({ id: 'User' });
 export type User = z.infer<typeof userSchema>;
@@ -54,7 +46,7 @@ export type Organization = z.infer<typeof organizationSchema>;
 export const newUserSchema = z.strictObject({ login: loginSchema, role: roleSchema.default('member') });
 export type NewUser = z.infer<typeof newUserSchema>;
 
-/** Who is calling: the user, with the rights of the token in use. */
+/** The user who makes a request, with the role and limits of the token in use. */
 export const callerSchema = z.object({
   id: z.uuid(),
   login: z.string(),
@@ -78,13 +70,15 @@ export const tokenSchema = z
   .meta({ id: 'Token' });
 export type Token = z.infer<typeof tokenSchema>;
 
-export const issuedTokenSchema = tokenSchema.extend({ token: z.string().describe('Shown only this once') });
+export const issuedTokenSchema = tokenSchema.extend({
+  token: z.string().describe('The secret. It is shown only once'),
+});
 export type IssuedToken = z.infer<typeof issuedTokenSchema>;
 
 export const newTokenSchema = z.strictObject({
   name: z.string().trim().min(1).max(100),
   login: loginSchema.nullish().describe('Only an admin may name another login'),
-  role: roleSchema.nullish().describe("Defaults to the user's, and is never higher"),
+  role: roleSchema.nullish().describe("Defaults to the user's role, and cannot be higher"),
   repos: z
     .array(repoPatternSchema)
     .min(1)

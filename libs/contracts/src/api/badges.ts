@@ -1,7 +1,7 @@
 import { z } from 'zod';
-import { timestampSchema } from '../events/cloud-event';
+import { repoScopeSchema, teamSchema } from '../common/fields';
+import { timestampSchema } from '../common/timestamp';
 import { repoNameSchema } from '../text/repo-name';
-import { repoScopeSchema, teamSchema } from './fields';
 import { ALL_REPOS } from './policy';
 
 export const newBadgeSchema = z.strictObject({
@@ -22,12 +22,12 @@ export const badgeSchema = z
 export type Badge = z.infer<typeof badgeSchema>;
 
 export const issuedBadgeSchema = badgeSchema.extend({
-  url: z.string().describe('It holds the key, and is shown only this once'),
+  url: z.string().describe('Contains the key, and is shown only once'),
 });
 export type IssuedBadge = z.infer<typeof issuedBadgeSchema>;
 
-/** Not strict, since pages add parameters to get past caches. */
+/** Unknown parameters are allowed, because pages add them to bypass caches. */
 export const badgeQuerySchema = z.object({
-  repo: repoNameSchema.optional().describe("One repository within the key's reach"),
+  repo: repoNameSchema.optional().describe('One of the repositories that the key may show'),
 });
 export type BadgeQuery = z.infer<typeof badgeQuerySchema>;

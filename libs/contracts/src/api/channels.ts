@@ -1,11 +1,11 @@
 import { z } from 'zod';
-import { timestampSchema } from '../events/cloud-event';
+import { durationSchema, lineSchema, parsedString, repoScopeSchema, teamSchema } from '../common/fields';
+import { pageQuerySchema } from '../common/paging';
+import { timestampSchema } from '../common/timestamp';
 import { LIMITS } from '../limits';
-import { historyEntrySchema, ticketSchema } from './tickets';
-import { durationSchema, lineSchema, repoScopeSchema, teamSchema, parsedString } from './fields';
 import { activitySchema } from './momentum';
-import { pageQuerySchema } from './paging';
 import { normalizeKey } from './reports';
+import { historyEntrySchema, ticketSchema } from './tickets';
 import { watchSchema } from './watches';
 
 export const CHANNEL_KINDS = ['webhook', 'slack', 'discord', 'email'] as const;
@@ -24,10 +24,10 @@ export const CHANNEL_EVENTS = [
 export type ChannelEvent = (typeof CHANNEL_EVENTS)[number];
 export const DEFAULT_CHANNEL_EVENTS: readonly ChannelEvent[] = ['broke', 'fixed', 'watch'];
 
-function wordOf<Word extends string>(words: readonly Word[]): z.ZodType<Word> {
-  return z.preprocess((typed) => {
-    const bare = typeof typed === 'string' ? normalizeKey(typed) : undefined;
-    return words.find((word) => word === bare || `${word}s` === bare) ?? typed;
+function keywordSchema<Word extends string>(words: readonly Word[]): z.ZodType<Word> {
+  return z.preprocess((input) => {
+    const bare = typeof input === 'string' ? normalizeKey(input) : undefined;
+    return words.find((word) => word === bare || `${word}s` === bare) ?? input;
   }, z.enum(words));
 }
 
@@ -39,28 +39,33 @@ const addresses = z.union(
 );
 
 const settingFields = z.strictObject({
-  name: lineSchema(LIMITS.teamCharacters).optional().describe('What members see'),
+  name: lineSchema(LIMITS.teamCharacters).optional().describe('The name that members see'),
   url: z
     .string()
     .trim()
     .min(1)
     .max(LIMITS.urlCharacters)
-    .describe('For e-mail `mailto:` or `smtp://`. It is never shown again'),
-  to: addresses.optional().describe('For e-mail, unless the URL says'),
-  from: lineSchema(320).optional().describe('For e-mail'),
+    .describe('The destination. For e-mail, a `mailto:` or `smtp://` URL. It is never shown again'),
+  to: addresses.optional().describe('The recipients of e-mail, unless the URL names them'),
+  from: lineSchema(320).optional().describe('The sender of e-mail'),
   secret: parsedString(
-    (typed) => (/^whsec_[A-Za-z\d+/]{32,86}={0,2}$/.test(typed) ? typed : undefined),
+    (input) => (/^whsec_[A-Za-z\d+/]{32,86}={0,2}$/.test(input) ? input : undefined),
     'must be whsec_ and base64 of 24 to 64 bytes',
   )
     .optional()
-    .describe('For a webhook; by default one is made'),
-  events: z.array(wordOf(CHANNEL_EVENTS)).min(1).max(20).optional().describe('By default `broke`, `fixed` and `watch`'),
+    .describe('The signing secret of a webhook. By default one is generated'),
+  events: z
+    .array(keywordSchema(CHANNEL_EVENTS))
+    .min(1)
+    .max(20)
+    .optional()
+    .describe('By default `broke`, `fixed` and `watch`'),
   repos: z.array(repoScopeSchema).max(LIMITS.patternsPerRule).nullish().describe('Names or patterns; by default all'),
   teams: z.array(teamSchema).max(LIMITS.patternsPerRule).nullish().describe('By default all'),
   remindAfter: durationSchema.optional().describe('How long a ticket is open before each reminder; by default `24h`'),
 });
 
-export const newChannelSchema = settingFields.extend({ kind: wordOf(CHANNEL_KINDS) });
+export const newChannelSchema = settingFields.extend({ kind: keywordSchema(CHANNEL_KINDS) });
 export type NewChannel = z.infer<typeof newChannelSchema>;
 
 export const channelPatchSchema = settingFields.partial().extend({ isEnabled: z.boolean().optional() });
@@ -72,7 +77,7 @@ export const channelSchema = z
     name: z.string(),
     kind: z.enum(CHANNEL_KINDS),
     events: z.array(z.enum(CHANNEL_EVENTS)),
-    repos: z.array(z.string()).nullable().optional().describe('This and what follows are for admins'),
+    repos: z.array(z.string()).nullable().optional().describe('Only admins see this field and those after it'),
     teams: z.array(z.string()).nullable().optional(),
     remindAfter: z.string().optional(),
     isEnabled: z.boolean().optional().describe('A 410 from the receiver turns it off'),
@@ -82,37 +87,37 @@ export const channelSchema = z
 export type Channel = z.infer<typeof channelSchema>;
 
 export const createdChannelSchema = channelSchema.extend({
-  secret: z.string().optional().describe('Of a webhook; shown only this once'),
+  secret: z.string().optional().describe('The signing secret of a webhook. It is shown only once'),
 });
 export type CreatedChannel = z.infer<typeof createdChannelSchema>;
 
-const messageStatusSchema = z.enum(['pending', 'sent', 'failed']);
-const noticeEventSchema = z.enum([...CHANNEL_EVENTS, 'test']);
+const deliveryStatusSchema = z.enum(['pending', 'sent', 'failed']);
+const notificationEventSchema = z.enum([...CHANNEL_EVENTS, 'test']);
 
 export const channelDeliverySchema = z
   .object({
-    id: z.string().describe('Also its `webhook-id`'),
-    event: noticeEventSchema,
+    id: z.string().describe('Also sent as the `webhook-id` header'),
+    event: notificationEventSchema,
     repo: z.string().nullable(),
     headline: z.string(),
-    status: messageStatusSchema,
+    status: deliveryStatusSchema,
     attempts: z.int(),
-    error: z.string().nullable().describe("Of the last attempt, without the receiver's reply"),
+    error: z.string().nullable().describe("The error of the last attempt, without the receiver's response body"),
     createdAt: timestampSchema,
     lastAttemptAt: timestampSchema.nullable(),
     nextAttemptAt: timestampSchema.nullable(),
-    traceId: z.string().optional().describe('Of the request that caused it'),
-    isSummarized: z.boolean().describe('Whether it went out with others, as one summary'),
+    traceId: z.string().optional().describe('The trace id of the request that caused the notification'),
+    isSummarized: z.boolean().describe('Whether it was sent together with others, as one summary'),
   })
   .meta({ id: 'ChannelDelivery' });
 export type ChannelDelivery = z.infer<typeof channelDeliverySchema>;
 
-export const channelDeliveryQuerySchema = pageQuerySchema.extend({ status: messageStatusSchema.optional() });
+export const channelDeliveryQuerySchema = pageQuerySchema.extend({ status: deliveryStatusSchema.optional() });
 export type ChannelDeliveryQuery = z.infer<typeof channelDeliveryQuerySchema>;
 
-/** What people are told of. */
+/** The content of a notification. */
 export const noticeSchema = z.object({
-  event: noticeEventSchema,
+  event: notificationEventSchema,
   repo: z.string().nullable().describe("A repository's name, or a watch's target"),
   team: z.string().nullable(),
   ticket: ticketSchema.optional(),
@@ -122,9 +127,9 @@ export const noticeSchema = z.object({
 });
 export type Notice = z.infer<typeof noticeSchema>;
 
-/** The body that a `webhook` channel is sent. */
+/** The request body that a `webhook` channel receives. */
 export const webhookMessageSchema = z.object({
-  type: z.enum(noticeEventSchema.options.map((event) => `crowsnest.${event}` as const)),
+  type: z.enum(notificationEventSchema.options.map((event) => `crowsnest.${event}` as const)),
   timestamp: timestampSchema,
   data: noticeSchema.extend({ text: z.string(), url: z.string().describe('Its page in the web app') }),
 });

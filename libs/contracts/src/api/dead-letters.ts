@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { timestampSchema } from '../events/cloud-event';
+import { timestampSchema } from '../common/timestamp';
 
 export const deadLetterSchema = z
   .object({
@@ -14,7 +14,7 @@ export const deadLetterSchema = z
     headers: z.record(z.string(), z.string()),
     value: z.string().nullable(),
     valueEncoding: z.enum(['utf8', 'base64']),
-    truncated: z.boolean().describe('Whether the original was cut to fit'),
+    truncated: z.boolean().describe('Whether the original value was truncated'),
   })
   .meta({ id: 'DeadLetter' });
 export type DeadLetter = z.infer<typeof deadLetterSchema>;

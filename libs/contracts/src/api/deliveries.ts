@@ -1,27 +1,30 @@
 import { z } from 'zod';
-import { timestampSchema } from '../events/cloud-event';
-import { verdictSchema } from '../events/run-events';
+import { pageQuerySchema } from '../common/paging';
+import { timestampSchema } from '../common/timestamp';
 import { repoNameSchema } from '../text/repo-name';
-import { pageQuerySchema } from './paging';
+import { verdictSchema } from './runs';
 
-/** These sign with a secret of their own. The others send a producer token. */
+/** These producers sign their requests with a webhook secret. The others send a producer token. */
 export const SIGNING_PRODUCERS = ['github', 'gitlab', 'gitea', 'forgejo', 'buildkite', 'circleci'] as const;
 export type SigningProducer = (typeof SIGNING_PRODUCERS)[number];
 export type ProducerName = SigningProducer | 'jenkins' | 'cdevents';
 
-export function secretSettingOf<Name extends SigningProducer>(
+export function getSecretSettingName<Name extends SigningProducer>(
   producer: Name,
 ): `CROWSNEST_${Uppercase<Name>}_WEBHOOK_SECRET` {
   return `CROWSNEST_${producer.toUpperCase() as Uppercase<Name>}_WEBHOOK_SECRET`;
 }
 
-/** Not strict, because a producer disables a hook that fails. */
+/** Unknown parameters are allowed, because a producer disables a webhook that fails. */
 export const webhookQuerySchema = z.object({
   repo: z
     .string()
     .optional()
-    .describe("For a payload that names no repository; from Jenkins, it overrides the payload's"),
-  defaultBranch: z.string().optional().describe('For a payload that names none; else `main` and `master` count'),
+    .describe('The repository, if the payload names none. For Jenkins, it overrides the payload'),
+  defaultBranch: z
+    .string()
+    .optional()
+    .describe('The default branch, if the payload names none. Without it, `main` and `master` count'),
 });
 export type WebhookQuery = z.infer<typeof webhookQuerySchema>;
 
@@ -31,12 +34,12 @@ export const deliverySchema = z
   .object({
     id: z.string(),
     receivedAt: timestampSchema,
-    via: z.string().describe('The door, such as `api`, `kafka` or `github-webhook`'),
-    deliveryId: z.string().nullable().describe("The producer's own, where it sends one"),
-    outcome: outcomeSchema.describe('`accepted` if any of its events was'),
+    via: z.string().describe('The entry point, such as `api`, `kafka` or `github-webhook`'),
+    deliveryId: z.string().nullable().describe("The producer's id for the delivery, if it sends one"),
+    outcome: outcomeSchema.describe('`accepted` if at least one of its events was accepted'),
     reason: z.string(),
     accepted: z.int(),
-    repos: z.array(z.string()).describe('The first few that it names'),
+    repos: z.array(z.string()).describe('The first few repositories that it names'),
     workflowName: z.string().nullable(),
     status: verdictSchema.nullable(),
     runUrl: z.string().nullable(),

@@ -5,7 +5,7 @@ export type Liveness = z.infer<typeof livenessSchema>;
 
 export const readinessSchema = z.object({
   status: z.enum(['ready', 'unready']),
-  down: z.array(z.string()).describe('What cannot work, such as `ingest: bus`'),
+  down: z.array(z.string()).describe('The components that are down, such as `ingest: bus`'),
 });
 export type Readiness = z.infer<typeof readinessSchema>;
 

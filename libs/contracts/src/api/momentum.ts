@@ -1,9 +1,9 @@
 import { z } from 'zod';
-import { timestampSchema } from '../events/cloud-event';
+import { parsedString } from '../common/fields';
+import { pageQuerySchema } from '../common/paging';
+import { timestampSchema } from '../common/timestamp';
 import { LIMITS } from '../limits';
-import { githubRepoNameOf } from '../text/repo-name';
-import { parsedString } from './fields';
-import { pageQuerySchema } from './paging';
+import { parseGithubRepoName } from '../text/repo-name';
 
 export const SYNC_STATES = ['pending', 'syncing', 'synced', 'failed', 'retry'] as const;
 export type SyncState = (typeof SYNC_STATES)[number];
@@ -26,7 +26,7 @@ export const repositorySchema = z
     isPrivate: z.boolean(),
     isHosted: z.boolean().describe('Whether it is hosted here, and not on GitHub'),
     currentStars: z.int(),
-    weeklyChange: z.int().nullable().describe('Of the latest reading'),
+    weeklyChange: z.int().nullable().describe('The change in stars over the week before the latest reading'),
     syncState: z.enum(SYNC_STATES),
     syncError: z.string().nullable().describe('Why the last sync failed'),
     ...freshnessFields,
@@ -35,11 +35,13 @@ export const repositorySchema = z
 export type TrackedRepository = z.infer<typeof repositorySchema>;
 
 export const repositoryQuerySchema = pageQuerySchema.extend({
-  repo: parsedString(githubRepoNameOf, 'must be owner/name').optional().describe('The whole name, in any letter case'),
+  repo: parsedString(parseGithubRepoName, 'must be owner/name')
+    .optional()
+    .describe('The whole name, in any letter case'),
   sort: z
     .enum(['fullName', 'weeklyChange', 'currentStars'])
     .default('fullName')
-    .describe('Figures go from the highest'),
+    .describe('Numbers are sorted from the highest to the lowest'),
 });
 export type RepositoryQuery = z.infer<typeof repositoryQuerySchema>;
 
@@ -59,7 +61,7 @@ export const starMetricSchema = z
     starCount: z.int(),
     dailyChange: z.number().nullable(),
     weeklyChange: z.int().nullable(),
-    growthRate: z.number().nullable().describe('In percent a day'),
+    growthRate: z.number().nullable().describe('In percent per day'),
     isSpike: z.boolean(),
     isBreakout: z.boolean(),
     isColdStart: z.boolean(),
@@ -75,8 +77,8 @@ export const issueMetricSchema = z
     openCount: z.int().describe('Without pull requests'),
     closedCount: z.int(),
     totalCount: z.int(),
-    velocity: z.number().describe('Issues closed a day, over the last 7'),
-    avgCloseTime: z.number().nullable().describe('In hours, of those issues'),
+    velocity: z.number().describe('Issues closed per day, over the last 7 days'),
+    avgCloseTime: z.number().nullable().describe('The average time that those issues took to close, in hours'),
   })
   .meta({ id: 'IssueMetric' });
 export type IssueMetric = z.infer<typeof issueMetricSchema>;

@@ -1,9 +1,12 @@
 import { z } from 'zod';
-import { timestampSchema } from '../events/cloud-event';
+import { durationSchema, lineSchema, repoScopeSchema, teamSchema } from '../common/fields';
+import { timestampSchema } from '../common/timestamp';
 import { LIMITS } from '../limits';
-import { durationSchema, lineSchema, repoScopeSchema, teamSchema } from './fields';
 
-/** As a glob, such a pattern would silently match nothing. Brackets and bars alone do occur in workflows' names. */
+/**
+ * Detects regular expressions, which would silently match nothing as globs. Brackets and bars alone are allowed,
+ * because workflow names contain them.
+ */
 const REGULAR_EXPRESSION = /^\^|\$$|\\[dws.]|^\/.*\/[gi]?$|\(\?|[\])][+?]|\.\+/;
 
 const workflowPatternSchema = lineSchema(LIMITS.nameCharacters).refine(
@@ -17,11 +20,11 @@ const expectationSchema = z.strictObject({
 });
 export type Expectation = z.infer<typeof expectationSchema>;
 
-function asExpectations(given: unknown): unknown {
-  const isMap = typeof given === 'object' && given !== null && !Array.isArray(given);
-  if (!isMap) return given;
-  if ('workflow' in given) return [given];
-  return Object.entries(given).map(([workflow, within]: [string, unknown]) => ({ workflow, within }));
+function toExpectations(value: unknown): unknown {
+  const isMap = typeof value === 'object' && value !== null && !Array.isArray(value);
+  if (!isMap) return value;
+  if ('workflow' in value) return [value];
+  return Object.entries(value).map(([workflow, within]: [string, unknown]) => ({ workflow, within }));
 }
 
 /** A field that is absent or null comes from the next less specific rule. */
@@ -37,13 +40,13 @@ export const policyFieldsSchema = z.strictObject({
     .nullish()
     .describe('Patterns of names or ids'),
   expectRuns: z
-    .preprocess(asExpectations, z.array(expectationSchema).max(LIMITS.patternsPerRule))
+    .preprocess(toExpectations, z.array(expectationSchema).max(LIMITS.patternsPerRule))
     .nullish()
     .describe('Also written `{ "Nightly": "26h" }`'),
 });
 export type PolicyFields = z.infer<typeof policyFieldsSchema>;
 
-const settledFields = {
+const resolvedFields = {
   autoResolve: z.boolean(),
   team: z.string().nullable(),
   ignoreWorkflows: z.array(z.string()),
@@ -52,13 +55,13 @@ const settledFields = {
 
 const scope = z.string().describe('A name, a pattern, or `*` for all');
 
-export const policySchema = z.object({ repo: scope, ...settledFields }).meta({ id: 'Policy' });
+export const policySchema = z.object({ repo: scope, ...resolvedFields }).meta({ id: 'Policy' });
 export type Policy = z.infer<typeof policySchema>;
 
 export const policyRuleSchema = z
   .object({
     repo: scope,
-    ...z.object(settledFields).partial().shape,
+    ...z.object(resolvedFields).partial().shape,
     updatedAt: timestampSchema,
     updatedBy: z.string(),
   })
@@ -72,8 +75,8 @@ export const policyQuerySchema = z.strictObject({
 });
 export type PolicyQuery = z.infer<typeof policyQuerySchema>;
 
-/** `repo` is let through so that an answer can be edited and sent back. */
+/** `repo` is accepted so that a response can be edited and sent back. */
 export const policyBodySchema = policyFieldsSchema.extend({
-  repo: repoScopeSchema.optional().describe('If given, it must be that of the query'),
+  repo: repoScopeSchema.optional().describe('If given, it must match the `repo` of the query'),
 });
 export type PolicyBody = z.infer<typeof policyBodySchema>;

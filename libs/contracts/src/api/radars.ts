@@ -1,8 +1,8 @@
 import { z } from 'zod';
-import { timestampSchema } from '../events/cloud-event';
+import { lineSchema } from '../common/fields';
+import { timestampSchema } from '../common/timestamp';
 import { LIMITS } from '../limits';
-import { githubRepoNameOf, parseRepo } from '../text/repo-name';
-import { lineSchema } from './fields';
+import { parseGithubRepoName, parseRepo } from '../text/repo-name';
 import { freshnessFields, releaseSummarySchema, repositorySchema, SIGNALS } from './momentum';
 
 export const radarSchema = z
@@ -10,20 +10,20 @@ export const radarSchema = z
     id: z.uuid(),
     name: z.string(),
     repoCount: z.int(),
-    channels: z.array(z.uuid()).describe('Those that are told of its signals and releases'),
+    channels: z.array(z.uuid()).describe('The channels that are notified of its signals and releases'),
     createdAt: timestampSchema,
     updatedAt: timestampSchema,
   })
   .meta({ id: 'Radar' });
 export type Radar = z.infer<typeof radarSchema>;
 
-/** Its length is checked against a setting. */
+/** The service checks the length of the name, because the limit is a setting. */
 export const newRadarSchema = z.strictObject({
   channels: z
     .array(z.string().trim().max(LIMITS.teamCharacters))
     .max(LIMITS.channelsPerRadar)
     .optional()
-    .describe('Their names or ids'),
+    .describe('The names or ids of channels'),
   name: lineSchema(),
 });
 export type NewRadar = z.infer<typeof newRadarSchema>;
@@ -31,7 +31,7 @@ export type NewRadar = z.infer<typeof newRadarSchema>;
 export const radarPatchSchema = newRadarSchema.partial();
 export type RadarPatch = z.infer<typeof radarPatchSchema>;
 
-/** A hosted repository's page or API address, under whatever host. */
+/** The web or API URL of a hosted repository, on any host. */
 const HOSTED_URL = /^https?:\/\/(?!(?:\w+\.)?github\.com\/)[^/]+(?:\/api\/v3)?\/repos\/([\w-]+\/[\w.-]+)/i;
 
 export const radarRepoRequestSchema = z.strictObject({
@@ -39,13 +39,13 @@ export const radarRepoRequestSchema = z.strictObject({
     .union([z.string(), z.number()], {
       error: ({ input }) => (input === undefined ? 'is required' : 'must be text or a number'),
     })
-    .transform((given, context): { id: number } | { name: string; host?: string; isHosted?: boolean } => {
-      const typed = String(given).trim();
-      if (/^-?\d{1,16}$/.test(typed) && Number.isSafeInteger(Number(typed))) return { id: Number(typed) };
-      const hosted = HOSTED_URL.exec(typed)?.[1];
+    .transform((value, context): { id: number } | { name: string; host?: string; isHosted?: boolean } => {
+      const input = String(value).trim();
+      if (/^-?\d{1,16}$/.test(input) && Number.isSafeInteger(Number(input))) return { id: Number(input) };
+      const hosted = HOSTED_URL.exec(input)?.[1];
       if (hosted) return { name: hosted, isHosted: true };
-      const name = githubRepoNameOf(typed);
-      if (name) return { name, host: parseRepo(typed)?.host };
+      const name = parseGithubRepoName(input);
+      if (name) return { name, host: parseRepo(input)?.host };
       context.addIssue({ code: 'custom', message: 'must be owner/name, a GitHub URL or a numeric id' });
       return z.NEVER;
     })
@@ -62,9 +62,9 @@ const ciSchema = z.object({
 export const radarRepoSchema = repositorySchema
   .extend({
     addedAt: timestampSchema,
-    ci: ciSchema.nullable().describe('Null where it has never had a ticket'),
+    ci: ciSchema.nullable().describe('Null if the repository has never had a ticket'),
     recentStars: z.array(z.int().nullable()).describe('The counts of the last 30 days, oldest first; null is a gap'),
-    signals: z.array(z.enum(SIGNALS)).describe('Those of the last 7 days'),
+    signals: z.array(z.enum(SIGNALS)).describe('The signals of the last 7 days'),
     latestRelease: releaseSummarySchema.pick({ tagName: true, publishedAt: true, isPrerelease: true }).nullable(),
   })
   .meta({ id: 'RadarRepository' });
@@ -75,7 +75,7 @@ export const radarLimitsSchema = z.object({
   reposPerRadar: z.int(),
   reposPerUser: z.int(),
   nameCharacters: z.int(),
-  trackedRepos: z.int().describe('On all my radars together'),
+  trackedRepos: z.int().describe('The number of distinct repositories on all my radars'),
 });
 export type RadarUsage = z.infer<typeof radarLimitsSchema>;
 
@@ -93,7 +93,7 @@ export const starredSyncRequestSchema = z.strictObject({
   login: z
     .string()
     .trim()
-    .overwrite((typed) => typed.replace(/^@/, ''))
+    .overwrite((input) => input.replace(/^@/, ''))
     .regex(/^[\w-]{1,39}$/, 'must be a GitHub login')
     .optional()
     .describe('Remembered for later syncs; by default the account that I signed in with'),

@@ -1,8 +1,8 @@
 import { z } from 'zod';
 import { LIMITS } from '../limits';
 import { parseRepo, REPO_NAME_RULE } from '../text/repo-name';
-import { truncate } from '../text/truncate';
 import { parseTimestamp, TIMESTAMP_RULE } from '../text/timestamps';
+import { truncate } from '../text/truncate';
 
 const STATUS_WORDS = {
   failure: 'failure failed fail failing error errored broken red timedout timeout startupfailure unstable',
@@ -18,7 +18,7 @@ const STATUS_BY_WORD = new Map(
   ),
 );
 
-/** `run_id`, `Run ID` and `runId` are one word. */
+/** Normalizes a key, so that `run_id`, `Run ID` and `runId` compare as equal. */
 export function normalizeKey(text: string): string {
   return text.toLowerCase().replace(/[\s_-]/g, '');
 }
@@ -27,40 +27,40 @@ const text = z
   .union([z.string(), z.number()], { error: ({ input }) => (input === undefined ? 'is required' : 'must be text') })
   .transform((value) => String(value).toWellFormed());
 
-function textReadAs<T>(read: (typed: string) => T | undefined, rule: string): z.ZodType<T> {
-  return text.transform((typed, context) => {
-    const value = read(typed);
+function parsedText<T>(read: (input: string) => T | undefined, rule: string): z.ZodType<T> {
+  return text.transform((input, context) => {
+    const value = read(input);
     if (value === undefined) context.addIssue({ code: 'custom', message: rule });
     return value ?? z.NEVER;
   });
 }
 
-function wholeNumber(typed: string): number | undefined {
-  return /^\d{1,15}$/.test(typed) ? Number(typed) : undefined;
+function wholeNumber(input: string): number | undefined {
+  return /^\d{1,15}$/.test(input) ? Number(input) : undefined;
 }
 
-/** Without its password, if it is an http or https link of a sane length. */
-export function parseWebUrl(typed: string): string | undefined {
-  const url = /^https?:\/\//i.test(typed) && URL.canParse(typed) ? new URL(typed) : undefined;
+/** Returns the URL without its credentials, or undefined unless it is an http or https URL within the length limit. */
+export function parseWebUrl(input: string): string | undefined {
+  const url = /^https?:\/\//i.test(input) && URL.canParse(input) ? new URL(input) : undefined;
   if (!url) return undefined;
   url.username = url.password = '';
   return url.href.length <= LIMITS.urlCharacters ? url.href : undefined;
 }
 
-// An id cannot be cut, or two runs could become one.
-const id = textReadAs(
-  (typed) => (typed.length <= LIMITS.nameCharacters ? typed : undefined),
+// An id is never truncated, because two runs could then share one.
+const id = parsedText(
+  (input) => (input.length <= LIMITS.nameCharacters ? input : undefined),
   `must be at most ${LIMITS.nameCharacters} characters`,
 );
-const name = text.transform((typed) => truncate(typed, LIMITS.nameCharacters));
-const count = textReadAs(wholeNumber, 'must be a whole number');
+const name = text.transform((input) => truncate(input, LIMITS.nameCharacters));
+const count = parsedText(wholeNumber, 'must be a whole number');
 
 /** The event that any CI system can send. */
 export const plainEventSchema = z
   .object({
-    repo: textReadAs(parseRepo, REPO_NAME_RULE).describe('`owner/name`, or a clone or web URL'),
-    status: textReadAs(
-      (typed) => STATUS_BY_WORD.get(normalizeKey(typed)),
+    repo: parsedText(parseRepo, REPO_NAME_RULE).describe('`owner/name`, or a clone or web URL'),
+    status: parsedText(
+      (input) => STATUS_BY_WORD.get(normalizeKey(input)),
       'must be failure, success, cancelled or skipped (or failed, passed, timed_out and the like)',
     ).describe('`failure` or `success`; `cancelled` and `skipped` are ignored'),
     source: name.optional().describe('The CI system, such as `github-actions` or `gitlab-ci`'),
@@ -71,14 +71,14 @@ export const plainEventSchema = z
     runNumber: count.optional(),
     runUrl: z
       .unknown()
-      .transform((typed) => (typeof typed === 'string' ? parseWebUrl(typed) : undefined))
+      .transform((input) => (typeof input === 'string' ? parseWebUrl(input) : undefined))
       .optional()
       .describe('Dropped unless it is an http or https link'),
-    message: text.transform((typed) => truncate(typed, LIMITS.messageCharacters)).optional(),
+    message: text.transform((input) => truncate(input, LIMITS.messageCharacters)).optional(),
     branch: name.optional(),
     commit: name.optional(),
-    finishedAt: textReadAs(parseTimestamp, TIMESTAMP_RULE).optional(),
-    id: id.optional().describe('Stands in for `runId` where there is none'),
+    finishedAt: parsedText(parseTimestamp, TIMESTAMP_RULE).optional(),
+    id: id.optional().describe('Used in place of `runId` if that is absent'),
     repoId: id.optional().describe('Lets a renamed repository keep its ticket'),
     repoHost: id.optional().describe('The server on which `repoId` is unique'),
   })

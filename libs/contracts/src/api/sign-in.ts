@@ -1,19 +1,19 @@
 import { z } from 'zod';
-import { timestampSchema } from '../events/cloud-event';
+import { timestampSchema } from '../common/timestamp';
 import { meSchema } from './accounts';
 
-export const visitSchema = z.object({
-  me: meSchema.nullable().describe("Of the session cookie's user"),
+export const sessionInfoSchema = z.object({
+  me: meSchema.nullable().describe('The signed-in user, or null'),
   hasGithubSignIn: z.boolean(),
-  isDemo: z.boolean().describe('Whether the data is made up'),
+  isDemo: z.boolean().describe('Whether the server runs on demo data'),
   publicUrl: z.string(),
   version: z.string(),
 });
-export type Visit = z.infer<typeof visitSchema>;
+export type SessionInfo = z.infer<typeof sessionInfoSchema>;
 
 export const signInSchema = z.strictObject({
   token: z.string().trim().max(1_000).optional(),
-  code: z.string().trim().max(1_000).optional().describe('From a sign-in link'),
+  code: z.string().trim().max(1_000).optional().describe('The code from a sign-in link'),
 });
 export type SignIn = z.infer<typeof signInSchema>;
 

@@ -12,7 +12,7 @@ export type ImportQuery = z.infer<typeof importQuerySchema>;
 
 export const importResultSchema = z
   .object({
-    rows: z.int().describe('Those that were not skipped'),
+    rows: z.int().describe('The number of rows that were imported'),
     skipped: z.int(),
     repositories: z.int(),
     spikes: z.int(),
@@ -26,5 +26,5 @@ export type ImportResult = z.infer<typeof importResultSchema>;
 
 export const NDJSON = 'application/x-ndjson';
 
-/** The lines that an import answers under `Accept: application/x-ndjson`. */
+/** The lines of an import's response under `Accept: application/x-ndjson`. */
 export type ImportLine = { done: number; total: number } | { result: ImportResult } | { error: string };

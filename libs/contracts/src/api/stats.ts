@@ -1,8 +1,8 @@
 import { z } from 'zod';
-import { timestampSchema } from '../events/cloud-event';
+import { teamSchema } from '../common/fields';
+import { timestampSchema } from '../common/timestamp';
 import { LIMITS } from '../limits';
 import { repoNameSchema } from '../text/repo-name';
-import { teamSchema } from './fields';
 
 export const statsQuerySchema = z
   .strictObject({
@@ -13,22 +13,22 @@ export const statsQuerySchema = z
   .refine(({ repo, team }) => !(repo && team), { path: ['team'], error: 'cannot be given with repo' });
 export type StatsQuery = z.infer<typeof statsQuerySchema>;
 
-const figuresSchema = z.object({
+const runStatisticsSchema = z.object({
   runs: z.int(),
   failures: z.int(),
   failureRate: z.number().nullable().describe('From 0 to 1'),
-  episodes: z.int().describe('Openings of a ticket'),
+  episodes: z.int().describe('How often a ticket was opened or reopened'),
   timeToRecovery: z.object({ count: z.int(), medianSeconds: z.number().nullable(), p90Seconds: z.number().nullable() }),
 });
-export type Figures = z.infer<typeof figuresSchema>;
+export type RunStatistics = z.infer<typeof runStatisticsSchema>;
 
-export const statsSchema = figuresSchema
+export const statsSchema = runStatisticsSchema
   .extend({
     days: z.int(),
     repo: z.string().nullable(),
     team: z.string().nullable(),
     episodesPerDay: z.number(),
-    daily: z.array(figuresSchema.extend({ date: z.iso.date() })).describe('Oldest first'),
+    daily: z.array(runStatisticsSchema.extend({ date: z.iso.date() })).describe('Oldest first'),
     longestRed: z
       .array(
         z.object({
@@ -39,7 +39,7 @@ export const statsSchema = figuresSchema
           seconds: z.int(),
         }),
       )
-      .describe('Of the repositories that are red now'),
+      .describe('The currently red repositories that have been red the longest'),
     flakiest: z.array(
       z.object({ repo: z.string(), source: z.string(), workflowName: z.string().nullable(), flakes: z.int() }),
     ),
@@ -49,5 +49,5 @@ export type Stats = z.infer<typeof statsSchema>;
 
 export const coverageSchema = z
   .object({ repositories: z.int(), red: z.int() })
-  .describe('In a large fleet, some seconds old');
+  .describe('In a large fleet, these counts may be a few seconds old');
 export type Coverage = z.infer<typeof coverageSchema>;

@@ -1,38 +1,38 @@
 import { z } from 'zod';
-import { timestampSchema } from '../events/cloud-event';
-import { failedJobSchema, runDetailsSchema } from '../events/run-events';
-import { traceparentSchema } from '../events/trace';
+import { lineSchema, parsedString, queryFlagSchema, teamSchema } from '../common/fields';
+import { pageQuerySchema } from '../common/paging';
+import { timestampSchema } from '../common/timestamp';
+import { traceparentSchema } from '../common/trace';
 import { LIMITS } from '../limits';
 import { repoNameSchema } from '../text/repo-name';
 import { parseTimestamp, TIMESTAMP_RULE } from '../text/timestamps';
-import { lineSchema, queryFlagSchema, teamSchema, parsedString } from './fields';
-import { pageQuerySchema } from './paging';
+import { failedJobSchema, runDetailsSchema } from './runs';
 import { redWorkflowSchema } from './workflows';
 
 export const TICKET_STATUSES = ['open', 'done'] as const;
 export const ticketStatusSchema = z.enum(TICKET_STATUSES);
 export type TicketStatus = z.infer<typeof ticketStatusSchema>;
 
-const typedStatus = z.preprocess(
-  (typed) => (typeof typed === 'string' ? typed.trim().toLowerCase() : typed),
+const statusInputSchema = z.preprocess(
+  (input) => (typeof input === 'string' ? input.trim().toLowerCase() : input),
   ticketStatusSchema,
 );
 
 /** The hosted repository that holds each ticket's discussion. */
 export const INCIDENTS = { owner: 'crowsnest', name: 'incidents' } as const;
 
-/** No login can be written so. */
+/** Special values of `assignee`. No login can start with `@`. */
 export const ME = '@me';
 export const NOBODY = '@none';
 
-const typedLogin = lineSchema(40).overwrite((login) =>
+const loginInputSchema = lineSchema(40).overwrite((login) =>
   login === ME || login === NOBODY ? login : login.replace(/^@/, ''),
 );
 
 export const episodeSchema = z
   .object({
     number: z.int().min(1),
-    openedAt: timestampSchema.describe("By the run's own time"),
+    openedAt: timestampSchema.describe('The time of the run that opened it'),
     resolvedAt: timestampSchema.nullable(),
     resolvedBy: z.string().nullable().describe('Null unless a person resolved it'),
     failures: z.int(),
@@ -58,24 +58,24 @@ export const ticketSchema = z
     lastStatus: z.literal('failure'),
     message: z.string().nullable(),
     fingerprint: z.string().describe('The lower-cased name of the repository'),
-    mergedInto: z.uuid().nullable().describe('The ticket that carries on, after a rename met it'),
+    mergedInto: z.uuid().nullable().describe('The ticket that this one was merged into after a rename'),
     version: z.int().min(1).describe('Grows by one with each change; also the `ETag`'),
-    failedJobs: z.array(failedJobSchema).describe('Of the latest failure, where they are known'),
-    repoUrl: z.string().nullable().describe("The repository's page, where its host is known"),
+    failedJobs: z.array(failedJobSchema).describe('The failed jobs of the latest failure, if they are known'),
+    repoUrl: z.string().nullable().describe("The repository's page, if its host is known"),
     team: z.string().nullable(),
     assignee: z.string().nullable(),
     snoozedUntil: timestampSchema.nullable(),
-    episode: episodeSchema.nullable().describe('The latest; null for a ticket that has never been open'),
+    episode: episodeSchema.nullable().describe('The latest episode; null for a ticket that has never been open'),
     redWorkflows: z
       .array(redWorkflowSchema)
       .describe(`Up to ${LIMITS.redWorkflowsShown}, longest red first; none once it is done`),
     redWorkflowCount: z.int(),
     redSince: timestampSchema.nullable(),
-    passingSince: timestampSchema.nullable().describe('Of an open ticket whose workflows are all green'),
+    passingSince: timestampSchema.nullable().describe('Set while the ticket is open and all its workflows are green'),
     discussion: z
       .object({ repo: z.string(), number: z.int() })
       .nullable()
-      .describe('Its issue, which follows a moment after the ticket'),
+      .describe('The issue in which it is discussed, which is created shortly after the ticket'),
   })
   .meta({ id: 'Ticket' });
 export type Ticket = z.infer<typeof ticketSchema>;
@@ -90,12 +90,14 @@ export function isSnoozed({ snoozedUntil }: Pick<Ticket, 'snoozedUntil'>, now: s
 }
 
 export const ticketQuerySchema = pageQuerySchema.extend({
-  status: typedStatus.optional(),
+  status: statusInputSchema.optional(),
   repo: repoNameSchema.optional().describe('The whole name, in any letter case'),
   owner: z.string().trim().max(LIMITS.nameCharacters).optional().describe('The first part of the name'),
   team: teamSchema.optional(),
-  assignee: typedLogin.optional().describe('A login, `@me` or `@none`'),
-  source: lineSchema(LIMITS.nameCharacters).optional().describe('Of the latest failure, or of a red workflow'),
+  assignee: loginInputSchema.optional().describe('A login, `@me` or `@none`'),
+  source: lineSchema(LIMITS.nameCharacters)
+    .optional()
+    .describe('The CI system of the latest failure, or of a red workflow'),
   snoozed: queryFlagSchema.optional(),
   red: queryFlagSchema.optional().describe('Whether it is open with a red workflow'),
   search: lineSchema(LIMITS.nameCharacters)
@@ -105,8 +107,8 @@ export const ticketQuerySchema = pageQuerySchema.extend({
 export type TicketQuery = z.infer<typeof ticketQuerySchema>;
 
 export const ticketPatchSchema = z.strictObject({
-  status: typedStatus.optional(),
-  assignee: typedLogin.nullish().describe('A login or `@me`; null unassigns'),
+  status: statusInputSchema.optional(),
+  assignee: loginInputSchema.nullish().describe('A login or `@me`; null unassigns'),
   snoozedUntil: parsedString(parseTimestamp, TIMESTAMP_RULE).nullish().describe('Null ends the snooze'),
 });
 export type TicketPatch = z.infer<typeof ticketPatchSchema>;
@@ -122,7 +124,7 @@ export const patchedTicketsSchema = z.object({
 });
 export type PatchedTickets = z.infer<typeof patchedTicketsSchema>;
 
-/** `updated` is for what follows from other things, such as the red workflows or the team, and is not in the history. */
+/** `updated` covers derived changes, such as the red workflows or the team, and is not stored in the history. */
 export const ticketChangeTypeSchema = z.enum([
   'opened',
   'failed',
@@ -142,10 +144,12 @@ export const historyEntrySchema = z
     version: z.int().min(1).describe("The ticket's version after this change"),
     type: ticketChangeTypeSchema,
     at: timestampSchema,
-    actor: z.string().nullable().describe('The login, where a token was used'),
+    actor: z.string().nullable().describe('The login of the user, if a token was used'),
     via: z
       .string()
-      .describe('The door, such as `api`, `kafka`, `watch` or `github-webhook`; or `discussion`, `policy` or `timer`'),
+      .describe(
+        'The entry point, such as `api`, `kafka`, `watch` or `github-webhook`; or `discussion`, `policy` or `timer`',
+      ),
     episode: z.int().optional().describe('Absent between episodes'),
     run: runDetailsSchema.optional().describe('The failure that this entry counted'),
     pass: runDetailsSchema.optional().describe('The run that left no workflow red'),
@@ -153,11 +157,14 @@ export const historyEntrySchema = z
     turn: z
       .enum(['broke', 'fixed'])
       .optional()
-      .describe('Where the ticket began, or ceased, to be open with a red workflow'),
-    isQuiet: z.boolean().optional().describe('Nobody is to be told'),
+      .describe('Set if this change made the ticket red (`broke`), or ended that (`fixed`)'),
+    isQuiet: z.boolean().optional().describe('If true, no notification is sent'),
     assignee: z.string().nullable().optional(),
     assigneeId: z.uuid().optional(),
-    answers: z.int().optional().describe('The `subjectsequence` of the request from its discussion that this answers'),
+    answers: z
+      .int()
+      .optional()
+      .describe('The `subjectsequence` of the request from its discussion that this change responds to'),
     snoozedUntil: timestampSchema.optional(),
     previousRepo: z.string().optional().describe('The name before a rename'),
     mergedInto: z.uuid().optional(),

@@ -1,20 +1,20 @@
 import { z } from 'zod';
-import { timestampSchema } from '../events/cloud-event';
-import { githubRepoNameOf } from '../text/repo-name';
-import { parsedString } from './fields';
+import { parsedString } from '../common/fields';
+import { timestampSchema } from '../common/timestamp';
+import { parseGithubRepoName } from '../text/repo-name';
 
 const OWNER_FORM = /^(?:(?:https?:\/\/[^/]+|(?:www\.)?github\.com)\/(?:orgs\/)?|@)?([\w-]{1,39})(?:\/\*?)?$/i;
 
-/** `owner/repo` or `owner/*`, from a name or a URL. */
-export function watchTargetOf(typed: string): string | undefined {
-  const owner = OWNER_FORM.exec(typed.trim())?.[1];
-  return owner ? `${owner}/*` : githubRepoNameOf(typed);
+/** Parses a name or a URL into `owner/repo` or `owner/*`. */
+export function parseWatchTarget(input: string): string | undefined {
+  const owner = OWNER_FORM.exec(input.trim())?.[1];
+  return owner ? `${owner}/*` : parseGithubRepoName(input);
 }
 
 export const WATCH_TARGET_RULE = 'must be a GitHub user or organization, owner/* or owner/repo';
 
 export const newWatchSchema = z.strictObject({
-  target: parsedString(watchTargetOf, WATCH_TARGET_RULE).describe('`owner/*` or `owner/repo`'),
+  target: parsedString(parseWatchTarget, WATCH_TARGET_RULE).describe('`owner/*` or `owner/repo`'),
 });
 export type NewWatch = z.infer<typeof newWatchSchema>;
 
@@ -27,11 +27,11 @@ export const watchSchema = z
     status: z.enum(['pending', 'ok', 'failing']).describe('`pending` until its first poll is complete'),
     error: z.string().nullable(),
     failingSince: timestampSchema.nullable(),
-    lastPolledAt: timestampSchema.nullable().describe('Every repository has been polled since'),
-    isStale: z.boolean().describe('Whether that is too long ago to trust that all is green'),
+    lastPolledAt: timestampSchema.nullable().describe('Every repository has been polled since this time'),
+    isStale: z.boolean().describe('Whether the last poll is too old for a green result to be trusted'),
     repoCount: z.int(),
-    skippedCount: z.int().describe('Forks and archived repositories'),
-    refusedCount: z.int().describe('Repositories whose runs GitHub does not show'),
+    skippedCount: z.int().describe('The number of forks and archived repositories, which are not polled'),
+    refusedCount: z.int().describe('The number of repositories whose runs GitHub denies access to'),
   })
   .meta({ id: 'Watch' });
 export type Watch = z.infer<typeof watchSchema>;

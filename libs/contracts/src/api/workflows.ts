@@ -1,8 +1,8 @@
 import { z } from 'zod';
-import { timestampSchema } from '../events/cloud-event';
-import { verdictSchema } from '../events/run-events';
+import { pageQuerySchema } from '../common/paging';
+import { timestampSchema } from '../common/timestamp';
 import { repoNameSchema } from '../text/repo-name';
-import { pageQuerySchema } from './paging';
+import { verdictSchema } from './runs';
 
 export const redWorkflowSchema = z
   .object({
@@ -10,7 +10,7 @@ export const redWorkflowSchema = z
     workflowId: z.string().nullable(),
     workflowName: z.string().nullable(),
     branch: z.string().nullable(),
-    runUrl: z.string().nullable().describe('Of its latest run'),
+    runUrl: z.string().nullable().describe('The link to its latest run'),
     redSince: timestampSchema.describe('When its first red run finished, or its expected run fell due'),
     lastGreenCommit: z.string().nullable(),
     firstRedCommit: z.string().nullable(),
@@ -24,7 +24,7 @@ export const workflowSchema = z
   .object({
     repo: z.string(),
     ...redWorkflowSchema.shape,
-    status: verdictSchema.describe('Of its latest run'),
+    status: verdictSchema.describe('The verdict of its latest run'),
     runId: z.string().nullable(),
     runAttempt: z.int(),
     runNumber: z.int().nullable(),

@@ -16,7 +16,7 @@ export const accountEventSchema = numberedEventSchema.extend({
   ]),
   data: z.object({
     user: userSchema.describe('The subject, or the first owner of a new organization'),
-    organization: organizationSchema.optional().describe('The subject, where it is new'),
+    organization: organizationSchema.optional().describe('Present if the subject is a new organization'),
     token: tokenSchema.optional(),
     actor: z.string().nullable(),
   }),

@@ -1,4 +1,4 @@
-import { schemaWriter, type Json } from '../api/json-schemas';
+import { schemaWriter, type Json } from '../common/json-schemas';
 import { TOPIC_CATALOG } from './catalog';
 
 const RULES = `Delivery is at least once. Except on \`workflow-events\`, each record is a CloudEvents 1.0 document in JSON.

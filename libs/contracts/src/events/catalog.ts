@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { plainEventSchema } from '../api/reports';
-import type { ServiceName } from '../api/route';
+import type { ServiceName } from '../common/services';
 import { LIMITS } from '../limits';
 import { accountEventSchema } from './account-events';
 import { contentEventSchema } from './content-events';
@@ -14,10 +14,10 @@ import { watchEventSchema } from './watch-events';
 export interface TopicInfo {
   readonly summary: string;
   readonly key: string;
-  /** None means outside producers. */
+  /** Empty if only external producers write to the topic. */
   readonly writers: readonly ServiceName[];
   readonly readers: readonly ServiceName[];
-  /** By the message's name. */
+  /** The schema of each kind of message, by its name. */
   readonly messages: Readonly<Record<string, z.ZodType>>;
 }
 
@@ -43,7 +43,7 @@ export const TOPIC_CATALOG: Readonly<Record<Topic, TopicInfo>> = {
   },
   'workflow-runs': {
     summary:
-      'Runs in one clean form, and news of repositories and their workflows. They may repeat, and come in any order',
+      'Normalized runs, and updates about repositories and their workflows. They may repeat, and arrive in any order',
     key: "The repository's lower-cased name",
     writers: ['ingest'],
     readers: ['tickets'],
@@ -86,14 +86,14 @@ export const TOPIC_CATALOG: Readonly<Record<Topic, TopicInfo>> = {
   },
   'dead-letters': {
     summary: 'Records that a consumer can never handle',
-    key: "The letter's id",
+    key: "The dead letter's id",
     writers: ['ingest', 'tickets', 'content', 'momentum', 'notifier'],
     readers: ['ingest'],
     messages: { deadLetter: deadLetterEventSchema },
   },
 };
 
-/** Those that keep their place in it. The gateway only listens in. */
-export function consumersOf(topic: Topic): ServiceName[] {
+/** Returns the services that commit offsets for the topic. The gateway only reads live events. */
+export function getConsumers(topic: Topic): ServiceName[] {
   return TOPIC_CATALOG[topic].readers.filter((reader) => reader !== 'gateway');
 }

@@ -1,7 +1,6 @@
 import { z } from 'zod';
-import type { ServiceName } from '../api/route';
-
-export const timestampSchema = z.iso.datetime();
+import type { ServiceName } from '../common/services';
+import { timestampSchema } from '../common/timestamp';
 
 /** A CloudEvents 1.0 document in JSON. Each kind of event narrows `type` and adds `data`. */
 export const cloudEventSchema = z.object({
@@ -18,7 +17,7 @@ export type CloudEvent = z.infer<typeof cloudEventSchema>;
 export const numberedEventSchema = cloudEventSchema.extend({ subjectsequence: z.int().min(1) });
 export type NumberedEvent = z.infer<typeof numberedEventSchema>;
 
-/** A list of values, which the published documents can show and compare. */
+/** The event types as an enum rather than a pattern, so that the AsyncAPI document lists them. */
 export function eventTypeSchema<Stem extends string, Change extends string>(
   stem: Stem,
   changes: readonly Change[],
@@ -26,7 +25,7 @@ export function eventTypeSchema<Stem extends string, Change extends string>(
   return z.enum(changes.map((change) => `crowsnest.${stem}${change}.v1` as const));
 }
 
-interface EventFacts<Type extends string, Data> {
+interface EventAttributes<Type extends string, Data> {
   readonly type: Type;
   readonly time: string;
   readonly subject: string;
@@ -36,15 +35,15 @@ interface EventFacts<Type extends string, Data> {
 export function cloudEvent<Type extends string, Data>(
   service: ServiceName,
   id: string,
-  facts: EventFacts<Type, Data>,
-): CloudEvent & EventFacts<Type, Data> {
-  return { specversion: '1.0', id, source: `/crowsnest/${service}`, ...facts };
+  attributes: EventAttributes<Type, Data>,
+): CloudEvent & EventAttributes<Type, Data> {
+  return { specversion: '1.0', id, source: `/crowsnest/${service}`, ...attributes };
 }
 
 export function numberedEvent<Type extends string, Data>(
   service: ServiceName,
   number: number,
-  facts: EventFacts<Type, Data>,
-): NumberedEvent & EventFacts<Type, Data> {
-  return { subjectsequence: number, ...cloudEvent(service, `${facts.subject}:${number}`, facts) };
+  attributes: EventAttributes<Type, Data>,
+): NumberedEvent & EventAttributes<Type, Data> {
+  return { subjectsequence: number, ...cloudEvent(service, `${attributes.subject}:${number}`, attributes) };
 }

@@ -1,11 +1,12 @@
 import { z } from 'zod';
 import { ticketStatusSchema } from '../api/tickets';
+import { timestampSchema } from '../common/timestamp';
+import { traceparentSchema } from '../common/trace';
 import { MEMBERSHIP_ROLES } from '../github/accounts';
 import { REACTION_CONTENTS } from '../github/comments';
 import { PERMISSIONS } from '../github/repos';
 import { STATE_REASONS } from '../github/threads';
-import { eventTypeSchema, timestampSchema, numberedEventSchema } from './cloud-event';
-import { traceparentSchema } from './trace';
+import { eventTypeSchema, numberedEventSchema } from './cloud-event';
 
 // prettier-ignore
 const CHANGES = [
@@ -21,8 +22,8 @@ export type ContentChange = (typeof CHANGES)[number];
 
 const excerpt = z.string().nullable().describe('The start of the body');
 
-/** Each part is as it stands after the change, or stood before a deletion. */
-const contentFactsSchema = z.object({
+/** Each part shows its state after the change, or before a deletion. */
+const contentEventDataSchema = z.object({
   actor: z.string().nullable(),
   traceparent: traceparentSchema,
   account: z.object({ id: z.int(), login: z.string(), type: z.enum(['User', 'Organization']) }).optional(),
@@ -82,16 +83,16 @@ const contentFactsSchema = z.object({
       request: z
         .object({ status: ticketStatusSchema.optional(), assignee: z.string().nullable().optional() })
         .optional()
-        .describe("What a person's edit asks of the ticket"),
+        .describe("The change to the ticket that a person's edit requests"),
     })
     .optional()
-    .describe("Where the thread is a ticket's discussion"),
+    .describe("Present if the thread is a ticket's discussion"),
 });
-export type ContentFacts = z.infer<typeof contentFactsSchema>;
+export type ContentEventData = z.infer<typeof contentEventDataSchema>;
 
 /** The subject is the id of the repository in which the change was made, else of the account. */
 export const contentEventSchema = numberedEventSchema.extend({
   type: eventTypeSchema('', CHANGES),
-  data: contentFactsSchema,
+  data: contentEventDataSchema,
 });
 export type ContentEvent = z.infer<typeof contentEventSchema>;

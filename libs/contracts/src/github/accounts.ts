@@ -1,10 +1,10 @@
 import { z } from 'zod';
 import { loginSchema } from '../api/accounts';
 import { CONTENT_LIMITS } from '../limits';
-import { accountName, clearable, flag, line, listQuerySchema, oneOf, prose, webAddress } from './fields';
+import { accountName, clearable, flag, freeText, line, listQuerySchema, oneOf, webAddress } from './fields';
 
 const short = clearable(line(CONTENT_LIMITS.nameCharacters));
-const long = clearable(prose(CONTENT_LIMITS.descriptionCharacters));
+const long = clearable(freeText(CONTENT_LIMITS.descriptionCharacters));
 const email = clearable(z.string().trim().max(254).pipe(z.email('must be an e-mail address')));
 
 const profileSchema = z.object({

@@ -14,24 +14,24 @@ import {
 export const commentBodySchema = z.object({ body: required(markdown) });
 
 const side = z.preprocess(
-  (typed) => (typeof typed === 'string' ? typed.toUpperCase() : typed),
+  (input) => (typeof input === 'string' ? input.toUpperCase() : input),
   z.enum(['LEFT', 'RIGHT']),
 );
 
-function unlessNull<T>(schema: z.ZodType<T>): z.ZodOptional<z.ZodType<T | undefined>> {
-  return z.preprocess((given) => given ?? undefined, schema.optional()).optional();
+function nullAsAbsent<T>(schema: z.ZodType<T>): z.ZodOptional<z.ZodType<T | undefined>> {
+  return z.preprocess((value) => value ?? undefined, schema.optional()).optional();
 }
 
 export const newReviewCommentSchema = commentBodySchema
   .extend({
-    // A pull request whose head nobody gave shows its SHA as empty.
+    // A pull request that was created without `head_sha` shows an empty SHA, which clients send back.
     commit_id: z.union([z.literal(''), commitSha], 'must be a commit SHA').optional(),
     path: required(line(1_000)).optional(),
-    line: unlessNull(positiveNumber),
-    side: unlessNull(side),
-    start_line: unlessNull(positiveNumber),
-    position: unlessNull(positiveNumber),
-    in_reply_to: unlessNull(positiveNumber).describe('With this, only `body` is needed'),
+    line: nullAsAbsent(positiveNumber),
+    side: nullAsAbsent(side),
+    start_line: nullAsAbsent(positiveNumber),
+    position: nullAsAbsent(positiveNumber),
+    in_reply_to: nullAsAbsent(positiveNumber).describe('With this, only `body` is needed'),
   })
   .superRefine((comment, context) => {
     if (comment.start_line && comment.start_line > (comment.line ?? 0))
@@ -65,13 +65,13 @@ export type ReactionContent = keyof typeof REACTION_EMOJI;
 export type Emoji = (typeof REACTION_EMOJI)[ReactionContent];
 export const REACTION_CONTENTS = Object.keys(REACTION_EMOJI) as [ReactionContent, ...ReactionContent[]];
 
-export function reactionContentOf(emoji: Emoji): ReactionContent {
+export function toReactionContent(emoji: Emoji): ReactionContent {
   return REACTION_CONTENTS.find((word) => REACTION_EMOJI[word] === emoji) as ReactionContent;
 }
 
 /** `gh api -F content=+1` sends a number, and in a query an unescaped `+` arrives as a space. */
 const reactionWord = z.preprocess(
-  (typed) => (typed === 1 || typed === ' 1' ? '+1' : typed === -1 ? '-1' : typed),
+  (input) => (input === 1 || input === ' 1' ? '+1' : input === -1 ? '-1' : input),
   oneOf(...REACTION_CONTENTS),
 );
 export const newReactionSchema = z.object({ content: reactionWord });

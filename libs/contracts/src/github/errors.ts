@@ -1,7 +1,7 @@
 import { z } from 'zod';
-import { validate } from '../api/validate';
-import { describeFieldError, fieldErrorSchema, type FieldError } from '../api/problem';
-import { MAX_FIELD_ERRORS, ApiError } from '../api/api-error';
+import { ApiError, MAX_FIELD_ERRORS } from '../common/api-error';
+import { describeFieldError, fieldErrorSchema, type FieldError } from '../common/problem';
+import { validate } from '../common/validate';
 
 /** Where GitHub's REST API is served, as on GitHub Enterprise Server. */
 export const GITHUB_API_PATH = '/api/v3';
@@ -41,7 +41,7 @@ export function orNotFound<T>(thing: T | undefined): T {
   return thing;
 }
 
-/** The 422 for one field. The message reads on from the field's name. */
+/** Creates a 422 error for one field. The message follows the field's name in a sentence. */
 export function invalidField(
   resource: string,
   field: string,
@@ -56,18 +56,20 @@ export function parseGithubInput<T>(resource: string, schema: z.ZodType<T>, inpu
   if (!checked.errors) return checked.value;
   const isMissing = ({ message }: FieldError): boolean => message === 'is required' || message === BLANK;
   throw validationFailed(
-    checked.errors.map((fault) => ({
+    checked.errors.map((fieldError) => ({
       resource,
-      field: fault.field?.split('.')[0],
-      code: isMissing(fault) ? 'missing_field' : 'invalid',
-      message: fault.message,
+      field: fieldError.field?.split('.')[0],
+      code: isMissing(fieldError) ? 'missing_field' : 'invalid',
+      message: fieldError.message,
     })),
   );
 }
 
 export const BLANK = 'cannot be blank';
 
-function validationFailed(faults: readonly GithubFieldError[]): ApiError {
-  const worded = faults.slice(0, MAX_FIELD_ERRORS).map((fault) => ({ ...fault, message: describeFieldError(fault) }));
-  return new ApiError('invalid', 'Validation Failed', worded);
+function validationFailed(fieldErrors: readonly GithubFieldError[]): ApiError {
+  const described = fieldErrors
+    .slice(0, MAX_FIELD_ERRORS)
+    .map((fieldError) => ({ ...fieldError, message: describeFieldError(fieldError) }));
+  return new ApiError('invalid', 'Validation Failed', described);
 }

@@ -8,7 +8,7 @@ const labelName = required(line(CONTENT_LIMITS.labelCharacters)).refine(
   'is reserved',
 );
 
-/** Names, or labels as the API gave them. */
+/** Accepts names, or label objects as the API returns them. */
 export const labelNames = z
   .array(z.preprocess((label) => (label as { name?: unknown } | null)?.name ?? label, labelName))
   .max(CONTENT_LIMITS.labelsPerIssue);
@@ -19,7 +19,7 @@ export const labelListSchema = z.preprocess(
   z.object({ labels: labelNames }),
 );
 
-const looksSchema = z.object({
+const labelFieldsSchema = z.object({
   color: z
     .string()
     .trim()
@@ -29,10 +29,10 @@ const looksSchema = z.object({
   description: clearable(line(CONTENT_LIMITS.labelDescriptionCharacters)),
 });
 
-export const newLabelSchema = looksSchema.extend({ name: labelName });
+export const newLabelSchema = labelFieldsSchema.extend({ name: labelName });
 export type NewLabel = z.infer<typeof newLabelSchema>;
 
-export const labelPatchSchema = looksSchema.extend({
+export const labelPatchSchema = labelFieldsSchema.extend({
   new_name: labelName.optional(),
   name: labelName.optional().describe('The older spelling of `new_name`'),
 });

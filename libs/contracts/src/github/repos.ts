@@ -6,10 +6,10 @@ import {
   clearable,
   direction,
   flag,
+  freeText,
   line,
   listQuerySchema,
   oneOf,
-  prose,
   required,
   webAddress,
 } from './fields';
@@ -18,11 +18,11 @@ export const HOSTED_REPO_NAME = /^(?!\.{1,2}$)[\w.-]{1,100}$/;
 
 /** As on GitHub, each run of other characters becomes one hyphen. */
 const repoName = required(line(CONTENT_LIMITS.repoNameCharacters))
-  .transform((typed) => typed.replace(/[^\w.-]+/g, '-').replace(/(?:\.git)+$/i, ''))
+  .transform((input) => input.replace(/[^\w.-]+/g, '-').replace(/(?:\.git)+$/i, ''))
   .refine((name) => HOSTED_REPO_NAME.test(name), 'is reserved');
 
 const settingsSchema = z.object({
-  description: clearable(prose(CONTENT_LIMITS.descriptionCharacters)),
+  description: clearable(freeText(CONTENT_LIMITS.descriptionCharacters)),
   homepage: clearable(webAddress),
   language: clearable(line(CONTENT_LIMITS.nameCharacters)),
   private: flag.optional(),
@@ -47,7 +47,7 @@ export const repoQuerySchema = listQuerySchema.extend({
   visibility: oneOf('all', 'public', 'private').default('all'),
   affiliation: z
     .string()
-    .transform((typed): unknown[] => typed.split(','))
+    .transform((input): unknown[] => input.split(','))
     .pipe(z.array(oneOf('owner', 'collaborator', 'organization_member')))
     .optional(),
 });

@@ -8,11 +8,11 @@ import {
   commitSha,
   direction,
   flag,
+  freeText,
   line,
   listQuerySchema,
   markdown,
   oneOf,
-  prose,
   required,
   since,
 } from './fields';
@@ -21,12 +21,12 @@ import { labelNames } from './labels';
 export const STATE_REASONS = ['completed', 'not_planned', 'duplicate', 'reopened'] as const;
 
 const title = z.preprocess(
-  (typed) => (typeof typed === 'number' ? String(typed) : typed),
+  (input) => (typeof input === 'number' ? String(input) : input),
   required(line(CONTENT_LIMITS.titleCharacters)),
 );
 const state = oneOf('open', 'closed').optional();
 const assignees = z.array(accountName).max(CONTENT_LIMITS.assigneesPerIssue);
-const notServed = 'is not served here';
+const NOT_SUPPORTED = 'is not supported';
 
 export const newIssueSchema = z.object({
   title,
@@ -34,8 +34,8 @@ export const newIssueSchema = z.object({
   labels: labelNames.nullish(),
   assignees: assignees.nullish(),
   assignee: clearable(accountName),
-  milestone: z.null(notServed).optional(),
-  type: z.null(notServed).optional(),
+  milestone: z.null(NOT_SUPPORTED).optional(),
+  type: z.null(NOT_SUPPORTED).optional(),
 });
 export type NewIssue = z.infer<typeof newIssueSchema>;
 
@@ -48,16 +48,18 @@ export type IssuePatch = z.infer<typeof issuePatchSchema>;
 
 export const assigneeListSchema = z.object({ assignees });
 
-const headSha = commitSha.optional().describe("Not GitHub's: the commit at the head, which a merge's `sha` must match");
+const headSha = commitSha
+  .optional()
+  .describe("An extension to GitHub's API: the commit at the head, which a merge's `sha` must match");
 
 export const newPullSchema = z.object({
   title,
-  body: clearable(prose(CONTENT_LIMITS.newPullBodyCharacters)),
+  body: clearable(freeText(CONTENT_LIMITS.newPullBodyCharacters)),
   head: z
     .string()
-    .transform((typed): { owner?: string; branch: string } => {
-      const colon = typed.indexOf(':');
-      return { owner: colon < 0 ? undefined : typed.slice(0, colon), branch: typed.slice(colon + 1) };
+    .transform((input): { owner?: string; branch: string } => {
+      const colon = input.indexOf(':');
+      return { owner: colon < 0 ? undefined : input.slice(0, colon), branch: input.slice(colon + 1) };
     })
     .pipe(z.object({ owner: accountName.optional(), branch: branchName }))
     .describe('`branch`, or `owner:branch`'),
@@ -73,13 +75,13 @@ export const pullPatchSchema = z.object({
   state,
   base: branchName.optional(),
   head_sha: headSha,
-  draft: flag.optional().describe("Not GitHub's, which needs GraphQL for this"),
+  draft: flag.optional().describe("An extension to GitHub's REST API, which offers this only in GraphQL"),
 });
 export type PullPatch = z.infer<typeof pullPatchSchema>;
 
 export const mergeSchema = z.object({
   sha: clearable(line(100)).describe("What the pull request's `head_sha` must be"),
-  merge_commit_sha: clearable(commitSha).describe("Not GitHub's: the commit that you merged it in"),
+  merge_commit_sha: clearable(commitSha).describe("An extension to GitHub's API: the commit that you merged it in"),
 });
 export type Merge = z.infer<typeof mergeSchema>;
 
@@ -87,13 +89,13 @@ const threadQuerySchema = listQuerySchema.extend({ state: oneOf('open', 'closed'
 
 export const issueQuerySchema = threadQuerySchema.extend({
   sort: oneOf('created', 'updated', 'comments').default('created'),
-  labels: z.string().optional().describe('Names with commas; an issue must have them all'),
+  labels: z.string().optional().describe('Comma-separated names; an issue must have them all'),
   assignee: z.string().optional().describe('A login, `none` or `*`'),
   creator: z.string().optional(),
   since,
-  milestone: z.literal('none', notServed).optional(),
-  type: z.literal('none', notServed).optional(),
-  mentioned: z.never(notServed).optional(),
+  milestone: z.literal('none', NOT_SUPPORTED).optional(),
+  type: z.literal('none', NOT_SUPPORTED).optional(),
+  mentioned: z.never(NOT_SUPPORTED).optional(),
 });
 export type IssueQuery = z.infer<typeof issueQuerySchema>;
 

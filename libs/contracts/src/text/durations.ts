@@ -12,9 +12,9 @@ const PART = /(\d{1,9}(?:\.\d{1,9})?)([a-z]+)/g;
 const ISO_FORM = /^p((?:\d+[wd])*)(?:t((?:[\d.]+[hms])+))?$/;
 
 /** Reads `26h`, `1d 12h`, `90 minutes` or ISO 8601's `PT26H`, as seconds. */
-export function parseDuration(typed: string): number | undefined {
-  if (typed.length > 50) return undefined;
-  const text = typed.toLowerCase().replace(/\s/g, '').replace(ISO_FORM, '$1$2');
+export function parseDuration(input: string): number | undefined {
+  if (input.length > 50) return undefined;
+  const text = input.toLowerCase().replace(/\s/g, '').replace(ISO_FORM, '$1$2');
   if (!text || text.replace(PART, '')) return undefined;
   let seconds = 0;
   for (const [, amount, unit = ''] of text.matchAll(PART)) {
@@ -30,7 +30,7 @@ const UNITS = [
   ['s', 1],
 ] as const;
 
-/** In its two largest units, such as `1 d 2 h`. */
+/** Formats a duration in its two largest units, such as `1 d 2 h`. */
 export function describeDuration(seconds: number): string {
   const largest = UNITS.findIndex(([, length]) => seconds >= length);
   let rest = seconds;

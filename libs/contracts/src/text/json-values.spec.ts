@@ -2,11 +2,11 @@ import { describe, expect, it } from '@jest/globals';
 import fc from 'fast-check';
 import { jsonValues } from './json-values';
 
-const valuesIn = (text) => [...jsonValues(text)].map(({ value }) => value);
+const getValues = (text) => [...jsonValues(text)].map(({ value }) => value);
 
-function faultIn(text) {
+function getError(text) {
   try {
-    return valuesIn(text);
+    return getValues(text);
   } catch ({ message, value, line, element }) {
     return { message, value, line, element };
   }
@@ -20,27 +20,27 @@ describe('jsonValues', () => {
     fc.assert(
       fc.property(fc.array(document), ...layout, (documents, gap, indent) => {
         const texts = documents.map((value) => JSON.stringify(value, null, indent));
-        expect(valuesIn(texts.join(gap))).toEqual(texts.map((text) => JSON.parse(text)));
+        expect(getValues(texts.join(gap))).toEqual(texts.map((text) => JSON.parse(text)));
       }),
       { seed: 1 },
     );
   });
 
   it('keeps every digit of a 64-bit id', () => {
-    expect(valuesIn('{"a":9007199254740993,"b":9007199254740991,"c":"x 9007199254740993,"}')).toEqual([
+    expect(getValues('{"a":9007199254740993,"b":9007199254740991,"c":"x 9007199254740993,"}')).toEqual([
       { a: '9007199254740993', b: 9007199254740991, c: 'x 9007199254740993,' },
     ]);
   });
 
-  it('takes 64 levels and refuses 65', () => {
+  it('accepts 64 levels and rejects 65', () => {
     const nested = (depth) => '['.repeat(depth) + ']'.repeat(depth);
-    expect(valuesIn(nested(64))).toHaveLength(1);
-    expect(faultIn(nested(65))).toMatchObject({ message: 'is nested deeper than the limit of 64' });
+    expect(getValues(nested(64))).toHaveLength(1);
+    expect(getError(nested(65))).toMatchObject({ message: 'is nested deeper than the limit of 64' });
   });
 
-  it('says where a fault is, without quoting the text around it', () => {
-    expect(faultIn('{}\n\n{"token": hunter2}')).toMatchObject({ value: 2, line: 3 });
-    expect(faultIn('{"token": hunter2}').message).not.toContain('hunter2');
-    expect(faultIn('[{"a":1},{"a":2},{"a":}]')).toMatchObject({ value: 1, element: 3 });
+  it('says where an error is, without quoting the text around it', () => {
+    expect(getError('{}\n\n{"token": hunter2}')).toMatchObject({ value: 2, line: 3 });
+    expect(getError('{"token": hunter2}').message).not.toContain('hunter2');
+    expect(getError('[{"a":1},{"a":2},{"a":}]')).toMatchObject({ value: 1, element: 3 });
   });
 });

@@ -7,7 +7,7 @@ export class JsonError extends Error {
     readonly value: number,
     /** The line on which that value starts. */
     readonly line: number,
-    /** Where the value is an array: the element that holds the fault, counted from 1. */
+    /** If the value is an array, the element that holds the error, counted from 1. */
     readonly element?: number,
   ) {
     super(message);
@@ -37,7 +37,7 @@ export function* jsonValues(text: string): Generator<JsonValue> {
   let counted = 0;
   for (let start = skipBlanks(text, 0); start < text.length;) {
     for (; counted < start; counted++) if (text[counted] === '\n') line++;
-    const span = spanAt(text, start);
+    const span = readSpan(text, start);
     count++;
     if (span.tooDeep) throw new JsonError(`is nested deeper than the limit of ${LIMITS.jsonDepth}`, count, line);
     yield { value: parse(span, count, line), line };
@@ -54,9 +54,9 @@ function skipBlanks(text: string, from: number): number {
 
 const TOKEN = /["{}[\],]|(?<=[\s:,[])-?\d{16,}(?=\s*[,}\]])/g;
 
-function spanAt(text: string, start: number): Span {
+function readSpan(text: string, start: number): Span {
   const isArray = text[start] === '[';
-  if (!isArray && text[start] !== '{') return restOfLine(text, start);
+  if (!isArray && text[start] !== '{') return readRestOfLine(text, start);
 
   const elementStarts = isArray ? [1] : [];
   let rewritten = '';
@@ -84,7 +84,7 @@ function spanAt(text: string, start: number): Span {
   return { text: rewritten + text.slice(copied, end), end, elementStarts, tooDeep: false };
 }
 
-function restOfLine(text: string, start: number): Span {
+function readRestOfLine(text: string, start: number): Span {
   const lineBreak = text.indexOf('\n', start);
   const end = lineBreak < 0 ? text.length : lineBreak;
   return { text: text.slice(start, end), end, elementStarts: [], tooDeep: false };
@@ -105,11 +105,11 @@ function parse(span: Span, count: number, line: number): unknown {
   } catch (error) {
     // V8 quotes the text around a stray token, which may hold a secret.
     const cause = (error as SyntaxError).message.replace(/, (\.\.\.)?".*$/s, '');
-    throw new JsonError(`is not valid JSON: ${cause}`, count, line, brokenElement(span));
+    throw new JsonError(`is not valid JSON: ${cause}`, count, line, findInvalidElement(span));
   }
 }
 
-function brokenElement({ text, elementStarts }: Span): number | undefined {
+function findInvalidElement({ text, elementStarts }: Span): number | undefined {
   for (const [index, start] of elementStarts.entries()) {
     const next = elementStarts[index + 1];
     try {

@@ -19,8 +19,8 @@ describe('parseRepo', () => {
     ['https://acme@dev.azure.com/acme/My%20Project/_git/api/pullrequest/1', 'acme/My-Project/api', 'dev.azure.com'],
     ['cafe\u0301/api', 'café/api', undefined],
     ['file:///acme/api', 'acme/api', undefined],
-  ])('reads %j', (typed, name, host) => {
-    expect(parseRepo(typed)).toEqual({ name, host });
+  ])('reads %j', (input, name, host) => {
+    expect(parseRepo(input)).toEqual({ name, host });
   });
 
   it.each([
@@ -35,8 +35,8 @@ describe('parseRepo', () => {
     'https://x/%zz/y',
     `acme/${'a'.repeat(251)}`,
     `https://${'a'.repeat(256)}/acme/api`,
-  ])('refuses %j', (typed) => {
-    expect(parseRepo(typed)).toBeUndefined();
+  ])('refuses %j', (input) => {
+    expect(parseRepo(input)).toBeUndefined();
   });
 });
 

@@ -17,9 +17,9 @@ const BARE_HOST_FORM = /^(?:www\.)?(?:github\.com|gitlab\.com|bitbucket\.org|cod
 /** Hosts without nested groups, where whatever follows `owner/name` is a page of the repository. */
 const FLAT_HOSTS = new Set(['github.com', 'bitbucket.org', 'codeberg.org']);
 
-export function parseRepo(typed: string): RepoAddress | undefined {
-  if (typed.length > LIMITS.urlCharacters) return undefined;
-  const location = locate(typed.trim());
+export function parseRepo(input: string): RepoAddress | undefined {
+  if (input.length > LIMITS.urlCharacters) return undefined;
+  const location = locate(input.trim());
   if (!location) return undefined;
 
   const host = location.host?.toLowerCase().replace(/^www\./, '') || undefined;
@@ -28,7 +28,7 @@ export function parseRepo(typed: string): RepoAddress | undefined {
   // GitLab puts a project's pages behind `/-/`.
   if (host && segments.includes('-', 2)) segments = segments.slice(0, segments.indexOf('-', 2));
 
-  // Azure DevOps has this between a project, whose name may have spaces, and its repository.
+  // Azure DevOps puts `_git` between a project, whose name may have spaces, and its repository.
   if (host && segments.includes('_git'))
     segments = segments
       .slice(0, segments.indexOf('_git') + 2)
@@ -64,20 +64,20 @@ function locate(text: string): { host?: string; path: string } | undefined {
 /** What GitHub allows, old logins such as `foo-` and `octocat_acme` included. */
 export const GITHUB_REPO_NAME = /^[\w.-]{1,100}\/[\w.-]{1,100}$/;
 
-export function githubRepoNameOf(typed: string): string | undefined {
-  const address = parseRepo(typed);
-  // On a host of its own, whatever follows the name is a page of the repository.
+export function parseGithubRepoName(input: string): string | undefined {
+  const address = parseRepo(input);
+  // In a URL, whatever follows `owner/name` is a page of the repository.
   const name = address?.host ? address.name.split('/', 2).join('/') : address?.name;
   return name !== undefined && GITHUB_REPO_NAME.test(name) ? name : undefined;
 }
 
-export function fingerprintOf(repoName: string): string {
+export function toFingerprint(repoName: string): string {
   return repoName.toLowerCase();
 }
 
-/** A repository as people type it, read as its name. */
-export const repoNameSchema = z.string().transform((typed, context) => {
-  const repo = parseRepo(typed);
+/** Accepts a repository's name or URL, and yields its name. */
+export const repoNameSchema = z.string().transform((input, context) => {
+  const repo = parseRepo(input);
   if (!repo) context.addIssue({ code: 'custom', message: REPO_NAME_RULE });
   return repo?.name ?? z.NEVER;
 });

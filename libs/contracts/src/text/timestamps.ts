@@ -7,7 +7,7 @@ const EPOCH_MILLISECONDS = /^\d{13}$/;
 
 export const TIMESTAMP_RULE = 'must be a time such as 2026-12-01T09:30:00Z';
 
-/** Reads the spellings of an instant that cannot be misread, as ISO 8601 in UTC. A time without a zone is in UTC. */
+/** Parses any unambiguous timestamp into ISO 8601 in UTC. A time without a zone is taken as UTC. */
 export function parseTimestamp(text: string): string | undefined {
   const milliseconds = toMilliseconds(text);
   return Number.isNaN(milliseconds) ? undefined : new Date(milliseconds).toISOString();

@@ -58,8 +58,8 @@ export class EmbeddedLog implements Bus {
     return tailLog(this.store, this.appended, topic, listener);
   }
 
-  backlogOf(group: string, topic: Topic): Promise<OffsetRange[]> {
-    return this.store.backlog().backlogOf(group, topic);
+  getBacklog(group: string, topic: Topic): Promise<OffsetRange[]> {
+    return this.store.backlog().getBacklog(group, topic);
   }
 
   readRanges(...call: Parameters<Backlog['readRanges']>): Promise<void> {

@@ -88,7 +88,7 @@ export class LogStore {
   /** As it is now, or as it was at the snapshot. */
   backlog(snapshot?: Snapshot): Backlog {
     return {
-      backlogOf: async (group, topic): Promise<OffsetRange[]> => {
+      getBacklog: async (group, topic): Promise<OffsetRange[]> => {
         const position = this.getPosition(topic, group, snapshot);
         const end = snapshot
           ? Number((await this.level.get(endKey(topic), { snapshot })) ?? 0)

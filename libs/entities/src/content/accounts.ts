@@ -1,7 +1,15 @@
 import { MEMBERSHIP_ROLES } from '@crowsnest/contracts';
 import { boolean, item, number, string } from 'dynamodb-toolbox/schema';
 import type { ItemKey } from '../tables';
-import { alone, keyIn, kind, mirrored, type ItemOf, type KeyRange, type Placement } from './kind';
+import {
+  singleItemKey,
+  keyInRange,
+  defineEntity,
+  placeUnderOwnKey,
+  type ItemOf,
+  type KeyRange,
+  type Placement,
+} from './entity-definition';
 
 export function accountPartition(login: string): string {
   return `ACCOUNT#${login.toLowerCase()}`;
@@ -9,7 +17,7 @@ export function accountPartition(login: string): string {
 
 export const accountRanges = {
   members: (organization: string): KeyRange => ({ partition: accountPartition(organization), prefix: 'MEMBER#' }),
-  membershipsOf: (user: string): KeyRange => ({
+  membershipsByUser: (user: string): KeyRange => ({
     index: 'GSI1',
     partition: `MEMBERSHIPS#${user.toLowerCase()}`,
     prefix: 'ORG#',
@@ -18,18 +26,18 @@ export const accountRanges = {
 
 export const timestamps = { created_at: string(), updated_at: string() };
 
-/** Of an account or a repository, whose item is written with every change to what it holds. */
+/** Attributes of an account or a repository. Its item is rewritten with every change to anything in it. */
 export const subjectAttributes = {
   id: number(),
-  /** As it was read; 0 for a new one. */
+  /** The version that was read, or 0 for a new item. */
   version: number(),
-  /** The number of its latest event. */
+  /** The sequence number of its latest event. */
   events: number(),
   ...timestamps,
 };
 
 const accountAttributes = {
-  /** The gateway's. */
+  /** The account's id in the gateway. */
   account_id: string(),
   name: string().optional(),
   email: string().optional(),
@@ -43,23 +51,23 @@ const accountAttributes = {
   ...subjectAttributes,
 };
 
-/** Users and organizations share it, and so one namespace. */
+/** Users and organizations have the same key, and so share one namespace. */
 export function accountKey(login: string): ItemKey {
-  return alone(accountPartition(login));
+  return singleItemKey(accountPartition(login));
 }
 
 function accountPlacements(login: string): Placement[] {
-  return [mirrored('GSI1', accountKey(login)), mirrored('GSI3', accountKey(login))];
+  return [placeUnderOwnKey('GSI1', accountKey(login)), placeUnderOwnKey('GSI3', accountKey(login))];
 }
 
-export const User = kind(
+export const User = defineEntity(
   'User',
   item({
     username: string().key(),
     bio: string().optional(),
     hireable: boolean().optional(),
     site_admin: boolean(),
-    /** Of a purged user, whose name stays in what they wrote. */
+    /** True for a purged user, who is shown as `ghost`. */
     is_ghost: boolean().optional(),
     ...accountAttributes,
   }),
@@ -68,7 +76,7 @@ export const User = kind(
 );
 export type User = ItemOf<typeof User>;
 
-export const Organization = kind(
+export const Organization = defineEntity(
   'Organization',
   item({
     org_name: string().key(),
@@ -82,11 +90,11 @@ export const Organization = kind(
 );
 export type Organization = ItemOf<typeof Organization>;
 
-export const Membership = kind(
+export const Membership = defineEntity(
   'Membership',
   item({ org_name: string().key(), username: string().key(), role: string().enum(...MEMBERSHIP_ROLES), id: string() }),
   (key: { org_name: string; username: string }) =>
-    keyIn(accountRanges.members(key.org_name), key.username.toLowerCase()),
-  ({ org_name, username }) => [[accountRanges.membershipsOf(username), org_name.toLowerCase()]],
+    keyInRange(accountRanges.members(key.org_name), key.username.toLowerCase()),
+  ({ org_name, username }) => [[accountRanges.membershipsByUser(username), org_name.toLowerCase()]],
 );
 export type Membership = ItemOf<typeof Membership>;

@@ -1,8 +1,8 @@
 import { REACTION_EMOJI, type Emoji } from '@crowsnest/contracts';
 import { boolean, item, number, string } from 'dynamodb-toolbox/schema';
 import { timestamps } from './accounts';
-import { keyIn, kind, type ItemOf, type KeyRange, type Placement } from './kind';
-import { placeAttributes, type Scoped } from './repositories';
+import { keyInRange, defineEntity, type ItemOf, type KeyRange, type Placement } from './entity-definition';
+import { repoAttributes, type Scoped } from './repositories';
 import { reactionCounts, type ThreadType } from './threads';
 
 /** The API lists line comments apart from the conversations of issues and pull requests. */
@@ -18,7 +18,7 @@ export const commentRanges = {
   byUpdate: (scope: string, list: CommentList): KeyRange => ({ index: 'GSI3', ...commentRanges.byId(scope, list) }),
 };
 
-export function commentListOf(comment: { id: number; file_path?: string }): CommentList {
+export function getCommentList(comment: { id: number; file_path?: string }): CommentList {
   return comment.file_path === undefined ? 'CONVERSATION' : 'LINE';
 }
 
@@ -27,7 +27,7 @@ export function commentUpdatePosition({ updated_at, id }: { updated_at: string; 
 }
 
 const commentAttributes = {
-  ...placeAttributes,
+  ...repoAttributes,
   /** A UUIDv7, in the order of `id`. */
   comment_id: string().key(),
   id: number(),
@@ -37,20 +37,20 @@ const commentAttributes = {
   ...timestamps,
 };
 
-function placementsOf(comment: Scoped & { id: number; updated_at: string; file_path?: string }): Placement[] {
-  return [[commentRanges.byUpdate(comment.scope, commentListOf(comment)), commentUpdatePosition(comment)]];
+function getPlacements(comment: Scoped & { id: number; updated_at: string; file_path?: string }): Placement[] {
+  return [[commentRanges.byUpdate(comment.scope, getCommentList(comment)), commentUpdatePosition(comment)]];
 }
 
-export const IssueComment = kind(
+export const IssueComment = defineEntity(
   'IssueComment',
   item({ issue_number: number().key(), ...commentAttributes }),
   (key: Scoped & { issue_number: number; comment_id: string }) =>
-    keyIn(commentRanges.ofThread(key.scope, 'ISSUE', key.issue_number), key.comment_id),
-  placementsOf,
+    keyInRange(commentRanges.ofThread(key.scope, 'ISSUE', key.issue_number), key.comment_id),
+  getPlacements,
 );
 export type IssueComment = ItemOf<typeof IssueComment>;
 
-export const PRComment = kind(
+export const PRComment = defineEntity(
   'PRComment',
   item({
     pr_number: number().key(),
@@ -64,13 +64,13 @@ export const PRComment = kind(
     ...commentAttributes,
   }),
   (key: Scoped & { pr_number: number; comment_id: string }) =>
-    keyIn(commentRanges.ofThread(key.scope, 'PR', key.pr_number), key.comment_id),
-  placementsOf,
+    keyInRange(commentRanges.ofThread(key.scope, 'PR', key.pr_number), key.comment_id),
+  getPlacements,
 );
 export type PRComment = ItemOf<typeof PRComment>;
 
 /** Finds a comment by its integer id. It is an item, not an index, so that a new comment is found at once. */
-export const CommentId = kind(
+export const CommentId = defineEntity(
   'CommentId',
   item({
     scope: string().key(),
@@ -83,7 +83,7 @@ export const CommentId = kind(
     comment_id: string(),
   }),
   ({ scope, list, id }: Scoped & { list: CommentList; id: number }) =>
-    keyIn(commentRanges.byId(scope, list), String(id)),
+    keyInRange(commentRanges.byId(scope, list), String(id)),
 );
 export type CommentId = ItemOf<typeof CommentId>;
 
@@ -108,7 +108,7 @@ export const reactionRanges = {
 };
 
 const reactionSchema = item({
-  ...placeAttributes,
+  ...repoAttributes,
   target_type: string()
     .enum(...TARGET_TYPES)
     .key(),
@@ -121,15 +121,15 @@ const reactionSchema = item({
   created_at: string(),
 });
 
-export const Reaction = kind(
+export const Reaction = defineEntity(
   'Reaction',
   reactionSchema,
   (key: ReactionTarget & { username: string; reaction_type: Emoji }) =>
-    keyIn(reactionRanges.ofTarget(key), `${key.username.toLowerCase()}#${key.reaction_type}`),
+    keyInRange(reactionRanges.ofTarget(key), `${key.username.toLowerCase()}#${key.reaction_type}`),
 );
 export type Reaction = ItemOf<typeof Reaction>;
 
-/** A copy, which finds a reaction by its integer id and lists a target's in their order. */
-export const ReactionById = kind('ReactionById', reactionSchema, (key: ReactionTarget & { id: number }) =>
-  keyIn(reactionRanges.byId(key), String(key.id)),
+/** A copy of a reaction, used to find it by its integer id and to list a target's reactions in order. */
+export const ReactionById = defineEntity('ReactionById', reactionSchema, (key: ReactionTarget & { id: number }) =>
+  keyInRange(reactionRanges.byId(key), String(key.id)),
 );

@@ -3,10 +3,21 @@ import { boolean, item, number, string } from 'dynamodb-toolbox/schema';
 import { z } from 'zod';
 import type { ItemKey } from '../tables';
 import { accountPartition, subjectAttributes } from './accounts';
-import { alone, keyIn, kind, mirrored, type ItemOf, type KeyRange, type Placement } from './kind';
+import {
+  singleItemKey,
+  keyInRange,
+  defineEntity,
+  placeUnderOwnKey,
+  type ItemOf,
+  type KeyRange,
+  type Placement,
+} from './entity-definition';
 
-/** The part of every key that stands for a repository. It is fixed at creation, whatever the repository is called later. */
-export function scopeOf(owner: string, name: string, holder = 1): string {
+/**
+ * Returns the scope, which identifies a repository in every key. It is fixed at creation and survives renames. `holder`
+ * counts the repositories that have been created under this name.
+ */
+export function toScope(owner: string, name: string, holder = 1): string {
   return `${owner}#${name}${holder > 1 ? `~${holder}` : ''}`.toLowerCase();
 }
 
@@ -22,7 +33,7 @@ export const repoRanges = {
   byName: (owner: string): KeyRange => ({ index: 'GSI3', partition: accountPartition(owner), prefix: 'REPO#' }),
   byCreation: (owner: string): KeyRange => ({ index: 'GSI4', partition: accountPartition(owner), prefix: 'CREATED#' }),
   collaborators: (scope: string): KeyRange => ({ partition: repoPartition(scope), prefix: 'COLLABORATOR#' }),
-  collaborationsOf: (user: string): KeyRange => ({
+  collaborationsByUser: (user: string): KeyRange => ({
     index: 'GSI1',
     partition: `COLLABORATIONS#${user.toLowerCase()}`,
     prefix: 'REPO#',
@@ -30,7 +41,7 @@ export const repoRanges = {
   forks: (scope: string): KeyRange => ({ partition: repoPartition(scope), prefix: 'FORK#' }),
   forksByOwner: (scope: string): KeyRange => ({ index: 'GSI2', ...repoRanges.forks(scope) }),
   forksByCreation: (scope: string): KeyRange => ({ index: 'GSI1', partition: `FORKS#${scope}`, prefix: 'CREATED#' }),
-  starsOf: (user: string): KeyRange => ({ partition: accountPartition(user), prefix: 'STAR#' }),
+  starsByUser: (user: string): KeyRange => ({ partition: accountPartition(user), prefix: 'STAR#' }),
   starsByCreation: (user: string): KeyRange => ({
     index: 'GSI3',
     partition: `STARS#${user.toLowerCase()}`,
@@ -45,12 +56,12 @@ export const repoPositions = {
   byCreation: (repo: { created_at: string; id: number }): string => `${repo.created_at}#${repo.id}`,
 };
 
-/** The names are those that the repository had when the item was written. */
-export const placeAttributes = { scope: string().key(), repo_owner: string(), repo_name: string() };
+/** The owner and name are those that the repository had when the item was written. */
+export const repoAttributes = { scope: string().key(), repo_owner: string(), repo_name: string() };
 
-const repoKey = ({ scope }: Scoped): ItemKey => alone(repoPartition(scope));
+const repoKey = ({ scope }: Scoped): ItemKey => singleItemKey(repoPartition(scope));
 
-export const Repository = kind(
+export const Repository = defineEntity(
   'Repository',
   item({
     scope: string().key(),
@@ -73,7 +84,10 @@ export const Repository = kind(
     closed_pulls: number(),
     /** The last id that was given to anything in it. */
     last_id: number(),
-    /** Of anything in it. Later changes are never dated before this, whatever a replica's clock says. */
+    /**
+     * When anything in the repository last changed. Later changes are never dated before this, even if a replica's
+     * clock is behind.
+     */
     changed_at: string(),
     deleted_at: string().optional(),
     ...subjectAttributes,
@@ -83,16 +97,16 @@ export const Repository = kind(
     repo.deleted_at
       ? []
       : [
-          mirrored('GSI1', repoKey(repo)),
-          mirrored('GSI2', repoKey(repo)),
+          placeUnderOwnKey('GSI1', repoKey(repo)),
+          placeUnderOwnKey('GSI2', repoKey(repo)),
           [repoRanges.byName(repo.owner), repoPositions.byName(repo)],
           [repoRanges.byCreation(repo.owner), repoPositions.byCreation(repo)],
         ],
 );
 export type Repository = ItemOf<typeof Repository>;
 
-/** Leads from a name to the repository that took it last. It is never deleted, so no scope is given twice. */
-export const RepoName = kind(
+/** Maps a name to the repository that took it last. It is never deleted, so that no scope is used twice. */
+export const RepoName = defineEntity(
   'RepoName',
   item({
     owner: string().key(),
@@ -101,35 +115,35 @@ export const RepoName = kind(
     scopes_given: number(),
     version: number(),
   }),
-  (key: { owner: string; repo_name: string }) => alone(`NAME#${scopeOf(key.owner, key.repo_name)}`),
+  (key: { owner: string; repo_name: string }) => singleItemKey(`NAME#${toScope(key.owner, key.repo_name)}`),
 );
 export type RepoName = ItemOf<typeof RepoName>;
 
-export const RepoId = kind('RepoId', item({ id: number().key(), scope: string() }), ({ id }: { id: number }) =>
-  alone(`REPOID#${id}`),
+export const RepoId = defineEntity('RepoId', item({ id: number().key(), scope: string() }), ({ id }: { id: number }) =>
+  singleItemKey(`REPOID#${id}`),
 );
 
 /** A deleted repository whose items are still being removed. */
-export const Purge = kind('Purge', item({ scope: string().key() }), ({ scope }: Scoped) =>
-  keyIn(repoRanges.purges, scope),
+export const Purge = defineEntity('Purge', item({ scope: string().key() }), ({ scope }: Scoped) =>
+  keyInRange(repoRanges.purges, scope),
 );
 
-export const Collaborator = kind(
+export const Collaborator = defineEntity(
   'Collaborator',
   item({
     scope: string().key(),
     username: string().key(),
     permission: string().enum(...PERMISSIONS),
-    /** Where they were a member of the owner: the grant ends with that membership. */
+    /** Set if the user was a member of the owning organization. The grant ends with that membership. */
     membership_id: string().optional(),
   }),
   ({ scope, username }: Scoped & { username: string }) =>
-    keyIn(repoRanges.collaborators(scope), username.toLowerCase()),
-  ({ scope, username }) => [[repoRanges.collaborationsOf(username), scope]],
+    keyInRange(repoRanges.collaborators(scope), username.toLowerCase()),
+  ({ scope, username }) => [[repoRanges.collaborationsByUser(username), scope]],
 );
 export type Collaborator = ItemOf<typeof Collaborator>;
 
-export const Fork = kind(
+export const Fork = defineEntity(
   'Fork',
   item({
     scope: string().key(),
@@ -141,7 +155,8 @@ export const Fork = kind(
     fork_id: number(),
     created_at: string(),
   }),
-  ({ scope, fork_owner }: Scoped & { fork_owner: string }) => keyIn(repoRanges.forks(scope), fork_owner.toLowerCase()),
+  ({ scope, fork_owner }: Scoped & { fork_owner: string }) =>
+    keyInRange(repoRanges.forks(scope), fork_owner.toLowerCase()),
   ({ scope, fork_owner, fork_id, created_at }) => [
     [repoRanges.forksByOwner(scope), fork_owner.toLowerCase()],
     [repoRanges.forksByCreation(scope), `${created_at}#${fork_id}`],
@@ -149,10 +164,10 @@ export const Fork = kind(
 );
 export type Fork = ItemOf<typeof Fork>;
 
-export const Star = kind(
+export const Star = defineEntity(
   'Star',
-  item({ username: string().key(), repo_id: number(), created_at: string(), ...placeAttributes }),
-  ({ username, scope }: Scoped & { username: string }) => keyIn(repoRanges.starsOf(username), scope),
+  item({ username: string().key(), repo_id: number(), created_at: string(), ...repoAttributes }),
+  ({ username, scope }: Scoped & { username: string }) => keyInRange(repoRanges.starsByUser(username), scope),
   ({ username, scope, repo_id, created_at }) => [
     [repoRanges.stargazers(scope), `${created_at}#${username.toLowerCase()}`],
     [repoRanges.starsByCreation(username), `${created_at}#${repo_id}`],
@@ -166,7 +181,11 @@ export const storedLabelsSchema = z.array(
 export type Label = z.infer<typeof storedLabelsSchema>[number];
 
 /** All of a repository's labels, as a JSON array, so that a page of issues needs one read for them. */
-export const Labels = kind('Labels', item({ scope: string().key(), labels: string() }), ({ scope }: Scoped) => ({
-  PK: repoPartition(scope),
-  SK: 'LABELS',
-}));
+export const Labels = defineEntity(
+  'Labels',
+  item({ scope: string().key(), labels: string() }),
+  ({ scope }: Scoped) => ({
+    PK: repoPartition(scope),
+    SK: 'LABELS',
+  }),
+);

@@ -3,32 +3,32 @@ import { item, number } from 'dynamodb-toolbox/schema';
 import { sharedTable, type DynamoConnection, type ItemKey } from '../tables';
 import { Membership, Organization, User } from './accounts';
 import { CommentId, IssueComment, PRComment, Reaction, ReactionById } from './comments';
-import { alone, CONTENT_INDEXES, kind, type Kind } from './kind';
+import { singleItemKey, CONTENT_INDEXES, defineEntity, type EntityDefinition } from './entity-definition';
 import { Collaborator, Fork, Labels, Purge, RepoId, RepoName, Repository, Star } from './repositories';
 import { Counter, Discussion, Issue, PullRequest } from './threads';
 
 /** How many blocks of integer ids have been handed out. */
-export const IdBlocks = kind('IdBlocks', item({ taken: number() }), () => alone('IDBLOCKS'));
+export const IdBlocks = defineEntity('IdBlocks', item({ taken: number() }), () => singleItemKey('IDBLOCKS'));
 
-const KINDS: readonly Kind[] = [
+const DEFINITIONS: readonly EntityDefinition[] = [
   ...[User, Organization, Membership, IdBlocks],
   ...[Repository, RepoName, RepoId, Purge, Collaborator, Fork, Star, Labels],
   ...[Issue, Discussion, PullRequest, Counter, IssueComment, PRComment, CommentId, Reaction, ReactionById],
 ];
 
 export class ContentEntities {
-  readonly spec = sharedTable('content', this.binding, CONTENT_INDEXES);
+  readonly spec = sharedTable('content', this.connection, CONTENT_INDEXES);
   readonly table = this.spec.table;
 
   private readonly byName = new Map<string, Entity>(
-    KINDS.map((of) => {
-      const { name, schema } = of;
-      const computeKey = (key: unknown): ItemKey => of.keyOf(key as never);
+    DEFINITIONS.map((definition) => {
+      const { name, schema } = definition;
+      const computeKey = (key: unknown): ItemKey => definition.getKey(key as never);
       return [name, new Entity({ name, schema, table: this.table, timestamps: false, computeKey })];
     }),
   );
 
-  constructor(private readonly binding: DynamoConnection) {}
+  constructor(private readonly connection: DynamoConnection) {}
 
   named(name: string): Entity {
     const entity = this.byName.get(name);

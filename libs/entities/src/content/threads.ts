@@ -2,13 +2,20 @@
 import { STATE_REASONS } from '@crowsnest/contracts';
 import { boolean, item, list, number, record, string } from 'dynamodb-toolbox/schema';
 import { timestamps } from './accounts';
-import { alone, keyIn, kind, type ItemOf, type KeyRange, type Placement } from './kind';
-import { placeAttributes, repoPartition, type Scoped } from './repositories';
+import {
+  singleItemKey,
+  keyInRange,
+  defineEntity,
+  type ItemOf,
+  type KeyRange,
+  type Placement,
+} from './entity-definition';
+import { repoAttributes, repoPartition, type Scoped } from './repositories';
 
 export type ThreadType = 'ISSUE' | 'PR';
 export type ThreadState = 'OPEN' | 'CLOSED';
 
-export function sixDigits(number: number): string {
+export function padThreadNumber(number: number): string {
   return String(number).padStart(6, '0');
 }
 
@@ -31,17 +38,17 @@ export const threadRanges = {
   }),
 };
 
-/** How many there are of each emoji. */
+/** The number of reactions, by emoji. */
 export const reactionCounts = record(string(), number()).optional();
 
 const threadAttributes = {
-  ...placeAttributes,
+  ...repoAttributes,
   id: number(),
   title: string(),
   body: string().optional(),
   author: string(),
   assignees: list(string()).optional(),
-  /** The names when the labels were last set. The ids, which outlast a rename, decide. */
+  /** The label names at the time they were set. `label_ids` is authoritative, because ids survive a rename. */
   labels: list(string()).optional(),
   label_ids: list(number()).optional(),
   comments: number(),
@@ -55,7 +62,7 @@ const threadAttributes = {
   ...timestamps,
 };
 
-function placementsOf(
+function getPlacements(
   type: ThreadType,
   number: number,
   thread: Scoped & { status: string; updated_at: string; deleted_at?: string },
@@ -63,7 +70,7 @@ function placementsOf(
   if (thread.deleted_at) return [];
   const { scope } = thread;
   const state = thread.status === 'open' ? 'OPEN' : 'CLOSED';
-  const position = sixDigits(number);
+  const position = padThreadNumber(number);
   const placements: Placement[] = [
     [threadRanges.byNumber(scope, type, state), position],
     [threadRanges.byUpdate(scope, type, state), `${thread.updated_at}#${position}`],
@@ -71,31 +78,35 @@ function placementsOf(
   return type === 'PR' ? [...placements, [threadRanges.all(scope, type), position]] : placements;
 }
 
-export const Issue = kind(
+export const Issue = defineEntity(
   'Issue',
   item({
     issue_number: number().key(),
     status: string().enum('open', 'closed'),
-    /** Of a ticket's discussion: the ticket, its version and its episode as last copied, and a request that it has yet to answer. */
+    /**
+     * Set on a ticket's discussion: the ticket, its version and episode as last copied, and a request that the ticket
+     * has not yet answered.
+     */
     ticket_id: string().optional(),
     ticket_version: number().optional(),
     ticket_episode: number().optional(),
     open_request: number().optional(),
     ...threadAttributes,
   }),
-  (key: Scoped & { issue_number: number }) => keyIn(threadRanges.all(key.scope, 'ISSUE'), sixDigits(key.issue_number)),
-  (issue) => placementsOf('ISSUE', issue.issue_number, issue),
+  (key: Scoped & { issue_number: number }) =>
+    keyInRange(threadRanges.all(key.scope, 'ISSUE'), padThreadNumber(key.issue_number)),
+  (issue) => getPlacements('ISSUE', issue.issue_number, issue),
 );
 export type Issue = ItemOf<typeof Issue>;
 
-/** Leads from a ticket to its discussion. */
-export const Discussion = kind(
+/** Maps a ticket to its discussion. */
+export const Discussion = defineEntity(
   'Discussion',
   item({ ticket_id: string().key(), issue_number: number() }),
-  ({ ticket_id }: { ticket_id: string }) => alone(`DISCUSSION#${ticket_id}`),
+  ({ ticket_id }: { ticket_id: string }) => singleItemKey(`DISCUSSION#${ticket_id}`),
 );
 
-export const PullRequest = kind(
+export const PullRequest = defineEntity(
   'PullRequest',
   item({
     pr_number: number().key(),
@@ -111,13 +122,13 @@ export const PullRequest = kind(
     review_comments: number(),
     ...threadAttributes,
   }),
-  (key: Scoped & { pr_number: number }) => alone(`PR#${key.scope}#${sixDigits(key.pr_number)}`),
-  (pull) => placementsOf('PR', pull.pr_number, pull),
+  (key: Scoped & { pr_number: number }) => singleItemKey(`PR#${key.scope}#${padThreadNumber(key.pr_number)}`),
+  (pull) => getPlacements('PR', pull.pr_number, pull),
 );
 export type PullRequest = ItemOf<typeof PullRequest>;
 
-export const Counter = kind(
+export const Counter = defineEntity(
   'Counter',
-  item({ current_number: number(), updated_at: string(), ...placeAttributes }),
-  ({ scope }: Scoped) => alone(`COUNTER#${scope}`),
+  item({ current_number: number(), updated_at: string(), ...repoAttributes }),
+  ({ scope }: Scoped) => singleItemKey(`COUNTER#${scope}`),
 );

@@ -1,4 +1,4 @@
-import { ApiError, bodyLimitOf, type Route } from '@crowsnest/contracts';
+import { ApiError, getBodyLimit, type Route } from '@crowsnest/contracts';
 import { errorMessage } from '@crowsnest/utils';
 import { Injectable, type CanActivate, type ExecutionContext } from '@nestjs/common';
 import type { FastifyRequest } from 'fastify';
@@ -22,7 +22,7 @@ export class BodyGuard implements CanActivate {
     }
     const length = Number(headers['content-length'] ?? 0);
     if (route.method === 'GET' || (length === 0 && !headers['transfer-encoding'])) return true;
-    if (length > bodyLimitOf(route)) throw bodyTooLarge(route);
+    if (length > getBodyLimit(route)) throw bodyTooLarge(route);
     // The handler of an upload streams `request.raw` itself.
     return route.isUpload === true || readBody(request, route);
   }
@@ -30,7 +30,7 @@ export class BodyGuard implements CanActivate {
 
 async function readBody(request: FastifyRequest, route: Route): Promise<true> {
   try {
-    request.body = await getRawBody(request.raw, { limit: bodyLimitOf(route) });
+    request.body = await getRawBody(request.raw, { limit: getBodyLimit(route) });
     return true;
   } catch (error) {
     if ((error as getRawBody.RawBodyError).type === 'entity.too.large') throw bodyTooLarge(route);

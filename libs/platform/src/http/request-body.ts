@@ -1,4 +1,4 @@
-import { ApiError, bodyLimitOf, MEGABYTE, type Route } from '@crowsnest/contracts';
+import { ApiError, getBodyLimit, MEGABYTE, type Route } from '@crowsnest/contracts';
 import type { FastifyRequest } from 'fastify';
 
 const MAX_DISCARD_MS = 10_000;
@@ -9,7 +9,7 @@ export function getBodyBytes(request: FastifyRequest): Buffer {
 }
 
 export function bodyTooLarge(route: Route): ApiError {
-  const limit = bodyLimitOf(route);
+  const limit = getBodyLimit(route);
   return new ApiError('too-large', `The body is over the limit of ${limit / MEGABYTE} MB (${limit} bytes).`);
 }
 

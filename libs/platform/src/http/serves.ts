@@ -1,4 +1,4 @@
-import { pathsOf, type Route } from '@crowsnest/contracts';
+import { getRoutePaths, type Route } from '@crowsnest/contracts';
 import { applyDecorators, HttpCode, RequestMapping, RequestMethod } from '@nestjs/common';
 import { RouteConfig } from '@nestjs/platform-fastify';
 
@@ -10,7 +10,7 @@ export function Serves(route: Route, ...otherRoutes: Route[]): MethodDecorator {
   );
   if (mismatch) throw new Error(`${mismatch.path} cannot share a method with ${route.path}`);
   return applyDecorators(
-    RequestMapping({ method: RequestMethod[method], path: [route, ...otherRoutes].flatMap(pathsOf) }),
+    RequestMapping({ method: RequestMethod[method], path: [route, ...otherRoutes].flatMap(getRoutePaths) }),
     HttpCode(status),
     RouteConfig({ route }),
   );

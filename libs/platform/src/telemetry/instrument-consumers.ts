@@ -1,5 +1,5 @@
-import { lagOf, type BatchObserver, type BusRecord, type BatchResult } from '@crowsnest/bus';
-import { traceIdOf, parseTraceparent, type ServiceName, type Topic } from '@crowsnest/contracts';
+import { getLag, type BatchObserver, type BusRecord, type BatchResult } from '@crowsnest/bus';
+import { getTraceId, parseTraceparent, type ServiceName, type Topic } from '@crowsnest/contracts';
 import type { ServiceHost } from '../core/service-host';
 import type { Telemetry } from './telemetry';
 
@@ -29,7 +29,7 @@ export function instrumentConsumers(
         events.inc({ topic, outcome }, Math.max(0, amount));
     };
     count(0, { rejections: [], applied: 0 });
-    metrics.gauge('crowsnest_consumer_lag', 'Records that wait for this service', () => lagOf(bus, service, topic), {
+    metrics.gauge('crowsnest_consumer_lag', 'Records that wait for this service', () => getLag(bus, service, topic), {
       topic,
     });
     metrics.gauge('crowsnest_dead_letter_streak', 'Dead letters since the last good record', () => streak, { topic });
@@ -50,7 +50,7 @@ function traceRecord({ tracer, logger }: Telemetry, record: BusRecord, startedAt
   const { topic, partition, offset, headers, value } = record;
   const parent = parseTraceparent(headers.traceparent ?? findTraceparent(value));
   if (!parent) return;
-  logger.debug({ topic, partition, offset, isRejected, traceId: traceIdOf(parent) }, 'Consumed');
+  logger.debug({ topic, partition, offset, isRejected, traceId: getTraceId(parent) }, 'Consumed');
   const attributes = { 'messaging.destination.name': topic, 'messaging.kafka.offset': Number(offset) };
   tracer.begin({ name: `process ${topic}`, kind: 'consumer', parent, startedAt }).end(attributes, isRejected);
 }

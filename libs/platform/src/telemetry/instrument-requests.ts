@@ -1,4 +1,4 @@
-import { traceIdOf, parseTraceparent } from '@crowsnest/contracts';
+import { getTraceId, parseTraceparent } from '@crowsnest/contracts';
 import type { FastifyInstance, FastifyRequest } from 'fastify';
 import type { Telemetry } from './telemetry';
 import type { TraceSpan } from './tracer';
@@ -19,7 +19,7 @@ export function instrumentRequests(fastify: FastifyInstance, { metrics, tracer, 
     const { method, headers } = request;
     const name = `${method} ${routePattern(request) ?? ''}`;
     request.span = tracer.begin({ name, kind: 'server', parent: parseTraceparent(headers.traceparent) });
-    void reply.header('x-trace-id', traceIdOf(request.span.traceparent));
+    void reply.header('x-trace-id', getTraceId(request.span.traceparent));
     done();
   });
 
@@ -33,7 +33,7 @@ export function instrumentRequests(fastify: FastifyInstance, { metrics, tracer, 
       status >= 500,
     );
     logger.debug(
-      { method, route, status, ms: Math.round(elapsedTime), requestId, traceId: traceIdOf(span.traceparent) },
+      { method, route, status, ms: Math.round(elapsedTime), requestId, traceId: getTraceId(span.traceparent) },
       'Answered',
     );
     done();

@@ -55,7 +55,7 @@ export const NO_SEEN_RUNS: SeenRuns = {
   inheritedPages: [],
 };
 
-export const KEY_RETENTION_MS = (LIMITS.runMemoryDays + 1) * DAY_MS;
+export const KEY_RETENTION_MS = (LIMITS.deduplicationDays + 1) * DAY_MS;
 const MAX_INHERITED_RANGES = 200;
 
 /** Returns the pages that could hold one of this run's keys. */

@@ -1,5 +1,5 @@
 /** An alias is a name, or a producer's id, by which a repository can be found. */
-import { fingerprintOf, type RepoNews } from '@crowsnest/contracts';
+import { toFingerprint, type RepoUpdate } from '@crowsnest/contracts';
 import type { Repo } from './repo';
 
 export interface Alias {
@@ -15,20 +15,20 @@ export interface Alias {
 const MAX_ALIASES = 50;
 
 export function toNameAlias(name: string): string {
-  return `name:${fingerprintOf(name)}`;
+  return `name:${toFingerprint(name)}`;
 }
 
-export function toIdAlias({ repoId }: Pick<RepoNews, 'repoId'>): string | undefined {
+export function toIdAlias({ repoId }: Pick<RepoUpdate, 'repoId'>): string | undefined {
   return repoId && `id:${repoId.host.replaceAll('/', ' ')}/${repoId.id}`;
 }
 
-export function getAliases(event: Pick<RepoNews, 'repo' | 'repoId'>): string[] {
+export function getAliases(event: Pick<RepoUpdate, 'repo' | 'repoId'>): string[] {
   return [toNameAlias(event.repo), toIdAlias(event)].filter((alias) => alias !== undefined);
 }
 
 /** Tests the repository's current name, ignoring case. */
 export function hasName({ identity }: Repo, name: string): boolean {
-  return fingerprintOf(identity.name) === fingerprintOf(name);
+  return toFingerprint(identity.name) === toFingerprint(name);
 }
 
 /** Two ids from the same host mean two repositories, whatever their names. */

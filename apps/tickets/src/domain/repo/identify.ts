@@ -1,5 +1,5 @@
 /** Finds the repository that a run or an event belongs to. The producer's id takes precedence over the name. */
-import { isRepoAllowed, type RepoNews, type Run } from '@crowsnest/contracts';
+import { isRepoAllowed, type RepoUpdate, type Run } from '@crowsnest/contracts';
 import { getRunTime, isOlder, summarizeRun } from '../workflows/ranking';
 import { findWorkflow } from '../workflows/workflow-state';
 import { hasName, haveIdsFromSameHost, toIdAlias, toNameAlias } from './aliases';
@@ -36,14 +36,14 @@ export function identifyRepo(unit: UnitOfWork, request: IdentifyRequest): string
 }
 
 /** Finds the repository that an event from its host is about. It changes nothing. */
-export function findRepo(unit: UnitOfWork, event: RepoNews): Repo | undefined {
+export function findRepo(unit: UnitOfWork, event: RepoUpdate): Repo | undefined {
   const idAlias = toIdAlias(event);
   const byName = unit.findRepoByAlias(toNameAlias(event.repo));
   return unit.findRepoByAlias(idAlias) ?? (byName && canBeSame(byName, event.repo, idAlias) ? byName : undefined);
 }
 
 /** Renames the repository that has the event's id, unless it is unknown or something newer has named it. */
-export function followRename(unit: UnitOfWork, event: RepoNews, now: number): void {
+export function followRename(unit: UnitOfWork, event: RepoUpdate, now: number): void {
   const repo = unit.findRepoByAlias(toIdAlias(event));
   if (repo && getRunTime(event) >= repo.identity.namedAt) adoptName(unit, repo, event, now);
 }

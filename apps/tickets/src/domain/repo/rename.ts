@@ -1,5 +1,5 @@
 /** Renames repositories, moves a name from one to another, and merges two that turn out to be the same. */
-import type { RepoNews, Run } from '@crowsnest/contracts';
+import type { RepoUpdate, Run } from '@crowsnest/contracts';
 import { inheritPages, sealRecentKeys } from '../deduplication/seen-runs';
 import { getCause, mergeTicket, renameTicket, reopenTicket } from '../ticket/ticket-changes';
 import { getRunTime } from '../workflows/ranking';
@@ -9,7 +9,7 @@ import type { Repo } from './repo';
 import type { UnitOfWork } from './unit-of-work';
 
 /** A run, or an event from the host, that shows which name an id had at one time. */
-type NamingEvent = RepoNews & Pick<Run, 'finishedAt' | 'reportedBy' | 'isBaseline'>;
+type NamingEvent = RepoUpdate & Pick<Run, 'finishedAt' | 'reportedBy' | 'isBaseline'>;
 
 /** Gives the repository the event's name. Returns its id, or the id of the repository that it was merged into. */
 export function adoptName(unit: UnitOfWork, repo: Repo, event: NamingEvent, now: number): string {

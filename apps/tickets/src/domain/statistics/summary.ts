@@ -1,4 +1,4 @@
-import type { Figures, Stats } from '@crowsnest/contracts';
+import type { RunStatistics, Stats } from '@crowsnest/contracts';
 import { flakeKeySchema, parseStored, type Tallies, type Tally } from '@crowsnest/entities';
 import { addTally, EMPTY_TALLY, getTopCounts } from './tally';
 
@@ -21,7 +21,7 @@ export function summarizeDays(
   };
 }
 
-function summarizeTally({ runs, failures, episodes, recoveries = {} }: Tally): Figures {
+function summarizeTally({ runs, failures, episodes, recoveries = {} }: Tally): RunStatistics {
   const sorted = Object.entries(recoveries)
     .map(([seconds, times]) => ({ seconds: Number(seconds), times }))
     .sort((a, b) => a.seconds - b.seconds);

@@ -1,4 +1,4 @@
-import type { RepoNews, Run, Ticket, TicketPatch, WorkflowList } from '@crowsnest/contracts';
+import type { RepoUpdate, Run, Ticket, TicketPatch, WorkflowList } from '@crowsnest/contracts';
 import type { Cause } from './ticket-changes';
 
 /** `assignee` is the login of an existing user, spelled as in the account. */
@@ -28,8 +28,8 @@ export type Command =
   | { readonly type: 'recordDuplicateRun'; readonly run: Run }
   | { readonly type: 'applyPolicy'; readonly cause: Cause; readonly now: string }
   | { readonly type: 'fireTimer'; readonly now: string }
-  | { readonly type: 'retireRepo'; readonly repo: RepoNews }
-  | { readonly type: 'confirmRepo'; readonly repo: RepoNews; readonly now: string }
+  | { readonly type: 'retireRepo'; readonly repo: RepoUpdate }
+  | { readonly type: 'confirmRepo'; readonly repo: RepoUpdate; readonly now: string }
   | { readonly type: 'updateWorkflowList'; readonly list: WorkflowList; readonly now: string }
   | { readonly type: 'unassignUsers'; readonly logins: ReadonlySet<string>; readonly now: string }
   | EditTicket

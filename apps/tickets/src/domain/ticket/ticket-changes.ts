@@ -1,6 +1,6 @@
 /** Builds each kind of change to a ticket. `changeTicket` then adds the fields that are derived from the workflows. */
 import {
-  fingerprintOf,
+  toFingerprint,
   type Episode,
   type HistoryEntry,
   type Run,
@@ -210,7 +210,7 @@ function endEpisode({ status, episode }: Ticket, at: string, resolvedBy: string 
 }
 
 function getNameFields(repo: string): Pick<Ticket, 'repo' | 'fingerprint' | 'title'> {
-  return { title: `${repo} workflow failing`, repo, fingerprint: fingerprintOf(repo) };
+  return { title: `${repo} workflow failing`, repo, fingerprint: toFingerprint(repo) };
 }
 
 function getFailureFields(

@@ -1,5 +1,5 @@
 /** What events from a repository's host do to its ticket. Each event may arrive twice, or late. */
-import type { RepoNews, WorkflowList } from '@crowsnest/contracts';
+import type { RepoUpdate, WorkflowList } from '@crowsnest/contracts';
 import type { WorkflowState } from '@crowsnest/entities';
 import { getActiveWorkflows } from '../../workflows/retired';
 import { changeTicket, withoutEvents, type Decision } from '../decision';
@@ -9,7 +9,7 @@ import { dismissAllFailures, mapDismissals } from './dismissals';
 import { applyPolicy } from './policy';
 
 /** The repository was archived or deleted. */
-export function retireRepo(state: State, event: RepoNews): Decision {
+export function retireRepo(state: State, event: RepoUpdate): Decision {
   const { ticket, ci } = state;
   const at = event.acceptedAt;
   const hasRunSince = ci.workflows.some(({ heardAt, runs }) => heardAt > at && runs[0].at > at);
@@ -25,7 +25,7 @@ export function retireRepo(state: State, event: RepoNews): Decision {
 }
 
 /** The repository is not archived. It may just have been renamed, and so have a different policy. */
-export function confirmRepo(state: State, event: RepoNews, now: string): Decision {
+export function confirmRepo(state: State, event: RepoUpdate, now: string): Decision {
   const { retiredAt = '', confirmedAt = '' } = state.ci;
   const at = event.acceptedAt;
   const isCurrent = at >= retiredAt && at >= confirmedAt;

@@ -3,7 +3,7 @@ import { z } from 'zod';
 export const PROBLEM_CONTENT_TYPE = 'application/problem+json';
 
 export const fieldErrorSchema = z.object({
-  entry: z.int().optional().describe('The place in a batch, counted from 1'),
+  entry: z.int().optional().describe('The position in a batch, counted from 1'),
   line: z.int().optional().describe('The line of a file'),
   field: z.string().optional(),
   message: z.string(),

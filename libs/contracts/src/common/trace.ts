@@ -14,11 +14,11 @@ export function newTraceparent(): string {
   return `00-${hex()}-${hex().slice(16)}-01`;
 }
 
-/** One that is malformed counts as absent. */
-export function parseTraceparent(given: unknown): string | undefined {
-  return typeof given === 'string' && TRACEPARENT.test(given) ? given : undefined;
+/** Returns undefined for a malformed value. */
+export function parseTraceparent(value: unknown): string | undefined {
+  return typeof value === 'string' && TRACEPARENT.test(value) ? value : undefined;
 }
 
-export function traceIdOf(traceparent: string | undefined): string | undefined {
+export function getTraceId(traceparent: string | undefined): string | undefined {
   return traceparent?.split('-')[1];
 }

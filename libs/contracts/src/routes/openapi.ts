@@ -1,10 +1,10 @@
 import type { z } from 'zod';
+import { webhookMessageSchema } from '../api/channels';
+import { schemaWriter, type Json, type SchemaWriter } from '../common/json-schemas';
+import { PROBLEM_CONTENT_TYPE, problemSchema } from '../common/problem';
+import { getBodyLimit, type Route } from '../common/route';
 import { githubErrorSchema, isGithubPath } from '../github/errors';
 import { MEGABYTE } from '../limits';
-import { webhookMessageSchema } from './channels';
-import { schemaWriter, type Json, type SchemaWriter } from './json-schemas';
-import { PROBLEM_CONTENT_TYPE, problemSchema } from './problem';
-import { bodyLimitOf, type Route } from './route';
 import { ROUTES } from './routes';
 
 export function openApiDocument(version: string): Json {
@@ -55,7 +55,7 @@ function operation(route: Route, write: SchemaWriter): Json {
         content: route.response && json(route.response, 'output'),
       },
       ...Object.fromEntries(
-        refusals(route).map(([status, description]) => [status, { description, content: problem }]),
+        getErrorResponses(route).map(([status, description]) => [status, { description, content: problem }]),
       ),
     },
   };
@@ -76,15 +76,15 @@ function parameters(route: Route, write: SchemaWriter): Json[] {
   ];
 }
 
-function refusals(route: Route): [string, string][] {
+function getErrorResponses(route: Route): [string, string][] {
   if (route.access === 'public') return [];
   return Object.entries({
     400: 'Bad input; `errors` names the field and the cause',
     401: 'The token or signature is wrong or missing',
     ...(route.access !== 'signature' && { 403: 'The token may not do this' }),
-    ...(route.path.includes(':') && { 404: 'There is no such thing, or it is not yours to see' }),
+    ...(route.path.includes(':') && { 404: 'The resource does not exist, or you may not see it' }),
     ...((route.body ?? route.isUpload) && {
-      413: `The body is over ${bodyLimitOf(route) / MEGABYTE} MB, or holds too many entries`,
+      413: `The body is over ${getBodyLimit(route) / MEGABYTE} MB, or holds too many entries`,
     }),
     ...(isGithubPath(route.path) && { 422: 'A field or a filter is not valid; `errors` names it' }),
     429: 'Over the rate limit; see `Retry-After`',

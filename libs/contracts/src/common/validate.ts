@@ -1,8 +1,8 @@
 import type { z } from 'zod';
 import type { FieldError } from './problem';
 
-/** Words zod's issues so that they read on from the field's name. A schema's own message wins. */
-const plainWording: z.core.$ZodErrorMap = (issue) => {
+/** Phrases zod's issues so that they follow the field's name in a sentence. A schema's own message takes precedence. */
+const errorMessages: z.core.$ZodErrorMap = (issue) => {
   switch (issue.code) {
     case 'invalid_type':
       if (issue.input === undefined || issue.input === null) return 'is required';
@@ -31,16 +31,19 @@ export type ValidationResult<T> =
 
 /** Parses input from outside. */
 export function validate<T>(schema: z.ZodType<T>, input: unknown): ValidationResult<T> {
-  // Passing the wording slows every parse, so only a failed one is repeated with it.
+  // Passing an error map slows every parse, so only a failed parse is repeated with it.
   const quick = schema.safeParse(input);
   if (quick.success) return { value: quick.data };
-  return { errors: faultsOf(schema.safeParse(input, { error: plainWording }).error ?? quick.error) };
+  return { errors: toFieldErrors(schema.safeParse(input, { error: errorMessages }).error ?? quick.error) };
 }
 
-function faultsOf(error: z.ZodError): FieldError[] {
+function toFieldErrors(error: z.ZodError): FieldError[] {
   return error.issues.flatMap((issue) =>
     issue.code === 'unrecognized_keys'
-      ? issue.keys.map((key) => ({ field: [...issue.path, key.slice(0, 100)].join('.'), message: 'is not known here' }))
+      ? issue.keys.map((key) => ({
+          field: [...issue.path, key.slice(0, 100)].join('.'),
+          message: 'is not a known field',
+        }))
       : [{ field: issue.path.join('.') || undefined, message: issue.message }],
   );
 }

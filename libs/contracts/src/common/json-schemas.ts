@@ -16,7 +16,7 @@ export function schemaWriter(components: Json, target: 'draft-2020-12' | 'draft-
   };
 }
 
-/** Answers may gain fields in later releases, so only strict request schemas stay closed. */
+/** Responses may gain fields in later releases, so only strict request schemas forbid additional properties. */
 function allowNewFields({
   zodSchema,
   jsonSchema,

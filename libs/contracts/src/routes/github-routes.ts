@@ -1,21 +1,21 @@
-import type { Route } from '../api/route';
+import type { Route } from '../common/route';
 import {
   memberQuerySchema,
   membershipSchema,
   newOrganizationSchema,
   organizationPatchSchema,
   userPatchSchema,
-} from './accounts';
+} from '../github/accounts';
 import {
   commentBodySchema,
   commentQuerySchema,
   newReactionSchema,
   newReviewCommentSchema,
   reactionQuerySchema,
-} from './comments';
-import { GITHUB_API_PATH } from './errors';
-import { listQuerySchema } from './fields';
-import { labelListSchema, labelPatchSchema, newLabelSchema } from './labels';
+} from '../github/comments';
+import { GITHUB_API_PATH } from '../github/errors';
+import { listQuerySchema } from '../github/fields';
+import { labelListSchema, labelPatchSchema, newLabelSchema } from '../github/labels';
 import {
   collaboratorQuerySchema,
   collaboratorSchema,
@@ -26,7 +26,7 @@ import {
   repoQuerySchema,
   starredQuerySchema,
   transferSchema,
-} from './repos';
+} from '../github/repos';
 import {
   assigneeListSchema,
   issuePatchSchema,
@@ -36,9 +36,9 @@ import {
   newPullSchema,
   pullPatchSchema,
   pullQuerySchema,
-} from './threads';
+} from '../github/threads';
 
-const USUAL_STATUS = { GET: 200, POST: 201, PUT: 200, PATCH: 200, DELETE: 204 };
+const DEFAULT_STATUS = { GET: 200, POST: 201, PUT: 200, PATCH: 200, DELETE: 204 };
 
 /** In a path, `R` stands for a repository, which can be given by name or by id. */
 function section(
@@ -55,7 +55,7 @@ function section(
       access: 'member',
       tag: `Content: ${name}`,
       summary,
-      status: USUAL_STATUS[method],
+      status: DEFAULT_STATUS[method],
       ...more,
     };
   };
@@ -128,7 +128,7 @@ export const GITHUB_ROUTES = {
   'issues/create': issues('POST R/issues', 'Create an issue', { body: newIssueSchema }),
   'issues/get': issues('GET R/issues/:issue_number', 'Get an issue'),
   'issues/update': issues('PATCH R/issues/:issue_number', 'Update an issue', { body: issuePatchSchema }),
-  'issues/delete': issues('DELETE R/issues/:issue_number', "Delete an issue (not GitHub's)"),
+  'issues/delete': issues('DELETE R/issues/:issue_number', "Delete an issue (an extension to GitHub's API)"),
   'issues/list-assignees': issues('GET R/assignees', 'List the usual assignees', { query: listQuerySchema }),
   'issues/check-user-can-be-assigned':
     issues('GET R/assignees/:assignee', 'Check whether a user can be assigned', { status: 204 }),
@@ -153,7 +153,7 @@ export const GITHUB_ROUTES = {
   'pulls/create': pulls('POST R/pulls', 'Create a pull request', { body: newPullSchema }),
   'pulls/get': pulls('GET R/pulls/:pull_number', 'Get a pull request'),
   'pulls/update': pulls('PATCH R/pulls/:pull_number', 'Update a pull request', { body: pullPatchSchema }),
-  'pulls/delete': pulls('DELETE R/pulls/:pull_number', "Delete a pull request (not GitHub's)"),
+  'pulls/delete': pulls('DELETE R/pulls/:pull_number', "Delete a pull request (an extension to GitHub's API)"),
   'pulls/check-if-merged': pulls('GET R/pulls/:pull_number/merge', 'Check whether it is merged', { status: 204 }),
   'pulls/merge': pulls('PUT R/pulls/:pull_number/merge', 'Record a merge', { body: mergeSchema }),
 
@@ -184,17 +184,17 @@ export const GITHUB_ROUTES = {
   'reactions/create-for-issue':
     comments('POST R/issues/:issue_number/reactions', 'React to an issue; a repeat answers 200', { body: newReactionSchema }),
   'reactions/delete-for-issue':
-    comments('DELETE R/issues/:issue_number/reactions/:reaction_id', 'Take back a reaction to an issue'),
+    comments('DELETE R/issues/:issue_number/reactions/:reaction_id', 'Delete a reaction to an issue'),
   'reactions/list-for-issue-comment':
     comments('GET R/issues/comments/:comment_id/reactions', 'List the reactions to a comment', { query: reactionQuerySchema }),
   'reactions/create-for-issue-comment':
     comments('POST R/issues/comments/:comment_id/reactions', 'React to a comment; a repeat answers 200', { body: newReactionSchema }),
   'reactions/delete-for-issue-comment':
-    comments('DELETE R/issues/comments/:comment_id/reactions/:reaction_id', 'Take back a reaction to a comment'),
+    comments('DELETE R/issues/comments/:comment_id/reactions/:reaction_id', 'Delete a reaction to a comment'),
   'reactions/list-for-pull-request-review-comment':
     comments('GET R/pulls/comments/:comment_id/reactions', 'List the reactions to a line comment', { query: reactionQuerySchema }),
   'reactions/create-for-pull-request-review-comment':
     comments('POST R/pulls/comments/:comment_id/reactions', 'React to a line comment; a repeat answers 200', { body: newReactionSchema }),
   'reactions/delete-for-pull-request-comment':
-    comments('DELETE R/pulls/comments/:comment_id/reactions/:reaction_id', 'Take back a reaction to a line comment'),
+    comments('DELETE R/pulls/comments/:comment_id/reactions/:reaction_id', 'Delete a reaction to a line comment'),
 };

@@ -1,8 +1,11 @@
 import { z } from 'zod';
-import type { Page } from './paging';
 import { validationError } from './api-error';
+import type { Page } from './paging';
 
-/** A list's position, as opaque text. It holds no partition key, so it can never lead into another list. */
+/**
+ * Encodes a position in a list as an opaque cursor. A cursor holds no partition key, so it cannot be used to read
+ * another list.
+ */
 export class CursorCodec<Position> {
   private readonly schema: z.ZodType<[string, Position]>;
 
@@ -23,16 +26,21 @@ export class CursorCodec<Position> {
       const [, position] = this.schema.parse(JSON.parse(Buffer.from(cursor, 'base64url').toString()));
       if (fits(position)) return position;
     } catch {
-      // Refused below, like one that does not fit.
+      // A malformed cursor gets the same error as one from another list.
     }
     throw validationError([{ field: 'cursor', message: 'is not a `nextCursor` of this list' }]);
   }
 
-  /** Give it one item more than the limit, where there is one, so that the last page has no cursor. */
-  page<Item>(found: readonly Item[], limit: number, positionOf: (item: Item) => Position, hasMore = false): Page<Item> {
+  /** Builds a page. Pass one item more than the limit, if there is one, so that only the last page has no cursor. */
+  page<Item>(
+    found: readonly Item[],
+    limit: number,
+    getPosition: (item: Item) => Position,
+    hasMore = false,
+  ): Page<Item> {
     const items = found.slice(0, limit);
     const last = items.at(-1);
-    const goesOn = last !== undefined && (hasMore || found.length > limit);
-    return { items, nextCursor: goesOn ? this.encode(positionOf(last)) : null };
+    const hasNextPage = last !== undefined && (hasMore || found.length > limit);
+    return { items, nextCursor: hasNextPage ? this.encode(getPosition(last)) : null };
   }
 }

@@ -1,6 +1,6 @@
 import type { z } from 'zod';
-import { validate } from './validate';
 import { describeFieldError, type FieldError } from './problem';
+import { validate } from './validate';
 
 /** The `code` of each problem document, with its HTTP status. */
 export const API_ERROR_STATUS = {
@@ -35,7 +35,7 @@ export const API_ERROR_STATUS = {
 } as const;
 export type ApiErrorCode = keyof typeof API_ERROR_STATUS;
 
-/** An expected "no": nothing has happened, and the message tells the caller why. */
+/** An expected error. Nothing has been changed, and the message tells the caller why. */
 export class ApiError extends Error {
   constructor(
     readonly code: ApiErrorCode,
@@ -48,9 +48,9 @@ export class ApiError extends Error {
 
 export const MAX_FIELD_ERRORS = 20;
 
-export function validationError(faults: readonly FieldError[], code: ApiErrorCode = 'bad-input'): ApiError {
-  const shown = faults.slice(0, MAX_FIELD_ERRORS);
-  const rest = faults.length > shown.length ? [`and ${faults.length - shown.length} more`] : [];
+export function validationError(fieldErrors: readonly FieldError[], code: ApiErrorCode = 'bad-input'): ApiError {
+  const shown = fieldErrors.slice(0, MAX_FIELD_ERRORS);
+  const rest = fieldErrors.length > shown.length ? [`and ${fieldErrors.length - shown.length} more`] : [];
   return new ApiError(code, [...shown.map(describeFieldError), ...rest].join('; '), shown);
 }
 

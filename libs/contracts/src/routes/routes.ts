@@ -1,10 +1,10 @@
-import { GITHUB_ROUTES } from '../github/routes';
+import { livenessSchema, metricsQuerySchema, readinessSchema } from '../api/health';
+import type { Route } from '../common/route';
 import { ACCOUNT_ROUTES } from './account-routes';
 import { CHANNEL_ROUTES } from './channel-routes';
-import { livenessSchema, metricsQuerySchema, readinessSchema } from './health';
+import { GITHUB_ROUTES } from './github-routes';
 import { INGEST_ROUTES } from './ingest-routes';
 import { MOMENTUM_ROUTES } from './momentum-routes';
-import type { Route } from './route';
 import { TICKET_ROUTES } from './ticket-routes';
 
 const health = { service: 'gateway', tag: 'Health', access: 'public', method: 'GET', status: 200 } as const;

@@ -1,11 +1,11 @@
 import type { z } from 'zod';
 import { LIMITS } from '../limits';
-import type { Role } from './accounts';
+import type { Role } from './roles';
+import type { ServiceName } from './services';
 
-export const SERVICE_NAMES = ['gateway', 'ingest', 'tickets', 'content', 'momentum', 'notifier'] as const;
-export type ServiceName = (typeof SERVICE_NAMES)[number];
-
-/** The least role that may call a route. A `signature` route has no caller: its service checks a signature or a key. */
+/**
+ * The minimum role that may call a route. A `signature` route has no caller: its service checks a signature or a key.
+ */
 export type Access = 'public' | 'signature' | Role;
 
 /** One public route. Routing, access checks and the OpenAPI document all follow from it. */
@@ -13,17 +13,17 @@ export interface Route {
   readonly method: 'GET' | 'POST' | 'PUT' | 'PATCH' | 'DELETE';
   /** Parameters are written `:name`. */
   readonly path: string;
-  /** It is served here too. */
+  /** A second path at which the route is served. */
   readonly aliasPath?: string;
   readonly service: ServiceName;
   readonly access: Access;
   /** Whether it is left out of the rate limit. */
   readonly skipsRateLimit?: boolean;
-  /** For senders that can put a token only in the URL's password. */
+  /** Accepts the token as the password of Basic authentication, for senders that can only put it in the URL. */
   readonly takesBasicAuth?: boolean;
-  /** The gateway tells the service of the users whom the body names. */
+  /** If true, the gateway looks up the users that the body names and passes them to the service. */
   readonly referencesUsers?: boolean;
-  /** Likewise of the channels. */
+  /** If true, the gateway passes the list of channels to the service. */
   readonly referencesChannels?: boolean;
   readonly tag: string;
   readonly summary: string;
@@ -33,19 +33,19 @@ export interface Route {
   readonly headers?: Readonly<Record<string, string>>;
   readonly body?: z.ZodType;
   readonly bodyExample?: object;
-  /** Its body is a file, which is passed on as it arrives, like its answer. */
+  /** If true, the body is a file, and both the request and the response are streamed. */
   readonly isUpload?: boolean;
   readonly status: number;
   readonly response?: z.ZodType;
-  /** Refusals besides those that every route has, each with its meaning. */
+  /** The error statuses that are particular to this route, each with its meaning. */
   readonly errors?: Readonly<Record<number, string>>;
 }
 
-export function pathsOf({ path, aliasPath }: Route): string[] {
+export function getRoutePaths({ path, aliasPath }: Route): string[] {
   return aliasPath ? [path, aliasPath] : [path];
 }
 
-export function bodyLimitOf(route: Route): number {
+export function getBodyLimit(route: Route): number {
   if (route.isUpload) return LIMITS.uploadBytes;
   return route.path.startsWith('/webhooks/') ? LIMITS.webhookBodyBytes : LIMITS.bodyBytes;
 }

@@ -4,19 +4,19 @@ import { NO_CONTROL_CHARACTERS } from '../text/control-characters';
 import { parseDuration } from '../text/durations';
 import { parseRepo, repoPatternSchema } from '../text/repo-name';
 
-/** Text as people type it, read as a value or refused with the rule. */
-export function parsedString<T>(read: (typed: string) => T | undefined, rule: string): z.ZodType<T, string> {
-  return z.string().transform((typed, context) => {
-    const value = read(typed.trim());
+/** A schema that parses trimmed text with `read`, and fails with the message `rule` if that returns undefined. */
+export function parsedString<T>(read: (input: string) => T | undefined, rule: string): z.ZodType<T, string> {
+  return z.string().transform((input, context) => {
+    const value = read(input.trim());
     if (value === undefined) context.addIssue({ code: 'custom', message: rule });
     return value ?? z.NEVER;
   });
 }
 
 /** One line of text. */
-export function lineSchema(most?: number): z.ZodString {
+export function lineSchema(max?: number): z.ZodString {
   const text = z.string().trim().min(1);
-  return (most === undefined ? text : text.max(most))
+  return (max === undefined ? text : text.max(max))
     .regex(NO_CONTROL_CHARACTERS, 'must not hold control characters')
     .overwrite((line) => line.toWellFormed());
 }
@@ -28,8 +28,8 @@ const DURATION_RULE = 'must be a duration from 1s to 400d, such as 90m or 26h';
 export const durationSchema = z
   .string({ error: DURATION_RULE })
   .trim()
-  .refine((typed) => {
-    const seconds = parseDuration(typed) ?? 0;
+  .refine((input) => {
+    const seconds = parseDuration(input) ?? 0;
     return seconds >= 1 && seconds <= LIMITS.historyDays * 86_400;
   }, DURATION_RULE);
 
@@ -37,7 +37,7 @@ export const queryFlagSchema = z.stringbool({ error: 'must be true or false' });
 
 /** One repository by its name or URL, or many by a pattern. */
 export const repoScopeSchema = parsedString(
-  (typed) =>
-    typed.includes('*') ? repoPatternSchema.safeParse(typed).data?.replace(/\*+/g, '*') : parseRepo(typed)?.name,
+  (input) =>
+    input.includes('*') ? repoPatternSchema.safeParse(input).data?.replace(/\*+/g, '*') : parseRepo(input)?.name,
   'must be owner/name, or a glob such as acme/* (not a regular expression)',
 );

@@ -5,9 +5,9 @@ import {
   channelSchema,
   createdChannelSchema,
   newChannelSchema,
-} from './channels';
-import { pageSchema, pageQuerySchema } from './paging';
-import type { Route } from './route';
+} from '../api/channels';
+import { pageQuerySchema, pageSchema } from '../common/paging';
+import type { Route } from '../common/route';
 
 const channels = { service: 'notifier', tag: 'Channels', access: 'admin', method: 'GET', status: 200 } as const;
 const CHANNEL = '/api/v1/channels/:id';
@@ -30,7 +30,7 @@ export const CHANNEL_ROUTES = {
     bodyExample: { kind: 'slack', name: 'builds', url: 'https://hooks.slack.example/services/…' },
     status: 201,
     response: createdChannelSchema,
-    errors: { 409: 'The name is taken', 422: 'There are as many channels as are allowed' },
+    errors: { 409: 'The name is taken', 422: 'The limit on channels has been reached' },
   },
   getChannel: { ...channels, path: CHANNEL, summary: 'Get a channel', response: channelSchema },
   updateChannel: {
@@ -46,14 +46,14 @@ export const CHANNEL_ROUTES = {
     ...channels,
     method: 'DELETE',
     path: CHANNEL,
-    summary: 'Delete a channel, with what it has not been sent',
+    summary: 'Delete a channel and its pending deliveries',
     status: 204,
   },
   testChannel: {
     ...channels,
     method: 'POST',
     path: `${CHANNEL}/test`,
-    summary: 'Send a test now, and say how it went',
+    summary: 'Send a test message now, and return the result',
     response: channelDeliverySchema,
   },
   listChannelDeliveries: {
@@ -67,7 +67,7 @@ export const CHANNEL_ROUTES = {
     ...channels,
     method: 'POST',
     path: `${CHANNEL}/deliveries/:deliveryId/resend`,
-    summary: 'Send a delivery again, under its id',
+    summary: 'Send a delivery again, with the same id',
     status: 202,
     response: channelDeliverySchema,
     errors: { 409: 'The channel is turned off' },

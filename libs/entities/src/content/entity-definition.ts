@@ -10,7 +10,7 @@ export interface KeyRange {
   readonly index?: ContentIndex;
   readonly partition: string;
   readonly prefix: string;
-  /** Whether each digit of the position is stored as nine less itself. */
+  /** If true, each digit d of the position is stored as 9 - d, which reverses the sort order. */
   readonly isInverted?: boolean;
 }
 
@@ -18,35 +18,35 @@ export interface KeyRange {
 export type Placement = readonly [range: KeyRange, position: string];
 
 /** An entity of the content table, before it is bound to a DynamoDB. */
-export interface Kind<Item = never, Key = never> {
+export interface EntityDefinition<Item = never, Key = never> {
   readonly name: string;
   readonly schema: ItemSchema;
-  keyOf(key: Key): ItemKey;
-  placementsOf(item: Item): readonly Placement[];
+  getKey(key: Key): ItemKey;
+  getPlacements(item: Item): readonly Placement[];
 }
 
-export type ItemOf<K> = K extends Kind<infer Item, never> ? Item : never;
+export type ItemOf<K> = K extends EntityDefinition<infer Item, never> ? Item : never;
 
-export function kind<Schema extends ItemSchema, Key>(
+export function defineEntity<Schema extends ItemSchema, Key>(
   name: string,
   schema: Schema,
-  keyOf: (key: Key) => ItemKey,
-  placementsOf: (item: FormattedValue<Schema>) => readonly Placement[] = () => [],
-): Kind<FormattedValue<Schema>, Key> {
-  return { name, schema, keyOf, placementsOf };
+  getKey: (key: Key) => ItemKey,
+  getPlacements: (item: FormattedValue<Schema>) => readonly Placement[] = () => [],
+): EntityDefinition<FormattedValue<Schema>, Key> {
+  return { name, schema, getKey, getPlacements };
 }
 
 /** The key of an item that has a partition to itself. */
-export function alone(key: string): ItemKey {
+export function singleItemKey(key: string): ItemKey {
   return { PK: key, SK: key };
 }
 
-export function keyIn({ partition, prefix }: KeyRange, position: string): ItemKey {
+export function keyInRange({ partition, prefix }: KeyRange, position: string): ItemKey {
   return { PK: partition, SK: prefix + position };
 }
 
 /** Places an item in an index under its own key. */
-export function mirrored(index: ContentIndex, { PK, SK }: ItemKey): Placement {
+export function placeUnderOwnKey(index: ContentIndex, { PK, SK }: ItemKey): Placement {
   return [{ index, partition: PK, prefix: SK }, ''];
 }
 
@@ -55,7 +55,7 @@ export function storedPosition({ isInverted }: KeyRange, position: string): stri
   return isInverted ? position.replace(/\d/g, (digit) => String(9 - Number(digit))) : position;
 }
 
-export function indexKeysOf(placements: readonly Placement[]): Record<string, string> {
+export function toIndexKeys(placements: readonly Placement[]): Record<string, string> {
   const keys: Record<string, string> = {};
   for (const [range, position] of placements) {
     keys[`${range.index}PK`] = range.partition;

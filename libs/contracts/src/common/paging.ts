@@ -3,7 +3,7 @@ import { LIMITS } from '../limits';
 
 export const pageQuerySchema = z.strictObject({
   limit: z.coerce.number().int().min(1).max(LIMITS.pageItems).default(50),
-  cursor: z.string().max(2_000).optional().describe('The `nextCursor` of the page before'),
+  cursor: z.string().max(2_000).optional().describe('The `nextCursor` of the previous page'),
 });
 export type PageQuery = z.infer<typeof pageQuerySchema>;
 

@@ -6,8 +6,7 @@ import {
   repositorySchema,
   seriesQuerySchema,
   starMetricSchema,
-} from './momentum';
-import { pageSchema, pageQuerySchema } from './paging';
+} from '../api/momentum';
 import {
   newRadarSchema,
   radarLimitsSchema,
@@ -18,9 +17,10 @@ import {
   starredRepoSchema,
   starredSyncRequestSchema,
   starredSyncSchema,
-} from './radars';
-import type { Route } from './route';
-import { importQuerySchema, importResultSchema } from './star-import';
+} from '../api/radars';
+import { importQuerySchema, importResultSchema } from '../api/star-import';
+import { pageQuerySchema, pageSchema } from '../common/paging';
+import type { Route } from '../common/route';
 
 const radars = { service: 'momentum', tag: 'Radars', access: 'member', method: 'GET', status: 200 } as const;
 const momentum = { ...radars, tag: 'Momentum' } as const;
@@ -47,7 +47,7 @@ export const MOMENTUM_ROUTES = {
     bodyExample: { name: 'AI tools' },
     status: 201,
     response: radarSchema,
-    errors: { 422: 'I have as many radars as are allowed' },
+    errors: { 422: 'The limit on radars has been reached' },
   },
   getRadarLimits: {
     ...radars,
@@ -160,7 +160,7 @@ export const MOMENTUM_ROUTES = {
     access: 'admin',
     summary: 'Import star history',
     description:
-      'Takes a CSV with the columns `date`, `repo` and `stars`, plain or gzipped. With `Accept: application/x-ndjson` it answers lines of progress, and then the result.',
+      'Takes a CSV with the columns `date`, `repo` and `stars`, plain or gzipped. With `Accept: application/x-ndjson` it responds with lines of progress, followed by the result.',
     query: importQuerySchema,
     isUpload: true,
     response: importResultSchema,

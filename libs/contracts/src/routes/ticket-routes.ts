@@ -1,8 +1,6 @@
-import { badgeQuerySchema, badgeSchema, issuedBadgeSchema, newBadgeSchema } from './badges';
-import { pageSchema, pageQuerySchema } from './paging';
-import { policyBodySchema, policyQuerySchema, policyRuleSchema, policySchema } from './policy';
-import type { Route } from './route';
-import { coverageSchema, statsQuerySchema, statsSchema } from './stats';
+import { badgeQuerySchema, badgeSchema, issuedBadgeSchema, newBadgeSchema } from '../api/badges';
+import { policyBodySchema, policyQuerySchema, policyRuleSchema, policySchema } from '../api/policy';
+import { coverageSchema, statsQuerySchema, statsSchema } from '../api/stats';
 import {
   episodeSchema,
   historyEntrySchema,
@@ -11,8 +9,10 @@ import {
   ticketQuerySchema,
   ticketSchema,
   ticketsPatchSchema,
-} from './tickets';
-import { workflowQuerySchema, workflowSchema } from './workflows';
+} from '../api/tickets';
+import { workflowQuerySchema, workflowSchema } from '../api/workflows';
+import { pageQuerySchema, pageSchema } from '../common/paging';
+import type { Route } from '../common/route';
 
 const tickets = { service: 'tickets', tag: 'Tickets', access: 'member', method: 'GET', status: 200 } as const;
 const badges = { ...tickets, tag: 'Badges', path: '/api/v1/badges' } as const;
@@ -23,7 +23,7 @@ const policyChange = {
   body: policyBodySchema,
   bodyExample: { autoResolve: true, team: 'platform' },
   response: policySchema,
-  errors: { 422: 'There are as many rules as are allowed' },
+  errors: { 422: 'The limit on rules has been reached' },
 } as const;
 
 export const TICKET_ROUTES = {
@@ -40,7 +40,7 @@ export const TICKET_ROUTES = {
     method: 'PATCH',
     path: '/api/v1/tickets',
     summary: 'Resolve, reopen, assign or snooze many tickets',
-    description: 'Each is changed by itself, so one that is refused holds up no other.',
+    description: 'Each ticket is changed separately, so one that is rejected does not stop the others.',
     referencesUsers: true,
     body: ticketsPatchSchema,
     response: patchedTicketsSchema,
@@ -51,7 +51,7 @@ export const TICKET_ROUTES = {
     path: '/api/v1/tickets/stream',
     summary: 'Follow tickets, as server-sent events',
     description:
-      'A `ticket` event holds a ticket that has changed. `sync` comes first, and whenever changes were left out: read what you show again. `ping` comes every 10 s.',
+      'A `ticket` event holds a ticket that has changed. `sync` comes first, and whenever changes were skipped; reload the tickets when it arrives. `ping` comes every 10 s.',
   },
   getCoverage: {
     ...tickets,
@@ -96,7 +96,7 @@ export const TICKET_ROUTES = {
   getStats: {
     ...tickets,
     path: '/api/v1/stats',
-    summary: 'Get the figures of the fleet, a team or a repository',
+    summary: 'Get the statistics of the fleet, a team or a repository',
     query: statsQuerySchema,
     response: statsSchema,
   },
@@ -106,7 +106,7 @@ export const TICKET_ROUTES = {
     response: policySchema,
   },
   putPolicy: { ...policyChange, method: 'PUT', summary: 'Replace the rule for a repository, a pattern or all' },
-  patchPolicy: { ...policyChange, method: 'PATCH', summary: 'Change some fields of a rule; null takes one out' },
+  patchPolicy: { ...policyChange, method: 'PATCH', summary: 'Change some fields of a rule; null removes a field' },
   deletePolicy: { ...policy, method: 'DELETE', access: 'admin', summary: 'Delete a rule', status: 204 },
   listPolicyRules: {
     ...policy,

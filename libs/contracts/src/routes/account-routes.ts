@@ -6,15 +6,15 @@ import {
   tokenQuerySchema,
   tokenSchema,
   userSchema,
-} from './accounts';
-import { pageSchema, pageQuerySchema } from './paging';
-import type { Route } from './route';
-import { memberSchema, signInLinkSchema, signInSchema, visitSchema } from './sign-in';
+} from '../api/accounts';
+import { memberSchema, sessionInfoSchema, signInLinkSchema, signInSchema } from '../api/sign-in';
+import { pageQuerySchema, pageSchema } from '../common/paging';
+import type { Route } from '../common/route';
 
 const accounts = { service: 'gateway', tag: 'Accounts', method: 'GET', status: 200 } as const;
 
 export const ACCOUNT_ROUTES = {
-  getMe: { ...accounts, path: '/api/v1/me', access: 'producer', summary: 'Show who I am', response: meSchema },
+  getMe: { ...accounts, path: '/api/v1/me', access: 'producer', summary: 'Show the current user', response: meSchema },
   createUser: {
     ...accounts,
     method: 'POST',
@@ -73,7 +73,7 @@ export const ACCOUNT_ROUTES = {
     path: '/auth/session',
     access: 'public',
     summary: 'Show who this browser is signed in as, and how it can sign in',
-    response: visitSchema,
+    response: sessionInfoSchema,
   },
   signIn: {
     ...accounts,

@@ -1,11 +1,11 @@
 import { z } from 'zod';
+import { deadLetterSchema } from '../api/dead-letters';
+import { deliveryQuerySchema, deliverySchema, webhookQuerySchema } from '../api/deliveries';
+import { plainEventSchema, receiptSchema } from '../api/reports';
+import { newWatchSchema, watchSchema } from '../api/watches';
+import { pageQuerySchema, pageSchema } from '../common/paging';
+import type { Route } from '../common/route';
 import { LIMITS } from '../limits';
-import { deadLetterSchema } from './dead-letters';
-import { deliveryQuerySchema, deliverySchema, webhookQuerySchema } from './deliveries';
-import { pageSchema, pageQuerySchema } from './paging';
-import { plainEventSchema, receiptSchema } from './reports';
-import type { Route } from './route';
-import { newWatchSchema, watchSchema } from './watches';
 
 const reporting = {
   service: 'ingest',
@@ -27,7 +27,8 @@ export const INGEST_ROUTES = {
     path: '/api/v1/events',
     access: 'producer',
     summary: 'Report finished runs',
-    description: 'Takes one event, an array or NDJSON, under any content type. One bad entry refuses the whole batch.',
+    description:
+      'Takes one event, an array or NDJSON, under any content type. If one entry is invalid, the whole batch is rejected.',
     headers: { 'Idempotency-Key': 'Makes it safe to repeat a request whose events have no `runId` or `id`' },
     body: z.union([plainEventSchema, z.array(plainEventSchema).max(LIMITS.eventsPerBatch)]),
     bodyExample: { repo: 'acme/api', status: 'failure', workflowName: 'CI', runId: '9120', message: '3 tests failed' },
@@ -87,7 +88,7 @@ export const INGEST_ROUTES = {
     ...deadLetters,
     tag: reporting.tag,
     path: '/api/v1/deliveries',
-    summary: `List what became of the last ${LIMITS.recentDeliveries} deliveries, newest first`,
+    summary: `List the outcomes of the last ${LIMITS.recentDeliveries} deliveries, newest first`,
     query: deliveryQuerySchema,
     response: pageSchema(deliverySchema),
   },
@@ -114,7 +115,7 @@ export const INGEST_ROUTES = {
     bodyExample: { target: 'acme/*' },
     status: 201,
     response: watchSchema,
-    errors: { 409: 'It is watched already', 422: 'There are as many watches as are allowed' },
+    errors: { 409: 'It is watched already', 422: 'The limit on watches has been reached' },
   },
   getWatch: {
     ...watches,
@@ -147,9 +148,9 @@ export const INGEST_ROUTES = {
     ...deadLetters,
     method: 'POST',
     path: '/api/v1/dead-letters/:id/replay',
-    summary: 'Hand a dead letter back to the consumer that failed',
+    summary: 'Send a dead letter again to the consumer that failed on it',
     status: 202,
-    errors: { 409: 'The original was cut, or came from a topic that cannot be replayed' },
+    errors: { 409: 'The original was truncated, or came from a topic that cannot be replayed' },
   },
   dropDeadLetter: {
     ...deadLetters,

@@ -1,7 +1,6 @@
-import { errorCode, SetupError } from '@crowsnest/utils';
 import { applyEnvFile, VERSION } from '@crowsnest/settings';
+import { errorCode, SetupError } from '@crowsnest/utils';
 import { Command, CommanderError } from 'commander';
-import { sanitize } from './output/print';
 import { addAccountCommands } from './commands/accounts';
 import { addBackupCommands } from './commands/backup';
 import { addBadgeCommands } from './commands/badges';
@@ -17,7 +16,8 @@ import { addTablesCommand } from './commands/tables';
 import { addTicketEditCommands } from './commands/ticket-edits';
 import { addTicketCommands } from './commands/tickets';
 import { addWatchCommands } from './commands/watches';
-import { ExitCode, EXIT_CODE_HELP, CliError } from './output/cli-error';
+import { CliError, EXIT_CODE_HELP, ExitCode } from './output/cli-error';
+import { sanitize } from './output/print';
 
 const program = new Command('crowsnest')
   .description('A self-hosted lookout for people who look after many repositories')

@@ -6,7 +6,7 @@ import {
   createRepo,
   createTestUser,
   operationsCalled,
-  schemasFor,
+  getGithubSchemas,
   getStatus,
 } from '@crowsnest/testing';
 import { afterAll, beforeAll, beforeEach, describe, expect, it } from '@jest/globals';
@@ -36,7 +36,8 @@ describe("GitHub's description", () => {
   it('has each route under the same id, method and path, but the two soft deletes', () => {
     const own = Object.entries(GITHUB_ROUTES).filter(([id, { method, path }]) => {
       return (
-        schemasFor(id).requestOf(id) !== `${method} ${path.slice(GITHUB_API_PATH.length).replace(/:(\w+)/g, '{$1}')}`
+        getGithubSchemas(id).getRequest(id) !==
+        `${method} ${path.slice(GITHUB_API_PATH.length).replace(/:(\w+)/g, '{$1}')}`
       );
     });
     expect(own.map(([id]) => id)).toEqual(['issues/delete', 'pulls/delete']);
@@ -45,7 +46,7 @@ describe("GitHub's description", () => {
   it('finds fault with an answer that breaks it', async () => {
     const response = await data(mona.repos.get(repo));
     expect(
-      schemasFor('').faultsOfAnswer('repos/get', 200, { ...response, owner: null, homepage: 'no uri' }),
+      getGithubSchemas('').validateResponse('repos/get', 200, { ...response, owner: null, homepage: 'no uri' }),
     ).not.toEqual([]);
   });
 });

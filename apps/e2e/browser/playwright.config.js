@@ -1,14 +1,14 @@
 import { chromiumOptions } from '../../../dist/apps/e2e/harness.mjs';
 
 // A guard against hangs, not a measure of speed.
-const patience = Number(process.env.TEST_PATIENCE_MS ?? 60_000);
+const timeoutMs = Number(process.env.TEST_TIMEOUT_MS ?? 60_000);
 
 export default {
   timeout: 360_000,
-  expect: { timeout: patience },
+  expect: { timeout: timeoutMs },
   workers: 2,
   reporter: 'list',
   outputDir: '../../../test-results',
   build: { external: ['**/dist/**'] },
-  use: { launchOptions: chromiumOptions(), actionTimeout: patience, screenshot: 'only-on-failure' },
+  use: { launchOptions: chromiumOptions(), actionTimeout: timeoutMs, screenshot: 'only-on-failure' },
 };

@@ -7,18 +7,18 @@ import Bottleneck from 'bottleneck';
 import { GithubRequestError, GithubUnavailableError } from './errors';
 import { fetchExternal } from './transport';
 
-/** Each has a limit of its own. A secondary limit holds for all. */
-type Budget = 'core' | 'search' | 'graphql';
+/** Each resource has its own primary rate limit. A secondary limit applies to all of them. */
+type RateLimitResource = 'core' | 'search' | 'graphql';
 
 export interface RestResponse {
-  /** Absent where it is as it was under the `etag` given. */
+  /** Absent if the resource still has the given ETag. */
   readonly body?: unknown;
   readonly etag?: string;
-  /** By relation, such as `next`. */
+  /** The URLs of the `Link` header by relation, such as `next`. */
   readonly links: Readonly<Record<string, string | undefined>>;
 }
 
-/** Of the REST API, as its last answer gave it. */
+/** The REST API's rate limit, as of the last response. */
 export interface RateLimit {
   readonly limit: number;
   readonly remaining: number;
@@ -31,7 +31,7 @@ export interface GraphqlResponse {
   readonly errors?: readonly { type?: string; message: string; path?: (string | number)[] }[];
 }
 
-interface Failed {
+interface RequestFailure {
   readonly status?: number;
   readonly response?: {
     headers: Record<string, string | undefined>;
@@ -39,17 +39,20 @@ interface Failed {
   };
 }
 
-/** Anything longer is the caller's to schedule. */
-const LONGEST_WAIT_SECONDS = 3;
-const USUAL_LIMIT_SECONDS = 60;
+/** The client waits out a rate limit only this long. The caller has to schedule a later retry. */
+const MAX_WAIT_SECONDS = 3;
+const DEFAULT_LIMIT_SECONDS = 60;
 
-/** One token's view of GitHub. It throws only `GithubUnavailable` and `GithubRefused`, and is silent while limited. */
+/**
+ * A GitHub client for one token. It throws only `GithubUnavailableError` and `GithubRequestError`, and sends nothing
+ * while it is rate limited.
+ */
 export class GithubClient {
   readonly hasToken: boolean;
-  /** Unknown before the first answer, and on a server with no limit. */
+  /** Undefined before the first response, and on a server that has no rate limit. */
   rateLimit?: RateLimit;
   private readonly octokit: Octokit;
-  private readonly limitedUntil = new Map<Budget, number>();
+  private readonly limitedUntil = new Map<RateLimitResource, number>();
   private readonly closing = new AbortController();
 
   constructor(
@@ -57,7 +60,7 @@ export class GithubClient {
     private readonly now: () => Date = () => new Date(),
   ) {
     const isWorthWaiting = (seconds: number, _request: unknown, _octokit: unknown, retries: number): boolean =>
-      seconds <= LONGEST_WAIT_SECONDS && retries === 0;
+      seconds <= MAX_WAIT_SECONDS && retries === 0;
     this.hasToken = options.token !== undefined;
     this.octokit = new (Octokit.plugin(retry, throttling))({
       baseUrl: options.apiUrl,
@@ -81,50 +84,53 @@ export class GithubClient {
     { etag, accept = 'application/vnd.github+json' }: { etag?: string; accept?: string } = {},
   ): Promise<RestResponse> {
     const headers = { accept, 'x-github-api-version': '2022-11-28', ...(etag && { 'if-none-match': etag }) };
-    const answer = await this.guarded(
+    const response = await this.withRateLimit(
       target.replace(this.options.apiUrl, '').startsWith('/search/') ? 'search' : 'core',
       () =>
-        this.octokit.request({ method: 'GET', url: target, headers }).catch((error: Failed) => {
-          this.noteRateLimit(error.response?.headers);
+        this.octokit.request({ method: 'GET', url: target, headers }).catch((error: RequestFailure) => {
+          this.updateRateLimit(error.response?.headers);
           if (error.status !== 304) throw error as Error;
         }),
     );
-    if (!answer) return { etag, links: {} };
-    this.noteRateLimit(answer.headers);
-    const links = [...(answer.headers.link ?? '').matchAll(/<([^>]+)>;\s*rel="(\w+)"/g)]
-      // The token goes to no other host.
+    if (!response) return { etag, links: {} };
+    this.updateRateLimit(response.headers);
+    const links = [...(response.headers.link ?? '').matchAll(/<([^>]+)>;\s*rel="(\w+)"/g)]
+      // Links to other hosts are dropped, so that the token is never sent to one.
       .filter(([, url = '']) => URL.canParse(url) && new URL(url).origin === new URL(this.options.apiUrl).origin);
     return {
-      body: answer.data,
-      etag: answer.headers.etag,
+      body: response.data,
+      etag: response.headers.etag,
       links: Object.fromEntries(links.map(([, url, relation = '']) => [relation, url])),
     };
   }
 
-  /** Errors about single nodes come back beside the data. A query that fails is not repeated, since a smaller one may pass. */
+  /**
+   * Errors about single nodes are returned beside the data. A failed query is not retried, so that the caller can try a
+   * smaller one.
+   */
   graphql(query: string, variables: object): Promise<GraphqlResponse> {
     const url = `${this.options.apiUrl.replace(/\/v3$/, '')}/graphql`;
-    return this.guarded('graphql', async () => {
+    return this.withRateLimit('graphql', async () => {
       const response = await this.octokit.request({
         method: 'POST',
         url,
         data: { query, variables },
         request: { retries: 0 },
       });
-      const answer = response.data as GraphqlResponse;
-      if (answer.errors?.some(({ type }) => type?.startsWith('RATE_LIMIT')))
+      const result = response.data as GraphqlResponse;
+      if (result.errors?.some(({ type }) => type?.startsWith('RATE_LIMIT')))
         throw Object.assign(new Error('rate limit'), { response });
-      if (!answer.data) throw new Error(answer.errors?.[0]?.message ?? 'The answer holds no data');
-      return answer;
+      if (!result.data) throw new Error(result.errors?.[0]?.message ?? 'The response holds no data');
+      return result;
     });
   }
 
-  /** Ends the calls that are under way. */
+  /** Aborts the calls in progress. */
   close(): void {
     this.closing.abort();
   }
 
-  private noteRateLimit(headers: Record<string, unknown> = {}): void {
+  private updateRateLimit(headers: Record<string, unknown> = {}): void {
     const [limit = NaN, remaining = NaN, reset = NaN] = ['limit', 'remaining', 'reset'].map((name) =>
       Number(headers[`x-ratelimit-${name}`]),
     );
@@ -133,31 +139,31 @@ export class GithubClient {
       this.rateLimit = { limit, remaining, resetsAt: 1000 * reset };
   }
 
-  private async guarded<T>(budget: Budget, call: () => Promise<T>): Promise<T> {
-    const waitMs = (this.limitedUntil.get(budget) ?? 0) - this.now().getTime();
-    if (waitMs > 0) throw this.limited(waitMs);
+  private async withRateLimit<T>(resource: RateLimitResource, call: () => Promise<T>): Promise<T> {
+    const waitMs = (this.limitedUntil.get(resource) ?? 0) - this.now().getTime();
+    if (waitMs > 0) throw this.rateLimitError(waitMs);
     try {
       return await call();
     } catch (error) {
-      throw this.explain(budget, error as Failed);
+      throw this.toGithubError(resource, error as RequestFailure);
     }
   }
 
-  private explain(budget: Budget, error: Failed): Error {
+  private toGithubError(resource: RateLimitResource, error: RequestFailure): Error {
     const { status, response: { headers = {}, data = {} } = {} } = error;
     const message = errorMessage(error).slice(0, 200).replace(/\.$/, '');
-    const isSpent = headers['x-ratelimit-remaining'] === '0';
-    if (status === 429 || /rate limit/i.test(message) || (status === 403 && (isSpent || headers['retry-after']))) {
+    const isExhausted = headers['x-ratelimit-remaining'] === '0';
+    if (status === 429 || /rate limit/i.test(message) || (status === 403 && (isExhausted || headers['retry-after']))) {
       const now = this.now().getTime();
-      const untilReset = isSpent ? Number(headers['x-ratelimit-reset']) - now / 1000 : 0;
-      const waitMs = 1000 * Math.max(1, Number(headers['retry-after']) || untilReset || USUAL_LIMIT_SECONDS);
-      for (const of of isSpent ? [budget] : (['core', 'search', 'graphql'] as const))
-        this.limitedUntil.set(of, now + waitMs);
-      return this.limited(waitMs);
+      const untilReset = isExhausted ? Number(headers['x-ratelimit-reset']) - now / 1000 : 0;
+      const waitMs = 1000 * Math.max(1, Number(headers['retry-after']) || untilReset || DEFAULT_LIMIT_SECONDS);
+      for (const limited of isExhausted ? [resource] : (['core', 'search', 'graphql'] as const))
+        this.limitedUntil.set(limited, now + waitMs);
+      return this.rateLimitError(waitMs);
     }
     if (status === 401)
       return new GithubUnavailableError('GitHub does not accept the token (GITHUB_TOKEN)', undefined, status);
-    if (status === undefined || status >= 500 || budget === 'graphql') {
+    if (status === undefined || status >= 500 || resource === 'graphql') {
       return new GithubUnavailableError(`GitHub does not answer: ${message}`, undefined, error.response && status);
     }
     if (status === 404)
@@ -168,7 +174,7 @@ export class GithubClient {
     );
   }
 
-  private limited(waitMs: number): GithubUnavailableError {
+  private rateLimitError(waitMs: number): GithubUnavailableError {
     const advice = this.hasToken ? '' : '; a GITHUB_TOKEN raises it';
     return new GithubUnavailableError(
       `GitHub's rate limit is used up for ${Math.ceil(waitMs / 60_000)} min${advice}`,

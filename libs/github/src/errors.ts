@@ -1,8 +1,8 @@
-/** GitHub is down, limiting us or refusing our token. It says nothing about what was asked for. */
+/** GitHub is down, is rate limiting, or rejects the token. This says nothing about the requested resource. */
 export class GithubUnavailableError extends Error {
   constructor(
     message: string,
-    /** When a rate limit lifts. */
+    /** The time until the rate limit ends. */
     readonly retryAfterMs?: number,
     readonly status?: number,
   ) {
@@ -10,7 +10,7 @@ export class GithubUnavailableError extends Error {
   }
 }
 
-/** GitHub will not show this one thing. */
+/** GitHub rejected this particular request, for example with 403 or 404. */
 export class GithubRequestError extends Error {
   constructor(
     readonly status: number,

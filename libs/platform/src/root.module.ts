@@ -1,6 +1,6 @@
 import { Module, type DynamicModule } from '@nestjs/common';
 import { APP_FILTER, APP_GUARD, APP_PIPE } from '@nestjs/core';
-import { CoreModule } from './core/core.module';
+import { CoreModule } from './core.module';
 import type { ServiceDefinition } from './core/service-definition';
 import type { ServiceHost } from './core/service-host';
 import { HealthModule } from './health/health.module';
@@ -9,10 +9,10 @@ import { BodyGuard } from './http/body.guard';
 import { CallerResolver } from './http/caller-resolver';
 import { DiskSpaceGuard } from './http/disk-space.guard';
 import { GatewayIdentityResolver } from './http/gateway-identity-resolver';
+import { MetricsController } from './http/metrics.controller';
 import { NotFoundController } from './http/not-found.controller';
 import type { ProblemFilter } from './http/problem.filter';
 import { ZodValidationPipe } from './http/zod-validation.pipe';
-import { MetricsController } from './telemetry/metrics.controller';
 import type { Telemetry } from './telemetry/telemetry';
 
 /** Wraps a service's own module in what every service has. */

@@ -1,9 +1,9 @@
 import type { ServiceName } from '@crowsnest/contracts';
 import { applyEnvFile, readSettings, type Settings } from '@crowsnest/settings';
+import type { ServiceDefinition } from './core/service-definition';
 import { openEngines } from './engines';
 import { createLogger } from './logging';
 import { runUntilSignalled } from './process';
-import type { ServiceDefinition } from './core/service-definition';
 import { startService } from './start-service';
 
 /** Runs one service as this process, on Kafka and DynamoDB. */

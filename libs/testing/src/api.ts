@@ -50,7 +50,7 @@ export class Api {
     return this.send('POST', path, body, headers);
   }
 
-  /** As an admin: makes a user, and returns a client with their token. */
+  /** Creates a user, and returns a client with their token. This client must be an admin's. */
   async createUser(login: string, role: Role = 'member'): Promise<Api> {
     await this.post('/api/v1/users', { login, role });
     return this.as((await this.post<IssuedToken>('/api/v1/tokens', { name: 'test', login })).body.token);
@@ -64,12 +64,13 @@ export class Api {
   async all<Item>(path: string, limit = 100): Promise<Item[]> {
     const items: Item[] = [];
     for (let cursor: string | null = ''; cursor !== null;) {
-      const answer: ApiResponse<Page<Item>> = await this.get(
+      const response: ApiResponse<Page<Item>> = await this.get(
         `${path}${path.includes('?') ? '&' : '?'}limit=${limit}&cursor=${cursor}`,
       );
-      if (answer.status !== 200) throw new Error(`${path} answered ${answer.status}: ${JSON.stringify(answer.body)}`);
-      items.push(...answer.body.items);
-      cursor = answer.body.nextCursor;
+      if (response.status !== 200)
+        throw new Error(`${path} answered ${response.status}: ${JSON.stringify(response.body)}`);
+      items.push(...response.body.items);
+      cursor = response.body.nextCursor;
     }
     return items;
   }
@@ -78,7 +79,7 @@ export class Api {
     return this.all(`/api/v1/tickets?${query}`);
   }
 
-  /** Waits for the repository's one ticket to have counted at least so many failures. */
+  /** Waits until the repository has exactly one ticket, with at least `count` failures. */
   waitForTicket(repo: string, count = 1): Promise<Ticket> {
     return eventually(async () => {
       const tickets = await this.tickets(`repo=${encodeURIComponent(repo)}`);
@@ -88,7 +89,7 @@ export class Api {
     });
   }
 
-  /** Also waits for its discussion, after which nothing changes it by itself. */
+  /** Also waits until the ticket has a discussion, which is the last change that happens without a request. */
   waitForDiscussedTicket(repo: string, count = 1): Promise<Ticket> {
     return eventually(async () => {
       const ticket = await this.waitForTicket(repo, count);
@@ -97,7 +98,9 @@ export class Api {
     });
   }
 
-  /** Waits until all that was accepted for the repository is applied, by sending a marker behind it. */
+  /**
+   * Waits until every run that was accepted for the repository has been applied, by reporting a marker run after them.
+   */
   async waitUntilApplied(repo: string): Promise<void> {
     const runId = randomUUID();
     await this.report({ repo, status: 'success', source: 'marker', runId });

@@ -2,8 +2,13 @@ import { existsSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 
 const NAMES = ['chromium', 'chromium-browser', 'google-chrome', 'chrome.exe'];
-/** Otherwise it calls its maker. */
-const QUIET = ['--disable-background-networking', '--disable-component-update', '--disable-sync', '--disable-quic'];
+/** Without these flags, Chromium contacts Google's servers. */
+const NO_NETWORK_FLAGS = [
+  '--disable-background-networking',
+  '--disable-component-update',
+  '--disable-sync',
+  '--disable-quic',
+];
 
 /** Playwright's launch options for the Chromium that is installed. */
 export function chromiumOptions(): { executablePath: string; args: string[] } {
@@ -11,5 +16,5 @@ export function chromiumOptions(): { executablePath: string; args: string[] } {
   const onPath = NAMES.flatMap((name) => PATH.split(delimiter).map((folder) => join(folder, name)));
   const executablePath = (CHROMIUM_PATH ? [CHROMIUM_PATH] : onPath).find((path) => existsSync(path));
   if (!executablePath) throw new Error('Chromium was not found. Put it on PATH, or name it in CHROMIUM_PATH.');
-  return { executablePath, args: QUIET };
+  return { executablePath, args: NO_NETWORK_FLAGS };
 }

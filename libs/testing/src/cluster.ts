@@ -15,7 +15,7 @@ export interface TestCluster {
   readonly consoleProducer: readonly [string, ...string[]];
 }
 
-/** `fetch` refuses this port without dialling, so a test with no fake GitHub reaches nothing. */
+/** `fetch` rejects this port without connecting, so a test that has no fake GitHub cannot reach the real one. */
 export const NO_GITHUB = 'http://127.0.0.1:1';
 
 export const onCluster: boolean = Boolean(process.env.TEST_CLUSTER);
@@ -25,7 +25,9 @@ export function testCluster(): TestCluster {
   return JSON.parse(process.env.TEST_CLUSTER) as TestCluster;
 }
 
-/** Settings for topics and tables that no other test shares; none for the embedded engines. */
+/**
+ * Returns settings with topic, table and database names that are unique to the caller. Empty on the embedded engines.
+ */
 export function engineEnvironment(): Environment {
   if (!onCluster) return {};
   const { broker, dynamoEndpoint, postgresUrl } = testCluster();

@@ -17,19 +17,19 @@ export interface Container {
   readonly healthCheck: readonly string[];
 }
 
-/** Addresses, ports, folders and secrets. A service gets the test's value of one only if the compose file gives it one. */
-const SWAPPED =
+/** Addresses, ports, folders and secrets. A service gets the test's value for one only if the compose file sets it. */
+const OVERRIDDEN_SETTINGS =
   /^(HOST|PORT|CROWSNEST_DATA_DIR|KAFKA_BROKERS|DYNAMODB_(ENDPOINT|REGION)|DATABASE_URL|PGPASSWORD|CROWSNEST_(\w+(?<!SMTP)_URL|INTERNAL_SECRET|ADMIN_TOKEN))$/;
 
 /** A service as `docker-compose.yml` and the image would run it. The rest of `given` stands for the user's `.env`. */
-export function containerOf(name: ServiceName | 'cli', given: Environment): Container {
+export function getComposeContainer(name: ServiceName | 'cli', given: Environment): Container {
   const file = parse(readFileSync('docker-compose.yml', 'utf8'), { merge: true }) as {
     services: Record<typeof name, ComposeService>;
   };
   const { command, environment, healthcheck } = file.services[name];
-  const fromEnvFile = Object.entries(given).filter(([setting]) => !SWAPPED.test(setting));
+  const fromEnvFile = Object.entries(given).filter(([setting]) => !OVERRIDDEN_SETTINGS.test(setting));
   const fromCompose = Object.entries(environment).map(([setting, value]) => {
-    if (SWAPPED.test(setting)) return [setting, given[setting]] as const;
+    if (OVERRIDDEN_SETTINGS.test(setting)) return [setting, given[setting]] as const;
     if (value.includes('$')) throw new Error(`The tests cannot fill in ${setting} of docker-compose.yml`);
     return [setting, value] as const;
   });

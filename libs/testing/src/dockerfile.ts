@@ -18,12 +18,12 @@ export function dockerfileStages(): Instruction[][] {
   return stages;
 }
 
-/** What the final stage's instructions of this name say. */
-export function imageSays(instruction: string): string[] {
+/** Returns the arguments of each instruction with this name in the final stage. */
+export function getImageInstructions(instruction: string): string[] {
   return (dockerfileStages().at(-1) ?? []).filter(({ name }) => name === instruction).map(({ rest }) => rest);
 }
 
 export function imageEnvironment(): Record<string, string> {
-  const pairs = imageSays('ENV').flatMap((line) => line.split(/\s+/));
+  const pairs = getImageInstructions('ENV').flatMap((line) => line.split(/\s+/));
   return Object.fromEntries(pairs.map((pair) => pair.split(/=(.*)/, 2) as [string, string]));
 }

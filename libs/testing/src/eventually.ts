@@ -1,11 +1,11 @@
 import { sleep } from '@crowsnest/utils';
 
 /** A guard against hangs, not a measure of speed. */
-const PATIENCE_MS = Number(process.env.TEST_PATIENCE_MS ?? 90_000);
+const TIMEOUT_MS = Number(process.env.TEST_TIMEOUT_MS ?? 90_000);
 
 /** Tries until `check` stops throwing, and returns what it then returns. */
 export async function eventually<T>(check: () => T | Promise<T>): Promise<T> {
-  const giveUpAt = performance.now() + PATIENCE_MS;
+  const giveUpAt = performance.now() + TIMEOUT_MS;
   for (let tries = 1; ; tries++) {
     try {
       return await check();

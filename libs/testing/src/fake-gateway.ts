@@ -93,10 +93,12 @@ export class FakeGateway {
     const forwarded = httpRequest(serviceUrl, {
       method,
       path: url,
+      // A reused connection can be closed by the service just as a request is sent on it.
+      agent: false,
       headers: { ...headers, [IDENTITY_HEADER]: this.signer.sign(identity, proxied) },
     }).on('error', (error) => response.destroy(error));
-    const [answer] = (await once(forwarded.end(proxied.body), 'response')) as [IncomingMessage];
-    answer.pipe(response.writeHead(answer.statusCode ?? 502, answer.headers));
+    const [upstream] = (await once(forwarded.end(proxied.body), 'response')) as [IncomingMessage];
+    upstream.pipe(response.writeHead(upstream.statusCode ?? 502, upstream.headers));
   }
 
   /** Serves the two routes that `Api.createUser` calls. Returns undefined for any other. */

@@ -3,7 +3,10 @@ import { getOperation, type Dynamo, type SdkCommand } from '@crowsnest/dynamo';
 type Input = Record<string, unknown>;
 export type Fault = (input: Input, send: (input: Input) => Promise<Input>) => Promise<Input>;
 
-/** Amazon's DynamoDB conflicts, throttles and leaves work undone; no local engine does. This stands in front of the next calls. */
+/**
+ * Intercepts the next calls of an operation, to simulate the conflicts, throttling and partial results that only
+ * Amazon's DynamoDB produces.
+ */
 export function injectFault(dynamo: Dynamo, operation: string, times: number, fault: Fault): { left: number } {
   const count = { left: times };
   const { transport } = dynamo;
@@ -26,7 +29,7 @@ export function cancelTransaction(Code: string): Fault {
   };
 }
 
-/** The store does the work, and its answer never arrives. */
+/** The write succeeds, but its response is lost. */
 export const loseResponse: Fault = async (input, send) => {
   await send(input);
   throw new Error('socket hang up');

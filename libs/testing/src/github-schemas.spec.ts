@@ -1,16 +1,16 @@
 import { Cleanup } from '@crowsnest/platform';
 import { Api } from './api';
 import { FakeGithub } from './fake-github/fake-github';
-import { schemasFor } from './github-schemas';
+import { getGithubSchemas } from './github-schemas';
 
 describe("the checks against GitHub's published schemas", () => {
   it('accept a skeleton, and name each field that is wrong', () => {
-    const schemas = schemasFor('repos/get');
-    const repo = schemas.skeletonOf('full-repository');
+    const schemas = getGithubSchemas('repos/get');
+    const repo = schemas.getSkeleton('full-repository');
     const wrong = { ...repo, description: 7, html_url: 'no uri', owner: { ...repo.owner, login: undefined } };
 
-    expect(schemas.faultsOfAnswer('repos/get', 200, repo)).toEqual([]);
-    expect(schemas.faultsOfAnswer('repos/get', 200, wrong)).toEqual(
+    expect(schemas.validateResponse('repos/get', 200, repo)).toEqual([]);
+    expect(schemas.validateResponse('repos/get', 200, wrong)).toEqual(
       expect.arrayContaining([
         '/description must be string',
         '/html_url must match format "uri"',
@@ -20,9 +20,9 @@ describe("the checks against GitHub's published schemas", () => {
   });
 
   it('reject an undocumented status, an unexpected body and a malformed error', () => {
-    expect(schemasFor().faultsOfAnswer('repos/get', 201, {})).toHaveLength(1);
-    expect(schemasFor().faultsOfAnswer('repos/delete', 204, { deleted: true })).toHaveLength(1);
-    expect(schemasFor().faultsOfError(422, { message: 'Validation Failed' })).toHaveLength(1);
+    expect(getGithubSchemas().validateResponse('repos/get', 201, {})).toHaveLength(1);
+    expect(getGithubSchemas().validateResponse('repos/delete', 204, { deleted: true })).toHaveLength(1);
+    expect(getGithubSchemas().validateError(422, { message: 'Validation Failed' })).toHaveLength(1);
   });
 
   it('make the fake GitHub reject a GraphQL query with an unknown field', () =>

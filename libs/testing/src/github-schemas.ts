@@ -33,19 +33,19 @@ export class GithubSchemas {
   }
 
   /** Returns the operation's method and path, such as `GET /users/{username}`. */
-  requestOf(operationId: string): string | undefined {
+  getRequest(operationId: string): string | undefined {
     return this.description.operations[operationId]?.request;
   }
 
   /** Returns the smallest object that the named schema allows. Callers share it, so copy it before changing it. */
-  skeletonOf(name: string): object {
+  getSkeleton(name: string): object {
     const skeleton = this.skeletons.get(name) ?? (this.buildMinimalValue({ $ref: name }) as object);
     this.skeletons.set(name, skeleton);
     return skeleton;
   }
 
   /** Lists the ways in which a successful response differs from the description. */
-  faultsOfAnswer(operationId: string, status: number, body: unknown): string[] {
+  validateResponse(operationId: string, status: number, body: unknown): string[] {
     const schema = this.description.operations[operationId]?.responses[status];
     if (schema === undefined) return [`${operationId} never responds with status ${status} and a JSON body`];
     if (schema === null) return body ? [`${operationId} has no body`] : [];
@@ -53,7 +53,7 @@ export class GithubSchemas {
   }
 
   /** Lists the ways in which an error response differs from the description. */
-  faultsOfError(status: number, body: unknown): string[] {
+  validateError(status: number, body: unknown): string[] {
     const name = status === 422 ? 'validation-error' : 'basic-error';
     return this.validate({ $ref: `#/components/schemas/${name}` }, body);
   }
@@ -90,7 +90,7 @@ export class GithubSchemas {
 const loadedSchemas = new Map<GithubProduct, GithubSchemas>();
 
 /** Returns the description that has the operation: only GitHub Enterprise Server has the `enterprise-admin` ones. */
-export function schemasFor(operationId = ''): GithubSchemas {
+export function getGithubSchemas(operationId = ''): GithubSchemas {
   const product = operationId.startsWith('enterprise-admin/') ? 'ghes-3.19' : 'api.github.com';
   const schemas = loadedSchemas.get(product) ?? new GithubSchemas(product);
   loadedSchemas.set(product, schemas);

@@ -5,7 +5,7 @@ import type { Cleanup } from '@crowsnest/platform';
 import type { BackendName, Environment } from '@crowsnest/settings';
 import { Api } from './api';
 import { engineEnvironment, NO_GITHUB, onCluster } from './cluster';
-import { containerOf } from './compose';
+import { getComposeContainer } from './compose';
 import { eventually } from './eventually';
 import { seedPostgres } from './postgres-template';
 import { createTempFolder } from './temp-folder';
@@ -13,11 +13,11 @@ import { CROWSNEST, TestProcess, type ProcessResult } from './test-process';
 
 export interface Server {
   readonly program: TestProcess;
-  /** As the admin. */
+  /** A client with the admin's token. */
   readonly api: Api;
 }
 
-/** One installation of the built product: its settings, its data, and the means to run it. */
+/** An installation of the built product, with its own settings and data folder. */
 export class Installation {
   readonly home: string;
   readonly adminToken = randomUUID();
@@ -40,7 +40,7 @@ export class Installation {
     };
   }
 
-  /** `up`, or under `test:cluster` each service in its own process. Returns the gateway once it is ready. */
+  /** Runs `up`, or under `test:cluster` each service in its own process. Returns a client once the gateway is ready. */
   async start(): Promise<Api> {
     if (onCluster) return this.serveAllUntilHealthy();
     const { api } = await this.up();
@@ -50,24 +50,27 @@ export class Installation {
 
   async up(settings?: Environment, flags: readonly string[] = []): Promise<Server> {
     if (!this.environment.CROWSNEST_DATA_DIR) await seedPostgres(join(this.home, '.crowsnest'));
-    return this.untilListening(this.spawn(['up', ...flags], settings));
+    return this.waitUntilListening(this.spawn(['up', ...flags], settings));
   }
 
-  /** With the command and the settings of `docker-compose.yml`. */
+  /** Starts one service with the command and the settings from `docker-compose.yml`. */
   serve(service: ServiceName, settings?: Environment): Promise<Server> {
-    const { command, environment } = containerOf(service, { ...this.environment, ...settings });
-    return this.untilListening(this.execute([...CROWSNEST, ...command], environment));
+    const { command, environment } = getComposeContainer(service, { ...this.environment, ...settings });
+    return this.waitUntilListening(this.execute([...CROWSNEST, ...command], environment));
   }
 
   /** Runs the service's health check from `docker-compose.yml`. */
   checkHealth(service: ServiceName, { api }: Server): Promise<ProcessResult> {
-    const { healthCheck, environment } = containerOf(service, { ...this.environment, PORT: new URL(api.url).port });
+    const { healthCheck, environment } = getComposeContainer(service, {
+      ...this.environment,
+      PORT: new URL(api.url).port,
+    });
     return this.execute(healthCheck as [string, ...string[]], environment).finished;
   }
 
-  /** As `docker compose run cli` would, with `home` for the mounted folder. */
+  /** Runs a command as `docker compose run cli` would, with `home` as the mounted folder. */
   runOneOff(args: readonly string[]): Promise<ProcessResult> {
-    return this.execute([...CROWSNEST, ...args], containerOf('cli', this.environment).environment).finished;
+    return this.execute([...CROWSNEST, ...args], getComposeContainer('cli', this.environment).environment).finished;
   }
 
   /** Later gateways of this installation use the same services. */
@@ -89,12 +92,12 @@ export class Installation {
   private async serveAllUntilHealthy(): Promise<Api> {
     const servers = await this.serveAll();
     await waitUntilReady(servers.api);
-    const untilHealthy = (name: ServiceName): Promise<void> =>
+    const waitUntilHealthy = (name: ServiceName): Promise<void> =>
       eventually(async () => {
         const { code, stdout, stderr } = await this.checkHealth(name, name === 'gateway' ? servers : servers[name]);
         if (code !== 0) throw new Error(`The ${name} service is not healthy: ${stdout}${stderr}`);
       });
-    await Promise.all(SERVICE_NAMES.map(untilHealthy));
+    await Promise.all(SERVICE_NAMES.map(waitUntilHealthy));
     return servers.api;
   }
 
@@ -108,7 +111,7 @@ export class Installation {
     return program;
   }
 
-  private async untilListening(program: TestProcess): Promise<Server> {
+  private async waitUntilListening(program: TestProcess): Promise<Server> {
     return { program, api: new Api(await program.url(), this.adminToken) };
   }
 }

@@ -33,15 +33,15 @@ const oddValue: fc.Arbitrary<unknown> = fc.oneof(
 
 /** The sample as JSON, with a few of its fields removed, retyped, or made huge or odd; or with damaged bytes. */
 export function mutatedJson(sample: object): fc.Arbitrary<Buffer> {
-  const change = fc.tuple(fc.constantFrom(...pathsIn(sample)), oddValue);
+  const change = fc.tuple(fc.constantFrom(...listPaths(sample)), oddValue);
   const changed = fc
     .array(change, { minLength: 1, maxLength: 3 })
-    .map((changes) => changes.reduce<unknown>((value, [path, other]) => replaced(value, path, other), sample))
+    .map((changes) => changes.reduce<unknown>((value, [path, other]) => replaceAtPath(value, path, other), sample))
     .map((value) => Buffer.from(JSON.stringify(value) ?? ''));
   return fc.oneof({ weight: 6, arbitrary: changed }, mutatedBytes(Buffer.from(JSON.stringify(sample))));
 }
 
-/** Cut short, or with a few stretches flipped, dropped or put in. */
+/** The sample, truncated or with a few bytes flipped, removed or inserted. */
 export function mutatedBytes(sample: Buffer): fc.Arbitrary<Buffer> {
   const place = fc.nat(sample.length);
   const patch = fc.oneof(
@@ -69,25 +69,27 @@ export function mutatedBytes(sample: Buffer): fc.Arbitrary<Buffer> {
 
 /** The rows, with a few cells made odd. */
 export function mutatedCells(rows: readonly (readonly string[])[]): fc.Arbitrary<string[][]> {
-  const cell = fc.constantFrom(...pathsIn(rows).filter((path) => path.length === 2));
+  const cell = fc.constantFrom(...listPaths(rows).filter((path) => path.length === 2));
   return fc
     .array(fc.tuple(cell, oddText), { minLength: 1, maxLength: 2 })
-    .map((changes) => changes.reduce<unknown>((all, [path, text]) => replaced(all, path, text), rows) as string[][]);
+    .map(
+      (changes) => changes.reduce<unknown>((all, [path, text]) => replaceAtPath(all, path, text), rows) as string[][],
+    );
 }
 
-/** The same cases each time, unless `TEST_SEED` asks for others, or `TEST_RUNS` for more. */
-export function propertyTestOptions(usualRuns: number): { seed: number; numRuns: number } {
-  return { seed: Number(process.env.TEST_SEED ?? 1), numRuns: Number(process.env.TEST_RUNS ?? usualRuns) };
+/** Makes a property test repeatable. `TEST_SEED` selects other cases, and `TEST_RUNS` sets their number. */
+export function propertyTestOptions(defaultRuns: number): { seed: number; numRuns: number } {
+  return { seed: Number(process.env.TEST_SEED ?? 1), numRuns: Number(process.env.TEST_RUNS ?? defaultRuns) };
 }
 
-function pathsIn(value: unknown, path: Path = []): Path[] {
+function listPaths(value: unknown, path: Path = []): Path[] {
   const children = typeof value === 'object' && value !== null ? Object.entries(value) : [];
-  return [path, ...children.flatMap(([key, child]) => pathsIn(child, [...path, key]))];
+  return [path, ...children.flatMap(([key, child]) => listPaths(child, [...path, key]))];
 }
 
-function replaced(value: unknown, [key, ...rest]: Path, other: unknown): unknown {
+function replaceAtPath(value: unknown, [key, ...rest]: Path, other: unknown): unknown {
   if (key === undefined) return other;
   if (typeof value !== 'object' || value === null) return value;
-  const child = replaced((value as Record<string, unknown>)[key], rest, other);
+  const child = replaceAtPath((value as Record<string, unknown>)[key], rest, other);
   return Object.assign(Array.isArray(value) ? [] : {}, value, { [key]: child });
 }

@@ -1,7 +1,7 @@
-import { GITHUB_API_PATH, GITHUB_ROUTES, getRoutePaths } from '@crowsnest/contracts';
+import { getRoutePaths, GITHUB_API_PATH, GITHUB_ROUTES } from '@crowsnest/contracts';
 import { Octokit } from '@octokit/rest';
 import type { Api } from './api';
-import { schemasFor } from './github-schemas';
+import { getGithubSchemas } from './github-schemas';
 
 /** Fewest parameters first, as a router matches them. */
 const PATTERNS = Object.entries(GITHUB_ROUTES)
@@ -17,25 +17,27 @@ const PATTERNS = Object.entries(GITHUB_ROUTES)
 /** The operations that have answered with success in this test file. */
 export const operationsCalled = new Set<string>();
 
-/** Octokit with only a base URL and a token. Its hooks change nothing, and fail any answer that breaks GitHub's schema. */
+/** Creates a stock Octokit that throws if a response violates GitHub's schema. */
 export function createOctokit({ url, token }: Api): Octokit {
   const octokit = new Octokit({ baseUrl: url + GITHUB_API_PATH, auth: token });
-  // It logs each refusal, of which tests cause many.
+  // Octokit logs every error response, and tests cause many on purpose.
   octokit.log.error = octokit.log.warn = (): void => undefined;
-  octokit.hook.after('request', ({ url: answered, status, data }, { method }) => {
-    const id = PATTERNS.find(({ pattern }) => pattern.test(`${method} ${new URL(answered).pathname}`))?.id ?? answered;
+  octokit.hook.after('request', ({ url: responseUrl, status, data }, { method }) => {
+    const id =
+      PATTERNS.find(({ pattern }) => pattern.test(`${method} ${new URL(responseUrl).pathname}`))?.id ?? responseUrl;
     operationsCalled.add(id);
-    // These two are not GitHub's.
-    if (id !== 'issues/delete' && id !== 'pulls/delete') refuse(id, schemasFor(id).faultsOfAnswer(id, status, data));
+    // These two routes are extensions, so GitHub has no schema for them.
+    if (id !== 'issues/delete' && id !== 'pulls/delete')
+      assertValid(id, getGithubSchemas(id).validateResponse(id, status, data));
   });
   octokit.hook.error('request', (error) => {
     const { status, data } = (error as { response?: { status: number; data: unknown } }).response ?? {};
-    if (status && status >= 400) refuse(`The ${status}`, schemasFor('').faultsOfError(status, data));
+    if (status && status >= 400) assertValid(`The ${status}`, getGithubSchemas('').validateError(status, data));
     throw error;
   });
   return octokit;
 }
 
-function refuse(what: string, faults: readonly string[]): void {
-  if (faults.length > 0) throw new Error(`${what} breaks GitHub's schema: ${faults.slice(0, 10).join('; ')}`);
+function assertValid(what: string, errors: readonly string[]): void {
+  if (errors.length > 0) throw new Error(`${what} breaks GitHub's schema: ${errors.slice(0, 10).join('; ')}`);
 }

@@ -21,13 +21,13 @@ export interface Reply {
   readonly body?: string;
 }
 
-const upTo = (most: number): z.ZodString =>
+const upTo = (max: number): z.ZodString =>
   z
     .string()
     .min(1)
-    .max(most)
+    .max(max)
     .refine((words) => words.isWellFormed());
-const slackText = (most: number): z.ZodType => z.object({ type: z.enum(['plain_text', 'mrkdwn']), text: upTo(most) });
+const slackText = (max: number): z.ZodType => z.object({ type: z.enum(['plain_text', 'mrkdwn']), text: upTo(max) });
 
 /** The limits that Slack and Discord document. */
 const BODIES = {
@@ -55,17 +55,17 @@ const BODIES = {
   }),
 };
 
-const TOO_FAST = {
+const RATE_LIMITED = {
   slack: { status: 429, headers: { 'retry-after': '1' }, body: 'rate_limited' },
   discord: { status: 429, body: '{"message": "You are being rate limited.", "retry_after": 0.75, "global": false}' },
 };
 
-/** What a channel posts to, on loopback. As Slack or Discord it refuses what they would, and takes one message a second. */
+/** A webhook receiver on loopback. As Slack or Discord, it rejects what they would and accepts one message a second. */
 export class FakeReceiver {
-  /** Those that it accepted. */
+  /** The messages that it accepted. */
   readonly messages: Received[] = [];
   readonly refused: (Received & Reply)[] = [];
-  /** Overrides its answer. It may never settle. */
+  /** Overrides the response. The promise may stay pending, to simulate a hang. */
   reply?: (request: Received) => Reply | undefined | Promise<Reply>;
   url = '';
   private busyUntil = 0;
@@ -77,7 +77,7 @@ export class FakeReceiver {
     const origin = await serveOnLoopback(cleanup, (request, response) => {
       void text(request).then(async (body) => {
         const received = { url: request.url ?? '', headers: request.headers, body, json: JSON.parse(body) as unknown };
-        const reply = (await receiver.reply?.(received)) ?? receiver.judge(received);
+        const reply = (await receiver.reply?.(received)) ?? receiver.getDefaultReply(received);
         if (reply.status < 300) receiver.messages.push(received);
         else receiver.refused.push({ ...reply, ...received, headers: received.headers as never });
         response.writeHead(reply.status, reply.headers).end(reply.body);
@@ -87,38 +87,37 @@ export class FakeReceiver {
     return receiver;
   }
 
-  /** As if someone else had just posted. */
+  /** Rate limits the next requests, as if another client had just posted. */
   occupy(milliseconds: number): void {
     this.busyUntil = performance.now() + milliseconds;
   }
 
-  private judge({ json }: Received): Reply {
+  private getDefaultReply({ json }: Received): Reply {
     if (this.kind === 'webhook') return { status: 200 };
-    if (performance.now() < this.busyUntil) return TOO_FAST[this.kind];
+    if (performance.now() < this.busyUntil) return RATE_LIMITED[this.kind];
     this.occupy(1_000);
     return { status: BODIES[this.kind].safeParse(json).success ? 200 : 400 };
   }
 }
 
 /**
- * A real SMTP server on loopback, which refuses mail to `nobody@`. With a password it wants that, and has no TLS;
- * without, it offers a self-signed STARTTLS.
+ * Starts a real SMTP server on loopback, which rejects mail to `nobody@`. With a password, it requires that and has no
+ * TLS. Without one, it offers STARTTLS with a self-signed certificate.
  */
 export async function startMailbox(
   cleanup: Cleanup,
   password?: string,
-): Promise<{ port: number; letters: ParsedMail[] }> {
-  const letters: ParsedMail[] = [];
+): Promise<{ port: number; mails: ParsedMail[] }> {
+  const mails: ParsedMail[] = [];
   const server = new SMTPServer({
     ...{ logger: false, closeTimeout: 1, disableReverseLookup: true, authOptional: !password, allowInsecureAuth: true },
     disabledCommands: password ? ['STARTTLS'] : [],
     onAuth: (login, _, done): void =>
       login.password === password ? done(null, { user: login.username }) : done(new Error('a private remark')),
     onRcptTo: ({ address }, _, done): void => done(address.startsWith('nobody@') ? new Error('unknown') : null),
-    onData: (stream, _, done): void =>
-      void simpleParser(stream).then((letter) => done(void letters.push(letter)), done),
+    onData: (stream, _, done): void => void simpleParser(stream).then((mail) => done(void mails.push(mail)), done),
   });
   await once(server.on('error', () => undefined).listen(0, '127.0.0.1'), 'listening');
   cleanup.add(() => server.close());
-  return { port: (server.server.address() as AddressInfo).port, letters };
+  return { port: (server.server.address() as AddressInfo).port, mails };
 }

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import type { Run } from '@crowsnest/contracts';
 
-/** A clean run: a failure of `acme/api`, unless the fields say otherwise. */
+/** Builds a normalized run. By default it is a failure of `acme/api`. */
 export function buildRun(fields: Partial<Run> = {}): Run {
   return {
     repo: 'acme/api',
@@ -15,7 +15,7 @@ export function buildRun(fields: Partial<Run> = {}): Run {
   };
 }
 
-/** From 0 to 1. The seed is a whole number above 0. */
+/** Returns a generator of numbers from 0 to 1. The seed must be a positive integer. */
 export function seededRandom(seed: number): () => number {
   let state = seed;
   return () => (state = (state * 48_271) % 2_147_483_647) / 2_147_483_647;

@@ -46,12 +46,12 @@ export class TestProcess {
   /** The first URL that it prints. */
   url(): Promise<string> {
     return new Promise((resolve, reject) => {
-      const look = (): void => {
+      const checkOutput = (): void => {
         const url = /(http:\/\/\S+)\n/.exec(this.stdout)?.[1];
         if (url) resolve(url);
       };
-      look();
-      this.child.stdout.on('data', look);
+      checkOutput();
+      this.child.stdout.on('data', checkOutput);
       this.finished.then(({ code, stderr }) => reject(new Error(`It exited with ${code}: ${stderr}`)), reject);
     });
   }

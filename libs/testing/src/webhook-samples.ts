@@ -2,7 +2,7 @@ import { createHmac } from 'node:crypto';
 import type { ProducerName } from '@crowsnest/contracts';
 
 export interface WebhookSample {
-  /** Those that name the kind of event. */
+  /** The headers that name the kind of event. */
   readonly headers: Readonly<Record<string, string>>;
   readonly payload: object;
 }
@@ -99,7 +99,7 @@ export const WEBHOOK_SAMPLES: Readonly<Record<ProducerName, WebhookSample>> = {
   },
 };
 
-/** The headers by which each producer that has a secret would show it. */
+/** Returns the headers with which each producer proves that it knows the secret. */
 export function webhookSignatures(secret: string, body: string): Record<string, string> {
   const hex = createHmac('sha256', secret).update(body).digest('hex');
   return {

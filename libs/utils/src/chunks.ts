@@ -21,10 +21,6 @@ export function chunkByLimits<T>(items: readonly T[], ...limits: readonly ChunkL
   return chunks;
 }
 
-export function chunksOf<T>(items: readonly T[], size: number): T[][] {
-  return chunkByLimits(items, { max: size, sizeOf: () => 1 });
-}
-
 /** The same as `Map.groupBy`, which Node 20 lacks. */
 export function groupBy<T, K>(items: Iterable<T>, getKey: (item: T) => K): Map<K, [T, ...T[]]> {
   const groups = new Map<K, [T, ...T[]]>();

@@ -4,7 +4,7 @@ import { createReadStream } from 'node:fs';
 import { pipeline, Readable } from 'node:stream';
 import { createGunzip, createGzip } from 'node:zlib';
 import { MEGABYTE, SIGNING_PRODUCERS, TOPICS } from '@crowsnest/contracts';
-import { errorCode, errorMessage, assertFormatSupported, SetupError } from '@crowsnest/utils';
+import { assertFormatSupported, errorCode, errorMessage, SetupError } from '@crowsnest/utils';
 import { z } from 'zod';
 
 const ARCHIVE_FORMAT = 1;

@@ -3,14 +3,14 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { Readable } from 'node:stream';
 import { SIGNING_PRODUCERS } from '@crowsnest/contracts';
-import { SetupError } from '@crowsnest/utils';
 import { dumpDatabase, type Database } from '@crowsnest/momentum';
 import { Cleanup, type Engines } from '@crowsnest/platform';
 import { VERSION, type DataFolder } from '@crowsnest/settings';
-import { toJsonLine, packArchive } from './archive';
+import { SetupError } from '@crowsnest/utils';
+import { packArchive, toJsonLine } from './archive';
 import { assertStoreFormatsSupported } from './formats';
 import { dumpRecords } from './records';
-import { dumpTables, readFormatRecord, listStores } from './tables';
+import { dumpTables, listStores, readFormatRecord } from './tables';
 
 export interface ArchiveSources {
   readonly database: Database;

@@ -1,6 +1,6 @@
-import { assertFormatSupported } from '@crowsnest/utils';
 import { gatewayService } from '@crowsnest/gateway';
 import { SQL_FORMAT } from '@crowsnest/momentum';
+import { assertFormatSupported } from '@crowsnest/utils';
 import { BACKENDS } from '../installation/backends';
 
 /** A service that this release does not have counts as newer too. */

@@ -1,8 +1,8 @@
 import { getConsumers, TOPICS } from '@crowsnest/contracts';
-import { SetupError } from '@crowsnest/utils';
 import { Database } from '@crowsnest/momentum';
 import { createLogger, openEngines, type Cleanup, type Engines } from '@crowsnest/platform';
 import { DataFolder, type Settings } from '@crowsnest/settings';
+import { SetupError } from '@crowsnest/utils';
 import { openDataFolder } from '../installation/open-data-folder';
 
 export interface OfflineEngines extends Engines {

@@ -1,7 +1,7 @@
 /** The bus's part of a backup: each record that a consumer has yet to commit, marked with who that is. */
 import { PassThrough } from 'node:stream';
 import { promisify } from 'node:util';
-import { restoreHeaders, isAddressedTo, type Backlog, type Bus, type BusRecord } from '@crowsnest/bus';
+import { isAddressedTo, restoreHeaders, type Backlog, type Bus, type BusRecord } from '@crowsnest/bus';
 import { getConsumers, TOPICS, type Topic } from '@crowsnest/contracts';
 import { chunkByLimits } from '@crowsnest/utils';
 import type { ArchivePart } from './archive';

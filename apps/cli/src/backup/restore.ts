@@ -1,13 +1,13 @@
 import { ensureTables } from '@crowsnest/dynamo';
-import { SetupError } from '@crowsnest/utils';
-import { loadDatabase, findNonEmptyTable, type SqlPart } from '@crowsnest/momentum';
+import { findNonEmptyTable, loadDatabase, type SqlPart } from '@crowsnest/momentum';
 import type { Cleanup } from '@crowsnest/platform';
 import type { Settings } from '@crowsnest/settings';
-import { readArchive, countEntries, verifyArchive, type ArchiveSummary } from './archive';
+import { SetupError } from '@crowsnest/utils';
+import { countEntries, readArchive, verifyArchive, type ArchiveSummary } from './archive';
 import { assertStoreFormatsSupported } from './formats';
-import { dumpRecords, loadRecords } from './records';
 import { openOfflineEngines, usesDataFolder, type OfflineEngines } from './offline-engines';
-import { dumpTables, loadItems, readFormatRecord, listStores } from './tables';
+import { dumpRecords, loadRecords } from './records';
+import { dumpTables, listStores, loadItems, readFormatRecord } from './tables';
 
 export interface RestoreResult extends ArchiveSummary {
   /** Whether it has webhook secrets that only settings could give this installation. */

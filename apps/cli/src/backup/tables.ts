@@ -1,8 +1,8 @@
 /** DynamoDB's part of a backup. */
 import { BatchWriteItemCommand, paginateScan, type AttributeValue, type WriteRequest } from '@aws-sdk/client-dynamodb';
-import { hasTable, StoreFormat, retryUnprocessed, type Dynamo } from '@crowsnest/dynamo';
-import { formatKey, tablesByService, type TableSpec, type FormatRecord } from '@crowsnest/entities';
-import { chunksOf } from '@crowsnest/utils';
+import { hasTable, retryUnprocessed, StoreFormat, type Dynamo } from '@crowsnest/dynamo';
+import { formatKey, tablesByService, type FormatRecord, type TableSpec } from '@crowsnest/entities';
+import { chunk } from 'es-toolkit';
 import pMap from 'p-map';
 import type { ArchivePart } from './archive';
 
@@ -56,7 +56,7 @@ export async function loadItems(
     (await client.send(new BatchWriteItemCommand({ RequestItems: { [name]: requests } }))).UnprocessedItems?.[name] ??
     [];
   const puts = items.map((item): WriteRequest => ({ PutRequest: { Item: item as Item } }));
-  await pMap(chunksOf(puts, MAX_PUTS_PER_CALL), (chunk) => retryUnprocessed<WriteRequest>(chunk, send), {
+  await pMap(chunk(puts, MAX_PUTS_PER_CALL), (batch) => retryUnprocessed<WriteRequest>(batch, send), {
     concurrency: 8,
   });
 }

@@ -1,6 +1,6 @@
-import { SetupError, UnavailableError } from '@crowsnest/utils';
 import { Cleanup } from '@crowsnest/platform';
-import { ExitCode, CliError } from '../output/cli-error';
+import { SetupError, UnavailableError } from '@crowsnest/utils';
+import { CliError, ExitCode } from '../output/cli-error';
 
 /** Closes whatever the work opened, and gives its errors their exit codes. */
 export function runWithCleanup(work: (cleanup: Cleanup) => Promise<void>): Promise<void> {

@@ -1,10 +1,10 @@
 import { createInterface } from 'node:readline';
 import { Readable } from 'node:stream';
 import { LIMITS, problemSchema, type Page, type Route } from '@crowsnest/contracts';
-import { backoffMs, errorMessage, sleep } from '@crowsnest/utils';
 import { readClientSettings, type ClientSettings } from '@crowsnest/settings';
+import { backoffMs, errorMessage, sleep } from '@crowsnest/utils';
 import type { z } from 'zod';
-import { ExitCode, CliError } from '../output/cli-error';
+import { CliError, ExitCode } from '../output/cli-error';
 
 interface RequestOptions {
   readonly id?: string;

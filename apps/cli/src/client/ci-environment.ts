@@ -1,4 +1,4 @@
-import { toFingerprint, parseRepo, SOURCES, type PlainEvent } from '@crowsnest/contracts';
+import { parseRepo, SOURCES, toFingerprint, type PlainEvent } from '@crowsnest/contracts';
 import type { Environment } from '@crowsnest/settings';
 
 export type EventFields = Partial<Record<keyof PlainEvent, string>>;

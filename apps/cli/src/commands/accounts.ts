@@ -1,7 +1,7 @@
 import { ROLES, ROUTES, type Role, type Token, type User } from '@crowsnest/contracts';
 import { Option, type Command } from 'commander';
 import { ApiClient } from '../client/api-client';
-import { formatAge, sanitize, printList, printResult, type Columns, type JsonOption } from '../output/print';
+import { formatAge, printList, printResult, sanitize, type Columns, type JsonOption } from '../output/print';
 import { collectCommaSeparated } from './options';
 
 interface TokenOptions extends JsonOption {

@@ -9,8 +9,8 @@ import {
 } from '@crowsnest/contracts';
 import { Argument, type Command } from 'commander';
 import { ApiClient } from '../client/api-client';
-import { formatAge, excerpt, sanitize, printList, printResult, type Columns, type JsonOption } from '../output/print';
-import { ExitCode, CliError } from '../output/cli-error';
+import { CliError, ExitCode } from '../output/cli-error';
+import { excerpt, formatAge, printList, printResult, sanitize, type Columns, type JsonOption } from '../output/print';
 import { collectCommaSeparated, parsePositiveInteger } from './options';
 
 const CHANNEL = ['<channel>', 'its name or id'] as const;

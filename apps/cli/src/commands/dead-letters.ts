@@ -1,8 +1,8 @@
 import { ROUTES, type DeadLetter, type Route } from '@crowsnest/contracts';
 import type { Command } from 'commander';
 import { ApiClient } from '../client/api-client';
-import { formatAge, excerpt, printList, printResult, type Columns, type JsonOption } from '../output/print';
-import { ExitCode, CliError } from '../output/cli-error';
+import { CliError, ExitCode } from '../output/cli-error';
+import { excerpt, formatAge, printList, printResult, type Columns, type JsonOption } from '../output/print';
 import { parsePositiveInteger } from './options';
 
 const COLUMNS: Columns<DeadLetter> = {
@@ -14,10 +14,10 @@ const COLUMNS: Columns<DeadLetter> = {
 };
 
 export function addDeadLetterCommands(program: Command): void {
-  const letters = program
+  const mails = program
     .command('dead-letters')
     .description('list, show, replay and drop records that could not be handled (admin)');
-  letters
+  mails
     .command('list', { isDefault: true })
     .description('list them, newest first')
     .option('--limit <count>', 'at most this many', parsePositiveInteger)
@@ -30,7 +30,7 @@ export function addDeadLetterCommands(program: Command): void {
         'No dead letters.',
       ),
     );
-  letters
+  mails
     .command('show')
     .description('show one, with its record')
     .argument('<id>')
@@ -43,7 +43,7 @@ export function addDeadLetterCommands(program: Command): void {
     ['replay', 'hand them to their consumer again, oldest first', ROUTES.replayDeadLetter, 'Replayed'],
     ['drop', 'delete them', ROUTES.dropDeadLetter, 'Dropped'],
   ] as const) {
-    letters
+    mails
       .command(name)
       .description(description)
       .argument('[ids...]')

@@ -1,7 +1,7 @@
 import { ROUTES, type Delivery } from '@crowsnest/contracts';
 import type { Command } from 'commander';
 import { ApiClient } from '../client/api-client';
-import { formatAge, excerpt, printList, type Columns, type JsonOption } from '../output/print';
+import { excerpt, formatAge, printList, type Columns, type JsonOption } from '../output/print';
 import { parsePositiveInteger } from './options';
 
 const COLUMNS: Columns<Delivery> = {

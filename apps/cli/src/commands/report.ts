@@ -6,8 +6,8 @@ import { errorMessage } from '@crowsnest/utils';
 import type { Command } from 'commander';
 import { ApiClient } from '../client/api-client';
 import { withCiFields, type EventFields } from '../client/ci-environment';
+import { CliError, ExitCode } from '../output/cli-error';
 import { printResult, type JsonOption } from '../output/print';
-import { ExitCode, CliError } from '../output/cli-error';
 
 interface ReportOptions extends JsonOption, EventFields {
   readonly workflow?: string;

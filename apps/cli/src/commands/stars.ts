@@ -5,9 +5,9 @@ import { NDJSON, ROUTES, type ImportLine, type ImportResult, type TrackedReposit
 import { errorMessage } from '@crowsnest/utils';
 import type { Command } from 'commander';
 import { ApiClient } from '../client/api-client';
+import { CliError, ExitCode } from '../output/cli-error';
 import { formatNumber, printList, printResult, type Columns, type JsonOption } from '../output/print';
 import { Progress } from '../output/progress';
-import { ExitCode, CliError } from '../output/cli-error';
 import { parsePositiveInteger } from './options';
 
 const COLUMNS: Columns<TrackedRepository> = {

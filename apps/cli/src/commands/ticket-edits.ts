@@ -1,9 +1,9 @@
 import { LIMITS, ME, parseDuration, ROUTES, type Ticket, type TicketPatch } from '@crowsnest/contracts';
-import { chunksOf } from '@crowsnest/utils';
 import type { Command } from 'commander';
+import { chunk } from 'es-toolkit';
 import { ApiClient } from '../client/api-client';
+import { CliError, ExitCode } from '../output/cli-error';
 import { printResult, type JsonOption } from '../output/print';
-import { ExitCode, CliError } from '../output/cli-error';
 
 const TICKETS = ['<tickets...>', "repositories' names or URLs, or tickets' ids"] as const;
 const JSON_OPTION = ['--json', 'print the ticket as JSON, or an array for several'] as const;
@@ -73,7 +73,7 @@ async function edit(
     before.set(ticket.id, ticket);
   }
   const [edited, refusals]: [Ticket[], string[]] = [[], []];
-  for (const ids of chunksOf([...before.keys()], LIMITS.pageItems)) {
+  for (const ids of chunk([...before.keys()], LIMITS.pageItems)) {
     const { items, refused } = await client.call(ROUTES.updateTickets, { body: { ids, ...patch } });
     edited.push(...items);
     refusals.push(...refused.map(({ id, reason }) => `${before.get(id)?.repo}: ${reason}`));

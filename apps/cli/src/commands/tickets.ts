@@ -9,8 +9,8 @@ import {
 } from '@crowsnest/contracts';
 import { Option, type Command } from 'commander';
 import { ApiClient } from '../client/api-client';
-import { formatAge, excerpt, printList, type Columns, type JsonOption } from '../output/print';
 import { ExitCode } from '../output/cli-error';
+import { excerpt, formatAge, printList, type Columns, type JsonOption } from '../output/print';
 import { parsePositiveInteger } from './options';
 
 interface ListOptions extends JsonOption {

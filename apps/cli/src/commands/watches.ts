@@ -1,8 +1,8 @@
-import { isSameName, ROUTES, WATCH_TARGET_RULE, parseWatchTarget, type Watch } from '@crowsnest/contracts';
+import { isSameName, parseWatchTarget, ROUTES, WATCH_TARGET_RULE, type Watch } from '@crowsnest/contracts';
 import { InvalidArgumentError, type Command } from 'commander';
 import { ApiClient } from '../client/api-client';
-import { formatAge, excerpt, printList, printResult, type Columns, type JsonOption } from '../output/print';
-import { ExitCode, CliError } from '../output/cli-error';
+import { CliError, ExitCode } from '../output/cli-error';
+import { excerpt, formatAge, printList, printResult, type Columns, type JsonOption } from '../output/print';
 
 export const NO_AUTO_RESOLVE = ['--no-auto-resolve', 'do not turn autoResolve on for what is watched'] as const;
 

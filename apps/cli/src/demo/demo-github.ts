@@ -2,8 +2,8 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { text } from 'node:stream/consumers';
-import { DAY_MS, HOUR_MS } from '@crowsnest/utils';
 import type { Cleanup } from '@crowsnest/platform';
+import { DAY_MS, HOUR_MS } from '@crowsnest/utils';
 import { OWNER, TEAMS } from './fleet';
 import type { Project } from './projects';
 

@@ -3,17 +3,17 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { Bus } from '@crowsnest/bus';
 import { ROUTES, TOPICS } from '@crowsnest/contracts';
-import { PeriodicTask } from '@crowsnest/utils';
 import type { Cleanup } from '@crowsnest/platform';
 import { readSettings, type ClientSettings, type Settings } from '@crowsnest/settings';
+import { PeriodicTask } from '@crowsnest/utils';
 import type { Logger } from 'pino';
 import { ApiClient } from '../client/api-client';
+import { DemoGithub } from './demo-github';
 import { Fleet, OWNER } from './fleet';
 import { generateProjects, type Project } from './projects';
 import { LOGINS, seedContent } from './seed-content';
 import { seedRadars } from './seed-radars';
 import { seedPolicy, seedTickets } from './seed-tickets';
-import { DemoGithub } from './demo-github';
 
 const RUN_INTERVAL_MS = 6_000;
 

@@ -1,8 +1,8 @@
 import { ROUTES } from '@crowsnest/contracts';
 import type { ApiClient } from '../client/api-client';
+import type { DemoGithub } from './demo-github';
 import { OWNER } from './fleet';
 import type { Project } from './projects';
-import type { DemoGithub } from './demo-github';
 
 const RADARS = { 'Local models': 'demo-labs/', 'Developer tools': 'demo-tools/' };
 

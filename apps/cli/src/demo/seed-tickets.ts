@@ -1,5 +1,6 @@
 import { ROUTES, type Ticket } from '@crowsnest/contracts';
-import { chunksOf, DAY_MS, sleep } from '@crowsnest/utils';
+import { DAY_MS, sleep } from '@crowsnest/utils';
+import { chunk } from 'es-toolkit';
 import type { ApiClient } from '../client/api-client';
 import { OWNER, TEAMS, type Fleet } from './fleet';
 import { callGithubApi, LOGINS, type DemoClients } from './seed-content';
@@ -19,7 +20,7 @@ export async function seedPolicy(admin: ApiClient): Promise<void> {
 
 export async function seedTickets({ admin, onCall, reviewer }: DemoClients, fleet: Fleet): Promise<void> {
   const runs = fleet.pastRuns(Date.now());
-  for (const batch of chunksOf(runs, 500)) await admin.call(ROUTES.reportEvents, { body: batch });
+  for (const batch of chunk(runs, 500)) await admin.call(ROUTES.reportEvents, { body: batch });
   await admin.call(ROUTES.reportEvents, { body: { repo: `${OWNER}/auth`, status: 'cancelled', workflowName: 'CI' } });
 
   const [checkout, gateway, terraform] = await Promise.all(

@@ -1,7 +1,6 @@
 import type { Readable } from 'node:stream';
 import { ROUTES } from '@crowsnest/contracts';
 import { Disk } from '@crowsnest/embedded';
-import { SetupError } from '@crowsnest/utils';
 import { gatewayService } from '@crowsnest/gateway';
 import { Database } from '@crowsnest/momentum';
 import {
@@ -20,12 +19,13 @@ import {
   webhookSecretsFrom,
   type Settings,
 } from '@crowsnest/settings';
+import { SetupError } from '@crowsnest/utils';
 import { createArchive } from '../backup/create-archive';
 import { ApiClient } from '../client/api-client';
 import { addWatch } from '../commands/watches';
-import { CliError } from '../output/cli-error';
 import { BACKENDS } from '../installation/backends';
 import { openDataFolder } from '../installation/open-data-folder';
+import { CliError } from '../output/cli-error';
 import { formatWelcome } from './welcome';
 
 export interface UpOptions {

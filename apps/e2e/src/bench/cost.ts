@@ -1,6 +1,7 @@
 import { TOPICS } from '@crowsnest/contracts';
 import { Cleanup, eventually, FakeReceiver, recordTopic, type Api } from '@crowsnest/testing';
-import { chunksOf, sleep } from '@crowsnest/utils';
+import { sleep } from '@crowsnest/utils';
+import { chunk } from 'es-toolkit';
 import { AllServicesFixture } from '../cross-service/all-services-fixture';
 import { Meter } from './capacity-meter';
 import { failureOf, repoNamed, untilIdle } from './failures';
@@ -56,7 +57,7 @@ export function measureCosts(): Promise<Cost[]> {
 
     const [meter, costs] = [new Meter(host.dynamo), [] as Cost[]];
     for (const { name, status, share, messages } of STEPS) {
-      for (const repos of chunksOf(REPOS, PER_BATCH))
+      for (const repos of chunk(REPOS, PER_BATCH))
         await Promise.all([report(api, repos, status), sleep(BETWEEN_BATCHES_MS)]);
       await eventually(() => expectEqual('Messages', receiver.messages.length, messages * REPOS.length));
       receiver.messages.length = 0;

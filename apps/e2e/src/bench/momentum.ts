@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import type { ImportResult, Radar } from '@crowsnest/contracts';
 import { Database, SyncJob } from '@crowsnest/momentum';
-import { Cleanup, Installation, nodeIdOf, TestClock } from '@crowsnest/testing';
+import { Cleanup, Installation, TestClock, toNodeId } from '@crowsnest/testing';
 import { sleep } from '@crowsnest/utils';
 import { AllServicesFixture } from '../cross-service/all-services-fixture';
 
@@ -71,7 +71,7 @@ export async function measureQuietDay(repos: number): Promise<SyncMeasurement> {
          SELECT id, node_id, 'acme', 'repo-' || id, $3, $3, extract(epoch FROM $3::timestamptz) / 86400 FROM unnest($1::bigint[], $2::text[]) AS r(id, node_id)
          RETURNING github_id
        ) INSERT INTO radar_repos (radar_id, github_repo_id, added_at) SELECT $4, github_id, $3 FROM added`,
-      ...[all.map(({ id }) => id), all.map(nodeIdOf), clock.now(), radarId],
+      ...[all.map(({ id }) => id), all.map(toNodeId), clock.now(), radarId],
     );
     await sync();
 

@@ -1,6 +1,6 @@
 import { TOPICS } from '@crowsnest/contracts';
 import { Cleanup, Installation, openTestHost, waitUntilReady } from '@crowsnest/testing';
-import { chunksOf } from '@crowsnest/utils';
+import { chunk } from 'es-toolkit';
 import { Counts } from './expected-counts';
 import { failureOf, repoNamed, untilIdle } from './failures';
 
@@ -18,8 +18,8 @@ export function measureReplicas(replicas: number): Promise<number> {
     }
     const { bus } = await openTestHost(cleanup, installation.environment);
     const produce = async (repos: readonly string[]): Promise<void> => {
-      for (const chunk of chunksOf(repos, 1_000)) {
-        const messages = chunk.map((key) => ({ key, value: Buffer.from(JSON.stringify(failureOf(key))) }));
+      for (const batch of chunk(repos, 1_000)) {
+        const messages = batch.map((key) => ({ key, value: Buffer.from(JSON.stringify(failureOf(key))) }));
         await bus.publish(TOPICS.workflowEvents, messages);
       }
       await untilIdle(api);

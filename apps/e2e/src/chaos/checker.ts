@@ -32,9 +32,9 @@ export async function check(load: Load): Promise<string[]> {
 }
 
 async function faultsOf(load: Load): Promise<string[]> {
-  const letters = await load.admin.all<DeadLetter>('/api/v1/dead-letters');
+  const mails = await load.admin.all<DeadLetter>('/api/v1/dead-letters');
   // Kafka's producer may have written one twice.
-  const junk = [...new Set(letters.map(({ value }) => value ?? ''))];
+  const junk = [...new Set(mails.map(({ value }) => value ?? ''))];
   return [...(await faultsOfEvents(load)), ...(await faultsOfContent(load)), ...load.ledger.faultsOf('junk', junk)];
 }
 

@@ -30,11 +30,11 @@ describe('crowsnest channel', () => {
   });
 
   it('says when a test has not reached every recipient', async () => {
-    const { port, letters } = await startMailbox(cleanup);
+    const { port, mails } = await startMailbox(cleanup);
     await channel('add', 'email', `smtp://127.0.0.1:${port}`, '--to', 'ops@acme.example, nobody@acme.example');
     expect((await channel('test', 'email')).stderr).toContain(
       'The test arrived only in part. The mail server refused 1 of the 2 recipients.',
     );
-    expect(letters).toHaveLength(1);
+    expect(mails).toHaveLength(1);
   });
 });

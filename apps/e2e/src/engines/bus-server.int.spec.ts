@@ -9,10 +9,10 @@ import { EventPattern } from '@nestjs/microservices';
 
 const topic = TOPICS.workflowEvents;
 const cleanup = new Cleanup();
-let host, letters;
+let host, mails;
 beforeEach(async () => {
   host = await openTestHost(cleanup);
-  letters = recordTopic(host.bus, TOPICS.deadLetters, cleanup);
+  mails = recordTopic(host.bus, TOPICS.deadLetters, cleanup);
 });
 afterEach(() => cleanup.run());
 
@@ -54,8 +54,8 @@ const publish = (...texts) =>
 const rejectAll = (records) => records.map((record) => ({ record, reason: 'unwanted' }));
 
 async function firstLetter() {
-  await eventually(() => expect(letters).not.toHaveLength(0));
-  return deadLetterEventSchema.parse(parseRecords(letters)[0]).data;
+  await eventually(() => expect(mails).not.toHaveLength(0));
+  return deadLetterEventSchema.parse(parseRecords(mails)[0]).data;
 }
 
 describe('an @EventPattern method', () => {
@@ -84,14 +84,14 @@ describe('an @EventPattern method', () => {
     await eventually(() => expect(handled).toEqual(['a']));
     await publish('marker');
     expect(await firstLetter()).toMatchObject({ value: 'marker' });
-    expect(letters).toHaveLength(1);
+    expect(mails).toHaveLength(1);
   });
 
   it('truncates a huge record to fit its dead letter', async () => {
     await publish('"'.repeat(800_000));
     await consume('tickets', rejectAll);
     expect(await firstLetter()).toMatchObject({ truncated: true, reason: 'unwanted' });
-    expect(letters[0].value.length).toBeLessThan(300_000);
+    expect(mails[0].value.length).toBeLessThan(300_000);
   });
 
   it('receives a replay only in the service that rejected the record', async () => {
@@ -115,7 +115,7 @@ describe('an @EventPattern method', () => {
 
 describe('several @EventPattern methods for one topic', () => {
   const rejectText = (text) => (records) => rejectAll(records.filter(({ value }) => String(value) === text));
-  const letterValues = () => parseRecords(letters).map(({ data }) => data.value);
+  const letterValues = () => parseRecords(mails).map(({ data }) => data.value);
 
   it('each receive every record, and a record that two of them reject becomes one dead letter', async () => {
     const [first, second, third] = [[], [], []];

@@ -36,9 +36,9 @@ describe('`crowsnest dead-letters`', () => {
       new Installation(cleanup).run(['dead-letters', ...args], { CROWSNEST_URL: api.url, CROWSNEST_TOKEN: api.token });
     const listed = (length) =>
       eventually(async () => {
-        const letters = JSON.parse((await cli('--json')).stdout);
-        expect(letters).toHaveLength(length);
-        return letters;
+        const mails = JSON.parse((await cli('--json')).stdout);
+        expect(mails).toHaveLength(length);
+        return mails;
       });
     await host.bus.publish(
       TOPICS.workflowEvents,

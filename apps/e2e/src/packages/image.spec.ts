@@ -1,6 +1,6 @@
 import { existsSync, mkdirSync, readdirSync, writeFileSync } from 'node:fs';
 import { delimiter, dirname, join } from 'node:path';
-import { Cleanup, imageEnvironment, imageSays } from '@crowsnest/testing';
+import { Cleanup, imageEnvironment, getImageInstructions } from '@crowsnest/testing';
 import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
 import { followDockerfile } from './image-steps';
 import { INSTALL_MS, usersPath, Workbench } from './install-sandbox';
@@ -27,7 +27,7 @@ describe("the Dockerfile's steps", () => {
   it('end in a working `up`, and reach nothing but the registry', async () => {
     const environment = imageEnvironment();
     environment.PATH = stages.image + environment.PATH.replace('$PATH', PATH);
-    const command = ['ENTRYPOINT', 'CMD'].flatMap((name) => JSON.parse(imageSays(name).at(-1)));
+    const command = ['ENTRYPOINT', 'CMD'].flatMap((name) => JSON.parse(getImageInstructions(name).at(-1)));
     await tour(await bench.start(command, environment));
     expect(bench.networkAttempts()).toEqual([]);
   });
@@ -47,6 +47,6 @@ describe("the Dockerfile's steps", () => {
   });
 
   it('name a user who is not root', () => {
-    expect(imageSays('USER').at(-1)).toMatch(/^[1-9]\d*:[1-9]\d*$/);
+    expect(getImageInstructions('USER').at(-1)).toMatch(/^[1-9]\d*:[1-9]\d*$/);
   });
 });

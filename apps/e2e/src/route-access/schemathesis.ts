@@ -59,14 +59,14 @@ export async function runSchemathesis({ program, tools, port, seed, args }: Sche
     const [code] = (await once(child, 'exit')) as [number | null];
     const answers = readFileSync(answersFile, 'utf8').split('\n').filter(Boolean);
     console.log(summaryOf(answers));
-    const letters = await api.all<DeadLetter>('/api/v1/dead-letters');
+    const mails = await api.all<DeadLetter>('/api/v1/dead-letters');
     const log = `${product.stdout}\n${product.stderr}`.split('\n');
     return [
       ...(code === 0 ? [] : [`Schemathesis exited with ${code}.`]),
       ...(answers.some((answer) => answer.startsWith('2')) ? [] : ['No request got 2xx.']),
       ...new Set(answers.filter((answer) => answer.startsWith('5'))),
       // The run's own bad records are all on the producers' topic. Any other got 2xx, and then had no effect.
-      ...letters.filter(({ topic }) => topic !== TOPICS.workflowEvents).map(({ reason }) => `Dead letter: ${reason}`),
+      ...mails.filter(({ topic }) => topic !== TOPICS.workflowEvents).map(({ reason }) => `Dead letter: ${reason}`),
       ...new Set(log.filter((line) => /^Fenced off|"level":"(error|fatal)"/.test(line))),
     ];
   });

@@ -49,12 +49,12 @@ export async function install(cleanup: Cleanup, { github }: Neighbours, more: En
 }
 
 export async function groundsOf(admin: Api, neighbours: Neighbours): Promise<Grounds> {
-  const letters = await eventually(async () => {
+  const mails = await eventually(async () => {
     const found = await admin.all<DeadLetter>('/api/v1/dead-letters');
     if (found.length < DEAD_LETTERS) throw new Error(`There are only ${found.length} dead letters`);
     return found;
   });
-  return { ...neighbours, admin, deadLetters: letters.map(({ id }) => id) };
+  return { ...neighbours, admin, deadLetters: mails.map(({ id }) => id) };
 }
 
 /** No request can make a dead letter, and the embedded log opens to one process, so they go in before the start. */

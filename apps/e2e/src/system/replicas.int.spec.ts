@@ -129,12 +129,12 @@ describe('the topic for producers', () => {
     );
     expect((await first.waitForTicket('topic/api', 2)).occurrenceCount).toBe(2);
 
-    const letters = await eventually(async () => {
+    const mails = await eventually(async () => {
       const listed = await first.all('/api/v1/dead-letters', 2);
       expect(listed).toHaveLength(5);
       return listed.sort((a, b) => a.offset - b.offset);
     });
-    expect(letters).toMatchObject([
+    expect(mails).toMatchObject([
       {
         consumer: 'ingest',
         topic: 'workflow-events',
@@ -147,7 +147,7 @@ describe('the topic for producers', () => {
       { value: '/wABAg==', valueEncoding: 'base64' },
     ]);
 
-    const [replayed, ...dropped] = letters.map(({ id }) => `/api/v1/dead-letters/${id}`);
+    const [replayed, ...dropped] = mails.map(({ id }) => `/api/v1/dead-letters/${id}`);
     for (const path of dropped) expect((await first.send('DELETE', path)).status).toBe(204);
     expect((await first.post(`${replayed}/replay`)).status).toBe(202);
     await eventually(async () =>

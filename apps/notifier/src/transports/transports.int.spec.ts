@@ -15,7 +15,7 @@ afterAll(() => cleanup.run());
 const failure = (name, fields) => ({ repo: `${owner}/${name}`, status: 'failure', ...fields });
 
 describe('chat and mail', () => {
-  const getEmails = () => mailbox.letters.filter(({ to }) => to.text.includes(owner));
+  const getEmails = () => mailbox.mails.filter(({ to }) => to.text.includes(owner));
   const channels = async () => [
     await fixture.addReceiverChannel('slack'),
     await fixture.addReceiverChannel('discord'),
@@ -122,7 +122,7 @@ describe('chat and mail', () => {
   });
 
   it('may go through a mail server of its own, with a login', async () => {
-    const { port, letters } = await startMailbox(cleanup, 'p@ss');
+    const { port, mails } = await startMailbox(cleanup, 'p@ss');
     const testWith = async (password) => {
       const { path } = await fixture.addChannel({
         kind: 'email',
@@ -135,7 +135,7 @@ describe('chat and mail', () => {
       null,
       'The mail server refused the login (535)',
     ]);
-    expect(letters).toMatchObject([
+    expect(mails).toMatchObject([
       { to: { text: 'a+b@acme.example' }, from: { value: [{ address: 'ci@acme.example' }] } },
     ]);
   });

@@ -11,10 +11,10 @@ import { Time } from '../ui/text';
 import { showToast } from '../ui/toasts';
 
 export function DeadLetters(): ReactNode {
-  const letters = useList('/api/v1/dead-letters', { everyMs: 5_000 });
+  const mails = useList('/api/v1/dead-letters', { everyMs: 5_000 });
   return (
     <Panel title="Dead letters" note="Records that could not be handled. They are kept for 35 days." isFlush>
-      <Loaded query={letters} empty={<Empty icon={CircleCheck} title="There is no dead letter" />}>
+      <Loaded query={mails} empty={<Empty icon={CircleCheck} title="There is no dead letter" />}>
         {(rows) => (
           <Table
             label="Dead letters"

@@ -1,9 +1,9 @@
 import { STATUS_CODES } from 'node:http';
 import {
+  API_ERROR_STATUS,
+  ApiError,
   isGithubPath,
   PROBLEM_CONTENT_TYPE,
-  ApiError,
-  API_ERROR_STATUS,
   type GithubError,
   type Problem,
 } from '@crowsnest/contracts';

@@ -25,8 +25,3 @@ export class PublicUrl {
       : localUrl(socket.localAddress ?? '127.0.0.1', socket.localPort ?? 80);
   }
 }
-
-/** @deprecated Inject `PublicUrl`. */
-export function publicUrlOf(request: FastifyRequest, setting: string | undefined): string {
-  return new PublicUrl(setting).forRequest(request);
-}

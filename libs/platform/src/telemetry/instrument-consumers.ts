@@ -1,4 +1,4 @@
-import { getLag, type BatchObserver, type BusRecord, type BatchResult } from '@crowsnest/bus';
+import { getLag, type BatchObserver, type BatchResult, type BusRecord } from '@crowsnest/bus';
 import { getTraceId, parseTraceparent, type ServiceName, type Topic } from '@crowsnest/contracts';
 import type { ServiceHost } from '../core/service-host';
 import type { Telemetry } from './telemetry';

@@ -1,5 +1,5 @@
-import { withTimeout } from '@crowsnest/utils';
 import type { ServiceName } from '@crowsnest/contracts';
+import { withTimeout } from '@crowsnest/utils';
 import { Counter, Gauge, Histogram, Registry } from 'prom-client';
 
 export type MetricsJson = Awaited<ReturnType<Registry['getMetricsAsJSON']>>;

@@ -1,11 +1,11 @@
 import type { ServiceName } from '@crowsnest/contracts';
-import { withTimeout } from '@crowsnest/utils';
 import { VERSION } from '@crowsnest/settings';
+import { withTimeout } from '@crowsnest/utils';
 import { ROOT_CONTEXT, SpanKind, SpanStatusCode, trace, type Context } from '@opentelemetry/api';
 import { OTLPTraceExporter } from '@opentelemetry/exporter-trace-otlp-http';
 import { resourceFromAttributes } from '@opentelemetry/resources';
 import { BatchSpanProcessor, TracerProvider } from '@opentelemetry/sdk-trace';
-import type { TraceSpan, Tracer } from './tracer';
+import type { Tracer, TraceSpan } from './tracer';
 
 const KINDS = { server: SpanKind.SERVER, consumer: SpanKind.CONSUMER, client: SpanKind.CLIENT };
 const FLUSH_TIMEOUT_MS = 2_000;

@@ -1,8 +1,8 @@
-import type { FakeAnswer, FakeRepo, FakeRun, World } from './model';
-import { made, NOT_FOUND, paged } from './responses';
+import type { FakeGithubState, FakeRepo, FakeResponse, FakeRun } from './model';
+import { buildObject, NOT_FOUND, paginate } from './responses';
 
 /** `path` is what follows `/actions/`. */
-export function answerActions(world: World, repo: FakeRepo, path: string, url: URL): FakeAnswer {
+export function handleActions(github: FakeGithubState, repo: FakeRepo, path: string, url: URL): FakeResponse {
   if (repo.actionsErrorStatus)
     return { status: repo.actionsErrorStatus, body: { message: 'Resource not accessible by personal access token' } };
   if (repo.brokenActions?.route.test(path))
@@ -13,55 +13,58 @@ export function answerActions(world: World, repo: FakeRepo, path: string, url: U
     const runs = (repo.listedRuns ?? repo.runs.toReversed())
       .filter((run) => run.workflowId === Number(workflowId ?? run.workflowId) && run.branch === (branch ?? run.branch))
       .filter((run) => !status || run.attempts.at(-1)?.conclusion);
-    return counted(
+    return withTotalCount(
       'workflow_runs',
       runs,
-      paged('actions/list-workflow-runs-for-repo', url, runs, (run) => runAsSent(repo, run)),
+      paginate('actions/list-workflow-runs-for-repo', url, runs, (run) => toRunPayload(repo, run)),
     );
   }
   if (path === 'workflows') {
-    const page = paged('actions/list-repo-workflows', url, repo.workflows, (workflow) => made('workflow', workflow));
-    return counted('workflows', repo.workflows, page);
+    const page = paginate('actions/list-repo-workflows', url, repo.workflows, (workflow) =>
+      buildObject('workflow', workflow),
+    );
+    return withTotalCount('workflows', repo.workflows, page);
   }
 
   const [, id, number, wantsJobs] = /^runs\/(\d+)\/attempts\/(\d+)(\/jobs)?$/.exec(path) ?? [];
   const run = repo.runs.find((candidate) => candidate.id === Number(id));
   const attempt = run?.attempts[Number(number) - 1];
   if (!run || !attempt) return NOT_FOUND;
-  if (!wantsJobs) return { operation: 'actions/get-workflow-run-attempt', body: runAsSent(repo, run, Number(number)) };
-  const page = paged(
+  if (!wantsJobs)
+    return { operation: 'actions/get-workflow-run-attempt', body: toRunPayload(repo, run, Number(number)) };
+  const page = paginate(
     'actions/list-jobs-for-workflow-run-attempt',
     url,
     attempt.jobs ?? [],
     ({ name, conclusion, step }, index) =>
-      made('job', {
+      buildObject('job', {
         name,
         conclusion,
         status: 'completed',
         run_attempt: Number(number),
-        html_url: `${world.url}/jobs/${index}`,
+        html_url: `${github.url}/jobs/${index}`,
         steps: [
           { number: 1, name: 'Set up job', status: 'completed', conclusion: 'success' },
           ...(step ? [{ number: 2, name: step, status: 'completed', conclusion }] : []),
         ],
       }),
   );
-  return counted('jobs', attempt.jobs ?? [], page);
+  return withTotalCount('jobs', attempt.jobs ?? [], page);
 }
 
-/** As both the REST API and the webhook give it. */
-export function runAsSent(repo: FakeRepo, run: FakeRun, attempt = run.attempts.length): object {
+/** A workflow run as both the REST API and the webhook send it. */
+export function toRunPayload(repo: FakeRepo, run: FakeRun, attempt = run.attempts.length): object {
   const { conclusion = null, finishedAt = run.createdAt } = run.attempts[attempt - 1] ?? {};
-  return made('workflow-run', {
+  return buildObject('workflow-run', {
     ...{ id: run.id, workflow_id: run.workflowId, run_number: run.number, run_attempt: attempt, event: run.event },
     ...{ status: conclusion ? 'completed' : 'in_progress', conclusion, head_branch: run.branch, head_sha: run.commit },
     ...{ created_at: run.createdAt, updated_at: finishedAt, display_title: run.title ?? `Change ${run.number}` },
     name: run.title ?? repo.workflows.find(({ id }) => id === run.workflowId)?.name,
     html_url: `https://github.example/${repo.name}/actions/runs/${run.id}`,
-    head_repository: made('minimal-repository', { id: run.isFromFork ? -1 : repo.id }),
+    head_repository: buildObject('minimal-repository', { id: run.isFromFork ? -1 : repo.id }),
   });
 }
 
-function counted(name: string, all: readonly unknown[], page: FakeAnswer): FakeAnswer {
+function withTotalCount(name: string, all: readonly unknown[], page: FakeResponse): FakeResponse {
   return { ...page, body: { total_count: all.length, [name]: page.body } };
 }

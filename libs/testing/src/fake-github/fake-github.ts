@@ -2,32 +2,35 @@ import { hash, randomUUID } from 'node:crypto';
 import type { IncomingMessage } from 'node:http';
 import { text } from 'node:stream/consumers';
 import type { Cleanup } from '@crowsnest/platform';
-import { schemasFor } from '../github-schemas';
+import { getGithubSchemas } from '../github-schemas';
 import { serveOnLoopback } from '../loopback';
-import { runAsSent } from './actions';
+import { toRunPayload } from './actions';
 import {
-  repoIdIn,
-  type FakeAnswer,
+  parseNodeId,
   type FakeAttempt,
+  type FakeGithubState,
   type FakeRepo,
+  type FakeResponse,
   type FakeRun,
   type FakeUser,
-  type World,
 } from './model';
-import { made } from './responses';
-import { answerRest, fieldsOf } from './rest';
+import { buildObject } from './responses';
+import { handleRest, toRepoFields } from './rest';
 
-/** `spent` is the hourly limit, and `secondary` the one for bursts. */
-type Trouble = 'down' | 'spent' | 'secondary';
+/** `spent` means that the hourly rate limit is used up, and `secondary` that the limit on bursts applies. */
+type Outage = 'down' | 'spent' | 'secondary';
 
-/** GitHub on loopback: REST, GraphQL and OAuth. An answer that breaks GitHub's published schemas is noted in `faults`. */
-export class FakeGithub implements World {
+/**
+ * A fake GitHub on loopback, with REST, GraphQL and OAuth. Responses that violate GitHub's published schemas are listed
+ * in `schemaErrors`.
+ */
+export class FakeGithub implements FakeGithubState {
   readonly token = randomUUID();
   readonly app = { id: 'client-id', secret: randomUUID() };
   readonly repos = new Map<number, FakeRepo>();
   readonly users: FakeUser[] = [];
   readonly schemaErrors: string[] = [];
-  /** Each as its status and its path, such as `304 /repositories/7`. */
+  /** The status and path of each call, such as `304 /repositories/7`. */
   readonly calls: string[] = [];
   points = 0;
   /** REST calls that counted against a limit. */
@@ -35,12 +38,12 @@ export class FakeGithub implements World {
   hourlyLimit = 5_000;
   tokenOwner = 'token-owner';
   url = '';
-  outage?: Trouble;
+  outage?: Outage;
   /** The type of GraphQL's error for a spent limit. Both have been seen. */
   limitError = 'RATE_LIMITED';
-  /** A query for more times out. */
+  /** A GraphQL query for more nodes than this times out. */
   maxNodes = 100;
-  /** Who is at the browser, for OAuth. */
+  /** The user who is signed in to GitHub during an OAuth flow. */
   visitor?: FakeUser;
   private hour = { endsAt: 0, used: 0 };
   /** The operation and ETag of each body that has passed validation, so that it is not validated again. */
@@ -84,7 +87,7 @@ export class FakeGithub implements World {
     return repo;
   }
 
-  /** A push to `main` that has just finished, or without a conclusion has just begun. */
+  /** Adds a run for a push to `main`. Without a conclusion, the run is still in progress. */
   addRun(
     repo: FakeRepo,
     conclusion?: string,
@@ -116,9 +119,9 @@ export class FakeGithub implements World {
     const workflow = repo.workflows.find(({ id }) => id === run.workflowId);
     return {
       action: 'completed',
-      repository: made('minimal-repository', fieldsOf(repo)),
+      repository: buildObject('minimal-repository', toRepoFields(repo)),
       workflow,
-      workflow_run: runAsSent(repo, run),
+      workflow_run: toRunPayload(repo, run),
     };
   }
 
@@ -128,7 +131,7 @@ export class FakeGithub implements World {
     return user;
   }
 
-  private async serve(request: IncomingMessage): Promise<FakeAnswer> {
+  private async serve(request: IncomingMessage): Promise<FakeResponse> {
     const url = new URL(request.url ?? '', this.url);
     const body = JSON.parse((await text(request)) || '{}') as Record<string, never>;
     if (this.outage === 'down') return { status: 503, body: { message: 'Unicorn!' } };
@@ -138,29 +141,32 @@ export class FakeGithub implements World {
     const viewer = this.userTokens.get(given ?? '');
     if (given && given !== this.token && !viewer) return { status: 401, body: { message: 'Bad credentials' } };
     if (!request.headers['user-agent']) return { status: 403, body: { message: 'Request forbidden: no User-Agent' } };
-    if (this.outage) return this.limited(url.pathname === '/graphql');
+    if (this.outage) return this.rateLimitResponse(url.pathname === '/graphql');
     if (url.pathname === '/graphql')
       return given ? this.graphql(body) : { status: 401, body: { message: 'Requires authentication' } };
 
-    const answer = this.tagged(answerRest(this, url, given === this.token, viewer), request.headers['if-none-match']);
-    return { ...answer, headers: { ...answer.headers, ...this.charge(answer.status === 304 && given ? 0 : 1) } };
+    const response = this.withEtag(
+      handleRest(this, url, given === this.token, viewer),
+      request.headers['if-none-match'],
+    );
+    return { ...response, headers: { ...response.headers, ...this.charge(response.status === 304 && given ? 0 : 1) } };
   }
 
-  private tagged(answer: FakeAnswer, known: string | undefined): FakeAnswer {
-    if (!answer.operation) return answer;
-    const json = JSON.stringify(answer.body);
+  private withEtag(response: FakeResponse, known: string | undefined): FakeResponse {
+    if (!response.operation) return response;
+    const json = JSON.stringify(response.body);
     const etag = `W/"${hash('sha1', json)}"`;
     if (known === etag) return { status: 304, headers: { etag } };
-    const validationKey = `${answer.operation} ${etag}`;
+    const validationKey = `${response.operation} ${etag}`;
     if (!this.validBodies.has(validationKey)) {
-      const errors = schemasFor(answer.operation).faultsOfAnswer(answer.operation, 200, JSON.parse(json));
+      const errors = getGithubSchemas(response.operation).validateResponse(response.operation, 200, JSON.parse(json));
       if (errors.length === 0) this.validBodies.add(validationKey);
       this.schemaErrors.push(...errors);
     }
-    return { ...answer, headers: { etag, ...answer.headers } };
+    return { ...response, headers: { etag, ...response.headers } };
   }
 
-  /** It only tells of the limit. `trouble` enforces it. */
+  /** Counts a call and returns the rate limit headers. The limit is enforced only when a test sets `outage`. */
   private charge(cost: number): Record<string, string> {
     const now = Math.floor(this.now().getTime() / 1000);
     if (now >= this.hour.endsAt) this.hour = { endsAt: now + 3_600, used: 0 };
@@ -173,7 +179,7 @@ export class FakeGithub implements World {
     };
   }
 
-  private limited(isGraphql: boolean): FakeAnswer {
+  private rateLimitResponse(isGraphql: boolean): FakeResponse {
     if (this.outage === 'secondary')
       return {
         status: 429,
@@ -196,18 +202,18 @@ export class FakeGithub implements World {
   }: {
     query?: string;
     variables?: { ids?: string[] };
-  }): Promise<FakeAnswer> {
+  }): Promise<FakeResponse> {
     const { ids = [] } = variables;
-    if (ids.length > this.maxNodes || ids.some((id) => this.repos.get(repoIdIn(id))?.isSlow))
+    if (ids.length > this.maxNodes || ids.some((id) => this.repos.get(parseNodeId(id))?.isSlow))
       return { status: 502, body: { message: 'We could not respond in time.' } };
     // The GraphQL library is slow to load, and most test files never need it.
-    const { answerQuery } = await import('./graphql');
-    const { body, points } = await answerQuery(this, query, variables);
+    const { executeQuery } = await import('./graphql');
+    const { body, points } = await executeQuery(this, query, variables);
     this.points += points;
     return { body };
   }
 
-  private oauth({ pathname, searchParams: query }: URL, body: Record<string, string>): FakeAnswer {
+  private oauth({ pathname, searchParams: query }: URL, body: Record<string, string>): FakeResponse {
     if (pathname.endsWith('/authorize')) {
       const code = randomUUID();
       if (this.visitor) this.grants.set(code, { user: this.visitor, challenge: query.get('code_challenge') });

@@ -1,6 +1,6 @@
 import { execute, GraphQLError, parse, validate, type DocumentNode } from 'graphql';
 import { getGraphqlSchema } from './graphql-schema';
-import { lastUpdateOf, nodeIdOf, repoIdIn, type FakeRepo, type World } from './model';
+import { getUpdateTime, parseNodeId, toNodeId, type FakeGithubState, type FakeRepo } from './model';
 
 /** Each query that has been parsed and validated, by its text. */
 const validQueries = new Map<string, DocumentNode>();
@@ -12,9 +12,9 @@ interface IssueArguments {
   filterBy?: { since?: string };
 }
 
-/** Runs a query against GitHub's published schema, which so checks both the query and the answer. */
-export async function answerQuery(
-  world: World,
+/** Runs a query against GitHub's published schema, which validates both the query and the response. */
+export async function executeQuery(
+  github: FakeGithubState,
   source: string,
   variableValues: Record<string, unknown>,
 ): Promise<{ body: object; points: number }> {
@@ -29,10 +29,10 @@ export async function answerQuery(
 
   let connections = 0;
   const node = (id: string): object => {
-    const repo = world.repos.get(repoIdIn(id));
+    const repo = github.repos.get(parseNodeId(id));
     if (repo?.failure === 'null')
       return new GraphQLError('Something timed out', { extensions: { type: 'SERVICE_UNAVAILABLE' } });
-    if (repo && !repo.failure) return repositoryOf(repo, () => connections++);
+    if (repo && !repo.failure) return toRepositoryNode(repo, () => connections++);
     return new GraphQLError(`Could not resolve to a node with the global id of '${id}'`, {
       extensions: { type: 'NOT_FOUND' },
     });
@@ -60,7 +60,7 @@ function parseQuery(source: string): { parsed?: DocumentNode; errors: readonly E
   }
 }
 
-function repositoryOf(repo: FakeRepo, countConnection: () => void): object {
+function toRepositoryNode(repo: FakeRepo, countConnection: () => void): object {
   const releases = repo.releases.map(({ id, publishedAt, isPrerelease = false }) => ({
     databaseId: id,
     publishedAt,
@@ -68,7 +68,7 @@ function repositoryOf(repo: FakeRepo, countConnection: () => void): object {
   }));
   return {
     __typename: 'Repository',
-    ...{ id: nodeIdOf(repo), databaseId: repo.id, nameWithOwner: repo.name, description: repo.description },
+    ...{ id: toNodeId(repo), databaseId: repo.id, nameWithOwner: repo.name, description: repo.description },
     isPrivate: repo.isPrivate,
     stargazerCount: repo.stars,
     createdAt: repo.createdAt,
@@ -82,7 +82,8 @@ function repositoryOf(repo: FakeRepo, countConnection: () => void): object {
       countConnection();
       const since = Date.parse(filterBy?.since ?? '1970');
       const all = repo.issues.filter(
-        (issue) => !issue.isPull && states.includes(issue.closedAt ? 'CLOSED' : 'OPEN') && lastUpdateOf(issue) >= since,
+        (issue) =>
+          !issue.isPull && states.includes(issue.closedAt ? 'CLOSED' : 'OPEN') && getUpdateTime(issue) >= since,
       );
       const end = Number(after ?? 0) + first;
       return {

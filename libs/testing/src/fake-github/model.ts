@@ -47,23 +47,23 @@ export interface FakeRepo {
   issues: FakeIssue[];
   /** Newest by creation first. */
   releases: FakeRelease[];
-  /** Stars won, by date. Without it the route is missing, as on older servers. */
+  /** Stars gained, by date. Without it the route does not exist, as on older servers. */
   history?: Record<string, number>;
   formerNames: string[];
   workflows: { id: number; name: string; state: string }[];
   /** Oldest first. */
   runs: FakeRun[];
-  /** What a stale list shows instead. */
+  /** If set, run listings show these outdated runs instead. */
   listedRuns?: FakeRun[];
   actionsErrorStatus?: 403 | 500;
-  /** The routes under `/actions/` that fail. With 200, their answer cannot be read. */
+  /** The routes under `/actions/` that fail. With status 200, the response has an invalid body. */
   brokenActions?: { route: RegExp; status: 200 | 500 };
   isFork?: boolean;
   isArchived?: boolean;
   areIssuesOff?: boolean;
   /** A GraphQL query that asks for it times out. */
   isSlow?: boolean;
-  /** `null` is a GraphQL slot that fails for no lasting reason. */
+  /** `null` makes GraphQL return null for the repository, with a transient error. */
   failure?: 404 | 451 | 403 | 'null';
 }
 
@@ -74,7 +74,7 @@ export interface FakeUser {
   organizations: string[];
 }
 
-export interface World {
+export interface FakeGithubState {
   readonly url: string;
   readonly repos: Map<number, FakeRepo>;
   readonly users: FakeUser[];
@@ -82,22 +82,22 @@ export interface World {
   now(): Date;
 }
 
-export interface FakeAnswer {
+export interface FakeResponse {
   readonly status?: number;
   readonly body?: unknown;
   readonly headers?: Record<string, string>;
-  /** GitHub's id of the operation, by which the answer is checked. */
+  /** GitHub's id of the operation, used to validate the response. */
   readonly operation?: string;
 }
 
-export function nodeIdOf({ id }: { id: number }): string {
+export function toNodeId({ id }: { id: number }): string {
   return `R_${id}`;
 }
 
-export function repoIdIn(nodeId: string): number {
+export function parseNodeId(nodeId: string): number {
   return Number(nodeId.slice('R_'.length));
 }
 
-export function lastUpdateOf({ updatedAt, closedAt, createdAt }: FakeIssue): number {
+export function getUpdateTime({ updatedAt, closedAt, createdAt }: FakeIssue): number {
   return Date.parse(updatedAt ?? closedAt ?? createdAt);
 }

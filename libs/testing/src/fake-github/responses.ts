@@ -1,19 +1,19 @@
-import { schemasFor } from '../github-schemas';
-import type { FakeAnswer } from './model';
+import { getGithubSchemas } from '../github-schemas';
+import type { FakeResponse } from './model';
 
-export const NOT_FOUND: FakeAnswer = { status: 404, body: { message: 'Not Found' } };
+export const NOT_FOUND: FakeResponse = { status: 404, body: { message: 'Not Found' } };
 
-/** The fields that matter, over the least that GitHub's schema requires. */
-export function made(schema: string, fields: object): object {
-  return { ...schemasFor('').skeletonOf(schema), ...fields };
+/** Builds the smallest object that GitHub's schema allows, with these fields set. */
+export function buildObject(schema: string, fields: object): object {
+  return { ...getGithubSchemas('').getSkeleton(schema), ...fields };
 }
 
-export function paged<Item>(
+export function paginate<Item>(
   operation: string,
   url: URL,
   items: readonly Item[],
   present: (item: Item, index: number) => object,
-): FakeAnswer {
+): FakeResponse {
   const size = Math.min(100, Number(url.searchParams.get('per_page') ?? 30));
   const [page, last] = [Number(url.searchParams.get('page') ?? 1), Math.ceil(items.length / size)];
   const link = (number: number, relation: string): string => {

@@ -1,38 +1,38 @@
 import { DAY_MS } from '@crowsnest/utils';
-import { answerActions } from './actions';
+import { handleActions } from './actions';
 import {
-  lastUpdateOf,
-  nodeIdOf,
-  type FakeAnswer,
+  getUpdateTime,
+  toNodeId,
+  type FakeGithubState,
   type FakeIssue,
   type FakeRepo,
+  type FakeResponse,
   type FakeUser,
-  type World,
 } from './model';
-import { made, NOT_FOUND, paged } from './responses';
+import { buildObject, NOT_FOUND, paginate } from './responses';
 
-export function answerRest(world: World, url: URL, maySeePrivate: boolean, viewer?: FakeUser): FakeAnswer {
+export function handleRest(github: FakeGithubState, url: URL, maySeePrivate: boolean, viewer?: FakeUser): FakeResponse {
   const [, root, first = '', second = '', ...rest] = url.pathname.split('/');
   if (second === 'repos' || (root === 'user' && first === 'repos'))
-    return listRepos(world, url, root, first, maySeePrivate);
+    return listRepos(github, url, root, first, maySeePrivate);
   if (root === 'user' && maySeePrivate)
-    return answerAboutViewer({ id: 1, login: world.tokenOwner, starred: [], organizations: [] }, undefined);
+    return handleViewer({ id: 1, login: github.tokenOwner, starred: [], organizations: [] }, undefined);
   if (root === 'user')
-    return viewer ? answerAboutViewer(viewer, rest[0]) : { status: 401, body: { message: 'Requires authentication' } };
+    return viewer ? handleViewer(viewer, rest[0]) : { status: 401, body: { message: 'Requires authentication' } };
   if (root === 'users') {
-    const starred = world.users.find(({ login }) => login.toLowerCase() === first.toLowerCase())?.starred;
+    const starred = github.users.find(({ login }) => login.toLowerCase() === first.toLowerCase())?.starred;
     const star = (repo: FakeRepo, index: number): object => ({
       starred_at: new Date(Date.UTC(2026, 0, 1) - index * 1000),
-      repo: made('repository', fieldsOf(repo)),
+      repo: buildObject('repository', toRepoFields(repo)),
     });
-    return starred ? paged('activity/list-repos-starred-by-user', url, starred, star) : NOT_FOUND;
+    return starred ? paginate('activity/list-repos-starred-by-user', url, starred, star) : NOT_FOUND;
   }
 
   const [, searched, state] = /repo:(\S+) is:issue state:(\w+)/.exec(url.searchParams.get('q') ?? '') ?? [];
   const name = (searched ?? `${first}/${second}`).toLowerCase();
-  const repos = [...world.repos.values()];
+  const repos = [...github.repos.values()];
   const named =
-    root === 'repositories' ? world.repos.get(Number(first)) : repos.find((repo) => repo.name.toLowerCase() === name);
+    root === 'repositories' ? github.repos.get(Number(first)) : repos.find((repo) => repo.name.toLowerCase() === name);
   const repo = named ?? repos.find(({ formerNames }) => formerNames.includes(name));
   if (!repo || repo.failure === 404 || (repo.isPrivate && !maySeePrivate)) return NOT_FOUND;
   if (repo.failure === 451 || repo.failure === 403) {
@@ -42,7 +42,7 @@ export function answerRest(world: World, url: URL, maySeePrivate: boolean, viewe
     };
   }
   if (searched) {
-    const total_count = repo.issues.filter((issue) => !issue.isPull && isIn(state, issue)).length;
+    const total_count = repo.issues.filter((issue) => !issue.isPull && hasState(state, issue)).length;
     return {
       operation: 'search/issues-and-pull-requests',
       body: { total_count, incomplete_results: false, items: [], search_type: 'lexical' },
@@ -53,48 +53,57 @@ export function answerRest(world: World, url: URL, maySeePrivate: boolean, viewe
     return {
       status: 301,
       body: { message: 'Moved Permanently' },
-      headers: { location: `${world.url}/repositories/${repo.id}${tail && `/${tail}`}${url.search}` },
+      headers: { location: `${github.url}/repositories/${repo.id}${tail && `/${tail}`}${url.search}` },
     };
-  return answerAboutRepo(world, repo, tail, url);
+  return handleRepo(github, repo, tail, url);
 }
 
 /** An owner who is not among the users is an organization. */
-function listRepos(world: World, url: URL, root: string | undefined, login: string, hasToken: boolean): FakeAnswer {
-  const owner = (root === 'user' ? world.tokenOwner : login).toLowerCase();
-  const isUser = world.users.some((user) => user.login.toLowerCase() === owner);
-  const owned = [...world.repos.values()].filter(({ name }) => name.toLowerCase().startsWith(`${owner}/`));
+function listRepos(
+  github: FakeGithubState,
+  url: URL,
+  root: string | undefined,
+  login: string,
+  hasToken: boolean,
+): FakeResponse {
+  const owner = (root === 'user' ? github.tokenOwner : login).toLowerCase();
+  const isUser = github.users.some((user) => user.login.toLowerCase() === owner);
+  const owned = [...github.repos.values()].filter(({ name }) => name.toLowerCase().startsWith(`${owner}/`));
   if (owned.length === 0 || (root === 'orgs' && isUser)) return NOT_FOUND;
   const shown = owned.filter(({ isPrivate }) => !isPrivate || (hasToken && root !== 'users'));
-  return paged('repos/list-for-org', url, shown, (repo) => made('minimal-repository', fieldsOf(repo)));
+  return paginate('repos/list-for-org', url, shown, (repo) => buildObject('minimal-repository', toRepoFields(repo)));
 }
 
-function answerAboutViewer({ id, login, organizations }: FakeUser, organization: string | undefined): FakeAnswer {
+function handleViewer({ id, login, organizations }: FakeUser, organization: string | undefined): FakeResponse {
   if (!organization)
     return {
       operation: 'users/get-by-username',
-      body: made('public-user', { id, login, email: `${id}@users.example` }),
+      body: buildObject('public-user', { id, login, email: `${id}@users.example` }),
     };
   return organizations.includes(organization)
-    ? { operation: 'orgs/get-membership-for-authenticated-user', body: made('org-membership', { state: 'active' }) }
+    ? {
+        operation: 'orgs/get-membership-for-authenticated-user',
+        body: buildObject('org-membership', { state: 'active' }),
+      }
     : NOT_FOUND;
 }
 
-function answerAboutRepo(world: World, repo: FakeRepo, tail: string, url: URL): FakeAnswer {
-  if (tail.startsWith('actions/')) return answerActions(world, repo, tail.slice('actions/'.length), url);
+function handleRepo(github: FakeGithubState, repo: FakeRepo, tail: string, url: URL): FakeResponse {
+  if (tail.startsWith('actions/')) return handleActions(github, repo, tail.slice('actions/'.length), url);
   const since = Date.parse(url.searchParams.get('since') ?? '1970');
   const issues = repo.issues.filter(
-    (issue) => isIn(url.searchParams.get('state'), issue) && lastUpdateOf(issue) >= since,
+    (issue) => hasState(url.searchParams.get('state'), issue) && getUpdateTime(issue) >= since,
   );
   switch (tail) {
     case '':
-      return { operation: 'repos/get', body: made('full-repository', fieldsOf(repo)) };
+      return { operation: 'repos/get', body: buildObject('full-repository', toRepoFields(repo)) };
     case 'releases':
-      return paged(
+      return paginate(
         'repos/list-releases',
         url,
         repo.releases,
         ({ id, tag, name = null, body = null, publishedAt = null, isPrerelease = false }) =>
-          made('release', {
+          buildObject('release', {
             id,
             tag_name: tag,
             name,
@@ -105,16 +114,16 @@ function answerAboutRepo(world: World, repo: FakeRepo, tail: string, url: URL): 
           }),
       );
     case 'pulls':
-      return paged(
+      return paginate(
         'pulls/list',
         url,
         issues.filter(({ isPull }) => isPull),
-        () => made('pull-request-simple', {}),
+        () => buildObject('pull-request-simple', {}),
       );
     case 'issues':
       if (repo.areIssuesOff) return { status: 410, body: { message: 'Issues are disabled for this repo' } };
-      return paged('issues/list-for-repo', url, issues, ({ createdAt, closedAt = null, isPull }) =>
-        made('issue', {
+      return paginate('issues/list-for-repo', url, issues, ({ createdAt, closedAt = null, isPull }) =>
+        buildObject('issue', {
           created_at: createdAt,
           closed_at: closedAt,
           pull_request: isPull ? { url: null, html_url: null, diff_url: null, patch_url: null } : undefined,
@@ -122,21 +131,21 @@ function answerAboutRepo(world: World, repo: FakeRepo, tail: string, url: URL): 
       );
     case 'stargazers/history':
       return repo.history
-        ? paged('activity/get-stargazer-history-for-repo', url, weeksOf(repo, world.now()), (week) => week)
+        ? paginate('activity/get-stargazer-history-for-repo', url, buildWeeks(repo, github.now()), (week) => week)
         : NOT_FOUND;
     default:
       return NOT_FOUND;
   }
 }
 
-function isIn(state: string | null | undefined, { closedAt }: FakeIssue): boolean {
+function hasState(state: string | null | undefined, { closedAt }: FakeIssue): boolean {
   return (state === 'closed') === (closedAt !== undefined);
 }
 
-export function fieldsOf(repo: FakeRepo): object {
+export function toRepoFields(repo: FakeRepo): object {
   return {
     id: repo.id,
-    node_id: nodeIdOf(repo),
+    node_id: toNodeId(repo),
     name: repo.name.split('/')[1],
     full_name: repo.name,
     description: repo.description,
@@ -147,7 +156,7 @@ export function fieldsOf(repo: FakeRepo): object {
 }
 
 /** Newest first, from Sunday, back to the week of its creation. */
-function weeksOf({ createdAt, history = {} }: FakeRepo, now: Date): object[] {
+function buildWeeks({ createdAt, history = {} }: FakeRepo, now: Date): object[] {
   const weeks: object[] = [];
   const thisSunday = (Math.floor(now.getTime() / DAY_MS) - now.getUTCDay()) * DAY_MS;
   for (let sunday = thisSunday; sunday + 7 * DAY_MS > Date.parse(createdAt); sunday -= 7 * DAY_MS) {
@@ -155,7 +164,7 @@ function weeksOf({ createdAt, history = {} }: FakeRepo, now: Date): object[] {
       { length: 7 },
       (_, day) => history[new Date(sunday + day * DAY_MS).toISOString().slice(0, 10)] ?? 0,
     );
-    weeks.push({ week: sunday / 1000, total: days.reduce((sum, won) => sum + won), days });
+    weeks.push({ week: sunday / 1000, total: days.reduce((sum, gained) => sum + gained), days });
   }
   return weeks;
 }

@@ -5,8 +5,8 @@ import type { DynamoConnection, SharedTable } from '@crowsnest/entities';
 import type { Settings } from '@crowsnest/settings';
 import type { InjectionToken, OnApplicationBootstrap, OnApplicationShutdown, Provider } from '@nestjs/common';
 import type { Logger } from 'pino';
-import { Metrics } from '../telemetry/metrics';
-import { BUS, LOGGER, SETTINGS } from './tokens';
+import { BUS, LOGGER, SETTINGS } from './core/tokens';
+import { Metrics } from './telemetry/metrics';
 
 /** Provides one part of the settings under its own token. */
 export function provideSettings<Part>(token: InjectionToken, select: (settings: Settings) => Part): Provider {

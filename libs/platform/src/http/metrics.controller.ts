@@ -2,8 +2,8 @@ import { ROUTES, type MetricsQuery } from '@crowsnest/contracts';
 import { Controller, Query, Res } from '@nestjs/common';
 import type { FastifyReply } from 'fastify';
 import { AggregatorRegistry } from 'prom-client';
-import { Serves } from '../http/serves';
-import { Metrics } from './metrics';
+import { Metrics } from '../telemetry/metrics';
+import { Serves } from './serves';
 
 @Controller()
 export class MetricsController {

@@ -1,15 +1,14 @@
 import { Dynamo } from '@crowsnest/dynamo';
 import { Disk } from '@crowsnest/embedded';
 import { Module, type DynamicModule, type ValueProvider } from '@nestjs/common';
-import { IdentitySigner } from '../http/identity';
-import { PublicUrl } from '../http/public-url';
-import { ServiceContext } from '../service-context';
-import { Metrics } from '../telemetry/metrics';
-import type { Telemetry } from '../telemetry/telemetry';
-import { Clock } from './clock';
-import { LeaseFactory } from './lease-factory';
-import type { ServiceHost } from './service-host';
-import { BUS, LOGGER, SETTINGS, TRACER } from './tokens';
+import { Clock } from './core/clock';
+import { LeaseFactory } from './core/lease-factory';
+import type { ServiceHost } from './core/service-host';
+import { BUS, LOGGER, SETTINGS, TRACER } from './core/tokens';
+import { IdentitySigner } from './http/identity';
+import { PublicUrl } from './http/public-url';
+import { Metrics } from './telemetry/metrics';
+import type { Telemetry } from './telemetry/telemetry';
 
 /** Everything that a provider of any service can inject without importing a module. */
 @Module({})
@@ -27,7 +26,6 @@ export class CoreModule {
       { provide: LeaseFactory, useValue: new LeaseFactory(host.dynamo, clock, host.isSingleProcess ?? false) },
       { provide: IdentitySigner, useValue: new IdentitySigner(host.internalSecret) },
       { provide: PublicUrl, useValue: new PublicUrl(host.settings.publicUrl, host.gatewayUrl) },
-      { provide: ServiceContext, useValue: new ServiceContext(host, logger, metrics, tracer) },
       // Only a process with a data folder has one, so inject it with `@Optional()`.
       ...(host.disk ? [{ provide: Disk, useValue: host.disk }] : []),
     ];

@@ -9,7 +9,7 @@ const { values } = parseArgs({
     ...{ only: text, seconds: text, rounds: text, stock: text, profile: text, stars: text },
   },
 });
-const options = { ...values, seconds: wholeNumberOf('seconds'), rounds: wholeNumberOf('rounds') ?? 3 };
+const options = { ...values, seconds: parsePositiveInteger('seconds'), rounds: parsePositiveInteger('rounds') ?? 3 };
 ensureBuilt();
 ensureGithubSchemas();
 
@@ -31,7 +31,7 @@ async function benchmark(peers) {
   await benchmark({ ...options, peers });
 }
 
-function wholeNumberOf(name) {
+function parsePositiveInteger(name) {
   if (values[name] === undefined) return undefined;
   if (/^[1-9]\d*$/.test(values[name])) return Number(values[name]);
   console.error(`--${name} must be a whole number above 0.`);

@@ -1,12 +1,12 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { binOf, ensureGithubSchemas, root } from './workspace.js';
+import { getBinPath, ensureGithubSchemas, root } from './workspace.js';
 
 /** Returns Jest's exit code. NestJS 12 is ESM only, which Jest supports behind a flag. */
 export async function runJest(args, environment = {}) {
   ensureGithubSchemas();
   const flags = ['--experimental-vm-modules', '--disable-warning=ExperimentalWarning'];
-  const jest = spawn(process.execPath, [...flags, binOf('jest'), ...args], {
+  const jest = spawn(process.execPath, [...flags, getBinPath('jest'), ...args], {
     cwd: root,
     stdio: 'inherit',
     env: { ...process.env, ...environment },

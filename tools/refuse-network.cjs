@@ -1,4 +1,4 @@
-// Preloaded by `test:packages` into every Node process. It notes and refuses each try to reach the network, but npm's own.
+// Preloaded by `test:packages` into every Node process. It logs and blocks all network access except npm's.
 const dgram = require('node:dgram');
 const dns = require('node:dns');
 const { appendFileSync } = require('node:fs');

@@ -6,7 +6,10 @@ import { join } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
 import { isListening } from './ports.js';
 
-/** Resolves once it listens, to what ends it. That is also added to `stops`, at once. */
+/**
+ * Starts a server and waits until it listens. Returns a function that stops it, which is also added to `stops`
+ * immediately.
+ */
 export async function startServer(command, args, port, logFile, stops, options = {}) {
   const log = openSync(logFile, 'w');
   const server = spawn(command, args, { stdio: ['ignore', log, log], ...options });
@@ -24,9 +27,9 @@ export async function startServer(command, args, port, logFile, stops, options =
 }
 
 /** For a program that refuses to run as root: a new folder, and the options that spawn it as the folder's owner. */
-export function unprivilegedFolder(prefix) {
-  const idOf = (flag) => Number(spawnSync('id', [flag, 'nobody']).stdout);
-  const user = process.getuid?.() === 0 ? { uid: idOf('-u'), gid: idOf('-g') } : {};
+export function createUnprivilegedFolder(prefix) {
+  const getId = (flag) => Number(spawnSync('id', [flag, 'nobody']).stdout);
+  const user = process.getuid?.() === 0 ? { uid: getId('-u'), gid: getId('-g') } : {};
   const folder = mkdtempSync(join(tmpdir(), prefix));
   if (user.uid) chownSync(folder, user.uid, user.gid);
   return { folder, user };

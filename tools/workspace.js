@@ -40,10 +40,10 @@ export function runTarget(target, flags = []) {
 }
 
 function nxArguments(target, flags) {
-  return [binOf('nx'), 'run-many', `--targets=${target}`, '--output-style=static', ...flags];
+  return [getBinPath('nx'), 'run-many', `--targets=${target}`, '--output-style=static', ...flags];
 }
 
-export function binOf(name) {
+export function getBinPath(name) {
   const { bin } = readJson(`node_modules/${name}/package.json`);
   return join(root, 'node_modules', name, typeof bin === 'string' ? bin : Object.values(bin)[0]);
 }

@@ -2,14 +2,15 @@ import { spawnSync } from 'node:child_process';
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { freePorts } from '../ports.js';
-import { ensureInstalled } from '../workspace.js';
+import { findFreePorts } from '../ports.js';
 import { planKafka } from './kafka-plan.js';
 
-/** Starts the real engines on loopback, gives `work` a `TestCluster` (see libs/testing) and a way to crash one that is a process, and always stops them. */
+/**
+ * Starts the real engines on loopback, and always stops them. `work` gets a `TestCluster` (see libs/testing), and a
+ * function that crashes an engine that runs as a local process.
+ */
 export async function withCluster(work, { asProcesses = false } = {}) {
   const hasDocker = !asProcesses && spawnSync('docker', ['info'], { stdio: 'ignore', timeout: 20_000 }).status === 0;
-  if (hasDocker) ensureInstalled('tools/cluster', 'testcontainers, once.');
   const engines = await import(hasDocker ? './containers.js' : './processes.js');
   console.error(`Starting Kafka, Dynoxide and PostgreSQL ${hasDocker ? 'in containers' : 'as local processes'}.`);
 
@@ -22,12 +23,11 @@ export async function withCluster(work, { asProcesses = false } = {}) {
   for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => stopAll().then(() => process.exit(1)));
 
   try {
-    const [dynamoPort, postgresPort, ...kafkaPorts] = await freePorts(8);
+    const [dynamoPort, postgresPort, ...kafkaPorts] = await findFreePorts(8);
     const plan = planKafka(folder, kafkaPorts);
     await engines.startDynoxide(folder, dynamoPort, stops);
-    await engines.startPostgres(postgresPort, stops);
-    const postgresUrl = `postgres://postgres@127.0.0.1:${postgresPort}`;
-    const consoleProducer = await engines.startKafka(plan, stops);
+    const postgresUrl = await engines.startPostgres(postgresPort, stops);
+    const kafka = await engines.startKafka(plan, stops);
     const ports = { Kafka: plan.ports.PLAIN, PostgreSQL: postgresPort, DynamoDB: dynamoPort };
     const crash = (engine, downMs) => engines.crash(ports[engine], downMs);
     return await work(
@@ -35,7 +35,7 @@ export async function withCluster(work, { asProcesses = false } = {}) {
         dynamoEndpoint: `http://127.0.0.1:${dynamoPort}`,
         postgresUrl,
         ...plan.forTests,
-        consoleProducer,
+        ...kafka,
       },
       crash,
     );

@@ -5,7 +5,7 @@ import { join } from 'node:path';
 
 export const KAFKA_VERSION = '4.4.0';
 
-/** One broker with a listener for each way in that the tests try, whether it runs in a container or not. */
+/** The configuration of one broker, with a listener for each kind of connection that the tests use. */
 export function planKafka(folder, [controller, plain, sasl, mutualTls, proxied, proxy]) {
   const { certFile, keyFile, keystoreFile } = makeCertificate(folder);
   const [username, password] = ['crowsnest', randomBytes(12).toString('hex')];
@@ -58,7 +58,6 @@ export function planKafka(folder, [controller, plain, sasl, mutualTls, proxied, 
       ...[256, 512].map((bits) => `--add-scram=SCRAM-SHA-${bits}=[name=${username},password=${password}]`),
     ],
     forTests: {
-      broker: `127.0.0.1:${plain}`,
       secure: {
         saslBroker: `127.0.0.1:${sasl}`,
         mutualBroker: `127.0.0.1:${mutualTls}`,
@@ -72,7 +71,7 @@ export function planKafka(folder, [controller, plain, sasl, mutualTls, proxied, 
   };
 }
 
-/** Self-signed, so that it serves as the broker's, the client's and the authority's. */
+/** The certificate is self-signed, so that it can serve as the broker's, the client's and the authority's. */
 function makeCertificate(folder) {
   const [certFile, keyFile, keystoreFile] = ['cert.pem', 'key.pem', 'keystore.pem'].map((name) => join(folder, name));
   const request = 'req -x509 -newkey rsa:2048 -nodes -days 2 -subj /CN=localhost -addext subjectAltName=IP:127.0.0.1';

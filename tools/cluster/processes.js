@@ -2,10 +2,10 @@
 import { existsSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
-import { startServer, unprivilegedFolder } from '../servers.js';
+import { startServer, createUnprivilegedFolder } from '../servers.js';
 import { dynoxideBinary, kafkaLibraries, run } from './programs.js';
 
-/** By port. */
+/** The running engines, by port. */
 const running = new Map();
 
 export async function crash(port, downMs) {
@@ -21,7 +21,7 @@ export async function startDynoxide(folder, port, stops) {
 }
 
 export async function startPostgres(port, stops) {
-  const { folder, user } = unprivilegedFolder('crowsnest-postgres-');
+  const { folder, user } = createUnprivilegedFolder('crowsnest-postgres-');
   const data = join(folder, 'data');
   run(
     postgresProgram('initdb'),
@@ -37,9 +37,10 @@ export async function startPostgres(port, stops) {
     cwd: folder,
     killSignal: 'SIGQUIT',
   });
+  return `postgres://postgres@127.0.0.1:${port}`;
 }
 
-/** Debian keeps them off the PATH. */
+/** Debian does not put PostgreSQL's programs on the PATH. */
 function postgresProgram(name) {
   const home = '/usr/lib/postgresql';
   const [newest] = existsSync(home)
@@ -50,7 +51,7 @@ function postgresProgram(name) {
   return newest ? join(home, newest, 'bin', name) : name;
 }
 
-/** Returns the command of Kafka's own console producer. */
+/** Returns the broker's address, and the command of Kafka's own console producer. */
 export async function startKafka(plan, stops) {
   const classPath = ['-cp', join(kafkaLibraries(), '*')];
   const config = join(plan.folder, 'server.properties');
@@ -58,7 +59,9 @@ export async function startKafka(plan, stops) {
   run('java', [...classPath, 'kafka.tools.StorageTool', 'format', '--config', config, ...plan.formatArguments]);
   const args = ['-Xmx512m', ...classPath, 'kafka.Kafka', config];
   await startEngine('java', args, plan.ports.PLAIN, join(plan.folder, 'kafka.log'), stops);
-  return ['java', '-XX:TieredStopAtLevel=1', ...classPath, 'org.apache.kafka.tools.ConsoleProducer'];
+  const broker = `127.0.0.1:${plan.ports.PLAIN}`;
+  const consoleProducer = ['org.apache.kafka.tools.ConsoleProducer', '--bootstrap-server', broker];
+  return { broker, consoleProducer: ['java', '-XX:TieredStopAtLevel=1', ...classPath, ...consoleProducer] };
 }
 
 async function startEngine(command, args, port, logFile, stops, options) {

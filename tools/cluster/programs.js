@@ -1,12 +1,12 @@
 // Kafka and Dynoxide, fetched once into the user's cache. That needs Maven and Cargo.
 import { existsSync, mkdirSync, renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { CACHE, runnerFor } from '../outside-programs.js';
+import { CACHE, createRunner } from '../external-programs.js';
 import { KAFKA_VERSION } from './kafka-plan.js';
 
 const DYNOXIDE_CRATE_VERSION = '3.2.0';
 
-export const run = runnerFor('Without Docker, the cluster');
+export const run = createRunner('Without Docker, the cluster');
 
 export function dynoxideBinary() {
   const home = join(CACHE, `dynoxide-${DYNOXIDE_CRATE_VERSION}`);

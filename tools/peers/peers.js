@@ -1,15 +1,15 @@
-// Gives the benchmark its `Peers` (see apps/e2e/src/bench/peers.ts). All listen on loopback, and call nobody.
+// Gives the benchmark its `Peers` (see apps/e2e/src/bench/peer-workloads.ts). All listen on loopback, and call nobody.
 import { copyFileSync, existsSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import pg from 'pg';
 import { startPostgres } from '../cluster/processes.js';
-import { freePorts } from '../ports.js';
-import { startServer, unprivilegedFolder } from '../servers.js';
+import { findFreePorts } from '../ports.js';
+import { startServer, createUnprivilegedFolder } from '../servers.js';
 import { installPeers, run } from './programs.js';
 
 export async function withPeers(work) {
   const programs = installPeers();
-  const { folder, user } = unprivilegedFolder('crowsnest-peers-');
+  const { folder, user } = createUnprivilegedFolder('crowsnest-peers-');
   const stops = [];
   const stopAll = async () => {
     for (const stop of stops.splice(0).reverse()) await stop();
@@ -33,7 +33,7 @@ export async function withPeers(work) {
 
 /** It connects to its database for every request, so it gets a pooler. The locale C lets its `LIKE` use an index. */
 async function alerta({ programs, user, stops, serve, write }) {
-  const [postgresPort, poolerPort, port] = await freePorts(3);
+  const [postgresPort, poolerPort, port] = await findFreePorts(3);
   await startPostgres(postgresPort, stops);
   const config = write('pgbouncer.ini', [
     ...['[databases]', `* = host=127.0.0.1 port=${postgresPort} user=postgres`],
@@ -61,7 +61,7 @@ async function alerta({ programs, user, stops, serve, write }) {
 }
 
 async function alertmanager({ programs, folder, serve, write }) {
-  const [port] = await freePorts(1);
+  const [port] = await findFreePorts(1);
   const config = write('alertmanager.yml', ['{route: {receiver: none, group_by: [repo]}, receivers: [{name: none}]}']);
   const args = [
     ...[`--config.file=${config}`, `--storage.path=${join(folder, 'alertmanager')}`],
@@ -72,7 +72,7 @@ async function alertmanager({ programs, folder, serve, write }) {
 
 /** On SQLite with a write-ahead log, which is its fastest set-up on one machine. */
 async function gitea({ programs, folder, user, serve, write }) {
-  const [port] = await freePorts(1);
+  const [port] = await findFreePorts(1);
   // Its user may not be able to read the cache.
   const program = join(folder, 'gitea');
   copyFileSync(programs.gitea, program);
@@ -94,7 +94,7 @@ async function gitea({ programs, folder, user, serve, write }) {
   const files = ['gitea.db', 'gitea.db-wal'].map((name) => join(folder, name));
   let starts = 0;
   return async () => {
-    // Each start after the second finds what the first left.
+    // From the third start on, restore the database that the first run filled.
     starts++;
     if (starts > 1) rmSync(join(folder, 'gitea.db-shm'), { force: true });
     for (const file of starts > 1 ? files : []) {

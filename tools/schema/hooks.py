@@ -1,4 +1,4 @@
-"""Leads Schemathesis's requests past 401 and 404, and keeps every channel on loopback."""
+"""Gives Schemathesis's requests real tokens and ids, and points every channel at a server on loopback."""
 
 import hashlib
 import hmac
@@ -18,12 +18,12 @@ REAL_PATH_SHARE = 0.85
 REAL_FIELD_SHARE = 0.6
 ODD_SHARE = 0.2
 
-# What stores choke on, and Schemathesis seldom or never makes.
+# Text that stores tend to reject, and that Schemathesis rarely generates.
 ODD_TEXTS = ["a\0b", "a" * 99, "é" * 1100, "😀" * 255, "9" * 19, "-" + "9" * 15, "1e400", "__proto__", "a#b", "%", "İ"]
-# Its validator cannot hold a lone surrogate, so this stands in until the body is sent.
-HALF_A_CHARACTER = "half-a-character"
+# Schemathesis's validator cannot hold a lone surrogate, so this placeholder is replaced when the body is sent.
+LONE_SURROGATE_PLACEHOLDER = "half-a-character"
 
-chance = random.Random(PLAN["seed"])
+rng = random.Random(PLAN["seed"])
 
 
 @schemathesis.hook
@@ -32,19 +32,19 @@ def before_call(context: schemathesis.HookContext, case: schemathesis.Case, kwar
     parameters = with_real(case.path_parameters, known["parameters"], REAL_PATH_SHARE)
     case.path_parameters = with_odd(parameters, [quote(text) for text in ODD_TEXTS])
     case.query = with_odd(case.query, ODD_TEXTS)
-    case.body = with_odd(with_real(case.body, known.get("body"), REAL_FIELD_SHARE), [*ODD_TEXTS, HALF_A_CHARACTER])
+    case.body = with_odd(with_real(case.body, known.get("body"), REAL_FIELD_SHARE), [*ODD_TEXTS, LONE_SURROGATE_PLACEHOLDER])
 
     # `requests` calls this last, with the very bytes that it will send.
     def finish(request: PreparedRequest) -> PreparedRequest:
         request.headers["Authorization"] = f"Bearer {known['token']}"
         path = unquote(request.path_url).lower()
         if request.body:
-            start = known.get("fileStart", "") if chance.random() < REAL_FIELD_SHARE else ""
-            body = start.encode() + bytes_of(request).replace(HALF_A_CHARACTER.encode(), rb"a\ud83d")
-            request.body = pinned(body) if "channels" in path else body
+            start = known.get("fileStart", "") if rng.random() < REAL_FIELD_SHARE else ""
+            body = start.encode() + get_body_bytes(request).replace(LONE_SURROGATE_PLACEHOLDER.encode(), rb"a\ud83d")
+            request.body = redirect_to_loopback(body) if "channels" in path else body
             request.prepare_content_length(request.body)
         if path.startswith("/webhooks/"):
-            request.headers.update({**known["headers"], **signatures_of(bytes_of(request))})
+            request.headers.update({**known["headers"], **build_signatures(get_body_bytes(request))})
         return request
 
     kwargs.update(auth=finish, allow_redirects=False)
@@ -59,18 +59,18 @@ def after_call(context: schemathesis.HookContext, case: schemathesis.Case, respo
 def with_real(generated: Any, real: Any, share: float) -> Any:
     if not isinstance(generated, dict) or not isinstance(real, dict):
         return generated
-    return {**generated, **{name: value for name, value in real.items() if chance.random() < share}}
+    return {**generated, **{name: value for name, value in real.items() if rng.random() < share}}
 
 
 def with_odd(fields: Any, texts: list[str]) -> Any:
-    if not isinstance(fields, dict) or not fields or chance.random() >= ODD_SHARE:
+    if not isinstance(fields, dict) or not fields or rng.random() >= ODD_SHARE:
         return fields
-    name, text = chance.choice(list(fields)), chance.choice(texts)
+    name, text = rng.choice(list(fields)), rng.choice(texts)
     return {**fields, name: [text] if isinstance(fields[name], list) else text}
 
 
-def pinned(body: bytes) -> bytes:
-    """What cannot be read here is not sent, since the product might read more in it."""
+def redirect_to_loopback(body: bytes) -> bytes:
+    """A body that cannot be parsed here is not sent, because the product might still find a URL in it."""
     try:
         channel = json.loads(body)
     except ValueError:
@@ -87,7 +87,7 @@ def pinned(body: bytes) -> bytes:
     return json.dumps(channel).encode()
 
 
-def signatures_of(body: bytes) -> dict[str, str]:
+def build_signatures(body: bytes) -> dict[str, str]:
     secret = PLAN["webhookSecret"]
     digest = hmac.new(secret.encode(), body, hashlib.sha256).hexdigest()
     return {
@@ -100,5 +100,5 @@ def signatures_of(body: bytes) -> dict[str, str]:
     }
 
 
-def bytes_of(request: PreparedRequest) -> bytes:
+def get_body_bytes(request: PreparedRequest) -> bytes:
     return request.body.encode() if isinstance(request.body, str) else request.body or b""

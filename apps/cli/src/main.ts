@@ -51,7 +51,7 @@ addTablesCommand(program);
 addDeadLetterCommands(program);
 addBackupCommands(program);
 
-// As with `crowsnest tickets | head`.
+// A closed pipe is normal, as with `crowsnest tickets | head`.
 process.stdout.on('error', (error) => {
   if (errorCode(error) !== 'EPIPE') throw error;
 });

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { expect, open, seriousViolations, signIn, test } from './fixtures.js';
 
 const SETTINGS = ['account', 'users', 'webhooks', 'watches', 'policy', 'channels', 'import', 'dead-letters'];
-const LOOKS = [
+const APPEARANCES = [
   ['light', 1280],
   ['dark', 390],
   ['dark', 1280],
@@ -33,16 +33,16 @@ test('the demo fills every page, and each is accessible, light and dark, wide an
     await expect(page.getByText('Demo: made-up data')).toBeVisible();
     await expect(page.locator('.loading, [role=alert]'), name).toHaveCount(0);
     if (name !== 'account') await expect(page.locator('.empty'), name).toHaveCount(0);
-    for (const [index, [colorScheme, width]] of LOOKS.entries()) {
+    for (const [index, [colorScheme, width]] of APPEARANCES.entries()) {
       await page.emulateMedia({ colorScheme });
       await page.setViewportSize({ width, height: 800 });
-      const look = `${name}-${width}-${colorScheme}`;
+      const appearance = `${name}-${width}-${colorScheme}`;
       await expect
-        .poll(() => page.evaluate(() => document.documentElement.scrollWidth), look)
+        .poll(() => page.evaluate(() => document.documentElement.scrollWidth), appearance)
         .toBeLessThanOrEqual(width);
-      // Two looks cover both palettes and both layouts.
-      if (index < 2) expect.soft(await seriousViolations(page), look).toEqual([]);
-      if (process.env.SCREENSHOTS) await page.screenshot({ path: join(process.env.SCREENSHOTS, `${look}.png`) });
+      // These two combinations cover both colour schemes and both layouts.
+      if (index < 2) expect.soft(await seriousViolations(page), appearance).toEqual([]);
+      if (process.env.SCREENSHOTS) await page.screenshot({ path: join(process.env.SCREENSHOTS, `${appearance}.png`) });
     }
   }
 

@@ -47,7 +47,7 @@ export async function signIn(page, { url, token }) {
   expect((await page.request.post(`${url}/auth/session`, { data: { token } })).ok()).toBe(true);
 }
 
-/** Returns once the page hears of changes. */
+/** Returns once the page is connected to the ticket stream. */
 export async function open(page, { url }, path) {
   await page.goto(url + path);
   await expect(page.locator('main')).toHaveAttribute('data-connection', 'live');

@@ -63,7 +63,7 @@ test('imported history is charted with its gaps, compared and refreshed', async 
   await expect(panel(page, 'Top movers')).toContainText('acme/rising+70');
   await link(panel(page, 'Top movers'), 'acme/rising').click();
 
-  // The pen is put down twice.
+  // The line has two gaps.
   await expect(panel(page, 'Stars').locator('.recharts-line-curve')).toHaveAttribute('d', /^M[^M]+M[^M]+$/);
   await choose(page, button(page, 'Compare'), 'acme/other');
   await expect(panel(page, 'Stars').locator('figcaption')).toHaveText('acme/risingacme/other');

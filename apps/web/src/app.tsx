@@ -2,12 +2,12 @@ import { lazy, Suspense, type ReactNode } from 'react';
 import { Redirect, Route, Switch, useLocation } from 'wouter';
 import { useGet } from './api/queries';
 import { SessionContext } from './api/session';
-import { CrashGuard } from './shell/crash-guard';
+import { ErrorBoundary } from './shell/error-boundary';
 import { Shell } from './shell/shell';
 import { SignInPage } from './sign-in/sign-in-page';
 import { TicketsPage } from './tickets/tickets-page';
 import { Page } from './ui/page';
-import { Empty, Failed, Loading } from './ui/states';
+import { Empty, Loading, QueryError } from './ui/query-states';
 import { Toasts } from './ui/toasts';
 
 const StartPage = lazy(() => import('./start/start-page'));
@@ -24,18 +24,18 @@ const SettingsPage = lazy(() => import('./settings/settings-page'));
 export function App(): ReactNode {
   const visit = useGet('/auth/session');
   const [path] = useLocation();
-  if (!visit.data) return <main className="centered">{visit.error ? <Failed query={visit} /> : <Loading />}</main>;
+  if (!visit.data) return <main className="centered">{visit.error ? <QueryError query={visit} /> : <Loading />}</main>;
   const { me } = visit.data;
-  // Any other address is kept, and so opens once the person has signed in.
+  // Any other URL is kept, so that it opens after the user has signed in.
   if (!me || path === '/sign-in') return <SignInPage visit={visit.data} />;
   return (
     <SessionContext value={{ ...visit.data, me }}>
       <Shell>
-        <CrashGuard key={path.split('/')[1]}>
+        <ErrorBoundary key={path.split('/')[1]}>
           <Suspense fallback={<Loading />}>
             <Pages />
           </Suspense>
-        </CrashGuard>
+        </ErrorBoundary>
       </Shell>
       <Toasts />
     </SessionContext>

@@ -12,6 +12,7 @@ export interface TestCluster {
   >;
   /** A listener that is advertised at `listenPort`, where a test can put a proxy to cut it off. */
   readonly proxied: { readonly listenPort: number; readonly brokerPort: number };
+  /** The command of Kafka's own console producer, connected to `broker`. */
   readonly consoleProducer: readonly [string, ...string[]];
 }
 

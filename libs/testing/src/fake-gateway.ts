@@ -93,10 +93,10 @@ export class FakeGateway {
     const forwarded = httpRequest(serviceUrl, {
       method,
       path: url,
-      // A reused connection can be closed by the service just as a request is sent on it.
-      agent: false,
       headers: { ...headers, [IDENTITY_HEADER]: this.signer.sign(identity, proxied) },
-    }).on('error', (error) => response.destroy(error));
+    });
+    // A service that responds early, as with 413, may close the connection while the body is still being sent.
+    forwarded.on('error', () => undefined);
     const [upstream] = (await once(forwarded.end(proxied.body), 'response')) as [IncomingMessage];
     upstream.pipe(response.writeHead(upstream.statusCode ?? 502, upstream.headers));
   }

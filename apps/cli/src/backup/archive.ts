@@ -1,4 +1,4 @@
-/** The archive: gzipped lines of JSON. A header, then parts, then the SHA-256 of all the lines before. */
+/** A backup archive is gzipped NDJSON: a header, the parts, and finally the SHA-256 of all earlier lines. */
 import { createHash } from 'node:crypto';
 import { createReadStream } from 'node:fs';
 import { pipeline, Readable } from 'node:stream';
@@ -14,7 +14,7 @@ const MAX_LINE_BYTES = 256 * MEGABYTE;
 const headerSchema = z.object({
   createdAt: z.string(),
   release: z.string(),
-  /** Of each service's store. */
+  /** The data format of each service's store. */
   formats: z.record(z.string(), z.int().min(0)),
 });
 export type ArchiveHeader = z.infer<typeof headerSchema>;
@@ -22,7 +22,7 @@ export type ArchiveHeader = z.infer<typeof headerSchema>;
 const partSchema = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal('rows'), table: z.string(), rows: z.array(z.unknown()) }),
   z.object({ kind: z.literal('sequence'), name: z.string(), value: z.string() }),
-  // In DynamoDB's own JSON, under the table's name without its prefix.
+  // Items are in DynamoDB's own JSON format. The table's name has no prefix.
   z.object({ kind: z.literal('items'), table: z.string(), items: z.array(z.unknown()) }),
   z.object({
     kind: z.literal('records'),
@@ -55,7 +55,7 @@ export function toJsonLine(value: object): string {
   return `${JSON.stringify(value)}\n`;
 }
 
-/** `body` is whole lines, in any chunks. If it fails, so does the stream, which then has no checksum. */
+/** `body` yields complete lines, in chunks of any size. If it fails, the stream fails too and has no checksum. */
 export function packArchive(header: ArchiveHeader, body: AsyncIterable<string | Buffer>): Readable {
   async function* lines(): AsyncGenerator<string | Buffer> {
     const first = toJsonLine({ kind: 'crowsnest-backup', format: ARCHIVE_FORMAT, ...header });
@@ -70,7 +70,7 @@ export function packArchive(header: ArchiveHeader, body: AsyncIterable<string | 
   return pipeline(Readable.from(lines(), { objectMode: false }), createGzip(), () => undefined);
 }
 
-/** Throws, at the latest after the last part, unless the archive is whole. */
+/** Yields the parts. If the archive is damaged, it throws, at the latest after the last part. */
 export async function* readArchive(path: string): AsyncGenerator<ArchivePart, Omit<ArchiveSummary, 'counts'>> {
   const hash = createHash('sha256');
   let header: ArchiveHeader | undefined;
@@ -118,7 +118,10 @@ export async function hasArchiveSignature(path: string): Promise<boolean> {
     .finally(() => lines.return(undefined));
 }
 
-/** Each with its line break. Not `readline`, which also splits at characters that JSON leaves raw. */
+/**
+ * Yields each line with its line break. `readline` is not used, because it also splits at characters that JSON leaves
+ * unescaped.
+ */
 async function* readLines(path: string): AsyncGenerator<Buffer, void> {
   let [pending, pendingBytes, isFirst]: [Buffer[], number, boolean] = [[], 0, true];
   const unpacked = pipeline(createReadStream(path), createGunzip({ chunkSize: 256 * 1024 }), () => undefined);

@@ -19,8 +19,8 @@ export interface ArchiveSources {
 }
 
 /**
- * The three stores as they are at one moment, just as a crash would leave them, which the services bear. Only momentum
- * waits, while its rows are put in a temporary file; the rest is read from snapshots, at the reader's pace.
+ * Captures the three stores at one moment, in a state that a crash could also leave, and that the services recover
+ * from. Only momentum is blocked, while its rows are copied to a temporary file. The rest is read from snapshots.
  */
 export async function createArchive({ database, snapshot, folder }: ArchiveSources): Promise<Readable> {
   const cleanup = new Cleanup();
@@ -30,17 +30,17 @@ export async function createArchive({ database, snapshot, folder }: ArchiveSourc
     const rows = await open(join(scratch, 'rows'), 'w+');
     cleanup.add(() => rows.close());
 
-    let still!: ReturnType<ArchiveSources['snapshot']>;
+    let snapshots!: ReturnType<ArchiveSources['snapshot']>;
     const momentum = await dumpDatabase(
       database,
-      () => (still = snapshot(cleanup)),
+      () => (snapshots = snapshot(cleanup)),
       (part) => rows.appendFile(toJsonLine(part)),
     );
     const formats: Record<string, number> = {};
-    for (const store of listStores(still.dynamo)) {
-      const mark = await readFormatRecord(still.dynamo, store);
-      if (mark?.restoring) throw new SetupError('A restore was cut short here, so the data is not whole.');
-      if (mark) formats[store.service] = mark.format;
+    for (const store of listStores(snapshots.dynamo)) {
+      const formatRecord = await readFormatRecord(snapshots.dynamo, store);
+      if (formatRecord?.restoring) throw new SetupError('A restore was interrupted here, so the data is incomplete.');
+      if (formatRecord) formats[store.service] = formatRecord.format;
     }
     if (Object.keys(formats).length === 0)
       throw new SetupError('There is nothing to back up: no service has run with these settings.');
@@ -48,8 +48,8 @@ export async function createArchive({ database, snapshot, folder }: ArchiveSourc
 
     async function* body(): AsyncGenerator<string | Buffer> {
       yield* rows.createReadStream({ start: 0, autoClose: false });
-      for await (const part of dumpTables(still.dynamo)) yield toJsonLine(part);
-      for await (const part of dumpRecords(still.backlog)) yield toJsonLine(part);
+      for await (const part of dumpTables(snapshots.dynamo)) yield toJsonLine(part);
+      for await (const part of dumpRecords(snapshots.backlog)) yield toJsonLine(part);
       for (const producer of SIGNING_PRODUCERS) {
         const secret = folder.readSecret(`${producer}-webhook-secret`);
         if (secret) yield toJsonLine({ kind: 'secret', producer, secret });

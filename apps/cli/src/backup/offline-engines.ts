@@ -14,7 +14,7 @@ export function usesDataFolder({ kafka, dynamo, momentum }: Settings): boolean {
   return !kafka || !dynamo.remote || !momentum.databaseUrl;
 }
 
-/** Opens the engines of an installation, and refuses if it is running. */
+/** Opens the engines of an installation. Throws if its services are running. */
 export async function openOfflineEngines(settings: Settings, cleanup: Cleanup): Promise<OfflineEngines> {
   const folder = new DataFolder(settings.dataDir);
   if (usesDataFolder(settings)) await openDataFolder(folder, cleanup);
@@ -23,7 +23,7 @@ export async function openOfflineEngines(settings: Settings, cleanup: Cleanup): 
     for (const service of getConsumers(topic)) {
       if (!(await engines.bus.hasActiveMembers(service, topic))) continue;
       throw new SetupError(
-        `The ${service} service is running. Stop every service first; one that was killed counts for 10 s more.`,
+        `The ${service} service is running. Stop every service first; a killed service still counts as running for 10 s.`,
       );
     }
   }

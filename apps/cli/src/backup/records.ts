@@ -1,4 +1,6 @@
-/** The bus's part of a backup: each record that a consumer has yet to commit, marked with who that is. */
+/**
+ * The bus's part of a backup: every record that a consumer has not yet committed, with the names of those consumers.
+ */
 import { PassThrough } from 'node:stream';
 import { promisify } from 'node:util';
 import { isAddressedTo, restoreHeaders, type Backlog, type Bus, type BusRecord } from '@crowsnest/bus';
@@ -8,7 +10,7 @@ import type { ArchivePart } from './archive';
 
 type RecordsPart = ArchivePart & { kind: 'records' };
 
-/** A publish has a deadline. */
+/** A part is restored with one publish, which has a time limit. */
 const MAX_BYTES_PER_PART = 500_000;
 
 export function dumpRecords(backlog: Backlog): AsyncIterable<RecordsPart> {
@@ -24,13 +26,17 @@ export function dumpRecords(backlog: Backlog): AsyncIterable<RecordsPart> {
   return parts;
 }
 
-async function dumpTopic(backlog: Backlog, topic: Topic, take: (part: RecordsPart) => Promise<unknown>): Promise<void> {
+async function dumpTopic(
+  backlog: Backlog,
+  topic: Topic,
+  onPart: (part: RecordsPart) => Promise<unknown>,
+): Promise<void> {
   const waiting = await Promise.all(
     getConsumers(topic).map(async (consumer) => ({ consumer, spans: await backlog.getBacklog(consumer, topic) })),
   );
-  // Each partition's last entry, the earliest, stands.
+  // Sorted so that the earliest position of each partition comes last, and so wins in the map below.
   const all = waiting.flatMap(({ spans }) => spans).sort((a, b) => b.position - a.position);
-  const copyOf = (record: BusRecord): RecordsPart['records'] => {
+  const toArchiveRecord = (record: BusRecord): RecordsPart['records'] => {
     const consumers = waiting
       .filter(({ spans }) =>
         spans.some(({ partition, position }) => partition === record.partition && position <= Number(record.offset)),
@@ -43,11 +49,11 @@ async function dumpTopic(backlog: Backlog, topic: Topic, take: (part: RecordsPar
     ];
   };
   await backlog.readRanges(topic, [...new Map(all.map((span) => [span.partition, span])).values()], async (read) => {
-    for (const records of chunkByLimits(read.flatMap(copyOf), {
+    for (const records of chunkByLimits(read.flatMap(toArchiveRecord), {
       max: MAX_BYTES_PER_PART,
       sizeOf: ({ base64 }) => base64?.length ?? 0,
     }))
-      await take({ kind: 'records', topic, records });
+      await onPart({ kind: 'records', topic, records });
   });
 }
 

@@ -10,16 +10,19 @@ import { dumpRecords, loadRecords } from './records';
 import { dumpTables, listStores, loadItems, readFormatRecord } from './tables';
 
 export interface RestoreResult extends ArchiveSummary {
-  /** Whether it has webhook secrets that only settings could give this installation. */
+  /** True if the archive holds webhook secrets that were not restored, because this installation has no data folder. */
   readonly leavesSecrets: boolean;
 }
 
-/** Until it ends, every store is marked, so that no service starts on half the data and the same restore can be run again. */
+/**
+ * Every store is marked as restoring until the end, so that no service starts on partial data and the same restore can
+ * be run again.
+ */
 export async function restore(
   path: string,
   settings: Settings,
   cleanup: Cleanup,
-  tell: (done: number, total: number) => void,
+  onProgress: (done: number, total: number) => void,
 ): Promise<RestoreResult> {
   const contents = await verifyArchive(path);
   const {
@@ -31,8 +34,10 @@ export async function restore(
   const target = await openOfflineEngines(settings, cleanup);
   const { dynamo, bus, database, folder } = target;
   const stores = listStores(dynamo);
-  const marks = await Promise.all(stores.map((store) => readFormatRecord(dynamo, store)));
-  const data = marks.some((mark) => mark?.restoring === checksum) ? undefined : await findExistingData(target);
+  const formatRecords = await Promise.all(stores.map((store) => readFormatRecord(dynamo, store)));
+  const data = formatRecords.some((formatRecord) => formatRecord?.restoring === checksum)
+    ? undefined
+    : await findExistingData(target);
   if (data)
     throw new SetupError(
       `The target has data already, in ${data}. Restore into a new data folder, or new tables, topics and database.`,
@@ -43,19 +48,19 @@ export async function restore(
     stores.flatMap(({ specs }) => specs),
     settings.dynamo.createTables,
   );
-  const markAll = async (restoring?: string): Promise<void> => {
+  const writeFormatRecords = async (restoring?: string): Promise<void> => {
     for (const { service, format } of stores) await format.write({ format: formats[service] ?? 1, restoring });
   };
-  await markAll(checksum);
+  await writeFormatRecords(checksum);
 
   let [done, leavesSecrets] = [0, false];
   const total = counts.items + counts.rows + counts.records;
   async function* rows(): AsyncGenerator<SqlPart> {
     for await (const part of readArchive(path)) {
-      // They come first.
+      // PostgreSQL's parts come first in an archive.
       if (part.kind !== 'rows' && part.kind !== 'sequence') return;
       yield part;
-      tell((done += countEntries(part)), total);
+      onProgress((done += countEntries(part)), total);
     }
   }
   await loadDatabase(database, formats.momentum ?? 0, rows());
@@ -65,9 +70,9 @@ export async function restore(
     else if (part.kind !== 'secret') continue;
     else if (usesDataFolder(settings)) folder.writeSecret(`${part.producer}-webhook-secret`, part.secret);
     else leavesSecrets = true;
-    tell((done += countEntries(part)), total);
+    onProgress((done += countEntries(part)), total);
   }
-  await markAll();
+  await writeFormatRecords();
   return { ...contents, leavesSecrets };
 }
 

@@ -13,32 +13,32 @@ import { hasArchiveSignature, verifyArchive, type ArchiveSummary } from './archi
 import { createArchive } from './create-archive';
 import { openOfflineEngines, usesDataFolder } from './offline-engines';
 
-/** The file appears, or replaces an older archive, only once it has been read back whole. */
+/** The file is created, or replaces an older archive, only after it has been read back and verified. */
 export async function saveBackup(
   path: string,
   cleanup: Cleanup,
-  tell: (bytes: number) => void,
+  onProgress: (bytes: number) => void,
 ): Promise<ArchiveSummary> {
   if (existsSync(path) && (await stat(path)).size > 0 && !(await hasArchiveSignature(path)))
     throw new SetupError(`${path} exists and is not a Crowsnest archive, so it is not replaced.`);
-  const draft = `${path}.${process.pid}.partial`;
-  cleanup.add(() => rm(draft, { force: true }));
+  const partialPath = `${path}.${process.pid}.partial`;
+  cleanup.add(() => rm(partialPath, { force: true }));
 
   const archive = await openArchive(cleanup);
-  const file = createWriteStream(draft, { mode: 0o600, flush: true });
-  archive.on('data', () => tell(file.bytesWritten));
+  const file = createWriteStream(partialPath, { mode: 0o600, flush: true });
+  archive.on('data', () => onProgress(file.bytesWritten));
   await pipeline(archive, file).catch((error: unknown) => {
-    const isOurs = /^E(NOSPC|ACCES|NOENT|ROFS|DQUOT|NOTDIR|PERM)$/.test(errorCode(error) ?? '');
-    throw isOurs
+    const isWriteError = /^E(NOSPC|ACCES|NOENT|ROFS|DQUOT|NOTDIR|PERM)$/.test(errorCode(error) ?? '');
+    throw isWriteError
       ? new SetupError(`Cannot write ${path}: ${errorMessage(error)}`)
-      : new CliError(ExitCode.unavailable, `The backup broke off: ${errorMessage(error)}`);
+      : new CliError(ExitCode.unavailable, `The backup was interrupted: ${errorMessage(error)}`);
   });
-  const contents = await verifyArchive(draft);
-  await rename(draft, path);
+  const contents = await verifyArchive(partialPath);
+  await rename(partialPath, path);
   return contents;
 }
 
-/** From the server, where one is named or has the data folder; else from the engines. */
+/** Downloads the archive if a server is configured or holds the data folder. Otherwise reads the engines directly. */
 async function openArchive(cleanup: Cleanup): Promise<Readable> {
   const download = (): Promise<Readable> => new ApiClient().download(ROUTES.getBackup);
   if (process.env.CROWSNEST_URL?.trim()) return download();

@@ -31,7 +31,7 @@ export async function readFormatRecord(
   return format.read();
 }
 
-/** Without the marks of format, which the header holds. */
+/** Leaves out the format records, because the archive's header holds them. */
 export async function* dumpTables(dynamo: Dynamo): AsyncGenerator<ArchivePart & { kind: 'items' }> {
   for (const spec of listStores(dynamo).flatMap(({ specs }) => specs)) {
     if (!(await hasTable(dynamo, spec))) continue;

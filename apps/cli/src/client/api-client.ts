@@ -24,27 +24,27 @@ const MAX_RETRY_AFTER_MS = 10_000;
 export class ApiClient {
   constructor(private readonly settings: ClientSettings = readClientSettings(process.env)) {}
 
-  /** Tries again while the server is unavailable, where that cannot do a thing twice. */
+  /** Retries while the server is unavailable, but only requests that are safe to repeat. */
   async call<R extends Route>(route: R, call: RequestOptions = {}): Promise<ResponseBody<R>> {
     const isRepeatable = route.method === 'GET' || route.method === 'PATCH' || call.idempotencyKey !== undefined;
-    for (let tries = 1; ; tries++) {
-      const outcome = await this.send(route, call);
-      if ('answer' in outcome) return outcome.answer as ResponseBody<R>;
-      if (outcome.failure.exitCode !== ExitCode.unavailable || !isRepeatable || tries === MAX_ATTEMPTS)
-        throw outcome.failure;
-      await sleep(Math.min(MAX_RETRY_AFTER_MS, outcome.retryAfterMs || backoffMs(tries, 400)));
+    for (let attempt = 1; ; attempt++) {
+      const result = await this.send(route, call);
+      if ('body' in result) return result.body as ResponseBody<R>;
+      if (result.failure.exitCode !== ExitCode.unavailable || !isRepeatable || attempt === MAX_ATTEMPTS)
+        throw result.failure;
+      await sleep(Math.min(MAX_RETRY_AFTER_MS, result.retryAfterMs || backoffMs(attempt, 400)));
     }
   }
 
   async list<Item>(
     route: Route & { response: z.ZodType<Page<Item>> },
     query: RequestOptions['query'] = {},
-    most = Infinity,
+    max = Infinity,
   ): Promise<Item[]> {
     const items: Item[] = [];
     let cursor: string | null | undefined;
-    while (cursor !== null && items.length < most) {
-      const limit = Math.min(LIMITS.pageItems, most - items.length);
+    while (cursor !== null && items.length < max) {
+      const limit = Math.min(LIMITS.pageItems, max - items.length);
       const page = await this.call<typeof route>(route, { query: { ...query, limit, cursor } });
       items.push(...page.items);
       cursor = page.nextCursor;
@@ -52,7 +52,7 @@ export class ApiClient {
     return items;
   }
 
-  /** Yields the answer's lines as they come, however long that takes. */
+  /** Yields the lines of the response as they arrive, with no time limit. */
   async *lines(route: Route, call: RequestOptions): AsyncGenerator<string> {
     const input = await this.download(route, call);
     try {
@@ -76,7 +76,7 @@ export class ApiClient {
   private async send(
     route: Route,
     call: RequestOptions,
-  ): Promise<{ answer: unknown } | { failure: CliError; retryAfterMs?: number }> {
+  ): Promise<{ body: unknown } | { failure: CliError; retryAfterMs?: number }> {
     let response: Response;
     let text: string;
     try {
@@ -87,7 +87,7 @@ export class ApiClient {
     }
 
     const document = parseJson(text);
-    if (response.status === route.status && (document !== undefined || !route.response)) return { answer: document };
+    if (response.status === route.status && (document !== undefined || !route.response)) return { body: document };
     return {
       failure: this.toResponseError(response, document),
       retryAfterMs: 1000 * Number(response.headers.get('retry-after')),

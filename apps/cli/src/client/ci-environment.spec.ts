@@ -54,12 +54,12 @@ describe('withCiFields', () => {
     });
   });
 
-  it("does not lend the job's repository id to another repository", () => {
+  it("does not use the job's repository id for another repository", () => {
     expect(withCiFields({ repo: 'acme/web' }, actions)).not.toHaveProperty('repoId');
     expect(withCiFields({ repo: 'ACME/api' }, actions)).toHaveProperty('repoId', '7');
   });
 
-  it("does not lend the job's link and number to another run", () => {
+  it("does not use the job's link and number for another run", () => {
     const event = withCiFields({ runId: '1' }, actions);
     expect([event.runId, event.runUrl, event.runNumber]).toEqual(['1', undefined, undefined]);
   });

@@ -9,15 +9,17 @@ interface CiJob {
   readonly run: EventFields;
 }
 
-/** Adds what a CI job knows of itself, except where the given fields are plainly about something else. */
-export function withCiFields(typed: EventFields, environment: Environment): EventFields {
+/**
+ * Fills in fields from the CI job's environment, unless the given fields are about another repository, workflow or run.
+ */
+export function withCiFields(input: EventFields, environment: Environment): EventFields {
   // A blank flag is usually a shell variable that was not set.
-  const given: EventFields = Object.fromEntries(Object.entries(typed).filter(([, value]) => value?.trim()));
+  const given: EventFields = Object.fromEntries(Object.entries(input).filter(([, value]) => value?.trim()));
   const job = githubActions(environment) ?? gitlabCi(environment);
   if (!job) return given;
 
   const isOwn = (field: keyof EventFields, own: EventFields): boolean => !given[field] || given[field] === own[field];
-  // This job's repository id under another name would read as a rename.
+  // Sending this job's repository id with another name would look like a rename.
   const isOwnRepo =
     !given.repo || toFingerprint(parseRepo(given.repo)?.name ?? '') === toFingerprint(job.repository.repo ?? '');
   const isOwnSource = isOwn('source', job.workflow);

@@ -38,7 +38,7 @@ export function addAccountCommands(program: Command): void {
 function addTokenCommands(token: Command): void {
   token
     .command('create')
-    .description('create a token, and print it this once')
+    .description('create a token, and print it (it is shown only once)')
     .argument('<name>', 'what it is for')
     .option('--login <login>', 'for another user (admin)')
     .addOption(new Option('--role <role>', "the user's by default, or producer with --repos").choices(ROLES))
@@ -52,7 +52,7 @@ function addTokenCommands(token: Command): void {
   token
     .command('list')
     .description("list my tokens, or as an admin everyone's")
-    .option('--login <login>', 'of one user')
+    .option('--login <login>', 'only the tokens of this user')
     .option('--json', 'print a JSON array')
     .action(async (options: TokenOptions) => {
       const tokens = await new ApiClient().list(ROUTES.listTokens, { login: options.login });

@@ -25,7 +25,7 @@ export function addBackupCommands(program: Command): void {
     .command('restore')
     .description('fill a new data folder, or new engines, from an archive')
     .argument('<file>')
-    .option('--check', 'only check that the archive is whole')
+    .option('--check', 'only verify the archive')
     .option('--json', 'print JSON')
     .action((path: string, options: JsonOption & { check?: boolean }) =>
       withCleanup((cleanup) => (options.check ? check(path, options) : restoreFile(path, options, cleanup))),

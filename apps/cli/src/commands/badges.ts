@@ -15,7 +15,7 @@ export function addBadgeCommands(program: Command): void {
   const badge = program.command('badge').description('create, list and revoke SVG badges');
   badge
     .command('create')
-    .description('create a badge, and print its URL this once')
+    .description('create a badge, and print its URL (it is shown only once)')
     .argument('[repo]', 'a name, or a pattern such as "acme/*"', ALL_REPOS)
     .option('--team <name>', "only this team's")
     .option('--json', 'print JSON')

@@ -33,7 +33,7 @@ const LOG_COLUMNS: Columns<ChannelDelivery> = {
 };
 
 export function addChannelCommands(program: Command): void {
-  const channel = program.command('channel').description('add, test and remove the channels that tell people');
+  const channel = program.command('channel').description('add, test and remove notification channels');
   channel
     .command('list', { isDefault: true })
     .description('list channels')
@@ -46,10 +46,10 @@ export function addChannelCommands(program: Command): void {
     .description('add a channel (admin)')
     .addArgument(new Argument('<kind>').choices(CHANNEL_KINDS))
     .argument('<url>', 'for email, mailto:ADDRESS or smtp://HOST with --to')
-    .option('--name <name>', 'what members see')
+    .option('--name <name>', 'the name that members see')
     .option('--events <events>', CHANNEL_EVENTS.join(', '), collectCommaSeparated)
     .option('--repos <patterns>', 'such as "acme/*,tools/ci"', collectCommaSeparated)
-    .option('--teams <names>', 'with commas', collectCommaSeparated)
+    .option('--teams <names>', 'comma-separated team names', collectCommaSeparated)
     .option('--remind-after <time>', 'such as 24h')
     .option('--to <addresses>', 'for email')
     .option('--from <address>', 'for email')
@@ -65,8 +65,8 @@ export function addChannelCommands(program: Command): void {
     .command('test')
     .description('send a test (admin)')
     .argument(...CHANNEL)
-    .action(async (typed: string) => {
-      const { status, error } = await new ApiClient().call(ROUTES.testChannel, { id: await findChannelId(typed) });
+    .action(async (input: string) => {
+      const { status, error } = await new ApiClient().call(ROUTES.testChannel, { id: await findChannelId(input) });
       const how = status === 'sent' ? 'arrived only in part' : 'did not arrive';
       if (error) throw new CliError(ExitCode.failed, `The test ${how}. ${error}.`);
       console.log('Sent.');
@@ -77,8 +77,8 @@ export function addChannelCommands(program: Command): void {
     .argument(...CHANNEL)
     .option('--limit <count>', 'at most this many', parsePositiveInteger, 30)
     .option('--json', 'print a JSON array')
-    .action(async (typed: string, options: JsonOption & { limit: number }) => {
-      const route = forChannel(ROUTES.listChannelDeliveries, await findChannelId(typed));
+    .action(async (input: string, options: JsonOption & { limit: number }) => {
+      const route = forChannel(ROUTES.listChannelDeliveries, await findChannelId(input));
       printList(options, await new ApiClient().list(route, {}, options.limit), LOG_COLUMNS, 'No deliveries.');
     });
   channel
@@ -86,29 +86,29 @@ export function addChannelCommands(program: Command): void {
     .description('send a delivery again (admin)')
     .argument(...CHANNEL)
     .argument('<delivery>', 'as `channel log` shows it')
-    .action(async (typed: string, id: string) => {
-      const route = forChannel(ROUTES.resendChannelDelivery, await findChannelId(typed));
+    .action(async (input: string, id: string) => {
+      const route = forChannel(ROUTES.resendChannelDelivery, await findChannelId(input));
       console.log(sanitize(`Queued again: ${(await new ApiClient().call(route, { id })).headline}`));
     });
   channel
     .command('remove')
     .description('delete a channel (admin)')
     .argument(...CHANNEL)
-    .action(async (typed: string) => {
-      await new ApiClient().call(ROUTES.deleteChannel, { id: await findChannelId(typed) });
+    .action(async (input: string) => {
+      await new ApiClient().call(ROUTES.deleteChannel, { id: await findChannelId(input) });
       console.log('Removed.');
     });
 }
 
-/** The client fills in one id of a path, and none for a list. */
+/** `ApiClient` fills in only one path parameter, and none for a list, so this fills in the channel's. */
 function forChannel<R extends Route>(route: R, id: string): R {
   return { ...route, path: route.path.replace(':id', id) };
 }
 
-async function findChannelId(typed: string): Promise<string> {
+async function findChannelId(input: string): Promise<string> {
   const found = (await new ApiClient().list(ROUTES.listChannels)).find(
-    ({ id, name }) => id === typed || isSameName(name, typed),
+    ({ id, name }) => id === input || isSameName(name, input),
   );
-  if (!found) throw new CliError(ExitCode.failed, `There is no channel ${typed}.`);
+  if (!found) throw new CliError(ExitCode.failed, `There is no channel ${input}.`);
   return found.id;
 }

@@ -14,10 +14,10 @@ const COLUMNS: Columns<DeadLetter> = {
 };
 
 export function addDeadLetterCommands(program: Command): void {
-  const mails = program
+  const command = program
     .command('dead-letters')
     .description('list, show, replay and drop records that could not be handled (admin)');
-  mails
+  command
     .command('list', { isDefault: true })
     .description('list them, newest first')
     .option('--limit <count>', 'at most this many', parsePositiveInteger)
@@ -30,7 +30,7 @@ export function addDeadLetterCommands(program: Command): void {
         'No dead letters.',
       ),
     );
-  mails
+  command
     .command('show')
     .description('show one, with its record')
     .argument('<id>')
@@ -40,32 +40,32 @@ export function addDeadLetterCommands(program: Command): void {
       printResult(options, letter, describe(letter));
     });
   for (const [name, description, route, done] of [
-    ['replay', 'hand them to their consumer again, oldest first', ROUTES.replayDeadLetter, 'Replayed'],
+    ['replay', 'send them to their consumer again, oldest first', ROUTES.replayDeadLetter, 'Replayed'],
     ['drop', 'delete them', ROUTES.dropDeadLetter, 'Dropped'],
   ] as const) {
-    mails
+    command
       .command(name)
       .description(description)
       .argument('[ids...]')
-      .option('--all', 'every one')
+      .option('--all', 'all dead letters')
       .action((ids: string[], { all = false }: { all?: boolean }) => applyToEach(route, done, ids, all));
   }
 }
 
-/** One that is refused does not stop the others. */
+/** A failure for one dead letter does not stop the others. */
 async function applyToEach(route: Route, done: string, given: readonly string[], isAll: boolean): Promise<void> {
   if (isAll === given.length > 0) throw new CliError(ExitCode.usage, 'Give either ids or --all.');
   const client = new ApiClient();
   const ids = isAll ? (await client.list(ROUTES.listDeadLetters)).map(({ id }) => id).reverse() : given;
-  const refusals: string[] = [];
+  const errors: string[] = [];
   for (const id of ids) {
     await client.call(route, { id }).catch((error: unknown) => {
       if (!(error instanceof CliError) || error.exitCode !== ExitCode.failed) throw error;
-      refusals.push(`${id}: ${error.message}`);
+      errors.push(`${id}: ${error.message}`);
     });
   }
-  console.log(`${done} ${ids.length - refusals.length}.`);
-  if (refusals.length > 0) throw new CliError(ExitCode.failed, refusals.join('\n'));
+  console.log(`${done} ${ids.length - errors.length}.`);
+  if (errors.length > 0) throw new CliError(ExitCode.failed, errors.join('\n'));
 }
 
 function describe({

@@ -15,7 +15,7 @@ const COLUMNS: Columns<Delivery> = {
 export function addDeliveriesCommand(program: Command): void {
   program
     .command('deliveries')
-    .description('list what became of recent webhooks and reports (admin)')
+    .description('list the outcomes of recent webhooks and reports (admin)')
     .option('--repo <name>', 'one repository')
     .option('--outcome <outcome>', 'accepted, ignored or refused')
     .option('--limit <count>', 'at most this many', parsePositiveInteger, 30)

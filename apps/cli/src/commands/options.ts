@@ -10,7 +10,7 @@ export function collect(value: string, earlier: string[] = []): string[] {
   return [...earlier, value];
 }
 
-/** For one that may also hold several values, with commas. */
+/** For an option that may be repeated, and may also hold several comma-separated values. */
 export function collectCommaSeparated(values: string, earlier: string[] = []): string[] {
   return [...earlier, ...values.split(',')];
 }

@@ -45,8 +45,8 @@ export function addPolicyCommands(program: Command): void {
     .description("change a rule's fields, and keep its others (admin)")
     .argument(...SCOPE)
     .option('--auto-resolve', 'close a ticket once no workflow is red')
-    .option('--no-auto-resolve', 'leave that to people')
-    .option('--team <name>', 'whose it is; "" takes the field out')
+    .option('--no-auto-resolve', 'leave tickets open until a person resolves them')
+    .option('--team <name>', 'the team that owns it; "" removes the field')
     .option('--ignore <pattern>', 'workflows that never count; may be repeated', collect)
     .option('--expect <workflow=time>', 'such as Nightly=26h; may be repeated', collectExpectation)
     .option('--json', 'print JSON')
@@ -69,9 +69,9 @@ export function addPolicyCommands(program: Command): void {
     });
 }
 
-function collectExpectation(typed: string, earlier: Expectation[] = []): Expectation[] {
-  if (typed === '') return earlier;
-  const [, workflow, within] = /^(.+)=([^=]+)$/.exec(typed) ?? [];
+function collectExpectation(input: string, earlier: Expectation[] = []): Expectation[] {
+  if (input === '') return earlier;
+  const [, workflow, within] = /^(.+)=([^=]+)$/.exec(input) ?? [];
   if (!workflow || !within) throw new InvalidArgumentError('It must be a workflow and a time, such as Nightly=26h.');
   return [...earlier, { workflow, within }];
 }

@@ -32,7 +32,7 @@ export function addReportCommand(program: Command): void {
     .option('--commit <sha>')
     .option('--finished-at <time>')
     .option('--file <path>', 'send the events of a JSON or NDJSON file instead; - is standard input')
-    .option('--idempotency-key <key>', 'makes it safe to run this very command again')
+    .option('--idempotency-key <key>', 'makes it safe to run the same command again')
     .option('--json', 'print the receipt as JSON')
     .action(report);
 }

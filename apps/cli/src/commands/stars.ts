@@ -33,7 +33,7 @@ export function addStarCommands(program: Command): void {
     .action(exportSeries);
   stars
     .command('top')
-    .description('list the repositories that won the most stars in 7 days')
+    .description('list the repositories that gained the most stars in 7 days')
     .option('--limit <count>', 'at most this many', parsePositiveInteger, 20)
     .option('--json', 'print a JSON array')
     .action(async (options: JsonOption & { limit: number }) => {
@@ -59,7 +59,10 @@ async function importFile(path: string, { dateFormat, json }: JsonOption & { dat
     else if ('error' in line) throw new CliError(ExitCode.unavailable, line.error);
     else return printResult({ json }, line.result, formatImportResult(line.result));
   }
-  throw new CliError(ExitCode.unavailable, 'The server went away during the import. It is safe to run it again.');
+  throw new CliError(
+    ExitCode.unavailable,
+    'The connection to the server was lost during the import. It is safe to run it again.',
+  );
 }
 
 async function exportSeries(repo: string): Promise<void> {
@@ -73,7 +76,7 @@ async function exportSeries(repo: string): Promise<void> {
     console.log(line);
 }
 
-/** A plain file is read as it is sent. */
+/** A regular file is streamed. Anything else is read into memory first. */
 async function openUpload(path: string): Promise<Blob> {
   try {
     if (path === '-') return await blob(process.stdin);

@@ -7,7 +7,7 @@ import { formatTerraform } from '../tables/terraform';
 export function addTablesCommand(program: Command): void {
   program
     .command('tables')
-    .description('print the DynamoDB tables that the services need, with DYNAMODB_TABLE_PREFIX; it calls nothing')
+    .description('print the DynamoDB tables that the services need, with DYNAMODB_TABLE_PREFIX; it makes no request')
     .option('--json', 'print JSON')
     .addOption(new Option('--terraform', "print resources for Terraform's AWS provider").conflicts('json'))
     .action(async (options: JsonOption & { terraform?: boolean }) => {

@@ -51,10 +51,10 @@ export function addTicketEditCommands(program: Command): void {
     });
 }
 
-function parseSnoozeEnd(typed: string): string | null {
-  if (typed.toLowerCase() === 'now') return null;
-  const seconds = parseDuration(typed);
-  return (seconds !== undefined && new Date(Date.now() + 1000 * seconds).toJSON()) || typed;
+function parseSnoozeEnd(input: string): string | null {
+  if (input.toLowerCase() === 'now') return null;
+  const seconds = parseDuration(input);
+  return (seconds !== undefined && new Date(Date.now() + 1000 * seconds).toJSON()) || input;
 }
 
 /** Every ticket is found first, so that one wrong name changes nothing. */
@@ -72,18 +72,21 @@ async function edit(
       : await client.call(ROUTES.getTicket, { id: name });
     before.set(ticket.id, ticket);
   }
-  const [edited, refusals]: [Ticket[], string[]] = [[], []];
+  const [edited, errors]: [Ticket[], string[]] = [[], []];
   for (const ids of chunk([...before.keys()], LIMITS.pageItems)) {
     const { items, refused } = await client.call(ROUTES.updateTickets, { body: { ids, ...patch } });
     edited.push(...items);
-    refusals.push(...refused.map(({ id, reason }) => `${before.get(id)?.repo}: ${reason}`));
+    errors.push(...refused.map(({ id, reason }) => `${before.get(id)?.repo}: ${reason}`));
   }
   const lines = edited.map((ticket) => describe(ticket, before.get(ticket.id) ?? ticket));
   if (edited.length > 0) printResult(options, names.length === 1 ? edited[0] : edited, lines);
-  if (refusals.length > 0) throw new CliError(ExitCode.failed, refusals.join('\n'));
+  if (errors.length > 0) throw new CliError(ExitCode.failed, errors.join('\n'));
 }
 
-/** A name that has passed between repositories has several tickets; the latest that needs the change is meant. */
+/**
+ * A name that has belonged to several repositories has several tickets. This picks the latest one that needs the
+ * change.
+ */
 async function findRepoTicket(client: ApiClient, repo: string, { status = 'done' }: TicketPatch): Promise<Ticket> {
   const tickets = await client.list(ROUTES.listTickets, { repo });
   const ticket = tickets.find((candidate) => candidate.status !== status && !candidate.mergedInto) ?? tickets[0];

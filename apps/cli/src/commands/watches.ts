@@ -1,6 +1,7 @@
-import { isSameName, parseWatchTarget, ROUTES, WATCH_TARGET_RULE, type Watch } from '@crowsnest/contracts';
+import { parseWatchTarget, ROUTES, WATCH_TARGET_RULE, type Watch } from '@crowsnest/contracts';
 import { InvalidArgumentError, type Command } from 'commander';
 import { ApiClient } from '../client/api-client';
+import { addWatch, findWatch } from '../client/watches';
 import { CliError, ExitCode } from '../output/cli-error';
 import { excerpt, formatAge, printList, printResult, type Columns, type JsonOption } from '../output/print';
 
@@ -39,37 +40,19 @@ export function addWatchCommands(program: Command): void {
     .alias('rm')
     .description('stop a watch (admin); its tickets and its policy stay')
     .argument('<target>', 'as it was added, or its id')
-    .action(async (typed: string) => {
+    .action(async (input: string) => {
       const client = new ApiClient();
-      const found = await find(client, typed);
-      if (!found) throw new CliError(ExitCode.failed, `${typed} is not watched.`);
+      const found = await findWatch(client, input);
+      if (!found) throw new CliError(ExitCode.failed, `${input} is not watched.`);
       await client.call(ROUTES.deleteWatch, { id: found.id });
       console.log(`No longer watching ${found.target}.`);
     });
 }
 
-export function collectWatchTargets(typed: string, earlier: string[] = []): string[] {
-  const targets = typed.split(',').map(parseWatchTarget);
+export function collectWatchTargets(input: string, earlier: string[] = []): string[] {
+  const targets = input.split(',').map(parseWatchTarget);
   if (targets.includes(undefined)) throw new InvalidArgumentError(`It ${WATCH_TARGET_RULE}.`);
   return [...earlier, ...(targets as string[])];
-}
-
-/** Safe to repeat: only a new watch sets the policy. It does so first, so that the first poll already falls under it. */
-export async function addWatch(
-  client: ApiClient,
-  target: string,
-  autoResolve: boolean,
-): Promise<{ watch?: Watch; lines: string[] }> {
-  const known = await find(client, target);
-  if (known) return { watch: known, lines: [`Watching ${target}, as before. Its policy is left as it is.`] };
-  if (autoResolve) await client.call(ROUTES.patchPolicy, { query: { repo: target }, body: { autoResolve } });
-  const note = `autoResolve is on for ${target}: a ticket closes once its workflows pass. --no-auto-resolve leaves the policy alone.`;
-  const watch = await client.call(ROUTES.createWatch, { body: { target } }).catch((error: unknown) => {
-    if (error instanceof CliError && error.code === 'already-watched') return find(client, target);
-    if (error instanceof CliError && autoResolve) error.message += ` ${note}`;
-    throw error;
-  });
-  return { watch, lines: [`Watching ${target}.`, ...(autoResolve ? [note] : [])] };
 }
 
 async function list(options: JsonOption): Promise<void> {
@@ -79,9 +62,4 @@ async function list(options: JsonOption): Promise<void> {
     COLUMNS,
     'Nothing is watched. Try: crowsnest watch OWNER',
   );
-}
-
-async function find(client: ApiClient, typed: string): Promise<Watch | undefined> {
-  const watches = await client.list(ROUTES.listWatches);
-  return watches.find(({ id, target }) => id === typed || isSameName(target, parseWatchTarget(typed) ?? ''));
 }

@@ -7,10 +7,10 @@ import { DAY_MS, HOUR_MS } from '@crowsnest/utils';
 import { OWNER, TEAMS } from './fleet';
 import type { Project } from './projects';
 
-/** Stands in for GitHub, and for a channel's receiver, on loopback. It says only what the services ask. */
+/** A fake GitHub and webhook receiver on loopback. It serves only what the services request. */
 export class DemoGithub {
   url = '';
-  /** Each project's newest release is held back until then, so that it comes as news. */
+  /** Each project's newest release is hidden until this is set, so that it then shows up as new activity. */
   showsNewReleases = false;
 
   constructor(private readonly projects: readonly Project[]) {}
@@ -18,12 +18,10 @@ export class DemoGithub {
   async start(cleanup: Cleanup): Promise<void> {
     const server = createServer((request, response) => {
       void text(request)
-        .then((body) => this.answer(new URL(request.url ?? '', this.url), body))
+        .then((body) => this.respond(new URL(request.url ?? '', this.url), body))
         .catch(() => undefined)
-        .then((answer) =>
-          response
-            .writeHead(answer ? 200 : 404, { 'content-type': 'application/json' })
-            .end(JSON.stringify(answer ?? {})),
+        .then((body) =>
+          response.writeHead(body ? 200 : 404, { 'content-type': 'application/json' }).end(JSON.stringify(body ?? {})),
         );
     });
     await once(server.listen(0, '127.0.0.1'), 'listening');
@@ -31,7 +29,7 @@ export class DemoGithub {
     cleanup.add(() => server.close().closeAllConnections());
   }
 
-  private answer({ pathname: path, searchParams }: URL, body: string): object | undefined {
+  private respond({ pathname: path, searchParams }: URL, body: string): object | undefined {
     if (path === '/channel') return {};
     if (path === '/graphql') {
       const { ids = [] } = (JSON.parse(body) as { variables: { ids?: string[] } }).variables;
@@ -66,7 +64,7 @@ export class DemoGithub {
       tag_name: tag,
       name: tag,
       published_at: publishedAt,
-      draft: false,
+      partialPath: false,
       prerelease: false,
       body: '- Starts faster\n- Fixes a crash on empty input\n\nThese notes are made up.',
     }));
@@ -116,10 +114,10 @@ function toRestRepository({ id, name, description, language, stars }: Project): 
 }
 
 /** Newest first, each from its Sunday. */
-function toWeeklyStarHistory({ won }: Project): object[] {
+function toWeeklyStarHistory({ dailyGains }: Project): object[] {
   const [today, weekday] = [Math.floor(Date.now() / DAY_MS), new Date().getUTCDay()];
-  return Array.from({ length: Math.floor(won.length / 7) }, (_, weeksAgo) => ({
+  return Array.from({ length: Math.floor(dailyGains.length / 7) }, (_, weeksAgo) => ({
     week: ((today - weekday - 7 * weeksAgo) * DAY_MS) / 1000,
-    days: Array.from({ length: 7 }, (_, day) => won[weekday + 7 * weeksAgo - day] ?? 0),
+    days: Array.from({ length: 7 }, (_, day) => dailyGains[weekday + 7 * weeksAgo - day] ?? 0),
   }));
 }

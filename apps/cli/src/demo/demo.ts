@@ -17,7 +17,7 @@ import { seedPolicy, seedTickets } from './seed-tickets';
 
 const RUN_INTERVAL_MS = 6_000;
 
-/** A made-up fleet, put in through the public API. */
+/** Generates a demo fleet through the public API. */
 export class Demo {
   private constructor(
     readonly settings: Settings,
@@ -26,7 +26,7 @@ export class Demo {
     private readonly cleanup: Cleanup,
   ) {}
 
-  /** Of the user's settings it takes only these, so that it can touch none of their data, engines or tokens. */
+  /** Uses only these of the user's settings, so that the demo cannot touch their data, engines or tokens. */
   static async prepare(cleanup: Cleanup): Promise<Demo> {
     const { HOST, PORT, CROWSNEST_ADMIN_TOKEN, CROWSNEST_PUBLIC_URL, CROWSNEST_LOG_LEVEL } = process.env;
     const folder = mkdtempSync(join(tmpdir(), 'crowsnest-demo-'));
@@ -41,7 +41,7 @@ export class Demo {
       PORT,
       CROWSNEST_ADMIN_TOKEN,
       CROWSNEST_PUBLIC_URL,
-      // Its made-up troubles are not worth a warning.
+      // The demo's generated failures should not log warnings.
       CROWSNEST_LOG_LEVEL: CROWSNEST_LOG_LEVEL || 'error',
       ...own,
     });
@@ -77,9 +77,9 @@ export class Demo {
     ]);
 
     const report = (): Promise<unknown> => admin.call(ROUTES.reportEvents, { body: fleet.nextRun(Date.now()) });
-    const routine = new PeriodicTask(RUN_INTERVAL_MS, report, (cause) =>
+    const task = new PeriodicTask(RUN_INTERVAL_MS, report, (cause) =>
       logger.warn({ cause }, 'The demo cannot report a run'),
     );
-    this.cleanup.add(() => routine.stop());
+    this.cleanup.add(() => task.stop());
   }
 }

@@ -61,7 +61,7 @@ export interface DemoRun {
 class Workflow {
   isRed = false;
   private number = 100;
-  private fault = '';
+  private errorMessage = '';
 
   constructor(
     readonly team: string,
@@ -77,7 +77,8 @@ class Workflow {
     if (runAttempt === 1) this.number++;
     const commit = hash('sha1', `${this.key} ${this.number}`);
     const runId = parseInt(commit.slice(0, 7), 16);
-    if (isRed && !this.isRed) this.fault = ERROR_MESSAGES[this.name][runId % ERROR_MESSAGES[this.name].length] ?? '';
+    if (isRed && !this.isRed)
+      this.errorMessage = ERROR_MESSAGES[this.name][runId % ERROR_MESSAGES[this.name].length] ?? '';
     this.isRed = isRed;
     return {
       repo: `${OWNER}/${this.repo}`,
@@ -90,7 +91,7 @@ class Workflow {
       runAttempt,
       commit,
       branch: 'main',
-      message: isRed ? this.fault : undefined,
+      message: isRed ? this.errorMessage : undefined,
       runUrl: `https://git.example/${OWNER}/${this.repo}/actions/runs/${runId}`,
       finishedAt: new Date(time).toISOString(),
     };
@@ -98,7 +99,7 @@ class Workflow {
 }
 
 export class Fleet {
-  private readonly chance = createSeededRandom(7);
+  private readonly random = createSeededRandom(7);
   private readonly workflows = Object.entries(TEAMS).flatMap(([team, repos]) =>
     repos.flatMap((repo) => (['CI', 'Deploy', 'Nightly'] as const).map((name) => new Workflow(team, repo, name))),
   );
@@ -110,13 +111,13 @@ export class Fleet {
       .sort((a, b) => a.finishedAt.localeCompare(b.finishedAt));
   }
 
-  /** What has long been red stays so. Of the rest, a few break and mend. */
+  /** The workflows in `RED_HOURS` stay red. A few of the others break and get fixed. */
   nextRun(now: number): DemoRun | undefined {
     const others = this.workflows.filter(({ key }) => !(key in RED_HOURS));
     const red = others.filter(({ isRed }) => isRed);
-    const mends = red.length > 3 * this.chance();
-    const from = mends ? red : others;
-    return from[Math.floor(this.chance() * from.length)]?.run(!mends && this.chance() < 0.6, now);
+    const isFix = red.length > 3 * this.random();
+    const from = isFix ? red : others;
+    return from[Math.floor(this.random() * from.length)]?.run(!isFix && this.random() < 0.6, now);
   }
 
   private generateHistory(workflow: Workflow, now: number): DemoRun[] {
@@ -125,20 +126,20 @@ export class Fleet {
     const gapMs = workflow.name === 'CI' ? 14 * HOUR_MS : 2 * DAY_MS;
     const runs: DemoRun[] = [];
     for (
-      let time = now - DAYS * DAY_MS + this.chance() * gapMs;
+      let time = now - DAYS * DAY_MS + this.random() * gapMs;
       time < end - 9 * HOUR_MS;
-      time += 9 * HOUR_MS + this.chance() * gapMs
+      time += 9 * HOUR_MS + this.random() * gapMs
     ) {
-      const isFlake = FLAKY.includes(workflow.key) && this.chance() < 0.2;
-      const fails = isFlake || this.chance() < 0.07;
+      const isFlake = FLAKY.includes(workflow.key) && this.random() < 0.2;
+      const fails = isFlake || this.random() < 0.07;
       runs.push(workflow.run(fails, time));
       if (fails)
         runs.push(
-          workflow.run(false, time + (isFlake ? 12 : 15 + 400 * this.chance() ** 3) * MINUTE_MS, isFlake ? 2 : 1),
+          workflow.run(false, time + (isFlake ? 12 : 15 + 400 * this.random() ** 3) * MINUTE_MS, isFlake ? 2 : 1),
         );
     }
     // Today has its share of green runs, however early it is.
-    if (!redHours) runs.push(workflow.run(false, now - this.chance() * Math.min(HOUR_MS, now % DAY_MS)));
+    if (!redHours) runs.push(workflow.run(false, now - this.random() * Math.min(HOUR_MS, now % DAY_MS)));
     for (let time = end; redHours && time < now; time += Math.max(10 * MINUTE_MS, (redHours * HOUR_MS) / 4))
       runs.push(workflow.run(true, time));
     return runs;

@@ -7,8 +7,8 @@ export interface Project {
   readonly name: string;
   readonly description: string;
   readonly language: string;
-  /** Stars won on each day, today first. */
-  readonly won: number[];
+  /** Stars gained on each day, today first. */
+  readonly dailyGains: number[];
   readonly stars: number;
   /** Newest first. */
   readonly releases: { tag: string; publishedAt: string }[];
@@ -31,23 +31,23 @@ const PROJECT_SEEDS: readonly [string, string, string, number, number, number?][
 ];
 
 export function generateProjects(now: number): Project[] {
-  return PROJECT_SEEDS.map(([name, language, description, start, daily, tookOff = -1], index) => {
-    const chance = createSeededRandom(index + 1);
-    const won = Array.from({ length: DAYS }, (_, daysAgo) => {
-      const surge = daysAgo <= tookOff ? (120 + 14 * daily) * 0.7 ** (tookOff - daysAgo) : 0;
-      return Math.round((daily * (0.5 + chance()) + surge) * (daysAgo === 0 ? 0.7 : 1));
+  return PROJECT_SEEDS.map(([name, language, description, start, daily, spikeDaysAgo = -1], index) => {
+    const random = createSeededRandom(index + 1);
+    const dailyGains = Array.from({ length: DAYS }, (_, daysAgo) => {
+      const surge = daysAgo <= spikeDaysAgo ? (120 + 14 * daily) * 0.7 ** (spikeDaysAgo - daysAgo) : 0;
+      return Math.round((daily * (0.5 + random()) + surge) * (daysAgo === 0 ? 0.7 : 1));
     });
     const releases = [0, 1, 2, 3].map((age) => ({
       tag: `v${index % 3}.${9 - age}.0`,
-      publishedAt: new Date(now - (Math.max(tookOff, index) + 0.6 + age * 19) * DAY_MS).toISOString(),
+      publishedAt: new Date(now - (Math.max(spikeDaysAgo, index) + 0.6 + age * 19) * DAY_MS).toISOString(),
     }));
     return {
       id: 9_001 + index,
       name,
       description,
       language,
-      won,
-      stars: won.reduce((sum, count) => sum + count, start),
+      dailyGains,
+      stars: dailyGains.reduce((sum, count) => sum + count, start),
       releases,
     };
   });

@@ -68,7 +68,7 @@ export async function seedContent({ admin, onCall, reviewer }: DemoClients): Pro
   await callGithubApi(onCall, 'POST', `${repo}/pulls`, {
     title: 'Name the new cluster in the rollback steps',
     head: 'new-cluster',
-    body: 'Mends the second issue.',
+    body: 'Fixes the second issue.',
   });
   await callGithubApi(onCall, 'POST', `${repo}/issues/2/comments`, { body: 'There is a pull request for it now.' });
   await callGithubApi(reviewer, 'POST', `${repo}/issues/5/comments`, { body: 'Reads well. Merge it when you like.' });

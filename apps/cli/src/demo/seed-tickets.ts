@@ -43,7 +43,7 @@ export async function seedTickets({ admin, onCall, reviewer }: DemoClients, flee
 }
 
 async function waitForDiscussion(admin: ApiClient, name: string): Promise<Ticket | undefined> {
-  for (let look = 0; look < MAX_POLLS; look++) {
+  for (let attempt = 0; attempt < MAX_POLLS; attempt++) {
     const [ticket] = await admin.list(ROUTES.listTickets, { repo: `${OWNER}/${name}` });
     // People's comments should follow the one about the latest episode.
     if (ticket?.discussion && ticket.redSince && (await countComments(admin, ticket)) === ticket.episode?.number)

@@ -17,13 +17,13 @@ const NO_BORDERS = Object.fromEntries(
     .map((border) => [border, '']),
 );
 
-/** Text from outside, on one line and unable to steer the terminal. */
+/** Puts untrusted text on one line, and removes terminal escape sequences from it. */
 export function sanitize(text: string): string {
   return stripVTControlCharacters(text).replace(UNSAFE, ' ');
 }
 
 function printJson(value: unknown): void {
-  // JSON leaves some of these raw. Its own line breaks stay.
+  // `JSON.stringify` leaves some unsafe characters unescaped. The line breaks of its indentation are kept.
   const escape = (character: string): string =>
     character === '\n' ? character : `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
   console.log(JSON.stringify(value, null, 2).replace(UNSAFE, escape));
@@ -58,8 +58,8 @@ export function formatNumber(count: number): string {
   return count.toLocaleString('en');
 }
 
-export function excerpt(text: string | null, most: number): string | null {
-  return text && truncate(sanitize(text).replace(/\s+/g, ' '), most);
+export function excerpt(text: string | null, max: number): string | null {
+  return text && truncate(sanitize(text).replace(/\s+/g, ' '), max);
 }
 
 const UNITS = [

@@ -1,7 +1,7 @@
 import { MEGABYTE } from '@crowsnest/contracts';
 import { formatNumber } from './print';
 
-/** On standard error: one line that is redrawn on a terminal, else a line now and then. */
+/** Shows progress on standard error. A terminal gets one line that is redrawn; anything else gets occasional lines. */
 export class Progress {
   private shown = '';
 
@@ -12,7 +12,7 @@ export class Progress {
     this.write(`${step * Math.floor((100 * done) / total / step)}% of ${formatNumber(total)} ${this.unit}`);
   }
 
-  /** Where the total is not known. */
+  /** For when the total is not known. */
   showBytes(bytes: number): void {
     const step = process.stderr.isTTY ? 1 : 10;
     this.write(`${formatNumber(step * Math.floor(bytes / MEGABYTE / step))} MB ${this.unit}`);

@@ -22,7 +22,7 @@ import {
 import { SetupError } from '@crowsnest/utils';
 import { createArchive } from '../backup/create-archive';
 import { ApiClient } from '../client/api-client';
-import { addWatch } from '../commands/watches';
+import { addWatch } from '../client/watches';
 import { BACKENDS } from '../installation/backends';
 import { openDataFolder } from '../installation/open-data-folder';
 import { CliError } from '../output/cli-error';
@@ -44,12 +44,12 @@ export function up(options: UpOptions): Promise<never> {
 
 async function startAll(cleanup: Cleanup, { watch = [], autoResolve, demo: isDemo }: UpOptions): Promise<void> {
   const demo = isDemo ? await (await import('../demo/demo')).Demo.prepare(cleanup) : undefined;
-  const given = demo?.settings ?? readSettings(process.env);
-  const folder = new DataFolder(given.dataDir);
+  const configured = demo?.settings ?? readSettings(process.env);
+  const folder = new DataFolder(configured.dataDir);
   await openDataFolder(folder, cleanup);
 
   const localToken = randomSecret();
-  const settings = withSecrets(given, folder, localToken);
+  const settings = withSecrets(configured, folder, localToken);
   const logger = createLogger(settings.logLevel, settings.logFormat);
   const engines = await openEngines(settings, logger, cleanup);
   let url = localUrl(settings.host, settings.port);
@@ -82,13 +82,13 @@ async function startAll(cleanup: Cleanup, { watch = [], autoResolve, demo: isDem
     notes.push('There is no GITHUB_TOKEN, so only a few public repositories can be watched.');
   await demo?.fill({ url, token: localToken, bus: engines.bus, logger });
   const { url: signInLink } = await client.call(ROUTES.createSignInLink);
-  console.log(formatWelcome({ url, signInLink, given, folder, watchNotes: notes }));
+  console.log(formatWelcome({ url, signInLink, configured, folder, watchNotes: notes }));
 }
 
-function withSecrets(given: Settings, folder: DataFolder, localToken: string): Settings {
-  const { adminTokens, ingest } = given;
+function withSecrets(configured: Settings, folder: DataFolder, localToken: string): Settings {
+  const { adminTokens, ingest } = configured;
   return {
-    ...given,
+    ...configured,
     adminTokens: [adminTokens[0] ?? folder.readOrCreateSecret('admin-token'), localToken],
     ingest: {
       ...ingest,

@@ -8,25 +8,25 @@ import type { DataFolder, Settings } from '@crowsnest/settings';
 export interface WelcomeDetails {
   readonly url: string;
   readonly signInLink: string;
-  /** The settings before any secret was made. */
-  readonly given: Settings;
+  /** The settings as the user gave them, before any secret was generated. */
+  readonly configured: Settings;
   readonly folder: DataFolder;
   readonly watchNotes: readonly string[];
 }
 
 /** What `up` prints. */
-export function formatWelcome({ url, signInLink, given, folder, watchNotes }: WelcomeDetails): string {
-  const publicUrl = given.publicUrl ?? url;
+export function formatWelcome({ url, signInLink, configured, folder, watchNotes }: WelcomeDetails): string {
+  const publicUrl = configured.publicUrl ?? url;
   const rows = {
     'API docs': `${publicUrl}/docs`,
     "GitHub's API": publicUrl + GITHUB_API_PATH,
     'GitHub webhook': publicUrl + ROUTES.receiveGithubWebhook.path,
     'Webhook secret':
-      given.ingest.webhookSecrets.github.length > 0
+      configured.ingest.webhookSecrets.github.length > 0
         ? 'set by CROWSNEST_GITHUB_WEBHOOK_SECRET'
         : folder.getPath('github-webhook-secret'),
     'Other webhooks': `${publicUrl}/webhooks/{gitlab,gitea,forgejo,buildkite,circleci,jenkins,cdevents}`,
-    'Admin token': given.adminTokens.length > 0 ? 'set by CROWSNEST_ADMIN_TOKEN' : folder.getPath('admin-token'),
+    'Admin token': configured.adminTokens.length > 0 ? 'set by CROWSNEST_ADMIN_TOKEN' : folder.getPath('admin-token'),
   };
   const dataDir = folder.path === join(homedir(), '.crowsnest') ? [] : ['--data-dir', folder.path];
   const isWatching = watchNotes.length > 0;
@@ -36,7 +36,7 @@ export function formatWelcome({ url, signInLink, given, folder, watchNotes }: We
   return [
     `Crowsnest is up at ${url}`,
     '',
-    ...(given.isDemo ? ['This is a demo. Everything in it is made up, and goes when it stops.', ''] : []),
+    ...(configured.isDemo ? ['This is a demo. Everything in it is made up, and is deleted when it stops.', ''] : []),
     'Sign in with this link. It works once, within an hour; `crowsnest sign-in` prints another.',
     '',
     `  ${signInLink}`,
@@ -53,11 +53,11 @@ export function formatWelcome({ url, signInLink, given, folder, watchNotes }: We
   ].join('\n');
 }
 
-/** How to start this very program from any folder. */
+/** Returns a command that starts this program from any folder. */
 function getCliCommand(): string[] {
   // Relative to the bundle, in dist/apps/cli.
   const script = fileURLToPath(new URL('../../../bin/crowsnest.js', import.meta.url));
-  // npm lends its scripts folders that another terminal's PATH lacks.
+  // npm adds folders to the PATH of its scripts that another terminal would not have.
   const folders = (process.env.PATH ?? '').split(delimiter).filter((folder) => !folder.includes('node_modules'));
   return folders.some((folder) => isLinkTo(join(folder, 'crowsnest'), script)) ? ['crowsnest'] : ['node', script];
 }

@@ -24,7 +24,7 @@ export interface TableLayout extends KeyLayout {
 
 const NO_ENGINE = { call: (): Promise<never> => Promise.reject(new Error('Describing tables sends no request')) };
 
-/** From the very definitions with which the services create their tables. */
+/** Derived from the same definitions that the services create their tables from. */
 export function getTableLayouts(prefix: string): TableLayout[] {
   const specs = tablesByService(Dynamo.inProcess(NO_ENGINE, prefix));
   return SERVICE_NAMES.flatMap((service) => specs[service].map((spec) => toTableLayout(service, spec)));

@@ -3,7 +3,7 @@ import { ensureTables } from '@crowsnest/dynamo';
 import { TicketEntities } from '@crowsnest/entities';
 import { Cleanup, openTestHost } from '@crowsnest/testing';
 import { afterAll, expect, it } from '@jest/globals';
-import { Meter } from './capacity-meter';
+import { CapacityMeter } from './capacity-meter';
 
 const cleanup = new Cleanup();
 afterAll(() => cleanup.run());
@@ -11,7 +11,7 @@ afterAll(() => cleanup.run());
 it("counts units by Amazon's rules", async () => {
   const { dynamo } = await openTestHost(cleanup);
   await ensureTables(dynamo, new TicketEntities(dynamo).specs, true);
-  const meter = new Meter(dynamo);
+  const meter = new CapacityMeter(dynamo);
   const cost = async (Command, input) => {
     await dynamo.documentClient.send(new Command(input));
     const { reads, writes } = meter.take();

@@ -19,7 +19,7 @@ interface Input extends Action {
   readonly RequestItems: Record<string, unknown>;
 }
 
-interface Answer {
+interface Output {
   readonly Item?: Item;
   readonly Items?: Item[];
   readonly Responses?: Record<string, Item[]>;
@@ -40,7 +40,7 @@ const WRITE_UNIT_BYTES = 1_024;
 const READ_UNIT_BYTES = 4_096;
 
 /** Counts capacity units by Amazon's published rules. No local engine reports them for indexes and transactions. */
-export class Meter {
+export class CapacityMeter {
   private units: Units = { reads: 0, writes: new Map() };
   private readonly specs: ReadonlyMap<string, TableSpec>;
   private readonly send: Transport;
@@ -52,7 +52,7 @@ export class Meter {
     dynamo.transport = (command): Promise<object> => this.count(command);
   }
 
-  /** All since it was last asked. */
+  /** Returns the units counted since the last call. */
   take(): Units {
     const { units } = this;
     this.units = { reads: 0, writes: new Map() };
@@ -61,22 +61,27 @@ export class Meter {
 
   private async count(command: SdkCommand): Promise<object> {
     const [operation, input] = [getOperation(command), command.input as Input];
-    const actions = writesOf(operation, input);
-    const before = await Promise.all(actions.map((action) => this.storedFor(action)));
+    const actions = getWrites(operation, input);
+    const before = await Promise.all(actions.map((action) => this.getStoredItem(action)));
     try {
-      const answer = await this.send(command);
-      this.units.reads += readUnitsOf(operation, input, answer);
-      return answer;
+      const output = await this.send(command);
+      this.units.reads += countReadUnits(operation, input, output);
+      return output;
     } finally {
       // A write whose condition fails is charged too.
       for (const [index, action] of actions.entries())
-        this.charge(action, before[index], await this.storedFor(action), operation === 'TransactWriteItems' ? 2 : 1);
+        this.charge(
+          action,
+          before[index],
+          await this.getStoredItem(action),
+          operation === 'TransactWriteItems' ? 2 : 1,
+        );
     }
   }
 
-  private async storedFor({ TableName, Item, Key }: Action): Promise<Item | undefined> {
-    const key = Key ?? only(Item ?? {}, namesOf(this.specOf(TableName).table));
-    return ((await this.send(new GetCommand({ TableName, Key: key }))) as Answer).Item;
+  private async getStoredItem({ TableName, Item, Key }: Action): Promise<Item | undefined> {
+    const key = Key ?? pick(Item ?? {}, getKeyNames(this.getSpec(TableName).table));
+    return ((await this.send(new GetCommand({ TableName, Key: key }))) as Output).Item;
   }
 
   private charge(
@@ -85,33 +90,33 @@ export class Meter {
     after: Item | undefined,
     times: number,
   ): void {
-    const { table, projection } = this.specOf(TableName);
+    const { table, projection } = this.getSpec(TableName);
     const add = (place: string, keys: Keys, item: Item, units: number): void => {
       const key = `${place} ${String(item[keys.partitionKey?.name ?? ''])}`;
       this.units.writes.set(key, (this.units.writes.get(key) ?? 0) + units);
     };
-    add(TableName, table, Key ?? Item ?? {}, times * writeUnitsOf(before, after));
+    add(TableName, table, Key ?? Item ?? {}, times * countWriteUnits(before, after));
 
     for (const [name, index] of Object.entries<Keys>(table.indexes)) {
       const [had, has] = [before, after].map((item) => {
-        if (!item || !namesOf(index).every((key) => key in item)) return undefined;
-        return projection === 'ALL' ? item : only(item, [...namesOf(index), ...namesOf(table)]);
+        if (!item || !getKeyNames(index).every((key) => key in item)) return undefined;
+        return projection === 'ALL' ? item : pick(item, [...getKeyNames(index), ...getKeyNames(table)]);
       });
       if (isDeepStrictEqual(had, has)) continue;
-      const staysInPlace = had && has && namesOf(index).every((key) => had[key] === has[key]);
-      if (staysInPlace) add(`${TableName}/${name}`, index, has, writeUnitsOf(had, has));
-      else for (const entry of [had, has]) if (entry) add(`${TableName}/${name}`, index, entry, writeUnitsOf(entry));
+      const staysInPlace = had && has && getKeyNames(index).every((key) => had[key] === has[key]);
+      if (staysInPlace) add(`${TableName}/${name}`, index, has, countWriteUnits(had, has));
+      else for (const entry of [had, has]) if (entry) add(`${TableName}/${name}`, index, entry, countWriteUnits(entry));
     }
   }
 
-  private specOf(table: string): TableSpec {
+  private getSpec(table: string): TableSpec {
     const spec = this.specs.get(table);
     if (!spec) throw new Error(`No service owns the table ${table}`);
     return spec;
   }
 }
 
-function writesOf(operation: string, input: Input): Action[] {
+function getWrites(operation: string, input: Input): Action[] {
   if (operation === 'TransactWriteItems') return input.TransactItems.flatMap((action) => Object.values(action));
   if (operation !== 'BatchWriteItem') return /^(Put|Update|Delete)Item$/.test(operation) ? [input] : [];
   return Object.entries(input.RequestItems as Record<string, Record<string, object>[]>).flatMap(
@@ -120,32 +125,32 @@ function writesOf(operation: string, input: Input): Action[] {
   );
 }
 
-function readUnitsOf(operation: string, input: Input, { Item, Items, Responses = {} }: Answer): number {
-  const unitsOf = (items: readonly (Item | undefined)[], isConsistent?: boolean): number => {
-    const bytes = items.reduce((sum, item) => sum + bytesOf(item), 0);
+function countReadUnits(operation: string, input: Input, { Item, Items, Responses = {} }: Output): number {
+  const countUnits = (items: readonly (Item | undefined)[], isConsistent?: boolean): number => {
+    const bytes = items.reduce((sum, item) => sum + getSize(item), 0);
     return Math.max(1, Math.ceil(bytes / READ_UNIT_BYTES)) * (isConsistent ? 1 : 0.5);
   };
-  if (['GetItem', 'Query', 'Scan'].includes(operation)) return unitsOf(Items ?? [Item], input.ConsistentRead);
+  if (['GetItem', 'Query', 'Scan'].includes(operation)) return countUnits(Items ?? [Item], input.ConsistentRead);
   if (operation !== 'BatchGetItem') return 0;
   return Object.entries(input.RequestItems as Record<string, { Keys: Item[]; ConsistentRead?: boolean }>)
     .flatMap(([table, { Keys, ConsistentRead }]) =>
-      Keys.map((_, at) => unitsOf([Responses[table]?.[at]], ConsistentRead)),
+      Keys.map((_, at) => countUnits([Responses[table]?.[at]], ConsistentRead)),
     )
     .reduce((sum, units) => sum + units, 0);
 }
 
-function writeUnitsOf(...versions: (Item | undefined)[]): number {
-  return Math.max(1, ...versions.map((item) => Math.ceil(bytesOf(item) / WRITE_UNIT_BYTES)));
+function countWriteUnits(...versions: (Item | undefined)[]): number {
+  return Math.max(1, ...versions.map((item) => Math.ceil(getSize(item) / WRITE_UNIT_BYTES)));
 }
 
-function bytesOf(item: Item | undefined): number {
+function getSize(item: Item | undefined): number {
   return item ? itemBytes(marshall(item) as Parameters<typeof itemBytes>[0]) : 0;
 }
 
-function namesOf({ partitionKey, sortKey }: Keys): string[] {
+function getKeyNames({ partitionKey, sortKey }: Keys): string[] {
   return [partitionKey, sortKey].flatMap((key) => key?.name ?? []);
 }
 
-function only(item: Item, names: readonly string[]): Item {
+function pick(item: Item, names: readonly string[]): Item {
   return Object.fromEntries(names.map((name) => [name, item[name]]));
 }

@@ -3,14 +3,14 @@ import { Cleanup, eventually, FakeReceiver, recordTopic, type Api } from '@crows
 import { sleep } from '@crowsnest/utils';
 import { chunk } from 'es-toolkit';
 import { AllServicesFixture } from '../cross-service/all-services-fixture';
-import { Meter } from './capacity-meter';
-import { failureOf, repoNamed, untilIdle } from './failures';
+import { CapacityMeter } from './capacity-meter';
+import { buildFailure, getRepoName, waitUntilIdle } from './failures';
 import { expectEqual } from './load';
 
-/** Of one run. */
+/** The cost of one run. */
 export interface Cost {
   readonly name: string;
-  /** Of all the runs of the fleet that is reckoned with. */
+  /** This kind's share of all runs in the assumed fleet. */
   readonly share: number;
   readonly readUnits: number;
   /** By table or index, and partition key. */
@@ -18,11 +18,11 @@ export interface Cost {
   readonly busBytes: number;
 }
 
-const REPOS = Array.from({ length: 500 }, (_, number) => repoNamed(number));
+const REPOS = Array.from({ length: 500 }, (_, number) => getRepoName(number));
 const WORKFLOWS = ['CI', 'Lint', 'Release'];
-/** So that each repository's state has its usual size. */
+/** Runs that are sent first, so that each repository's state has a typical size. */
 const EARLIER_RUNS = 21;
-/** A consumer that keeps up gets small batches, which share less. */
+/** A consumer that keeps up gets small batches, which share fewer writes. */
 const PER_BATCH = 10;
 const BETWEEN_BATCHES_MS = 100;
 
@@ -35,14 +35,14 @@ const STEPS = [
   { name: 'reopens it', status: 'failure', share: 0.02, messages: 1 },
 ];
 
-/** Counts all that a run causes in every service, with `autoResolve` on and one channel that hears of everything. */
+/** Counts everything that a run causes in all services, with `autoResolve` on and one channel. */
 export function measureCosts(): Promise<Cost[]> {
   return Cleanup.around(async (cleanup) => {
     const [{ api, host }, receiver] = [await AllServicesFixture.open(cleanup), await FakeReceiver.start(cleanup)];
     expectEqual('A rule', (await api.send('PATCH', '/api/v1/policy', { autoResolve: true })).status, 200);
     expectEqual('A channel', (await api.post('/api/v1/channels', { kind: 'webhook', url: receiver.url })).status, 201);
     for (let run = 0; run < EARLIER_RUNS; run++) await report(api, REPOS, 'success', WORKFLOWS[run % WORKFLOWS.length]);
-    await untilIdle(api);
+    await waitUntilIdle(api);
 
     const topics = Object.values(TOPICS).map((topic) => recordTopic(host.bus, topic, cleanup));
     const takeBusBytes = (): number =>
@@ -52,17 +52,17 @@ export function measureCosts(): Promise<Cost[]> {
           (sum, { key, headers, value }) => sum + JSON.stringify([key, headers]).length + (value?.length ?? 0),
           0,
         );
-    await untilIdle(api);
+    await waitUntilIdle(api);
     takeBusBytes();
 
-    const [meter, costs] = [new Meter(host.dynamo), [] as Cost[]];
+    const [meter, costs] = [new CapacityMeter(host.dynamo), [] as Cost[]];
     for (const { name, status, share, messages } of STEPS) {
       for (const repos of chunk(REPOS, PER_BATCH))
         await Promise.all([report(api, repos, status), sleep(BETWEEN_BATCHES_MS)]);
       await eventually(() => expectEqual('Messages', receiver.messages.length, messages * REPOS.length));
       receiver.messages.length = 0;
-      await untilIdle(api);
-      // Which folds the journals.
+      await waitUntilIdle(api);
+      // Reading the statistics folds the journals into the roll-ups.
       await api.get('/api/v1/stats');
       const { reads, writes } = meter.take();
       const writeUnits = new Map([...writes].map(([key, units]) => [key, units / REPOS.length]));
@@ -73,6 +73,6 @@ export function measureCosts(): Promise<Cost[]> {
 }
 
 async function report(api: Api, repos: readonly string[], status: string, workflowName = 'CI'): Promise<void> {
-  const runs = repos.map((repo) => ({ ...failureOf(repo), status, workflowName }));
+  const runs = repos.map((repo) => ({ ...buildFailure(repo), status, workflowName }));
   expectEqual('The answer to a report', (await api.report(runs)).status, 202);
 }

@@ -2,11 +2,11 @@ import { cpSync, existsSync, mkdirSync, renameSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { Cleanup, Installation, waitUntilReady, type Server } from '@crowsnest/testing';
-import { failureOf, repoNamed, reportOf, untilIdle } from './failures';
-import { crowsnestForge, fillForge } from './issue-workloads';
+import { buildFailure, buildReport, getRepoName, waitUntilIdle } from './failures';
+import { crowsnestTracker, seedIssues } from './issue-workloads';
 import { send } from './load';
 
-export interface Running extends Server {
+export interface RunningServer extends Server {
   readonly installation: Installation;
   /** From the command to the first 200 of `/readyz`. */
   readonly startSeconds: number;
@@ -16,25 +16,25 @@ export const FAILURES_PER_TICKET = 10;
 const PER_REQUEST = 100;
 /** Failures of one repository that come together share a write, which makes filling quicker. */
 const IN_A_ROW = 5;
-/** Well under the backlog that is refused. */
+/** Well under the backlog at which ingest responds with 429. */
 const FAILURES_PER_WAVE = 100_000;
 
 /** A data folder that was filled through the API. Each run gets a copy of its own, so all start alike. */
-export class Stock {
+export class DataSet {
   private filling?: Promise<string>;
 
   constructor(
     readonly tickets: number,
-    private readonly shelf: string,
+    private readonly cacheFolder: string,
   ) {}
 
-  /** Spread over all that it has. */
-  someRepos(count: number): string[] {
-    return Array.from({ length: count }, (_, index) => repoNamed(Math.floor((index * this.tickets) / count)));
+  /** Returns names that are spread evenly over the data set. */
+  sampleRepos(count: number): string[] {
+    return Array.from({ length: count }, (_, index) => getRepoName(Math.floor((index * this.tickets) / count)));
   }
 
   /** With `profileFile`, SIGUSR2 starts and ends a profile. */
-  async run<T>(work: (server: Running) => Promise<T>, profileFile?: string): Promise<T> {
+  async run<T>(work: (server: RunningServer) => Promise<T>, profileFile?: string): Promise<T> {
     const filled = await (this.filling ??= this.fill());
     return Cleanup.around(async (cleanup) => {
       const installation = new Installation(cleanup);
@@ -52,23 +52,23 @@ export class Stock {
 
   private async fill(): Promise<string> {
     const { tickets } = this;
-    const folder = join(this.shelf, `${tickets}-tickets`);
+    const folder = join(this.cacheFolder, `${tickets}-tickets`);
     if (existsSync(folder)) return folder;
     console.error(`Filling a data folder with ${tickets.toLocaleString('en')} tickets. That takes minutes.`);
     await Cleanup.around(async (cleanup) => {
       const installation = new Installation(cleanup);
       const { api, program } = await installation.up();
       let sent = 0;
-      const next = (): object => failureOf(repoNamed(Math.floor(sent++ / IN_A_ROW) % tickets));
+      const next = (): object => buildFailure(getRepoName(Math.floor(sent++ / IN_A_ROW) % tickets));
       while (sent < FAILURES_PER_TICKET * tickets) {
         const amount = FAILURES_PER_WAVE / PER_REQUEST;
-        await send(api, { connections: 2, amount, next: () => reportOf(Array.from({ length: PER_REQUEST }, next)) });
-        await untilIdle(api);
+        await send(api, { connections: 2, amount, next: () => buildReport(Array.from({ length: PER_REQUEST }, next)) });
+        await waitUntilIdle(api);
       }
-      await fillForge(crowsnestForge(api));
-      await untilIdle(api);
+      await seedIssues(crowsnestTracker(api));
+      await waitUntilIdle(api);
       await program.stop('SIGTERM');
-      mkdirSync(this.shelf, { recursive: true });
+      mkdirSync(this.cacheFolder, { recursive: true });
       cpSync(join(installation.home, '.crowsnest'), `${folder}.partial`, { recursive: true });
       renameSync(`${folder}.partial`, folder);
     });

@@ -4,7 +4,7 @@ import pMap from 'p-map';
 import { cycle, expectEqual } from './load';
 
 /** What each repository's ticket should count. */
-export class Counts {
+export class ExpectedCounts {
   private readonly nextTicket: () => Ticket;
 
   private constructor(
@@ -14,11 +14,11 @@ export class Counts {
     this.nextTicket = cycle(tickets);
   }
 
-  static async read(api: Api, repos: readonly string[]): Promise<Counts> {
-    return new Counts(api, await ticketsOf(api, repos));
+  static async read(api: Api, repos: readonly string[]): Promise<ExpectedCounts> {
+    return new ExpectedCounts(api, await getTickets(api, repos));
   }
 
-  /** The next repository's ticket, as it will be after the one more failure that the caller must send. */
+  /** Returns the next repository's ticket as it will be after one more failure, which the caller must send. */
   failNext(): Ticket {
     const ticket = this.nextTicket();
     ticket.occurrenceCount++;
@@ -26,7 +26,7 @@ export class Counts {
   }
 
   async check(): Promise<void> {
-    const stored = await ticketsOf(
+    const stored = await getTickets(
       this.api,
       this.tickets.map(({ repo }) => repo),
     );
@@ -35,6 +35,6 @@ export class Counts {
   }
 }
 
-export function ticketsOf(api: Api, repos: readonly string[]): Promise<Ticket[]> {
+export function getTickets(api: Api, repos: readonly string[]): Promise<Ticket[]> {
   return pMap(repos, (repo) => api.waitForTicket(repo), { concurrency: 16 });
 }

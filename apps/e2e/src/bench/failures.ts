@@ -4,17 +4,17 @@ import { scrape, sumMetric, webhookSignatures, type Api } from '@crowsnest/testi
 import { sleep } from '@crowsnest/utils';
 import type { Call } from './load';
 
-const LONGEST_DRAIN_MS = 20 * 60_000;
+const MAX_DRAIN_MS = 20 * 60_000;
 
-/** Rising, and above those of any stock that was filled earlier. */
+/** Run ids increase, and start above those of any data set that was filled earlier. */
 let lastRunId = Date.now() * 1000;
 
-export function repoNamed(number: number): string {
+export function getRepoName(number: number): string {
   return `acme/repo-${number}`;
 }
 
 /** Each is a run of its own. Rising ids need no look-up among the runs already counted; random ones do. */
-export function failureOf(repo: string, hasRandomId = false): Record<string, string> {
+export function buildFailure(repo: string, hasRandomId = false): Record<string, string> {
   const runId = hasRandomId ? randomUUID() : String(++lastRunId);
   return {
     repo,
@@ -27,7 +27,7 @@ export function failureOf(repo: string, hasRandomId = false): Record<string, str
   };
 }
 
-export function reportOf(events: readonly object[]): Call {
+export function buildReport(events: readonly object[]): Call {
   return { path: '/api/v1/events', body: JSON.stringify(events.length === 1 ? events[0] : events) };
 }
 
@@ -75,14 +75,14 @@ export function githubDeliveries(secret: string): (repo: string) => Call {
   };
 }
 
-/** Until every consumer has stored all that was accepted, and all that it caused. It looks twice, since work moves between them. */
-export async function untilIdle(api: Api): Promise<void> {
-  const giveUpAt = performance.now() + LONGEST_DRAIN_MS;
-  for (let quietLooks = 0; quietLooks < 2;) {
+/** Waits until no consumer lags and no outbox holds events. It checks twice, because work moves between them. */
+export async function waitUntilIdle(api: Api): Promise<void> {
+  const giveUpAt = performance.now() + MAX_DRAIN_MS;
+  for (let idleChecks = 0; idleChecks < 2;) {
     if (performance.now() > giveUpAt) throw new Error('The consumers did not catch up');
     const samples = await scrape(api);
     const waiting = Number(sumMetric(samples, 'crowsnest_consumer_lag'));
-    quietLooks = waiting === 0 && sumMetric(samples, 'crowsnest_outbox_age_seconds') === 0 ? quietLooks + 1 : 0;
+    idleChecks = waiting === 0 && sumMetric(samples, 'crowsnest_outbox_age_seconds') === 0 ? idleChecks + 1 : 0;
     // A scrape costs the server time, so there are few while much is left.
     await sleep(Math.min(2_000, 20 + waiting / 20));
   }

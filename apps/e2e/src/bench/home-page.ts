@@ -1,7 +1,7 @@
 import { gzipSync } from 'node:zlib';
 import { chromiumOptions, type Api } from '@crowsnest/testing';
 import { chromium, type Browser } from '@playwright/test';
-import type { Stock } from './data-set';
+import type { DataSet } from './data-set';
 
 export interface HomePage {
   readonly gzippedScriptBytes: number;
@@ -9,7 +9,10 @@ export interface HomePage {
 }
 
 const VISITS = 5;
-/** Looks before each frame, by the page's own clock, which starts with the navigation. The page's policy stops `waitForFunction`. */
+/**
+ * Checks before each frame, using the page's clock, which starts with the navigation. The Content-Security-Policy
+ * blocks `waitForFunction`.
+ */
 const FIRST_ROW_SHOWN = `new Promise((resolve, reject) => {
   const look = () => (document.querySelector('.ticket-row') ? resolve(performance.now()) : requestAnimationFrame(look));
   look();
@@ -17,8 +20,8 @@ const FIRST_ROW_SHOWN = `new Promise((resolve, reject) => {
 })`;
 
 /** The median of some first visits, each with an empty cache. */
-export function measureHomePage(stock: Stock): Promise<HomePage> {
-  return stock.run(async ({ api }) => {
+export function measureHomePage(dataSet: DataSet): Promise<HomePage> {
+  return dataSet.run(async ({ api }) => {
     const browser = await chromium.launch(chromiumOptions());
     try {
       const visits: HomePage[] = [];

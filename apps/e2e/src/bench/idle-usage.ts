@@ -1,9 +1,9 @@
 import { MEGABYTE } from '@crowsnest/contracts';
 import { scrape, sumMetric, type Api } from '@crowsnest/testing';
 import { sleep } from '@crowsnest/utils';
-import type { Stock } from './data-set';
+import type { DataSet } from './data-set';
 
-export interface Rest {
+export interface IdleUsage {
   readonly startSeconds: number;
   readonly megabytes: number;
   /** Of one core. */
@@ -14,17 +14,17 @@ export interface Rest {
 const SETTLE_MS = 60_000;
 
 /** Starts a server on existing data, and leaves it alone. */
-export function measureRest(stock: Stock, seconds: number): Promise<Rest> {
-  return stock.run(async ({ api, startSeconds }) => {
+export function measureIdleUsage(dataSet: DataSet, seconds: number): Promise<IdleUsage> {
+  return dataSet.run(async ({ api, startSeconds }) => {
     await sleep(SETTLE_MS);
-    const before = await usageOf(api);
+    const before = await getUsage(api);
     await sleep(seconds * 1000);
-    const { cpuSeconds, megabytes } = await usageOf(api);
+    const { cpuSeconds, megabytes } = await getUsage(api);
     return { startSeconds, megabytes, cpuPercent: (100 * (cpuSeconds - before.cpuSeconds)) / seconds };
   });
 }
 
-export async function usageOf(api: Api): Promise<{ cpuSeconds: number; megabytes: number }> {
+export async function getUsage(api: Api): Promise<{ cpuSeconds: number; megabytes: number }> {
   const samples = await scrape(api);
   return {
     cpuSeconds: Number(sumMetric(samples, 'process_cpu_seconds_total')),

@@ -1,89 +1,92 @@
-/** Work on issues. Crowsnest and Gitea both speak GitHub's API, so they get the very same calls. */
+/** The issue workloads. Crowsnest and Gitea both implement GitHub's API, so they get the same requests. */
 import { randomInt } from 'node:crypto';
 import type { Api } from '@crowsnest/testing';
-import { expectEqual, rateOf, send, type Call, type Sent } from './load';
-import type { Measure } from './workload';
+import { expectEqual, getRate, send, type Call, type LoadResult } from './load';
+import type { Measure } from './measure';
 
-export interface Forge {
+export interface IssueTracker {
   readonly api: Api;
   readonly base: string;
   readonly login: string;
-  /** What asks for 50 open issues. */
+  /** The query that lists 50 open issues. */
   readonly listQuery: string;
 }
 
-export type ForgeTrial = (forge: Forge, measure: Measure) => Promise<number>;
+export type IssueTrial = (tracker: IssueTracker, measure: Measure) => Promise<number>;
 
 const ISSUES = 2_000;
 const CONNECTIONS = 16;
 const ISSUE = JSON.stringify({ title: 'CI failed', body: '3 tests failed' });
 const COMMENT = JSON.stringify({ body: 'Failed again' });
 
-export function crowsnestForge(api: Api): Forge {
+export function crowsnestTracker(api: Api): IssueTracker {
   return { api, base: '/api/v3', login: 'admin', listQuery: 'state=open&per_page=50' };
 }
 
-export function giteaForge(api: Api): Forge {
+export function giteaTracker(api: Api): IssueTracker {
   return { api, base: '/api/v1', login: 'bench', listQuery: 'state=open&type=issues&limit=50' };
 }
 
 /** `big` has 2,000 issues, and `new` takes those that are created while measuring. */
-export async function fillForge(forge: Forge): Promise<void> {
-  for (const name of ['big', 'new']) await forge.api.post(`${forge.base}/user/repos`, { name });
-  const next = (): Call => ({ path: `${getPath(forge, 'big')}/issues`, body: ISSUE });
-  await send(forge.api, { connections: CONNECTIONS, amount: ISSUES, next });
+export async function seedIssues(tracker: IssueTracker): Promise<void> {
+  for (const name of ['big', 'new']) await tracker.api.post(`${tracker.base}/user/repos`, { name });
+  const next = (): Call => ({ path: `${getPath(tracker, 'big')}/issues`, body: ISSUE });
+  await send(tracker.api, { connections: CONNECTIONS, amount: ISSUES, next });
 }
 
-export const createIssue: ForgeTrial = async (forge, measure) => {
+export const createIssue: IssueTrial = async (tracker, measure) => {
   const count = async (): Promise<number> =>
-    (await forge.api.get<{ open_issues_count: number }>(getPath(forge, 'new'))).body.open_issues_count;
-  return countedWrites(forge, measure, count, () => ({ path: `${getPath(forge, 'new')}/issues`, body: ISSUE }));
+    (await tracker.api.get<{ open_issues_count: number }>(getPath(tracker, 'new'))).body.open_issues_count;
+  return measureWrites(tracker, measure, count, () => ({ path: `${getPath(tracker, 'new')}/issues`, body: ISSUE }));
 };
 
-export const createComment: ForgeTrial = (forge, measure) => {
+export const createComment: IssueTrial = (tracker, measure) => {
   const count = async (): Promise<number> => {
     let comments = 0;
     for (let page = 1; page <= ISSUES / 50; page++) {
-      const { body } = await forge.api.get<{ comments: number }[]>(`${listOf(forge)}&page=${page}`);
+      const { body } = await tracker.api.get<{ comments: number }[]>(`${getListPath(tracker)}&page=${page}`);
       for (const issue of body) comments += issue.comments;
     }
     return comments;
   };
-  return countedWrites(forge, measure, count, () => ({ path: `${anyIssueOf(forge)}/comments`, body: COMMENT }));
+  return measureWrites(tracker, measure, count, () => ({
+    path: `${getRandomIssuePath(tracker)}/comments`,
+    body: COMMENT,
+  }));
 };
 
-export const getIssue: ForgeTrial = async (forge, measure) =>
-  rateOf(await measure(loadOf(forge, () => ({ path: anyIssueOf(forge) }))));
+export const getIssue: IssueTrial = async (tracker, measure) =>
+  getRate(await measure(createLoad(tracker, () => ({ path: getRandomIssuePath(tracker) }))));
 
-export const listIssues: ForgeTrial = async (forge, measure) => {
-  expectEqual('Issues in a page', (await forge.api.get<unknown[]>(listOf(forge))).body.length, 50);
-  return rateOf(await measure(loadOf(forge, () => ({ path: listOf(forge) }))));
+export const listIssues: IssueTrial = async (tracker, measure) => {
+  expectEqual('Issues in a page', (await tracker.api.get<unknown[]>(getListPath(tracker))).body.length, 50);
+  return getRate(await measure(createLoad(tracker, () => ({ path: getListPath(tracker) }))));
 };
 
-async function countedWrites(
-  forge: Forge,
+async function measureWrites(
+  tracker: IssueTracker,
   measure: Measure,
   count: () => Promise<number>,
   write: () => Call,
 ): Promise<number> {
   let expected = await count();
-  const sent = await measure(loadOf(forge, () => (expected++, write())));
+  const result = await measure(createLoad(tracker, () => (expected++, write())));
   expectEqual('Writes', await count(), expected);
-  return rateOf(sent);
+  return getRate(result);
 }
 
-function loadOf({ api }: Forge, next: () => Call): (seconds: number) => Promise<Sent> {
+function createLoad({ api }: IssueTracker, next: () => Call): (seconds: number) => Promise<LoadResult> {
   return (seconds) => send(api, { connections: CONNECTIONS, seconds, next });
 }
 
-function getPath({ base, login }: Forge, repo: string): string {
+function getPath({ base, login }: IssueTracker, repo: string): string {
   return `${base}/repos/${login}/${repo}`;
 }
 
-function anyIssueOf(forge: Forge): string {
-  return `${getPath(forge, 'big')}/issues/${1 + randomInt(ISSUES)}`;
+function getRandomIssuePath(tracker: IssueTracker): string {
+  return `${getPath(tracker, 'big')}/issues/${1 + randomInt(ISSUES)}`;
 }
 
-function listOf(forge: Forge): string {
-  return `${getPath(forge, 'big')}/issues?${forge.listQuery}`;
+function getListPath(tracker: IssueTracker): string {
+  return `${getPath(tracker, 'big')}/issues?${tracker.listQuery}`;
 }

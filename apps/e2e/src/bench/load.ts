@@ -3,7 +3,7 @@ import autocannon from 'autocannon';
 
 export interface Call {
   readonly path: string;
-  /** With one, it is a POST. */
+  /** A call with a body is a POST. */
   readonly body?: string;
   readonly headers?: Readonly<Record<string, string>>;
 }
@@ -13,50 +13,53 @@ export interface Load {
   /** No call begins after this time, or past this amount. */
   readonly seconds?: number;
   readonly amount?: number;
-  /** Without it, as many as the server takes. */
+  /** If absent, calls are sent as fast as the server accepts them. */
   readonly perSecond?: number;
   readonly next: () => Call;
 }
 
-export interface Sent {
-  readonly answered: number;
+export interface LoadResult {
+  readonly completed: number;
   readonly seconds: number;
 }
 
-const LONGEST_SECONDS = 3_600;
-/** autocannon would hang up on its last calls, and leave their fate unknown. So once all are made, it is kept busy with this. */
-const FILLER = '/healthz';
+const MAX_SECONDS = 3_600;
+/**
+ * autocannon would abort its last calls when it stops, leaving their outcome unknown. So it requests this path until
+ * they have completed.
+ */
+const FILLER_PATH = '/healthz';
 
-/** Every call is answered, and any answer but 2xx throws. */
-export function send({ url, token }: Api, load: Load): Promise<Sent> {
+/** Sends the load, and waits for every response. Throws if any status is not 2xx. */
+export function send({ url, token }: Api, load: Load): Promise<LoadResult> {
   const { connections, seconds = Infinity, amount = Infinity, perSecond, next } = load;
   const shared = { 'content-type': 'application/json', ...(token && { authorization: `token ${token}` }) };
   const startedAt = performance.now();
-  let [begun, answered, endedAt] = [0, 0, startedAt];
+  let [started, completed, endedAt] = [0, 0, startedAt];
   let failure: Error | undefined;
   const isOver = (): boolean =>
-    failure !== undefined || begun >= amount || performance.now() - startedAt > seconds * 1000;
+    failure !== undefined || started >= amount || performance.now() - startedAt > seconds * 1000;
 
   return new Promise((resolve, reject) => {
     const setupRequest = (request: autocannon.Request, context: { path?: string }): autocannon.Request => {
-      if (isOver()) return { ...request, method: 'GET', path: FILLER, body: undefined, headers: {} };
+      if (isOver()) return { ...request, method: 'GET', path: FILLER_PATH, body: undefined, headers: {} };
       const { path, body, headers } = next();
-      begun++;
+      started++;
       context.path = path;
       return { ...request, method: body ? 'POST' : 'GET', path, body, headers: { ...shared, ...headers } };
     };
     const onResponse = (status: number, body: string, { path }: { path?: string }): void => {
       if (path) {
         if (status >= 300) failure ??= new Error(`${path} answered ${status}: ${body.slice(0, 300)}`);
-        answered++;
+        completed++;
         endedAt = performance.now();
       }
-      if (isOver() && answered === begun) generator.stop();
+      if (isOver() && completed === started) generator.stop();
     };
-    const options = { url, connections, overallRate: perSecond, duration: LONGEST_SECONDS, timeout: 60, sampleInt: 20 };
+    const options = { url, connections, overallRate: perSecond, duration: MAX_SECONDS, timeout: 60, sampleInt: 20 };
     const generator = autocannon({ ...options, requests: [{ setupRequest, onResponse }] }, (error: Error | null) => {
       if (error ?? failure) reject(error ?? (failure as Error));
-      else resolve({ answered, seconds: (endedAt - startedAt) / 1000 });
+      else resolve({ completed, seconds: (endedAt - startedAt) / 1000 });
     });
     generator.on('reqError', (error: Error) => {
       failure ??= error;
@@ -65,8 +68,8 @@ export function send({ url, token }: Api, load: Load): Promise<Sent> {
   });
 }
 
-export function rateOf({ answered, seconds }: Sent): number {
-  return answered / seconds;
+export function getRate({ completed, seconds }: LoadResult): number {
+  return completed / seconds;
 }
 
 /** Gives each of the items in turn, for ever. */

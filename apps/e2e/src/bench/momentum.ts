@@ -8,7 +8,7 @@ import { AllServicesFixture } from '../cross-service/all-services-fixture';
 export interface ImportMeasurement {
   readonly rows: number;
   readonly seconds: number;
-  /** Of a request for radars, sent again and again meanwhile. */
+  /** The slowest of the requests for radars that are repeated during the import. */
   readonly slowestOtherMs: number;
 }
 
@@ -17,7 +17,7 @@ export async function measureImport(path: string | undefined): Promise<ImportMea
   if (path && !existsSync(path)) throw new Error(`There is no file ${path}`);
   return Cleanup.around(async (cleanup) => {
     const api = await new Installation(cleanup, { CROWSNEST_METRIC_RETENTION_DAYS: '0' }).start();
-    const body = path ? readFileSync(path) : madeUpCsv();
+    const body = path ? readFileSync(path) : generateCsv();
     const startedAt = performance.now();
     let [isDone, slowestOtherMs] = [false, 0];
     const importing = api.post<ImportResult>('/api/v1/star-metrics/import', body).finally(() => (isDone = true));
@@ -33,7 +33,7 @@ export async function measureImport(path: string | undefined): Promise<ImportMea
   });
 }
 
-function madeUpCsv(): string {
+function generateCsv(): string {
   const rows = Array.from({ length: 250_000 }, (_, index) => {
     const [day, repo] = [Math.floor(index / 3_500), index % 3_500];
     return `${new Date(Date.UTC(2025, 0, 1 + day)).toISOString().slice(0, 10)},acme/repo-${repo},${1_000 + day * (repo % 40)}`;

@@ -1,8 +1,8 @@
 import { Api, eventually } from '@crowsnest/testing';
-import { repoNamed } from './failures';
-import { fillForge, giteaForge, type ForgeTrial } from './issue-workloads';
-import { cycle, expectEqual, rateOf, send, type Call } from './load';
-import type { Rival } from './workload';
+import { getRepoName } from './failures';
+import { giteaTracker, seedIssues, type IssueTrial } from './issue-workloads';
+import { cycle, expectEqual, getRate, send, type Call } from './load';
+import type { Measure } from './measure';
 
 interface Peer {
   readonly url: string;
@@ -15,6 +15,12 @@ export interface Peers {
   readonly alerta: (database: string) => Promise<Peer>;
   readonly alertmanager: () => Promise<Peer>;
   readonly gitea: () => Promise<Peer>;
+}
+
+/** The same workload on another product. Each trial returns a rate. */
+export interface PeerWorkload {
+  readonly name: string;
+  readonly trial: (peers: Peers, measure: Measure) => Promise<number>;
 }
 
 const CONNECTIONS = 32;
@@ -37,13 +43,13 @@ async function fillOnce(name: string, fill: () => Promise<unknown>): Promise<voi
   filled.add(name);
 }
 
-function reposUpTo(count: number): () => string {
-  return cycle(Array.from({ length: count }, (_, number) => repoNamed(number)));
+function cycleRepos(count: number): () => string {
+  return cycle(Array.from({ length: count }, (_, number) => getRepoName(number)));
 }
 
-/** As in Crowsnest's stock, each alert exists before the clock starts. */
+/** As in Crowsnest's data set, each alert exists before the measurement starts. */
 function onAlerta<T>(peers: Peers, alerts: number, work: (api: Api, next: () => Call) => Promise<T>): Promise<T> {
-  const [database, nextRepo] = [`alerts_${alerts}`, reposUpTo(alerts)];
+  const [database, nextRepo] = [`alerts_${alerts}`, cycleRepos(alerts)];
   const alert = {
     event: 'WorkflowFailed',
     environment: 'Production',
@@ -58,28 +64,28 @@ function onAlerta<T>(peers: Peers, alerts: number, work: (api: Api, next: () => 
   });
 }
 
-export const ALERTA_FAILURES: Rival = {
+export const ALERTA_FAILURES: PeerWorkload = {
   name: 'Alerta, one a request',
   trial: (peers, measure) =>
     onAlerta(peers, 1_000, async (api, next) =>
-      rateOf(await measure((seconds) => send(api, { connections: CONNECTIONS, seconds, next }))),
+      getRate(await measure((seconds) => send(api, { connections: CONNECTIONS, seconds, next }))),
     ),
 };
 
-export const ALERTA_LIST: Rival = {
+export const ALERTA_LIST: PeerWorkload = {
   name: 'Alerta',
   trial: (peers, measure) =>
     onAlerta(peers, 10_000, async (api) => {
       const path = '/alerts?page-size=100';
       expectEqual('Alerts in a page', (await api.get<{ alerts: unknown[] }>(path)).body.alerts.length, 100);
-      return rateOf(
+      return getRate(
         await measure((seconds) => send(api, { connections: CONNECTIONS, seconds, next: () => ({ path }) })),
       );
     }),
 };
 
-export function alertmanager(perRequest: number): Rival {
-  const nextRepo = reposUpTo(1_000);
+export function alertmanager(perRequest: number): PeerWorkload {
+  const nextRepo = cycleRepos(1_000);
   const alert = (): object => ({
     labels: { alertname: 'WorkflowFailed', repo: nextRepo(), workflow: 'CI' },
     annotations: { message: '3 tests failed' },
@@ -93,17 +99,17 @@ export function alertmanager(perRequest: number): Rival {
     name: 'Alertmanager, which stores nothing',
     trial: (peers, measure) =>
       onPeer(peers.alertmanager(), '/-/ready', async (api) => {
-        return perRequest * rateOf(await measure((seconds) => send(api, { connections: CONNECTIONS, seconds, next })));
+        return perRequest * getRate(await measure((seconds) => send(api, { connections: CONNECTIONS, seconds, next })));
       }),
   };
 }
 
-export function gitea(trial: ForgeTrial): Rival {
+export function gitea(trial: IssueTrial): PeerWorkload {
   return {
     name: 'Gitea on SQLite',
     async trial(peers, measure) {
-      await fillOnce('gitea', () => onPeer(peers.gitea(), '/api/healthz', (api) => fillForge(giteaForge(api))));
-      return onPeer(peers.gitea(), '/api/healthz', (api) => trial(giteaForge(api), measure));
+      await fillOnce('gitea', () => onPeer(peers.gitea(), '/api/healthz', (api) => seedIssues(giteaTracker(api))));
+      return onPeer(peers.gitea(), '/api/healthz', (api) => trial(giteaTracker(api), measure));
     },
   };
 }

@@ -1,28 +1,29 @@
-/** What the benchmark prints after its heats. */
+/** The measurements that are not throughput workloads. */
 import { chromiumOptions } from '@crowsnest/testing';
 import { measureCosts } from './cost';
-import { printBill } from './cost-report';
+import { printCosts } from './cost-report';
 import { measureHomePage } from './home-page';
-import { measureRest } from './idle-usage';
+import { measureIdleUsage } from './idle-usage';
 import { measureLatencies } from './latency';
 import { measureImport, measureQuietDay } from './momentum';
 import { measureQuietHour } from './polling';
 import { measureReplicas } from './replicas';
 import { soak } from './soak';
-import { alternate, percentile, printFigure, rounded, spreadOf, verdict } from './statistics';
-import type { Contest } from './workload-runner';
+import { alternate, describeTarget, getSpread, percentile, printResult, rounded } from './statistics';
+import type { BenchContext } from './workload-runner';
 
 /** The flags of `npm run bench`. */
-export interface Options extends Pick<Contest, 'peers' | 'rounds' | 'seconds' | 'profile'> {
-  readonly only?: string;
+export interface Options extends Pick<BenchContext, 'peers' | 'rounds' | 'seconds' | 'profile'> {
+  readonly pick?: string;
   readonly small?: boolean;
+  /** The folder in which filled data sets are kept between runs. */
   readonly stock?: string;
   readonly stars?: string;
 }
 
 export interface Section {
   readonly name: string;
-  readonly run: (contest: Contest, options: Options) => Promise<void>;
+  readonly run: (context: BenchContext, options: Options) => Promise<void>;
 }
 
 async function repeat<T>(rounds: number, measure: () => Promise<T>): Promise<T[]> {
@@ -32,36 +33,38 @@ async function repeat<T>(rounds: number, measure: () => Promise<T>): Promise<T[]
 }
 
 function printUnder(name: string, values: readonly number[], unit: string, limit: number): void {
-  const spread = spreadOf(values);
-  printFigure(name, spread, unit, verdict(`under ${limit}${unit}`, spread.median < limit));
+  const spread = getSpread(values);
+  printResult(name, spread, unit, describeTarget(`under ${limit}${unit}`, spread.median < limit));
 }
 
 export const SECTIONS: readonly Section[] = [
   {
     name: 'latency',
-    async run({ stock, rounds, seconds = 20 }) {
-      const runs = await repeat(rounds, () => measureLatencies(stock, seconds));
+    async run({ dataSet, rounds, seconds = 20 }) {
+      const runs = await repeat(rounds, () => measureLatencies(dataSet, seconds));
       const at = (share: number): number[] => runs.map((latencies) => percentile(latencies, share));
-      printFigure('request to visible ticket at 100/s: median', spreadOf(at(0.5)), ' ms');
+      printResult('request to visible ticket at 100/s: median', getSpread(at(0.5)), ' ms');
       printUnder('  99th percentile', at(0.99), ' ms', 100);
     },
   },
   {
-    name: 'start and rest',
-    async run({ stock, grownStock, rounds, seconds = 60 }) {
-      const runs = await repeat(rounds, () => measureRest(stock, seconds));
+    name: 'start and idle',
+    async run({ dataSet, largeDataSet, rounds, seconds = 60 }) {
+      const runs = await repeat(rounds, () => measureIdleUsage(dataSet, seconds));
       printUnder(
         'start with existing data',
         runs.map(({ startSeconds }) => startSeconds),
         ' s',
         3,
       );
-      if (grownStock) {
-        const starts = await repeat(rounds, () => grownStock.run(({ startSeconds }) => Promise.resolve(startSeconds)));
-        printFigure('  with ten times the data', spreadOf(starts), ' s');
+      if (largeDataSet) {
+        const starts = await repeat(rounds, () =>
+          largeDataSet.run(({ startSeconds }) => Promise.resolve(startSeconds)),
+        );
+        printResult('  with ten times the data', getSpread(starts), ' s');
       }
       printUnder(
-        'memory at rest',
+        'memory when idle',
         runs.map(({ megabytes }) => megabytes),
         ' MB',
         400,
@@ -98,16 +101,16 @@ export const SECTIONS: readonly Section[] = [
       if (charged > limit / 5) throw new Error('That is over a fifth of the rate limit');
     },
   },
-  { name: 'cost', run: () => measureCosts().then(printBill) },
+  { name: 'cost', run: () => measureCosts().then(printCosts) },
   {
     name: 'web',
-    async run({ stock }) {
+    async run({ dataSet }) {
       try {
         chromiumOptions();
       } catch (error) {
         return console.log(`\nWeb: not measured. ${(error as Error).message}`);
       }
-      const { gzippedScriptBytes, firstRowsMs } = await measureHomePage(stock);
+      const { gzippedScriptBytes, firstRowsMs } = await measureHomePage(dataSet);
       console.log(
         `\nWeb: the home page loads ${rounded(gzippedScriptBytes / 1000)} KB of gzipped JavaScript, and shows its first rows after ${rounded(firstRowsMs)} ms.`,
       );
@@ -121,7 +124,7 @@ export const CLUSTER_SECTIONS: readonly Section[] = [
     async run({ rounds }) {
       const trials = new Map([1, 2].map((replicas) => [replicas, () => measureReplicas(replicas)]));
       for (const [replicas, spread] of await alternate(trials, rounds))
-        printFigure(`Kafka topic to tickets, replicas: ${replicas}`, spread, '/s');
+        printResult(`Kafka topic to tickets, replicas: ${replicas}`, spread, '/s');
     },
   },
 ];

@@ -1,15 +1,16 @@
 import { existsSync, mkdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { eventually } from '@crowsnest/testing';
-import type { Stock } from './data-set';
+import type { DataSet } from './data-set';
+import type { Measure } from './measure';
 import type { Peers } from './peer-workloads';
-import { alternate, printFigure, rounded, verdict, type Spread } from './statistics';
-import type { Heat, Measure, Work } from './workload';
+import { alternate, describeTarget, printResult, rounded, type Spread } from './statistics';
+import type { Workload, WorkloadGroup } from './workload';
 
-export interface Contest {
-  readonly stock: Stock;
+export interface BenchContext {
+  readonly dataSet: DataSet;
   /** Ten times as large. */
-  readonly grownStock?: Stock;
+  readonly largeDataSet?: DataSet;
   readonly peers?: Peers;
   readonly rounds: number;
   readonly seconds?: number;
@@ -18,59 +19,62 @@ export interface Contest {
 }
 
 const WARM_UP_SECONDS = 2;
-const MIN_SHARE_WHEN_GROWN = 0.7;
+const MIN_SHARE_ON_LARGE_DATA = 0.7;
 
-export async function runHeat({ works, seconds: usualSeconds }: Heat, contest: Contest): Promise<void> {
-  const { stock, grownStock, peers, rounds, seconds = usualSeconds } = contest;
+export async function runWorkloadGroup(
+  { workloads, seconds: defaultSeconds }: WorkloadGroup,
+  context: BenchContext,
+): Promise<void> {
+  const { dataSet, largeDataSet, peers, rounds, seconds = defaultSeconds } = context;
   const measure: Measure = (load) => load(WARM_UP_SECONDS).then(() => load(seconds));
 
   const trials = new Map<unknown, () => Promise<number>>();
-  for (const work of works) {
-    trials.set(work, () => runWork(work, stock, seconds, contest.profile));
-    for (const { rival } of work.rivals ?? []) if (peers) trials.set(rival, () => rival.trial(peers, measure));
-    if (work.grows && grownStock)
-      trials.set(`grown ${work.name}`, () => runWork(work, grownStock, seconds, contest.profile));
+  for (const workload of workloads) {
+    trials.set(workload, () => runWorkload(workload, dataSet, seconds, context.profile));
+    for (const { peer } of workload.comparisons ?? []) if (peers) trials.set(peer, () => peer.trial(peers, measure));
+    if (workload.runsOnLargeData && largeDataSet)
+      trials.set(`grown ${workload.name}`, () => runWorkload(workload, largeDataSet, seconds, context.profile));
   }
   const results = await alternate(trials, rounds);
 
-  for (const work of works) {
-    const own = results.get(work) as Spread;
-    printFigure(work.name, own, '/s');
-    for (const { rival, times } of work.rivals ?? []) {
-      const theirs = results.get(rival);
+  for (const workload of workloads) {
+    const own = results.get(workload) as Spread;
+    printResult(workload.name, own, '/s');
+    for (const { peer, times } of workload.comparisons ?? []) {
+      const theirs = results.get(peer);
       if (!theirs) continue;
       const ratio = own.median / theirs.median;
-      const judged = times ? [verdict(`${times} times`, ratio >= times)] : [];
-      printFigure(`  ${rival.name}`, theirs, '/s', `Crowsnest does ${rounded(ratio)} times that`, ...judged);
+      const targetNotes = times ? [describeTarget(`${times} times`, ratio >= times)] : [];
+      printResult(`  ${peer.name}`, theirs, '/s', `Crowsnest does ${rounded(ratio)} times that`, ...targetNotes);
     }
-    const grown = results.get(`grown ${work.name}`);
+    const grown = results.get(`grown ${workload.name}`);
     if (!grown) continue;
     const share = grown.median / own.median;
-    const judged = verdict(`${100 * MIN_SHARE_WHEN_GROWN}%`, share >= MIN_SHARE_WHEN_GROWN);
-    printFigure('  with ten times the data', grown, '/s', `${Math.floor(100 * share)}% of the speed`, judged);
+    const targetNotes = describeTarget(`${100 * MIN_SHARE_ON_LARGE_DATA}%`, share >= MIN_SHARE_ON_LARGE_DATA);
+    printResult('  with ten times the data', grown, '/s', `${Math.floor(100 * share)}% of the speed`, targetNotes);
   }
 }
 
-function runWork({ name, trial }: Work, stock: Stock, seconds: number, profiles?: string): Promise<number> {
-  const file = profiles && join(profiles, `${name.replace(/\W+/g, '-')}-${stock.tickets}.cpuprofile`);
+function runWorkload({ name, trial }: Workload, dataSet: DataSet, seconds: number, profiles?: string): Promise<number> {
+  const file = profiles && join(profiles, `${name.replace(/\W+/g, '-')}-${dataSet.tickets}.cpuprofile`);
   if (file) {
     mkdirSync(profiles, { recursive: true });
     rmSync(file, { force: true });
   }
-  return stock.run(async (server) => {
+  return dataSet.run(async (server) => {
     const measure: Measure = async (load) => {
       await load(WARM_UP_SECONDS);
       if (!file) return load(seconds);
       server.program.signal('SIGUSR2');
-      const sent = await load(seconds);
+      const result = await load(seconds);
       server.program.signal('SIGUSR2');
       await eventually(async () => {
         if (!existsSync(file)) throw new Error(`${file} was not written`);
-        // Answered only once the file is whole.
+        // The server responds only after it has finished writing the file.
         await server.api.get('/healthz');
       });
-      return sent;
+      return result;
     };
-    return trial(server, measure, stock);
+    return trial(server, measure, dataSet);
   }, file);
 }

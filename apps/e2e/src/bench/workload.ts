@@ -1,27 +1,18 @@
-import type { Running, Stock } from './data-set';
-import type { Sent } from './load';
-import type { Peers } from './peer-workloads';
+import type { DataSet, RunningServer } from './data-set';
+import type { Measure } from './measure';
+import type { PeerWorkload } from './peer-workloads';
 
-/** Runs the load briefly to warm the server up, and then for the time that counts. */
-export type Measure = (load: (seconds: number) => Promise<Sent>) => Promise<Sent>;
-
-/** A peer at one kind of work. Each trial returns a rate. */
-export interface Rival {
+export interface Workload {
   readonly name: string;
-  readonly trial: (peers: Peers, measure: Measure) => Promise<number>;
-}
-
-export interface Work {
-  readonly name: string;
-  readonly trial: (server: Running, measure: Measure, stock: Stock) => Promise<number>;
+  readonly trial: (server: RunningServer, measure: Measure, dataSet: DataSet) => Promise<number>;
   /** `times` is the target. */
-  readonly rivals?: readonly { readonly rival: Rival; readonly times?: number }[];
+  readonly comparisons?: readonly { readonly peer: PeerWorkload; readonly times?: number }[];
   /** Whether it is also measured on ten times the data. */
-  readonly grows?: boolean;
+  readonly runsOnLargeData?: boolean;
 }
 
-/** Works that take turns with each other and with their rivals. */
-export interface Heat {
+/** Workloads that are run in turn with each other and with their peers. */
+export interface WorkloadGroup {
   readonly seconds: number;
-  readonly works: readonly Work[];
+  readonly workloads: readonly Workload[];
 }

@@ -1,97 +1,101 @@
 import { randomInt } from 'node:crypto';
 import type { Page } from '@crowsnest/contracts';
-import { FAILURES_PER_TICKET, type Running, type Stock } from './data-set';
-import { Counts, ticketsOf } from './expected-counts';
-import { failureOf, githubDeliveries, reportOf, untilIdle } from './failures';
-import { createComment, createIssue, crowsnestForge, getIssue, listIssues, type ForgeTrial } from './issue-workloads';
-import { expectEqual, rateOf, send, type Call } from './load';
+import { FAILURES_PER_TICKET, type DataSet, type RunningServer } from './data-set';
+import { ExpectedCounts, getTickets } from './expected-counts';
+import { buildFailure, buildReport, githubDeliveries, waitUntilIdle } from './failures';
+import { createComment, createIssue, crowsnestTracker, getIssue, listIssues, type IssueTrial } from './issue-workloads';
+import { expectEqual, getRate, send, type Call } from './load';
 import { ALERTA_FAILURES, ALERTA_LIST, alertmanager, gitea } from './peer-workloads';
-import type { Heat, Work } from './workload';
+import type { Workload, WorkloadGroup } from './workload';
 
 const CONNECTIONS = 32;
 
 interface Failures {
   readonly repos?: number;
   readonly perRequest?: number;
-  readonly callsFor?: (server: Running) => (repos: string[]) => Call;
+  readonly createCallBuilder?: (server: RunningServer) => (repos: string[]) => Call;
 }
 
-function plainEvents(hasRandomIds: boolean): NonNullable<Failures['callsFor']> {
-  return () => (repos) => reportOf(repos.map((repo) => failureOf(repo, hasRandomIds)));
+function plainEvents(hasRandomIds: boolean): NonNullable<Failures['createCallBuilder']> {
+  return () => (repos) => buildReport(repos.map((repo) => buildFailure(repo, hasRandomIds)));
 }
 
 /** The clock stops only when the tickets show every failure, and every other consumer has caught up too. */
-function failures({ repos = 1_000, perRequest = 1, callsFor = plainEvents(false) }: Failures): Work['trial'] {
-  return async (server, measure, stock) => {
+function failures({
+  repos = 1_000,
+  perRequest = 1,
+  createCallBuilder = plainEvents(false),
+}: Failures): Workload['trial'] {
+  return async (server, measure, dataSet) => {
     const { api } = server;
-    const [counts, callOf] = [await Counts.read(api, stock.someRepos(repos)), callsFor(server)];
-    const next = (): Call => callOf(Array.from({ length: perRequest }, () => counts.failNext().repo));
-    const sent = await measure(async (seconds) => {
+    const [counts, buildCall] = [await ExpectedCounts.read(api, dataSet.sampleRepos(repos)), createCallBuilder(server)];
+    const next = (): Call => buildCall(Array.from({ length: perRequest }, () => counts.failNext().repo));
+    const result = await measure(async (seconds) => {
       const startedAt = performance.now();
-      const { answered } = await send(api, { connections: CONNECTIONS, seconds, next });
-      await untilIdle(api);
-      return { answered: answered * perRequest, seconds: (performance.now() - startedAt) / 1000 };
+      const { completed } = await send(api, { connections: CONNECTIONS, seconds, next });
+      await waitUntilIdle(api);
+      return { completed: completed * perRequest, seconds: (performance.now() - startedAt) / 1000 };
     });
     await counts.check();
-    return rateOf(sent);
+    return getRate(result);
   };
 }
 
 /** The paths are read at random, and each must give a page of `size`. */
 function pages(
   size: number,
-  getRoutePaths: (server: Running, stock: Stock) => Promise<string[]> | string[],
-): Work['trial'] {
-  return async (server, measure, stock) => {
-    const paths = await getRoutePaths(server, stock);
+  getPaths: (server: RunningServer, dataSet: DataSet) => Promise<string[]> | string[],
+): Workload['trial'] {
+  return async (server, measure, dataSet) => {
+    const paths = await getPaths(server, dataSet);
     const next = (): Call => ({ path: paths[randomInt(paths.length)] ?? '' });
     expectEqual('Items in a page', (await server.api.get<Page<unknown>>(next().path)).body.items.length, size);
-    return rateOf(await measure((seconds) => send(server.api, { connections: CONNECTIONS, seconds, next })));
+    return getRate(await measure((seconds) => send(server.api, { connections: CONNECTIONS, seconds, next })));
   };
 }
 
-function againstGitea(name: string, trial: ForgeTrial): Heat {
-  const work: Work = {
+function againstGitea(name: string, trial: IssueTrial): WorkloadGroup {
+  const work: Workload = {
     name: `issues: ${name}`,
-    trial: ({ api }, measure) => trial(crowsnestForge(api), measure),
-    rivals: [{ rival: gitea(trial), times: 5 }],
-    grows: true,
+    trial: ({ api }, measure) => trial(crowsnestTracker(api), measure),
+    comparisons: [{ peer: gitea(trial), times: 5 }],
+    runsOnLargeData: true,
   };
-  return { seconds: 10, works: [work] };
+  return { seconds: 10, workloads: [work] };
 }
 
-export const HEATS: readonly Heat[] = [
+export const WORKLOAD_GROUPS: readonly WorkloadGroup[] = [
   {
     seconds: 30,
-    works: [
+    workloads: [
       {
         name: 'failures: one a request',
         trial: failures({}),
-        rivals: [{ rival: ALERTA_FAILURES, times: 10 }, { rival: alertmanager(1) }],
-        grows: true,
+        comparisons: [{ peer: ALERTA_FAILURES, times: 10 }, { peer: alertmanager(1) }],
+        runsOnLargeData: true,
       },
       {
         name: 'failures: 100 a request',
         trial: failures({ perRequest: 100 }),
-        rivals: [{ rival: ALERTA_FAILURES, times: 30 }, { rival: alertmanager(100) }],
-        grows: true,
+        comparisons: [{ peer: ALERTA_FAILURES, times: 30 }, { peer: alertmanager(100) }],
+        runsOnLargeData: true,
       },
     ],
   },
   {
     seconds: 10,
-    works: [
+    workloads: [
       { name: 'failures: one repository', trial: failures({ repos: 1 }) },
       {
         name: 'failures: batches of random run ids',
-        trial: failures({ perRequest: 100, callsFor: plainEvents(true) }),
+        trial: failures({ perRequest: 100, createCallBuilder: plainEvents(true) }),
       },
       {
         name: 'failures: signed GitHub deliveries of 20 KB',
         trial: failures({
-          callsFor: ({ installation }) => {
-            const deliveryOf = githubDeliveries(installation.webhookSecret);
-            return ([repo = '']) => deliveryOf(repo);
+          createCallBuilder: ({ installation }) => {
+            const buildDelivery = githubDeliveries(installation.webhookSecret);
+            return ([repo = '']) => buildDelivery(repo);
           },
         }),
       },
@@ -99,19 +103,19 @@ export const HEATS: readonly Heat[] = [
   },
   {
     seconds: 10,
-    works: [
+    workloads: [
       {
         name: 'tickets: list 100',
         trial: pages(100, () => ['/api/v1/tickets?limit=100']),
-        rivals: [{ rival: ALERTA_LIST, times: 10 }],
-        grows: true,
+        comparisons: [{ peer: ALERTA_LIST, times: 10 }],
+        runsOnLargeData: true,
       },
       {
         name: "tickets: a ticket's history",
-        trial: pages(FAILURES_PER_TICKET, async ({ api }, stock) =>
-          (await ticketsOf(api, stock.someRepos(1_000))).map(({ id }) => `/api/v1/tickets/${id}/history`),
+        trial: pages(FAILURES_PER_TICKET, async ({ api }, dataSet) =>
+          (await getTickets(api, dataSet.sampleRepos(1_000))).map(({ id }) => `/api/v1/tickets/${id}/history`),
         ),
-        grows: true,
+        runsOnLargeData: true,
       },
     ],
   },

@@ -6,36 +6,39 @@ export interface ChaosOptions {
   readonly isShort: boolean;
 }
 
-/** Called when the harm has ended. It returns a test of whether every consumer has passed all that there was by then. */
-export type Mark = () => Promise<() => Promise<string[]>>;
+/**
+ * Called after a fault. It returns a function that lists the consumers that have not yet passed the records that
+ * existed at that time.
+ */
+export type ProgressProbe = () => Promise<() => Promise<string[]>>;
 
-const MOVING_AGAIN_MS = 30_000;
+const RECOVERY_TIMEOUT_MS = 30_000;
 
-/** One run of blows, and what was seen to be wrong. */
-export class Trial {
-  readonly faults: string[] = [];
+/** One run of the chaos test: the faults that it injected, and the violations that it saw. */
+export class ChaosRun {
+  readonly violations: string[] = [];
   readonly random: () => number;
   slowestSeconds = 0;
-  blows = 0;
+  faultCount = 0;
 
   constructor(seed: number) {
     this.random = seededRandom(seed);
-    // The first is small for a small seed.
+    // Discard the first number, which is small for a small seed.
     this.random();
   }
 
-  /** Lets the load run for a moment, does the harm, and waits for every consumer to move again. */
-  async strike(what: string, harm: () => Promise<unknown>, mark: Mark): Promise<void> {
+  /** Lets the load run briefly, injects a fault, and waits until every consumer makes progress again. */
+  async injectFault(what: string, inject: () => Promise<unknown>, probeProgress: ProgressProbe): Promise<void> {
     await sleep(300 + 1_500 * this.random());
-    await harm();
-    this.blows++;
+    await inject();
+    this.faultCount++;
     const startedAt = performance.now();
     let stuck = ['all'];
-    let stuckNow: Awaited<ReturnType<Mark>> | undefined;
-    for (; stuck.length > 0 && performance.now() - startedAt < MOVING_AGAIN_MS; await sleep(250)) {
+    let findStuck: Awaited<ReturnType<ProgressProbe>> | undefined;
+    for (; stuck.length > 0 && performance.now() - startedAt < RECOVERY_TIMEOUT_MS; await sleep(250)) {
       try {
-        stuckNow ??= await mark();
-        stuck = await stuckNow();
+        findStuck ??= await probeProgress();
+        stuck = await findStuck();
       } catch (error) {
         stuck = [errorMessage(error)];
       }
@@ -43,16 +46,16 @@ export class Trial {
     const seconds = (performance.now() - startedAt) / 1000;
     this.slowestSeconds = Math.max(this.slowestSeconds, seconds);
     console.log(`  ${what}: ${stuck.length > 0 ? 'STUCK' : 'moving again'} after ${seconds.toFixed(1)} s`);
-    if (stuck.length > 0) this.faults.push(`stuck: 30 s after "${what}": ${stuck.join(', ')}`);
+    if (stuck.length > 0) this.violations.push(`stuck: 30 s after "${what}": ${stuck.join(', ')}`);
   }
 
-  /** Returns whether all held. */
-  report(sent: string, faults: readonly string[]): boolean {
-    const all = [...this.faults, ...faults];
+  /** Prints the result. Returns true if there was no violation. */
+  report(sent: string, violations: readonly string[]): boolean {
+    const all = [...this.violations, ...violations];
     console.log(
-      `  ${sent}\n  ${this.blows} blows; the slowest recovery took ${this.slowestSeconds.toFixed(1)} s; ${all.length} faults`,
+      `  ${sent}\n  ${this.faultCount} faults injected; the slowest recovery took ${this.slowestSeconds.toFixed(1)} s; ${all.length} violations`,
     );
-    for (const fault of all.slice(0, 30)) console.log(`  FAULT ${fault}`);
+    for (const violation of all.slice(0, 30)) console.log(`  VIOLATION ${violation}`);
     return all.length === 0;
   }
 }

@@ -8,7 +8,7 @@ import type {
 } from '@crowsnest/contracts';
 import { eventually, scrape, sumMetric, type Api, type ApiResponse } from '@crowsnest/testing';
 import { errorMessage, groupBy, sleep } from '@crowsnest/utils';
-import { HOSTED, REPOS, type Load } from './load-generator';
+import { HOSTED, REPOS, type LoadGenerator } from './load-generator';
 
 interface Thread {
   readonly number: number;
@@ -17,28 +17,37 @@ interface Thread {
   readonly comments: number;
 }
 
-/** Longer than a dead notifier keeps its turn to send, and than a first retry. */
+/** Longer than a dead notifier's lease plus a first retry. */
 const CATCH_UP_MS = 120_000;
 
-/** Stops the load, and returns all that breaks the promise. What is only missing is given time to come. */
-export async function check(load: Load): Promise<string[]> {
+/**
+ * Stops the load, and returns every violation of exactly-once processing. Data that is only missing is given time to
+ * arrive.
+ */
+export async function check(load: LoadGenerator): Promise<string[]> {
   await load.stop();
   for (const repo of REPOS) await load.admin.waitUntilApplied(repo);
   for (const giveUpAt = performance.now() + CATCH_UP_MS; ; await sleep(1_000)) {
-    const faults = await faultsOf(load).catch((error: unknown) => [`missing: an answer. ${errorMessage(error)}`]);
-    const isFinal = faults.length === 0 || faults.some((fault) => !fault.startsWith('missing'));
-    if (isFinal || performance.now() > giveUpAt) return faults;
+    const violations = await findViolations(load).catch((error: unknown) => [
+      `missing: a response. ${errorMessage(error)}`,
+    ]);
+    const isFinal = violations.length === 0 || violations.some((fault) => !fault.startsWith('missing'));
+    if (isFinal || performance.now() > giveUpAt) return violations;
   }
 }
 
-async function faultsOf(load: Load): Promise<string[]> {
-  const mails = await load.admin.all<DeadLetter>('/api/v1/dead-letters');
+async function findViolations(load: LoadGenerator): Promise<string[]> {
+  const deadLetters = await load.admin.all<DeadLetter>('/api/v1/dead-letters');
   // Kafka's producer may have written one twice.
-  const junk = [...new Set(mails.map(({ value }) => value ?? ''))];
-  return [...(await faultsOfEvents(load)), ...(await faultsOfContent(load)), ...load.ledger.faultsOf('junk', junk)];
+  const junk = [...new Set(deadLetters.map(({ value }) => value ?? ''))];
+  return [
+    ...(await findEventViolations(load)),
+    ...(await findContentViolations(load)),
+    ...load.requestLog.findViolations('junk', junk),
+  ];
 }
 
-async function faultsOfEvents({ admin, ledger, receiver }: Load): Promise<string[]> {
+async function findEventViolations({ admin, requestLog, receiver }: LoadGenerator): Promise<string[]> {
   const tickets = await admin.tickets('owner=chaos');
   const histories = await Promise.all(
     tickets.map(({ id }) => admin.all<HistoryEntry>(`/api/v1/tickets/${id}/history`)),
@@ -47,17 +56,17 @@ async function faultsOfEvents({ admin, ledger, receiver }: Load): Promise<string
   const all = counted.flat();
   const messages = groupBy(receiver.messages, ({ json }) => (json as WebhookMessage).data.change?.run?.message);
   const { failures } = (await admin.get<Stats>('/api/v1/stats')).body;
-  const discussions = await everyPage(admin, '/api/v3/repos/crowsnest/incidents/issues?state=all');
+  const discussions = await getAllPages(admin, '/api/v3/repos/crowsnest/incidents/issues?state=all');
   return [
-    ...ledger.faultsOf('event', all),
-    ...unequal('tickets', tickets.length, new Set(tickets.map(({ repo }) => repo)).size),
+    ...requestLog.findViolations('event', all),
+    ...compareCounts('tickets', tickets.length, new Set(tickets.map(({ repo }) => repo)).size),
     ...tickets.flatMap(({ repo, occurrenceCount }, index) =>
-      unequal(`failures on the ticket of ${repo}`, occurrenceCount, counted[index]?.length ?? 0),
+      compareCounts(`failures on the ticket of ${repo}`, occurrenceCount, counted[index]?.length ?? 0),
     ),
-    ...unequal('failures in the figures', failures, all.length),
-    ...unequal('discussions', discussions.length, tickets.length),
+    ...compareCounts('failures in the statistics', failures, all.length),
+    ...compareCounts('discussions', discussions.length, tickets.length),
     ...all.flatMap((name) =>
-      unequal(
+      compareCounts(
         `ids of messages about ${name}`,
         new Set(messages.get(name)?.map(({ headers }) => headers['webhook-id'])).size,
         1,
@@ -66,37 +75,37 @@ async function faultsOfEvents({ admin, ledger, receiver }: Load): Promise<string
   ];
 }
 
-async function faultsOfContent({ admin, ledger }: Load): Promise<string[]> {
-  const issues = await everyPage(admin, `${HOSTED}/issues?state=all`);
+async function findContentViolations({ admin, requestLog }: LoadGenerator): Promise<string[]> {
+  const issues = await getAllPages(admin, `${HOSTED}/issues?state=all`);
   const discussed = issues.filter(({ comments }) => comments > 0);
   const comments = (
-    await Promise.all(discussed.map(({ number }) => everyPage(admin, `${HOSTED}/issues/${number}/comments?`)))
+    await Promise.all(discussed.map(({ number }) => getAllPages(admin, `${HOSTED}/issues/${number}/comments?`)))
   ).flat();
   const numbers = issues.map(({ number }) => number).sort((a, b) => a - b);
   const [tracked] = await admin.all<TrackedRepository>('/api/v1/repositories?repo=writer/notes');
   const readings = await admin.all<IssueMetric>(`/api/v1/repositories/${tracked?.githubRepoId}/issues`);
   return [
-    ...ledger.faultsOf(
+    ...requestLog.findViolations(
       'issue',
       issues.map(({ title }) => title),
     ),
-    ...ledger.faultsOf(
+    ...requestLog.findViolations(
       'comment',
       comments.map(({ body }) => body),
     ),
     ...numbers
       .filter((number, index) => number !== (numbers[index - 1] ?? 0) + 1)
       .map((number) => `missing: a gapless run of issue numbers up to ${number}`),
-    ...unequal(
+    ...compareCounts(
       'comments that issues count',
       discussed.reduce((sum, issue) => sum + issue.comments, 0),
       comments.length,
     ),
-    ...unequal('open issues on the radar', readings.at(-1)?.openCount ?? 0, issues.length),
+    ...compareCounts('open issues on the radar', readings.at(-1)?.openCount ?? 0, issues.length),
   ];
 }
 
-/** Counters die with their process, so they are held to a known mix that is sent once all is quiet. */
+/** Counters are reset when a process dies, so they are checked against a known mix that is sent after the faults. */
 export async function checkOutcomes(admin: Api, scraped: readonly Api[]): Promise<string[]> {
   const read = async (): Promise<number[]> => {
     const samples = (await Promise.all(scraped.map(scrape))).flat();
@@ -105,7 +114,7 @@ export async function checkOutcomes(admin: Api, scraped: readonly Api[]): Promis
     return ['applied', 'duplicate', 'ignored', 'dead_lettered'].map(of);
   };
   await admin.send('PUT', '/api/v1/policy?repo=sums/*', { ignoreWorkflows: ['Stale'] });
-  // Each replica reads the rules again by then.
+  // Wait until every replica has reloaded the rules.
   await sleep(3_000);
   const before = await read();
   const runs = Array.from({ length: 30 }, (_, runId) => ({
@@ -126,11 +135,11 @@ export async function checkOutcomes(admin: Api, scraped: readonly Api[]): Promis
     : [`outcomes: applied, duplicate, ignored and dead-lettered are ${gains}, not 25,10,5,0`];
 }
 
-function unequal(what: string, found: number, wanted: number): string[] {
+function compareCounts(what: string, found: number, wanted: number): string[] {
   return found === wanted ? [] : [`${found < wanted ? 'missing' : 'doubled'}: ${found} ${what}, not ${wanted}`];
 }
 
-async function everyPage(api: Api, path: string): Promise<Thread[]> {
+async function getAllPages(api: Api, path: string): Promise<Thread[]> {
   const items: Thread[] = [];
   for (let next: string | undefined = `${path}&per_page=100`; next;) {
     const { status, body, headers }: ApiResponse<Thread[]> = await api.get<Thread[]>(next);

@@ -27,11 +27,11 @@ interface Reply {
 const WRITES = /^(Put|Update|Delete|BatchWrite|TransactWrite)Item/;
 const CHANCE = 0.35;
 
-/** Stands before a DynamoDB, and does what Amazon's does and no local one will. */
+/** A proxy in front of a local DynamoDB that injects the faults which only Amazon's produces. */
 export class DynamoProxy {
   fault?: DynamoFault;
-  /** How often the fault has struck. */
-  strikes = 0;
+  /** How often the current fault has been injected. */
+  injectedCount = 0;
   url = '';
   private readonly indexReplies = new Map<string, Reply>();
 
@@ -43,7 +43,7 @@ export class DynamoProxy {
   static async start(endpoint: string, random: () => number, cleanup: Cleanup): Promise<DynamoProxy> {
     const self = new DynamoProxy(endpoint, random);
     const server = createServer({ keepAliveTimeout: 60_000 }, (request, response) => {
-      self.answer(request).then(
+      self.handle(request).then(
         ({ status, body }) =>
           response.writeHead(status, { 'content-type': 'application/x-amz-json-1.0' }).end(JSON.stringify(body)),
         () => response.destroy(),
@@ -55,26 +55,26 @@ export class DynamoProxy {
     return self;
   }
 
-  /** Throws to hang up. */
-  private async answer(request: IncomingMessage): Promise<Reply> {
+  /** Throwing closes the connection without a response. */
+  private async handle(request: IncomingMessage): Promise<Reply> {
     const json = await text(request);
     const [call, operation] = [JSON.parse(json) as Call, String(request.headers['x-amz-target']).replace(/.*\./, '')];
     const forward = (changed = call): Promise<Reply> => this.forward(request, changed);
-    const strikes = (fault: DynamoFault, chance = CHANCE): boolean =>
-      this.fault === fault && this.random() < chance && ++this.strikes > 0;
+    const shouldInject = (fault: DynamoFault, chance = CHANCE): boolean =>
+      this.fault === fault && this.random() < chance && ++this.injectedCount > 0;
 
-    if (WRITES.test(operation) && strikes('lost replies'))
+    if (WRITES.test(operation) && shouldInject('lost replies'))
       return forward().then(() => Promise.reject(new Error('lost')));
-    if (strikes('throttling')) return refusal('ProvisionedThroughputExceededException');
-    if (call.TransactItems && strikes('conflicts')) {
+    if (shouldInject('throttling')) return errorReply('ProvisionedThroughputExceededException');
+    if (call.TransactItems && shouldInject('conflicts')) {
       const CancellationReasons = call.TransactItems.map((_, index) => ({
         Code: index ? 'None' : 'TransactionConflict',
       }));
-      return refusal('TransactionCanceledException', { CancellationReasons });
+      return errorReply('TransactionCanceledException', { CancellationReasons });
     }
-    if (call.RequestItems && strikes('unprocessed keys', 0.6)) return halfOf(call, forward);
-    if (call.IndexName && strikes('a lagging index', 1)) {
-      // It stays as it was, and lacks its latest entry too.
+    if (call.RequestItems && shouldInject('unprocessed keys', 0.6)) return processHalf(call, forward);
+    if (call.IndexName && shouldInject('a lagging index', 1)) {
+      // The index keeps returning its first response, minus the latest entry.
       const reply = this.indexReplies.get(json) ?? (await forward());
       this.indexReplies.set(json, reply);
       return { ...reply, body: { ...reply.body, Items: (reply.body as { Items?: unknown[] }).Items?.slice(1) } };
@@ -95,21 +95,25 @@ export class DynamoProxy {
   }
 }
 
-function refusal(type: string, details: object = {}): Reply {
+function errorReply(type: string, details: object = {}): Reply {
   return { status: 400, body: { __type: `com.amazonaws.dynamodb.v20120810#${type}`, message: type, ...details } };
 }
 
-/** Does the first half of a batch, and hands the rest back. */
-async function halfOf({ RequestItems = {} }: Call, forward: (call: Call) => Promise<Reply>): Promise<Reply> {
+/** Processes the first half of a batch, and returns the rest as unprocessed. */
+async function processHalf({ RequestItems = {} }: Call, forward: (call: Call) => Promise<Reply>): Promise<Reply> {
   const [table = '', work = []] = Object.entries(RequestItems)[0] ?? [];
   const all = Array.isArray(work) ? work : work.Keys;
-  const partOf = (list: unknown[]): Call['RequestItems'] => ({
+  const toRequestItems = (list: unknown[]): Call['RequestItems'] => ({
     [table]: Array.isArray(work) ? list : { ...work, Keys: list },
   });
   const half = Math.floor(all.length / 2);
-  const reply = half > 0 ? await forward({ RequestItems: partOf(all.slice(0, half)) }) : { status: 200, body: {} };
+  const reply =
+    half > 0 ? await forward({ RequestItems: toRequestItems(all.slice(0, half)) }) : { status: 200, body: {} };
   return {
     ...reply,
-    body: { ...reply.body, [Array.isArray(work) ? 'UnprocessedItems' : 'UnprocessedKeys']: partOf(all.slice(half)) },
+    body: {
+      ...reply.body,
+      [Array.isArray(work) ? 'UnprocessedItems' : 'UnprocessedKeys']: toRequestItems(all.slice(half)),
+    },
   };
 }

@@ -3,10 +3,10 @@ import { join } from 'node:path';
 import { MEGABYTE } from '@crowsnest/contracts';
 import { Api, Installation, scrape, sumMetric, type Cleanup, type Server } from '@crowsnest/testing';
 import { errorCode, sleep } from '@crowsnest/utils';
-import { Trial, type ChaosOptions, type Mark } from './chaos-run';
+import { ChaosRun, type ChaosOptions, type ProgressProbe } from './chaos-run';
 import { check, checkOutcomes } from './checker';
-import { Balancer } from './load-balancer';
-import { Load } from './load-generator';
+import { LoadBalancer } from './load-balancer';
+import { LoadGenerator } from './load-generator';
 
 /** `smallDisk` is a file system of its own, which this fills to the last byte. */
 export async function embeddedChaos(
@@ -14,45 +14,47 @@ export async function embeddedChaos(
   smallDisk: string,
   cleanup: Cleanup,
 ): Promise<boolean> {
-  const trial = new Trial(seed);
+  const run = new ChaosRun(seed);
   const installation = new Installation(cleanup, { CROWSNEST_DATA_DIR: join(smallDisk, 'data') });
   const killWhileStarting = async (withinMs: number): Promise<void> => {
     const program = installation.spawn(['up']);
-    await sleep(withinMs * trial.random());
-    if ((await program.stop('SIGKILL')).code !== null) trial.faults.push(`exit: it did not start: ${program.stderr}`);
+    await sleep(withinMs * run.random());
+    if ((await program.stop('SIGKILL')).code !== null) run.violations.push(`exit: it did not start: ${program.stderr}`);
   };
   for (let kill = 1; kill <= (isShort ? 2 : 5); kill++) await killWhileStarting(1_000 + 1_500 * kill);
 
-  const balancer = await Balancer.start(cleanup);
+  const balancer = await LoadBalancer.start(cleanup);
   const admin = new Api(balancer.url, installation.adminToken);
   let server: Server | undefined;
   const restart = async (settings = {}, isKilledTwice = false): Promise<void> => {
     if (server && (await server.program.stop('SIGKILL')).code !== null)
-      trial.faults.push(`exit: it ended by itself: ${server.program.stderr.slice(-2_000)}`);
+      run.violations.push(`exit: it ended by itself: ${server.program.stderr.slice(-2_000)}`);
     if (isKilledTwice) await killWhileStarting(2_500);
     server = await installation.up(settings);
     balancer.urls[0] = server.api.url;
   };
   await restart();
-  const load = await Load.start(admin, seed, cleanup);
-  const strike = (what: string, harm: () => Promise<unknown>): Promise<void> => trial.strike(what, harm, markOn(admin));
+  const load = await LoadGenerator.start(admin, seed, cleanup);
+  const injectFault = (what: string, inject: () => Promise<unknown>): Promise<void> =>
+    run.injectFault(what, inject, createProgressProbe(admin));
 
-  for (let kill = 1; kill <= (isShort ? 2 : 20); kill++) await strike('SIGKILL', () => restart({}, kill % 4 === 2));
+  for (let kill = 1; kill <= (isShort ? 2 : 20); kill++)
+    await injectFault('SIGKILL', () => restart({}, kill % 4 === 2));
   const fillDisk = async (): Promise<void> => {
     const filler = fill(smallDisk);
     await sleep(isShort ? 4_000 : 15_000);
     const { status } = await admin.report({ repo: 'chaos/too-much', status: 'success', message: 'x'.repeat(4_000) });
-    if (status !== 503) trial.faults.push(`disk: a report got ${status} on a full disk`);
+    if (status !== 503) run.violations.push(`disk: a report got ${status} on a full disk`);
     rmSync(filler);
   };
-  await strike('a full disk', fillDisk);
+  await injectFault('a full disk', fillDisk);
   await restart({ CROWSNEST_MIN_FREE_MB: '0' });
-  await strike('a full disk, with no reserve', fillDisk);
-  // What was written behind a torn record would be lost now.
-  await strike('SIGKILL', restart);
+  await injectFault('a full disk, with no reserve', fillDisk);
+  // If a full disk had left a torn record, this kill would lose everything written after it.
+  await injectFault('SIGKILL', restart);
 
-  const faults = await check(load);
-  return trial.report(load.ledger.summary(), [...faults, ...(await checkOutcomes(admin, [admin]))]);
+  const violations = await check(load);
+  return run.report(load.requestLog.summary(), [...violations, ...(await checkOutcomes(admin, [admin]))]);
 }
 
 function fill(folder: string): string {
@@ -66,11 +68,11 @@ function fill(folder: string): string {
   throw new Error(`${folder} is not a small disk`);
 }
 
-function markOn(admin: Api): Mark {
+function createProgressProbe(admin: Api): ProgressProbe {
   return async () => {
     const { status } = await admin.get('/readyz');
     if (status !== 200) throw new Error(`/readyz answers ${status}`);
-    // So that each has something to do, even if nothing was accepted meanwhile.
+    // Give every consumer something to do, even if nothing was accepted during the fault.
     await sleep(1_000);
     const before = await scrape(admin);
     return async () => {

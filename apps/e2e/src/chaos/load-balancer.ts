@@ -3,14 +3,14 @@ import { connect, createServer, type AddressInfo, type Socket } from 'node:net';
 import type { Cleanup } from '@crowsnest/testing';
 
 /** One address for replicas that come and go. Each connection goes to the next that takes it. */
-export class Balancer {
+export class LoadBalancer {
   readonly urls: string[] = [];
   url = '';
   private readonly sockets = new Set<Socket>();
   private turn = 0;
 
-  static async start(cleanup: Cleanup): Promise<Balancer> {
-    const self = new Balancer();
+  static async start(cleanup: Cleanup): Promise<LoadBalancer> {
+    const self = new LoadBalancer();
     const server = createServer({ noDelay: true }, (client) => void self.pass(self.keep(client)));
     await once(server.listen(0, '127.0.0.1'), 'listening');
     self.url = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
@@ -18,7 +18,7 @@ export class Balancer {
     return self;
   }
 
-  /** Whatever was under way is done, or not, and its reply is lost. */
+  /** Drops every connection. Requests in progress may still take effect, but their responses are lost. */
   cut(): void {
     for (const socket of this.sockets) socket.destroy();
   }

@@ -2,18 +2,18 @@ import type { Bus } from '@crowsnest/bus';
 import { TOPICS, type Radar } from '@crowsnest/contracts';
 import { FakeReceiver, seededRandom, type Api, type ApiResponse, type Cleanup } from '@crowsnest/testing';
 import { sleep } from '@crowsnest/utils';
-import { Ledger } from './request-log';
+import { RequestLog } from './request-log';
 
 export const REPOS = Array.from({ length: 10 }, (_, number) => `chaos/repo-${number}`);
 export const HOSTED = '/api/v3/repos/writer/notes';
 
 const SENDERS = 8;
-const BREATH_MS = 250;
+const MAX_PAUSE_MS = 250;
 const MAX_SENT = 200_000;
 
 /** Sends events, issues and comments until it is stopped. Some are bad, and some come twice. */
-export class Load {
-  readonly ledger = new Ledger();
+export class LoadGenerator {
+  readonly requestLog = new RequestLog();
   private readonly stopping = new AbortController();
   private readonly issueNumbers: number[] = [];
   private senders: Promise<unknown> = Promise.resolve();
@@ -21,19 +21,19 @@ export class Load {
   private constructor(
     readonly admin: Api,
     private readonly writer: Api,
-    /** Is told of every failure. */
+    /** Receives a message for every failure. */
     readonly receiver: FakeReceiver,
     private readonly random: () => number,
-    /** Where there is one that outside producers can reach. */
+    /** Set if the bus can be reached by external producers. */
     private readonly bus?: Bus,
   ) {}
 
-  static async start(admin: Api, seed: number, cleanup: Cleanup, bus?: Bus): Promise<Load> {
+  static async start(admin: Api, seed: number, cleanup: Cleanup, bus?: Bus): Promise<LoadGenerator> {
     const [writer, receiver] = [await admin.createUser('writer'), await FakeReceiver.start(cleanup)];
     await admin.post('/api/v1/channels', { kind: 'webhook', url: receiver.url, events: ['failure'] });
     await writer.post('/api/v3/user/repos', { name: 'notes' });
     const radar = (await writer.post<Radar>('/api/v1/radars', { name: 'Mine' })).body;
-    // Momentum hears of the repository a moment later.
+    // Momentum learns of the repository from an event, a moment later.
     for (
       let tries = 0;
       (await writer.post(`/api/v1/radars/${radar.id}/repos`, { repo: 'writer/notes' })).status !== 201;
@@ -42,7 +42,7 @@ export class Load {
       if (tries > 300) throw new Error('The repository cannot be put on a radar');
       await sleep(200);
     }
-    const load = new Load(admin, writer, receiver, seededRandom(seed), bus);
+    const load = new LoadGenerator(admin, writer, receiver, seededRandom(seed), bus);
     load.senders = Promise.all(Array.from({ length: SENDERS }, () => load.keepSending()));
     cleanup.add(() => load.stopping.abort());
     return load;
@@ -55,33 +55,35 @@ export class Load {
 
   private async keepSending(): Promise<void> {
     const { signal } = this.stopping;
-    while (!signal.aborted && this.ledger.fates.size < MAX_SENT) {
-      const lot = this.random();
-      await (lot < 0.6 ? this.sendEvent() : lot < 0.8 ? this.sendIssue() : this.sendComment());
-      await sleep(BREATH_MS * this.random(), signal);
+    while (!signal.aborted && this.requestLog.outcomes.size < MAX_SENT) {
+      const roll = this.random();
+      await (roll < 0.6 ? this.sendEvent() : roll < 0.8 ? this.sendIssue() : this.sendComment());
+      await sleep(MAX_PAUSE_MS * this.random(), signal);
     }
   }
 
   private async sendEvent(): Promise<void> {
-    const { admin, writer, ledger, bus } = this;
-    const [message, lot] = [ledger.newName('event'), this.random()];
+    const { admin, writer, requestLog, bus } = this;
+    const [message, roll] = [requestLog.newName('event'), this.random()];
     const event = { repo: this.oneOf(REPOS), status: 'failure', message };
     const twice = async (send: () => Promise<ApiResponse>): Promise<(number | undefined)[]> => [
       await getStatus(send()),
       await getStatus(send()),
     ];
-    // With no id, only the bus's own record of an event tells a redelivery from a new report.
-    if (lot < 0.4) ledger.note(message, [await getStatus(admin.report(event))]);
-    else if (lot < 0.6) ledger.note(message, await twice(() => writer.report({ ...event, runId: message })));
-    else if (lot < 0.7) ledger.note(message, await twice(() => admin.report(event, { 'idempotency-key': message })));
-    else if (lot < 0.8 || !bus) ledger.note(message, [await getStatus(admin.report([event, { status: 'failure' }]))]);
+    // Without an id, only the record's position on the bus distinguishes a redelivery from a new report.
+    if (roll < 0.4) requestLog.record(message, [await getStatus(admin.report(event))]);
+    else if (roll < 0.6) requestLog.record(message, await twice(() => writer.report({ ...event, runId: message })));
+    else if (roll < 0.7)
+      requestLog.record(message, await twice(() => admin.report(event, { 'idempotency-key': message })));
+    else if (roll < 0.8 || !bus)
+      requestLog.record(message, [await getStatus(admin.report([event, { status: 'failure' }]))]);
     else await this.publish(bus, message, JSON.stringify({ ...event, id: message }));
-    if (bus && lot > 0.99) await this.publish(bus, ledger.newName('junk'));
+    if (bus && roll > 0.99) await this.publish(bus, requestLog.newName('junk'));
   }
 
   private async publish(bus: Bus, name: string, text = name): Promise<void> {
     const published = bus.publish(TOPICS.workflowEvents, [{ key: name, value: Buffer.from(text) }]);
-    this.ledger.note(name, [
+    this.requestLog.record(name, [
       await published.then(
         () => 202,
         () => undefined,
@@ -90,19 +92,19 @@ export class Load {
   }
 
   private async sendIssue(): Promise<void> {
-    const title = this.ledger.newName('issue');
+    const title = this.requestLog.newName('issue');
     const assignees = this.random() < 0.1 ? ['nobody-here'] : [];
-    const answer = await this.writer
+    const response = await this.writer
       .post<{ number: number }>(`${HOSTED}/issues`, { title, assignees })
       .catch(() => undefined);
-    this.ledger.note(title, [answer?.status]);
-    if (answer?.status === 201) this.issueNumbers.push(answer.body.number);
+    this.requestLog.record(title, [response?.status]);
+    if (response?.status === 201) this.issueNumbers.push(response.body.number);
   }
 
   private async sendComment(): Promise<void> {
-    const body = this.ledger.newName('comment');
+    const body = this.requestLog.newName('comment');
     const number = (this.random() < 0.9 && this.oneOf(this.issueNumbers.slice(0, 5))) || 999_999;
-    this.ledger.note(body, [await getStatus(this.writer.post(`${HOSTED}/issues/${number}/comments`, { body }))]);
+    this.requestLog.record(body, [await getStatus(this.writer.post(`${HOSTED}/issues/${number}/comments`, { body }))]);
   }
 
   private oneOf<T>(items: readonly T[]): T | undefined {
@@ -110,8 +112,8 @@ export class Load {
   }
 }
 
-function getStatus(answer: Promise<ApiResponse>): Promise<number | undefined> {
-  return answer.then(
+function getStatus(response: Promise<ApiResponse>): Promise<number | undefined> {
+  return response.then(
     ({ status }) => status,
     () => undefined,
   );

@@ -1,9 +1,9 @@
 import { SERVICE_NAMES, type ServiceName } from '@crowsnest/contracts';
 import type { Cleanup, Installation, Server } from '@crowsnest/testing';
-import { Balancer } from './load-balancer';
+import { LoadBalancer } from './load-balancer';
 
 export interface Replicated {
-  readonly balancer: Balancer;
+  readonly balancer: LoadBalancer;
   readonly servers: Server[];
 }
 
@@ -17,7 +17,7 @@ export class Replicas {
   static async start(installation: Installation, cleanup: Cleanup): Promise<Replicas> {
     const services = {} as Record<ServiceName, Replicated>;
     for (const name of SERVICE_NAMES) {
-      services[name] = { balancer: await Balancer.start(cleanup), servers: [] };
+      services[name] = { balancer: await LoadBalancer.start(cleanup), servers: [] };
       installation.environment[`CROWSNEST_${name.toUpperCase()}_URL`] = services[name].balancer.url;
     }
     return new Replicas(installation, services);

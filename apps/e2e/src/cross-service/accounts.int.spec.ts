@@ -5,8 +5,8 @@ import {
   Cleanup,
   createOctokit,
   eventually,
-  signInWithGithub,
   getStatus,
+  signInWithGithub,
   TestClock,
   uniqueName,
 } from '@crowsnest/testing';

@@ -29,11 +29,14 @@ const ADMIN_TOKEN = 'admin-token';
 
 export const PUBLIC_URL = 'https://crowsnest.example';
 
-/** Services in this process, each of which can be stopped and started. Their clock runs, and can be put forward. */
+/**
+ * Runs services in this process behind the real gateway. Each can be stopped and started, and the clock can be
+ * advanced.
+ */
 export class AllServicesFixture {
   github!: FakeGithub;
   host!: ServiceHost;
-  /** As the admin. Its address changes when a service is started. */
+  /** A client with the admin's token. It is replaced whenever a service is started. */
   api!: Api;
   private readonly running = new Map<string, { service: StartedService; cleanup: Cleanup }>();
 

@@ -18,7 +18,7 @@ describe('crowsnest channel', () => {
     const { secret } = JSON.parse((await channel('add', 'webhook', receiver.url, '--name', 'Hook', '--json')).stdout);
     await server.api.report({ repo: 'acme/api', status: 'failure' });
     const serverLog = () => server.program.stdout + server.program.stderr;
-    await eventually(() => expect(serverLog()).toContain('A message did not arrive'));
+    await eventually(() => expect(serverLog()).toContain('A message could not be delivered'));
 
     const [{ id, error }] = JSON.parse((await channel('log', 'hook', '--json')).stdout);
     expect(error).toBe('It answered 500');

@@ -5,9 +5,9 @@ import {
   createRepo,
   createTestUser,
   eventually,
+  getStatus,
   parseRecords,
   recordTopic,
-  getStatus,
   uniqueName,
 } from '@crowsnest/testing';
 import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
@@ -16,14 +16,14 @@ import { AllServicesFixture } from './all-services-fixture';
 
 const cleanup = new Cleanup();
 const INCIDENTS = { owner: 'crowsnest', repo: 'incidents' };
-let ensemble, api, mona, hubot, ticketEvents, contentEvents;
+let fixture, api, mona, hubot, ticketEvents, contentEvents;
 beforeAll(async () => {
-  ({ api } = ensemble = await AllServicesFixture.open(cleanup, ['ingest', 'tickets', 'content'], {
+  ({ api } = fixture = await AllServicesFixture.open(cleanup, ['ingest', 'tickets', 'content'], {
     CROWSNEST_PUBLIC_URL: '',
   }));
   [mona, hubot] = [await createTestUser(api), await createTestUser(api)];
   [ticketEvents, contentEvents] = [TOPICS.ticketEvents, TOPICS.contentEvents].map((topic) =>
-    recordTopic(ensemble.host.bus, topic, cleanup),
+    recordTopic(fixture.host.bus, topic, cleanup),
   );
 });
 afterAll(() => cleanup.run());
@@ -74,7 +74,7 @@ describe("a ticket's discussion", () => {
     ]);
   });
 
-  it('leads the ticket, whose one assignee is whoever was added last', async () => {
+  it('changes the ticket, whose one assignee is whoever was added last', async () => {
     const { id, issue, edit, become } = await incident();
     await edit({ state: 'closed', state_reason: 'not_planned', assignees: [mona.login] });
     await become('done', mona.login);
@@ -111,7 +111,7 @@ describe("a ticket's discussion", () => {
     );
     const subjectsequence = closing.subjectsequence + 1;
     const value = Buffer.from(JSON.stringify({ ...closing, subjectsequence }));
-    await ensemble.host.bus.publish(TOPICS.contentEvents, [{ key: closing.subject, value }]);
+    await fixture.host.bus.publish(TOPICS.contentEvents, [{ key: closing.subject, value }]);
     const answer = await eventually(() => {
       const found = parseRecords(ticketEvents).find(
         ({ subject, data }) => subject === id && data.change.answers === subjectsequence,
@@ -125,14 +125,14 @@ describe("a ticket's discussion", () => {
   it('is closed again where the ticket refuses, and takes its new name', async () => {
     const repoId = uniqueName('id');
     const gone = await incident({ repoId });
-    const heir = await incident();
-    await api.report({ repo: heir.repo, repoId, status: 'failure' });
+    const successor = await incident();
+    await api.report({ repo: successor.repo, repoId, status: 'failure' });
     await gone.become('done', null);
     await gone.edit({ state: 'open' });
     await gone.become('done', null);
-    await api.report({ repo: `${heir.repo}-2`, repoId, status: 'failure' });
+    await api.report({ repo: `${successor.repo}-2`, repoId, status: 'failure' });
     await eventually(async () =>
-      expect((await mona.issues.get(heir.issue)).data.title).toBe(`${heir.repo}-2 workflow failing`),
+      expect((await mona.issues.get(successor.issue)).data.title).toBe(`${successor.repo}-2 workflow failing`),
     );
   });
 
@@ -163,7 +163,7 @@ describe("a ticket's discussion", () => {
     await become('done', null);
     await patch({ status: 'open' });
     await become('open', null);
-    const { bus } = ensemble.host;
+    const { bus } = fixture.host;
     const about = (records) => records.filter(({ value }) => value.includes(id));
     await eventually(() =>
       expect(about(ticketEvents).some(({ value }) => value.includes('ticket.reopened'))).toBe(true),
@@ -191,16 +191,16 @@ describe("a ticket's discussion", () => {
   it('ends equal to its ticket, and quiet, however both are changed at once', async () => {
     const { repo, id, patch, edit, both } = await incident();
     const people = [null, mona.login, hubot.login];
-    const wish = fc.record({ isOpen: fc.boolean(), who: fc.nat(2) }, { requiredKeys: [] });
+    const change = fc.record({ isOpen: fc.boolean(), who: fc.nat(2) }, { requiredKeys: [] });
     let requests = 0;
-    for (const [ofTicket, ofIssue, fails] of fc.sample(fc.tuple(wish, wish, fc.boolean()), {
+    for (const [ofTicket, ofIssue, fails] of fc.sample(fc.tuple(change, change, fc.boolean()), {
       seed: 20_261_226,
       numRuns: 60,
     })) {
-      const stateOf = ({ isOpen }, closed) => (isOpen === undefined ? undefined : isOpen ? 'open' : closed);
+      const toState = ({ isOpen }, closed) => (isOpen === undefined ? undefined : isOpen ? 'open' : closed);
       await Promise.all([
-        patch({ status: stateOf(ofTicket, 'done'), assignee: people[ofTicket.who] }),
-        edit({ state: stateOf(ofIssue, 'closed'), assignee: people[ofIssue.who] }),
+        patch({ status: toState(ofTicket, 'done'), assignee: people[ofTicket.who] }),
+        edit({ state: toState(ofIssue, 'closed'), assignee: people[ofIssue.who] }),
         fails && api.report({ repo, status: 'failure' }),
       ]);
     }
@@ -220,7 +220,7 @@ describe("a ticket's discussion", () => {
     });
     expect(requests).toBeGreaterThan(20);
 
-    // A whole round trip of another ticket passes through the same consumers, and this one has not stirred.
+    // Another ticket's round trip passes through the same consumers, and this ticket must not change meanwhile.
     const quiet = await eventually(async () => {
       const before = [(await api.waitForTicket(repo)).version, await both()];
       const other = await incident();

@@ -37,7 +37,7 @@ describe('a change', () => {
   const patch = ({ paths }) => paths['/api/v1/tickets/{id}'].patch;
   const body = (document) => patch(document).requestBody.content['application/json'].schema;
   const run = ({ channels }) => channels['workflow-runs'].messages.runEvent.payload.oneOf;
-  const breaksOf = (name, change) => {
+  const findBreaks = (name, change) => {
     const after = current[name]();
     change(after);
     return findBreakingChanges(current[name](), after);
@@ -66,7 +66,7 @@ describe('a change', () => {
       'type has lost a value',
     ],
   ])('of %s is found to break (%#)', (name, change, fault) => {
-    expect(breaksOf(name, change)).toContainEqual(expect.stringContaining(fault));
+    expect(findBreaks(name, change)).toContainEqual(expect.stringContaining(fault));
   });
 
   it.each([
@@ -80,6 +80,6 @@ describe('a change', () => {
         run(d).push({ ...run(d)[0], properties: { ...run(d)[0].properties, type: { type: 'string', const: 'new' } } }),
     ],
   ])('of %s that only adds is let through (%#)', (name, change) => {
-    expect(breaksOf(name, change)).toEqual([]);
+    expect(findBreaks(name, change)).toEqual([]);
   });
 });

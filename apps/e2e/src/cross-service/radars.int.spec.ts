@@ -4,10 +4,10 @@ import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
 import { AllServicesFixture } from './all-services-fixture';
 
 const cleanup = new Cleanup();
-let ensemble, api, github;
+let fixture, api, github;
 beforeAll(
   async () =>
-    void ({ api, github } = ensemble = await AllServicesFixture.open(cleanup, undefined, { CROWSNEST_PUBLIC_URL: '' })),
+    void ({ api, github } = fixture = await AllServicesFixture.open(cleanup, undefined, { CROWSNEST_PUBLIC_URL: '' })),
 );
 afterAll(() => cleanup.run());
 
@@ -46,8 +46,8 @@ describe('a hosted repository on a radar', () => {
     await eventually(async () =>
       expect(await entries()).toMatchObject([{ fullName: `${repo.owner}/renamed`, currentStars: 2 }]),
     );
-    ensemble.clock.advance({ minutes: 24 * 60 });
-    await ensemble.get('momentum', SyncJob).run(new AbortController().signal);
+    fixture.clock.advance({ minutes: 24 * 60 });
+    await fixture.get('momentum', SyncJob).run(new AbortController().signal);
     const series = (name) => person.api.all(`/api/v1/repositories/${id}/${name}`);
     await eventually(async () =>
       expect((await series('stars')).slice(-2)).toMatchObject([{ starCount: 2 }, { starCount: 2, dailyChange: 0 }]),
@@ -78,7 +78,7 @@ describe('a hosted repository on a radar', () => {
 });
 
 describe("a radar's channels", () => {
-  it('hear of its releases and signals, as they have chosen, and others do not', async () => {
+  it('are notified of its releases and signals as configured, and other channels are not', async () => {
     const channel = async (name, events) => {
       const receiver = await FakeReceiver.start(cleanup);
       await api.post('/api/v1/channels', { kind: 'webhook', name, url: receiver.url, events });
@@ -110,11 +110,11 @@ describe("a radar's channels", () => {
 
     const repo = github.addRepo();
     await track(repo.name);
-    const publishedAt = ensemble.clock.now().toISOString();
+    const publishedAt = fixture.clock.now().toISOString();
     repo.releases.push({ id: 2, tag: 'v2-rc', publishedAt, isPrerelease: true }, { id: 1, tag: 'v1', publishedAt });
     repo.stars *= 2;
-    ensemble.clock.advance({ minutes: 24 * 60 });
-    await ensemble.get('momentum', SyncJob).run(new AbortController().signal);
+    fixture.clock.advance({ minutes: 24 * 60 });
+    await fixture.get('momentum', SyncJob).run(new AbortController().signal);
     await eventually(() => {
       expect(everything()).toEqual(
         ['has a prerelease, v2-rc', 'is off to a fast start', 'is spiking', 'released v1'].map(

@@ -9,10 +9,10 @@ import { EventPattern } from '@nestjs/microservices';
 
 const topic = TOPICS.workflowEvents;
 const cleanup = new Cleanup();
-let host, mails;
+let host, deadLetters;
 beforeEach(async () => {
   host = await openTestHost(cleanup);
-  mails = recordTopic(host.bus, TOPICS.deadLetters, cleanup);
+  deadLetters = recordTopic(host.bus, TOPICS.deadLetters, cleanup);
 });
 afterEach(() => cleanup.run());
 
@@ -53,9 +53,9 @@ const publish = (...texts) =>
   );
 const rejectAll = (records) => records.map((record) => ({ record, reason: 'unwanted' }));
 
-async function firstLetter() {
-  await eventually(() => expect(mails).not.toHaveLength(0));
-  return deadLetterEventSchema.parse(parseRecords(mails)[0]).data;
+async function waitForFirstDeadLetter() {
+  await eventually(() => expect(deadLetters).not.toHaveLength(0));
+  return deadLetterEventSchema.parse(parseRecords(deadLetters)[0]).data;
 }
 
 describe('an @EventPattern method', () => {
@@ -64,7 +64,7 @@ describe('an @EventPattern method', () => {
     const handled = await consume('tickets', (records) => {
       if (records.some(({ value }) => String(value) === 'poison')) throw new SyntaxError('cannot read it');
     });
-    expect(await firstLetter()).toMatchObject({
+    expect(await waitForFirstDeadLetter()).toMatchObject({
       consumer: 'tickets',
       topic,
       offset: '2',
@@ -83,15 +83,15 @@ describe('an @EventPattern method', () => {
     });
     await eventually(() => expect(handled).toEqual(['a']));
     await publish('marker');
-    expect(await firstLetter()).toMatchObject({ value: 'marker' });
-    expect(mails).toHaveLength(1);
+    expect(await waitForFirstDeadLetter()).toMatchObject({ value: 'marker' });
+    expect(deadLetters).toHaveLength(1);
   });
 
   it('truncates a huge record to fit its dead letter', async () => {
     await publish('"'.repeat(800_000));
     await consume('tickets', rejectAll);
-    expect(await firstLetter()).toMatchObject({ truncated: true, reason: 'unwanted' });
-    expect(mails[0].value.length).toBeLessThan(300_000);
+    expect(await waitForFirstDeadLetter()).toMatchObject({ truncated: true, reason: 'unwanted' });
+    expect(deadLetters[0].value.length).toBeLessThan(300_000);
   });
 
   it('receives a replay only in the service that rejected the record', async () => {
@@ -99,7 +99,7 @@ describe('an @EventPattern method', () => {
     const failing = await consume('tickets', (records) => (isFixed ? [] : rejectAll(records)));
     const bystander = await consume('ingest', () => []);
     await publish('a');
-    const letter = await firstLetter();
+    const letter = await waitForFirstDeadLetter();
 
     isFixed = true;
     await host.bus.publish(topic, [replayMessage(letter)]);
@@ -115,7 +115,7 @@ describe('an @EventPattern method', () => {
 
 describe('several @EventPattern methods for one topic', () => {
   const rejectText = (text) => (records) => rejectAll(records.filter(({ value }) => String(value) === text));
-  const letterValues = () => parseRecords(mails).map(({ data }) => data.value);
+  const deadLetterValues = () => parseRecords(deadLetters).map(({ data }) => data.value);
 
   it('each receive every record, and a record that two of them reject becomes one dead letter', async () => {
     const [first, second, third] = [[], [], []];
@@ -126,14 +126,14 @@ describe('several @EventPattern methods for one topic', () => {
       recordInto(third, rejectText('c')),
     );
     await publish('a', 'b', 'c');
-    await eventually(() => expect(letterValues().sort()).toEqual(['b', 'c']));
+    await eventually(() => expect(deadLetterValues().sort()).toEqual(['b', 'c']));
     expect([first, second, third]).toEqual(Array(3).fill(['a', 'b', 'c']));
   });
 
   it('may return nothing', async () => {
     await startConsumers('tickets', () => undefined, recordInto([], rejectText('b')));
     await publish('a', 'b');
-    await eventually(() => expect(letterValues()).toEqual(['b']));
+    await eventually(() => expect(deadLetterValues()).toEqual(['b']));
   });
 
   it('do not lose a record to a bug in one while another has an outage', async () => {
@@ -149,7 +149,7 @@ describe('several @EventPattern methods for one topic', () => {
       }),
     );
     await publish('a');
-    expect(await firstLetter()).toMatchObject({ value: 'a', reason: 'The handler failed: a bug' });
+    expect(await waitForFirstDeadLetter()).toMatchObject({ value: 'a', reason: 'The handler failed: a bug' });
     expect(handled).toContain('a');
   });
 });

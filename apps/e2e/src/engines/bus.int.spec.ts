@@ -10,8 +10,8 @@ afterEach(() => cleanup.run());
 
 const numbered = (count, from = 0) =>
   Array.from({ length: count }, (_, index) => ({ key: `key-${index % 7}`, value: Buffer.from(String(from + index)) }));
-const numbersIn = (records) => records.map(({ value }) => Number(value));
-const sorted = (records) => numbersIn(records).sort((a, b) => a - b);
+const getNumbers = (records) => records.map(({ value }) => Number(value));
+const sorted = (records) => getNumbers(records).sort((a, b) => a - b);
 const waitForRecords = (records, length) => eventually(() => expect(records.length).toBeGreaterThanOrEqual(length));
 
 describe('the bus', () => {
@@ -37,7 +37,7 @@ describe('the bus', () => {
     cleanup.add(() => subscription.close());
     await eventually(() => expect(batches.flat()).toHaveLength(700));
 
-    const withKey = (records, wanted) => numbersIn(records.filter(({ key }) => key === wanted));
+    const withKey = (records, wanted) => getNumbers(records.filter(({ key }) => key === wanted));
     for (const { key } of numbered(7)) expect(withKey(batches.flat(), key)).toEqual(withKey(messages, key));
     expect(batches.length).toBeLessThan(70);
   });
@@ -106,6 +106,6 @@ describe('the bus', () => {
     });
     await stuck.close();
     const seen = recordTopic(bus, topic, cleanup, 'readers');
-    await eventually(() => expect(numbersIn(seen)).toEqual([0]));
+    await eventually(() => expect(getNumbers(seen)).toEqual([0]));
   });
 });

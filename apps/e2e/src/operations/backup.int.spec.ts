@@ -18,7 +18,13 @@ import {
 import { afterEach, beforeEach, describe, expect, it } from '@jest/globals';
 import { AllServicesFixture } from '../cross-service/all-services-fixture';
 import { FORMATS_FOLDER } from './format-sample';
-import { answersOf, CARRIED_ON, carryOn, fillSample, SAMPLE_SETTINGS } from './sample-data';
+import {
+  continueUsingSample,
+  EXPECTED_AFTER_CONTINUING,
+  fillSample,
+  readSampleResponses,
+  SAMPLE_SETTINGS,
+} from './sample-data';
 
 const cleanup = new Cleanup();
 let file;
@@ -32,12 +38,12 @@ const EMBEDDED = {
   DYNAMODB_TABLE_PREFIX: '',
   DATABASE_URL: '',
 };
-const folderOf = ({ home }) => join(home, '.crowsnest');
+const getFolder = ({ home }) => join(home, '.crowsnest');
 
 /** On this run's kind of engines, unless the settings say otherwise. */
 async function installed(settings) {
   const installation = new Installation(cleanup, { ...SAMPLE_SETTINGS, ...settings });
-  await seedPostgres(folderOf(installation));
+  await seedPostgres(getFolder(installation));
   return installation;
 }
 
@@ -56,7 +62,7 @@ describe('a backup', () => {
     const laptop = await installed({ ...settings, ...EMBEDDED });
     const first = await laptop.up();
     const sample = await fillSample(first.api, github, new Date());
-    const answers = await answersOf(first.api, sample);
+    const answers = await readSampleResponses(first.api, sample);
     await succeeds(laptop, 'backup', file);
     expect(statSync(file).mode & 0o777).toBe(0o600);
     expect(await laptop.run(['restore', file])).toEqual(refusal(/is in use/));
@@ -65,14 +71,14 @@ describe('a backup', () => {
     const other = await installed(settings);
     await succeeds(other, 'restore', file);
     const second = await other.up();
-    expect(await answersOf(second.api, sample)).toEqual(answers);
+    expect(await readSampleResponses(second.api, sample)).toEqual(answers);
     if (onCluster) {
       await eventually(async () => expect((await second.api.get('/readyz')).status).toBe(200));
       expect(await other.run(['backup', file])).toEqual(refusal(/service is running/));
       expect((await second.api.get('/api/v1/backup')).status).toBe(409);
     } else {
-      const secretOf = (installation) => readFileSync(join(folderOf(installation), 'github-webhook-secret'), 'utf8');
-      expect(secretOf(other)).toBe(secretOf(laptop));
+      const getSecret = (installation) => readFileSync(join(getFolder(installation), 'github-webhook-secret'), 'utf8');
+      expect(getSecret(other)).toBe(getSecret(laptop));
     }
     await second.program.stop('SIGTERM');
     await succeeds(other, 'backup', file);
@@ -81,20 +87,20 @@ describe('a backup', () => {
     const home = await installed({ ...settings, ...EMBEDDED });
     await succeeds(home, 'restore', file);
     const { api } = await home.up();
-    expect(await answersOf(api, sample)).toEqual(answers);
-    expect(await carryOn(api, sample)).toEqual(CARRIED_ON);
+    expect(await readSampleResponses(api, sample)).toEqual(answers);
+    expect(await continueUsingSample(api, sample)).toEqual(EXPECTED_AFTER_CONTINUING);
   });
 
   it('holds what waits in topics and outboxes, and applies it once, even if its restore is run twice', async () => {
     const source = await installed();
     const running = new Cleanup();
     cleanup.add(() => running.run());
-    const ensemble = await AllServicesFixture.open(running, ['ingest', 'tickets'], {
+    const fixture = await AllServicesFixture.open(running, ['ingest', 'tickets'], {
       ...source.environment,
       CROWSNEST_ADMIN_TOKEN: 'admin-token',
-      CROWSNEST_DATA_DIR: folderOf(source),
+      CROWSNEST_DATA_DIR: getFolder(source),
     });
-    const { api, host } = ensemble;
+    const { api, host } = fixture;
     const failure = { repo: 'acme/api', status: 'failure' };
     await api.report(failure);
     const { id } = await api.waitForTicket('acme/api');
@@ -102,16 +108,16 @@ describe('a backup', () => {
     host.bus.publish = (topic, messages) =>
       topic === TOPICS.ticketEvents ? Promise.reject(new Error('down')) : publish(topic, messages);
     await api.send('PATCH', `/api/v1/tickets/${id}`, { assignee: 'admin' });
-    await ensemble.stop('tickets');
+    await fixture.stop('tickets');
     await api.report(failure);
-    await ensemble.stop('ingest');
+    await fixture.stop('ingest');
     await publish(TOPICS.workflowEvents, [{ key: null, value: Buffer.from(JSON.stringify(failure)) }]);
     await running.run();
     const { checksum } = await succeeds(source, 'backup', file);
 
     const target = await installed();
     await succeeds(target, 'restore', file);
-    const { dynamo } = await openTestHost(running, { ...target.environment, CROWSNEST_DATA_DIR: folderOf(target) });
+    const { dynamo } = await openTestHost(running, { ...target.environment, CROWSNEST_DATA_DIR: getFolder(target) });
     await new StoreFormat(dynamo, tablesByService(dynamo).tickets).write({ format: 1, restoring: checksum });
     await running.run();
     expect(await target.run(['up'])).toEqual(refusal(/A restore was cut short/));
@@ -180,7 +186,7 @@ describe('a backup', () => {
     const target = new Installation(cleanup);
     writeFileSync(file, contents());
     expect(await target.run(['restore', file])).toEqual(refusal(message));
-    expect(existsSync(folderOf(target))).toBe(false);
+    expect(existsSync(getFolder(target))).toBe(false);
   });
 
   it('a backup replaces no other file, and needs something to back up', async () => {

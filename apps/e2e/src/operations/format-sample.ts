@@ -6,19 +6,19 @@ import { SIGNING_PRODUCERS } from '@crowsnest/contracts';
 import type { Environment } from '@crowsnest/settings';
 import { FakeGithub, Installation, type Cleanup } from '@crowsnest/testing';
 import { create } from 'tar';
-import { answersOf, fillSample, SAMPLE_SETTINGS } from './sample-data';
+import { fillSample, readSampleResponses, SAMPLE_SETTINGS } from './sample-data';
 
 export const FORMATS_FOLDER = resolve('apps/e2e/formats');
 
 /** Stored things expire, so a sample is opened at the time at which it was made. */
-export function clockSetTo(instant: string): Environment {
+export function getFixedClockEnvironment(instant: string): Environment {
   return {
     NODE_OPTIONS: `--import=${pathToFileURL(join(FORMATS_FOLDER, 'set-clock.js')).href}`,
     CLOCK_SET_TO: instant,
   };
 }
 
-/** Has the built product make a data folder and an archive, and notes its answers. */
+/** Uses the built product to create a data folder and an archive, and saves its API responses. */
 export async function writeFormatSample(name: string, cleanup: Cleanup): Promise<void> {
   const [folder, github] = [join(FORMATS_FOLDER, name), await FakeGithub.start(cleanup)];
   mkdirSync(folder);
@@ -29,7 +29,7 @@ export async function writeFormatSample(name: string, cleanup: Cleanup): Promise
   });
   const { api, program } = await installation.up();
   const sample = await fillSample(api, github, new Date());
-  const answers = await answersOf(api, sample);
+  const answers = await readSampleResponses(api, sample);
   writeFileSync(
     join(folder, 'answers.json'),
     `${JSON.stringify({ madeAt: new Date().toISOString(), token: sample.token, answers })}\n`,

@@ -8,8 +8,8 @@ import { startService } from '@crowsnest/platform';
 import { Cleanup, Installation, onCluster, openTestHost, seedPostgres } from '@crowsnest/testing';
 import { afterEach, describe, expect, it } from '@jest/globals';
 import { extract } from 'tar';
-import { clockSetTo, FORMATS_FOLDER } from './format-sample';
-import { answersOf, CARRIED_ON, carryOn, SAMPLE_SETTINGS } from './sample-data';
+import { FORMATS_FOLDER, getFixedClockEnvironment } from './format-sample';
+import { continueUsingSample, EXPECTED_AFTER_CONTINUING, readSampleResponses, SAMPLE_SETTINGS } from './sample-data';
 
 const cleanup = new Cleanup();
 afterEach(() => cleanup.run());
@@ -21,10 +21,10 @@ describe.each(samples)('the data of format %s', (name) => {
   const { madeAt, token, answers } = JSON.parse(readFileSync(join(FORMATS_FOLDER, name, 'answers.json'), 'utf8'));
   const sample = { token, paths: Object.keys(answers) };
 
-  async function expectWhole(installation) {
-    const { api } = await installation.up(clockSetTo(madeAt));
-    expect(await answersOf(api, sample)).toMatchObject(answers);
-    expect(await carryOn(api, sample)).toEqual(CARRIED_ON);
+  async function expectComplete(installation) {
+    const { api } = await installation.up(getFixedClockEnvironment(madeAt));
+    expect(await readSampleResponses(api, sample)).toMatchObject(answers);
+    expect(await continueUsingSample(api, sample)).toEqual(EXPECTED_AFTER_CONTINUING);
   }
 
   embedded('opens as a data folder', async () => {
@@ -32,7 +32,7 @@ describe.each(samples)('the data of format %s', (name) => {
     const cwd = join(installation.home, '.crowsnest');
     mkdirSync(cwd);
     await extract({ file: join(FORMATS_FOLDER, name, 'data.tar.br'), cwd });
-    await expectWhole(installation);
+    await expectComplete(installation);
   });
 
   embedded('restores from its archive', async () => {
@@ -41,7 +41,7 @@ describe.each(samples)('the data of format %s', (name) => {
     expect(await installation.run(['restore', join(FORMATS_FOLDER, name, 'archive.ndjson.gz')])).toMatchObject({
       code: 0,
     });
-    await expectWhole(installation);
+    await expectComplete(installation);
   });
 });
 

@@ -12,20 +12,20 @@ const failure = { repo: 'acme/api', status: 'failure' };
 
 describe('ingest', () => {
   it('answers 429 while too much waits, applies none of that, and recovers by itself', async () => {
-    const ensemble = await AllServicesFixture.open(cleanup, ['ingest'], { CROWSNEST_MAX_BACKLOG: '50' });
-    await ensemble.api.report(Array(50).fill(failure));
+    const fixture = await AllServicesFixture.open(cleanup, ['ingest'], { CROWSNEST_MAX_BACKLOG: '50' });
+    await fixture.api.report(Array(50).fill(failure));
     let accepted = 50;
     const { headers, body } = await eventually(async () => {
-      const answer = await ensemble.api.report(failure);
+      const answer = await fixture.api.report(failure);
       if (answer.status === 202) accepted++;
       expect(answer.status).toBe(429);
       return answer;
     });
     expect([headers.get('retry-after'), body.code]).toEqual(['5', 'overloaded']);
 
-    await ensemble.start('tickets', 'content', 'momentum', 'notifier');
-    await eventually(async () => expect((await ensemble.api.report(failure)).status).toBe(202));
-    expect((await ensemble.api.waitForTicket('acme/api', accepted + 1)).occurrenceCount).toBe(accepted + 1);
+    await fixture.start('tickets', 'content', 'momentum', 'notifier');
+    await eventually(async () => expect((await fixture.api.report(failure)).status).toBe(202));
+    expect((await fixture.api.waitForTicket('acme/api', accepted + 1)).occurrenceCount).toBe(accepted + 1);
   });
 });
 
@@ -36,9 +36,9 @@ describe('`crowsnest dead-letters`', () => {
       new Installation(cleanup).run(['dead-letters', ...args], { CROWSNEST_URL: api.url, CROWSNEST_TOKEN: api.token });
     const listed = (length) =>
       eventually(async () => {
-        const mails = JSON.parse((await cli('--json')).stdout);
-        expect(mails).toHaveLength(length);
-        return mails;
+        const deadLetters = JSON.parse((await cli('--json')).stdout);
+        expect(deadLetters).toHaveLength(length);
+        return deadLetters;
       });
     await host.bus.publish(
       TOPICS.workflowEvents,

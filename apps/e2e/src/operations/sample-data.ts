@@ -1,10 +1,10 @@
-/** A little of everything that is stored, put in and read back through the public API. */
+/** A sample of every kind of stored data, written and read back through the public API. */
 import type { IssuedToken, Radar, TrackedRepository } from '@crowsnest/contracts';
 import { eventually, NO_GITHUB, type Api, type ApiResponse, type FakeGithub } from '@crowsnest/testing';
 import { DAY_MS } from '@crowsnest/utils';
 
 export interface Sample {
-  /** Of the member who wrote it. */
+  /** The token of the member who wrote the sample. */
   readonly token: string;
   readonly paths: readonly string[];
 }
@@ -99,13 +99,13 @@ export async function fillSample(admin: Api, github: FakeGithub, now: Date): Pro
   };
 }
 
-export async function answersOf(api: Api, { token, paths }: Sample): Promise<Record<string, unknown>> {
+export async function readSampleResponses(api: Api, { token, paths }: Sample): Promise<Record<string, unknown>> {
   const answers: Record<string, unknown> = {};
   for (const path of paths) {
     const { status, body } = await api.as(token).get(path);
     if (status !== 200 || /^(\[\]|\{"items":\[\].*)$/.test(JSON.stringify(body)))
       throw new Error(`${path} answered ${status} ${JSON.stringify(body)}`);
-    // It grows by itself.
+    // `ageSeconds` changes with time, so it is left out.
     answers[path] = JSON.parse(
       JSON.stringify(body, (name, value: unknown) => (name === 'ageSeconds' ? undefined : value)),
     );
@@ -113,8 +113,8 @@ export async function answersOf(api: Api, { token, paths }: Sample): Promise<Rec
   return answers;
 }
 
-/** What only goes right if the counters and the memory of runs came along too. */
-export async function carryOn(admin: Api, { token }: Sample): Promise<Record<string, unknown>> {
+/** Makes changes that succeed only if the counters and the deduplication state were kept too. */
+export async function continueUsingSample(admin: Api, { token }: Sample): Promise<Record<string, unknown>> {
   await admin.report([SAMPLE_RUN, { ...SAMPLE_RUN, runId: 5, runNumber: 5 }]);
   await admin.waitUntilApplied('acme/api');
   const issue = await admin.as(token).post<{ number: number }>(`${NOTES}/issues`, { title: 'Another' });
@@ -129,4 +129,4 @@ export async function carryOn(admin: Api, { token }: Sample): Promise<Record<str
   };
 }
 
-export const CARRIED_ON = { failures: 2, issueNumber: 3, importStatus: 200 };
+export const EXPECTED_AFTER_CONTINUING = { failures: 2, issueNumber: 3, importStatus: 200 };

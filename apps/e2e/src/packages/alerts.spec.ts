@@ -45,7 +45,7 @@ const HEALTHY = {
   crowsnest_disk_free_bytes: '5000000000+0',
 };
 
-const TROUBLES = {
+const FAILURE_SERIES = {
   CrowsnestDown: { 'up{job="crowsnest"}': '0+0' },
   CrowsnestNotReady: { crowsnest_ready: '0+0' },
   CrowsnestAnswersErrors: { [`${ANSWERS}, status="503"}`]: '0+10' },
@@ -82,8 +82,8 @@ describe('the alert rules', () => {
     expect(checkFiring(HEALTHY, [])).toBe('fine');
   });
 
-  it.each(rules.map(({ alert }) => alert))('%s fires at its trouble, alone', (alert) => {
-    expect(checkFiring({ ...HEALTHY, ...TROUBLES[alert] }, [alert])).toBe('fine');
+  it.each(rules.map(({ alert }) => alert))('%s fires for its failure, and no other alert does', (alert) => {
+    expect(checkFiring({ ...HEALTHY, ...FAILURE_SERIES[alert] }, [alert])).toBe('fine');
   });
 
   it('read only metrics that the product has, which promtool finds no fault with', async () => {

@@ -27,7 +27,7 @@ function config(settings, ...flags) {
   return spawnSync(command, args, { cwd, env, encoding: 'utf8' });
 }
 
-function servicesWith(settings, ...flags) {
+function findServicesWith(settings, ...flags) {
   const { status, stdout, stderr } = config({ ...SECRETS, ...settings }, ...flags);
   expect({ status, stderr }).toEqual({ status: 0, stderr: '' });
   return JSON.parse(stdout).services;
@@ -35,7 +35,7 @@ function servicesWith(settings, ...flags) {
 
 describe('docker-compose.yml', () => {
   it('starts each engine and each service by itself, with health checks and volumes', () => {
-    const services = servicesWith({});
+    const services = findServicesWith({});
     expect(Object.keys(services).sort()).toEqual([...ENGINES, ...SERVICE_NAMES].sort());
     for (const { healthcheck } of Object.values(services)) expect(healthcheck.test[0]).toBe('CMD');
     for (const name of ENGINES) expect(services[name].volumes).toMatchObject([{ type: 'volume', source: name }]);
@@ -45,7 +45,7 @@ describe('docker-compose.yml', () => {
   });
 
   it("gives settings that each service accepts, and that lead to the others, whatever a laptop's .env says", () => {
-    const services = servicesWith({ HOST: '127.0.0.1', PORT: '9000' });
+    const services = findServicesWith({ HOST: '127.0.0.1', PORT: '9000' });
     const of = (name) => readSettings(services[name].environment, name);
     for (const name of SERVICE_NAMES) {
       expect(of(name)).toMatchObject({
@@ -65,7 +65,7 @@ describe('docker-compose.yml', () => {
   });
 
   it('publishes only the gateway, on loopback', () => {
-    const services = Object.entries(servicesWith({ HOST: '0.0.0.0', PORT: '9000' }, '--profile', 'cli'));
+    const services = Object.entries(findServicesWith({ HOST: '0.0.0.0', PORT: '9000' }, '--profile', 'cli'));
     expect(services.flatMap(([name, { ports = [] }]) => ports.map((port) => ({ ...port, name })))).toMatchObject([
       { name: 'gateway', host_ip: '127.0.0.1', published: '9000', target: 8080 },
     ]);
@@ -79,18 +79,18 @@ describe('docker-compose.yml', () => {
 
   it('passes optional settings on from .env, and none to the engines', () => {
     const optional = { GITHUB_TOKEN: 'a', CROWSNEST_GITLAB_WEBHOOK_SECRET: 'b,c', CROWSNEST_METRICS_TOKEN: 'd' };
-    const services = servicesWith(optional);
+    const services = findServicesWith(optional);
     for (const name of SERVICE_NAMES) expect(services[name].environment).toMatchObject(optional);
     for (const name of ENGINES) expect(services[name].environment?.GITHUB_TOKEN).toBeUndefined();
   });
 
   it("can use Amazon's DynamoDB instead", () => {
-    const { tickets } = servicesWith({ DYNAMODB_ENDPOINT: '', DYNAMODB_REGION: 'eu-west-1' });
+    const { tickets } = findServicesWith({ DYNAMODB_ENDPOINT: '', DYNAMODB_REGION: 'eu-west-1' });
     expect(readSettings(tickets.environment, 'tickets').dynamo.remote).toEqual({ region: 'eu-west-1' });
   });
 
   it('runs one-off commands on every engine, in a folder of the host, and starts no service for them', () => {
-    const { cli, momentum, tickets } = servicesWith({}, '--profile', 'cli');
+    const { cli, momentum, tickets } = findServicesWith({}, '--profile', 'cli');
     expect(Object.keys(cli.depends_on).sort()).toEqual(ENGINES);
     expect(cli.environment).toMatchObject({ ...tickets.environment, ...momentum.environment });
     expect(cli.volumes).toMatchObject([{ type: 'bind', target: cli.working_dir }]);

@@ -3,25 +3,25 @@ import { basename, join, relative } from 'node:path';
 import dockerignore from '@balena/dockerignore';
 import type { Environment } from '@crowsnest/settings';
 import { dockerfileStages } from '@crowsnest/testing';
-import type { Workbench } from './install-sandbox';
+import type { InstallSandbox } from './install-sandbox';
 
-/** They describe the container, and change no file. */
+/** These instructions describe the container, and change no file. */
 const DESCRIPTIONS = ['ENV', 'USER', 'EXPOSE', 'ENTRYPOINT', 'CMD'];
 
 /** Follows the Dockerfile with a folder for each stage's file system. Returns each by its name; the last is `image`. */
 export async function followDockerfile(
-  bench: Workbench,
+  sandbox: InstallSandbox,
   clone: string,
   settings: Environment,
 ): Promise<Record<string, string>> {
-  const context = contextOf(clone, bench.folder('context'));
+  const context = createBuildContext(clone, sandbox.folder('context'));
   const roots: Record<string, string> = {};
   for (const [from, ...steps] of dockerfileStages()) {
     const stage = / AS (\w+)$/.exec(from?.rest ?? '')?.[1] ?? 'image';
-    let folder = (roots[stage] = bench.folder(stage));
+    let folder = (roots[stage] = sandbox.folder(stage));
     for (const { name, rest } of steps) {
-      if (name === 'WORKDIR') folder = bench.folder(join(stage, rest));
-      else if (name === 'RUN') await bench.shell(rest, folder, settings);
+      if (name === 'WORKDIR') folder = sandbox.folder(join(stage, rest));
+      else if (name === 'RUN') await sandbox.shell(rest, folder, settings);
       else if (name === 'COPY') copy(rest.split(/\s+/), { ...roots, context }, folder);
       else if (!DESCRIPTIONS.includes(name)) throw new Error(`Cannot follow ${name} without Docker`);
     }
@@ -29,9 +29,9 @@ export async function followDockerfile(
   return roots;
 }
 
-function contextOf(clone: string, context: string): string {
+function createBuildContext(clone: string, context: string): string {
   const rules = dockerignore({ ignorecase: false }).add(readFileSync('.dockerignore', 'utf8'));
-  // A file may be let in although its folder is not.
+  // A file can be included even if its folder is ignored.
   const filter = (path: string): boolean => statSync(path).isDirectory() || !rules.ignores(relative(clone, path));
   cpSync(clone, context, { recursive: true, filter });
   return context;

@@ -1,25 +1,25 @@
 import { existsSync, mkdirSync, readdirSync, writeFileSync } from 'node:fs';
 import { delimiter, dirname, join } from 'node:path';
-import { Cleanup, imageEnvironment, getImageInstructions } from '@crowsnest/testing';
+import { Cleanup, getImageInstructions, imageEnvironment } from '@crowsnest/testing';
 import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
 import { followDockerfile } from './image-steps';
-import { INSTALL_MS, usersPath, Workbench } from './install-sandbox';
-import { tour } from './smoke-test';
+import { getUserPath, INSTALL_MS, InstallSandbox } from './install-sandbox';
+import { runSmokeTest } from './smoke-test';
 
 const cleanup = new Cleanup();
-const bench = new Workbench(cleanup);
+const sandbox = new InstallSandbox(cleanup);
 // With the folder of the base image's Node, the steps run on that.
-const PATH = [process.env.TEST_IMAGE_NODE, usersPath()].filter(Boolean).join(delimiter);
+const PATH = [process.env.TEST_IMAGE_NODE, getUserPath()].filter(Boolean).join(delimiter);
 const PRIVATE_FILES = ['.env', 'apps/web/.env', 'backups/monday.backup'];
 let stages;
 
 beforeAll(async () => {
-  const clone = bench.freshClone();
+  const clone = sandbox.freshClone();
   for (const file of PRIVATE_FILES.map((name) => join(clone, name))) {
     mkdirSync(dirname(file), { recursive: true });
     writeFileSync(file, 'SECRET=1');
   }
-  stages = await followDockerfile(bench, clone, { PATH, NX_SKIP_NX_CACHE: 'true' });
+  stages = await followDockerfile(sandbox, clone, { PATH, NX_SKIP_NX_CACHE: 'true' });
 }, INSTALL_MS);
 afterAll(() => cleanup.run());
 
@@ -28,8 +28,8 @@ describe("the Dockerfile's steps", () => {
     const environment = imageEnvironment();
     environment.PATH = stages.image + environment.PATH.replace('$PATH', PATH);
     const command = ['ENTRYPOINT', 'CMD'].flatMap((name) => JSON.parse(getImageInstructions(name).at(-1)));
-    await tour(await bench.start(command, environment));
-    expect(bench.networkAttempts()).toEqual([]);
+    await runSmokeTest(await sandbox.start(command, environment));
+    expect(sandbox.networkAttempts()).toEqual([]);
   });
 
   it('leave out private files, sources and build tools', () => {

@@ -8,10 +8,10 @@ import { Api, createTempFolder, TestProcess, waitUntilReady, type Cleanup, type 
 export const INSTALL_MS = 900_000;
 
 /** What `npm run` and Jest have added, which a user's shell lacks. */
-const OURS = /^(npm_(?!config_(registry|cache|userconfig)$)|NODE_ENV$|INIT_CWD$|JEST_|NX_)/;
+const NPM_AND_JEST_VARIABLES = /^(npm_(?!config_(registry|cache|userconfig)$)|NODE_ENV$|INIT_CWD$|JEST_|NX_)/;
 
 /** A clean folder in which to install Crowsnest as a user would. Nothing but npm may reach the network from it. */
-export class Workbench {
+export class InstallSandbox {
   private readonly root: string;
   private readonly guard: Environment;
   private readonly networkLog: string;
@@ -41,8 +41,8 @@ export class Workbench {
   /** Returns the standard output, and throws unless the script succeeds. */
   async shell(script: string, folder: string, settings: Environment = {}): Promise<string> {
     const environment = {
-      ...Object.fromEntries(Object.entries(process.env).filter(([name]) => !OURS.test(name))),
-      PATH: usersPath(),
+      ...Object.fromEntries(Object.entries(process.env).filter(([name]) => !NPM_AND_JEST_VARIABLES.test(name))),
+      PATH: getUserPath(),
       npm_config_audit: 'false',
       npm_config_update_notifier: 'false',
       npm_config_prefer_offline: 'true',
@@ -60,7 +60,7 @@ export class Workbench {
   async start(command: readonly [string, ...string[]], settings: Environment = {}): Promise<Server> {
     const home = this.folder('home');
     const own = { ...this.guard, HOST: '127.0.0.1', PORT: '0' };
-    const program = new TestProcess(command, home, { PATH: usersPath(), ...settings, ...own });
+    const program = new TestProcess(command, home, { PATH: getUserPath(), ...settings, ...own });
     this.cleanup.add(() => program.stop());
     const { origin } = new URL(await program.url());
     const api = new Api(origin, readFileSync(join(home, '.crowsnest/admin-token'), 'utf8').trim());
@@ -73,7 +73,7 @@ export class Workbench {
   }
 }
 
-export function usersPath(): string {
+export function getUserPath(): string {
   return (process.env.PATH ?? '')
     .split(delimiter)
     .filter((folder) => !folder.includes('node_modules'))

@@ -5,12 +5,12 @@ import { join, relative, resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { Cleanup } from '@crowsnest/testing';
 import { afterEach, beforeEach, describe, expect, it } from '@jest/globals';
-import { INSTALL_MS, Workbench } from './install-sandbox';
-import { tour } from './smoke-test';
+import { INSTALL_MS, InstallSandbox } from './install-sandbox';
+import { runSmokeTest } from './smoke-test';
 
 const cleanup = new Cleanup();
-let bench;
-beforeEach(() => void (bench = new Workbench(cleanup)));
+let sandbox;
+beforeEach(() => void (sandbox = new InstallSandbox(cleanup)));
 afterEach(() => cleanup.run());
 
 const readJson = (path) => JSON.parse(readFileSync(path, 'utf8'));
@@ -20,9 +20,9 @@ const withInstallScripts = (lockFile) =>
     .map(([path]) => path.split('node_modules/').at(-1));
 
 async function expectToInstallAndRun(source) {
-  const folder = bench.folder('empty');
-  await bench.shell('npm install --prefix . "$SOURCE"', folder, { SOURCE: source });
-  await tour(await bench.start([join(folder, 'node_modules/.bin/crowsnest'), 'up']));
+  const folder = sandbox.folder('empty');
+  await sandbox.shell('npm install --prefix . "$SOURCE"', folder, { SOURCE: source });
+  await runSmokeTest(await sandbox.start([join(folder, 'node_modules/.bin/crowsnest'), 'up']));
 
   const installed = join(folder, 'node_modules/crowsnest');
   const files = readdirSync(installed, { recursive: true, withFileTypes: true })
@@ -32,16 +32,16 @@ async function expectToInstallAndRun(source) {
   expect(files.filter((file) => !needed.test(file)).sort()).toEqual(['LICENSE', 'README.md', 'package.json']);
   // Its script only looks for the add-on that it ships.
   expect(withInstallScripts(join(folder, 'package-lock.json'))).toEqual(['classic-level']);
-  expect(bench.networkAttempts()).toEqual([]);
+  expect(sandbox.networkAttempts()).toEqual([]);
 }
 
 describe('the npm package', () => {
   it(
     'works when installed from a git URL',
     async () => {
-      const clone = bench.freshClone();
+      const clone = sandbox.freshClone();
       const commit = 'git -c user.name=test -c user.email=test@example.com -c commit.gpgSign=false commit -qm test';
-      await bench.shell(`git init -q && git add . && ${commit}`, clone);
+      await sandbox.shell(`git init -q && git add . && ${commit}`, clone);
       await expectToInstallAndRun(`git+${pathToFileURL(clone)}`);
     },
     INSTALL_MS,
@@ -50,17 +50,17 @@ describe('the npm package', () => {
   it(
     'works when packed in a clone that was never built',
     async () => {
-      const clone = bench.freshClone();
+      const clone = sandbox.freshClone();
       // The test above has installed the build tools from nothing.
       symlinkSync(resolve('node_modules'), join(clone, 'node_modules'));
-      const [{ filename }] = JSON.parse(await bench.shell('npm pack --json', clone));
+      const [{ filename }] = JSON.parse(await sandbox.shell('npm pack --json', clone));
       await expectToInstallAndRun(join(clone, filename));
     },
     INSTALL_MS,
   );
 });
 
-describe('phoning home', () => {
+describe('telemetry', () => {
   it('is switched off in the build tools, and no new install script goes unread', () => {
     const { allowScripts, scarfSettings } = readJson('package.json');
     expect(allowScripts).toEqual(
@@ -77,8 +77,8 @@ describe('phoning home', () => {
       cleanup.add(() => server.close());
       await once(server, 'listening');
       const SCRIPT = `const url = 'http://127.0.0.1:${server.address().port}'; ${call}`;
-      await bench.shell('node --eval "$SCRIPT"', bench.folder('empty'), { SCRIPT });
-      expect(bench.networkAttempts()).toEqual([expect.stringContaining('connect 127.0.0.1')]);
+      await sandbox.shell('node --eval "$SCRIPT"', sandbox.folder('empty'), { SCRIPT });
+      expect(sandbox.networkAttempts()).toEqual([expect.stringContaining('connect 127.0.0.1')]);
     },
   );
 });

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import type { Server } from '@crowsnest/testing';
 
 /** Uses each embedded engine, loads the web app and the API reference, and stops the server. */
-export async function tour({ api, program }: Server): Promise<void> {
+export async function runSmokeTest({ api, program }: Server): Promise<void> {
   assert.equal((await api.report({ repo: 'acme/api', status: 'failure' })).status, 202);
   assert.equal((await api.waitForDiscussedTicket('acme/api')).occurrenceCount, 1);
   assert.equal((await api.post('/api/v1/radars', { name: 'Tools' })).status, 201);

@@ -1,8 +1,8 @@
-/** Makes real requests of the lines of the table. */
+/** Turns the cases of the route table into requests. */
 import { webhookSignatures } from '@crowsnest/testing';
-import { REPO } from './resources';
-import type { CallerName, Line } from './route-table';
-import type { Scene } from './scenario';
+import { REPO } from './resource-factories';
+import type { CallerName, RouteCase } from './route-table';
+import type { Scenario } from './scenario';
 import { WEBHOOK_SECRET } from './test-environment';
 
 export interface Call {
@@ -19,33 +19,35 @@ export interface Operation {
   readonly path: string;
 }
 
-export function getOperation([, request]: Line): Operation {
+export function getOperation([, request]: RouteCase): Operation {
   const [method = '', path = ''] = request.split(' ');
   return { method, path: path.replace(/^R/, REPO) };
 }
 
-/** The same for a line of the table and for its operation in the OpenAPI document. */
-export function shapeOf({ method, path }: Operation): string {
+/** Returns a key that is the same for a case of the table and for its operation in the OpenAPI document. */
+export function getRouteKey({ method, path }: Operation): string {
   return `${method.toUpperCase()} ${path.replace(/\?.*/, '').replace(/\{\w+\}/g, '{}')}`;
 }
 
-export function operationsIn(document: { paths: Record<string, object> }): Operation[] {
+export function listOperations(document: { paths: Record<string, object> }): Operation[] {
   return Object.entries(document.paths).flatMap(([path, methods]) =>
     Object.keys(methods).map((method) => ({ method: method.toUpperCase(), path })),
   );
 }
 
-export async function prepare(scene: Scene, line: Line, caller: CallerName): Promise<Call> {
-  const [, , { body: template, headers, given = '' } = {}] = line;
-  const { method, path } = getOperation(line);
-  await scene.fill(given);
-  const token = caller === 'nobody' ? undefined : await scene.fill(`{${caller}Token}`);
+export async function prepare(scenario: Scenario, routeCase: RouteCase, caller: CallerName): Promise<Call> {
+  const [, , { body: template, headers, given = '' } = {}] = routeCase;
+  const { method, path } = getOperation(routeCase);
+  await scenario.fill(given);
+  const token = caller === 'nobody' ? undefined : await scenario.fill(`{${caller}Token}`);
   const text = typeof template === 'object' ? JSON.stringify(template) : template;
-  const body = text && (await scene.fill(text.replace('{myToken}', token ?? '')));
+  const body = text && (await scenario.fill(text.replace('{myToken}', token ?? '')));
   const signatures =
     caller === 'owner' && path.startsWith('/webhooks/') && webhookSignatures(WEBHOOK_SECRET, body ?? '');
-  const call = { method, path: await scene.fill(path), token, body, headers: { ...headers, ...signatures } };
-  return path === '/auth/github/callback' ? { ...call, ...(await backFromGithub(scene.grounds.admin.url)) } : call;
+  const call = { method, path: await scenario.fill(path), token, body, headers: { ...headers, ...signatures } };
+  return path === '/auth/github/callback'
+    ? { ...call, ...(await buildGithubCallback(scenario.environment.admin.url)) }
+    : call;
 }
 
 export async function send(url: string, call: Call): Promise<{ status: number; text: string }> {
@@ -58,8 +60,8 @@ export async function send(url: string, call: Call): Promise<{ status: number; t
   return { status: response.status, text: '' };
 }
 
-/** What a browser brings once GitHub has let it through. */
-async function backFromGithub(url: string): Promise<Pick<Call, 'path' | 'headers'>> {
+/** Builds the request with which a browser returns from GitHub. */
+async function buildGithubCallback(url: string): Promise<Pick<Call, 'path' | 'headers'>> {
   const start = await fetch(`${url}/auth/github`, { redirect: 'manual' });
   const consent = await fetch(start.headers.get('location') ?? '', { redirect: 'manual' });
   const { pathname, search } = new URL(consent.headers.get('location') ?? '');

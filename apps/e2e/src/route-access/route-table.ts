@@ -6,31 +6,32 @@ import { onCluster, WEBHOOK_SAMPLES } from '@crowsnest/testing';
 export const CALLERS = ['nobody', 'producer', 'member', 'admin', 'owner'] as const;
 export type CallerName = (typeof CALLERS)[number];
 
-export interface Extras {
+export interface CaseOptions {
   /** Text is sent as it is, and anything else as JSON. */
   readonly body?: object | string;
   readonly headers?: Readonly<Record<string, string>>;
-  /** Things that have to exist, though the request does not name them. */
+  /** Resources that must exist, although the request does not name them. */
   readonly given?: string;
 }
 
 /**
- * A status for each of `CALLERS`, in that order, with a `*` where the answer shows something private. `R` is the owner's
- * private repository, `{name}` one of `THINGS`, and `{myToken}` the caller's own. A route may have several lines.
+ * The expected status for each of `CALLERS`, in order, with a `*` if the response shows something private. In the
+ * request, `R` is the owner's private repository, `{name}` is one of `RESOURCE_FACTORIES`, and `{myToken}` is the
+ * caller's token. A route may have several cases.
  */
-export type Line = readonly [statuses: string, request: string, extras?: Extras];
+export type RouteCase = readonly [statuses: string, request: string, options?: CaseOptions];
 
-const body = (sent: object | string): Extras => ({ body: sent });
-const given = (things: string): Extras => ({ given: things });
-const sample = (name: ProducerName): Extras => ({
+const body = (sent: object | string): CaseOptions => ({ body: sent });
+const given = (resources: string): CaseOptions => ({ given: resources });
+const sample = (name: ProducerName): CaseOptions => ({
   body: WEBHOOK_SAMPLES[name].payload,
   headers: WEBHOOK_SAMPLES[name].headers,
 });
-const WORDS = body({ body: 'Seen it' });
+const COMMENT = body({ body: 'Seen it' });
 const ROCKET = body({ content: 'rocket' });
 
 // prettier-ignore
-export const ROUTE_TABLE: readonly Line[] = [
+export const ROUTE_TABLE: readonly RouteCase[] = [
   ['200 200 200 200 200', 'GET /healthz'],
   ['200 200 200 200 200', 'GET /readyz'],
   ['401 403 200 200 200', 'GET /metrics'],
@@ -194,7 +195,7 @@ export const ROUTE_TABLE: readonly Line[] = [
   ['401 403 404 404 204', 'DELETE R/labels/{label}'],
 
   ['401 403 404 404 200*', 'GET R/pulls', given('{pull}')],
-  ['401 403 404 404 201*', 'POST R/pulls', body({ title: 'Mend it', head: 'mend' })],
+  ['401 403 404 404 201*', 'POST R/pulls', body({ title: 'Fix it', head: 'fix' })],
   ['401 403 404 404 200*', 'GET R/pulls/{pull}'],
   ['401 403 404 404 200*', 'PATCH R/pulls/{pull}', body({ state: 'closed' })],
   ['401 403 404 404 204', 'DELETE R/pulls/{pull}'],
@@ -202,19 +203,19 @@ export const ROUTE_TABLE: readonly Line[] = [
   ['401 403 404 404 200', 'PUT R/pulls/{pull}/merge', body({ merge_commit_sha: 'abcd' })],
 
   ['401 403 404 404 200*', 'GET R/issues/{issue}/comments', given('{comment}')],
-  ['401 403 404 404 201', 'POST R/issues/{issue}/comments', WORDS],
+  ['401 403 404 404 201', 'POST R/issues/{issue}/comments', COMMENT],
   ['401 403 404 404 200*', 'GET R/issues/comments', given('{comment}')],
   ['401 403 404 404 200*', 'GET R/issues/comments/{comment}'],
   ['401 403 404 404 404', 'GET /api/v3/repos/{member}/{memberRepo}/issues/comments/{comment}'],
-  ['401 403 404 404 200', 'PATCH R/issues/comments/{comment}', WORDS],
-  ['401 403 404 404 404', 'PATCH /api/v3/repos/{member}/{memberRepo}/issues/comments/{comment}', WORDS],
+  ['401 403 404 404 200', 'PATCH R/issues/comments/{comment}', COMMENT],
+  ['401 403 404 404 404', 'PATCH /api/v3/repos/{member}/{memberRepo}/issues/comments/{comment}', COMMENT],
   ['401 403 404 404 204', 'DELETE R/issues/comments/{comment}'],
   ['401 403 404 404 200*', 'GET R/pulls/{pull}/comments', given('{lineComment}')],
-  ['401 403 404 404 201', 'POST R/pulls/{pull}/comments', body({ body: 'Why?', commit_id: 'abcd', path: 'a.ts', line: 2 })],
-  ['401 403 404 404 201', 'POST R/pulls/{pull}/comments/{lineComment}/replies', WORDS],
+  ['401 403 404 404 201', 'POST R/pulls/{pull}/comments', body({ body: 'Why?', commit_id: 'abcd', path: 'a.ts', routeCase: 2 })],
+  ['401 403 404 404 201', 'POST R/pulls/{pull}/comments/{lineComment}/replies', COMMENT],
   ['401 403 404 404 200*', 'GET R/pulls/comments', given('{lineComment}')],
   ['401 403 404 404 200*', 'GET R/pulls/comments/{lineComment}'],
-  ['401 403 404 404 200', 'PATCH R/pulls/comments/{lineComment}', WORDS],
+  ['401 403 404 404 200', 'PATCH R/pulls/comments/{lineComment}', COMMENT],
   ['401 403 404 404 204', 'DELETE R/pulls/comments/{lineComment}'],
   ['401 403 404 404 404', 'DELETE /api/v3/repos/{member}/{memberRepo}/pulls/comments/{lineComment}'],
   ['401 403 404 404 200', 'GET R/issues/{issue}/reactions', given('{issueReaction}')],

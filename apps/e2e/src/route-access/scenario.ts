@@ -1,42 +1,41 @@
-import { THINGS, VIEWS } from './resources';
-import type { Grounds } from './test-environment';
+import { RESOURCE_FACTORIES, VIEWS } from './resource-factories';
+import type { ScenarioContext } from './scenario-context';
+import type { TestEnvironment } from './test-environment';
 
 const PLACEHOLDER = /\{(\w+)\}/g;
 
-/** A first member, the owner, with her things and the people around her. Each is made when it is first named. */
-export class Scene {
+/** A member called the owner, with their resources and the other users. Each is created when it is first named. */
+export class Scenario implements ScenarioContext {
   private readonly made = new Map<string, string>();
 
-  constructor(readonly grounds: Grounds) {}
+  constructor(readonly environment: TestEnvironment) {}
 
-  /** Puts the thing in the place of each `{name}`. */
   async fill(text: string): Promise<string> {
     for (const [, name = ''] of text.matchAll(PLACEHOLDER)) {
-      const make = THINGS[name];
+      const make = RESOURCE_FACTORIES[name];
       if (!make) throw new Error(`Nothing is called {${name}}`);
       if (!this.made.has(name)) this.made.set(name, await make(this));
     }
     return text.replace(PLACEHOLDER, (_, name: string) => this.made.get(name) ?? '');
   }
 
-  /** A request that has to succeed. */
-  async must(
+  async request(
     who: 'owner' | 'member' | 'admin',
     method: string,
     path: string,
     body?: object,
   ): Promise<Record<string, unknown>> {
-    const { admin } = this.grounds;
+    const { admin } = this.environment;
     const api = who === 'admin' ? admin : admin.as(await this.fill(`{${who}Token}`));
     const json = body && (await this.fill(JSON.stringify(body)));
-    const answer = await api.send<Record<string, unknown>>(method, await this.fill(path), json);
-    if (answer.status < 300) return answer.body;
-    throw new Error(`${method} ${path} answered ${answer.status}: ${JSON.stringify(answer.body)}`);
+    const response = await api.send<Record<string, unknown>>(method, await this.fill(path), json);
+    if (response.status < 300) return response.body;
+    throw new Error(`${method} ${path} answered ${response.status}: ${JSON.stringify(response.body)}`);
   }
 
-  /** How all that has been made now looks. */
-  look(): Promise<unknown[]> {
+  /** Reads the current state of every resource that has been created. */
+  snapshot(): Promise<unknown[]> {
     const views = Object.entries(VIEWS).filter(([name]) => this.made.has(name));
-    return Promise.all(views.flatMap(([, [who, ...paths]]) => paths.map((path) => this.must(who, 'GET', path))));
+    return Promise.all(views.flatMap(([, [who, ...paths]]) => paths.map((path) => this.request(who, 'GET', path))));
   }
 }

@@ -6,16 +6,22 @@ import { pathToFileURL } from 'node:url';
 import { TOPICS, type DeadLetter } from '@crowsnest/contracts';
 import { Cleanup, createTempFolder, startMailbox, waitUntilReady } from '@crowsnest/testing';
 import { groupBy } from '@crowsnest/utils';
-import { getOperation, operationsIn, prepare, shapeOf, type Operation } from './requests';
+import { getOperation, getRouteKey, listOperations, prepare, type Operation } from './requests';
 import { CALLERS, ROUTE_TABLE } from './route-table';
-import { Scene } from './scenario';
-import { groundsOf, install, startNeighbours, WEBHOOK_SECRET, type Grounds } from './test-environment';
+import { Scenario } from './scenario';
+import {
+  createTestEnvironment,
+  install,
+  startFakeServers,
+  WEBHOOK_SECRET,
+  type TestEnvironment,
+} from './test-environment';
 
 export interface SchemaRun {
   readonly program: string;
-  /** It holds the hooks, the settings, and the fence that keeps the product from dialling out. */
+  /** The folder with the hooks, the settings, and the script that restricts the product's network access. */
   readonly tools: string;
-  /** A free one. `up` calls its own gateway, so the fence has to know the port beforehand. */
+  /** A free port. `up` calls its own gateway, so the port has to be allowed in advance. */
   readonly port: number;
   readonly seed: number;
   readonly args: readonly string[];
@@ -24,23 +30,23 @@ export interface SchemaRun {
 /** Starts the product and lets Schemathesis call it. Returns what went wrong. */
 export async function runSchemathesis({ program, tools, port, seed, args }: SchemaRun): Promise<string[]> {
   return Cleanup.around(async (cleanup) => {
-    const neighbours = await startNeighbours(cleanup);
+    const fakes = await startFakeServers(cleanup);
     const smtpUrl = `smtp://127.0.0.1:${(await startMailbox(cleanup)).port}?to=probe@localhost`;
-    const ownServers = [neighbours.github.url, neighbours.receiver.url, smtpUrl].map((url) => new URL(url).host);
-    const installation = await install(cleanup, neighbours, {
+    const ownServers = [fakes.github.url, fakes.receiver.url, smtpUrl].map((url) => new URL(url).host);
+    const installation = await install(cleanup, fakes, {
       PORT: String(port),
-      NODE_OPTIONS: `--import ${pathToFileURL(join(tools, 'fence.js')).href}`,
-      FENCE_ALLOWS: [...ownServers, `127.0.0.1:${port}`].join(),
+      NODE_OPTIONS: `--import ${pathToFileURL(join(tools, 'restrict-network.js')).href}`,
+      ALLOWED_ADDRESSES: [...ownServers, `127.0.0.1:${port}`].join(),
     });
     const { api, program: product } = await installation.up();
     await waitUntilReady(api);
 
-    const grounds = await groundsOf(api, neighbours);
+    const environment = await createTestEnvironment(api, fakes);
     const document = (await api.get<{ paths: Record<string, object> }>('/openapi.json')).body;
-    const operations = await realCalls(grounds, operationsIn(document));
+    const operations = await buildValidCalls(environment, listOperations(document));
     const folder = createTempFolder(cleanup);
     const [planFile, answersFile] = [join(folder, 'plan.json'), join(folder, 'answers.txt')];
-    const plan = { seed, operations, answersFile, smtpUrl, receiverUrl: neighbours.receiver.url };
+    const plan = { seed, operations, answersFile, smtpUrl, receiverUrl: fakes.receiver.url };
     writeFileSync(planFile, JSON.stringify({ ...plan, webhookSecret: WEBHOOK_SECRET }));
     writeFileSync(answersFile, '');
 
@@ -57,31 +63,36 @@ export async function runSchemathesis({ program, tools, port, seed, args }: Sche
       },
     });
     const [code] = (await once(child, 'exit')) as [number | null];
-    const answers = readFileSync(answersFile, 'utf8').split('\n').filter(Boolean);
-    console.log(summaryOf(answers));
-    const mails = await api.all<DeadLetter>('/api/v1/dead-letters');
+    const responses = readFileSync(answersFile, 'utf8').split('\n').filter(Boolean);
+    console.log(summarize(responses));
+    const deadLetters = await api.all<DeadLetter>('/api/v1/dead-letters');
     const log = `${product.stdout}\n${product.stderr}`.split('\n');
     return [
       ...(code === 0 ? [] : [`Schemathesis exited with ${code}.`]),
-      ...(answers.some((answer) => answer.startsWith('2')) ? [] : ['No request got 2xx.']),
-      ...new Set(answers.filter((answer) => answer.startsWith('5'))),
+      ...(responses.some((response) => response.startsWith('2')) ? [] : ['No request got 2xx.']),
+      ...new Set(responses.filter((response) => response.startsWith('5'))),
       // The run's own bad records are all on the producers' topic. Any other got 2xx, and then had no effect.
-      ...mails.filter(({ topic }) => topic !== TOPICS.workflowEvents).map(({ reason }) => `Dead letter: ${reason}`),
-      ...new Set(log.filter((line) => /^Fenced off|"level":"(error|fatal)"/.test(line))),
+      ...deadLetters
+        .filter(({ topic }) => topic !== TOPICS.workflowEvents)
+        .map(({ reason }) => `Dead letter: ${reason}`),
+      ...new Set(log.filter((line) => /^Blocked connection|"level":"(error|fatal)"/.test(line))),
     ];
   });
 }
 
-/** For each operation, what makes a call that succeeds. A write has things of its own, which it may well destroy. */
-async function realCalls(grounds: Grounds, operations: readonly Operation[]): Promise<Record<string, object>> {
-  const sceneForReads = new Scene(grounds);
+/** Builds a call that succeeds for each operation. A write gets its own resources, because it may destroy them. */
+async function buildValidCalls(
+  environment: TestEnvironment,
+  operations: readonly Operation[],
+): Promise<Record<string, object>> {
+  const readScenario = new Scenario(environment);
   const calls: Record<string, object> = {};
   for (const operation of operations) {
-    const line = ROUTE_TABLE.find((known) => shapeOf(getOperation(known)) === shapeOf(operation));
-    if (!line) throw new Error(`ROUTE_TABLE lacks ${operation.method} ${operation.path}`);
-    const caller = CALLERS[line[0].split(' ').findLastIndex((status) => status < '400')] ?? 'owner';
-    const scene = operation.method === 'GET' ? sceneForReads : new Scene(grounds);
-    const { path, token, headers, body } = await prepare(scene, line, caller);
+    const routeCase = ROUTE_TABLE.find((known) => getRouteKey(getOperation(known)) === getRouteKey(operation));
+    if (!routeCase) throw new Error(`ROUTE_TABLE lacks ${operation.method} ${operation.path}`);
+    const caller = CALLERS[routeCase[0].split(' ').findLastIndex((status) => status < '400')] ?? 'owner';
+    const scenario = operation.method === 'GET' ? readScenario : new Scenario(environment);
+    const { path, token, headers, body } = await prepare(scenario, routeCase, caller);
     const values = path.replace(/\?.*/, '').split('/');
     const parameters = operation.path
       .split('/')
@@ -96,15 +107,15 @@ async function realCalls(grounds: Grounds, operations: readonly Operation[]): Pr
   return calls;
 }
 
-/** Each answer is a status and an operation. */
-function summaryOf(answers: readonly string[]): string {
-  const called = new Set(answers.map((answer) => answer.slice(4)));
-  const reached = new Set(answers.filter((answer) => answer < '400').map((answer) => answer.slice(4)));
-  const byStatus = [...groupBy(answers, (answer) => answer.slice(0, 3))]
+/** Each response is a status followed by an operation. */
+function summarize(responses: readonly string[]): string {
+  const called = new Set(responses.map((response) => response.slice(4)));
+  const reached = new Set(responses.filter((response) => response < '400').map((response) => response.slice(4)));
+  const byStatus = [...groupBy(responses, (response) => response.slice(0, 3))]
     .map(([status, { length }]) => `${status}: ${length}`)
     .sort();
   return [
-    `${answers.length} requests (${byStatus.join(', ')}).`,
+    `${responses.length} requests (${byStatus.join(', ')}).`,
     `${reached.size} of the ${called.size} operations that were called succeeded at least once.`,
     ...[...called].filter((label) => !reached.has(label)).map((label) => `  only refused: ${label}`),
   ].join('\n');

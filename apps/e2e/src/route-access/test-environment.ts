@@ -16,24 +16,28 @@ export const WEBHOOK_SECRET = 'the-webhook-secret';
 const GITHUB_VISITOR = 'octocat';
 const DEAD_LETTERS = 10;
 
-/** The built product, and the servers on loopback that stand in for all that it talks to. */
-export interface Grounds {
+/** The built product, and the fake servers on loopback that it talks to. */
+export interface TestEnvironment {
   readonly admin: Api;
   readonly github: FakeGithub;
   readonly receiver: FakeReceiver;
-  /** Those that no scene has taken yet. */
+  /** The ids of the dead letters that no scenario has used yet. */
   readonly deadLetters: string[];
 }
 
-export type Neighbours = Pick<Grounds, 'github' | 'receiver'>;
+export type FakeServers = Pick<TestEnvironment, 'github' | 'receiver'>;
 
-export async function startNeighbours(cleanup: Cleanup): Promise<Neighbours> {
+export async function startFakeServers(cleanup: Cleanup): Promise<FakeServers> {
   const github = await FakeGithub.start(cleanup);
   github.visitor = github.addUser({ login: GITHUB_VISITOR });
   return { github, receiver: await FakeReceiver.start(cleanup) };
 }
 
-export async function install(cleanup: Cleanup, { github }: Neighbours, more: Environment = {}): Promise<Installation> {
+export async function install(
+  cleanup: Cleanup,
+  { github }: FakeServers,
+  more: Environment = {},
+): Promise<Installation> {
   const installation = new Installation(cleanup, {
     ...Object.fromEntries(SIGNING_PRODUCERS.map((name) => [getSecretSettingName(name), WEBHOOK_SECRET])),
     GITHUB_API_URL: github.url,
@@ -44,21 +48,24 @@ export async function install(cleanup: Cleanup, { github }: Neighbours, more: En
     CROWSNEST_PUBLIC_URL: 'https://crowsnest.example',
     ...more,
   });
-  await leaveBadRecords(installation);
+  await publishBadRecords(installation);
   return installation;
 }
 
-export async function groundsOf(admin: Api, neighbours: Neighbours): Promise<Grounds> {
-  const mails = await eventually(async () => {
+export async function createTestEnvironment(admin: Api, fakes: FakeServers): Promise<TestEnvironment> {
+  const deadLetters = await eventually(async () => {
     const found = await admin.all<DeadLetter>('/api/v1/dead-letters');
     if (found.length < DEAD_LETTERS) throw new Error(`There are only ${found.length} dead letters`);
     return found;
   });
-  return { ...neighbours, admin, deadLetters: mails.map(({ id }) => id) };
+  return { ...fakes, admin, deadLetters: deadLetters.map(({ id }) => id) };
 }
 
-/** No request can make a dead letter, and the embedded log opens to one process, so they go in before the start. */
-async function leaveBadRecords({ environment, home }: Installation): Promise<void> {
+/**
+ * No request can create a dead letter, and only one process can open the embedded log, so bad records are published
+ * before the start.
+ */
+async function publishBadRecords({ environment, home }: Installation): Promise<void> {
   return Cleanup.around(async (cleanup) => {
     const { bus } = await openTestHost(cleanup, { ...environment, CROWSNEST_DATA_DIR: join(home, '.crowsnest') });
     const records = Array.from({ length: DEAD_LETTERS }, () => ({ key: null, value: Buffer.from('no event') }));

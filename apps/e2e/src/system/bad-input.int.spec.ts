@@ -37,7 +37,7 @@ describe('a batch of events', () => {
     expect(await api.tickets('repo=refused/api')).toEqual([]);
   });
 
-  it('has its faults listed by entry and field', async () => {
+  it('has its errors listed by entry and field', async () => {
     expect((await api.report([{ repo: 'api', status: 'failure' }, { repo: 'a/b' }])).body.errors).toMatchObject([
       { entry: 1, field: 'repo' },
       { entry: 2, field: 'status' },
@@ -89,7 +89,7 @@ describe('any other request', () => {
     ['GET', '/api/v1/tickets?status=closed', undefined, 400, 'status must be one of: open, done'],
     ['GET', '/api/v1/tickets?limit=101', undefined, 400, 'limit must be at most 100'],
     ['GET', '/api/v1/tickets?cursor=rubbish', undefined, 400, 'cursor is not'],
-    ['GET', '/api/v1/tickets?stauts=open', undefined, 400, 'stauts is not known'],
+    ['GET', '/api/v1/tickets?stauts=open', undefined, 400, 'stauts is not a known field'],
     ['GET', '/api/v1/tickets?repo=api', undefined, 400, 'repo must be owner/name'],
     ['GET', '/api/v1/tickets/%zz', undefined, 400, 'not a valid url'],
     ['GET', '/api/v1/tickets/nonsense', undefined, 404, 'no ticket'],

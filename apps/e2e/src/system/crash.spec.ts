@@ -14,7 +14,7 @@ describe('on the embedded engines, under load', () => {
     const installation = new Installation(cleanup);
     const [sent, accepted] = [new Set(), new Set()];
 
-    // With no run id, only the bus's own record of an event tells a redelivery from a new report.
+    // Without a run id, only the record's position on the bus distinguishes a redelivery from a new report.
     async function sendUntilRefused(api) {
       while (sent.size < 100_000) {
         const events = repos.slice(sent.size % 17).map((repo) => {

@@ -3,8 +3,8 @@ import { Cleanup, Installation, sendGithubWebhook } from '@crowsnest/testing';
 import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
 
 const definitions = createRequire(import.meta.url)('@octokit/webhooks-examples');
-const examplesOf = (event) => definitions.find(({ name }) => name === event).examples;
-const examples = examplesOf('workflow_run');
+const getExamples = (event) => definitions.find(({ name }) => name === event).examples;
+const examples = getExamples('workflow_run');
 const [SECRET, OLD_SECRET] = ['new secret', 'old secret'];
 
 const cleanup = new Cleanup();
@@ -54,7 +54,7 @@ describe("GitHub's own examples", () => {
   });
 
   it.each(['ping', 'push'])('of a %s get 202 with a reason', async (event) => {
-    const { status, body } = await sendGithubWebhook(api, SECRET, examplesOf(event)[0], { 'x-github-event': event });
+    const { status, body } = await sendGithubWebhook(api, SECRET, getExamples(event)[0], { 'x-github-event': event });
     expect([status, body]).toEqual([202, { accepted: 0, ignored: [{ reason: expect.stringContaining(event) }] }]);
   });
 });

@@ -10,7 +10,7 @@ import {
 } from '@crowsnest/testing';
 import { afterEach, describe, expect, it } from '@jest/globals';
 
-const { broker, consoleProducer, proxied } = testCluster();
+const { consoleProducer, proxied } = testCluster();
 const cleanup = new Cleanup();
 afterEach(() => cleanup.run());
 
@@ -45,12 +45,7 @@ describe('each service in its own process', () => {
   it("takes records from Kafka's console producer, in every codec, keyed or not", async () => {
     const installation = new Installation(cleanup);
     const api = await installation.start();
-    const target = [
-      '--bootstrap-server',
-      broker,
-      '--topic',
-      `${installation.environment.KAFKA_TOPIC_PREFIX}workflow-events`,
-    ];
+    const target = ['--topic', `${installation.environment.KAFKA_TOPIC_PREFIX}workflow-events`];
     const produce = async (options, lines) => {
       const { code, stderr } = await new TestProcess(
         [...consoleProducer, ...target, ...options],

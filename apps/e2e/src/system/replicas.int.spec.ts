@@ -64,31 +64,31 @@ describe("the tickets' stream", () => {
       headers: { authorization: `Bearer ${token}` },
       signal: stop.signal,
     });
-    const heard = { text: '', hasEnded: false };
+    const received = { text: '', hasEnded: false };
     const sink = new WritableStream({
-      write: (text) => void (heard.text += text),
-      close: () => void (heard.hasEnded = true),
+      write: (text) => void (received.text += text),
+      close: () => void (received.hasEnded = true),
     });
     body
       .pipeThrough(new TextDecoderStream())
       .pipeTo(sink)
       .catch(() => undefined);
-    await eventually(() => expect(heard.text).toContain('event: sync'));
-    return heard;
+    await eventually(() => expect(received.text).toContain('event: sync'));
+    return received;
   }
 
-  it('tells the listeners of every gateway what changes from then on', async () => {
+  it('sends later changes to the listeners of every gateway', async () => {
     const listeners = await Promise.all([first, second].map(listenTo));
     await first.report({ repo: 'live/api', status: 'failure' });
-    for (const heard of listeners)
-      await eventually(() => expect(heard.text).toMatch(/event: ticket\ndata: .*"live\/api"/));
+    for (const received of listeners)
+      await eventually(() => expect(received.text).toMatch(/event: ticket\ndata: .*"live\/api"/));
   });
 
   it('ends for a token that is revoked', async () => {
     const member = await first.createUser('listener');
-    const heard = await listenTo(second.as(member.token));
+    const received = await listenTo(second.as(member.token));
     await first.send('DELETE', `/api/v1/tokens/${(await member.all('/api/v1/tokens'))[0].id}`);
-    await eventually(() => expect(heard.hasEnded).toBe(true));
+    await eventually(() => expect(received.hasEnded).toBe(true));
   });
 });
 
@@ -129,12 +129,12 @@ describe('the topic for producers', () => {
     );
     expect((await first.waitForTicket('topic/api', 2)).occurrenceCount).toBe(2);
 
-    const mails = await eventually(async () => {
+    const deadLetters = await eventually(async () => {
       const listed = await first.all('/api/v1/dead-letters', 2);
       expect(listed).toHaveLength(5);
       return listed.sort((a, b) => a.offset - b.offset);
     });
-    expect(mails).toMatchObject([
+    expect(deadLetters).toMatchObject([
       {
         consumer: 'ingest',
         topic: 'workflow-events',
@@ -147,7 +147,7 @@ describe('the topic for producers', () => {
       { value: '/wABAg==', valueEncoding: 'base64' },
     ]);
 
-    const [replayed, ...dropped] = mails.map(({ id }) => `/api/v1/dead-letters/${id}`);
+    const [replayed, ...dropped] = deadLetters.map(({ id }) => `/api/v1/dead-letters/${id}`);
     for (const path of dropped) expect((await first.send('DELETE', path)).status).toBe(204);
     expect((await first.post(`${replayed}/replay`)).status).toBe(202);
     await eventually(async () =>

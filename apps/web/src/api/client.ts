@@ -3,7 +3,7 @@ import type { z } from 'zod';
 
 type Routes = typeof ROUTES;
 
-/** By method and path. GitHub's routes have no literal paths, and are typed by GitHub's own description. */
+/** The routes by method and path. GitHub's routes are left out, and take their types from GitHub's own description. */
 type Endpoints = {
   [
     Name in keyof Routes as string extends Routes[Name]['path']
@@ -13,7 +13,7 @@ type Endpoints = {
 };
 
 export type Endpoint = keyof Endpoints;
-export type Answer<E> = E extends Endpoint
+export type ResponseBody<E> = E extends Endpoint
   ? Endpoints[E] extends { response: z.ZodType<infer T> }
     ? T
     : undefined
@@ -32,16 +32,19 @@ export class ApiError extends Error {
     message: string,
     /** 0 if the server could not be reached. */
     readonly status: number,
-    readonly faults: readonly FieldError[] = [],
+    readonly fieldErrors: readonly FieldError[] = [],
   ) {
     super(message);
   }
 }
 
-export async function call<E extends Endpoint>(endpoint: E, { params = {}, ...rest }: Call = {}): Promise<Answer<E>> {
+export async function call<E extends Endpoint>(
+  endpoint: E,
+  { params = {}, ...rest }: Call = {},
+): Promise<ResponseBody<E>> {
   const [method = '', pattern = ''] = endpoint.split(' ');
   const path = pattern.replace(/:(\w+)/g, (_, name: string) => encodeURIComponent(params[name] ?? ''));
-  return (await send<Answer<E>>(method, path, rest)).data;
+  return (await send<ResponseBody<E>>(method, path, rest)).data;
 }
 
 export async function send<T>(
@@ -61,26 +64,31 @@ export async function send<T>(
   });
   const data: unknown = await response.json().catch(() => undefined);
   if (response.ok) return { data: data as T, headers: response.headers };
-  throw errorOf(response.status, data);
+  throw toApiError(response.status, data);
 }
 
-/** From a problem document, or from GitHub's form of one. */
-function errorOf(status: number, document: unknown): ApiError {
+/** Reads either a problem document or an error in GitHub's format. */
+function toApiError(status: number, document: unknown): ApiError {
   const {
     detail,
     message,
     errors = [],
   } = (document ?? {}) as { detail?: string; message?: string; errors?: Partial<FieldError>[] };
-  const faults = errors.map((fault) => ({
-    ...fault,
-    message: fault.message?.replace(new RegExp(`^${fault.field?.replace(/\W/g, '.')} `), '') ?? 'is not valid',
+  const fieldErrors = errors.map((fieldError) => ({
+    ...fieldError,
+    message:
+      fieldError.message?.replace(new RegExp(`^${fieldError.field?.replace(/\W/g, '.')} `), '') ?? 'is not valid',
   }));
-  const ofGithub = faults.map((fault) => [fault.field, fault.message].filter(Boolean).join(' ')).join('; ') || message;
-  // Only these causes say more than that something is down. GitHub's form has no code.
+  const githubMessage =
+    fieldErrors.map((fieldError) => [fieldError.field, fieldError.message].filter(Boolean).join(' ')).join('; ') ||
+    message;
+  // Only these causes are worth showing for a 5xx. They are matched by text, because GitHub's format has no code.
   const isDown = status >= 502 && !/^GitHub|disk is nearly full/.test(detail ?? message ?? '');
   return new ApiError(
-    isDown ? 'The service behind this is not answering.' : (detail ?? ofGithub ?? `The server answered ${status}.`),
+    isDown
+      ? 'The service behind this is not answering.'
+      : (detail ?? githubMessage ?? `The server answered ${status}.`),
     status,
-    faults,
+    fieldErrors,
   );
 }

@@ -1,4 +1,4 @@
-/** Content speaks GitHub's REST API, so its types are GitHub's. */
+/** The content service implements GitHub's REST API, so these types are GitHub's. */
 import type { components } from '@octokit/openapi-types';
 import { useQuery, type UseQueryResult } from '@tanstack/react-query';
 import { send, type Query } from './client';
@@ -19,16 +19,16 @@ export async function github<T>(method: string, path: string, body?: object, que
   return (await send<T>(method, BASE + path, { body, query })).data;
 }
 
-export function useGithub<T>(path: string, { everyMs, isEnabled }: ReadOptions = {}): UseQueryResult<T> {
+export function useGithub<T>(path: string, { refetchIntervalMs, isEnabled }: ReadOptions = {}): UseQueryResult<T> {
   return useQuery({
     queryKey: [BASE, path],
     queryFn: () => github<T>('GET', path),
-    refetchInterval: refetchEvery(everyMs),
+    refetchInterval: refetchEvery(refetchIntervalMs),
     enabled: isEnabled,
   });
 }
 
-/** `variant` tells apart two lists of one address that want different items. */
+/** `variant` distinguishes two lists that have the same URL but keep different items. */
 export function useGithubList<Item>(
   path: string,
   options: ReadOptions & ListOptions & { readonly variant?: string } = {},
@@ -53,12 +53,12 @@ export function useGithubAll<Item>(path: string, options: ReadOptions = {}): Lis
   return useGithubList(path, { ...options, query: { per_page: 100, ...options.query }, atLeast: Infinity });
 }
 
-/** Of a link in an answer, so that it leads through whichever address the browser has used. */
+/** Returns the path of a link in a response, so that the request goes to the host that the browser is using. */
 export function getPath(url: string): string {
   const { pathname, search, hash } = new URL(url);
   return pathname + search + hash;
 }
 
-export function apiPathOf(url: string): string {
+export function toApiPath(url: string): string {
   return getPath(url).slice(BASE.length);
 }

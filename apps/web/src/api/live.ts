@@ -6,29 +6,29 @@ export type Connection = 'connecting' | 'live' | 'lost';
 
 const RECONNECT_MS = 2_000;
 /** The server pings every 10 s, so a longer silence is a dead connection that nobody has closed. */
-const LONGEST_SILENCE_MS = 25_000;
-const REFRESH_EVERY_MS = 1_000;
-const FOLLOWS_TICKETS = /^\/api\/v1\/(tickets|workflows|coverage)/;
+const MAX_SILENCE_MS = 25_000;
+const REFRESH_INTERVAL_MS = 1_000;
+const TICKET_QUERY_PATHS = /^\/api\/v1\/(tickets|workflows|coverage)/;
 
-/** Keeps what is shown of tickets current, and says whether it can. */
+/** Keeps the displayed tickets up to date, and returns the state of the connection. */
 export function useLiveTickets(): Connection {
   const [connection, setConnection] = useState<Connection>('connecting');
   useEffect(() => follow(setConnection), []);
   return connection;
 }
 
-/** Returns what stops it. */
-function follow(tell: (connection: Connection) => void): () => void {
-  const refresh = refresher();
+/** Follows the ticket stream. Returns a function that disconnects. */
+function follow(onChange: (connection: Connection) => void): () => void {
+  const refresh = createRefresher();
   let source: EventSource | undefined;
   let timer: number | undefined;
   const after = (milliseconds: number, step: () => void): void => {
     clearTimeout(timer);
     timer = window.setTimeout(step, milliseconds);
   };
-  const lose = (): void => {
+  const handleDisconnect = (): void => {
     source?.close();
-    tell('lost');
+    onChange('lost');
     void refreshSession();
     after(RECONNECT_MS, connect);
   };
@@ -38,11 +38,11 @@ function follow(tell: (connection: Connection) => void): () => void {
     // A browser allows six connections to a host, so a tab in the background gives up its own.
     if (document.hidden) return;
     source = new EventSource('/api/v1/tickets/stream');
-    source.onerror = lose;
-    after(LONGEST_SILENCE_MS, lose);
-    source.addEventListener('ping', () => after(LONGEST_SILENCE_MS, lose));
+    source.onerror = handleDisconnect;
+    after(MAX_SILENCE_MS, handleDisconnect);
+    source.addEventListener('ping', () => after(MAX_SILENCE_MS, handleDisconnect));
     source.addEventListener('sync', () => {
-      tell('live');
+      onChange('live');
       refresh();
     });
     source.addEventListener('ticket', ({ data }: MessageEvent<string>) => {
@@ -63,16 +63,16 @@ function follow(tell: (connection: Connection) => void): () => void {
   };
 }
 
-/** Reads at once, and again a second after the last change, since a list's index can lag behind its event. */
-function refresher(): () => void {
+/** Refetches immediately, and again a second after the last change, because a list's index can lag behind the event. */
+function createRefresher(): () => void {
   let readsLeft = 0;
   const work = async (): Promise<void> => {
     for (; readsLeft > 0; readsLeft--) {
       await queryClient.invalidateQueries(
-        { predicate: ({ queryKey }) => FOLLOWS_TICKETS.test(String(queryKey[0])) },
+        { predicate: ({ queryKey }) => TICKET_QUERY_PATHS.test(String(queryKey[0])) },
         { cancelRefetch: false },
       );
-      await new Promise((resolve) => setTimeout(resolve, REFRESH_EVERY_MS));
+      await new Promise((resolve) => setTimeout(resolve, REFRESH_INTERVAL_MS));
     }
   };
   return () => {

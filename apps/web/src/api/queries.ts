@@ -11,15 +11,15 @@ import {
   type UseQueryResult,
 } from '@tanstack/react-query';
 import { useEffect } from 'react';
-import { showToast } from '../ui/toasts';
-import { ApiError, call, type Answer, type Call, type Endpoint } from './client';
+import { ApiError, call, type Call, type Endpoint, type ResponseBody } from './client';
+import { showToast } from './toast-store';
 
 type PathOf<E> = E extends `GET ${infer Path}` ? Path : never;
 type GetPath = PathOf<Endpoint>;
-type ItemOf<P extends GetPath> = Answer<`GET ${P}`> extends Page<infer Item> ? Item : never;
+type ItemOf<P extends GetPath> = ResponseBody<`GET ${P}`> extends Page<infer Item> ? Item : never;
 
 export interface ReadOptions extends Pick<Call, 'params' | 'query'> {
-  readonly everyMs?: number;
+  readonly refetchIntervalMs?: number;
   readonly isEnabled?: boolean;
 }
 
@@ -33,23 +33,27 @@ export interface Listing<Item> {
   readonly loadMore: () => void;
 }
 
-const RETRY_EVERY_MS = 5_000;
+const RETRY_INTERVAL_MS = 5_000;
 
-function isLasting(error: Error | null): boolean {
+function isPermanentError(error: Error | null): boolean {
   return error instanceof ApiError && error.status >= 400 && error.status < 500;
 }
 
-/** A session that has ended leads back to signing in. */
-function noticeSignOut(error: Error): void {
+/** An expired session leads back to the sign-in page. */
+function handleUnauthorized(error: Error): void {
   if (error instanceof ApiError && error.status === 401) void refreshSession();
 }
 
 export const queryClient = new QueryClient({
-  queryCache: new QueryCache({ onError: noticeSignOut }),
-  mutationCache: new MutationCache({ onError: noticeSignOut }),
+  queryCache: new QueryCache({ onError: handleUnauthorized }),
+  mutationCache: new MutationCache({ onError: handleUnauthorized }),
   defaultOptions: {
-    // The server may be on this very machine, which the browser calls offline.
-    queries: { networkMode: 'always', retry: (failures, error) => failures < 1 && !isLasting(error), retryDelay: 500 },
+    // The server may be on this machine, which works even when the browser reports that it is offline.
+    queries: {
+      networkMode: 'always',
+      retry: (failures, error) => failures < 1 && !isPermanentError(error),
+      retryDelay: 500,
+    },
     mutations: { networkMode: 'always' },
   },
 });
@@ -58,29 +62,31 @@ export function refreshSession(): Promise<void> {
   return queryClient.invalidateQueries({ queryKey: ['/auth/session'] });
 }
 
-/** A panel whose service is down mends itself. */
+/** A panel whose service is down keeps retrying, and so recovers by itself. */
 export function refetchEvery(
-  everyMs: number | undefined,
+  refetchIntervalMs: number | undefined,
 ): (query: { state: { error: Error | null } }) => number | false {
-  return ({ state: { error } }) => (error && !isLasting(error) ? RETRY_EVERY_MS : (everyMs ?? false));
+  return ({ state: { error } }) =>
+    error && !isPermanentError(error) ? RETRY_INTERVAL_MS : (refetchIntervalMs ?? false);
 }
 
 export function useGet<P extends GetPath>(
   path: P,
-  { params, query, everyMs, isEnabled }: ReadOptions = {},
-): UseQueryResult<Answer<`GET ${P}`>> {
+  { params, query, refetchIntervalMs, isEnabled }: ReadOptions = {},
+): UseQueryResult<ResponseBody<`GET ${P}`>> {
   return useQuery({
     queryKey: [path, params, query],
-    queryFn: ({ signal }) => call(`GET ${path}` as Endpoint, { params, query, signal }) as Promise<Answer<`GET ${P}`>>,
-    refetchInterval: refetchEvery(everyMs),
+    queryFn: ({ signal }) =>
+      call(`GET ${path}` as Endpoint, { params, query, signal }) as Promise<ResponseBody<`GET ${P}`>>,
+    refetchInterval: refetchEvery(refetchIntervalMs),
     enabled: isEnabled,
   });
 }
 
 export interface ListOptions {
-  /** Pages are read until there are so many items, since a filtered page can be short. */
+  /** Pages are fetched until there are this many items, because a filtered page can be short. */
   readonly atLeast?: number;
-  /** What was shown stays while another filter is read. */
+  /** Keeps the previous data on screen while the results for another filter load. */
   readonly keepsLast?: boolean;
 }
 
@@ -98,7 +104,7 @@ export function useAll<P extends GetPath>(path: P, options: ReadOptions = {}): L
 export function usePages<Item>(
   queryKey: readonly unknown[],
   read: (cursor: string | undefined, signal: AbortSignal) => Promise<Page<Item>>,
-  { everyMs, isEnabled, atLeast = 1, keepsLast }: ReadOptions & ListOptions,
+  { refetchIntervalMs, isEnabled, atLeast = 1, keepsLast }: ReadOptions & ListOptions,
 ): Listing<Item> {
   const { data, error, refetch, hasNextPage, isFetching, isFetchingNextPage, fetchNextPage } = useInfiniteQuery({
     queryKey,
@@ -106,7 +112,7 @@ export function usePages<Item>(
     initialPageParam: undefined as string | undefined,
     getNextPageParam: ({ nextCursor }) => nextCursor,
     placeholderData: keepsLast ? keepPreviousData : undefined,
-    refetchInterval: refetchEvery(everyMs),
+    refetchInterval: refetchEvery(refetchIntervalMs),
     enabled: isEnabled,
   });
   const items = data?.pages.flatMap((page) => page.items);
@@ -124,12 +130,15 @@ export function usePages<Item>(
   };
 }
 
-/** Reads again all that is on show, but waits only briefly, so that a service that is down holds up no other's form. */
+/**
+ * Refetches everything on screen. It waits only briefly, so that a service that is down does not delay another
+ * service's form.
+ */
 export function refreshAll(): Promise<unknown> {
   return Promise.race([queryClient.invalidateQueries(), new Promise((resolve) => setTimeout(resolve, 400))]);
 }
 
-/** A write with no form of its own. A refusal shows as a toast. */
+/** A mutation that has no form. An error is shown as a toast. */
 export function useAction<Input = void, Result = unknown>(
   act: (input: Input) => Promise<Result>,
 ): UseMutationResult<Result, Error, Input> {

@@ -6,13 +6,13 @@ import { useGet } from '../api/queries';
 import { TeamFilter } from '../tickets/ticket-filters';
 import { Chart } from '../ui/charts';
 import { Segments, useUrlState } from '../ui/filters';
-import { RunStatistics, Page, Panel } from '../ui/page';
-import { Empty, Loaded } from '../ui/states';
-import { counted, duration, figure } from '../ui/text';
+import { Page, Panel, RunStatistics } from '../ui/page';
+import { Empty, QueryView } from '../ui/query-states';
+import { duration, pluralize, statistic } from '../ui/text';
 
 const percent = (value: number): string => `${value.toLocaleString('en', { maximumFractionDigits: 1 })}%`;
 
-/** In seconds: steps that people count time in. */
+/** Axis steps in seconds, at round units of time. */
 const TIME_STEPS = [15, 60, 300, 900, 1_800, 3_600, 7_200, 14_400, 43_200, 86_400, 259_200, 604_800, 2_592_000];
 
 export default function HealthPage(): ReactNode {
@@ -20,7 +20,7 @@ export default function HealthPage(): ReactNode {
   const repo = get('repo');
   const stats = useGet('/api/v1/stats', {
     query: { days: get('days'), repo, team: repo ? undefined : get('team') },
-    everyMs: 30_000,
+    refetchIntervalMs: 30_000,
   });
   const filters = (
     <>
@@ -45,7 +45,7 @@ export default function HealthPage(): ReactNode {
   );
   return (
     <Page title="Health" subtitle={repo ?? 'How often the fleet breaks, and how soon it is mended'} actions={filters}>
-      <Loaded query={stats}>
+      <QueryView query={stats}>
         {(found) =>
           found.runs + found.episodes + found.longestRed.length > 0 ? (
             <Report stats={found} />
@@ -53,7 +53,7 @@ export default function HealthPage(): ReactNode {
             <Empty title="No run has finished in this period" />
           )
         }
-      </Loaded>
+      </QueryView>
     </Page>
   );
 }
@@ -87,15 +87,15 @@ function Report({ stats }: { stats: Stats }): ReactNode {
           [
             'Median time to recovery',
             medianSeconds === null ? '–' : duration(medianSeconds),
-            `of ${counted(count, 'recovery', 'recoveries')}`,
+            `of ${pluralize(count, 'recovery', 'recoveries')}`,
           ],
           ['90th percentile', p90Seconds === null ? '–' : duration(p90Seconds), 'nine in ten are mended sooner'],
           [
             'Failure rate',
             failureRate === null ? '–' : percent(100 * failureRate),
-            `${figure(failures)} of ${counted(runs, 'run')}`,
+            `${statistic(failures)} of ${pluralize(runs, 'run')}`,
           ],
-          ['Episodes a day', episodesPerDay.toFixed(1), `${figure(episodes)} in all`],
+          ['Episodes a day', episodesPerDay.toFixed(1), `${statistic(episodes)} in all`],
         ]}
       />
       <Panel title="Time to recovery" note="From the first red run until all pass, by the day on which it ended">
@@ -129,7 +129,7 @@ function Report({ stats }: { stats: Stats }): ReactNode {
           <Chart
             label="Episodes a day"
             rows={rows}
-            format={figure}
+            format={statistic}
             height={180}
             series={[{ key: 'episodes', label: 'Opened', isBar: true }]}
           />

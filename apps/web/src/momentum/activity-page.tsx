@@ -5,12 +5,12 @@ import { Link } from 'wouter';
 import { useGet, useList } from '../api/queries';
 import { dayLabel } from '../ui/charts';
 import { Page, Panel } from '../ui/page';
-import { Empty, Loaded } from '../ui/states';
-import { figure, signed } from '../ui/text';
+import { Empty, QueryView } from '../ui/query-states';
+import { signed, statistic } from '../ui/text';
 import { SignalTag } from './signals';
 
 export default function ActivityPage(): ReactNode {
-  const activity = useList('/api/v1/activity', { everyMs: 60_000 });
+  const activity = useList('/api/v1/activity', { refetchIntervalMs: 60_000 });
   const movers = useGet('/api/v1/repositories', { query: { sort: 'weeklyChange', limit: 10 } });
   const nothing = (
     <Empty title="Nothing has happened yet">
@@ -21,7 +21,7 @@ export default function ActivityPage(): ReactNode {
     <Page title="Activity" subtitle="Signals and releases on your radars">
       <div className="columns lead">
         <Panel title="Latest" isFlush>
-          <Loaded query={activity} empty={nothing}>
+          <QueryView query={activity} empty={nothing}>
             {(found) => (
               <ul className="rows">
                 {found.map((item) => (
@@ -29,10 +29,10 @@ export default function ActivityPage(): ReactNode {
                 ))}
               </ul>
             )}
-          </Loaded>
+          </QueryView>
         </Panel>
         <Panel title="Top movers" note="Stars won in 7 days, of all that are tracked" isFlush>
-          <Loaded
+          <QueryView
             query={{ ...movers, data: movers.data?.items.filter(({ weeklyChange }) => weeklyChange !== null) }}
             empty={<Empty title="Nothing has a week of history yet" />}
           >
@@ -48,7 +48,7 @@ export default function ActivityPage(): ReactNode {
                 ))}
               </ol>
             )}
-          </Loaded>
+          </QueryView>
         </Panel>
       </div>
     </Page>
@@ -78,7 +78,7 @@ function Item({
         </div>
         <p className="muted clip">
           {metric
-            ? `${signed(Math.round(metric.dailyChange ?? 0))} stars in a day, to ${figure(metric.starCount)}`
+            ? `${signed(Math.round(metric.dailyChange ?? 0))} stars in a day, to ${statistic(metric.starCount)}`
             : [...new Set([release?.tagName, release?.name])].filter(Boolean).join(' · ')}
         </p>
       </div>

@@ -1,14 +1,14 @@
 export const DAY_MS = 86_400_000;
 
-export const dateOf = (instant: string): string => instant.slice(0, 10);
+export const toDate = (instant: string): string => instant.slice(0, 10);
 
 /** Every day from the first reading to the last, so that a day with none is a gap. */
-export function daysOver(instants: readonly string[]): string[] {
+export function listDays(instants: readonly string[]): string[] {
   const times = instants.map(Date.parse);
   const [first, last] = [Math.min(...times), Math.max(...times)];
   return times.length === 0
     ? []
     : Array.from({ length: 1 + (last - first) / DAY_MS }, (_, day) =>
-        dateOf(new Date(first + day * DAY_MS).toISOString()),
+        toDate(new Date(first + day * DAY_MS).toISOString()),
       );
 }

@@ -5,8 +5,8 @@ import { call } from '../api/client';
 import { useAction, useList } from '../api/queries';
 import { Dialog } from '../ui/dialog';
 import { Field, Form } from '../ui/form';
-import { Loaded } from '../ui/states';
-import { figure } from '../ui/text';
+import { QueryView } from '../ui/query-states';
+import { statistic } from '../ui/text';
 
 interface StarsProps {
   readonly radar: Radar;
@@ -43,7 +43,7 @@ function Stars({ radar, entries }: StarsProps): ReactNode {
       >
         <Field name="login" label="GitHub login" placeholder="The last one, if blank" />
       </Form>
-      <Loaded query={starred} empty={<p className="muted">No stars have been fetched.</p>}>
+      <QueryView query={starred} empty={<p className="muted">No stars have been fetched.</p>}>
         {(stars) => (
           <ul className="rows bare">
             {stars.map(({ githubRepoId, fullName, description, currentStars }) => (
@@ -51,7 +51,7 @@ function Stars({ radar, entries }: StarsProps): ReactNode {
                 <div className="grow">
                   <strong>{fullName}</strong>
                   <p className="muted clip">
-                    ★ {figure(currentStars)}
+                    ★ {statistic(currentStars)}
                     {description && ` · ${description}`}
                   </p>
                 </div>
@@ -72,7 +72,7 @@ function Stars({ radar, entries }: StarsProps): ReactNode {
             ))}
           </ul>
         )}
-      </Loaded>
+      </QueryView>
     </>
   );
 }

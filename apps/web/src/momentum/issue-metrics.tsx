@@ -2,18 +2,18 @@ import type { ReactNode } from 'react';
 import { useAll } from '../api/queries';
 import { Chart, compact } from '../ui/charts';
 import { RunStatistics } from '../ui/page';
-import { Empty, Loaded } from '../ui/states';
-import { duration, figure } from '../ui/text';
-import { dateOf, daysOver } from './days';
+import { Empty, QueryView } from '../ui/query-states';
+import { duration, statistic } from '../ui/text';
+import { listDays, toDate } from './days';
 
 export function IssueMetrics({ githubRepoId }: { githubRepoId: string }): ReactNode {
   const series = useAll('/api/v1/repositories/:githubRepoId/issues', { params: { githubRepoId } });
   return (
-    <Loaded query={series} empty={<Empty title="No issue figures have been read" />}>
+    <QueryView query={series} empty={<Empty title="No issue figures have been read" />}>
       {(metrics) => {
         const { openCount = 0, closedCount = 0, velocity = 0, avgCloseTime = null } = metrics.at(-1) ?? {};
-        const open = new Map(metrics.map((metric) => [dateOf(metric.recordedAt), metric.openCount]));
-        const rows = daysOver(metrics.map(({ recordedAt }) => recordedAt)).map((date) => ({
+        const open = new Map(metrics.map((metric) => [toDate(metric.recordedAt), metric.openCount]));
+        const rows = listDays(metrics.map(({ recordedAt }) => recordedAt)).map((date) => ({
           date,
           open: open.get(date) ?? null,
         }));
@@ -21,8 +21,8 @@ export function IssueMetrics({ githubRepoId }: { githubRepoId: string }): ReactN
           <div className="stack">
             <RunStatistics
               items={[
-                ['Open', figure(openCount)],
-                ['Closed', figure(closedCount)],
+                ['Open', statistic(openCount)],
+                ['Closed', statistic(closedCount)],
                 ['Closed a day', velocity.toFixed(1), 'over the last 7 days'],
                 [
                   'Time to close',
@@ -36,7 +36,7 @@ export function IssueMetrics({ githubRepoId }: { githubRepoId: string }): ReactN
                 label="Open issues"
                 rows={rows}
                 series={[{ key: 'open', label: 'Open' }]}
-                format={figure}
+                format={statistic}
                 formatTick={compact}
                 isZoomed
                 height={160}
@@ -47,6 +47,6 @@ export function IssueMetrics({ githubRepoId }: { githubRepoId: string }): ReactN
           </div>
         );
       }}
-    </Loaded>
+    </QueryView>
   );
 }

@@ -4,10 +4,10 @@ import type { ReactNode } from 'react';
 import { call } from '../api/client';
 import { useAction, useAll, useGet } from '../api/queries';
 import { Segments, useUrlState } from '../ui/filters';
-import { RunStatistics, Page, Panel } from '../ui/page';
+import { Page, Panel, RunStatistics } from '../ui/page';
+import { Empty, QueryError, QueryView } from '../ui/query-states';
 import { Notice } from '../ui/state';
-import { Empty, Failed, Loaded } from '../ui/states';
-import { figure, signed, Time, useNow } from '../ui/text';
+import { signed, statistic, Time, useNow } from '../ui/text';
 import { Compare, useComparedHistories } from './compare';
 import { DAY_MS } from './days';
 import { IssueMetrics } from './issue-metrics';
@@ -48,14 +48,14 @@ export default function MomentumPage({ id }: { id: string }): ReactNode {
       subtitle={repository?.description}
       actions={actions}
     >
-      <Loaded query={query}>{(found) => <Overview repository={found} />}</Loaded>
+      <QueryView query={query}>{(found) => <Overview repository={found} />}</QueryView>
       <Stars id={id} name={repository?.fullName ?? 'Stars'} releases={releases.data ?? []} />
       <div className="columns">
         <Panel title="Issues">
           <IssueMetrics githubRepoId={id} />
         </Panel>
         <Panel title="Latest releases" isFlush>
-          <Loaded
+          <QueryView
             query={{ data: releases.data, error: releases.error, refetch: releases.refetch }}
             empty={<Empty title="It has no release" />}
           >
@@ -75,7 +75,7 @@ export default function MomentumPage({ id }: { id: string }): ReactNode {
                 ))}
               </ul>
             )}
-          </Loaded>
+          </QueryView>
         </Panel>
       </div>
     </Page>
@@ -92,7 +92,7 @@ function Overview({
       {(isStale || syncError) && <Notice>This is out of date. {syncError ?? 'GitHub is not answering'}.</Notice>}
       <RunStatistics
         items={[
-          ['Stars', figure(currentStars)],
+          ['Stars', statistic(currentStars)],
           ['In 7 days', weeklyChange === null ? '–' : signed(weeklyChange)],
           ['Language', language ?? '–'],
           ['Data from', fetchedAt ? <Time at={fetchedAt} /> : 'an import'],
@@ -113,16 +113,16 @@ function Stars({ id, name, releases }: { id: string; name: string; releases: rea
     metrics: history.metrics.filter(({ recordedAt }) => Date.parse(recordedAt) >= from),
   });
   return (
-    <Loaded query={own} empty={<Empty title="No star count has been read yet" />}>
+    <QueryView query={own} empty={<Empty title="No star count has been read yet" />}>
       {(metrics) => (
         <>
-          {others.map((other, index) => other.error && <Failed key={index} query={other} />)}
+          {others.map((other, index) => other.error && <QueryError key={index} query={other} />)}
           <StarCharts
             histories={[{ name, metrics }, ...others.flatMap(({ data }) => data ?? [])].map(within)}
             releases={releases}
           />
         </>
       )}
-    </Loaded>
+    </QueryView>
   );
 }

@@ -5,8 +5,8 @@ import { useLocation } from 'wouter';
 import { call } from '../api/client';
 import { useAll } from '../api/queries';
 import { Dialog } from '../ui/dialog';
-import { Checks, Field, Form } from '../ui/form';
-import { Loaded } from '../ui/states';
+import { CheckboxGroup, Field, Form } from '../ui/form';
+import { QueryView } from '../ui/query-states';
 
 export function NewRadar({ limits, isAtLimit }: { limits?: RadarUsage; isAtLimit: boolean }): ReactNode {
   const [, navigate] = useLocation();
@@ -66,15 +66,20 @@ function RadarForm({ radar, onDone }: { radar: Radar; onDone: () => void }): Rea
       }
     >
       <Field name="name" label="Name" defaultValue={radar.name} required />
-      <Loaded query={channels}>
+      <QueryView query={channels}>
         {() =>
           options.length > 0 ? (
-            <Checks name="channels" label="Tell these channels of its news" options={options} chosen={radar.channels} />
+            <CheckboxGroup
+              name="channels"
+              label="Tell these channels of its news"
+              options={options}
+              chosen={radar.channels}
+            />
           ) : (
             <p className="hint">No channel takes signals or releases yet. An admin can add one.</p>
           )
         }
-      </Loaded>
+      </QueryView>
     </Form>
   );
 }

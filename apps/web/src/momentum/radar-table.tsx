@@ -4,17 +4,17 @@ import type { ReactNode } from 'react';
 import { Link } from 'wouter';
 import { call } from '../api/client';
 import { useAction } from '../api/queries';
+import { showToast } from '../api/toast-store';
 import { Sparkline } from '../ui/charts';
 import { useUrlState } from '../ui/filters';
 import { State } from '../ui/state';
 import { Table, type Column } from '../ui/table';
-import { figure, signed, Time } from '../ui/text';
-import { showToast } from '../ui/toasts';
+import { signed, statistic, Time } from '../ui/text';
 import { SignalTag } from './signals';
 
 const NONE = <span className="muted">–</span>;
 
-function gainOf({ recentStars }: RadarRepository): number | null {
+function getRecentGain({ recentStars }: RadarRepository): number | null {
   const known = recentStars.filter((count) => count !== null);
   return known.length > 1 ? Number(known.at(-1)) - Number(known[0]) : null;
 }
@@ -34,7 +34,12 @@ const COLUMNS: readonly Column<RadarRepository>[] = [
       </div>
     ),
   },
-  { label: 'Stars', kind: 'number', order: (entry) => entry.currentStars, cell: (entry) => figure(entry.currentStars) },
+  {
+    label: 'Stars',
+    kind: 'number',
+    order: (entry) => entry.currentStars,
+    cell: (entry) => statistic(entry.currentStars),
+  },
   {
     label: '7 days',
     kind: 'number',
@@ -43,8 +48,10 @@ const COLUMNS: readonly Column<RadarRepository>[] = [
   },
   {
     label: '30 days',
-    order: gainOf,
-    cell: (entry) => <Sparkline values={entry.recentStars} label={`${signed(gainOf(entry) ?? 0)} stars in 30 days`} />,
+    order: getRecentGain,
+    cell: (entry) => (
+      <Sparkline values={entry.recentStars} label={`${signed(getRecentGain(entry) ?? 0)} stars in 30 days`} />
+    ),
   },
   {
     label: 'Signals',
@@ -91,12 +98,12 @@ const COLUMNS: readonly Column<RadarRepository>[] = [
 
 export function RadarTable({ id, entries }: { id: string; entries: readonly RadarRepository[] }): ReactNode {
   const [get, set] = useUrlState();
-  const putBack = useAction((repo: number) =>
+  const undoRemoval = useAction((repo: number) =>
     call('POST /api/v1/radars/:id/repos', { params: { id }, body: { repo } }),
   );
   const remove = useAction(async ({ githubRepoId, fullName }: RadarRepository) => {
     await call('DELETE /api/v1/radars/:id/repos/:githubRepoId', { params: { id, githubRepoId } });
-    showToast({ text: `Removed ${fullName}.`, undo: () => putBack.mutate(githubRepoId) });
+    showToast({ text: `Removed ${fullName}.`, undo: () => undoRemoval.mutate(githubRepoId) });
   });
   const actions: Column<RadarRepository> = {
     label: 'Actions',

@@ -8,8 +8,8 @@ import { useAll, useGet } from '../api/queries';
 import { Confirm } from '../ui/dialog';
 import { Field, Form } from '../ui/form';
 import { NavTabs, Page, Panel } from '../ui/page';
+import { Empty, QueryView } from '../ui/query-states';
 import { Notice } from '../ui/state';
-import { Empty, Loaded } from '../ui/states';
 import { FromStars } from './from-stars';
 import { EditRadar, NewRadar } from './radar-dialogs';
 import { RadarTable } from './radar-table';
@@ -27,7 +27,7 @@ export default function RadarsPage({ id }: { id?: string }): ReactNode {
       subtitle={subtitle}
       actions={<NewRadar limits={limits} isAtLimit={count >= (limits?.radarsPerUser ?? Infinity)} />}
     >
-      <Loaded
+      <QueryView
         query={radars}
         empty={
           <Empty icon={RadarIcon} title="You have no radar yet">
@@ -52,7 +52,7 @@ export default function RadarsPage({ id }: { id?: string }): ReactNode {
             </>
           );
         }}
-      </Loaded>
+      </QueryView>
     </Page>
   );
 }
@@ -60,9 +60,9 @@ export default function RadarsPage({ id }: { id?: string }): ReactNode {
 function RadarView({ radar, limits }: { radar: Radar; limits?: RadarUsage }): ReactNode {
   const [, navigate] = useLocation();
   const params = { id: radar.id };
-  // It stays on show until the list has been read again, and must not be asked for meanwhile.
+  // The deleted radar stays on screen until the list has been refetched, and must not be requested in the meantime.
   const [isDeleted, setDeleted] = useState(false);
-  const entries = useAll('/api/v1/radars/:id/repos', { params, everyMs: 15_000, isEnabled: !isDeleted });
+  const entries = useAll('/api/v1/radars/:id/repos', { params, refetchIntervalMs: 15_000, isEnabled: !isDeleted });
   const isFull = radar.repoCount >= (limits?.reposPerRadar ?? Infinity);
   const remove = async (): Promise<void> => {
     await call('DELETE /api/v1/radars/:id', { params });
@@ -106,9 +106,9 @@ function RadarView({ radar, limits }: { radar: Radar; limits?: RadarUsage }): Re
           </Form>
         )}
       </div>
-      <Loaded query={entries} empty={<Empty icon={RadarIcon} title="Nothing is on this radar yet" />}>
+      <QueryView query={entries} empty={<Empty icon={RadarIcon} title="Nothing is on this radar yet" />}>
         {(found) => <RadarTable id={radar.id} entries={found} />}
-      </Loaded>
+      </QueryView>
     </Panel>
   );
 }

@@ -3,9 +3,9 @@ import type { ReactNode } from 'react';
 import { ReferenceDot, ReferenceLine } from 'recharts';
 import { Chart, compact, type ChartRow } from '../ui/charts';
 import { Panel } from '../ui/page';
-import { figure, signed } from '../ui/text';
-import { dateOf, daysOver } from './days';
-import { signalLabelsOf } from './signals';
+import { signed, statistic } from '../ui/text';
+import { listDays, toDate } from './days';
+import { getSignalLabels } from './signals';
 
 export interface History {
   readonly name: string;
@@ -15,7 +15,7 @@ export interface History {
 /** More labels than this would run into each other. */
 const MAX_LABELLED = 6;
 
-/** Signals and releases are those of the first history. */
+/** Signals and releases are shown for the first history only. */
 export function StarCharts({
   histories,
   releases,
@@ -23,22 +23,22 @@ export function StarCharts({
   histories: readonly History[];
   releases: readonly Release[];
 }): ReactNode {
-  const dates = daysOver(histories.flatMap(({ metrics }) => metrics.map(({ recordedAt }) => recordedAt)));
-  const byDate = histories.map(({ metrics }) => new Map(metrics.map((metric) => [dateOf(metric.recordedAt), metric])));
+  const dates = listDays(histories.flatMap(({ metrics }) => metrics.map(({ recordedAt }) => recordedAt)));
+  const byDate = histories.map(({ metrics }) => new Map(metrics.map((metric) => [toDate(metric.recordedAt), metric])));
   const released = new Map(
     releases
-      .map(({ publishedAt, tagName }) => [dateOf(publishedAt), tagName] as const)
+      .map(({ publishedAt, tagName }) => [toDate(publishedAt), tagName] as const)
       .filter(([date]) => dates.includes(date)),
   );
-  const signalled = (histories[0]?.metrics ?? []).filter((metric) => signalLabelsOf(metric).length > 0);
-  const noteOf = (date: string): string => {
+  const signalled = (histories[0]?.metrics ?? []).filter((metric) => getSignalLabels(metric).length > 0);
+  const getNote = (date: string): string => {
     const metric = byDate[0]?.get(date);
-    return [...(metric ? signalLabelsOf(metric) : []), released.get(date)].filter(Boolean).join(' · ');
+    return [...(metric ? getSignalLabels(metric) : []), released.get(date)].filter(Boolean).join(' · ');
   };
-  const rowsOf = (field: 'starCount' | 'dailyChange'): ChartRow[] =>
+  const toRows = (field: 'starCount' | 'dailyChange'): ChartRow[] =>
     dates.map((date) => ({
       date,
-      note: noteOf(date),
+      note: getNote(date),
       ...Object.fromEntries(byDate.map((metrics, index) => [`of${index}`, metrics.get(date)?.[field] ?? null])),
     }));
   const series = histories.map(({ name }, index) => ({ key: `of${index}`, label: name }));
@@ -61,7 +61,7 @@ export function StarCharts({
       {signalled.map((metric) => (
         <ReferenceDot
           key={metric.recordedAt}
-          x={dateOf(metric.recordedAt)}
+          x={toDate(metric.recordedAt)}
           y={metric[field] ?? 0}
           r={4.5}
           fill="var(--mark)"
@@ -88,9 +88,9 @@ export function StarCharts({
       <Panel title="Stars" actions={key}>
         <Chart
           label="Stars in total"
-          rows={rowsOf('starCount')}
+          rows={toRows('starCount')}
           series={series}
-          format={figure}
+          format={statistic}
           formatTick={compact}
           isZoomed
           height={280}
@@ -101,7 +101,7 @@ export function StarCharts({
       <Panel title="Stars a day">
         <Chart
           label="Stars a day"
-          rows={rowsOf('dailyChange')}
+          rows={toRows('dailyChange')}
           series={series.map((each) => ({ ...each, isBar: series.length === 1 }))}
           format={(value) => signed(Math.round(value))}
           formatTick={compact}

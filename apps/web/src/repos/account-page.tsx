@@ -1,8 +1,8 @@
 import type { ReactNode } from 'react';
 import { useGithub, type Account } from '../api/github';
 import { Page } from '../ui/page';
-import { Empty, Loaded } from '../ui/states';
-import { Avatar, Outside } from '../ui/text';
+import { Empty, QueryView } from '../ui/query-states';
+import { Avatar, ExternalLink } from '../ui/text';
 import { RepoList } from './repo-list';
 
 export default function AccountPage({ login }: { login: string }): ReactNode {
@@ -15,7 +15,7 @@ export default function AccountPage({ login }: { login: string }): ReactNode {
       {[name, type, bio, company, location].filter(Boolean).map((fact, index) => (
         <span key={index}>{fact}</span>
       ))}
-      {blog && <Outside href={blog}>{blog}</Outside>}
+      {blog && <ExternalLink href={blog}>{blog}</ExternalLink>}
     </div>
   );
   return (
@@ -33,9 +33,9 @@ export default function AccountPage({ login }: { login: string }): ReactNode {
       {isGhost ? (
         <Empty title="This stands for accounts that were deleted" />
       ) : (
-        <Loaded query={query}>
+        <QueryView query={query}>
           {() => <RepoList path={`${path}/repos`} empty="No repository that you may see" />}
-        </Loaded>
+        </QueryView>
       )}
     </Page>
   );

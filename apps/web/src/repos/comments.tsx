@@ -3,14 +3,14 @@ import { github, useGithubAll, type Comment } from '../api/github';
 import { useSession } from '../api/session';
 import { Form } from '../ui/form';
 import { MarkdownField } from '../ui/markdown';
-import { Failed, Loaded } from '../ui/states';
+import { QueryError, QueryView } from '../ui/query-states';
 import { Post } from './post';
 
-const LOOK_EVERY_MS = 10_000;
+const POLL_INTERVAL_MS = 10_000;
 
 interface CommentsProps {
   readonly issuePath: string;
-  /** Of a pull request, whose line comments then show among the rest. */
+  /** Set for a pull request, whose line comments are then shown among the others. */
   readonly pullPath?: string;
   readonly mayModerate?: boolean;
   readonly isReadOnly?: boolean;
@@ -18,15 +18,15 @@ interface CommentsProps {
 
 export function Comments({ issuePath, pullPath, mayModerate = false, isReadOnly }: CommentsProps): ReactNode {
   const { me } = useSession();
-  const conversation = useGithubAll<Comment>(`${issuePath}/comments`, { everyMs: LOOK_EVERY_MS });
+  const conversation = useGithubAll<Comment>(`${issuePath}/comments`, { refetchIntervalMs: POLL_INTERVAL_MS });
   const onLines = useGithubAll<Comment>(`${pullPath}/comments`, {
-    everyMs: LOOK_EVERY_MS,
+    refetchIntervalMs: POLL_INTERVAL_MS,
     isEnabled: pullPath !== undefined,
   });
   return (
     <div className="stack">
-      {onLines.error && !conversation.error && <Failed query={onLines} />}
-      <Loaded query={conversation}>
+      {onLines.error && !conversation.error && <QueryError query={onLines} />}
+      <QueryView query={conversation}>
         {(comments) =>
           [...comments, ...(onLines.data ?? [])]
             .sort((a, b) => Number(a.id) - Number(b.id))
@@ -35,7 +35,7 @@ export function Comments({ issuePath, pullPath, mayModerate = false, isReadOnly 
               return <Post key={comment.id} post={comment} mayEdit={mayChange} mayDelete={mayChange} />;
             })
         }
-      </Loaded>
+      </QueryView>
       {!isReadOnly && (
         <Form
           submit="Comment"

@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import { useLocation } from 'wouter';
-import { github, getPath, type Issue, type Repo } from '../api/github';
-import { Check, Field, Form, type Values } from '../ui/form';
+import { getPath, github, type Issue, type Repo } from '../api/github';
+import { Checkbox, Field, Form, type Values } from '../ui/form';
 import { MarkdownField } from '../ui/markdown';
 import { Panel } from '../ui/page';
 
@@ -24,7 +24,7 @@ export function NewThread({ repo, isPull }: { repo: Repo; isPull: boolean }): Re
           </div>
         )}
         <MarkdownField name="body" label="Description" rows={8} />
-        {isPull && <Check name="draft" label="It is a draft" />}
+        {isPull && <Checkbox name="draft" label="It is a draft" />}
       </Form>
     </Panel>
   );

@@ -1,13 +1,13 @@
 import { useEffect, useRef, useState, type ReactNode } from 'react';
 import { Link } from 'wouter';
-import { apiPathOf, github, type Comment } from '../api/github';
+import { github, toApiPath, type Comment } from '../api/github';
 import { Confirm } from '../ui/dialog';
 import { Form } from '../ui/form';
 import { Markdown, MarkdownField } from '../ui/markdown';
 import { Avatar, Time } from '../ui/text';
 import { Reactions } from './reactions';
 
-type Written = Pick<Comment, 'url' | 'html_url' | 'user' | 'created_at' | 'reactions' | 'path' | 'line'> & {
+type PostContent = Pick<Comment, 'url' | 'html_url' | 'user' | 'created_at' | 'reactions' | 'path' | 'line'> & {
   body?: string | null;
 };
 
@@ -17,13 +17,13 @@ export function Post({
   mayEdit,
   mayDelete,
 }: {
-  post: Written;
+  post: PostContent;
   mayEdit: boolean;
   mayDelete?: boolean;
 }): ReactNode {
   const [isEditing, setEditing] = useState(false);
   const article = useRef<HTMLElement>(null);
-  const [path, anchor, login] = [apiPathOf(post.url), new URL(post.html_url).hash, post.user?.login ?? 'ghost'];
+  const [path, anchor, login] = [toApiPath(post.url), new URL(post.html_url).hash, post.user?.login ?? 'ghost'];
   const isLinkedTo = anchor !== '' && anchor === location.hash;
   useEffect(() => {
     if (isLinkedTo) article.current?.scrollIntoView({ block: 'center' });

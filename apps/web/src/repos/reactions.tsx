@@ -1,12 +1,12 @@
 import type { ReactionContent } from '@crowsnest/contracts';
 import { SmilePlus } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { apiPathOf, github, useGithubAll, type Issue, type Reaction } from '../api/github';
+import { github, toApiPath, useGithubAll, type Issue, type Reaction } from '../api/github';
 import { useAction } from '../api/queries';
 import { useSession } from '../api/session';
 import { Menu, MenuItem } from '../ui/menu';
 
-const LOOKS: Readonly<Record<ReactionContent, readonly [emoji: string, name: string]>> = {
+const REACTION_LABELS: Readonly<Record<ReactionContent, readonly [emoji: string, name: string]>> = {
   '+1': ['👍', 'Thumbs up'],
   '-1': ['👎', 'Thumbs down'],
   laugh: ['😄', 'Laugh'],
@@ -16,16 +16,16 @@ const LOOKS: Readonly<Record<ReactionContent, readonly [emoji: string, name: str
   rocket: ['🚀', 'Rocket'],
   eyes: ['👀', 'Eyes'],
 };
-const WORDS = Object.keys(LOOKS) as ReactionContent[];
+const WORDS = Object.keys(REACTION_LABELS) as ReactionContent[];
 
 export function Reactions({ rollup }: { rollup: Issue['reactions'] }): ReactNode {
   const { me } = useSession();
-  const path = rollup ? apiPathOf(rollup.url) : '';
+  const path = rollup ? toApiPath(rollup.url) : '';
   const { data: all = [] } = useGithubAll<Reaction>(path, { isEnabled: Boolean(rollup?.total_count) });
-  const mineOf = (word: ReactionContent): Reaction | undefined =>
+  const findOwnReaction = (word: ReactionContent): Reaction | undefined =>
     rollup?.[word] ? all.find(({ content, user }) => content === word && user?.login === me.login) : undefined;
   const toggle = useAction((content: ReactionContent) => {
-    const mine = mineOf(content);
+    const mine = findOwnReaction(content);
     return mine ? github('DELETE', `${path}/${mine.id}`) : github('POST', path, { content });
   });
   return (
@@ -35,11 +35,11 @@ export function Reactions({ rollup }: { rollup: Issue['reactions'] }): ReactNode
           key={word}
           type="button"
           className="reaction"
-          aria-pressed={mineOf(word) !== undefined}
-          aria-label={`${LOOKS[word][1]}: ${rollup?.[word]}`}
+          aria-pressed={findOwnReaction(word) !== undefined}
+          aria-label={`${REACTION_LABELS[word][1]}: ${rollup?.[word]}`}
           onClick={() => toggle.mutate(word)}
         >
-          {LOOKS[word][0]} {rollup?.[word]}
+          {REACTION_LABELS[word][0]} {rollup?.[word]}
         </button>
       ))}
       <Menu
@@ -51,8 +51,8 @@ export function Reactions({ rollup }: { rollup: Issue['reactions'] }): ReactNode
       >
         {WORDS.map((word) => (
           <MenuItem key={word} onSelect={() => toggle.mutate(word)}>
-            <span aria-hidden>{LOOKS[word][0]}</span>
-            {LOOKS[word][1]}
+            <span aria-hidden>{REACTION_LABELS[word][0]}</span>
+            {REACTION_LABELS[word][1]}
           </MenuItem>
         ))}
       </Menu>

@@ -2,13 +2,13 @@ import { BookMarked, CircleDot, GitFork, Star } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Link } from 'wouter';
 import { useGithubList, type Repo } from '../api/github';
-import { Empty, Loaded } from '../ui/states';
-import { figure } from '../ui/text';
+import { Empty, QueryView } from '../ui/query-states';
+import { statistic } from '../ui/text';
 
 export function RepoList({ path, empty }: { path: string; empty: string }): ReactNode {
   const repos = useGithubList<Repo>(path);
   return (
-    <Loaded query={repos} empty={<Empty icon={BookMarked} title={empty} />}>
+    <QueryView query={repos} empty={<Empty icon={BookMarked} title={empty} />}>
       {(found) => (
         <ul className="rows panel" aria-label="Repositories">
           {found.map((repo) => (
@@ -31,21 +31,21 @@ export function RepoList({ path, empty }: { path: string; empty: string }): Reac
               <div className="line wide muted fixed">
                 <span className="state">
                   <CircleDot role="img" aria-label="Open issues and pull requests" />
-                  {figure(repo.open_issues_count)}
+                  {statistic(repo.open_issues_count)}
                 </span>
                 <span className="state">
                   <Star role="img" aria-label="Stars" />
-                  {figure(repo.stargazers_count)}
+                  {statistic(repo.stargazers_count)}
                 </span>
                 <span className="state">
                   <GitFork role="img" aria-label="Forks" />
-                  {figure(repo.forks_count)}
+                  {statistic(repo.forks_count)}
                 </span>
               </div>
             </li>
           ))}
         </ul>
       )}
-    </Loaded>
+    </QueryView>
   );
 }

@@ -7,9 +7,9 @@ import { useSession } from '../api/session';
 import { Dialog } from '../ui/dialog';
 import { Field, Form } from '../ui/form';
 import { NavTabs, Page } from '../ui/page';
+import { QueryView } from '../ui/query-states';
 import { Notice } from '../ui/state';
-import { Loaded } from '../ui/states';
-import { figure } from '../ui/text';
+import { statistic } from '../ui/text';
 import { NewThread } from './new-thread';
 import { OwnerChoice } from './owner-choice';
 import { ThreadList } from './thread-list';
@@ -56,7 +56,7 @@ export default function RepoPage({ owner, name, section = 'issues', item }: Repo
         )
       }
     >
-      <Loaded query={query}>
+      <QueryView query={query}>
         {(found) => {
           const base = `/repos/${found.full_name}`;
           return (
@@ -80,19 +80,19 @@ export default function RepoPage({ owner, name, section = 'issues', item }: Repo
             </>
           );
         }}
-      </Loaded>
+      </QueryView>
     </Page>
   );
 }
 
 function StarButton({ repo }: { repo: Repo }): ReactNode {
-  // The route that checks one star says no with a 404, which a browser logs as an error.
+  // The route that checks for one star responds with 404 if there is none, which a browser logs as an error.
   const isStarred = useGithubAll<Repo>('/user/starred').data?.some(({ id }) => id === repo.id) ?? false;
   const toggle = useAction(() => github(isStarred ? 'DELETE' : 'PUT', `/user/starred/${repo.full_name}`));
   return (
     <button type="button" className="button" onClick={() => toggle.mutate()}>
       <Star fill={isStarred ? 'var(--mark)' : 'none'} />
-      {isStarred ? 'Starred' : 'Star'} <span className="count">{figure(repo.stargazers_count)}</span>
+      {isStarred ? 'Starred' : 'Star'} <span className="count">{statistic(repo.stargazers_count)}</span>
     </button>
   );
 }
@@ -106,7 +106,7 @@ function ForkButton({ repo }: { repo: Repo }): ReactNode {
       trigger={
         <button type="button" className="button">
           <GitFork />
-          Fork <span className="count">{figure(repo.forks_count)}</span>
+          Fork <span className="count">{statistic(repo.forks_count)}</span>
         </button>
       }
     >

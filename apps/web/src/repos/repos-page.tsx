@@ -6,7 +6,7 @@ import { useAll } from '../api/queries';
 import { useSession } from '../api/session';
 import { Dialog } from '../ui/dialog';
 import { Segments, useUrlState } from '../ui/filters';
-import { Check, Field, Form, type Values } from '../ui/form';
+import { Checkbox, Field, Form, type Values } from '../ui/form';
 import { Menu, MenuItem } from '../ui/menu';
 import { Page } from '../ui/page';
 import { Avatar } from '../ui/text';
@@ -79,7 +79,7 @@ function NewRepo(): ReactNode {
           <Field name="name" label="Name" required />
           <OwnerChoice />
           <Field name="description" label="Description" />
-          <Check name="private" label="Private" />
+          <Checkbox name="private" label="Private" />
         </Form>
       )}
     </Dialog>

@@ -4,9 +4,9 @@ import { Link } from 'wouter';
 import { getPath, useGithubAll, useGithubList, type Issue, type Label, type Pull, type Repo } from '../api/github';
 import { useAll, type Listing } from '../api/queries';
 import { Segments, SelectFilter, useUrlState } from '../ui/filters';
-import { Empty, Loaded } from '../ui/states';
+import { Empty, QueryView } from '../ui/query-states';
 import { Avatar, Time } from '../ui/text';
-import { labelsOf, LabelTag, ThreadState } from './thread-marks';
+import { getLabels, LabelTag, ThreadState } from './thread-badges';
 
 const PAGE = 30;
 
@@ -56,7 +56,7 @@ export function ThreadList({ repo, isPulls }: { repo: Repo; isPulls: boolean }):
           </Link>
         )}
       </div>
-      <Loaded query={threads} empty={<Empty title={`No ${noun} matches`} />}>
+      <QueryView query={threads} empty={<Empty title={`No ${noun} matches`} />}>
         {(found) => (
           <ul className="rows panel" aria-label={`${noun}s`}>
             {found.map((thread) => (
@@ -64,7 +64,7 @@ export function ThreadList({ repo, isPulls }: { repo: Repo; isPulls: boolean }):
             ))}
           </ul>
         )}
-      </Loaded>
+      </QueryView>
     </>
   );
 }
@@ -85,7 +85,7 @@ function useThreads(base: string, isPulls: boolean): Listing<Issue> {
     'head' in thread || isPulls === (thread.pull_request !== undefined);
   const listing = useGithubList<Issue | Pull>(
     `${base}/${hasOwnList ? 'pulls' : 'issues'}`,
-    { query, atLeast: PAGE, everyMs: 30_000, variant: String(isPulls) },
+    { query, atLeast: PAGE, refetchIntervalMs: 30_000, variant: String(isPulls) },
     isWanted,
   );
   return {
@@ -106,7 +106,7 @@ function Row({ thread }: { thread: Issue }): ReactNode {
           <Link className="strong" href={getPath(html_url)}>
             {title}
           </Link>
-          {labelsOf(thread).map((label) => (
+          {getLabels(thread).map((label) => (
             <LabelTag key={label.id} label={label} />
           ))}
         </div>

@@ -1,25 +1,27 @@
 import { GitMerge } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { apiPathOf, github, useGithub, type Issue, type Pull, type Repo } from '../api/github';
+import { github, toApiPath, useGithub, type Issue, type Pull, type Repo } from '../api/github';
 import { useAction } from '../api/queries';
 import { useSession } from '../api/session';
 import { Dialog } from '../ui/dialog';
 import { Field, Form } from '../ui/form';
-import { Loaded } from '../ui/states';
+import { QueryView } from '../ui/query-states';
 import { Comments } from './comments';
 import { Post } from './post';
-import { ThreadState } from './thread-marks';
-import { Assignees, Labels } from './thread-side';
+import { ThreadState } from './thread-badges';
+import { Assignees, Labels } from './thread-sidebar';
 
 export function ThreadView({ repo, number }: { repo: Repo; number: string }): ReactNode {
-  const query = useGithub<Issue>(`/repos/${repo.full_name}/issues/${encodeURIComponent(number)}`, { everyMs: 10_000 });
-  return <Loaded query={query}>{(issue) => <Thread repo={repo} issue={issue} />}</Loaded>;
+  const query = useGithub<Issue>(`/repos/${repo.full_name}/issues/${encodeURIComponent(number)}`, {
+    refetchIntervalMs: 10_000,
+  });
+  return <QueryView query={query}>{(issue) => <Thread repo={repo} issue={issue} />}</QueryView>;
 }
 
 function Thread({ repo, issue }: { repo: Repo; issue: Issue }): ReactNode {
   const { me } = useSession();
-  const path = apiPathOf(issue.url);
-  const pullPath = issue.pull_request?.url ? apiPathOf(issue.pull_request.url) : undefined;
+  const path = toApiPath(issue.url);
+  const pullPath = issue.pull_request?.url ? toApiPath(issue.pull_request.url) : undefined;
   const { data: pull } = useGithub<Pull>(pullPath ?? '', { isEnabled: pullPath !== undefined });
   const change = useAction(([method, target, body]: [string, string, object]) => github(method, target, body));
   const [isLive, isAuthor, isOpen] = [!repo.archived, issue.user?.login === me.login, issue.state === 'open'];
@@ -27,7 +29,7 @@ function Thread({ repo, issue }: { repo: Repo; issue: Issue }): ReactNode {
     isLive && Boolean(repo.permissions?.push),
     isLive && Boolean(repo.permissions?.triage),
   ];
-  // A discussion's title and body are its ticket's.
+  // A discussion takes its title and body from its ticket, so they cannot be edited.
   const mayEdit = (mayWrite || (isLive && isAuthor)) && issue.user?.login !== 'crowsnest';
   return (
     <>
@@ -46,7 +48,7 @@ function Thread({ repo, issue }: { repo: Repo; issue: Issue }): ReactNode {
           </div>
         </div>
         <div className="actions">
-          {mayEdit && <Retitle path={path} title={issue.title} />}
+          {mayEdit && <TitleEditor path={path} title={issue.title} />}
           {(mayTriage || (isLive && isAuthor)) && !issue.pull_request?.merged_at && (
             <button
               type="button"
@@ -91,7 +93,7 @@ function Thread({ repo, issue }: { repo: Repo; issue: Issue }): ReactNode {
   );
 }
 
-function Retitle({ path, title }: { path: string; title: string }): ReactNode {
+function TitleEditor({ path, title }: { path: string; title: string }): ReactNode {
   return (
     <Dialog
       title="Edit the title"

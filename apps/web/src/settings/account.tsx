@@ -2,11 +2,11 @@ import type { ReactNode } from 'react';
 import { call } from '../api/client';
 import { github, useGithub, type Account as Profile } from '../api/github';
 import { useSession } from '../api/session';
+import { showToast } from '../api/toast-store';
 import { Confirm } from '../ui/dialog';
 import { Field, Form } from '../ui/form';
 import { Panel } from '../ui/page';
-import { Loaded } from '../ui/states';
-import { showToast } from '../ui/toasts';
+import { QueryView } from '../ui/query-states';
 import { NewToken, TokenList } from './tokens';
 
 export function Account(): ReactNode {
@@ -47,7 +47,7 @@ export function Account(): ReactNode {
           )
         }
       >
-        <Loaded query={profile}>
+        <QueryView query={profile}>
           {({ name, bio }) => (
             <Form
               submit="Save"
@@ -62,7 +62,7 @@ export function Account(): ReactNode {
               </div>
             </Form>
           )}
-        </Loaded>
+        </QueryView>
       </Panel>
     </>
   );

@@ -1,7 +1,7 @@
 import type { Channel, ChannelEvent, ChannelKind, CreatedChannel } from '@crowsnest/contracts';
 import { useState, type ReactNode } from 'react';
 import { call } from '../api/client';
-import { Check, Checks, Choice, Field, Form, type Values } from '../ui/form';
+import { Checkbox, CheckboxGroup, Field, Form, SelectField, type Values } from '../ui/form';
 import { Copyable } from '../ui/text';
 
 export const KINDS: Readonly<Record<ChannelKind, string>> = {
@@ -48,7 +48,7 @@ export function ChannelForm({ channel, onDone }: { channel?: Channel; onDone: ()
   return (
     <Form submit="Save" onSubmit={save} onDone={(saved) => (saved.secret ? setSecret(saved.secret) : onDone())}>
       {!channel && (
-        <Choice
+        <SelectField
           name="kind"
           label="Kind"
           options={Object.entries(KINDS)}
@@ -59,7 +59,7 @@ export function ChannelForm({ channel, onDone }: { channel?: Channel; onDone: ()
       <Field name="name" label="Name" defaultValue={channel?.name} />
       <Field name="url" label="URL" hint={channel ? 'Blank keeps the present one.' : urlHint} required={!channel} />
       {kind === 'email' && <Field name="to" label="Recipients" hint="With commas, unless the URL names them" />}
-      <Checks
+      <CheckboxGroup
         name="events"
         label="Tell it when"
         options={Object.entries(EVENTS)}
@@ -82,7 +82,7 @@ export function ChannelForm({ channel, onDone }: { channel?: Channel; onDone: ()
         />
       </div>
       <Field name="remindAfter" label="Remind after" defaultValue={channel?.remindAfter ?? '24h'} />
-      {channel && <Check name="isEnabled" label="The channel is on" defaultChecked={channel.isEnabled} />}
+      {channel && <Checkbox name="isEnabled" label="The channel is on" defaultChecked={channel.isEnabled} />}
     </Form>
   );
 }

@@ -2,18 +2,18 @@ import type { ChannelDelivery } from '@crowsnest/contracts';
 import type { ReactNode } from 'react';
 import { call } from '../api/client';
 import { useAction, useList } from '../api/queries';
+import { Empty, QueryView } from '../ui/query-states';
 import { State } from '../ui/state';
-import { Empty, Loaded } from '../ui/states';
 import { Table } from '../ui/table';
 import { Time } from '../ui/text';
 
 export function ChannelLog({ id }: { id: string }): ReactNode {
-  const deliveries = useList('/api/v1/channels/:id/deliveries', { params: { id }, everyMs: 3_000 });
+  const deliveries = useList('/api/v1/channels/:id/deliveries', { params: { id }, refetchIntervalMs: 3_000 });
   const resend = useAction((deliveryId: string) =>
     call('POST /api/v1/channels/:id/deliveries/:deliveryId/resend', { params: { id, deliveryId } }),
   );
   return (
-    <Loaded query={deliveries} empty={<Empty title="It has been sent nothing" />}>
+    <QueryView query={deliveries} empty={<Empty title="It has been sent nothing" />}>
       {(rows) => (
         <Table
           label="Deliveries"
@@ -44,7 +44,7 @@ export function ChannelLog({ id }: { id: string }): ReactNode {
           ]}
         />
       )}
-    </Loaded>
+    </QueryView>
   );
 }
 

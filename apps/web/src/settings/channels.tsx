@@ -2,12 +2,12 @@ import type { Channel } from '@crowsnest/contracts';
 import type { ReactNode } from 'react';
 import { call } from '../api/client';
 import { useAction, useAll } from '../api/queries';
+import { showToast } from '../api/toast-store';
 import { Confirm, Dialog } from '../ui/dialog';
 import { SelectFilter, useUrlState } from '../ui/filters';
 import { Panel } from '../ui/page';
-import { Empty, Loaded } from '../ui/states';
+import { Empty, QueryView } from '../ui/query-states';
 import { Table } from '../ui/table';
-import { showToast } from '../ui/toasts';
 import { ChannelForm, KINDS } from './channel-form';
 import { ChannelLog } from './channel-log';
 
@@ -31,7 +31,7 @@ export function Channels(): ReactNode {
   return (
     <>
       <Panel title="Channels" note="Where people are told" actions={add} isFlush>
-        <Loaded
+        <QueryView
           query={channels}
           empty={<Empty title="There is no channel">Add Slack, Discord, e-mail or a webhook.</Empty>}
         >
@@ -61,7 +61,7 @@ export function Channels(): ReactNode {
               ]}
             />
           )}
-        </Loaded>
+        </QueryView>
       </Panel>
       {logged && (
         <Panel

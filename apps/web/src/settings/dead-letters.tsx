@@ -3,18 +3,18 @@ import { CircleCheck } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { call } from '../api/client';
 import { useAction, useList } from '../api/queries';
+import { showToast } from '../api/toast-store';
 import { Confirm, Dialog } from '../ui/dialog';
 import { Panel } from '../ui/page';
-import { Empty, Loaded } from '../ui/states';
+import { Empty, QueryView } from '../ui/query-states';
 import { Table } from '../ui/table';
 import { Time } from '../ui/text';
-import { showToast } from '../ui/toasts';
 
 export function DeadLetters(): ReactNode {
-  const mails = useList('/api/v1/dead-letters', { everyMs: 5_000 });
+  const deadLetters = useList('/api/v1/dead-letters', { refetchIntervalMs: 5_000 });
   return (
     <Panel title="Dead letters" note="Records that could not be handled. They are kept for 35 days." isFlush>
-      <Loaded query={mails} empty={<Empty icon={CircleCheck} title="There is no dead letter" />}>
+      <QueryView query={deadLetters} empty={<Empty icon={CircleCheck} title="There is no dead letter" />}>
         {(rows) => (
           <Table
             label="Dead letters"
@@ -32,16 +32,16 @@ export function DeadLetters(): ReactNode {
                 ),
               },
               { label: 'Rejected', cell: ({ rejectedAt }) => <Time at={rejectedAt} /> },
-              { label: 'Actions', kind: 'actions', cell: (letter) => <LetterActions letter={letter} /> },
+              { label: 'Actions', kind: 'actions', cell: (letter) => <DeadLetterActions letter={letter} /> },
             ]}
           />
         )}
-      </Loaded>
+      </QueryView>
     </Panel>
   );
 }
 
-function LetterActions({
+function DeadLetterActions({
   letter: { id, value, valueEncoding, truncated, partition, offset },
 }: {
   letter: DeadLetter;

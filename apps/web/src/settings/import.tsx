@@ -2,10 +2,10 @@ import type { ImportResult } from '@crowsnest/contracts';
 import { useState, type ReactNode } from 'react';
 import { Link } from 'wouter';
 import { call } from '../api/client';
-import { Choice, Field, Form, type Values } from '../ui/form';
-import { RunStatistics, Panel } from '../ui/page';
+import { Field, Form, SelectField, type Values } from '../ui/form';
+import { Panel, RunStatistics } from '../ui/page';
 import { Notice } from '../ui/state';
-import { figure } from '../ui/text';
+import { statistic } from '../ui/text';
 
 export function Import(): ReactNode {
   const [result, setResult] = useState<ImportResult>();
@@ -31,7 +31,7 @@ export function Import(): ReactNode {
               hint="Plain or gzipped, up to 200 MB. A large one takes minutes."
               required
             />
-            <Choice
+            <SelectField
               name="dateFormat"
               label="Dates such as 03/04/2026"
               options={[
@@ -48,10 +48,10 @@ export function Import(): ReactNode {
           <div className="stack" role="status">
             <RunStatistics
               items={[
-                ['Rows', figure(result.rows)],
-                ['Repositories', figure(result.repositories)],
-                ['Skipped', figure(result.skipped)],
-                ['Signals', figure(result.spikes + result.breakouts + result.coldStarts + result.declines)],
+                ['Rows', statistic(result.rows)],
+                ['Repositories', statistic(result.repositories)],
+                ['Skipped', statistic(result.skipped)],
+                ['Signals', statistic(result.spikes + result.breakouts + result.coldStarts + result.declines)],
               ]}
             />
             {result.message && <Notice>{result.message}</Notice>}

@@ -3,14 +3,14 @@ import type { ReactElement, ReactNode } from 'react';
 import { call } from '../api/client';
 import { useList } from '../api/queries';
 import { Confirm, Dialog } from '../ui/dialog';
-import { Choice, Field, Form, TextArea, type Values } from '../ui/form';
+import { Field, Form, SelectField, TextArea, type Values } from '../ui/form';
 import { Panel } from '../ui/page';
-import { Empty, Loaded } from '../ui/states';
+import { Empty, QueryView } from '../ui/query-states';
 import { Table } from '../ui/table';
 
 const INHERITED = <span className="muted">–</span>;
 
-const expectationsOf = (rule?: PolicyRule): string[] | undefined =>
+const formatExpectations = (rule?: PolicyRule): string[] | undefined =>
   rule?.expectRuns?.map(({ workflow, within }) => `${workflow} = ${within}`);
 
 export function PolicyRules(): ReactNode {
@@ -30,7 +30,7 @@ export function PolicyRules(): ReactNode {
       }
       isFlush
     >
-      <Loaded
+      <QueryView
         query={rules}
         empty={<Empty title="There is no rule">So tickets have no team, and a person resolves each one.</Empty>}
       >
@@ -47,7 +47,7 @@ export function PolicyRules(): ReactNode {
                 cell: ({ autoResolve }) => (autoResolve === undefined ? INHERITED : autoResolve ? 'On' : 'Off'),
               },
               { label: 'Ignores', cell: ({ ignoreWorkflows }) => ignoreWorkflows?.join(', ') ?? INHERITED },
-              { label: 'Expects', cell: (rule) => expectationsOf(rule)?.join(', ') ?? INHERITED },
+              { label: 'Expects', cell: (rule) => formatExpectations(rule)?.join(', ') ?? INHERITED },
               {
                 label: 'Actions',
                 kind: 'actions',
@@ -73,7 +73,7 @@ export function PolicyRules(): ReactNode {
             ]}
           />
         )}
-      </Loaded>
+      </QueryView>
     </Panel>
   );
 }
@@ -92,7 +92,7 @@ function RuleDialog({ rule, trigger }: { rule?: PolicyRule; trigger: ReactElemen
         within: /=([^=]*)$/.exec(line)?.[1] ?? '',
       })),
     };
-    // A new rule for a scope that has one adds to it.
+    // If the scope already has a rule, the new fields are merged into it.
     return call(rule ? 'PUT /api/v1/policy' : 'PATCH /api/v1/policy', { query: { repo: values.text('repo') }, body });
   };
   return (
@@ -112,7 +112,7 @@ function RuleDialog({ rule, trigger }: { rule?: PolicyRule; trigger: ReactElemen
             required
           />
           <Field name="team" label="Team" defaultValue={rule?.team ?? ''} />
-          <Choice
+          <SelectField
             name="autoResolve"
             label="Auto-resolve"
             defaultValue={String(rule?.autoResolve ?? '')}
@@ -132,7 +132,7 @@ function RuleDialog({ rule, trigger }: { rule?: PolicyRule; trigger: ReactElemen
             name="expectRuns"
             label="Expected runs"
             hint="One a line, such as Nightly = 26h"
-            defaultValue={expectationsOf(rule)?.join('\n')}
+            defaultValue={formatExpectations(rule)?.join('\n')}
           />
         </Form>
       )}

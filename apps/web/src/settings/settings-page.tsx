@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import { useSession } from '../api/session';
 import { NavTabs, Page } from '../ui/page';
-import { Empty } from '../ui/states';
+import { Empty } from '../ui/query-states';
 import { Account } from './account';
 import { Channels } from './channels';
 import { DeadLetters } from './dead-letters';
@@ -11,7 +11,7 @@ import { Users } from './users';
 import { Watches } from './watches';
 import { Webhooks } from './webhooks';
 
-/** All but the first are for admins. */
+/** Every section but the first is for admins only. */
 const SECTIONS = [
   { name: 'account', label: 'Account', View: Account },
   { name: 'users', label: 'Users', View: Users },

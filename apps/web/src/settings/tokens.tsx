@@ -3,8 +3,8 @@ import { useState, type ReactElement, type ReactNode } from 'react';
 import { call } from '../api/client';
 import { useList } from '../api/queries';
 import { Confirm, Dialog } from '../ui/dialog';
-import { Choice, Field, Form, type Options, type Values } from '../ui/form';
-import { Empty, Loaded } from '../ui/states';
+import { Field, Form, SelectField, type Options, type Values } from '../ui/form';
+import { Empty, QueryView } from '../ui/query-states';
 import { Table } from '../ui/table';
 import { Copyable, Time } from '../ui/text';
 
@@ -52,7 +52,7 @@ function TokenForm({ login, role }: { login: string; role: Role }): ReactNode {
   return (
     <Form submit="Create" onSubmit={create} onDone={setIssued}>
       <Field name="name" label="What it is for" required />
-      <Choice name="role" label="Role" options={rolesUpTo(role)} />
+      <SelectField name="role" label="Role" options={rolesUpTo(role)} />
       <Field
         name="repos"
         label="Repositories"
@@ -62,11 +62,11 @@ function TokenForm({ login, role }: { login: string; role: Role }): ReactNode {
   );
 }
 
-/** Without a login, everyone's. */
+/** Without a login, it lists the tokens of all users. */
 export function TokenList({ login }: { login?: string }): ReactNode {
   const tokens = useList('/api/v1/tokens', { query: { login } });
   return (
-    <Loaded query={tokens} empty={<Empty title="There is no token" />}>
+    <QueryView query={tokens} empty={<Empty title="There is no token" />}>
       {(rows) => (
         <Table
           label="Tokens"
@@ -92,6 +92,6 @@ export function TokenList({ login }: { login?: string }): ReactNode {
           ]}
         />
       )}
-    </Loaded>
+    </QueryView>
   );
 }

@@ -3,9 +3,9 @@ import type { ReactNode } from 'react';
 import { call } from '../api/client';
 import { useAction, useList } from '../api/queries';
 import { Confirm } from '../ui/dialog';
-import { Choice, Field, Form } from '../ui/form';
+import { Field, Form, SelectField } from '../ui/form';
 import { Panel } from '../ui/page';
-import { Loaded } from '../ui/states';
+import { QueryView } from '../ui/query-states';
 import { Table } from '../ui/table';
 import { Avatar, Time } from '../ui/text';
 import { NewToken, ROLE_OPTIONS, TokenList } from './tokens';
@@ -24,10 +24,10 @@ export function Users(): ReactNode {
             }
           >
             <Field name="login" label="Login" required />
-            <Choice name="role" label="Role" options={Object.entries(ROLE_OPTIONS)} />
+            <SelectField name="role" label="Role" options={Object.entries(ROLE_OPTIONS)} />
           </Form>
         </div>
-        <Loaded query={users}>
+        <QueryView query={users}>
           {(rows) => (
             <Table
               label="Users"
@@ -59,7 +59,7 @@ export function Users(): ReactNode {
               ]}
             />
           )}
-        </Loaded>
+        </QueryView>
       </Panel>
       <Panel title="Everyone's tokens" isFlush>
         <TokenList />

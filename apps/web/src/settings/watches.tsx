@@ -5,17 +5,17 @@ import { WatchForm } from '../start/watch-form';
 import { useWatches } from '../tickets/watch-warnings';
 import { Confirm } from '../ui/dialog';
 import { Panel } from '../ui/page';
+import { Empty, QueryView } from '../ui/query-states';
 import { State } from '../ui/state';
-import { Empty, Loaded } from '../ui/states';
 import { Table } from '../ui/table';
-import { figure, Time } from '../ui/text';
+import { statistic, Time } from '../ui/text';
 
 export function Watches(): ReactNode {
   const watches = useWatches(3_000);
   return (
     <>
       <Panel title="Watches" note="Crowsnest polls GitHub Actions for these" isFlush>
-        <Loaded query={watches} empty={<Empty title="Nothing is watched" />}>
+        <QueryView query={watches} empty={<Empty title="Nothing is watched" />}>
           {(rows) => (
             <Table
               label="Watches"
@@ -35,7 +35,7 @@ export function Watches(): ReactNode {
                 {
                   label: 'Repositories',
                   cell: ({ repoCount, skippedCount }) =>
-                    `${figure(repoCount)}${skippedCount > 0 ? `, and ${figure(skippedCount)} skipped` : ''}`,
+                    `${statistic(repoCount)}${skippedCount > 0 ? `, and ${statistic(skippedCount)} skipped` : ''}`,
                 },
                 {
                   label: 'Polled',
@@ -56,7 +56,7 @@ export function Watches(): ReactNode {
               ]}
             />
           )}
-        </Loaded>
+        </QueryView>
       </Panel>
       <Panel title="Add a watch">
         <WatchForm />

@@ -1,11 +1,11 @@
 import type { Delivery } from '@crowsnest/contracts';
 import type { ReactNode } from 'react';
 import { useList } from '../api/queries';
-import { WebhookSetUp } from '../start/webhook-set-up';
+import { WebhookSetup } from '../start/webhook-setup';
 import { SelectFilter, useUrlState } from '../ui/filters';
 import { Panel } from '../ui/page';
+import { Empty, QueryView } from '../ui/query-states';
 import { State, type Tone } from '../ui/state';
-import { Empty, Loaded } from '../ui/states';
 import { Table } from '../ui/table';
 import { Time } from '../ui/text';
 
@@ -19,7 +19,7 @@ export function Webhooks(): ReactNode {
   const [get] = useUrlState();
   const deliveries = useList('/api/v1/deliveries', {
     query: { outcome: get('outcome'), repo: get('repo') },
-    everyMs: 5_000,
+    refetchIntervalMs: 5_000,
   });
   const filter = (
     <SelectFilter
@@ -31,10 +31,10 @@ export function Webhooks(): ReactNode {
   return (
     <>
       <Panel title="Add a webhook">
-        <WebhookSetUp />
+        <WebhookSetup />
       </Panel>
       <Panel title="Recent deliveries" note="What became of the last 500, and why" actions={filter} isFlush>
-        <Loaded query={deliveries} empty={<Empty title="No such delivery has come" />}>
+        <QueryView query={deliveries} empty={<Empty title="No such delivery has come" />}>
           {(rows) => (
             <Table
               label="Recent deliveries"
@@ -62,7 +62,7 @@ export function Webhooks(): ReactNode {
               ]}
             />
           )}
-        </Loaded>
+        </QueryView>
       </Panel>
     </>
   );

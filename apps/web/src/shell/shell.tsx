@@ -5,12 +5,12 @@ import { call } from '../api/client';
 import { useLiveTickets } from '../api/live';
 import { useAction, useGet } from '../api/queries';
 import { useSession } from '../api/session';
+import { undoLast } from '../api/toast-store';
 import logo from '../logo.svg';
 import { useKeys } from '../ui/keys';
 import { Menu, MenuItem, MenuNote } from '../ui/menu';
 import { Notice } from '../ui/state';
-import { Avatar, figure } from '../ui/text';
-import { undoLast } from '../ui/toasts';
+import { Avatar, statistic } from '../ui/text';
 import { applyTheme, storedTheme, THEMES, type Theme } from './theme';
 
 const SECTIONS = [
@@ -26,7 +26,7 @@ export function Shell({ children }: { children: ReactNode }): ReactNode {
   const [path] = useLocation();
   const { isDemo } = useSession();
   const connection = useLiveTickets();
-  const red = useGet('/api/v1/coverage', { everyMs: 30_000 }).data?.red ?? 0;
+  const red = useGet('/api/v1/coverage', { refetchIntervalMs: 30_000 }).data?.red ?? 0;
   useKeys({ z: undoLast });
   useEffect(() => void window.scrollTo(0, 0), [path]);
   return (
@@ -47,7 +47,7 @@ export function Shell({ children }: { children: ReactNode }): ReactNode {
               <span>{label}</span>
               {to === '/' && red > 0 && (
                 <span className="red-count">
-                  {figure(red)}
+                  {statistic(red)}
                   <span className="unseen"> red</span>
                 </span>
               )}
@@ -71,7 +71,7 @@ export function Shell({ children }: { children: ReactNode }): ReactNode {
 function UserMenu(): ReactNode {
   const { me, version } = useSession();
   const [theme, setTheme] = useState(storedTheme);
-  // A fresh page keeps nothing of this user.
+  // A full page load discards everything that was cached for this user.
   const signOut = useAction(() =>
     call('POST /auth/sign-out')
       .then(() => location.assign('/sign-in'))

@@ -7,7 +7,7 @@ import { queryClient, refreshSession } from '../api/queries';
 import logo from '../logo.svg';
 import { Field, Form } from '../ui/form';
 import { useTitle } from '../ui/page';
-import { Loading } from '../ui/states';
+import { Loading } from '../ui/query-states';
 
 function codeInAddress(): string {
   return location.pathname === '/sign-in' ? location.hash.slice(1) : '';
@@ -22,7 +22,7 @@ export function SignInPage({ visit: { me, hasGithubSignIn, isDemo } }: { visit: 
     addEventListener('hashchange', notice);
     return () => removeEventListener('hashchange', notice);
   }, []);
-  // A query, since a link works once and must be sent once.
+  // This is a query rather than an effect, because a link works only once and so must be sent only once.
   const link = useQuery({
     queryKey: ['sign-in link', code],
     queryFn: async () => {

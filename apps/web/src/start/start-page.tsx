@@ -4,15 +4,15 @@ import { call } from '../api/client';
 import { useAction, useGet } from '../api/queries';
 import { useSession } from '../api/session';
 import { WatchWarnings } from '../tickets/watch-warnings';
-import { Check } from '../ui/form';
+import { Checkbox } from '../ui/form';
 import { Page, Panel } from '../ui/page';
+import { QueryView } from '../ui/query-states';
 import { State } from '../ui/state';
-import { Loaded } from '../ui/states';
-import { Copyable, counted } from '../ui/text';
+import { Copyable, pluralize } from '../ui/text';
 import { WatchForm } from './watch-form';
-import { makeProducerToken, WebhookSetUp } from './webhook-set-up';
+import { makeProducerToken, WebhookSetup } from './webhook-setup';
 
-const LOOK_EVERY_MS = 2_000;
+const POLL_INTERVAL_MS = 2_000;
 
 export default function StartPage(): ReactNode {
   const { isAdmin } = useSession();
@@ -21,8 +21,8 @@ export default function StartPage(): ReactNode {
       title="Connect your CI"
       subtitle="Failures become one ticket per repository. Any one of these ways is enough."
     >
-      <Arrival />
-      <WatchWarnings everyMs={LOOK_EVERY_MS} />
+      <FirstEventStatus />
+      <WatchWarnings refetchIntervalMs={POLL_INTERVAL_MS} />
       <div className="columns">
         <Panel title="Watch an organization" note="Crowsnest polls GitHub Actions, so it works from a laptop.">
           <div className="stack">
@@ -31,7 +31,7 @@ export default function StartPage(): ReactNode {
           </div>
         </Panel>
         <Panel title="Add a webhook" note="Each run is here the moment that it finishes.">
-          <WebhookSetUp />
+          <WebhookSetup />
         </Panel>
       </div>
       <Panel title="Send an event" note="From any system that can run curl.">
@@ -44,18 +44,20 @@ export default function StartPage(): ReactNode {
   );
 }
 
-function Arrival(): ReactNode {
-  // A first success makes no ticket, and so no event to wait for.
-  const coverage = useGet('/api/v1/coverage', { everyMs: LOOK_EVERY_MS });
+function FirstEventStatus(): ReactNode {
+  // This polls, because a first successful run creates no ticket and so no event.
+  const coverage = useGet('/api/v1/coverage', { refetchIntervalMs: POLL_INTERVAL_MS });
   return (
-    <Loaded query={coverage}>
+    <QueryView query={coverage}>
       {({ repositories }) => (
         <div className="notice" role="status">
           <span className="grow">
             {repositories === 0 ? (
               <State tone="waiting">Waiting for the first event…</State>
             ) : (
-              <State tone="good">Events have arrived from {counted(repositories, 'repository', 'repositories')}.</State>
+              <State tone="good">
+                Events have arrived from {pluralize(repositories, 'repository', 'repositories')}.
+              </State>
             )}
           </span>
           {repositories > 0 && (
@@ -65,7 +67,7 @@ function Arrival(): ReactNode {
           )}
         </div>
       )}
-    </Loaded>
+    </QueryView>
   );
 }
 
@@ -98,9 +100,9 @@ function AutoResolve(): ReactNode {
   const policy = useGet('/api/v1/policy');
   const set = useAction((autoResolve: boolean) => call('PATCH /api/v1/policy', { body: { autoResolve } }));
   return (
-    <Loaded query={policy}>
+    <QueryView query={policy}>
       {({ autoResolve }) => (
-        <Check
+        <Checkbox
           checked={set.isPending ? set.variables : autoResolve}
           disabled={!isAdmin}
           onChange={({ target }) => set.mutate(target.checked)}
@@ -111,6 +113,6 @@ function AutoResolve(): ReactNode {
           }
         />
       )}
-    </Loaded>
+    </QueryView>
   );
 }

@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import { call } from '../api/client';
-import { Check, Field, Form, type Values } from '../ui/form';
+import { Checkbox, Field, Form, type Values } from '../ui/form';
 
 async function addWatch(values: Values): Promise<void> {
   const { target } = await call('POST /api/v1/watches', { body: { target: values.text('target') } });
@@ -18,7 +18,7 @@ export function WatchForm(): ReactNode {
         hint="The server needs a GITHUB_TOKEN for more than a few public repositories."
         required
       />
-      <Check name="autoResolve" label="Close its tickets once their workflows pass" defaultChecked />
+      <Checkbox name="autoResolve" label="Close its tickets once their workflows pass" defaultChecked />
     </Form>
   );
 }

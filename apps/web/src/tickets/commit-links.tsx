@@ -1,8 +1,8 @@
 import type { Ticket, Workflow } from '@crowsnest/contracts';
 import type { ReactNode } from 'react';
-import { Outside } from '../ui/text';
+import { ExternalLink } from '../ui/text';
 
-function pageOf(
+function getHostPageUrl(
   { repoUrl, source }: Ticket,
   kind: 'commit' | 'compare',
   commits: readonly string[],
@@ -16,14 +16,14 @@ function pageOf(
 
 export function Commit({ ticket, sha }: { ticket: Ticket; sha: string }): ReactNode {
   return (
-    <Outside href={pageOf(ticket, 'commit', [sha])}>
+    <ExternalLink href={getHostPageUrl(ticket, 'commit', [sha])}>
       <code>{sha.slice(0, 7)}</code>
-    </Outside>
+    </ExternalLink>
   );
 }
 
 /** What changed between the last green run and the first red one. */
-export function Suspects({
+export function SuspectCommits({
   ticket,
   workflow: { lastGreenCommit: green, firstRedCommit: red },
 }: {
@@ -40,11 +40,11 @@ export function Suspects({
   return (
     <span>
       Suspect commits{' '}
-      <Outside href={pageOf(ticket, 'compare', [green, red])}>
+      <ExternalLink href={getHostPageUrl(ticket, 'compare', [green, red])}>
         <code className="unbroken">
           {green.slice(0, 7)}…{red.slice(0, 7)}
         </code>
-      </Outside>
+      </ExternalLink>
     </span>
   );
 }

@@ -1,8 +1,8 @@
 import { LIMITS, type Ticket, type TicketPatch } from '@crowsnest/contracts';
 import { call } from '../api/client';
 import { useAction } from '../api/queries';
-import { counted } from '../ui/text';
-import { showToast } from '../ui/toasts';
+import { showToast } from '../api/toast-store';
+import { pluralize } from '../ui/text';
 
 export type Edit = (tickets: readonly Ticket[], patch: TicketPatch) => void;
 
@@ -14,9 +14,9 @@ export function useTicketEdits(): Edit {
   const edit = useAction(async ({ tickets, patch }: { tickets: readonly Ticket[]; patch: TicketPatch }) => {
     const changedIds = await patchAll(tickets, patch);
     const changed = tickets.filter(({ id }) => changedIds.has(id));
-    const what = changed.length === 1 ? changed[0]?.repo : counted(changed.length, 'ticket');
+    const what = changed.length === 1 ? changed[0]?.repo : pluralize(changed.length, 'ticket');
     if (changed.length > 0)
-      showToast({ text: `${verbOf(patch)} ${what}.`, undo: () => undo.mutate({ tickets: changed, patch }) });
+      showToast({ text: `${getVerb(patch)} ${what}.`, undo: () => undo.mutate({ tickets: changed, patch }) });
   });
   return (tickets, patch) => edit.mutate({ tickets, patch });
 }
@@ -32,14 +32,14 @@ async function patchAll(tickets: readonly Ticket[], patch: TicketPatch): Promise
   return changed;
 }
 
-/** Gives each ticket back what it had in the one field that was changed. */
+/** Restores the changed field of each ticket to its previous value. */
 async function restore(before: readonly Ticket[], patch: TicketPatch): Promise<void> {
   const field = Object.keys(patch)[0] as keyof TicketPatch;
-  const valueOf = (ticket: Ticket): string | null =>
+  const getPatchedValue = (ticket: Ticket): string | null =>
     field === 'snoozedUntil' && !isSnoozedAt(ticket, Date.now()) ? null : ticket[field];
-  for (const value of new Set(before.map(valueOf)))
+  for (const value of new Set(before.map(getPatchedValue)))
     await patchAll(
-      before.filter((ticket) => valueOf(ticket) === value),
+      before.filter((ticket) => getPatchedValue(ticket) === value),
       { [field]: value },
     );
 }
@@ -48,7 +48,7 @@ function isSnoozedAt({ snoozedUntil }: Ticket, now: number): boolean {
   return snoozedUntil !== null && Date.parse(snoozedUntil) > now;
 }
 
-function verbOf({ status, assignee, snoozedUntil }: TicketPatch): string {
+function getVerb({ status, assignee, snoozedUntil }: TicketPatch): string {
   if (status) return status === 'done' ? 'Resolved' : 'Reopened';
   if (assignee !== undefined) return assignee ? 'Assigned' : 'Unassigned';
   return snoozedUntil ? 'Snoozed' : 'Woke';

@@ -23,7 +23,7 @@ export function TicketActions({
   const apply = (patch: TicketPatch): void => edit(tickets, patch);
   const snoozeFor = (hours: number): void => apply({ snoozedUntil: hoursFromNow(hours) });
   const isDone = tickets.every(({ status }) => status === 'done');
-  const propsOf = (verb: string, className = 'button'): object =>
+  const getButtonProps = (verb: string, className = 'button'): object =>
     isInRow
       ? { className: 'button small quiet', title: verb, 'aria-label': `${verb} ${tickets[0]?.repo}` }
       : { className };
@@ -32,7 +32,7 @@ export function TicketActions({
     <>
       <Menu
         trigger={
-          <button type="button" {...propsOf('Assign')}>
+          <button type="button" {...getButtonProps('Assign')}>
             <UserPlus />
             {!isInRow && 'Assign'}
           </button>
@@ -48,7 +48,7 @@ export function TicketActions({
       </Menu>
       <Menu
         trigger={
-          <button type="button" {...propsOf('Snooze')}>
+          <button type="button" {...getButtonProps('Snooze')}>
             <AlarmClock />
             {!isInRow && 'Snooze'}
           </button>
@@ -66,7 +66,7 @@ export function TicketActions({
       </Menu>
       <button
         type="button"
-        {...propsOf(verb, isDone ? 'button' : 'button primary')}
+        {...getButtonProps(verb, isDone ? 'button' : 'button primary')}
         onClick={() => apply({ status: isDone ? 'open' : 'done' })}
       >
         {isDone ? <RotateCcw /> : <Check />}

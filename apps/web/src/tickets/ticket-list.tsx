@@ -1,13 +1,13 @@
 import type { Ticket } from '@crowsnest/contracts';
 import { useState, type ReactNode } from 'react';
 import { useKeys } from '../ui/keys';
-import { counted } from '../ui/text';
+import { pluralize } from '../ui/text';
 import type { Edit } from './edits';
 import { TicketActions } from './ticket-actions';
 import { TicketRow } from './ticket-row';
 
 export function TicketList({ tickets, edit }: { tickets: readonly Ticket[]; edit: Edit }): ReactNode {
-  // By id, since rows move as failures come in.
+  // The selection is kept by id, because rows move as failures come in.
   const [currentId, setCurrentId] = useState<string>();
   const [selectedIds, setSelectedIds] = useState<ReadonlySet<string>>(new Set());
   const place = tickets.findIndex(({ id }) => id === currentId);
@@ -52,7 +52,7 @@ export function TicketList({ tickets, edit }: { tickets: readonly Ticket[]; edit
           onChange={({ target }) => setSelectedIds(new Set(target.checked ? tickets.map(({ id }) => id) : []))}
         />
         <span className="grow" role="status">
-          {selected.length > 0 ? `${selected.length} selected` : `${counted(tickets.length, 'ticket')} shown`}
+          {selected.length > 0 ? `${selected.length} selected` : `${pluralize(tickets.length, 'ticket')} shown`}
         </span>
         {selected.length > 0 ? (
           <div className="actions">

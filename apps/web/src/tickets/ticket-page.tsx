@@ -7,12 +7,12 @@ import { Comments } from '../repos/comments';
 import { Reactions } from '../repos/reactions';
 import { useKeys } from '../ui/keys';
 import { Page, Panel } from '../ui/page';
+import { Empty, QueryView } from '../ui/query-states';
 import { Notice, State } from '../ui/state';
-import { Empty, Loaded } from '../ui/states';
-import { Avatar, counted, dateTime, Outside, Time } from '../ui/text';
+import { Avatar, dateTime, ExternalLink, pluralize, Time } from '../ui/text';
 import { useTicketEdits } from './edits';
-import { Standing, toneOf } from './standing';
 import { TicketActions } from './ticket-actions';
+import { getTone, TicketStatusText } from './ticket-status';
 import { Timeline } from './timeline';
 import { Workflows } from './workflows';
 
@@ -21,8 +21,8 @@ const BACK = { label: 'Tickets', to: '/' };
 export default function TicketPage({ id }: { id: string }): ReactNode {
   const query = useGet('/api/v1/tickets/:id', { params: { id } });
   const { data: ticket } = query;
-  // Learning of its discussion is no change of a ticket, so no event tells of it.
-  useGet('/api/v1/tickets/:id', { params: { id }, everyMs: 2_000, isEnabled: ticket?.discussion === null });
+  // Linking a discussion emits no ticket event, so this polls for it.
+  useGet('/api/v1/tickets/:id', { params: { id }, refetchIntervalMs: 2_000, isEnabled: ticket?.discussion === null });
   const edit = useTicketEdits();
   useKeys({ e: () => ticket?.status === 'open' && edit([ticket], { status: 'done' }) });
   return (
@@ -32,7 +32,7 @@ export default function TicketPage({ id }: { id: string }): ReactNode {
       subtitle={ticket && <Summary ticket={ticket} />}
       actions={ticket && !ticket.mergedInto && <TicketActions tickets={[ticket]} edit={edit} />}
     >
-      <Loaded query={query}>{(found) => <Details ticket={found} />}</Loaded>
+      <QueryView query={query}>{(found) => <Details ticket={found} />}</QueryView>
     </Page>
   );
 }
@@ -41,12 +41,12 @@ function Summary({ ticket }: { ticket: Ticket }): ReactNode {
   const { team, assignee, snoozedUntil, occurrenceCount, repoUrl, repo } = ticket;
   return (
     <div className="line wide">
-      <strong className={`tone-${toneOf(ticket)}`}>
-        <State tone={toneOf(ticket)}>
-          <Standing ticket={ticket} />
+      <strong className={`tone-${getTone(ticket)}`}>
+        <State tone={getTone(ticket)}>
+          <TicketStatusText ticket={ticket} />
         </State>
       </strong>
-      <span>{counted(occurrenceCount, 'failure')}</span>
+      <span>{pluralize(occurrenceCount, 'failure')}</span>
       {team && <Link href={`/?team=${encodeURIComponent(team)}`}>Team {team}</Link>}
       <span className="state">
         {assignee ? (
@@ -60,7 +60,7 @@ function Summary({ ticket }: { ticket: Ticket }): ReactNode {
       </span>
       {snoozedUntil && <span>Snoozed until {dateTime(snoozedUntil)}</span>}
       <Link href={`/health?repo=${encodeURIComponent(repo)}`}>Health</Link>
-      {repoUrl && <Outside href={repoUrl}>Repository</Outside>}
+      {repoUrl && <ExternalLink href={repoUrl}>Repository</ExternalLink>}
     </div>
   );
 }
@@ -85,14 +85,14 @@ function Details({ ticket }: { ticket: Ticket }): ReactNode {
                 {source} · reported <Time at={lastSeenAt} />
               </>
             }
-            actions={runUrl && <Outside href={runUrl}>Open the run</Outside>}
+            actions={runUrl && <ExternalLink href={runUrl}>Open the run</ExternalLink>}
           >
             <div className="stack">
               {message ? <pre className="message">{message}</pre> : <p className="muted">It came with no message.</p>}
               {failedJobs.map(({ name, steps, url }, index) => (
                 <div key={index} className="line">
                   <State tone="bad">
-                    <Outside href={url}>{name}</Outside>
+                    <ExternalLink href={url}>{name}</ExternalLink>
                   </State>
                   <span className="muted">{steps.join(', ')}</span>
                 </div>
@@ -115,15 +115,15 @@ function Details({ ticket }: { ticket: Ticket }): ReactNode {
 }
 
 function Discussion({ path }: { path: string }): ReactNode {
-  const issue = useGithub<Issue>(path, { everyMs: 10_000 });
+  const issue = useGithub<Issue>(path, { refetchIntervalMs: 10_000 });
   return (
-    <Loaded query={issue}>
+    <QueryView query={issue}>
       {({ reactions }) => (
         <div className="stack">
           <Reactions rollup={reactions} />
           <Comments issuePath={path} />
         </div>
       )}
-    </Loaded>
+    </QueryView>
   );
 }

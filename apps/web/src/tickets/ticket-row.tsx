@@ -3,10 +3,10 @@ import { AlarmClock } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Link } from 'wouter';
 import { StateIcon } from '../ui/state';
-import { Avatar, counted, dateTime, figure } from '../ui/text';
+import { Avatar, dateTime, pluralize, statistic } from '../ui/text';
 import type { Edit } from './edits';
-import { Standing, toneOf } from './standing';
 import { TicketActions } from './ticket-actions';
+import { getTone, TicketStatusText } from './ticket-status';
 
 interface RowProps {
   readonly ticket: Ticket;
@@ -31,7 +31,7 @@ export function TicketRow({ ticket, isCurrent, isSelected, onToggle, onFocus, ed
       onFocus={onFocus}
     >
       <input type="checkbox" aria-label={`Select ${repo}`} checked={isSelected} onChange={onToggle} />
-      <StateIcon tone={toneOf(ticket)} />
+      <StateIcon tone={getTone(ticket)} />
       <div className="ticket-main">
         <div className="line">
           <Link id={`ticket-${id}`} className="ticket-link" href={`/tickets/${id}`}>
@@ -66,11 +66,11 @@ export function TicketRow({ ticket, isCurrent, isSelected, onToggle, onFocus, ed
           )}
         </span>
         <span className="ticket-team clip">{team}</span>
-        <span className="ticket-count" title={counted(occurrenceCount, 'failure')}>
-          {figure(occurrenceCount)}×
+        <span className="ticket-count" title={pluralize(occurrenceCount, 'failure')}>
+          {statistic(occurrenceCount)}×
         </span>
-        <span className={`ticket-standing tone-${toneOf(ticket)}`}>
-          <Standing ticket={ticket} />
+        <span className={`ticket-standing tone-${getTone(ticket)}`}>
+          <TicketStatusText ticket={ticket} />
         </span>
       </div>
       <div className="row-actions">

@@ -4,12 +4,12 @@ import { Link, Redirect } from 'wouter';
 import { useGet, useList } from '../api/queries';
 import { useUrlState } from '../ui/filters';
 import { Page } from '../ui/page';
-import { Empty, Loaded } from '../ui/states';
-import { counted, figure } from '../ui/text';
+import { Empty, QueryView } from '../ui/query-states';
+import { pluralize, statistic } from '../ui/text';
 import { useTicketEdits } from './edits';
 import { TicketFilters } from './ticket-filters';
 import { TicketList } from './ticket-list';
-import { isBlind, useWatches, WatchWarnings } from './watch-warnings';
+import { isUnreliable, useWatches, WatchWarnings } from './watch-warnings';
 
 const FILTERS = ['search', 'team', 'assignee', 'source', 'snoozed', 'owner', 'repo'];
 
@@ -22,15 +22,15 @@ export function TicketsPage(): ReactNode {
     status: status === 'all' || status === 'red' ? undefined : status,
     red: status === 'red' || undefined,
   };
-  const tickets = useList('/api/v1/tickets', { query, atLeast: 20, keepsLast: true, everyMs: 60_000 });
-  // It may be from before the first event, until it has been read again.
+  const tickets = useList('/api/v1/tickets', { query, atLeast: 20, keepsLast: true, refetchIntervalMs: 60_000 });
+  // The count may predate the first event until it has been refetched.
   const { data: coverage, isFetching } = useGet('/api/v1/coverage');
   const edit = useTicketEdits();
   if (coverage?.repositories === 0 && !isFetching && !tickets.data?.length) return <Redirect to="/start" replace />;
 
   const isFiltered = Object.values(filters).some(Boolean) || status === 'done' || status === 'all';
   const subtitle = coverage
-    ? `${figure(coverage.red)} of ${counted(coverage.repositories, 'repository', 'repositories')} ${coverage.red === 1 ? 'is' : 'are'} red`
+    ? `${statistic(coverage.red)} of ${pluralize(coverage.repositories, 'repository', 'repositories')} ${coverage.red === 1 ? 'is' : 'are'} red`
     : '\u00a0';
   return (
     <Page
@@ -45,7 +45,7 @@ export function TicketsPage(): ReactNode {
     >
       <WatchWarnings />
       <TicketFilters tickets={tickets.data ?? []} />
-      <Loaded
+      <QueryView
         query={tickets}
         empty={
           isFiltered ? (
@@ -60,14 +60,14 @@ export function TicketsPage(): ReactNode {
         {(found) => (
           <TicketList tickets={[...new Map(found.map((ticket) => [ticket.id, ticket])).values()]} edit={edit} />
         )}
-      </Loaded>
+      </QueryView>
     </Page>
   );
 }
 
 function AllClear(): ReactNode {
   const { data, error } = useWatches();
-  if (error || data?.some(isBlind))
+  if (error || data?.some(isUnreliable))
     return (
       <Empty icon={EyeOff} title="Nothing is known to be red">
         But not everything can be seen at the moment.

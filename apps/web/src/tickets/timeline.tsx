@@ -1,24 +1,24 @@
 import type { Episode, HistoryEntry, Ticket } from '@crowsnest/contracts';
 import { useState, type ReactNode } from 'react';
 import { useList } from '../api/queries';
+import { Empty, QueryError, QueryView } from '../ui/query-states';
 import { StateIcon, type Tone } from '../ui/state';
-import { Empty, Failed, Loaded } from '../ui/states';
-import { counted, dateTime, duration, Outside, Time } from '../ui/text';
+import { dateTime, duration, ExternalLink, pluralize, Time } from '../ui/text';
 import { Commit } from './commit-links';
 
-const SHOWN_AT_FIRST = 6;
+const INITIAL_ENTRIES = 6;
 
 export function Timeline({ ticket }: { ticket: Ticket }): ReactNode {
   const params = { id: ticket.id };
   const history = useList('/api/v1/tickets/:id/history', { params });
   const episodes = useList('/api/v1/tickets/:id/episodes', { params, query: { limit: 100 } });
   return (
-    <Loaded query={history} empty={<Empty title="Its history has expired" />}>
+    <QueryView query={history} empty={<Empty title="Its history has expired" />}>
       {(entries) => (
         <>
-          {episodes.error && !history.error && <Failed query={episodes} />}
-          {stretchesOf(entries).map((stretch, index) => (
-            <Stretch
+          {episodes.error && !history.error && <QueryError query={episodes} />}
+          {groupByEpisode(entries).map((stretch, index) => (
+            <TimelineSection
               key={stretch.at(-1)?.version}
               ticket={ticket}
               entries={stretch}
@@ -28,21 +28,21 @@ export function Timeline({ ticket }: { ticket: Ticket }): ReactNode {
           ))}
         </>
       )}
-    </Loaded>
+    </QueryView>
   );
 }
 
-/** Each episode, and what happened between two. */
-function stretchesOf(entries: readonly HistoryEntry[]): HistoryEntry[][] {
-  const stretches: HistoryEntry[][] = [];
+/** Groups the entries into episodes, and the gaps between episodes. */
+function groupByEpisode(entries: readonly HistoryEntry[]): HistoryEntry[][] {
+  const sections: HistoryEntry[][] = [];
   for (const [index, entry] of entries.entries()) {
-    if (index > 0 && entries[index - 1]?.episode === entry.episode) stretches.at(-1)?.push(entry);
-    else stretches.push([entry]);
+    if (index > 0 && entries[index - 1]?.episode === entry.episode) sections.at(-1)?.push(entry);
+    else sections.push([entry]);
   }
-  return stretches;
+  return sections;
 }
 
-function Stretch({
+function TimelineSection({
   ticket,
   entries,
   episode,
@@ -53,7 +53,7 @@ function Stretch({
   episode?: Episode;
   isLatest: boolean;
 }): ReactNode {
-  const [isWhole, setWhole] = useState(false);
+  const [isExpanded, setExpanded] = useState(false);
   const number = entries[0]?.episode;
   return (
     <details className="episode" open={isLatest}>
@@ -65,18 +65,18 @@ function Stretch({
             {episode.resolvedAt
               ? `lasted ${duration(Math.round((Date.parse(episode.resolvedAt) - Date.parse(episode.openedAt)) / 1000))}`
               : 'still open'}{' '}
-            · {counted(episode.failures, 'failure')}
+            · {pluralize(episode.failures, 'failure')}
           </span>
         )}
       </summary>
       <ol className="timeline">
-        {entries.slice(0, isWhole ? undefined : SHOWN_AT_FIRST).map((entry) => (
+        {entries.slice(0, isExpanded ? undefined : INITIAL_ENTRIES).map((entry) => (
           <Entry key={entry.version} ticket={ticket} entry={entry} />
         ))}
       </ol>
-      {!isWhole && entries.length > SHOWN_AT_FIRST && (
-        <button type="button" className="button small quiet" onClick={() => setWhole(true)}>
-          Show {entries.length - SHOWN_AT_FIRST} earlier
+      {!isExpanded && entries.length > INITIAL_ENTRIES && (
+        <button type="button" className="button small quiet" onClick={() => setExpanded(true)}>
+          Show {entries.length - INITIAL_ENTRIES} earlier
         </button>
       )}
     </details>
@@ -91,9 +91,11 @@ function Entry({ ticket, entry }: { ticket: Ticket; entry: HistoryEntry }): Reac
       <StateIcon tone={tone} />
       <div className="grow">
         <div className="line">
-          <span>{sentenceOf(entry)}</span>
+          <span>{describeEntry(entry)}</span>
           {run?.runUrl && (
-            <Outside href={run.runUrl}>{run.runNumber === undefined ? 'Run' : `Run ${run.runNumber}`}</Outside>
+            <ExternalLink href={run.runUrl}>
+              {run.runNumber === undefined ? 'Run' : `Run ${run.runNumber}`}
+            </ExternalLink>
           )}
           {run?.commit && <Commit ticket={ticket} sha={run.commit} />}
         </div>
@@ -106,7 +108,7 @@ function Entry({ ticket, entry }: { ticket: Ticket; entry: HistoryEntry }): Reac
   );
 }
 
-function sentenceOf({ type, actor, run, pass, reason, assignee, snoozedUntil, previousRepo }: HistoryEntry): string {
+function describeEntry({ type, actor, run, pass, reason, assignee, snoozedUntil, previousRepo }: HistoryEntry): string {
   if (run)
     return `${run.workflowName ?? 'A workflow'} failed${run.runAttempt > 1 ? ` on attempt ${run.runAttempt}` : ''}`;
   const who = actor ?? 'Crowsnest';

@@ -4,39 +4,41 @@ import { Link } from 'wouter';
 import { useAll, type Listing } from '../api/queries';
 import { useSession } from '../api/session';
 import { Notice } from '../ui/state';
-import { counted, Time } from '../ui/text';
+import { pluralize, Time } from '../ui/text';
 
 const MAX_SHOWN = 3;
 
-export function useWatches(everyMs = 20_000): Listing<Watch> {
-  return useAll('/api/v1/watches', { everyMs });
+export function useWatches(refetchIntervalMs = 20_000): Listing<Watch> {
+  return useAll('/api/v1/watches', { refetchIntervalMs });
 }
 
-export function isBlind({ status, isStale, refusedCount }: Watch): boolean {
+export function isUnreliable({ status, isStale, refusedCount }: Watch): boolean {
   return status !== 'ok' || isStale || refusedCount > 0;
 }
 
-/** Says what cannot be seen, so that blind never looks green. */
-export function WatchWarnings({ everyMs }: { everyMs?: number }): ReactNode {
+/** Warns about watches that may be missing failures, so that missing data never looks green. */
+export function WatchWarnings({ refetchIntervalMs }: { refetchIntervalMs?: number }): ReactNode {
   const { isAdmin } = useSession();
-  const { data = [], error } = useWatches(everyMs);
+  const { data = [], error } = useWatches(refetchIntervalMs);
   if (error) return <Notice>The service that takes in runs is not answering, so new failures may be missing.</Notice>;
-  const blind = data.filter(isBlind);
+  const unreliable = data.filter(isUnreliable);
   return (
     <>
-      {blind.slice(0, MAX_SHOWN).map((watch) => (
+      {unreliable.slice(0, MAX_SHOWN).map((watch) => (
         <Notice key={watch.id}>
-          <Trouble watch={watch} /> {isAdmin && <Link href="/settings/watches">See the watches</Link>}
+          <WatchProblem watch={watch} /> {isAdmin && <Link href="/settings/watches">See the watches</Link>}
         </Notice>
       ))}
-      {blind.length > MAX_SHOWN && (
-        <Notice>{counted(blind.length - MAX_SHOWN, 'more watch is', 'more watches are')} behind or failing.</Notice>
+      {unreliable.length > MAX_SHOWN && (
+        <Notice>
+          {pluralize(unreliable.length - MAX_SHOWN, 'more watch is', 'more watches are')} behind or failing.
+        </Notice>
       )}
     </>
   );
 }
 
-function Trouble({
+function WatchProblem({
   watch: { target, status, isStale, error, lastPolledAt, refusedCount },
 }: {
   watch: Watch;
@@ -65,7 +67,7 @@ function Trouble({
   if (status === 'pending') return <>The first poll of {name} is under way.</>;
   return (
     <>
-      GitHub does not show the runs of {counted(refusedCount, 'repository', 'repositories')} under {name}.
+      GitHub does not show the runs of {pluralize(refusedCount, 'repository', 'repositories')} under {name}.
     </>
   );
 }

@@ -1,15 +1,15 @@
 import type { Ticket, Workflow } from '@crowsnest/contracts';
 import type { ReactNode } from 'react';
 import { useAll } from '../api/queries';
+import { Empty, QueryView } from '../ui/query-states';
 import { StateIcon } from '../ui/state';
-import { Empty, Loaded } from '../ui/states';
-import { Outside, Time } from '../ui/text';
-import { Suspects } from './commit-links';
+import { ExternalLink, Time } from '../ui/text';
+import { SuspectCommits } from './commit-links';
 
 export function Workflows({ ticket }: { ticket: Ticket }): ReactNode {
   const workflows = useAll('/api/v1/workflows', { query: { repo: ticket.repo } });
   return (
-    <Loaded query={workflows} empty={<Empty title="No workflow has reported" />}>
+    <QueryView query={workflows} empty={<Empty title="No workflow has reported" />}>
       {(all) => (
         <ul className="rows">
           {all
@@ -24,24 +24,24 @@ export function Workflows({ ticket }: { ticket: Ticket }): ReactNode {
                     {workflow.isFlaky && <span className="tag warn">Flaky</span>}
                   </div>
                   <div className="line muted">
-                    <Standing workflow={workflow} />
-                    <Suspects ticket={ticket} workflow={workflow} />
+                    <WorkflowStatus workflow={workflow} />
+                    <SuspectCommits ticket={ticket} workflow={workflow} />
                   </div>
                 </div>
                 {workflow.runUrl && (
-                  <Outside href={workflow.runUrl}>
+                  <ExternalLink href={workflow.runUrl}>
                     {workflow.runNumber === null ? 'Latest run' : `Run ${workflow.runNumber}`}
-                  </Outside>
+                  </ExternalLink>
                 )}
               </li>
             ))}
         </ul>
       )}
-    </Loaded>
+    </QueryView>
   );
 }
 
-function Standing({
+function WorkflowStatus({
   workflow: { redSince, passingSince, isSilent, isIgnored, finishedAt },
 }: {
   workflow: Workflow;

@@ -27,14 +27,14 @@ interface ChartProps {
   readonly format: (value: number) => string;
   readonly formatTick?: (value: number) => string;
   readonly ticks?: number[];
-  /** For a total, whose changes matter more than its size. */
+  /** Starts the axis near the lowest value, for a total whose changes matter more than its size. */
   readonly isZoomed?: boolean;
   readonly height?: number;
-  /** Marks to draw over it. */
+  /** Markers to draw over the chart. */
   readonly children?: ReactNode;
 }
 
-/** Lines differ by their dashes too. */
+/** Lines also differ in their dash pattern, not only in colour. */
 const DASHES = [undefined, '6 3', '2 3', '10 3 2 3', '12 4'];
 
 export const compact = (value: number): string =>
@@ -44,7 +44,7 @@ export function dayLabel(date: string): string {
   return new Date(date).toLocaleDateString('en', { month: 'short', day: 'numeric', timeZone: 'UTC' });
 }
 
-const colorOf = (index: number): string => `var(--series-${index + 1})`;
+const getSeriesColor = (index: number): string => `var(--series-${index + 1})`;
 
 export function Chart({
   label,
@@ -98,7 +98,7 @@ export function Chart({
                 key={key}
                 dataKey={key}
                 name={name}
-                fill={colorOf(index)}
+                fill={getSeriesColor(index)}
                 radius={[2, 2, 0, 0]}
                 maxBarSize={22}
                 isAnimationActive={false}
@@ -108,12 +108,14 @@ export function Chart({
                 key={key}
                 dataKey={key}
                 name={name}
-                stroke={colorOf(index)}
+                stroke={getSeriesColor(index)}
                 strokeDasharray={DASHES[index]}
                 strokeWidth={2}
                 isAnimationActive={false}
                 dot={({ cx, cy, index: day }) =>
-                  isSingleProcess(rows, key, day) && <circle key={day} cx={cx} cy={cy} r={3} fill={colorOf(index)} />
+                  isSingleProcess(rows, key, day) && (
+                    <circle key={day} cx={cx} cy={cy} r={3} fill={getSeriesColor(index)} />
+                  )
                 }
               />
             ),
@@ -126,7 +128,7 @@ export function Chart({
           {series.map(({ key, label: name }, index) => (
             <span key={key}>
               <svg width="24" height="8" aria-hidden>
-                <path d="M0 4h24" stroke={colorOf(index)} strokeWidth={2} strokeDasharray={DASHES[index]} />
+                <path d="M0 4h24" stroke={getSeriesColor(index)} strokeWidth={2} strokeDasharray={DASHES[index]} />
               </svg>
               {name}
             </span>
@@ -137,7 +139,7 @@ export function Chart({
   );
 }
 
-/** A day between two gaps has no line to show it. */
+/** A day between two gaps has no line, so it gets a dot. */
 function isSingleProcess(rows: readonly ChartRow[], key: string, day: number): boolean {
   const has = (index: number): boolean => typeof rows[index]?.[key] === 'number';
   return has(day) && !has(day - 1) && !has(day + 1);
@@ -157,7 +159,7 @@ export function Sparkline({ values, label }: { values: readonly (number | null)[
         <YAxis hide domain={['dataMin', 'dataMax']} />
         <Line
           dataKey="value"
-          stroke={colorOf(0)}
+          stroke={getSeriesColor(0)}
           strokeWidth={1.5}
           dot={false}
           activeDot={false}

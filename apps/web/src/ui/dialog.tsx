@@ -62,7 +62,7 @@ interface ConfirmProps {
   readonly isLarge?: boolean;
 }
 
-/** A button for what cannot be undone. */
+/** A button that asks for confirmation, for actions that cannot be undone. */
 export function Confirm({ verb, what, consequence, act, isLarge }: ConfirmProps): ReactNode {
   const trigger = (
     <button type="button" className={isLarge ? 'button' : 'button small quiet'} aria-label={`${verb} ${what}`}>

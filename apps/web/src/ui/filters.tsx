@@ -1,9 +1,9 @@
 import { ToggleGroup } from 'radix-ui';
 import type { ReactNode } from 'react';
 import { useLocation, useSearchParams } from 'wouter';
-import { optionsOf, type Options } from './form';
+import { renderOptions, type Options } from './form';
 
-/** State that lives in the address, so that it can be shared and outlasts a reload. */
+/** State that is kept in the URL, so that it can be shared and survives a reload. */
 export function useUrlState(): [
   get: (name: string) => string | undefined,
   set: (changes: Readonly<Record<string, string | undefined>>) => void,
@@ -22,7 +22,7 @@ export function useUrlState(): [
 }
 
 interface FilterProps {
-  /** Of the query parameter. Without it, the first option is meant. */
+  /** The name of the query parameter. If it is absent, the first option is selected. */
   readonly name: string;
   readonly label: string;
   readonly options: Options;
@@ -39,7 +39,7 @@ export function SelectFilter({ name, label, options }: FilterProps): ReactNode {
       value={value}
       onChange={({ target }) => set({ [name]: target.value })}
     >
-      {optionsOf(isListed ? options : [...options, [value, value]])}
+      {renderOptions(isListed ? options : [...options, [value, value]])}
     </select>
   );
 }

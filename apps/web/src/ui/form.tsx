@@ -3,7 +3,7 @@ import { createContext, use, useId, useState, type ComponentProps, type ReactNod
 import { ApiError } from '../api/client';
 import { refreshAll } from '../api/queries';
 
-/** What was typed, by the fields' names. */
+/** The values of a form, by field name. */
 export class Values {
   constructor(readonly data: FormData) {}
 
@@ -13,12 +13,12 @@ export class Values {
     return typeof value === 'string' && value.trim() ? value : undefined;
   }
 
-  /** Of a group of check boxes. */
+  /** The checked values of a group of check boxes. */
   all(name: string): string[] {
     return this.data.getAll(name).filter((value) => typeof value === 'string');
   }
 
-  /** One a line, or with commas. */
+  /** Splits the value at line breaks or commas. */
   list(name: string, separator = /[,\n]/): string[] {
     return (this.text(name) ?? '')
       .split(separator)
@@ -42,15 +42,15 @@ interface FormProps<Result> {
   readonly children?: ReactNode;
 }
 
-interface Refusal {
+interface FormErrors {
   readonly byField: ReadonlyMap<string, string>;
   readonly general?: string;
 }
 
-const NONE: Refusal = { byField: new Map() };
-const RefusalContext = createContext(NONE);
+const NONE: FormErrors = { byField: new Map() };
+const FormErrorsContext = createContext(NONE);
 
-/** It shows the server's reason beside the field that it is about, and keeps what was typed until it is accepted. */
+/** A form that shows the server's errors beside their fields, and keeps its input until it is accepted. */
 export function Form<Result>({
   submit,
   onSubmit,
@@ -65,7 +65,7 @@ export function Form<Result>({
     mutationFn: (form: HTMLFormElement) => onSubmit(new Values(new FormData(form))),
     onMutate: () => setRefusal(NONE),
     onError: (error, form) => {
-      const next = refusalOf(error, form);
+      const next = toFormErrors(error, form);
       setRefusal(next);
       form.querySelector<HTMLElement>(`[name="${[...next.byField.keys()][0]}"]`)?.focus();
     },
@@ -84,7 +84,7 @@ export function Form<Result>({
         if (!sending.isPending) sending.mutate(event.currentTarget);
       }}
     >
-      <RefusalContext value={refusal}>{children}</RefusalContext>
+      <FormErrorsContext value={refusal}>{children}</FormErrorsContext>
       {refusal.general && (
         <p className="field-error general" role="alert">
           {refusal.general}
@@ -100,19 +100,19 @@ export function Form<Result>({
   );
 }
 
-function refusalOf(error: Error, form: HTMLFormElement): Refusal {
-  const faults = (error instanceof ApiError ? error.faults : []).map(({ field = '', message }) => {
+function toFormErrors(error: Error, form: HTMLFormElement): FormErrors {
+  const fieldErrors = (error instanceof ApiError ? error.fieldErrors : []).map(({ field = '', message }) => {
     const [name = '', index = ''] = field.split('.');
     return [name, /^\d+$/.test(index) ? `entry ${Number(index) + 1} ${message}` : message] as const;
   });
-  const placed = faults.filter(([name]) => name && form.elements.namedItem(name));
+  const placed = fieldErrors.filter(([name]) => name && form.elements.namedItem(name));
   return {
     byField: new Map(placed),
-    general: placed.length === 0 || placed.length < faults.length ? error.message : undefined,
+    general: placed.length === 0 || placed.length < fieldErrors.length ? error.message : undefined,
   };
 }
 
-interface Labelled {
+interface FieldProps {
   readonly name: string;
   readonly label: string;
   readonly hint?: ReactNode;
@@ -125,21 +125,21 @@ export function Control({
   label,
   hint,
   children,
-}: Labelled & { children: (props: ControlProps) => ReactNode }): ReactNode {
+}: FieldProps & { children: (props: ControlProps) => ReactNode }): ReactNode {
   const id = useId();
-  const fault = use(RefusalContext).byField.get(name);
+  const fieldError = use(FormErrorsContext).byField.get(name);
   return (
     <div className="field">
       <label htmlFor={id}>{label}</label>
       {children({
         id,
         name,
-        'aria-invalid': fault !== undefined,
-        'aria-describedby': (fault ?? hint) ? `${id}-note` : undefined,
+        'aria-invalid': fieldError !== undefined,
+        'aria-describedby': (fieldError ?? hint) ? `${id}-note` : undefined,
       })}
-      {fault ? (
+      {fieldError ? (
         <p id={`${id}-note`} className="field-error" role="alert">
-          {label}: {fault}
+          {label}: {fieldError}
         </p>
       ) : (
         hint && (
@@ -152,17 +152,17 @@ export function Control({
   );
 }
 
-export function Field({ name, label, hint, ...input }: Labelled & ComponentProps<'input'>): ReactNode {
+export function Field({ name, label, hint, ...input }: FieldProps & ComponentProps<'input'>): ReactNode {
   return <Control {...{ name, label, hint }}>{(props) => <input autoComplete="off" {...props} {...input} />}</Control>;
 }
 
-export function TextArea({ name, label, hint, ...area }: Labelled & ComponentProps<'textarea'>): ReactNode {
+export function TextArea({ name, label, hint, ...area }: FieldProps & ComponentProps<'textarea'>): ReactNode {
   return <Control {...{ name, label, hint }}>{(props) => <textarea rows={2} {...props} {...area} />}</Control>;
 }
 
 export type Options = readonly (readonly [value: string, text: string])[];
 
-export function optionsOf(options: Options): ReactNode {
+export function renderOptions(options: Options): ReactNode {
   return options.map(([value, text]) => (
     <option key={value} value={value}>
       {text}
@@ -170,25 +170,25 @@ export function optionsOf(options: Options): ReactNode {
   ));
 }
 
-export function Choice({
+export function SelectField({
   name,
   label,
   hint,
   options,
   ...select
-}: Labelled & ComponentProps<'select'> & { options: Options }): ReactNode {
+}: FieldProps & ComponentProps<'select'> & { options: Options }): ReactNode {
   return (
     <Control {...{ name, label, hint }}>
       {(props) => (
         <select {...props} {...select}>
-          {optionsOf(options)}
+          {renderOptions(options)}
         </select>
       )}
     </Control>
   );
 }
 
-export function Check({ label, ...input }: { label: ReactNode } & ComponentProps<'input'>): ReactNode {
+export function Checkbox({ label, ...input }: { label: ReactNode } & ComponentProps<'input'>): ReactNode {
   return (
     <label className="check">
       <input type="checkbox" {...input} />
@@ -197,22 +197,22 @@ export function Check({ label, ...input }: { label: ReactNode } & ComponentProps
   );
 }
 
-export function Checks({
+export function CheckboxGroup({
   name,
   label,
   options,
   chosen,
-}: Labelled & { options: Options; chosen: readonly string[] }): ReactNode {
-  const fault = use(RefusalContext).byField.get(name);
+}: FieldProps & { options: Options; chosen: readonly string[] }): ReactNode {
+  const fieldError = use(FormErrorsContext).byField.get(name);
   return (
     <fieldset className="field">
       <legend>{label}</legend>
       {options.map(([value, text]) => (
-        <Check key={value} name={name} value={value} label={text} defaultChecked={chosen.includes(value)} />
+        <Checkbox key={value} name={name} value={value} label={text} defaultChecked={chosen.includes(value)} />
       ))}
-      {fault && (
+      {fieldError && (
         <p className="field-error" role="alert">
-          {label}: {fault}
+          {label}: {fieldError}
         </p>
       )}
     </fieldset>

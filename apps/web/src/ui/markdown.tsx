@@ -4,21 +4,25 @@ import ReactMarkdown, { type Components } from 'react-markdown';
 import remarkGfm from 'remark-gfm';
 import { Link } from 'wouter';
 import { Control } from './form';
-import { Outside } from './text';
+import { ExternalLink } from './text';
 
-const OWN_PAGE = /^\/(tickets|repos|users|radars|momentum)\b/;
+const INTERNAL_PATH = /^\/(tickets|repos|users|radars|momentum)\b/;
 
 const COMPONENTS: Components = {
   a: ({ href = '', children }) =>
-    OWN_PAGE.test(href) ? <Link href={href}>{children}</Link> : <Outside href={href}>{children}</Outside>,
-  // Loading it would tell another host who reads this.
-  img: ({ src, alt }) => <Outside href={src}>Image{alt && `: ${alt}`}</Outside>,
+    INTERNAL_PATH.test(href) ? (
+      <Link href={href}>{children}</Link>
+    ) : (
+      <ExternalLink href={href}>{children}</ExternalLink>
+    ),
+  // Images are not loaded, because that would tell another host who reads the page.
+  img: ({ src, alt }) => <ExternalLink href={src}>Image{alt && `: ${alt}`}</ExternalLink>,
   input: ({ checked }) => <input type="checkbox" checked={checked} disabled aria-label={checked ? 'Done' : 'To do'} />,
   h1: 'h3',
   h2: 'h3',
 };
 
-/** HTML in it stays text. */
+/** Renders Markdown. Any HTML in it is shown as text. */
 export function Markdown({ text }: { text: string }): ReactNode {
   return (
     <div className="markdown">

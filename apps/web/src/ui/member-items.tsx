@@ -4,7 +4,7 @@ import { useSession } from '../api/session';
 import { MenuItem, MenuNote } from './menu';
 import { Avatar } from './text';
 
-/** With me first. */
+/** The current user comes first. */
 export function MemberItems({
   isChosen,
   onChoose,

@@ -82,7 +82,7 @@ export function RunStatistics({
   );
 }
 
-/** Tabs that are addresses. */
+/** Tabs that are links. */
 export function NavTabs({
   label,
   tabs,

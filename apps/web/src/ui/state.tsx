@@ -1,7 +1,7 @@
 import { CircleCheck, CircleDashed, CircleMinus, OctagonX, TriangleAlert } from 'lucide-react';
 import type { ReactNode } from 'react';
 
-/** Each has a shape of its own, so that none is told by its colour alone. */
+/** Each tone has its own icon, so that colour is never the only difference. */
 const ICONS = { bad: OctagonX, good: CircleCheck, warn: TriangleAlert, waiting: CircleDashed, plain: CircleMinus };
 
 export type Tone = keyof typeof ICONS;

@@ -4,7 +4,7 @@ import type { ReactNode } from 'react';
 export interface Column<Row> {
   readonly label: string;
   readonly cell: (row: Row) => ReactNode;
-  /** Makes it sortable. Null always comes last. */
+  /** Makes the column sortable. Null always sorts last. */
   readonly order?: (row: Row) => string | number | null;
   readonly kind?: 'number' | 'actions';
 }

@@ -1,5 +1,5 @@
 import { describeDuration } from '@crowsnest/contracts';
-import { Check, Copy, ExternalLink } from 'lucide-react';
+import { Check, Copy, ExternalLink as ExternalLinkIcon } from 'lucide-react';
 import { useEffect, useRef, useState, type ReactNode } from 'react';
 
 const TICK_MS = 20_000;
@@ -13,7 +13,7 @@ export function useNow(): number {
   return now;
 }
 
-export function figure(count: number): string {
+export function statistic(count: number): string {
   return count.toLocaleString('en');
 }
 
@@ -21,8 +21,8 @@ export function signed(count: number): string {
   return count.toLocaleString('en', { signDisplay: 'exceptZero' });
 }
 
-export function counted(count: number, one: string, many = `${one}s`): string {
-  return `${figure(count)} ${count === 1 ? one : many}`;
+export function pluralize(count: number, one: string, many = `${one}s`): string {
+  return `${statistic(count)} ${count === 1 ? one : many}`;
 }
 
 export function duration(seconds: number): string {
@@ -33,7 +33,7 @@ export function dateTime(instant: string): string {
   return new Date(instant).toLocaleString(undefined, { dateStyle: 'medium', timeStyle: 'short' });
 }
 
-/** How long ago, or how long from now. With `isSpan`, only how long. */
+/** Shows a relative time, such as "3 min ago". With `isSpan`, it shows only the duration. */
 export function Time({ at, isSpan }: { at: string; isSpan?: boolean }): ReactNode {
   const seconds = Math.round((useNow() - Date.parse(at)) / 1000);
   const isNow = Math.abs(seconds) < 60;
@@ -47,12 +47,12 @@ export function Time({ at, isSpan }: { at: string; isSpan?: boolean }): ReactNod
 }
 
 /** Anything but an http or https link stays text. */
-export function Outside({ href, children }: { href: string | null | undefined; children: ReactNode }): ReactNode {
+export function ExternalLink({ href, children }: { href: string | null | undefined; children: ReactNode }): ReactNode {
   if (!href || !/^https?:\/\//i.test(href)) return <span>{children}</span>;
   return (
     <a className="outside" href={href} target="_blank" rel="noreferrer noopener">
       {children}
-      <ExternalLink size={12} />
+      <ExternalLinkIcon size={12} />
     </a>
   );
 }

@@ -3,7 +3,7 @@ import { useState, type ReactNode } from 'react';
 import { call } from '../api/client';
 import { useAction } from '../api/queries';
 import { useSession } from '../api/session';
-import { Choice } from '../ui/form';
+import { SelectField } from '../ui/form';
 import { Copyable } from '../ui/text';
 
 const PRODUCERS: Readonly<Record<ProducerName, { name: string; steps: string; takesToken?: boolean }>> = {
@@ -46,13 +46,13 @@ export function makeProducerToken(name: string): Promise<string> {
   return call('POST /api/v1/tokens', { body: { name, role: 'producer' } }).then(({ token }) => token);
 }
 
-export function WebhookSetUp(): ReactNode {
+export function WebhookSetup(): ReactNode {
   const { publicUrl } = useSession();
   const [producer, setProducer] = useState<ProducerName>('github');
   const options = Object.entries(PRODUCERS).map(([value, { name }]) => [value, name] as const);
   return (
     <div className="stack">
-      <Choice
+      <SelectField
         name="producer"
         label="CI system"
         options={options}

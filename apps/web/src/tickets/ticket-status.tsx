@@ -3,12 +3,16 @@ import type { ReactNode } from 'react';
 import type { Tone } from '../ui/state';
 import { Time } from '../ui/text';
 
-export function toneOf({ status, redSince }: Ticket): Tone {
+export function getTone({ status, redSince }: Ticket): Tone {
   return redSince ? 'bad' : status === 'open' ? 'good' : 'plain';
 }
 
-/** How a ticket stands, and for how long it has. */
-export function Standing({ ticket: { status, redSince, passingSince, episode } }: { ticket: Ticket }): ReactNode {
+/** Shows a ticket's state, and how long it has been in it. */
+export function TicketStatusText({
+  ticket: { status, redSince, passingSince, episode },
+}: {
+  ticket: Ticket;
+}): ReactNode {
   if (redSince)
     return (
       <span>

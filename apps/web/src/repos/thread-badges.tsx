@@ -10,7 +10,7 @@ import {
 import type { ReactNode } from 'react';
 import type { Issue, Label } from '../api/github';
 
-function lookOf({
+function getThreadStyle({
   state,
   pull_request: pull,
   draft,
@@ -28,7 +28,7 @@ export function ThreadState({
   thread: Pick<Issue, 'state' | 'pull_request' | 'draft'>;
   hasText?: boolean;
 }): ReactNode {
-  const [Icon, text, tone] = lookOf(thread);
+  const [Icon, text, tone] = getThreadStyle(thread);
   return hasText ? (
     <strong className={`state ${tone}`}>
       <Icon />
@@ -39,7 +39,7 @@ export function ThreadState({
   );
 }
 
-/** Its colour is only a dot, since any text on a colour that a user chose may be unreadable. */
+/** The colour is shown as a dot, because text on a colour that a user chose may be unreadable. */
 export function LabelTag({ label: { name, color } }: { label: Label }): ReactNode {
   return (
     <span className="tag">
@@ -49,6 +49,6 @@ export function LabelTag({ label: { name, color } }: { label: Label }): ReactNod
   );
 }
 
-export function labelsOf({ labels }: Pick<Issue, 'labels'>): Label[] {
+export function getLabels({ labels }: Pick<Issue, 'labels'>): Label[] {
   return labels as Label[];
 }

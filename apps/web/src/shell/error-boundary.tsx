@@ -1,8 +1,8 @@
 import { Component, type ReactNode } from 'react';
-import { Failed } from '../ui/states';
+import { QueryError } from '../ui/query-states';
 
-/** Most often the server was upgraded, and the files that this tab knows are gone. */
-export class CrashGuard extends Component<{ children: ReactNode }, { hasCrashed: boolean }> {
+/** The usual cause is that the server was upgraded, so the files that this tab refers to no longer exist. */
+export class ErrorBoundary extends Component<{ children: ReactNode }, { hasCrashed: boolean }> {
   override state = { hasCrashed: false };
 
   static getDerivedStateFromError(): { hasCrashed: boolean } {
@@ -18,7 +18,7 @@ export class CrashGuard extends Component<{ children: ReactNode }, { hasCrashed:
     };
     return (
       <div className="page">
-        <Failed query={query} />
+        <QueryError query={query} />
       </div>
     );
   }

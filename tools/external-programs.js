@@ -6,8 +6,11 @@ import { join } from 'node:path';
 
 export const CACHE = join(process.env.XDG_CACHE_HOME || join(homedir(), '.cache'), 'crowsnest');
 
-/** Gives a function that runs a program quietly and returns its output. If the program is missing, the error says who needs it. */
-export function runnerFor(who) {
+/**
+ * Returns a function that runs a program quietly and returns its output. If the program is missing, the error says who
+ * needs it.
+ */
+export function createRunner(who) {
   return (command, args, environment = {}, options = {}) => {
     const { status, error, stdout, stderr } = spawnSync(command, args, {
       env: { ...process.env, ...environment },
@@ -20,7 +23,7 @@ export function runnerFor(who) {
 }
 
 /** Returns the folder `name` in the cache, which `install` fills once. An install that was cut short is done again. */
-export function installedOnce(name, install) {
+export function installOnce(name, install) {
   const home = join(CACHE, name);
   const stamp = join(home, 'installed');
   if (existsSync(stamp)) return home;
@@ -32,7 +35,7 @@ export function installedOnce(name, install) {
   return home;
 }
 
-export function pythonPackagesIn(home, run, pipArguments) {
+export function installPythonPackages(home, run, pipArguments) {
   run('python3', ['-m', 'venv', home]);
   run(join(home, 'bin/pip'), ['install', '--quiet', '--disable-pip-version-check', ...pipArguments]);
 }

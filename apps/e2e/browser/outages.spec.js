@@ -13,39 +13,39 @@ import {
   test,
 } from './fixtures.js';
 
-/** A way to the server that can be cut. */
-async function startCable(cleanup, { url }) {
+/** A proxy to the server whose connections can be cut. */
+async function startProxy(cleanup, { url }) {
   const sockets = [];
-  const cable = { isCut: false, cut: () => ((cable.isCut = true), sockets.forEach((socket) => socket.destroy())) };
+  const proxy = { isCut: false, cut: () => ((proxy.isCut = true), sockets.forEach((socket) => socket.destroy())) };
   const server = createServer((near) => {
-    if (cable.isCut) return near.destroy();
+    if (proxy.isCut) return near.destroy();
     const far = connect(Number(new URL(url).port), '127.0.0.1');
     sockets.push(...[near, far].map((socket) => socket.on('error', () => undefined)));
     near.pipe(far).pipe(near);
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
-  cleanup.add(() => (server.close(), cable.cut()));
-  return Object.assign(cable, { url: `http://127.0.0.1:${server.address().port}` });
+  cleanup.add(() => (server.close(), proxy.cut()));
+  return Object.assign(proxy, { url: `http://127.0.0.1:${server.address().port}` });
 }
 
 test('the page says that its connection is lost, and catches up', async ({ page, api, cleanup, expectedErrors }) => {
   await api.report({ repo: 'acme/api', status: 'failure' });
   await api.waitForTicket('acme/api');
-  const cable = await startCable(cleanup, api);
-  await open(page, cable, '/');
+  const proxy = await startProxy(cleanup, api);
+  await open(page, proxy, '/');
 
   expectedErrors.push(/net::ERR_/);
-  cable.cut();
+  proxy.cut();
   await expect(page.getByText('The connection is lost')).toBeVisible();
   await api.report({ repo: 'acme/missed', status: 'failure' });
   await api.waitForTicket('acme/missed');
   await expect(link(page, 'acme/api')).toBeVisible();
-  cable.isCut = false;
+  proxy.isCut = false;
   await expect(link(page, 'acme/missed')).toBeVisible();
   await expect(page.getByText('The connection is lost')).toBeHidden();
 });
 
-test('a service that is down spoils only its own panels', async ({ page, cleanup, expectedErrors }) => {
+test('a service that is down affects only its own panels', async ({ page, cleanup, expectedErrors }) => {
   const ensemble = await AllServicesFixture.open(cleanup, ['ingest', 'tickets', 'content'], {
     CROWSNEST_PUBLIC_URL: '',
   });
@@ -97,7 +97,7 @@ test('text from outside stays text', async ({ page, api, expectedErrors }) => {
   await expect(panel(page, 'Discussion')).toContainText(`Look ${markup} a link`);
   await expect(page.locator('main script, main img:not(.avatar), a[href^="javascript" i]')).toHaveCount(0);
 
-  // And had any got in, the policy would not let it run.
+  // Even if a script were injected, the Content-Security-Policy would block it.
   expectedErrors.push(/Content Security Policy/);
   const hasRun = await page.evaluate(() => {
     document.body.append(Object.assign(document.createElement('script'), { text: 'window.hasRun = true' }));

@@ -1,7 +1,7 @@
-// Preloaded into the product, so that no generated input can make it dial anything but the run's own servers.
+// Preloaded into the product, so that no generated input can make it connect to anything but the test's own servers.
 import { Socket } from 'node:net';
 
-const allowed = process.env.FENCE_ALLOWS.split(',');
+const allowed = process.env.ALLOWED_ADDRESSES.split(',');
 const { connect } = Socket.prototype;
 
 Socket.prototype.connect = function (...args) {
@@ -10,7 +10,7 @@ Socket.prototype.connect = function (...args) {
   const { path, host, port } = typeof first === 'object' ? first : { port: first, host: second };
   const address = path ?? `${host}:${port}`;
   if (allowed.includes(address)) return connect.apply(this, args);
-  console.error(`Fenced off: ${address}`);
-  process.nextTick(() => this.destroy(new Error('Fenced off')));
+  console.error(`Blocked connection: ${address}`);
+  process.nextTick(() => this.destroy(new Error('Blocked connection')));
   return this;
 };

@@ -18,8 +18,8 @@ import { AllServicesFixture } from './all-services-fixture';
 const cleanup = new Cleanup();
 afterAll(() => cleanup.run());
 
-/** `around` wraps each of the story's two acts. `admin` gives the gateway as it then is. */
-async function tellStory(admin, around = (act) => act()) {
+/** `around` wraps each of the scenario's two steps. `admin` returns a client of the current gateway. */
+async function runScenario(admin, around = (act) => act()) {
   const receiver = await FakeReceiver.start(cleanup);
   const mona = await createTestUser(admin());
   const asMona = () => admin().as(mona.api.token);
@@ -31,7 +31,7 @@ async function tellStory(admin, around = (act) => act()) {
   await eventually(async () =>
     expect((await asMona().post(radar, { repo })).body).toMatchObject({ isHosted: true, ci: null }),
   );
-  const heard = () => [
+  const received = () => [
     ...new Map(
       receiver.messages.map(({ body, headers }) => [headers['webhook-id'], new Webhook(secret).verify(body, headers)]),
     ).values(),
@@ -49,7 +49,7 @@ async function tellStory(admin, around = (act) => act()) {
     const found = await admin().waitForTicket(repo, 20);
     expect(found.discussion).toEqual({ repo: 'crowsnest/incidents', number: expect.any(Number) });
     expect(await asMona().all(radar)).toMatchObject([{ ci: { status: 'red', ticketId: found.id } }]);
-    expect(heard()).toMatchObject([
+    expect(received()).toMatchObject([
       {
         type: 'crowsnest.broke',
         data: {
@@ -72,7 +72,7 @@ async function tellStory(admin, around = (act) => act()) {
   await eventually(async () => {
     expect(await admin().waitForTicket(repo)).toMatchObject({ status: 'done', episode: { resolvedBy: mona.login } });
     expect(await asMona().all(radar)).toMatchObject([{ ci: { status: 'green' } }]);
-    expect(heard().map(({ type }) => type)).toEqual(['crowsnest.broke', 'crowsnest.fixed']);
+    expect(received().map(({ type }) => type)).toEqual(['crowsnest.broke', 'crowsnest.fixed']);
   });
   expect((await createOctokit(asMona()).issues.get(issue)).data).toMatchObject({
     state: 'closed',
@@ -82,80 +82,80 @@ async function tellStory(admin, around = (act) => act()) {
 }
 
 describe('a failure, its ticket, its issue, its messages and its radar', () => {
-  it('go together in the built product', async () => {
+  it('stay consistent in the built product', async () => {
     const own = new Cleanup();
     cleanup.add(() => own.run());
     const api = await new Installation(own).start();
-    await tellStory(() => api);
+    await runScenario(() => api);
     await own.run();
   });
 
   describe('with a consumer stopped in the middle', () => {
-    let ensemble;
-    beforeAll(async () => void (ensemble = await AllServicesFixture.open(cleanup)));
+    let fixture;
+    beforeAll(async () => void (fixture = await AllServicesFixture.open(cleanup)));
 
     it.each(['tickets', 'content', 'momentum', 'notifier'])('catch up once %s is back', async (name) => {
-      await tellStory(
-        () => ensemble.api,
+      await runScenario(
+        () => fixture.api,
         async (act, needed) => {
-          // The act itself needs that service, which then misses only what follows from it.
-          if (name === needed) await ensemble.stop('tickets');
-          else await ensemble.stop(name);
+          // The step itself needs that service, so the service misses only the events that follow.
+          if (name === needed) await fixture.stop('tickets');
+          else await fixture.stop(name);
           await act();
           if (name === needed) {
-            await ensemble.stop(name);
-            await ensemble.start('tickets');
+            await fixture.stop(name);
+            await fixture.start('tickets');
           }
-          await ensemble.start(name);
+          await fixture.start(name);
         },
       );
     });
 
     it('lose no failure that came after the closing of the issue, while tickets was down', async () => {
       const repos = Array.from({ length: 2 }, () => `${uniqueName('org')}/api`);
-      const answers = recordTopic(ensemble.host.bus, TOPICS.ticketEvents, cleanup);
+      const answers = recordTopic(fixture.host.bus, TOPICS.ticketEvents, cleanup);
       const tickets = [];
       for (const repo of repos) {
-        await ensemble.api.send('PUT', `/api/v1/policy?repo=${repo}`, { autoResolve: true });
-        await ensemble.api.report({ repo, status: 'failure' });
-        tickets.push(await ensemble.api.waitForDiscussedTicket(repo));
+        await fixture.api.send('PUT', `/api/v1/policy?repo=${repo}`, { autoResolve: true });
+        await fixture.api.report({ repo, status: 'failure' });
+        tickets.push(await fixture.api.waitForDiscussedTicket(repo));
       }
       const issues = tickets.map(({ discussion }) => ({
         owner: 'crowsnest',
         repo: 'incidents',
         issue_number: discussion.number,
       }));
-      await ensemble.stop('tickets');
-      for (const issue of issues) await createOctokit(ensemble.api).issues.update({ ...issue, state: 'closed' });
+      await fixture.stop('tickets');
+      for (const issue of issues) await createOctokit(fixture.api).issues.update({ ...issue, state: 'closed' });
       const closedBy = Date.now();
       await eventually(() => expect(Date.now()).toBeGreaterThan(closedBy));
-      // The first failure is there when tickets starts. The second is heard after the closing.
-      await ensemble.api.report({ repo: repos[0], status: 'failure' });
+      // The first failure is waiting when tickets starts. The second arrives after the issue is closed.
+      await fixture.api.report({ repo: repos[0], status: 'failure' });
       const finishedAt = new Date().toISOString();
-      await ensemble.start('tickets');
+      await fixture.start('tickets');
       await eventually(() => {
         const answered = parseRecords(answers)
           .filter(({ data }) => data.change.answers)
           .map(({ subject }) => subject);
         expect(answered).toEqual(expect.arrayContaining(tickets.map(({ id }) => id)));
       });
-      await ensemble.api.report({ repo: repos[1], status: 'failure', finishedAt });
+      await fixture.api.report({ repo: repos[1], status: 'failure', finishedAt });
       for (const [index, repo] of repos.entries()) {
-        expect(await ensemble.api.waitForTicket(repo, 2)).toMatchObject({ status: 'open', redWorkflowCount: 1 });
+        expect(await fixture.api.waitForTicket(repo, 2)).toMatchObject({ status: 'open', redWorkflowCount: 1 });
         await eventually(async () =>
-          expect((await createOctokit(ensemble.api).issues.get(issues[index])).data.state).toBe('open'),
+          expect((await createOctokit(fixture.api).issues.get(issues[index])).data.state).toBe('open'),
         );
       }
     });
 
     it('catch up once ingest is back', async () => {
       const repo = `${uniqueName('org')}/api`;
-      await ensemble.stop('ingest');
-      await ensemble.host.bus.publish('workflow-events', [
+      await fixture.stop('ingest');
+      await fixture.host.bus.publish('workflow-events', [
         { key: null, value: Buffer.from(JSON.stringify({ repo, status: 'failure' })) },
       ]);
-      await ensemble.start('ingest');
-      await eventually(async () => expect((await ensemble.api.waitForTicket(repo)).discussion).not.toBeNull());
+      await fixture.start('ingest');
+      await eventually(async () => expect((await fixture.api.waitForTicket(repo)).discussion).not.toBeNull());
     });
   });
 });

@@ -2,7 +2,7 @@ import { CircleAlert, Inbox, type LucideIcon } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { Listing } from '../api/queries';
 
-interface Read<T> {
+interface QueryResult<T> {
   readonly data: T | undefined;
   readonly error: Error | null;
   readonly refetch: () => unknown;
@@ -36,7 +36,7 @@ export function Empty({
   );
 }
 
-export function Failed({ query: { error, refetch, data } }: { query: Read<unknown> }): ReactNode {
+export function QueryError({ query: { error, refetch, data } }: { query: QueryResult<unknown> }): ReactNode {
   return (
     <div className="notice bad" role="alert">
       <CircleAlert />
@@ -51,29 +51,29 @@ export function Failed({ query: { error, refetch, data } }: { query: Read<unknow
   );
 }
 
-/** One read's loading, error and empty states. Data that has been read stays on show through an outage. */
-export function Loaded<T>({
+/** Renders a query's loading, error and empty states. Data that has been loaded stays on screen during an outage. */
+export function QueryView<T>({
   query,
   empty,
   children,
 }: {
-  query: Read<T>;
+  query: QueryResult<T>;
   empty?: ReactNode;
   children: (data: T) => ReactNode;
 }): ReactNode {
   const { data, error } = query;
-  if (data === undefined) return error ? <Failed query={query} /> : <Loading />;
+  if (data === undefined) return error ? <QueryError query={query} /> : <Loading />;
   const isEmpty = empty !== undefined && Array.isArray(data) && data.length === 0;
   return (
     <>
-      {error && <Failed query={query} />}
+      {error && <QueryError query={query} />}
       {isEmpty ? !error && empty : children(data)}
-      {'loadMore' in query && <More list={query as unknown as Listing<unknown>} />}
+      {'loadMore' in query && <LoadMoreButton list={query as unknown as Listing<unknown>} />}
     </>
   );
 }
 
-function More({ list: { hasMore, isLoadingMore, loadMore } }: { list: Listing<unknown> }): ReactNode {
+function LoadMoreButton({ list: { hasMore, isLoadingMore, loadMore } }: { list: Listing<unknown> }): ReactNode {
   if (!hasMore) return null;
   return (
     <div className="more">

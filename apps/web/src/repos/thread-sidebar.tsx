@@ -1,5 +1,5 @@
 import { useState, type ReactNode } from 'react';
-import { apiPathOf, github, useGithubAll, type Issue, type Label, type Repo } from '../api/github';
+import { github, toApiPath, useGithubAll, type Issue, type Label, type Repo } from '../api/github';
 import { useAction } from '../api/queries';
 import { Modal } from '../ui/dialog';
 import { Field, Form } from '../ui/form';
@@ -7,7 +7,7 @@ import { MemberItems } from '../ui/member-items';
 import { Menu, MenuItem } from '../ui/menu';
 import { Panel } from '../ui/page';
 import { Avatar } from '../ui/text';
-import { labelsOf, LabelTag } from './thread-marks';
+import { getLabels, LabelTag } from './thread-badges';
 
 interface SideProps {
   readonly repo: Repo;
@@ -18,7 +18,7 @@ interface SideProps {
 export function Assignees({ issue, mayTriage }: SideProps): ReactNode {
   const logins = issue.assignees?.map(({ login }) => login) ?? [];
   const toggle = useAction((login: string) =>
-    github(logins.includes(login) ? 'DELETE' : 'POST', `${apiPathOf(issue.url)}/assignees`, { assignees: [login] }),
+    github(logins.includes(login) ? 'DELETE' : 'POST', `${toApiPath(issue.url)}/assignees`, { assignees: [login] }),
   );
   const menu = (
     <Menu
@@ -52,7 +52,7 @@ export function Assignees({ issue, mayTriage }: SideProps): ReactNode {
 export function Labels({ repo, issue, mayTriage }: SideProps): ReactNode {
   const [isCreating, setCreating] = useState(false);
   const { data: all = [] } = useGithubAll<Label>(`/repos/${repo.full_name}/labels`);
-  const [labels, path] = [labelsOf(issue), `${apiPathOf(issue.url)}/labels`];
+  const [labels, path] = [getLabels(issue), `${toApiPath(issue.url)}/labels`];
   const has = ({ id }: Label): boolean => labels.some((label) => label.id === id);
   const toggle = useAction((label: Label) =>
     has(label)

@@ -1,0 +1,29 @@
+import { isSameName, parseWatchTarget, ROUTES, type Watch } from '@crowsnest/contracts';
+import { CliError } from '../output/cli-error';
+import type { ApiClient } from './api-client';
+
+/**
+ * Safe to repeat, because only a new watch sets the policy. The policy is set first, so that it applies to the first
+ * poll.
+ */
+export async function addWatch(
+  client: ApiClient,
+  target: string,
+  autoResolve: boolean,
+): Promise<{ watch?: Watch; lines: string[] }> {
+  const known = await findWatch(client, target);
+  if (known) return { watch: known, lines: [`Watching ${target}, as before. Its policy is left as it is.`] };
+  if (autoResolve) await client.call(ROUTES.patchPolicy, { query: { repo: target }, body: { autoResolve } });
+  const note = `autoResolve is on for ${target}: a ticket closes once its workflows pass. --no-auto-resolve leaves the policy alone.`;
+  const watch = await client.call(ROUTES.createWatch, { body: { target } }).catch((error: unknown) => {
+    if (error instanceof CliError && error.code === 'already-watched') return findWatch(client, target);
+    if (error instanceof CliError && autoResolve) error.message += ` ${note}`;
+    throw error;
+  });
+  return { watch, lines: [`Watching ${target}.`, ...(autoResolve ? [note] : [])] };
+}
+
+export async function findWatch(client: ApiClient, input: string): Promise<Watch | undefined> {
+  const watches = await client.list(ROUTES.listWatches);
+  return watches.find(({ id, target }) => id === input || isSameName(target, parseWatchTarget(input) ?? ''));
+}

@@ -43,7 +43,7 @@ const comment = async (issue_number, body = 'Hello') =>
 const UUID_V7 = /^[\da-f]{8}-[\da-f]{4}-7/;
 
 describe('the stored items', () => {
-  it("of accounts and repositories have the model's keys, in lower case", async () => {
+  it('of accounts and repositories have the documented keys, in lower case', async () => {
     const org = await createOrganization(admin, mona);
     await mona.users.updateAuthenticated({ email: 'mona@acme.example', bio: 'Hi', payment_plan_id: 'pro' });
     const under = (key, ...indexes) =>
@@ -75,7 +75,7 @@ describe('the stored items', () => {
     });
   });
 
-  it("AC-1: an issue is in its repository's partition, under its padded number", async () => {
+  it("an issue is in its repository's partition, under its padded number", async () => {
     await issue({ body: 'Text', labels: ['bug'], assignees: [hubot.login] });
     expect(await at(`REPO#${scope}`, 'ISSUE#000001')).toMatchObject({
       ...{ repo_owner: mona.login, repo_name: 'App', issue_number: 1, title: 'Issue', body: 'Text', status: 'open' },
@@ -83,7 +83,7 @@ describe('the stored items', () => {
     });
   });
 
-  it("AC-2: a pull request has its own partition, and is in its repository's GSI1", async () => {
+  it("a pull request has its own partition, and is in its repository's GSI1", async () => {
     await pull();
     await mona.pulls.merge({ ...repo, pull_number: 1, merge_commit_sha: 'abc123' });
     expect(await at(`PR#${scope}#000001`)).toMatchObject({
@@ -92,7 +92,7 @@ describe('the stored items', () => {
     });
   });
 
-  it('AC-3: comments are item collections under their parent, in the order of their ids', async () => {
+  it('comments are item collections under their parent, in the order of their ids', async () => {
     await issue();
     await pull();
     const ids = await Promise.all(Array.from({ length: 12 }, () => comment(1)));
@@ -124,7 +124,7 @@ describe('the stored items', () => {
     ]);
   });
 
-  it('AC-4: each kind of target is a partition of reactions, several to a user', async () => {
+  it('each kind of target is a partition of reactions, several to a user', async () => {
     await issue();
     await pull();
     for (const number of [1, 2]) {
@@ -158,7 +158,7 @@ describe('the stored items', () => {
     ]);
   });
 
-  it("AC-5: a fork is under its source and in GSI2, and a star is in its user's partition", async () => {
+  it("a fork is under its source and in GSI2, and a star is in its user's partition", async () => {
     await hubot.repos.createFork(repo);
     await hubot.activity.starRepoForAuthenticatedUser(repo);
     expect(await at(`REPO#${scope}`, `FORK#${lower(hubot)}`)).toMatchObject({
@@ -185,7 +185,7 @@ describe('the stored items', () => {
 });
 
 describe('the rules', () => {
-  it('BR-1: issues are numbered from 1 in each repository, up to 999,999', async () => {
+  it('issues are numbered from 1 in each repository, up to 999,999', async () => {
     const other = await createRepo(mona);
     expect([(await issue()).data.number, (await issue()).data.number, (await issue(other)).data.number]).toEqual([
       1, 2, 1,
@@ -196,12 +196,12 @@ describe('the rules', () => {
     expect((await mona.issues.listForRepo(repo)).data.map(({ number }) => number)).toEqual([999_999, 2, 1]);
   });
 
-  it('BR-2: pull requests share that sequence, and one counter', async () => {
+  it('pull requests share that sequence, and one counter', async () => {
     expect([(await pull()).data.number, (await issue()).data.number, (await pull()).data.number]).toEqual([1, 2, 3]);
     expect(await at(`COUNTER#${scope}`)).toMatchObject({ current_number: 3 });
   });
 
-  it('BR-3: a comment needs a parent, and is hidden with it', async () => {
+  it('a comment needs a parent, and is hidden with it', async () => {
     await issue();
     const comment_id = await comment(1);
     await mona.request('DELETE /repos/{owner}/{repo}/issues/1', repo);
@@ -214,7 +214,7 @@ describe('the rules', () => {
     expect([(await stored('IssueComment')).length, (await stored('Issue')).length]).toEqual([1, 1]);
   });
 
-  it('BR-4: a reaction needs a target, comes once for a user and type, and goes with its comment', async () => {
+  it('a reaction needs a target, comes once for a user and type, and goes with its comment', async () => {
     await issue();
     const target = { ...repo, comment_id: await comment(1) };
     const people = await Promise.all(Array.from({ length: 7 }, () => createTestUser(admin)));
@@ -235,7 +235,7 @@ describe('the rules', () => {
       expect(await stored(kind)).toEqual([]);
   });
 
-  it('BR-5: a fork has both ends: deleting it removes its item, and deleting its source detaches it', async () => {
+  it('a fork has both ends: deleting it removes its item, and deleting its source detaches it', async () => {
     const fork = { ...repo, owner: hubot.login };
     await hubot.repos.createFork(repo);
     await hubot.repos.delete(fork);
@@ -250,7 +250,7 @@ describe('the rules', () => {
     ]).toEqual([[], false, 404]);
   });
 
-  it('BR-6: stars are many to many, and each keeps the time when it was first given', async () => {
+  it('stars are many to many, and each keeps the time when it was first given', async () => {
     const repos = [repo, await createRepo(hubot)];
     const starAll = () =>
       Promise.all(
@@ -270,7 +270,7 @@ describe('the rules', () => {
     ).toEqual([2, 2]);
   });
 
-  it('BR-7: GSI4 follows an issue as it opens, closes and is deleted', async () => {
+  it('GSI4 follows an issue as it opens, closes and is deleted', async () => {
     const place = async () => (await stored('Issue')).map(({ GSI4PK, GSI4SK }) => [GSI4PK, GSI4SK])[0];
     await issue();
     expect(await place()).toEqual([`REPO#${scope}`, 'ISSUE#OPEN#999998']);

@@ -18,7 +18,7 @@ async function fail(repo, count = 1, fields = {}) {
 }
 
 describe('a ticket', () => {
-  it('opens with every field of the model', async () => {
+  it('opens with every field', async () => {
     const run = {
       source: 'github-actions',
       workflowName: 'CI',

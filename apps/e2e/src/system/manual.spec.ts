@@ -9,9 +9,9 @@ const readProse = (page) => read(page).replace(/^ *```[^]*?^ *```/gm, '');
 const manualPages = readdirSync('docs', { recursive: true, encoding: 'utf8' })
   .filter((name) => name.endsWith('.md'))
   .map((name) => join('docs', name));
-const projectReadmes = ['apps', 'libs']
-  .flatMap((folder) => readdirSync(folder).map((name) => join(folder, name, 'README.md')))
-  .filter((path) => existsSync(path));
+const projectReadmes = ['apps', 'libs'].flatMap((folder) =>
+  readdirSync(folder).map((name) => join(folder, name, 'README.md')),
+);
 const allPages = ['README.md', 'CONTRIBUTING.md', ...manualPages, ...projectReadmes];
 
 /** The links of a page that lead into the repository, both inline and reference-style. */
@@ -46,7 +46,7 @@ describe('the manual', () => {
   });
 
   it('lists every page in its index', () => {
-    const listed = findLinks('README.md').map(({ target }) => target);
+    const listed = ['docs/README.md', ...findLinks('docs/README.md').map(({ target }) => target)];
     expect(manualPages.filter((page) => !listed.includes(page))).toEqual([]);
   });
 });

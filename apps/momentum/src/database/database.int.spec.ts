@@ -35,7 +35,7 @@ describe('migrations', () => {
 });
 
 describe('the tables', () => {
-  it('refuse rows that break the model, and work out names and totals', async () => {
+  it('reject invalid rows, and compute names and totals', async () => {
     const fixture = await MomentumFixture.start(cleanup);
     const releases = [{ id: 1, tag: 'v1', publishedAt: '2020-01-01T00:00:00Z' }];
     const issues = [{ createdAt: '2027-01-01T00:00:00Z' }];

@@ -8,7 +8,7 @@ import { Chart } from '../ui/charts';
 import { Segments, useUrlState } from '../ui/filters';
 import { Page, Panel, RunStatistics } from '../ui/page';
 import { Empty, QueryView } from '../ui/query-states';
-import { duration, pluralize, statistic } from '../ui/text';
+import { duration, formatNumber, pluralize } from '../ui/text';
 
 const percent = (value: number): string => `${value.toLocaleString('en', { maximumFractionDigits: 1 })}%`;
 
@@ -93,9 +93,9 @@ function Report({ stats }: { stats: Stats }): ReactNode {
           [
             'Failure rate',
             failureRate === null ? '–' : percent(100 * failureRate),
-            `${statistic(failures)} of ${pluralize(runs, 'run')}`,
+            `${formatNumber(failures)} of ${pluralize(runs, 'run')}`,
           ],
-          ['Episodes a day', episodesPerDay.toFixed(1), `${statistic(episodes)} in all`],
+          ['Episodes a day', episodesPerDay.toFixed(1), `${formatNumber(episodes)} in all`],
         ]}
       />
       <Panel title="Time to recovery" note="From the first red run until all pass, by the day on which it ended">
@@ -129,7 +129,7 @@ function Report({ stats }: { stats: Stats }): ReactNode {
           <Chart
             label="Episodes a day"
             rows={rows}
-            format={statistic}
+            format={formatNumber}
             height={180}
             series={[{ key: 'episodes', label: 'Opened', isBar: true }]}
           />

@@ -6,7 +6,7 @@ import { useGet, useList } from '../api/queries';
 import { dayLabel } from '../ui/charts';
 import { Page, Panel } from '../ui/page';
 import { Empty, QueryView } from '../ui/query-states';
-import { signed, statistic } from '../ui/text';
+import { formatNumber, signed } from '../ui/text';
 import { SignalTag } from './signals';
 
 export default function ActivityPage(): ReactNode {
@@ -78,7 +78,7 @@ function Item({
         </div>
         <p className="muted clip">
           {metric
-            ? `${signed(Math.round(metric.dailyChange ?? 0))} stars in a day, to ${statistic(metric.starCount)}`
+            ? `${signed(Math.round(metric.dailyChange ?? 0))} stars in a day, to ${formatNumber(metric.starCount)}`
             : [...new Set([release?.tagName, release?.name])].filter(Boolean).join(' · ')}
         </p>
       </div>

@@ -6,7 +6,7 @@ import { useAction, useList } from '../api/queries';
 import { Dialog } from '../ui/dialog';
 import { Field, Form } from '../ui/form';
 import { QueryView } from '../ui/query-states';
-import { statistic } from '../ui/text';
+import { formatNumber } from '../ui/text';
 
 interface StarsProps {
   readonly radar: Radar;
@@ -51,7 +51,7 @@ function Stars({ radar, entries }: StarsProps): ReactNode {
                 <div className="grow">
                   <strong>{fullName}</strong>
                   <p className="muted clip">
-                    ★ {statistic(currentStars)}
+                    ★ {formatNumber(currentStars)}
                     {description && ` · ${description}`}
                   </p>
                 </div>

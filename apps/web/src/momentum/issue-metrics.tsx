@@ -3,7 +3,7 @@ import { useAll } from '../api/queries';
 import { Chart, compact } from '../ui/charts';
 import { RunStatistics } from '../ui/page';
 import { Empty, QueryView } from '../ui/query-states';
-import { duration, statistic } from '../ui/text';
+import { duration, formatNumber } from '../ui/text';
 import { listDays, toDate } from './days';
 
 export function IssueMetrics({ githubRepoId }: { githubRepoId: string }): ReactNode {
@@ -21,8 +21,8 @@ export function IssueMetrics({ githubRepoId }: { githubRepoId: string }): ReactN
           <div className="stack">
             <RunStatistics
               items={[
-                ['Open', statistic(openCount)],
-                ['Closed', statistic(closedCount)],
+                ['Open', formatNumber(openCount)],
+                ['Closed', formatNumber(closedCount)],
                 ['Closed a day', velocity.toFixed(1), 'over the last 7 days'],
                 [
                   'Time to close',
@@ -36,7 +36,7 @@ export function IssueMetrics({ githubRepoId }: { githubRepoId: string }): ReactN
                 label="Open issues"
                 rows={rows}
                 series={[{ key: 'open', label: 'Open' }]}
-                format={statistic}
+                format={formatNumber}
                 formatTick={compact}
                 isZoomed
                 height={160}

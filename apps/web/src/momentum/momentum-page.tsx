@@ -7,7 +7,7 @@ import { Segments, useUrlState } from '../ui/filters';
 import { Page, Panel, RunStatistics } from '../ui/page';
 import { Empty, QueryError, QueryView } from '../ui/query-states';
 import { Notice } from '../ui/state';
-import { signed, statistic, Time, useNow } from '../ui/text';
+import { formatNumber, signed, Time, useNow } from '../ui/text';
 import { Compare, useComparedHistories } from './compare';
 import { DAY_MS } from './days';
 import { IssueMetrics } from './issue-metrics';
@@ -92,7 +92,7 @@ function Overview({
       {(isStale || syncError) && <Notice>This is out of date. {syncError ?? 'GitHub is not answering'}.</Notice>}
       <RunStatistics
         items={[
-          ['Stars', statistic(currentStars)],
+          ['Stars', formatNumber(currentStars)],
           ['In 7 days', weeklyChange === null ? '–' : signed(weeklyChange)],
           ['Language', language ?? '–'],
           ['Data from', fetchedAt ? <Time at={fetchedAt} /> : 'an import'],

@@ -9,7 +9,7 @@ import { Sparkline } from '../ui/charts';
 import { useUrlState } from '../ui/filters';
 import { State } from '../ui/state';
 import { Table, type Column } from '../ui/table';
-import { signed, statistic, Time } from '../ui/text';
+import { formatNumber, signed, Time } from '../ui/text';
 import { SignalTag } from './signals';
 
 const NONE = <span className="muted">–</span>;
@@ -38,7 +38,7 @@ const COLUMNS: readonly Column<RadarRepository>[] = [
     label: 'Stars',
     kind: 'number',
     order: (entry) => entry.currentStars,
-    cell: (entry) => statistic(entry.currentStars),
+    cell: (entry) => formatNumber(entry.currentStars),
   },
   {
     label: '7 days',

@@ -3,7 +3,7 @@ import type { ReactNode } from 'react';
 import { ReferenceDot, ReferenceLine } from 'recharts';
 import { Chart, compact, type ChartRow } from '../ui/charts';
 import { Panel } from '../ui/page';
-import { signed, statistic } from '../ui/text';
+import { formatNumber, signed } from '../ui/text';
 import { listDays, toDate } from './days';
 import { getSignalLabels } from './signals';
 
@@ -90,7 +90,7 @@ export function StarCharts({
           label="Stars in total"
           rows={toRows('starCount')}
           series={series}
-          format={statistic}
+          format={formatNumber}
           formatTick={compact}
           isZoomed
           height={280}

@@ -3,7 +3,7 @@ import type { ReactNode } from 'react';
 import { Link } from 'wouter';
 import { useGithubList, type Repo } from '../api/github';
 import { Empty, QueryView } from '../ui/query-states';
-import { statistic } from '../ui/text';
+import { formatNumber } from '../ui/text';
 
 export function RepoList({ path, empty }: { path: string; empty: string }): ReactNode {
   const repos = useGithubList<Repo>(path);
@@ -31,15 +31,15 @@ export function RepoList({ path, empty }: { path: string; empty: string }): Reac
               <div className="line wide muted fixed">
                 <span className="state">
                   <CircleDot role="img" aria-label="Open issues and pull requests" />
-                  {statistic(repo.open_issues_count)}
+                  {formatNumber(repo.open_issues_count)}
                 </span>
                 <span className="state">
                   <Star role="img" aria-label="Stars" />
-                  {statistic(repo.stargazers_count)}
+                  {formatNumber(repo.stargazers_count)}
                 </span>
                 <span className="state">
                   <GitFork role="img" aria-label="Forks" />
-                  {statistic(repo.forks_count)}
+                  {formatNumber(repo.forks_count)}
                 </span>
               </div>
             </li>

@@ -9,7 +9,7 @@ import { Field, Form } from '../ui/form';
 import { NavTabs, Page } from '../ui/page';
 import { QueryView } from '../ui/query-states';
 import { Notice } from '../ui/state';
-import { statistic } from '../ui/text';
+import { formatNumber } from '../ui/text';
 import { NewThread } from './new-thread';
 import { OwnerChoice } from './owner-choice';
 import { ThreadList } from './thread-list';
@@ -92,7 +92,7 @@ function StarButton({ repo }: { repo: Repo }): ReactNode {
   return (
     <button type="button" className="button" onClick={() => toggle.mutate()}>
       <Star fill={isStarred ? 'var(--mark)' : 'none'} />
-      {isStarred ? 'Starred' : 'Star'} <span className="count">{statistic(repo.stargazers_count)}</span>
+      {isStarred ? 'Starred' : 'Star'} <span className="count">{formatNumber(repo.stargazers_count)}</span>
     </button>
   );
 }
@@ -106,7 +106,7 @@ function ForkButton({ repo }: { repo: Repo }): ReactNode {
       trigger={
         <button type="button" className="button">
           <GitFork />
-          Fork <span className="count">{statistic(repo.forks_count)}</span>
+          Fork <span className="count">{formatNumber(repo.forks_count)}</span>
         </button>
       }
     >

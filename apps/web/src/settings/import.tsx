@@ -5,7 +5,7 @@ import { call } from '../api/client';
 import { Field, Form, SelectField, type Values } from '../ui/form';
 import { Panel, RunStatistics } from '../ui/page';
 import { Notice } from '../ui/state';
-import { statistic } from '../ui/text';
+import { formatNumber } from '../ui/text';
 
 export function Import(): ReactNode {
   const [result, setResult] = useState<ImportResult>();
@@ -48,10 +48,10 @@ export function Import(): ReactNode {
           <div className="stack" role="status">
             <RunStatistics
               items={[
-                ['Rows', statistic(result.rows)],
-                ['Repositories', statistic(result.repositories)],
-                ['Skipped', statistic(result.skipped)],
-                ['Signals', statistic(result.spikes + result.breakouts + result.coldStarts + result.declines)],
+                ['Rows', formatNumber(result.rows)],
+                ['Repositories', formatNumber(result.repositories)],
+                ['Skipped', formatNumber(result.skipped)],
+                ['Signals', formatNumber(result.spikes + result.breakouts + result.coldStarts + result.declines)],
               ]}
             />
             {result.message && <Notice>{result.message}</Notice>}

@@ -8,7 +8,7 @@ import { Panel } from '../ui/page';
 import { Empty, QueryView } from '../ui/query-states';
 import { State } from '../ui/state';
 import { Table } from '../ui/table';
-import { statistic, Time } from '../ui/text';
+import { formatNumber, Time } from '../ui/text';
 
 export function Watches(): ReactNode {
   const watches = useWatches(3_000);
@@ -35,7 +35,7 @@ export function Watches(): ReactNode {
                 {
                   label: 'Repositories',
                   cell: ({ repoCount, skippedCount }) =>
-                    `${statistic(repoCount)}${skippedCount > 0 ? `, and ${statistic(skippedCount)} skipped` : ''}`,
+                    `${formatNumber(repoCount)}${skippedCount > 0 ? `, and ${formatNumber(skippedCount)} skipped` : ''}`,
                 },
                 {
                   label: 'Polled',

@@ -10,7 +10,7 @@ import logo from '../logo.svg';
 import { useKeys } from '../ui/keys';
 import { Menu, MenuItem, MenuNote } from '../ui/menu';
 import { Notice } from '../ui/state';
-import { Avatar, statistic } from '../ui/text';
+import { Avatar, formatNumber } from '../ui/text';
 import { applyTheme, storedTheme, THEMES, type Theme } from './theme';
 
 const SECTIONS = [
@@ -47,7 +47,7 @@ export function Shell({ children }: { children: ReactNode }): ReactNode {
               <span>{label}</span>
               {to === '/' && red > 0 && (
                 <span className="red-count">
-                  {statistic(red)}
+                  {formatNumber(red)}
                   <span className="unseen"> red</span>
                 </span>
               )}

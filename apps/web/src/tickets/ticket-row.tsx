@@ -3,7 +3,7 @@ import { AlarmClock } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Link } from 'wouter';
 import { StateIcon } from '../ui/state';
-import { Avatar, dateTime, pluralize, statistic } from '../ui/text';
+import { Avatar, dateTime, formatNumber, pluralize } from '../ui/text';
 import type { Edit } from './edits';
 import { TicketActions } from './ticket-actions';
 import { getTone, TicketStatusText } from './ticket-status';
@@ -67,7 +67,7 @@ export function TicketRow({ ticket, isCurrent, isSelected, onToggle, onFocus, ed
         </span>
         <span className="ticket-team clip">{team}</span>
         <span className="ticket-count" title={pluralize(occurrenceCount, 'failure')}>
-          {statistic(occurrenceCount)}×
+          {formatNumber(occurrenceCount)}×
         </span>
         <span className={`ticket-standing tone-${getTone(ticket)}`}>
           <TicketStatusText ticket={ticket} />

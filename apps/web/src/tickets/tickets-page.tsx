@@ -5,7 +5,7 @@ import { useGet, useList } from '../api/queries';
 import { useUrlState } from '../ui/filters';
 import { Page } from '../ui/page';
 import { Empty, QueryView } from '../ui/query-states';
-import { pluralize, statistic } from '../ui/text';
+import { formatNumber, pluralize } from '../ui/text';
 import { useTicketEdits } from './edits';
 import { TicketFilters } from './ticket-filters';
 import { TicketList } from './ticket-list';
@@ -30,7 +30,7 @@ export function TicketsPage(): ReactNode {
 
   const isFiltered = Object.values(filters).some(Boolean) || status === 'done' || status === 'all';
   const subtitle = coverage
-    ? `${statistic(coverage.red)} of ${pluralize(coverage.repositories, 'repository', 'repositories')} ${coverage.red === 1 ? 'is' : 'are'} red`
+    ? `${formatNumber(coverage.red)} of ${pluralize(coverage.repositories, 'repository', 'repositories')} ${coverage.red === 1 ? 'is' : 'are'} red`
     : '\u00a0';
   return (
     <Page

@@ -13,7 +13,7 @@ export function useNow(): number {
   return now;
 }
 
-export function statistic(count: number): string {
+export function formatNumber(count: number): string {
   return count.toLocaleString('en');
 }
 
@@ -22,7 +22,7 @@ export function signed(count: number): string {
 }
 
 export function pluralize(count: number, one: string, many = `${one}s`): string {
-  return `${statistic(count)} ${count === 1 ? one : many}`;
+  return `${formatNumber(count)} ${count === 1 ? one : many}`;
 }
 
 export function duration(seconds: number): string {

@@ -2,11 +2,20 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { getBinPath, ensureGithubSchemas, root } from './workspace.js';
 
-/** Returns Jest's exit code. NestJS 12 is ESM only, which Jest supports behind a flag. */
+// Jest's workers inherit these flags, and so does every `crowsnest` process that a test starts.
+const NODE_FLAGS = [
+  // NestJS 12 is ESM only, which Jest supports behind a flag.
+  '--experimental-vm-modules',
+  '--disable-warning=ExperimentalWarning',
+  // Optimizing PGlite's WebAssembly takes a second of CPU time in each process, which a short test never wins back.
+  '--no-wasm-tier-up',
+  '--no-wasm-dynamic-tiering',
+];
+
+/** Returns Jest's exit code. */
 export async function runJest(args, environment = {}) {
   ensureGithubSchemas();
-  const flags = ['--experimental-vm-modules', '--disable-warning=ExperimentalWarning'];
-  const jest = spawn(process.execPath, [...flags, getBinPath('jest'), ...args], {
+  const jest = spawn(process.execPath, [...NODE_FLAGS, getBinPath('jest'), ...args], {
     cwd: root,
     stdio: 'inherit',
     env: { ...process.env, ...environment },

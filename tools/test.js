@@ -5,7 +5,8 @@ import { ensureBuilt, runTarget } from './workspace.js';
 
 const args = process.argv.slice(2);
 if (args.length === 0) {
-  runTarget('test');
+  // Tests spend part of their time waiting, so three projects at a time keep two cores busy.
+  runTarget('test', ['--parallel=3']);
 } else {
   ensureBuilt();
   process.exitCode = await runJest(args);

@@ -74,7 +74,9 @@ export class FakeGateway {
 
   private listen(getServiceUrl: () => string): Promise<string> {
     return serveOnLoopback(this.host.cleanup, (request, response) => {
-      this.handle(request, response, getServiceUrl()).catch((error: Error) => response.destroy(error));
+      this.handle(request, response, getServiceUrl()).catch((error: Error) =>
+        response.writeHead(502).end(`The fake gateway failed: ${error.message}`),
+      );
     });
   }
 

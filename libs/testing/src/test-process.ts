@@ -3,8 +3,12 @@ import { once } from 'node:events';
 import { join } from 'node:path';
 import type { Environment } from '@crowsnest/settings';
 
-/** Tests and benchmarks run from the workspace's root. */
-export const CROWSNEST: readonly [string, string] = [process.execPath, join(process.cwd(), 'bin/crowsnest.js')];
+/** The built command, with this process's Node flags. Tests and benchmarks run from the workspace's root. */
+export const CROWSNEST: readonly [string, ...string[]] = [
+  process.execPath,
+  ...process.execArgv,
+  join(process.cwd(), 'bin/crowsnest.js'),
+];
 
 export interface ProcessResult {
   readonly code: number | null;

@@ -3,8 +3,7 @@ import type { IncomingHttpHeaders } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { text } from 'node:stream/consumers';
 import type { Cleanup } from '@crowsnest/platform';
-import { simpleParser, type ParsedMail } from 'mailparser';
-import { SMTPServer } from 'smtp-server';
+import type { ParsedMail } from 'mailparser';
 import { z } from 'zod';
 import { serveOnLoopback } from './loopback';
 
@@ -108,6 +107,8 @@ export async function startMailbox(
   cleanup: Cleanup,
   password?: string,
 ): Promise<{ port: number; mails: ParsedMail[] }> {
+  // Loaded on demand, because few tests need them and every test file loads this one.
+  const [{ simpleParser }, { SMTPServer }] = await Promise.all([import('mailparser'), import('smtp-server')]);
   const mails: ParsedMail[] = [];
   const server = new SMTPServer({
     ...{ logger: false, closeTimeout: 1, disableReverseLookup: true, authOptional: !password, allowInsecureAuth: true },

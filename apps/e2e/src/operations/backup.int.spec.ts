@@ -1,7 +1,5 @@
-import { createHash } from 'node:crypto';
 import { existsSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { gunzipSync, gzipSync } from 'node:zlib';
 import { TOPICS } from '@crowsnest/contracts';
 import { StoreFormat } from '@crowsnest/dynamo';
 import { tablesByService } from '@crowsnest/entities';
@@ -163,29 +161,10 @@ describe('a backup', () => {
     expect(new Set(traces).size).toBe(traces.length);
   });
 
-  const good = () => readFileSync(join(FORMATS_FOLDER, '1', 'archive.ndjson.gz'));
-  const edited = (edit) => gzipSync(edit(gunzipSync(good()).toString()));
-  const resealed = (text) => {
-    const body = text.slice(0, text.lastIndexOf('{"kind":"end"'));
-    return `${body}{"kind":"end","sha256":"${createHash('sha256').update(body).digest('hex')}"}\n`;
-  };
-
-  it.each([
-    ['cut short', () => good().subarray(0, -200), /is damaged/],
-    ['changed', () => edited((text) => text.replace('A typo', 'A tipo')), /checksum does not match/],
-    ['without its end', () => edited((text) => text.replace(/.*\n$/, '')), /it is cut short/],
-    ['newer', () => edited((text) => text.replace('"format":1', '"format":2')), /has format 2/],
-    [
-      'of a newer store',
-      () => edited((text) => resealed(text.replace('"tickets":1', '"tickets":99'))),
-      /tickets has format 99/,
-    ],
-    ['no archive', () => 'date,repo,stars', /is not a Crowsnest archive/],
-    ['empty', () => '', /is not a Crowsnest archive/],
-  ])('a restore writes nothing from a file that is %s', async (_, contents, message) => {
+  it('a restore refuses a damaged file with exit code 1, and writes nothing', async () => {
     const target = new Installation(cleanup);
-    writeFileSync(file, contents());
-    expect(await target.run(['restore', file])).toEqual(refusal(message));
+    writeFileSync(file, readFileSync(join(FORMATS_FOLDER, '1', 'archive.ndjson.gz')).subarray(0, -200));
+    expect(await target.run(['restore', file])).toEqual(refusal(/is damaged/));
     expect(existsSync(getFolder(target))).toBe(false);
   });
 

@@ -7,10 +7,7 @@ afterEach(() => cleanup.run());
 const repos = Array.from({ length: 20 }, (_, number) => `acme/repo-${number}`);
 
 describe('on the embedded engines, under load', () => {
-  it.each([
-    ['SIGKILL', 4, null],
-    ['SIGTERM', 1, 0],
-  ])('%s loses no accepted event and doubles none', async (signal, stops, exitCode) => {
+  it('SIGTERM and SIGKILL lose no accepted event and double none', async () => {
     const installation = new Installation(cleanup);
     const [sent, accepted] = [new Set(), new Set()];
 
@@ -28,12 +25,12 @@ describe('on the embedded engines, under load', () => {
       }
     }
 
-    for (let stop = 1; stop <= stops; stop++) {
+    for (const [index, signal] of ['SIGKILL', 'SIGKILL', 'SIGTERM', 'SIGKILL', 'SIGKILL'].entries()) {
       const { program, api } = await installation.up();
-      const goal = accepted.size + 400 * stop;
+      const goal = accepted.size + 300 * (index + 1);
       const load = Promise.all(Array.from({ length: 6 }, () => sendUntilRefused(api)));
       await eventually(() => expect(accepted.size).toBeGreaterThan(goal));
-      expect((await program.stop(signal)).code).toBe(exitCode);
+      expect((await program.stop(signal)).code).toBe(signal === 'SIGTERM' ? 0 : null);
       await load;
     }
 

@@ -3,7 +3,7 @@ import { existsSync, readdirSync, readFileSync, readlinkSync, writeFileSync } fr
 import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { Cleanup, createTempFolder, eventually, Installation, seedPostgres, TestProcess } from '@crowsnest/testing';
-import { afterEach, describe, expect, it } from '@jest/globals';
+import { afterAll, afterEach, beforeAll, describe, expect, it } from '@jest/globals';
 
 const cleanup = new Cleanup();
 afterEach(() => cleanup.run());
@@ -43,21 +43,26 @@ describe('crowsnest up', () => {
     expect(await (await installation.up()).api.as(token).tickets()).toEqual([ticket]);
   });
 
-  (process.platform === 'linux' ? it : it.skip)('listens on one port', async () => {
-    const { program, api } = await new Installation(cleanup).up();
-    await api.waitUntilApplied('acme/api');
-    expect(listeningPorts(program.pid)).toEqual([Number(new URL(api.url).port)]);
-  });
+  describe('while it is running', () => {
+    const shared = new Cleanup();
+    const installation = new Installation(shared);
+    let program, api;
+    beforeAll(async () => void ({ program, api } = await installation.up()));
+    afterAll(() => shared.run());
 
-  it('refuses a data folder that is in use, but not one that a crash left', async () => {
-    const installation = new Installation(cleanup);
-    const { program } = await installation.up();
-    expect(await installation.run(['up'])).toMatchObject({
-      code: 1,
-      stderr: expect.stringMatching(/^The data folder .* is in use.*\n$/),
+    (process.platform === 'linux' ? it : it.skip)('listens on one port', async () => {
+      await api.waitUntilApplied('acme/api');
+      expect(listeningPorts(program.pid)).toEqual([Number(new URL(api.url).port)]);
     });
-    await program.stop('SIGKILL');
-    expect((await (await installation.up()).api.get('/readyz')).status).toBe(200);
+
+    it('refuses to start a second time, unless the first process has crashed', async () => {
+      expect(await installation.run(['up'])).toMatchObject({
+        code: 1,
+        stderr: expect.stringMatching(/^The data folder .* is in use.*\n$/),
+      });
+      await program.stop('SIGKILL');
+      expect((await (await installation.up()).api.get('/readyz')).status).toBe(200);
+    });
   });
 
   it('ends with one plain message where it cannot start', async () => {

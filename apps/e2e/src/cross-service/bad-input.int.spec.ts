@@ -1,12 +1,16 @@
 import { randomUUID } from 'node:crypto';
 import { MEGABYTE, problemSchema } from '@crowsnest/contracts';
-import { Cleanup, Installation, sendGithubWebhook } from '@crowsnest/testing';
+import { Cleanup, sendGithubWebhook } from '@crowsnest/testing';
 import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
+import { AllServicesFixture } from './all-services-fixture';
 
 const cleanup = new Cleanup();
-const installation = new Installation(cleanup);
+const WEBHOOK_SECRET = 'webhook secret';
 let api;
-beforeAll(async () => void (api = await installation.start()));
+beforeAll(async () => {
+  const settings = { CROWSNEST_GITHUB_WEBHOOK_SECRET: WEBHOOK_SECRET };
+  ({ api } = await AllServicesFixture.open(cleanup, ['ingest', 'tickets'], settings));
+});
 afterAll(() => cleanup.run());
 
 function expectProblem({ status, headers, body }, expectedStatus, detail) {
@@ -66,21 +70,13 @@ describe('a webhook', () => {
   const padded = (bytes) => '{"action":"requested"}'.padEnd(bytes);
 
   it('may have 25 MB and no more', async () => {
-    expect((await sendGithubWebhook(api, installation.webhookSecret, padded(25 * MEGABYTE))).status).toBe(202);
-    expectProblem(
-      await sendGithubWebhook(api, installation.webhookSecret, padded(25 * MEGABYTE + 1)),
-      413,
-      'limit of 25 MB',
-    );
+    expect((await sendGithubWebhook(api, WEBHOOK_SECRET, padded(25 * MEGABYTE))).status).toBe(202);
+    expectProblem(await sendGithubWebhook(api, WEBHOOK_SECRET, padded(25 * MEGABYTE + 1)), 413, 'limit of 25 MB');
   });
 
   it('is refused where it is signed but cannot be read', async () => {
-    expectProblem(await sendGithubWebhook(api, installation.webhookSecret, '{"action":'), 400, 'not valid JSON');
-    expectProblem(
-      await sendGithubWebhook(api, installation.webhookSecret, { action: 'completed' }),
-      400,
-      'repository is required',
-    );
+    expectProblem(await sendGithubWebhook(api, WEBHOOK_SECRET, '{"action":'), 400, 'not valid JSON');
+    expectProblem(await sendGithubWebhook(api, WEBHOOK_SECRET, { action: 'completed' }), 400, 'repository is required');
   });
 });
 

@@ -1,6 +1,7 @@
 import { createRequire } from 'node:module';
-import { Cleanup, Installation, sendGithubWebhook } from '@crowsnest/testing';
+import { Cleanup, sendGithubWebhook } from '@crowsnest/testing';
 import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
+import { AllServicesFixture } from './all-services-fixture';
 
 const definitions = createRequire(import.meta.url)('@octokit/webhooks-examples');
 const getExamples = (event) => definitions.find(({ name }) => name === event).examples;
@@ -11,7 +12,7 @@ const cleanup = new Cleanup();
 let api;
 beforeAll(async () => {
   const settings = { CROWSNEST_GITHUB_WEBHOOK_SECRET: `${SECRET}, ${OLD_SECRET}`, CROWSNEST_BRANCHES: 'release/*' };
-  api = await new Installation(cleanup, settings).start();
+  ({ api } = await AllServicesFixture.open(cleanup, ['ingest', 'tickets'], settings));
 });
 afterAll(() => cleanup.run());
 

@@ -1,4 +1,5 @@
-// Usage: node tools/format-sample.js NAME. Adds a data set of today's formats to those that every later release must open.
+// Usage: node tools/format-sample.js NAME. Adds a data set of today's formats to those that every later release must
+// open.
 import { ensureBuilt, ensureGithubSchemas } from './workspace.js';
 
 ensureBuilt();

@@ -1,4 +1,5 @@
-// `npm run test:cluster`: the bus, store and end-to-end suites, on Kafka, Dynoxide and PostgreSQL. Arguments go to Jest.
+// `npm run test:cluster`: the bus, store and end-to-end suites, on Kafka, Dynoxide and PostgreSQL. Arguments go to
+// Jest.
 import { withCluster } from './cluster/cluster.js';
 import { runJest } from './jest.js';
 import { ensureBuilt } from './workspace.js';

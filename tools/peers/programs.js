@@ -34,7 +34,10 @@ export function installPeers() {
   };
 }
 
-/** Debian's build has no flag for where its templates are. A path of the same length makes it look in its working folder. */
+/**
+ * Debian's build has no flag for where its templates are. A path of the same length makes it look in its working
+ * folder.
+ */
 function relocate(program) {
   const bytes = readFileSync(program, 'latin1');
   writeFileSync(program, bytes.replaceAll('/usr/share/prometheus/', 'usr//share/prometheus/'), 'latin1');

@@ -11,11 +11,11 @@ export function benchmark(options: Options): Promise<void> {
     const largeDataSet = options.small ? undefined : new DataSet(100_000, cacheFolder);
     const context: BenchContext = { ...options, dataSet: new DataSet(10_000, cacheFolder), largeDataSet };
 
-    const isChosen = ({ name }: { name: string }): boolean => new RegExp(options.pick ?? '', 'i').test(name);
+    const isChosen = ({ name }: { name: string }): boolean => new RegExp(options.only ?? '', 'i').test(name);
     const groups = (onCluster ? [] : WORKLOAD_GROUPS)
       .map((group) => ({ ...group, workloads: group.workloads.filter(isChosen) }))
       .filter(({ workloads }) => workloads.length > 0);
-    const sections = (onCluster ? CLUSTER_SECTIONS : options.pick === SOAK.name ? [SOAK] : SECTIONS).filter(isChosen);
+    const sections = (onCluster ? CLUSTER_SECTIONS : options.only === SOAK.name ? [SOAK] : SECTIONS).filter(isChosen);
     if (groups.length + sections.length === 0) {
       const names = [...WORKLOAD_GROUPS.flatMap(({ workloads }) => workloads), ...SECTIONS, SOAK].map(
         ({ name }) => name,

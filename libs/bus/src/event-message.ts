@@ -17,16 +17,19 @@ interface EventFields extends CloudEvent {
   };
 }
 
+export type EventHeaders = Readonly<Record<string, string>>;
+
 export function eventMessage(event: CloudEvent): BusMessage {
-  return serializedEventMessage(event.subject, JSON.stringify(event));
+  return serializedEventMessage(event.subject, JSON.stringify(event), eventHeaders(event));
 }
 
-/** Builds the message of an event that an outbox stored as JSON. */
-export function serializedEventMessage(subject: string, json: string): BusMessage {
-  return { key: subject, value: Buffer.from(json), headers: eventHeaders(JSON.parse(json) as EventFields) };
+/** Builds the message of an event that an outbox stored as JSON. Passing the headers saves parsing it. */
+export function serializedEventMessage(subject: string, json: string, headers?: EventHeaders): BusMessage {
+  return { key: subject, value: Buffer.from(json), headers: headers ?? eventHeaders(JSON.parse(json) as CloudEvent) };
 }
 
-function eventHeaders({ type, source, data }: EventFields): Record<string, string> {
+export function eventHeaders(event: CloudEvent): EventHeaders {
+  const { type, source, data } = event as EventFields;
   // `ce_type` is the name that CloudEvents' Kafka binding gives to this header.
   const headers: Record<string, string> = { 'content-type': 'application/cloudevents+json', ce_type: type };
   if (data?.ticket) {

@@ -7,7 +7,9 @@ import { classifyError } from './classify-error';
 import { inProcessTransport, type InProcessEngine } from './in-process';
 import { getOperation, type Transport } from './transport';
 
-/** Every API request starts with a read, so this bounds its wait for a store that does not answer. Writes get longer. */
+/**
+ * Every API request starts with a read, so this bounds its wait for a store that does not answer. Writes get longer.
+ */
 const READ_TIMEOUT_MS = 7_000;
 const READ_OPERATIONS = new Set(['GetItem', 'BatchGetItem', 'Query']);
 
@@ -39,7 +41,8 @@ export class Dynamo implements DynamoConnection {
   }
 
   static remote({ endpoint, region }: NonNullable<DynamoSettings['remote']>, tablePrefix: string): Dynamo {
-    // Without dummy credentials, the SDK would ask the instance metadata service for credentials that a local engine ignores.
+    // Without dummy credentials, the SDK would ask the instance metadata service for credentials that a local engine
+    // ignores.
     const needsNoCredentials =
       endpoint !== undefined &&
       !/\.(amazonaws\.com(\.cn)?|api\.aws)$/.test(new URL(endpoint).hostname) &&

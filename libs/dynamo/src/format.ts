@@ -9,7 +9,9 @@ import { assertFormatSupported, SetupError } from '@crowsnest/utils';
 import { DocumentStore } from './document-store';
 import type { Dynamo } from './dynamo';
 
-/** Migrates tables to the next format. It must be idempotent: it can be interrupted, or run on several replicas at once. */
+/**
+ * Migrates tables to the next format. It must be idempotent: it can be interrupted, or run on several replicas at once.
+ */
 export type StoreMigration = (dynamo: Dynamo) => Promise<void>;
 
 /** The format version of one service's tables, which is stored in the last of these tables. */

@@ -23,7 +23,8 @@ export class Lease {
     table: SharedTable,
     job: string,
   ) {
-    // A single process always uses the same holder name, so after a restart it does not wait for its old lease to expire.
+    // A single process always uses the same holder name, so after a restart it does not wait for its old lease to
+    // expire.
     this.holder = isSingleProcess ? 'alone' : randomUUID();
     this.now = now;
     this.key = leaseKey(job);

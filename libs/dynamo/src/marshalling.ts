@@ -4,7 +4,9 @@ import { convertToAttr, convertToNative } from '@aws-sdk/util-dynamodb';
 
 export type Fields = Record<string, unknown>;
 
-/** The fields of DynamoDB's API that hold an item or a list of items. In `Responses`, the items are one level deeper. */
+/**
+ * The fields of DynamoDB's API that hold an item or a list of items. In `Responses`, the items are one level deeper.
+ */
 const ITEM_FIELDS = new Set([
   ...['Item', 'Items', 'Key', 'Keys', 'Attributes'],
   ...['ExpressionAttributeValues', 'ExclusiveStartKey', 'LastEvaluatedKey'],

@@ -1,4 +1,4 @@
-import { serializedEventMessage, type Bus } from '@crowsnest/bus';
+import { serializedEventMessage, type Bus, type BusMessage, type EventHeaders } from '@crowsnest/bus';
 import type { Topic } from '@crowsnest/contracts';
 import type { OutboxItem } from '@crowsnest/entities';
 import { backoffMs, groupBy, errorMessage, sleep } from '@crowsnest/utils';
@@ -6,6 +6,12 @@ import { LRUCache } from 'lru-cache';
 import pMap from 'p-map';
 import type { Logger } from 'pino';
 import type { OutboxStore } from './outbox-store';
+
+/** An outbox item that this process has committed, with the headers of each of its events. */
+export interface PendingItem {
+  readonly item: OutboxItem;
+  readonly headers: readonly EventHeaders[];
+}
 
 const SWEEP_INTERVAL_MS = 15_000;
 /** A sweep leaves newer items than this to the replica that committed them. */
@@ -22,6 +28,8 @@ export class OutboxRelay {
   private queue: OutboxItem[] = [];
   /** For each subject, the sequence number up to which all events are known to be published. This saves a query. */
   private readonly published = new LRUCache<string, number>({ max: 100_000 });
+  /** Saves parsing the events of the items that this process has committed. */
+  private readonly knownHeaders = new WeakMap<OutboxItem, readonly EventHeaders[]>();
   private mustSweepAll = true;
   private sweptAt = 0;
   private wake: (() => void) | undefined;
@@ -38,10 +46,11 @@ export class OutboxRelay {
     this.running ??= this.run();
   }
 
-  enqueue(items: readonly OutboxItem[]): void {
-    if (this.queue.length < MAX_QUEUED) this.queue.push(...items);
+  enqueue(pending: readonly PendingItem[]): void {
+    for (const { item, headers } of pending) this.knownHeaders.set(item, headers);
+    if (this.queue.length < MAX_QUEUED) this.queue.push(...pending.map(({ item }) => item));
     else this.mustSweepAll = true;
-    if (items.length > 0) this.wake?.();
+    if (pending.length > 0) this.wake?.();
   }
 
   async stop(): Promise<void> {
@@ -99,16 +108,22 @@ export class OutboxRelay {
 
     const unpublished = due.filter(({ subject, last }) => last > (this.published.get(subject) ?? 0));
     for (const [topic, topicItems] of groupBy(unpublished, ({ topic }) => topic as Topic)) {
-      const messages = topicItems.flatMap(({ subject, events }) =>
-        events.split('\n').map((json) => serializedEventMessage(subject, json)),
-      );
+      const messages = topicItems.flatMap((item) => this.toMessages(item));
       await this.bus.publish(topic, messages);
     }
     for (const { subject, last } of unpublished) this.published.set(subject, last);
     await this.store.remove(due);
   }
 
-  /** Adds the earlier items that another replica left unpublished. They must be published first, because consumers skip sequence numbers below the highest that they have seen. */
+  private toMessages(item: OutboxItem): BusMessage[] {
+    const known = this.knownHeaders.get(item);
+    return item.events.split('\n').map((json, index) => serializedEventMessage(item.subject, json, known?.[index]));
+  }
+
+  /**
+   * Adds the earlier items that another replica left unpublished. They must be published first, because consumers skip
+   * sequence numbers below the highest that they have seen.
+   */
   private async withEarlierItems(items: [OutboxItem, ...OutboxItem[]]): Promise<OutboxItem[]> {
     const [{ subject }] = items;
     items.sort((a, b) => a.first - b.first);

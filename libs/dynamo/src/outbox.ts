@@ -1,18 +1,18 @@
-import type { Bus } from '@crowsnest/bus';
+import { eventHeaders, type Bus } from '@crowsnest/bus';
 import type { NumberedEvent, Topic } from '@crowsnest/contracts';
-import { OutboxEntities, type SharedTable, type OutboxItem } from '@crowsnest/entities';
+import { OutboxEntities, type SharedTable } from '@crowsnest/entities';
 import { chunkByLimits, groupBy } from '@crowsnest/utils';
 import type { Logger } from 'pino';
 import type { Dynamo } from './dynamo';
 import { buildPut } from './items';
-import { OutboxRelay } from './outbox-relay';
+import { OutboxRelay, type PendingItem } from './outbox-relay';
 import { OutboxStore } from './outbox-store';
 import { commitWriteGroups, type JournalWriter, type Write } from './transactions';
 
 /** Writes to a store, together with the outbox items that hold their events. */
 export interface OutboxChange {
   readonly writes: readonly Write[];
-  readonly outboxItems: readonly OutboxItem[];
+  readonly outboxItems: readonly PendingItem[];
   /** A line for the journal item of the transaction that commits this change. */
   readonly journalEntry?: string;
 }
@@ -37,21 +37,25 @@ export class Outbox {
     this.relay = new OutboxRelay(new OutboxStore(this.entities), options.bus, options.logger);
   }
 
-  /** One of the writes must have a condition which ensures that each subject's sequence numbers have no gap or repeat. */
+  /**
+   * One of the writes must have a condition which ensures that each subject's sequence numbers have no gap or repeat.
+   */
   prepare(writes: readonly Write[], events: readonly NumberedEvent[], journalEntry?: string): OutboxChange {
     const committedAt = new Date().toISOString();
     const outboxItems = [...groupBy(events, ({ subject }) => subject)].flatMap(([subject, subjectEvents]) => {
       let last = subjectEvents[0].subjectsequence - 1;
-      const lines = subjectEvents.map((event) => JSON.stringify(event));
-      return chunkByLimits(lines, { max: MAX_ITEM_BYTES, sizeOf: (line) => Buffer.byteLength(line) + 1 }).map(
-        (chunk): OutboxItem => {
+      const lines = subjectEvents.map((event) => ({ json: JSON.stringify(event), headers: eventHeaders(event) }));
+      return chunkByLimits(lines, { max: MAX_ITEM_BYTES, sizeOf: ({ json }) => Buffer.byteLength(json) + 1 }).map(
+        (chunk): PendingItem => {
           const first = last + 1;
           last += chunk.length;
-          return { subject, first, last, topic: this.options.topic, committedAt, events: chunk.join('\n') };
+          const events = chunk.map(({ json }) => json).join('\n');
+          const item = { subject, first, last, topic: this.options.topic, committedAt, events };
+          return { item, headers: chunk.map(({ headers }) => headers) };
         },
       );
     });
-    const puts = outboxItems.map((item) => buildPut(this.entities.item, item));
+    const puts = outboxItems.map(({ item }) => buildPut(this.entities.item, item));
     return { writes: [...writes, ...puts], outboxItems, journalEntry };
   }
 

@@ -55,7 +55,9 @@ export async function getIndexedItems<E extends Entity>(
   return entries.map(({ GSI1SK }) => byPosition.get(GSI1SK)).filter((item) => item !== undefined);
 }
 
-/** Runs a raw query. This is for hot paths, where building the query with dynamodb-toolbox costs as much as running it. */
+/**
+ * Runs a raw query. This is for hot paths, where building the query with dynamodb-toolbox costs as much as running it.
+ */
 export async function* queryPages(
   table: Table,
   query: Omit<QueryCommandInput, 'TableName'>,

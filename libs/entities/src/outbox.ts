@@ -2,7 +2,9 @@ import { Entity, type FormattedItem } from 'dynamodb-toolbox/entity';
 import { item, number, string } from 'dynamodb-toolbox/schema';
 import { padNumber, getShard, listShardKeys, type ItemKey, type SharedTable } from './tables';
 
-/** Never change this number: the relay would no longer find a subject's older unpublished events before its newer ones. */
+/**
+ * Never change this number: the relay would no longer find a subject's older unpublished events before its newer ones.
+ */
 const OUTBOX_SHARDS = 16;
 
 export const outboxKeys = {

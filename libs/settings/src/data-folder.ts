@@ -12,7 +12,10 @@ const runningServerSchema = z.object({ url: z.string(), token: z.string() });
 export type RunningServer = z.infer<typeof runningServerSchema>;
 
 const RUNNING_SERVER_FILE = 'running.json';
-/** The version of the folder's layout and of the embedded engines' files. A new version needs a migration in `ensureFormat`. */
+/**
+ * The version of the folder's layout and of the embedded engines' files. A new version needs a migration in
+ * `ensureFormat`.
+ */
 const FORMAT = 1;
 
 export function randomSecret(): string {

@@ -85,7 +85,9 @@ export function localUrl(host: string, port: number): string {
   return `http://${reachable.includes(':') ? `[${reachable}]` : reachable}:${port}`;
 }
 
-/** Reports all errors at once, and never includes a value, which could be a secret. An empty variable counts as unset. */
+/**
+ * Reports all errors at once, and never includes a value, which could be a secret. An empty variable counts as unset.
+ */
 export function parseEnvironment<T>(
   schema: z.ZodType<T>,
   environment: Environment,

@@ -6,7 +6,9 @@ import type { GithubDescription, JsonSchema } from './github-description';
 
 const requirePackage = createRequire(join(process.cwd(), 'package.json'));
 
-/** Compiles the schema to the source of a CommonJS module, which can be cached because it runs without Ajv's compiler. */
+/**
+ * Compiles the schema to the source of a CommonJS module, which can be cached because it runs without Ajv's compiler.
+ */
 export function generateValidatorSource(schema: JsonSchema, namedSchemas: GithubDescription['schemas']): string {
   // Ajv is loaded only here, so a test run with a full cache does not pay for it.
   const { Ajv } = requirePackage('ajv') as typeof import('ajv');

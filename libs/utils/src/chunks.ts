@@ -3,7 +3,9 @@ export interface ChunkLimit<T> {
   readonly sizeOf: (item: T) => number;
 }
 
-/** Splits items, in order, into chunks that stay within every limit. An item that exceeds a limit gets its own chunk. */
+/**
+ * Splits items, in order, into chunks that stay within every limit. An item that exceeds a limit gets its own chunk.
+ */
 export function chunkByLimits<T>(items: readonly T[], ...limits: readonly ChunkLimit<T>[]): [T, ...T[]][] {
   const chunks: [T, ...T[]][] = [];
   let totals: number[] = [];

@@ -6,7 +6,10 @@ interface PendingItem<T> {
   readonly reject: (error: unknown) => void;
 }
 
-/** Turns many concurrent writes into few: one flush runs at a time, and writes all items that were added during the previous flush. */
+/**
+ * Turns many concurrent writes into few: one flush runs at a time, and writes all items that were added during the
+ * previous flush.
+ */
 export class GroupCommit<T> {
   private pending: PendingItem<T>[] = [];
   private draining: Promise<void> | undefined;

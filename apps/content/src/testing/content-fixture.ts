@@ -50,7 +50,10 @@ export class ContentFixture {
     return this.gateway.connectTo(await service.listen());
   }
 
-  /** Every stored item except unpublished events, the format's version, the admin, and the tickets' repository with its owner. */
+  /**
+   * Every stored item except unpublished events, the format's version, the admin, and the tickets' repository with its
+   * owner.
+   */
   async items(): Promise<StoredItem[]> {
     const items: StoredItem[] = [];
     const pages = paginateScan(

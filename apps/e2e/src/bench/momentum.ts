@@ -47,7 +47,10 @@ export interface SyncMeasurement {
   readonly seconds: number;
 }
 
-/** The first day's sync reads each repository's releases. The day that is measured is the next, on which only stars change. */
+/**
+ * The first day's sync reads each repository's releases. The day that is measured is the next, on which only stars
+ * change.
+ */
 export async function measureQuietDay(repos: number): Promise<SyncMeasurement> {
   return Cleanup.around(async (cleanup) => {
     const clock = TestClock.frozen(Date.UTC(2027, 2, 10, 12));

@@ -14,7 +14,7 @@ import type { BenchContext } from './workload-runner';
 
 /** The flags of `npm run bench`. */
 export interface Options extends Pick<BenchContext, 'peers' | 'rounds' | 'seconds' | 'profile'> {
-  readonly pick?: string;
+  readonly only?: string;
   readonly small?: boolean;
   /** The folder in which filled data sets are kept between runs. */
   readonly stock?: string;

@@ -5,7 +5,10 @@ import { startGateway } from '../testing/gateway-fixture';
 const cleanup = new Cleanup();
 afterEach(() => cleanup.run());
 
-/** Returns a function that gives how many requests the gateway has counted against the client, for each `X-Forwarded-For` in turn. */
+/**
+ * Returns a function that gives how many requests the gateway has counted against the client, for each
+ * `X-Forwarded-For` in turn.
+ */
 async function gatewayTrusting(CROWSNEST_TRUSTED_PROXIES) {
   const api = (await startGateway(cleanup, { CROWSNEST_TRUSTED_PROXIES })).anyone;
   return async (method, path, forwardedFors) => {

@@ -29,7 +29,8 @@ export class GithubSignInController {
     const publicUrl = this.publicUrl.forRequest(request);
     const query = request.query as Record<string, unknown>;
     const cookie = getCookie(request, SIGN_IN_COOKIE);
-    // The cookie is good for one attempt. A callback with another state must not cancel the sign-in that is in progress.
+    // The cookie is good for one attempt. A callback with another state must not cancel the sign-in that is in
+    // progress.
     if (cookie?.startsWith(`${String(query.state)}.`)) setCookie(reply, publicUrl, SIGN_IN_COOKIE);
     setSessionCookie(reply, publicUrl, await this.signIns.finish(query, cookie, publicUrl));
     await reply.redirect(`${publicUrl}/`, 302);

@@ -15,7 +15,9 @@ const PUBLISH_TIMEOUT_MS = 5_000;
 const MAX_BYTES_PER_SEND = 900_000;
 const RECORD_OVERHEAD_BYTES = 30;
 
-/** Sends one request at a time, to keep each key's order. Messages that arrive meanwhile are sent together in the next. */
+/**
+ * Sends one request at a time, to keep each key's order. Messages that arrive meanwhile are sent together in the next.
+ */
 export class KafkaPublisher {
   private readonly groups = new GroupCommit<PublishRequest>((requests) => this.send(requests));
   private producer: Producer | undefined;

@@ -13,7 +13,9 @@ export interface KafkaSubscriptionOptions {
   readonly topic: Topic;
   readonly topicPrefix: string;
   readonly handler: BatchHandler;
-  /** If this is set, the consumer starts at the topic's end and commits nothing, so the broker soon deletes the group. */
+  /**
+   * If this is set, the consumer starts at the topic's end and commits nothing, so the broker soon deletes the group.
+   */
   readonly onCaughtUp?: () => void;
   readonly ensureTopics: () => Promise<unknown>;
   readonly logger: Logger;
@@ -121,7 +123,8 @@ export class KafkaSubscription implements Subscription {
     if (!payload.isRunning() || payload.isStale() || ended.aborted) return;
     const records = toRecords(this.options.topic, batch);
 
-    // kafkajs has no background heartbeat. A failed heartbeat means a rebalance, and its error must reach kafkajs unchanged.
+    // kafkajs has no background heartbeat. A failed heartbeat means a rebalance, and its error must reach kafkajs
+    // unchanged.
     const interrupted = new AbortController();
     const interrupt = (reason: unknown): void => interrupted.abort(reason);
     const heartbeats = setInterval(() => void payload.heartbeat().catch(interrupt), HEARTBEAT_MS);

@@ -18,7 +18,8 @@ const EXPIRIES_PER_WRITE = 500;
 
 /**
  * DynamoDB for one process. dynalite's actions write to a stage, and all the
- * stages that waited together reach LevelDB as one synced batch, so an item, its indexes and its transaction are atomic.
+ * stages that waited together reach LevelDB as one synced batch, so an item, its indexes and its transaction are
+ * atomic.
  */
 export class EmbeddedDynamo {
   private readonly writes = new GroupCommit<Write>((writes) => this.commit(writes));

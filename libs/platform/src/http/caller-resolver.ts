@@ -15,7 +15,9 @@ declare module 'fastify' {
   }
 }
 
-/** Finds out who is calling. The gateway checks a token or a session; the other services check the gateway's signature. */
+/**
+ * Finds out who is calling. The gateway checks a token or a session; the other services check the gateway's signature.
+ */
 export abstract class CallerResolver {
   /** Runs before the body is read. Returns null for an anonymous caller, and throws for bad credentials. */
   abstract identify(

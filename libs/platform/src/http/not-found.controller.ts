@@ -4,7 +4,9 @@ import type { FastifyRequest } from 'fastify';
 
 export const CATCH_ALL_PATH = '*';
 
-/** Nest's own 404 skips the guards. With this route, a request for an unknown path is authenticated and rate-limited. */
+/**
+ * Nest's own 404 skips the guards. With this route, a request for an unknown path is authenticated and rate-limited.
+ */
 @Controller()
 export class NotFoundController {
   @All(CATCH_ALL_PATH)

@@ -16,7 +16,9 @@ export class PublicUrl {
     return this.configured ?? this.gatewayUrl?.() ?? 'http://127.0.0.1:8080';
   }
 
-  /** For links in a response. The fallback is the address that the client used, since clients send tokens to no other. */
+  /**
+   * For links in a response. The fallback is the address that the client used, since clients send tokens to no other.
+   */
   forRequest({ identity, headers, socket }: FastifyRequest): string {
     const given = identity?.publicUrl ?? this.configured;
     if (given) return given;

@@ -26,7 +26,10 @@ export class Metrics {
     return new Histogram({ name, help, labelNames, registers: [this.registry] });
   }
 
-  /** Adds a gauge that is read at each scrape, and omitted if reading fails. Call this once for each set of label values. */
+  /**
+   * Adds a gauge that is read at each scrape, and omitted if reading fails. Call this once for each set of label
+   * values.
+   */
   gauge(name: string, help: string, read: () => GaugeValue, labels: Record<string, string> = {}): void {
     const readers = this.readers.get(name) ?? [];
     if (readers.push({ labels, read }) > 1) return;

@@ -10,7 +10,9 @@ import type { Tracer, TraceSpan } from './tracer';
 const KINDS = { server: SpanKind.SERVER, consumer: SpanKind.CONSUMER, client: SpanKind.CLIENT };
 const FLUSH_TIMEOUT_MS = 2_000;
 
-/** The exporter takes its address and headers from OpenTelemetry's own variables. Spans that it cannot send are dropped. */
+/**
+ * The exporter takes its address and headers from OpenTelemetry's own variables. Spans that it cannot send are dropped.
+ */
 export function otlpTracer(service: ServiceName): Tracer {
   const provider = new TracerProvider({
     resource: resourceFromAttributes({ 'service.name': `crowsnest-${service}`, 'service.version': VERSION }),

@@ -1,4 +1,4 @@
-# Each service by itself, on Kafka, PostgreSQL and a DynamoDB. See docs/getting-started/installing.md.
+# Runs each service in its own container, on Kafka, PostgreSQL and a DynamoDB. See docs/getting-started/installing.md.
 # `npm run test:cluster` starts the services with the commands, settings and health check that are written here.
 name: crowsnest
 
@@ -7,23 +7,23 @@ x-settings: &settings
   PORT: '8080'
   CROWSNEST_PUBLIC_URL: ${CROWSNEST_PUBLIC_URL:-http://127.0.0.1:${PORT:-8080}}
   CROWSNEST_INTERNAL_SECRET: ${CROWSNEST_INTERNAL_SECRET:?put a random one in .env}
-  # With no colon, an empty value in .env counts: `DYNAMODB_ENDPOINT=` and a region mean Amazon's DynamoDB.
+  # This default has no colon, so an empty value in .env is kept. An empty endpoint and a region select Amazon's DynamoDB.
   DYNAMODB_ENDPOINT: ${DYNAMODB_ENDPOINT-http://dynamodb:8000}
   KAFKA_BROKERS: ${KAFKA_BROKERS:-kafka:9092}
 
 x-database: &database
   DATABASE_URL: ${DATABASE_URL:-postgres://crowsnest@postgres/crowsnest}
-  # Apart from the URL, where some characters would need escaping.
+  # The password is passed separately, because some characters would need escaping in the URL.
   PGPASSWORD: ${POSTGRES_PASSWORD:?put a random one in .env}
 
 x-daemon: &daemon
   restart: unless-stopped
-  # This driver rotates its files.
+  # The local logging driver rotates its files.
   logging: { driver: local }
 
 x-image: &image
   image: crowsnest
-  # The gateway builds it.
+  # The gateway service builds this image.
   pull_policy: never
   # Every optional setting comes from here.
   env_file: [{ path: .env, required: false }]
@@ -39,7 +39,7 @@ x-service: &service
   environment: *settings
   read_only: true
   tmpfs: [/tmp]
-  # A service drains for up to 20 s.
+  # A service takes up to 20 s to finish its work when it is stopped.
   stop_grace_period: 25s
   depends_on: { kafka: *healthy, dynamodb: *healthy }
   healthcheck:
@@ -100,11 +100,11 @@ services:
     command: [--help]
     environment:
       <<: [*settings, *database]
-      # Writable under any `--user`.
+      # This folder is writable under any `--user`.
       CROWSNEST_DATA_DIR: /tmp/crowsnest
     working_dir: /backups
     volumes:
-      # A folder that Docker made would belong to root.
+      # The folder must exist, because one that Docker created would belong to root.
       - { type: bind, source: ./backups, target: /backups, bind: { create_host_path: false } }
     depends_on: { kafka: *healthy, dynamodb: *healthy, postgres: *healthy }
 
@@ -143,7 +143,7 @@ services:
       POSTGRES_PASSWORD: ${POSTGRES_PASSWORD:?put a random one in .env}
     volumes: ['postgres:/var/lib/postgresql/data']
     healthcheck:
-      # Over TCP, since the server that sets the database up listens only on its socket.
+      # Check over TCP, because the temporary server that initializes the database listens only on a Unix socket.
       test: [CMD, pg_isready, --host, 127.0.0.1, --username, crowsnest]
       interval: 5s
       start_period: 60s

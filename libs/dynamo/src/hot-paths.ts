@@ -5,7 +5,7 @@
  * `savedAs`. A test checks that.
  */
 export const HOT_PATH_ENTITIES: ReadonlySet<string> = new Set([
-  // Every failure writes these four, which took 11% together. Listing tickets spent 54% on the first.
+  // Every failure writes these four, which took 11% together. Listing tickets took 54%, and a history 34%.
   'Ticket',
   'Repo',
   'HistoryPage',

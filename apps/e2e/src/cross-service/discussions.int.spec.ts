@@ -53,6 +53,25 @@ async function incident(fields) {
 }
 
 describe("a ticket's discussion", () => {
+  it('is opened and kept in step by records without headers, as an earlier release published them', async () => {
+    const { bus } = fixture.host;
+    const publish = bus.publish.bind(bus);
+    bus.publish = (topic, messages) =>
+      publish(
+        topic,
+        messages.map(({ key, value }) => ({ key, value })),
+      );
+    try {
+      const { repo, edit, become } = await incident();
+      await edit({ state: 'closed' });
+      await become('done', null);
+      await api.report({ repo, status: 'failure' });
+      await become('open', null);
+    } finally {
+      bus.publish = publish;
+    }
+  });
+
   it('follows the ticket, with one comment for each episode', async () => {
     const { repo, patch, become, comments } = await incident({
       workflowName: '`@all` *CI*',

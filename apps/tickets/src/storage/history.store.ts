@@ -1,5 +1,5 @@
 import { LIMITS, type HistoryEntry } from '@crowsnest/contracts';
-import { buildPut, type Write } from '@crowsnest/dynamo';
+import { buildPut, fromStoredItem, queryPages, type Write } from '@crowsnest/dynamo';
 import {
   expiryAfter,
   hasExpired,
@@ -10,7 +10,6 @@ import {
 } from '@crowsnest/entities';
 import { chunkByLimits } from '@crowsnest/utils';
 import { Injectable } from '@nestjs/common';
-import { QueryCommand } from 'dynamodb-toolbox/table/actions/query';
 
 /** Small enough that reading a few entries never costs much. */
 const MAX_PAGE_BYTES = 32_000;
@@ -40,15 +39,18 @@ export class HistoryStore {
   async listBefore(id: string, beforeVersion: number, limit: number, now: Date): Promise<HistoryEntry[]> {
     const from = ticketKeys.historyPage({ id, first: 0 });
     const to = ticketKeys.historyPage({ id, first: beforeVersion - 1 });
-    const command = this.entities.log
-      .build(QueryCommand)
-      .entities(this.entities.historyPage)
-      .query({ partition: from.PK, range: { between: [from.SK, to.SK] } })
-      .options({ consistent: true, reverse: true, limit: Math.min(limit, PAGES_PER_READ) });
+    const query = {
+      KeyConditionExpression: 'PK = :partition AND SK BETWEEN :from AND :to',
+      ExpressionAttributeValues: { ':partition': from.PK, ':from': from.SK, ':to': to.SK },
+      ConsistentRead: true,
+      ScanIndexForward: false,
+      Limit: Math.min(limit, PAGES_PER_READ),
+    };
 
     const found: HistoryEntry[] = [];
-    for await (const { Items = [] } of command.paginate()) {
-      for (const page of Items) {
+    for await (const { Items = [] } of queryPages(this.entities.log, query)) {
+      for (const item of Items) {
+        const page = fromStoredItem(this.entities.historyPage, item);
         if (hasExpired(page, now)) return found;
         const entries = parseStored(historyPageSchema, page.entries);
         found.push(...entries.reverse().filter(({ version }) => version < beforeVersion));

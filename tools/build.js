@@ -38,7 +38,7 @@ const { metafile } = await build({
 });
 
 // Copied, not depended on: swagger-ui-dist brings an install script that reports to its makers.
-if ('apps/gateway/src/docs/docs.controller.ts' in metafile.inputs) {
+if ('apps/gateway/src/docs/docs.service.ts' in metafile.inputs) {
   cpSync('apps/gateway/docs-page', `${outdir}/docs-page`, { recursive: true });
   for (const file of ['swagger-ui-bundle.js', 'swagger-ui.css', 'LICENSE', 'NOTICE']) {
     cpSync(`node_modules/swagger-ui-dist/${file}`, `${outdir}/docs-page/${file}`);

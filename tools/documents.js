@@ -1,4 +1,5 @@
-// Writes the OpenAPI and AsyncAPI documents that later changes are held to. With --check, it fails if they are behind.
+// Writes the OpenAPI and AsyncAPI documents that later changes are checked against. With --check, it fails if they are
+// out of date.
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { pathToFileURL } from 'node:url';
 import { build } from 'esbuild';
@@ -18,7 +19,7 @@ for (const [name, document] of Object.entries({
   const breaks = committed ? findBreakingChanges(JSON.parse(committed), JSON.parse(text)) : [];
   if (breaks.length > 0) fail([`This would break ${path}:`, ...breaks].join('\n  '));
   else if (!process.argv.includes('--check')) writeFileSync(path, text);
-  else if (text !== committed) fail(`${path} is behind the contracts. Run: npm run documents`);
+  else if (text !== committed) fail(`${path} is out of date. Run: npm run documents`);
 }
 
 function fail(message) {

@@ -28,7 +28,7 @@ function refuse(owner, method, isLocal) {
 }
 
 if (!/[\\/]npm(-cli\.js)?$/.test(process.argv[1] ?? '')) {
-  // Nx talks to its workers through files' sockets, and a server looks its own address up.
+  // Nx talks to its workers through Unix sockets, and a server resolves its own address.
   refuse(
     net.Socket.prototype,
     'connect',

@@ -5,9 +5,9 @@ import {
   createOrganization,
   createRepo,
   createTestUser,
-  operationsCalled,
   getGithubSchemas,
   getStatus,
+  operationsCalled,
 } from '@crowsnest/testing';
 import { afterAll, beforeAll, beforeEach, describe, expect, it } from '@jest/globals';
 import { ContentFixture } from './testing/content-fixture';
@@ -43,7 +43,7 @@ describe("GitHub's description", () => {
     expect(own.map(([id]) => id)).toEqual(['issues/delete', 'pulls/delete']);
   });
 
-  it('finds fault with an answer that breaks it', async () => {
+  it('rejects a response that violates the schema', async () => {
     const response = await data(mona.repos.get(repo));
     expect(
       getGithubSchemas('').validateResponse('repos/get', 200, { ...response, owner: null, homepage: 'no uri' }),

@@ -80,5 +80,5 @@ test('an admin reads and drops a dead letter', async ({ page, cleanup }) => {
   await expect(page.getByRole('dialog')).toContainText('{"status":"failure"}');
   await page.keyboard.press('Escape');
   await submitDialog(page, button(page, 'Drop this record'), {}, 'Drop');
-  await expect(page.getByText('There is no dead letter')).toBeVisible();
+  await expect(page.getByText('No dead letters')).toBeVisible();
 });

@@ -8,7 +8,7 @@ const rows = (page) => page.getByRole('list', { name: 'Tickets' }).getByRole('li
 test('a first run shows a command that works, and notices its event', async ({ page, api }) => {
   await open(page, api, '/');
   await expect(page.getByText('Waiting for the first event')).toBeVisible();
-  await page.getByLabel('Close tickets by themselves').click();
+  await page.getByLabel('Resolve tickets automatically').click();
   await expect.poll(async () => (await api.get('/api/v1/policy')).body.autoResolve).toBe(true);
 
   await button(page, 'Fill in a new token').click();

@@ -4,7 +4,7 @@ const CACHE_MS = 250;
 
 export function getFreeBytes(path: string): number {
   const { bavail, bsize, blocks } = statfsSync(path);
-  // Some network file systems tell no size at all.
+  // Some network file systems report a size of 0.
   return blocks === 0 ? Infinity : bavail * bsize;
 }
 

@@ -5,12 +5,13 @@ import { getFreeBytes } from './disk';
 
 export type Snapshot = ReturnType<Level['snapshot']>;
 
-/** Opening it again writes out all that its journal holds. */
+/** Reopening the database flushes its journal, which needs this much free space. */
 const MIN_FREE_BYTES_TO_REOPEN = 40 * MEGABYTE;
 
 /**
- * After a write has failed, as on a full disk, LevelDB would append the next ones behind a torn record, report them
- * as synced, and drop them at the next start. So writes take turns, and after a failure it is opened again first.
+ * After a failed write, as on a full disk, LevelDB would append later writes after a torn record, report them as
+ * synced, and drop them at the next start. To prevent that, writes run one at a time, and the database is reopened
+ * after a failure.
  */
 export class Level<Value = string> extends ClassicLevel<string, Value> {
   private queue: Promise<unknown> = Promise.resolve();
@@ -40,12 +41,12 @@ export class Level<Value = string> extends ClassicLevel<string, Value> {
     return done;
   }
 
-  /** Resolves once it can be written. A write that had failed may then be there after all. */
+  /** Resolves once the database is writable. A write that had failed may turn out to have been stored. */
   recover(): Promise<void> {
     return this.enqueueWrite(() => Promise.resolve());
   }
 
-  /** Without the room it stays open, so that it can be read. */
+  /** If the disk is too full to reopen the database, it is left open for reads. */
   private async reopen(): Promise<void> {
     if (getFreeBytes(this.location) < MIN_FREE_BYTES_TO_REOPEN) throw new Error('The disk is full');
     await this.close();

@@ -9,14 +9,14 @@ import { promisify } from 'node:util';
 import { errorMessage, SetupError } from '@crowsnest/utils';
 import type { PGlite } from '@electric-sql/pglite';
 
-/** First byte of the message that ends a session. It is not passed on: PGlite has only the one. */
+/** The first byte of the message that ends a session. It is not forwarded, because PGlite has only one session. */
 const TERMINATE = 0x58;
 
-/** PostgreSQL for one process. It has one session, so whoever connects must keep to one connection at a time. */
+/** PostgreSQL for one process. It has a single session, so a client must use one connection at a time. */
 export class EmbeddedPostgres {
   private constructor(private readonly database: PGlite) {}
 
-  /** PGlite takes no lock: the caller must hold the data folder's. */
+  /** PGlite takes no lock, so the caller must hold the data folder's lock. */
   static async open(path: string): Promise<EmbeddedPostgres> {
     const { PGlite } = await import('@electric-sql/pglite');
     try {
@@ -39,9 +39,12 @@ export class EmbeddedPostgres {
   }
 }
 
-/** In a child, which takes its 700 MB with it, and through a rename, so that a crash leaves no half database. */
+/**
+ * Creates the database in a child process, which frees 700 MB when it exits. The folder is renamed once it is complete,
+ * so that a crash cannot leave a partial database.
+ */
 async function create(path: string): Promise<void> {
-  // The child of a start that was killed may still be writing its own.
+  // The name is unique, because the child process of a killed start may still be writing its own folder.
   const draft = `${path}.draft-${randomUUID()}`;
   const script =
     'require(process.argv[1]).PGlite.create(process.argv[2]).then((db) => db.close()).then(() => process.exit(0))';
@@ -59,7 +62,7 @@ async function removeUnfinished(path: string): Promise<void> {
   await Promise.allSettled(drafts.map((name) => rm(join(dirname(path), name), { recursive: true, force: true })));
 }
 
-/** As much of a socket as `pg` uses. */
+/** Implements the part of a socket that `pg` uses. */
 class SessionStream extends Duplex {
   constructor(private readonly database: PGlite) {
     super();
@@ -83,7 +86,7 @@ class SessionStream extends Duplex {
     if (messages[0] === TERMINATE) return done();
     this.database.execProtocolRaw(messages).then((reply) => {
       const copy = Buffer.from(reply);
-      // On the next turn, so that requests and timers get one between queries.
+      // Reply on the next turn of the event loop, so that requests and timers can run between queries.
       setImmediate(() => {
         this.push(copy);
         done();

@@ -167,7 +167,10 @@ export class GithubClient {
       return new GithubUnavailableError(`GitHub does not answer: ${message}`, undefined, error.response && status);
     }
     if (status === 404)
-      return new GithubRequestError(status, 'GitHub answers 404: it is deleted, private or out of reach');
+      return new GithubRequestError(
+        status,
+        'GitHub answers 404: the resource is deleted, private or not accessible with this token',
+      );
     return new GithubRequestError(
       status,
       `GitHub answers ${status}: ${data.message ?? message}${data.block?.reason ? ` (${data.block.reason})` : ''}`,

@@ -11,6 +11,9 @@ const ARCHIVE_FORMAT = 1;
 const SIGNATURE = '{"kind":"crowsnest-backup"';
 const MAX_LINE_BYTES = 256 * MEGABYTE;
 
+/** The part of the header that every format has. */
+const formatSchema = z.object({ format: z.number() });
+
 const headerSchema = z.object({
   createdAt: z.string(),
   release: z.string(),
@@ -38,6 +41,11 @@ const partSchema = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal('secret'), producer: z.enum(SIGNING_PRODUCERS), secret: z.string() }),
 ]);
 export type ArchivePart = z.infer<typeof partSchema>;
+
+const entrySchema = z.discriminatedUnion('kind', [
+  partSchema,
+  z.object({ kind: z.literal('end'), sha256: z.string() }),
+]);
 
 export interface ArchiveSummary {
   readonly header: ArchiveHeader;
@@ -77,12 +85,15 @@ export async function* readArchive(path: string): AsyncGenerator<ArchivePart, Om
   let checksum: string | undefined;
   try {
     for await (const line of readLines(path)) {
-      if (checksum) throw new Error('there is more after its end');
-      const value = JSON.parse(line.toString()) as { kind: string; format: number; sha256: string };
-      if (!header) assertFormatSupported(path, value.format, ARCHIVE_FORMAT);
+      if (checksum) throw new Error('it has data after its checksum');
+      const value = JSON.parse(line.toString()) as unknown;
+      if (!header) assertFormatSupported(path, formatSchema.parse(value).format, ARCHIVE_FORMAT);
       if (!header) header = headerSchema.parse(value);
-      else if (value.kind === 'end') checksum = value.sha256;
-      else yield partSchema.parse(value);
+      else {
+        const entry = entrySchema.parse(value);
+        if (entry.kind === 'end') checksum = entry.sha256;
+        else yield entry;
+      }
       if (!checksum) hash.update(line);
     }
     if (!header || !checksum) throw new Error('it is cut short');

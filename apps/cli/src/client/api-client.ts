@@ -105,7 +105,7 @@ export class ApiClient {
     const problem = problemSchema.safeParse(document).data;
     const detail =
       problem?.detail ??
-      `${this.settings.url} answered ${response.status}, and not as Crowsnest does. Check CROWSNEST_URL.`;
+      `${this.settings.url} answered ${response.status}, and does not look like a Crowsnest server. Check CROWSNEST_URL.`;
     return new CliError(toExitCode(response.status), detail, problem?.code);
   }
 

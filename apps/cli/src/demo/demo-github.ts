@@ -113,7 +113,7 @@ function toRestRepository({ id, name, description, language, stars }: Project): 
   };
 }
 
-/** Newest first, each from its Sunday. */
+/** Returns weekly star counts, newest first. Weeks start on Sunday. */
 function toWeeklyStarHistory({ dailyGains }: Project): object[] {
   const [today, weekday] = [Math.floor(Date.now() / DAY_MS), new Date().getUTCDay()];
   return Array.from({ length: Math.floor(dailyGains.length / 7) }, (_, weeksAgo) => ({

@@ -1,29 +1,12 @@
-import {
-  collaboratorQuerySchema,
-  collaboratorSchema,
-  listQuerySchema,
-  notFound,
-  ROUTES,
-  type Permission,
-} from '@crowsnest/contracts';
+import { collaboratorQuerySchema, collaboratorSchema, listQuerySchema, notFound, ROUTES } from '@crowsnest/contracts';
 import { Serves } from '@crowsnest/platform';
 import { Controller } from '@nestjs/common';
 import { InRepo, type RepoCall } from '../http/call.decorators';
-import { toPermissionFlags } from '../model/permissions';
 import { presentLogin } from '../presenters/account.presenter';
-import type { Json, View } from '../presenters/view';
+import { presentCollaborator, presentPermissionLevel } from '../presenters/collaborator.presenter';
+import type { Json } from '../presenters/view';
 import { CollaboratorCommandsService } from './collaborator-commands.service';
 import { CollaboratorQueriesService } from './collaborator-queries.service';
-
-/** The three levels that GitHub had before it had five. */
-const LEGACY_PERMISSIONS = {
-  read: 'read',
-  triage: 'read',
-  write: 'write',
-  maintain: 'write',
-  admin: 'admin',
-  none: 'none',
-};
 
 @Controller()
 export class CollaboratorsController {
@@ -36,7 +19,7 @@ export class CollaboratorsController {
   async list(@InRepo() call: RepoCall): Promise<Json[]> {
     const query = call.query('Collaborator', collaboratorQuerySchema);
     const page = await this.queries.list(call, query);
-    return call.page(query, page, ({ username, permission }) => present(call, username, permission));
+    return call.page(query, page, ({ username, permission }) => presentCollaborator(call, username, permission));
   }
 
   @Serves(ROUTES['issues/list-assignees'])
@@ -59,11 +42,7 @@ export class CollaboratorsController {
   @Serves(ROUTES['repos/get-collaborator-permission-level'])
   async getPermission(@InRepo() call: RepoCall): Promise<Json> {
     const { username, permission } = await this.queries.getPermission(call, call.param('username'));
-    return {
-      permission: LEGACY_PERMISSIONS[permission ?? 'none'],
-      role_name: permission ?? '',
-      user: await present(call, username, permission),
-    };
+    return presentPermissionLevel(call, username, permission);
   }
 
   @Serves(ROUTES['repos/add-collaborator'])
@@ -75,8 +54,4 @@ export class CollaboratorsController {
   remove(@InRepo() call: RepoCall): Promise<void> {
     return this.commands.remove(call, call.param('username'));
   }
-}
-
-async function present(view: View, username: string, held: Permission | undefined): Promise<Json> {
-  return { ...(await presentLogin(view, username)), permissions: toPermissionFlags(held), role_name: held ?? '' };
 }

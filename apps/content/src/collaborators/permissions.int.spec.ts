@@ -1,4 +1,4 @@
-import { GITHUB_ROUTES, getRoutePaths } from '@crowsnest/contracts';
+import { getRoutePaths, GITHUB_ROUTES } from '@crowsnest/contracts';
 import { Cleanup, createOctokit, createOrganization, createRepo, createTestUser, getStatus } from '@crowsnest/testing';
 import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
 import { ContentFixture } from '../testing/content-fixture';
@@ -14,7 +14,7 @@ afterAll(() => cleanup.run());
 const getStatuses = (...calls) => Promise.all(calls.map(getStatus));
 
 describe('a private repository', () => {
-  it('is a 404 to others on every route, by name, former name and id, just as one that never was', async () => {
+  it('returns 404 to others on every route, by name, former name and id, as if it did not exist', async () => {
     const repo = await createRepo(mona, { private: true });
     const { id } = (await mona.repos.update({ ...repo, name: 'secret' })).data;
     await mona.pulls.create({ ...repo, title: 'Fix', head: 'fix' });
@@ -62,7 +62,7 @@ describe('a private repository', () => {
     expect(await getStatus(forker.repos.update({ ...fork, private: false }))).toBe(422);
   });
 
-  it('closes to a member who leaves, though they made it, and stays theirs no more if they come back', async () => {
+  it('is hidden from its creator after they leave the organization, who is not its admin if they rejoin', async () => {
     const org = await createOrganization(admin, mona);
     const [repo, member] = [
       { owner: org, repo: 'secret' },
@@ -78,7 +78,7 @@ describe('a private repository', () => {
     expect((await stranger.repos.get(repo)).data.permissions).toMatchObject({ admin: false, push: true });
   });
 
-  it('opens and closes with a collaboration or a membership', async () => {
+  it('is visible only to current collaborators and members', async () => {
     const org = await createOrganization(admin, mona);
     await mona.repos.createInOrg({ org, name: 'secret', private: true });
     const [repo, username] = [{ owner: org, repo: 'secret' }, stranger.login];
@@ -127,7 +127,7 @@ describe('in a public repository', () => {
     },
   );
 
-  it('anyone edits their own, while their labels and assignees are dropped in silence', async () => {
+  it('anyone edits their own, but their labels and assignees are silently ignored', async () => {
     const repo = await createRepo(mona);
     const triage = { labels: ['bug'], assignees: [mona.login] };
     const issue = { ...repo, issue_number: 1 };

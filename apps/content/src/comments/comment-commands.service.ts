@@ -1,7 +1,7 @@
 import { notFound, type NewReviewComment } from '@crowsnest/contracts';
 import type { CommentList } from '@crowsnest/entities';
 import { Injectable } from '@nestjs/common';
-import { RepoUpdater } from '../core/repo-updater';
+import { RepoWriter } from '../core/repo-writer';
 import { createComment, emitCommentEvent, updateCommentCount, type LinePosition } from '../model/comment-changes';
 import { getComment, isOnPull, putComment, removeComment, type Comment } from '../model/comments.store';
 import type { RepoContext } from '../model/context';
@@ -14,18 +14,18 @@ import { ContentTable } from '../store/content-table';
 @Injectable()
 export class CommentCommandsService {
   constructor(
-    private readonly updater: RepoUpdater,
+    private readonly writer: RepoWriter,
     private readonly table: ContentTable,
   ) {}
 
   create(context: RepoContext, number: number, content: string): Promise<Comment> {
-    return this.updater.editContents(context, 'read', async (edit) =>
+    return this.writer.editContents(context, 'read', async (edit) =>
       createComment(edit, await getThread(edit.unit, edit.repo, number), context.viewer, content),
     );
   }
 
   createOnLine(context: RepoContext, number: number, request: NewReviewComment): Promise<Comment> {
-    return this.updater.editContents(context, 'read', async (edit) => {
+    return this.writer.editContents(context, 'read', async (edit) => {
       const pull = await getPull(edit.unit, edit.repo, number);
       const {
         path: file_path,
@@ -44,9 +44,9 @@ export class CommentCommandsService {
   }
 
   update(context: RepoContext, list: CommentList, id: number, content: string): Promise<Comment> {
-    return this.updater.editContents(context, 'read', async (edit, held) => {
+    return this.writer.editContents(context, 'read', async (edit, granted) => {
       const { comment } = await getComment(edit.unit, edit.repo, list, id);
-      requireAuthorOrPermission(context.viewer, comment, held, 'write');
+      requireAuthorOrPermission(context.viewer, comment, granted, 'write');
       if (comment.content === content) return comment;
       const after = { ...comment, ...edit.location, content, updated_at: edit.now };
       putComment(edit.unit, after);
@@ -58,9 +58,9 @@ export class CommentCommandsService {
   /** Deletes the reactions first, in as many transactions as needed, so that none is ever left without its comment. */
   async delete(context: RepoContext, list: CommentList, id: number): Promise<void> {
     for (let isGone = false; !isGone;) {
-      isGone = await this.updater.editContents(context, 'read', async (edit, held) => {
+      isGone = await this.writer.editContents(context, 'read', async (edit, granted) => {
         const { comment, thread } = await getComment(edit.unit, edit.repo, list, id);
-        requireAuthorOrPermission(context.viewer, comment, held, 'write');
+        requireAuthorOrPermission(context.viewer, comment, granted, 'write');
         if ((await removeSomeReactions(edit, this.table, comment)).reactions) return false;
         removeComment(edit.unit, comment);
         updateCommentCount(edit, thread, comment, -1);

@@ -1,8 +1,8 @@
 import type { CommentQuery } from '@crowsnest/contracts';
 import {
-  getCommentList,
   commentRanges,
   commentUpdatePosition,
+  getCommentList,
   type CommentId,
   type CommentList,
   type Scoped,

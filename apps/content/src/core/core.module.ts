@@ -2,12 +2,12 @@ import { Module } from '@nestjs/common';
 import { StoreModule } from '../store/store.module';
 import { AccountDirectory } from './account-directory';
 import { ContextService } from './context.service';
-import { RepoUpdater } from './repo-updater';
+import { RepoWriter } from './repo-writer';
 
 /** The services that every feature uses. */
 @Module({
   imports: [StoreModule],
-  providers: [AccountDirectory, ContextService, RepoUpdater],
-  exports: [AccountDirectory, ContextService, RepoUpdater, StoreModule],
+  providers: [AccountDirectory, ContextService, RepoWriter],
+  exports: [AccountDirectory, ContextService, RepoWriter, StoreModule],
 })
 export class ContentCoreModule {}

@@ -1,7 +1,7 @@
 import { CONTENT_LIMITS, invalidField, isSameName, type NewFork } from '@crowsnest/contracts';
 import { Repository } from '@crowsnest/entities';
 import { Injectable } from '@nestjs/common';
-import { RepoUpdater } from '../core/repo-updater';
+import { RepoWriter } from '../core/repo-writer';
 import { findOrganization, getLogin } from '../model/accounts';
 import type { RepoContext } from '../model/context';
 import { findForkByOwner, linkFork } from '../model/fork-links';
@@ -13,7 +13,7 @@ const MAX_SUFFIXES = 50;
 
 @Injectable()
 export class ForkCommandsService {
-  constructor(private readonly updater: RepoUpdater) {}
+  constructor(private readonly writer: RepoWriter) {}
 
   /**
    * An account can have one fork of a repository. Asking again returns that fork, and the owner gets the repository
@@ -21,7 +21,7 @@ export class ForkCommandsService {
    */
   create(context: RepoContext, request: NewFork): Promise<Repository> {
     const { viewer } = context;
-    return this.updater.editWithAccount(context, request.organization ?? viewer.username, 'read', async (source) => {
+    return this.writer.editWithAccount(context, request.organization ?? viewer.username, 'read', async (source) => {
       const { unit, repo } = source;
       const owner = request.organization ? await findOrganization(unit, request.organization) : viewer;
       if (!owner) throw invalidField('Fork', 'organization', 'is not an organization');

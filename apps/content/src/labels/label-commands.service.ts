@@ -1,7 +1,7 @@
 import { invalidField, orNotFound, type LabelPatch, type NewLabel } from '@crowsnest/contracts';
 import type { Label } from '@crowsnest/entities';
 import { Injectable } from '@nestjs/common';
-import { RepoUpdater } from '../core/repo-updater';
+import { RepoWriter } from '../core/repo-writer';
 import type { RepoContext } from '../model/context';
 import { addLabel, findLabel, getRepoLabels, saveLabels } from '../model/labels';
 import { applyPatch } from '../store/patch';
@@ -9,10 +9,10 @@ import { applyPatch } from '../store/patch';
 /** Threads hold a label's id, so renaming or deleting one rewrites none of them. */
 @Injectable()
 export class LabelCommandsService {
-  constructor(private readonly updater: RepoUpdater) {}
+  constructor(private readonly writer: RepoWriter) {}
 
   create(context: RepoContext, request: NewLabel): Promise<Label> {
-    return this.updater.editContents(context, 'write', async (edit) => {
+    return this.writer.editContents(context, 'write', async (edit) => {
       if (findLabel(await getRepoLabels(edit.unit, edit.repo), request.name)) throw nameTaken();
       return addLabel(edit, request);
     });
@@ -23,7 +23,7 @@ export class LabelCommandsService {
     name: string,
     { name: renamed, new_name = renamed, color, description }: LabelPatch,
   ): Promise<Label> {
-    return this.updater.editContents(context, 'write', async (edit) => {
+    return this.writer.editContents(context, 'write', async (edit) => {
       const labels = await getRepoLabels(edit.unit, edit.repo);
       const before = orNotFound(findLabel(labels, name));
       const after = applyPatch(before, { name: new_name, color, description });
@@ -36,7 +36,7 @@ export class LabelCommandsService {
   }
 
   delete(context: RepoContext, name: string): Promise<void> {
-    return this.updater.editContents(context, 'write', async (edit) => {
+    return this.writer.editContents(context, 'write', async (edit) => {
       const labels = await getRepoLabels(edit.unit, edit.repo);
       const gone = orNotFound(findLabel(labels, name));
       saveLabels(

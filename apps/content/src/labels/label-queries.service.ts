@@ -25,7 +25,7 @@ export class LabelQueriesService {
   }
 
   private readPageByName(labels: readonly Label[], query: ListQuery): Promise<ListPage<Label>> {
-    // A position must be ASCII.
+    // A cursor's position must be ASCII, so the label's name is encoded.
     const source = fromItems(labels, ({ name }) => Buffer.from(name.toLowerCase()).toString('hex'));
     return readPage(this.table, { sources: [source], isDescending: false, total: labels.length }, query);
   }

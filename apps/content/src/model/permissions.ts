@@ -10,30 +10,30 @@ export interface RepoAccess {
   readonly granted?: Permission;
 }
 
-export function hasPermission(held: Permission | undefined, needed: Permission): boolean {
-  return held !== undefined && PERMISSIONS.indexOf(held) >= PERMISSIONS.indexOf(needed);
+export function hasPermission(granted: Permission | undefined, needed: Permission): boolean {
+  return granted !== undefined && PERMISSIONS.indexOf(granted) >= PERMISSIONS.indexOf(needed);
 }
 
-export function requirePermission(held: Permission, needed: Permission): void {
-  if (!hasPermission(held, needed)) throw new ApiError('forbidden', `Must have ${needed} rights to the repository.`);
+export function requirePermission(granted: Permission, needed: Permission): void {
+  if (!hasPermission(granted, needed)) throw new ApiError('forbidden', `Must have ${needed} rights to the repository.`);
 }
 
 export function requireAuthorOrPermission(
   { username }: User,
   { author }: { author: string },
-  held: Permission,
+  granted: Permission,
   needed: Permission,
 ): void {
-  if (author !== username) requirePermission(held, needed);
+  if (author !== username) requirePermission(granted, needed);
 }
 
 /** An author may reopen only what they closed themselves. */
 export function requireReopenPermission(
   { username }: User,
   { closed_by }: { closed_by?: string },
-  held: Permission,
+  granted: Permission,
 ): void {
-  if (closed_by && closed_by !== username) requirePermission(held, 'triage');
+  if (closed_by && closed_by !== username) requirePermission(granted, 'triage');
 }
 
 export async function getRepoAccess(
@@ -81,8 +81,8 @@ export async function findVisibleRepo(
   return repo && (await isVisible(reader, repo, viewer)) ? repo : undefined;
 }
 
-export function toPermissionFlags(held: Permission | undefined): Record<string, boolean> {
-  const has = (needed: Permission): boolean => hasPermission(held, needed);
+export function toPermissionFlags(granted: Permission | undefined): Record<string, boolean> {
+  const has = (needed: Permission): boolean => hasPermission(granted, needed);
   return {
     admin: has('admin'),
     maintain: has('maintain'),

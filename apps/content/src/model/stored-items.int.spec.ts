@@ -5,8 +5,8 @@ import {
   createRepo,
   createTestUser,
   eventually,
-  injectFault,
   getStatus,
+  injectFault,
 } from '@crowsnest/testing';
 import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, it } from '@jest/globals';
 import { EntityFormatter } from 'dynamodb-toolbox/entity/actions/format';
@@ -172,7 +172,7 @@ describe('the stored items', () => {
     });
   });
 
-  it("keep their scope over a rename, and a name's later holder gets a suffix", async () => {
+  it('keep their key prefix after a rename, and a later owner of the name gets a suffix', async () => {
     await mona.repos.update({ ...repo, name: 'Moved' });
     await createRepo(mona, { name: 'App' });
     await issue({ title: 'Later' });
@@ -214,7 +214,7 @@ describe('the rules', () => {
     expect([(await stored('IssueComment')).length, (await stored('Issue')).length]).toEqual([1, 1]);
   });
 
-  it('a reaction needs a target, comes once for a user and type, and goes with its comment', async () => {
+  it('a reaction needs a target, is unique for a user and type, and is deleted with its comment', async () => {
     await issue();
     const target = { ...repo, comment_id: await comment(1) };
     const people = await Promise.all(Array.from({ length: 7 }, () => createTestUser(admin)));
@@ -300,7 +300,7 @@ describe('the table', () => {
     await eventually(async () => expect(await stored('Issue')).toEqual([]));
   });
 
-  it('gives rising ids that nothing else has, past the end of a block', async () => {
+  it('allocates unique, increasing ids across blocks', async () => {
     const item = await at(`REPO#${scope}`);
     const neighbour = (await mona.repos.get(await createRepo(mona))).data.id;
     await content.put({ ...item, last_id: item.id + 99_998 });

@@ -6,7 +6,7 @@ import type { RepoCount } from './repo-edit';
 export type Thread = Issue | PullRequest;
 
 /** Who makes a change, and when. */
-export interface Cause {
+export interface ChangeCause {
   readonly actor: string | null;
   readonly now: string;
 }
@@ -36,7 +36,7 @@ export function getCounterName(thread: Thread | undefined): RepoCount | undefine
 export function withState<T extends Thread>(
   thread: T,
   { state, state_reason }: Pick<IssuePatch, 'state' | 'state_reason'>,
-  cause: Cause,
+  cause: ChangeCause,
 ): T {
   const closingReason = isPull(thread) || state_reason === 'reopened' ? undefined : (state_reason ?? undefined);
   if (state === undefined || state === getState(thread)) {
@@ -62,7 +62,7 @@ export function withState<T extends Thread>(
   };
 }
 
-export function mergePull(pull: PullRequest, { sha, merge_commit_sha }: Merge, cause: Cause): PullRequest {
+export function mergePull(pull: PullRequest, { sha, merge_commit_sha }: Merge, cause: ChangeCause): PullRequest {
   if (pull.status !== 'open') throw new ApiError('not-mergeable', 'Pull Request is not mergeable');
   if (pull.is_draft) throw new ApiError('not-mergeable', 'Pull Request is still a draft');
   if (sha && sha.toLowerCase() !== pull.source_sha) {
@@ -85,6 +85,6 @@ export function getChangeType(before: Thread | undefined, after: Thread): Conten
   return after.status === 'open' ? `${noun}.reopened` : `${noun}.closed`;
 }
 
-function closing({ actor, now }: Cause): Pick<Thread, 'closed_at' | 'closed_by'> {
+function closing({ actor, now }: ChangeCause): Pick<Thread, 'closed_at' | 'closed_by'> {
   return { closed_at: now, closed_by: actor ?? undefined };
 }

@@ -106,7 +106,7 @@ describe('comments', () => {
 });
 
 describe('repositories, forks and stars', () => {
-  it('come in the order and of the kind asked for', async () => {
+  it('are sorted and filtered as requested', async () => {
     const [me, friend] = [await createTestUser(admin, 'a'), await createTestUser(admin, 'c')];
     const org = await createOrganization(admin, me);
     const shared = await createRepo(friend, { name: 'shared', private: true });

@@ -1,6 +1,6 @@
 import { BatchWriteCommand } from '@aws-sdk/lib-dynamodb';
-import { toIndexKeys, Issue } from '@crowsnest/entities';
-import { Cleanup, createRepo, createTestUser, injectFault, getStatus } from '@crowsnest/testing';
+import { Issue, toIndexKeys } from '@crowsnest/entities';
+import { Cleanup, createRepo, createTestUser, getStatus, injectFault } from '@crowsnest/testing';
 import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
 import { chunk } from 'es-toolkit/array';
 import { ContentFixture } from '../testing/content-fixture';

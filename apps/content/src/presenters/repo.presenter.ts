@@ -55,7 +55,7 @@ export function getRepoUrls({ api, web }: View, repo: Repository): { url: string
 
 export async function presentRepo(view: View, repo: Repository): Promise<Json> {
   const { url, html } = getRepoUrls(view, repo);
-  const [owner, held] = await Promise.all([
+  const [owner, granted] = await Promise.all([
     presentLogin(view, repo.owner),
     getPermission(view.reader, repo, view.viewer.username),
   ]);
@@ -90,7 +90,7 @@ export async function presentRepo(view: View, repo: Repository): Promise<Json> {
     forks,
     open_issues_count: open,
     open_issues: open,
-    permissions: toPermissionFlags(held),
+    permissions: toPermissionFlags(granted),
     ...NO_GIT_DATA,
     ...NO_OTHER_FEATURES,
   };

@@ -1,4 +1,4 @@
-import { Cleanup, createRepo, createTestUser, eventually, injectFault, getStatus } from '@crowsnest/testing';
+import { Cleanup, createRepo, createTestUser, eventually, getStatus, injectFault } from '@crowsnest/testing';
 import { afterEach, describe, expect, it } from '@jest/globals';
 import { ContentFixture } from '../testing/content-fixture';
 

@@ -1,21 +1,21 @@
 import { ApiError, orNotFound, REACTION_EMOJI, type ReactionContent } from '@crowsnest/contracts';
 import { Reaction, ReactionById } from '@crowsnest/entities';
 import { Injectable } from '@nestjs/common';
-import { RepoUpdater } from '../core/repo-updater';
+import { RepoWriter } from '../core/repo-writer';
 import type { RepoContext } from '../model/context';
 import { addReaction, getTargetKey, removeReaction } from '../model/reactions.store';
 import { getTarget, type TargetRef } from './reaction-target';
 
 @Injectable()
 export class ReactionCommandsService {
-  constructor(private readonly updater: RepoUpdater) {}
+  constructor(private readonly writer: RepoWriter) {}
 
   create(
     context: RepoContext,
     ref: TargetRef,
     content: ReactionContent,
   ): Promise<{ reaction: Reaction; isNew: boolean }> {
-    return this.updater.editContents(context, 'read', async (edit) => {
+    return this.writer.editContents(context, 'read', async (edit) => {
       const target = await getTarget(edit.unit, edit.repo, ref);
       const key = {
         username: context.viewer.username,
@@ -31,7 +31,7 @@ export class ReactionCommandsService {
   }
 
   delete(context: RepoContext, ref: TargetRef, id: number): Promise<void> {
-    return this.updater.editContents(context, 'read', async (edit) => {
+    return this.writer.editContents(context, 'read', async (edit) => {
       const target = await getTarget(edit.unit, edit.repo, ref);
       const reaction = orNotFound(await edit.unit.get(ReactionById, { id, ...getTargetKey(target) }));
       if (reaction.username !== context.viewer.username)

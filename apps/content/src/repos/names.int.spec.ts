@@ -80,7 +80,7 @@ describe("many of one owner's repositories", () => {
 });
 
 describe('a transfer', () => {
-  it('takes everything along, and leaves the giver a collaborator', async () => {
+  it('moves all content, and keeps the former owner as a collaborator', async () => {
     const { data } = await mona.repos.transfer({ ...repo, new_owner: hubot.login, new_name: 'Theirs' });
     expect(data).toMatchObject({ full_name: `${hubot.login}/Theirs`, permissions: { admin: false, push: true } });
     expect([await listTitles(repo), await starred()]).toEqual([['First'], [data.full_name]]);

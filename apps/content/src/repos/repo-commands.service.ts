@@ -1,7 +1,7 @@
 import { invalidField, isSameName, type NewRepo, type RepoPatch, type Transfer } from '@crowsnest/contracts';
 import { Purge, toScope, type Repository, type User } from '@crowsnest/entities';
 import { Injectable } from '@nestjs/common';
-import { RepoUpdater } from '../core/repo-updater';
+import { RepoWriter } from '../core/repo-writer';
 import { findAccount, getAccountQueueName, getLogin, isOrganization, type Account } from '../model/accounts';
 import { grant, revoke } from '../model/collaborators.store';
 import type { RepoContext } from '../model/context';
@@ -20,7 +20,7 @@ export class RepoCommandsService {
   constructor(
     private readonly table: ContentTable,
     private readonly queues: WriteQueues,
-    private readonly updater: RepoUpdater,
+    private readonly writer: RepoWriter,
     private readonly purgeJob: PurgeJob,
   ) {}
 
@@ -31,7 +31,7 @@ export class RepoCommandsService {
   }
 
   update(context: RepoContext, patch: RepoPatch): Promise<Repository> {
-    return this.updater.editWithAccount(context, context.repo.owner, 'admin', async (edit) => {
+    return this.writer.editWithAccount(context, context.repo.owner, 'admin', async (edit) => {
       const after = applyPatch(edit.repo, {
         ...toRepoSettings(patch),
         repo_name: patch.name,
@@ -50,7 +50,7 @@ export class RepoCommandsService {
    * collaborator.
    */
   transfer(context: RepoContext, { new_owner, new_name }: Transfer): Promise<Repository> {
-    return this.updater.editWithAccount(context, context.repo.owner, 'admin', async (edit) => {
+    return this.writer.editWithAccount(context, context.repo.owner, 'admin', async (edit) => {
       const { unit, repo: before } = edit;
       const [previousOwner, newOwner] = await Promise.all([
         findAccount(unit, before.owner),
@@ -72,7 +72,7 @@ export class RepoCommandsService {
 
   /** Hides the repository and frees its name at once. `PurgeJob` removes its items later. */
   async delete(context: RepoContext): Promise<void> {
-    await this.updater.editWithAccount(context, context.repo.owner, 'admin', async (edit) => {
+    await this.writer.editWithAccount(context, context.repo.owner, 'admin', async (edit) => {
       await unlinkFromSource(edit);
       await updateOwnerCount(edit.unit, edit.repo, -1);
       edit.emit('repository.deleted');

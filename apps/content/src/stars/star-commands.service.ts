@@ -1,15 +1,15 @@
 import { Star } from '@crowsnest/entities';
 import { Injectable } from '@nestjs/common';
-import { RepoUpdater } from '../core/repo-updater';
+import { RepoWriter } from '../core/repo-writer';
 import type { RepoContext } from '../model/context';
 import { findStar, removeStar } from '../model/stars.store';
 
 @Injectable()
 export class StarCommandsService {
-  constructor(private readonly updater: RepoUpdater) {}
+  constructor(private readonly writer: RepoWriter) {}
 
   star(context: RepoContext): Promise<void> {
-    return this.updater.edit(context, 'read', async (edit) => {
+    return this.writer.edit(context, 'read', async (edit) => {
       if (await findStar(edit.unit, context)) return;
       edit.unit.put(Star, {
         username: context.viewer.username,
@@ -23,7 +23,7 @@ export class StarCommandsService {
   }
 
   unstar(context: RepoContext): Promise<void> {
-    return this.updater.edit(context, 'read', async (edit) => {
+    return this.writer.edit(context, 'read', async (edit) => {
       const star = await findStar(edit.unit, context);
       if (star) removeStar(edit, star);
     });

@@ -6,11 +6,11 @@ import {
   createRepo,
   createTestUser,
   eventually,
+  getStatus,
   injectFault,
   loseResponse,
   parseRecords,
   recordTopic,
-  getStatus,
 } from '@crowsnest/testing';
 import { groupBy, sleep } from '@crowsnest/utils';
 import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
@@ -187,7 +187,7 @@ describe('through two replicas', () => {
 });
 
 describe('a write', () => {
-  it('outlasts conflicts, and leaves no gap when its answer is lost', async () => {
+  it('is retried after conflicts, and leaves no gap when its response is lost', async () => {
     const mona = await createTestUser(replicas[0]);
     const repo = await createRepo(mona);
     const create = () => mona.issues.create({ ...repo, title: 'Issue' });
@@ -200,7 +200,7 @@ describe('a write', () => {
     await eventually(() => expect(getEvents(id).map(({ data }) => data.thread?.number)).toEqual([undefined, 1, 2, 3]));
   });
 
-  it('is announced with the state that it left, unless it changed nothing', async () => {
+  it('emits an event with the resulting state, unless it changed nothing', async () => {
     const [mona, hubot] = [await createTestUser(replicas[0]), await createTestUser(replicas[0])];
     const repo = await createRepo(mona);
     const { id } = (await mona.repos.get(repo)).data;

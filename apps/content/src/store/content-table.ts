@@ -4,8 +4,8 @@ import { batchGetRaw, buildDelete, buildPut, fromStoredItem, type StoredItem, ty
 import {
   ContentEntities,
   IdBlocks,
-  toIndexKeys,
   storedPosition,
+  toIndexKeys,
   type ItemKey,
   type KeyRange,
 } from '@crowsnest/entities';

@@ -1,4 +1,4 @@
-import type { ItemKey, EntityDefinition } from '@crowsnest/entities';
+import type { EntityDefinition, ItemKey } from '@crowsnest/entities';
 
 /** An item, with the name of its kind. */
 export interface FoundItem {

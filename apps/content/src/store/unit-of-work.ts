@@ -1,5 +1,5 @@
 import { numberedEvent, type ContentChange, type ContentEvent, type ContentEventData } from '@crowsnest/contracts';
-import type { ItemKey, EntityDefinition } from '@crowsnest/entities';
+import type { EntityDefinition, ItemKey } from '@crowsnest/entities';
 import { Reader, toKeyText } from './reader';
 
 export interface StagedWrite {

@@ -1,6 +1,6 @@
 import { ApiError, type IssuePatch, type NewIssue } from '@crowsnest/contracts';
 import { Injectable } from '@nestjs/common';
-import { RepoUpdater } from '../core/repo-updater';
+import { RepoWriter } from '../core/repo-writer';
 import type { RepoContext } from '../model/context';
 import { getTicketId } from '../model/incidents';
 import { hasPermission, requireAuthorOrPermission, requireReopenPermission } from '../model/permissions';
@@ -12,11 +12,11 @@ import { applyPatch } from '../store/patch';
 /** The commands of the issue routes, which also apply to pull requests. */
 @Injectable()
 export class IssueCommandsService {
-  constructor(private readonly updater: RepoUpdater) {}
+  constructor(private readonly writer: RepoWriter) {}
 
   /** As on GitHub, labels and assignees are silently dropped if the user may not set them. */
   create(context: RepoContext, request: NewIssue): Promise<Thread> {
-    return this.updater.editContents(context, 'read', async (edit, held) => {
+    return this.writer.editContents(context, 'read', async (edit, granted) => {
       if (!edit.repo.has_issues) throw new ApiError('gone', 'Issues are disabled for this repo');
       const issue = {
         issue_number: await takeNumber(edit, 'Issue'),
@@ -25,30 +25,30 @@ export class IssueCommandsService {
       return saveThread(
         edit,
         undefined,
-        hasPermission(held, 'triage') ? await applyTriage(edit, issue, request, context) : issue,
+        hasPermission(granted, 'triage') ? await applyTriage(edit, issue, request, context) : issue,
       );
     });
   }
 
   update(context: RepoContext, number: number, patch: IssuePatch): Promise<Thread> {
-    return this.updater.editContents(context, 'read', async (edit, held) => {
+    return this.writer.editContents(context, 'read', async (edit, granted) => {
       const before = await getThread(edit.unit, edit.repo, number);
       const reworded = applyPatch(before, { title: patch.title, body: patch.body });
       if (getTicketId(before) && reworded.title !== before.title)
         throw new ApiError('forbidden', "A discussion's title follows its ticket.");
-      requireAuthorOrPermission(context.viewer, before, held, reworded === before ? 'triage' : 'write');
-      if (patch.state === 'open') requireReopenPermission(context.viewer, before, held);
+      requireAuthorOrPermission(context.viewer, before, granted, reworded === before ? 'triage' : 'write');
+      if (patch.state === 'open') requireReopenPermission(context.viewer, before, granted);
       const after = withState(reworded, patch, edit);
       return saveThread(
         edit,
         before,
-        hasPermission(held, 'triage') ? await applyTriage(edit, after, patch, context) : after,
+        hasPermission(granted, 'triage') ? await applyTriage(edit, after, patch, context) : after,
       );
     });
   }
 
   delete(context: RepoContext, number: number): Promise<void> {
-    return this.updater.editContents(context, 'write', async (edit) =>
+    return this.writer.editContents(context, 'write', async (edit) =>
       deleteThread(edit, await getThread(edit.unit, edit.repo, number)),
     );
   }

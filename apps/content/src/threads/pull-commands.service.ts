@@ -1,7 +1,7 @@
 import { invalidField, isSameName, type Merge, type NewPull, type PullPatch } from '@crowsnest/contracts';
 import type { PullRequest } from '@crowsnest/entities';
 import { Injectable } from '@nestjs/common';
-import { RepoUpdater } from '../core/repo-updater';
+import { RepoWriter } from '../core/repo-writer';
 import { findAccount, getLogin } from '../model/accounts';
 import type { RepoContext } from '../model/context';
 import { requireAuthorOrPermission, requireReopenPermission } from '../model/permissions';
@@ -12,10 +12,10 @@ import { applyPatch } from '../store/patch';
 
 @Injectable()
 export class PullCommandsService {
-  constructor(private readonly updater: RepoUpdater) {}
+  constructor(private readonly writer: RepoWriter) {}
 
   create(context: RepoContext, request: NewPull): Promise<PullRequest> {
-    return this.updater.editContents(context, 'read', async (edit) => {
+    return this.writer.editContents(context, 'read', async (edit) => {
       const pull: PullRequest = {
         pr_number: await takeNumber(edit, 'PullRequest'),
         issue_id: await edit.nextId(),
@@ -32,7 +32,7 @@ export class PullCommandsService {
   }
 
   update(context: RepoContext, number: number, patch: PullPatch): Promise<PullRequest> {
-    return this.updater.editContents(context, 'read', async (edit, held) => {
+    return this.writer.editContents(context, 'read', async (edit, granted) => {
       const before = await getPull(edit.unit, edit.repo, number);
       const retargeted = applyPatch(before, {
         target_branch: patch.base,
@@ -40,8 +40,8 @@ export class PullCommandsService {
         is_draft: patch.draft,
       });
       const reworded = applyPatch(retargeted, { title: patch.title, body: patch.body });
-      requireAuthorOrPermission(context.viewer, before, held, reworded === before ? 'triage' : 'write');
-      if (patch.state === 'open') requireReopenPermission(context.viewer, before, held);
+      requireAuthorOrPermission(context.viewer, before, granted, reworded === before ? 'triage' : 'write');
+      if (patch.state === 'open') requireReopenPermission(context.viewer, before, granted);
       if (retargeted !== before && before.status === 'merged') {
         throw invalidField('PullRequest', 'base', 'and the head cannot be changed once it is merged', 'custom');
       }
@@ -50,13 +50,13 @@ export class PullCommandsService {
   }
 
   delete(context: RepoContext, number: number): Promise<void> {
-    return this.updater.editContents(context, 'write', async (edit) =>
+    return this.writer.editContents(context, 'write', async (edit) =>
       deleteThread(edit, await getPull(edit.unit, edit.repo, number)),
     );
   }
 
   merge(context: RepoContext, number: number, request: Merge): Promise<PullRequest> {
-    return this.updater.editContents(context, 'write', async (edit) => {
+    return this.writer.editContents(context, 'write', async (edit) => {
       const before = await getPull(edit.unit, edit.repo, number);
       return saveThread(edit, before, mergePull(before, request, edit));
     });

@@ -1,7 +1,7 @@
 import { ApiError, isSameName, type Permission } from '@crowsnest/contracts';
 import type { Label } from '@crowsnest/entities';
 import { Injectable } from '@nestjs/common';
-import { RepoUpdater } from '../core/repo-updater';
+import { RepoWriter } from '../core/repo-writer';
 import type { RepoContext } from '../model/context';
 import { findLabel, getThreadLabels } from '../model/labels';
 import { hasPermission } from '../model/permissions';
@@ -12,7 +12,7 @@ import { applyTriage, type Triage } from '../model/triage';
 /** Changes the labels and assignees of an issue or a pull request. The label commands return the resulting labels. */
 @Injectable()
 export class TriageCommandsService {
-  constructor(private readonly updater: RepoUpdater) {}
+  constructor(private readonly writer: RepoWriter) {}
 
   addLabels(context: RepoContext, number: number, names: readonly string[]): Promise<Label[]> {
     return this.relabel(context, number, (current) => [...current.map(({ name }) => name), ...names]);
@@ -57,9 +57,9 @@ export class TriageCommandsService {
     needed: Permission,
     decide: (labels: Label[], assignees: string[]) => Triage,
   ): Promise<Thread> {
-    return this.updater.editContents(context, needed, async (edit, held) => {
+    return this.writer.editContents(context, needed, async (edit, granted) => {
       const before = await getThread(edit.unit, edit.repo, number);
-      if (!hasPermission(held, 'triage')) return before;
+      if (!hasPermission(granted, 'triage')) return before;
       const wanted = decide(await getThreadLabels(edit.unit, before), before.assignees ?? []);
       return saveThread(edit, before, await applyTriage(edit, before, wanted, context));
     });

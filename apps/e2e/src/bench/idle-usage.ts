@@ -6,7 +6,7 @@ import type { DataSet } from './data-set';
 export interface IdleUsage {
   readonly startSeconds: number;
   readonly megabytes: number;
-  /** Of one core. */
+  /** CPU time, as a percentage of one core. */
   readonly cpuPercent: number;
 }
 

@@ -3,7 +3,7 @@ import { IngestTicketsFixture } from '../cross-service/ingest-tickets-fixture';
 
 export interface PollingMeasurement {
   readonly firstPoll: number;
-  /** The first poll included. */
+  /** This includes the first poll. */
   readonly charged: number;
   readonly free: number;
   readonly limit: number;

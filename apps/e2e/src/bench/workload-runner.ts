@@ -9,7 +9,7 @@ import type { Workload, WorkloadGroup } from './workload';
 
 export interface BenchContext {
   readonly dataSet: DataSet;
-  /** Ten times as large. */
+  /** A data set that is ten times as large as `dataSet`. */
   readonly largeDataSet?: DataSet;
   readonly peers?: Peers;
   readonly rounds: number;

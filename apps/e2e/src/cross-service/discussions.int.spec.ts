@@ -108,7 +108,7 @@ describe("a ticket's discussion", () => {
     });
   });
 
-  it('takes no assignee whom the ticket would refuse', async () => {
+  it('rejects an assignee whom the ticket would reject', async () => {
     const { edit } = await incident();
     const [producer, deleted] = [uniqueName('ci'), uniqueName('gone')];
     await api.createUser(producer, 'producer');
@@ -141,7 +141,7 @@ describe("a ticket's discussion", () => {
     expect(answer.data.ticket).toMatchObject({ status: 'open', episode: { number: 2 } });
   });
 
-  it('is closed again where the ticket refuses, and takes its new name', async () => {
+  it('is closed again if its ticket cannot be reopened, and follows a rename', async () => {
     const repoId = uniqueName('id');
     const gone = await incident({ repoId });
     const successor = await incident();
@@ -207,7 +207,7 @@ describe("a ticket's discussion", () => {
     expect([(await comments()).length, await api.all('/api/v1/dead-letters')]).toEqual([2, []]);
   });
 
-  it('ends equal to its ticket, and quiet, however both are changed at once', async () => {
+  it('converges with its ticket after concurrent edits, and then emits no more events', async () => {
     const { repo, id, patch, edit, both } = await incident();
     const people = [null, mona.login, hubot.login];
     const change = fc.record({ isOpen: fc.boolean(), who: fc.nat(2) }, { requiredKeys: [] });

@@ -79,7 +79,7 @@ describe('a change', () => {
       (d) =>
         run(d).push({ ...run(d)[0], properties: { ...run(d)[0].properties, type: { type: 'string', const: 'new' } } }),
     ],
-  ])('of %s that only adds is let through (%#)', (name, change) => {
+  ])('of %s that only adds is allowed (%#)', (name, change) => {
     expect(findBreaks(name, change)).toEqual([]);
   });
 });

@@ -42,7 +42,7 @@ const summarizeReceipt = ({ status, body }) => [status, body.accepted, body.igno
 const lastDelivery = async () => (await api.get('/api/v1/deliveries?limit=1')).body.items[0];
 
 describe.each(OTHER_PRODUCERS)('%s', (producer) => {
-  it('counts a failure once, and a later attempt apart, which a late one does not outrank', async () => {
+  it('counts each attempt once, and ranks a later attempt above one that arrives late', async () => {
     const repo = `${producer}/attempts`;
     for (const at of [EARLY, EARLY])
       expect((await send(producer, buildWebhookPayload(producer, repo, { at }))).body).toEqual({

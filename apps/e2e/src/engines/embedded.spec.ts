@@ -59,7 +59,7 @@ describe('the embedded log', () => {
     expect(numbers).toEqual([...texts.map((_, number) => `${number}:${number}`), '60:last']);
   });
 
-  it('gives the space of what it trims back', async () => {
+  it('frees the disk space of trimmed records', async () => {
     const folder = createTempFolder(cleanup);
     const log = await EmbeddedLog.open(folder, logger);
     cleanup.add(() => log.close());
@@ -110,7 +110,7 @@ describe('the embedded DynamoDB', () => {
     expect([...found]).toEqual(['open']);
   });
 
-  it('keeps what a snapshot reads apart from what is read now', async () => {
+  it('isolates a snapshot from later writes', async () => {
     const { engine, send } = await openEngine();
     const put = (GSI1SK) => send(PutCommand, { Item: { PK: 'a', SK: '1', GSI1PK: 'all', GSI1SK } });
     const readBy = async (sender) => (await sender(QueryCommand, inIndex('all'))).Items.map(({ GSI1SK }) => GSI1SK);
@@ -123,7 +123,7 @@ describe('the embedded DynamoDB', () => {
     expect(await readBy(send)).toEqual(['after']);
   });
 
-  it('shares nothing that it stores with its caller', async () => {
+  it('does not share stored objects with its caller', async () => {
     const { send } = await openEngine();
     const Key = { PK: 'a', SK: '1' };
     const Item = { ...Key, labels: ['bug'] };
@@ -133,7 +133,7 @@ describe('the embedded DynamoDB', () => {
     expect((await send(GetCommand, { Key })).Item.labels).toEqual(['bug']);
   });
 
-  it('removes what has expired, from its index too, but not what was given more time', async () => {
+  it('removes what has expired, from its index too, but not an item whose expiry was extended', async () => {
     const { engine, send } = await openEngine();
     for (const [SK, expiresAt] of [
       ['old', 100],

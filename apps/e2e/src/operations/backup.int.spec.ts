@@ -51,7 +51,7 @@ async function succeeds(installation, ...args) {
   return JSON.parse(stdout);
 }
 
-const refusal = (pattern) => ({ code: 1, stdout: '', stderr: expect.stringMatching(pattern) });
+const failedWith = (pattern) => ({ code: 1, stdout: '', stderr: expect.stringMatching(pattern) });
 
 describe('a backup', () => {
   it('goes from a running laptop to other engines and back, with equal answers', async () => {
@@ -63,7 +63,7 @@ describe('a backup', () => {
     const answers = await readSampleResponses(first.api, sample);
     await succeeds(laptop, 'backup', file);
     expect(statSync(file).mode & 0o777).toBe(0o600);
-    expect(await laptop.run(['restore', file])).toEqual(refusal(/is in use/));
+    expect(await laptop.run(['restore', file])).toEqual(failedWith(/is in use/));
     await first.program.stop();
 
     const other = await installed(settings);
@@ -72,7 +72,7 @@ describe('a backup', () => {
     expect(await readSampleResponses(second.api, sample)).toEqual(answers);
     if (onCluster) {
       await eventually(async () => expect((await second.api.get('/readyz')).status).toBe(200));
-      expect(await other.run(['backup', file])).toEqual(refusal(/service is running/));
+      expect(await other.run(['backup', file])).toEqual(failedWith(/service is running/));
       expect((await second.api.get('/api/v1/backup')).status).toBe(409);
     } else {
       const getSecret = (installation) => readFileSync(join(getFolder(installation), 'github-webhook-secret'), 'utf8');
@@ -80,7 +80,7 @@ describe('a backup', () => {
     }
     await second.program.stop('SIGTERM');
     await succeeds(other, 'backup', file);
-    expect(await other.run(['restore', file])).toEqual(refusal(/has data already/));
+    expect(await other.run(['restore', file])).toEqual(failedWith(/has data already/));
 
     const home = await installed({ ...settings, ...EMBEDDED });
     await succeeds(home, 'restore', file);
@@ -89,7 +89,7 @@ describe('a backup', () => {
     expect(await continueUsingSample(api, sample)).toEqual(EXPECTED_AFTER_CONTINUING);
   });
 
-  it('holds what waits in topics and outboxes, and applies it once, even if its restore is run twice', async () => {
+  it('includes the events in topics and outboxes, and applies them once, even if its restore is run twice', async () => {
     const source = await installed();
     const running = new Cleanup();
     cleanup.add(() => running.run());
@@ -118,7 +118,7 @@ describe('a backup', () => {
     const { dynamo } = await openTestHost(running, { ...target.environment, CROWSNEST_DATA_DIR: getFolder(target) });
     await new StoreFormat(dynamo, tablesByService(dynamo).tickets).write({ format: 1, restoring: checksum });
     await running.run();
-    expect(await target.run(['up'])).toEqual(refusal(/A restore was cut short/));
+    expect(await target.run(['up'])).toEqual(failedWith(/A restore was cut short/));
     await succeeds(target, 'restore', file);
 
     const restored = (await target.up()).api;
@@ -164,15 +164,15 @@ describe('a backup', () => {
   it('a restore refuses a damaged file with exit code 1, and writes nothing', async () => {
     const target = new Installation(cleanup);
     writeFileSync(file, readFileSync(join(FORMATS_FOLDER, '1', 'archive.ndjson.gz')).subarray(0, -200));
-    expect(await target.run(['restore', file])).toEqual(refusal(/is damaged/));
+    expect(await target.run(['restore', file])).toEqual(failedWith(/is damaged/));
     expect(existsSync(getFolder(target))).toBe(false);
   });
 
   it('a backup replaces no other file, and needs something to back up', async () => {
     const installation = new Installation(cleanup);
-    expect(await installation.run(['backup', file])).toEqual(refusal(/nothing to back up/));
+    expect(await installation.run(['backup', file])).toEqual(failedWith(/nothing to back up/));
     writeFileSync(file, 'my notes');
-    expect(await installation.run(['backup', file])).toEqual(refusal(/is not replaced/));
+    expect(await installation.run(['backup', file])).toEqual(failedWith(/is not replaced/));
     expect(readFileSync(file, 'utf8')).toBe('my notes');
   });
 });

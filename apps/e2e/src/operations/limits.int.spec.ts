@@ -11,7 +11,7 @@ afterEach(() => cleanup.run());
 const failure = { repo: 'acme/api', status: 'failure' };
 
 describe('ingest', () => {
-  it('answers 429 while too much waits, applies none of that, and recovers by itself', async () => {
+  it('returns 429 while the backlog is too long, applies no rejected run, and recovers by itself', async () => {
     const fixture = await AllServicesFixture.open(cleanup, ['ingest'], { CROWSNEST_MAX_BACKLOG: '50' });
     await fixture.api.report(Array(50).fill(failure));
     let accepted = 50;

@@ -77,7 +77,7 @@ function checkFiring(series, alerts) {
 }
 
 describe('the alert rules', () => {
-  it('are well formed, and silent while all is well', () => {
+  it('are well formed, and do not fire on a healthy installation', () => {
     expect(promtool(['check', 'rules', RULES])).toBe('fine');
     expect(checkFiring(HEALTHY, [])).toBe('fine');
   });
@@ -86,7 +86,7 @@ describe('the alert rules', () => {
     expect(checkFiring({ ...HEALTHY, ...FAILURE_SERIES[alert] }, [alert])).toBe('fine');
   });
 
-  it('read only metrics that the product has, which promtool finds no fault with', async () => {
+  it('read only metrics that the product has, and promtool accepts them', async () => {
     const [github, receiver] = [await FakeGithub.start(cleanup), await FakeReceiver.start(cleanup)];
     const api = await new Installation(cleanup, { GITHUB_API_URL: github.url, GITHUB_TOKEN: github.token }).start();
     await api.post('/api/v1/channels', { kind: 'webhook', url: receiver.url });

@@ -61,7 +61,7 @@ describe('the npm package', () => {
 });
 
 describe('telemetry', () => {
-  it('is switched off in the build tools, and no new install script goes unread', () => {
+  it('is switched off in the build tools, and every install script has been reviewed', () => {
     const { allowScripts, scarfSettings } = readJson('package.json');
     expect(allowScripts).toEqual(
       Object.fromEntries(withInstallScripts('package-lock.json').map((name) => [name, false])),

@@ -32,7 +32,7 @@ beforeAll(async () => {
 afterAll(() => cleanup.run());
 
 describe('two gateways', () => {
-  it('refuse a token that one has revoked, and announce it without its secret', async () => {
+  it('reject a token that one of them has revoked, and publish the event without its secret', async () => {
     const published = recordTopic(host.bus, TOPICS.accountEvents, cleanup);
     const member = await first.createUser('mona');
     const [{ id }] = await member.all('/api/v1/tokens');
@@ -156,7 +156,7 @@ describe('the topic for producers', () => {
     expect((await first.get(replayed)).status).toBe(404);
   });
 
-  it("ranks a run that gives no time by its record's", async () => {
+  it("ranks a run without a finish time by its record's timestamp", async () => {
     const before = new Date().toISOString();
     await publish('{"repo":"timed/api","status":"failure"}');
     const [{ run, at }] = await first.all(`/api/v1/tickets/${(await first.waitForTicket('timed/api')).id}/history`);

@@ -74,5 +74,5 @@ export class TokensService {
 
 function assertCanActFor(caller: Caller, login: string): void {
   if (canActFor(caller, login)) return;
-  throw validationError([{ field: 'login', message: 'may name another user only for an admin' }], 'forbidden');
+  throw validationError([{ field: 'login', message: 'can be set to another user only by an admin' }], 'forbidden');
 }

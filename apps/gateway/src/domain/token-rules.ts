@@ -31,7 +31,7 @@ export function decideTokenRole(request: NewToken, owner: User, caller: Caller):
   }
   // A token with any other role could create itself a token without the patterns.
   if (request.repos && role !== 'producer') {
-    return validationError([{ field: 'repos', message: 'limits only a token with the role producer' }]);
+    return validationError([{ field: 'repos', message: 'is allowed only for producer tokens' }]);
   }
   return role;
 }

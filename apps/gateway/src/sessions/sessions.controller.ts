@@ -1,17 +1,14 @@
-import { ROUTES, type SignIn, type SignInLink, type SessionInfo } from '@crowsnest/contracts';
+import { ROUTES, type SessionInfo, type SignIn, type SignInLink } from '@crowsnest/contracts';
 import { PublicUrl, Serves } from '@crowsnest/platform';
-import { VERSION } from '@crowsnest/settings';
-import { Body, Controller, Header, Inject, Req, Res } from '@nestjs/common';
+import { Body, Controller, Header, Req, Res } from '@nestjs/common';
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import { getCookie, SESSION_COOKIE, setCookie, setSessionCookie } from '../auth/cookies';
 import { TokenCallerResolver } from '../auth/token-caller-resolver';
-import { GATEWAY_CONFIG, type GatewayConfig } from '../common/gateway.config';
 import { SessionsService } from './sessions.service';
 
 @Controller()
 export class SessionsController {
   constructor(
-    @Inject(GATEWAY_CONFIG) private readonly config: GatewayConfig,
     private readonly publicUrl: PublicUrl,
     private readonly sessions: SessionsService,
     private readonly callerResolver: TokenCallerResolver,
@@ -20,27 +17,19 @@ export class SessionsController {
   @Serves(ROUTES.getVisit)
   @Header('cache-control', 'no-store')
   async getSession(@Req() request: FastifyRequest): Promise<SessionInfo> {
-    const { github, isDemo } = this.config;
-    const caller = (await this.callerResolver.findSessionCredential(request))?.caller;
-    const me = caller ? { login: caller.login, role: caller.role } : null;
-    return {
-      me,
-      hasGithubSignIn: github.signIn !== undefined,
-      isDemo,
-      publicUrl: this.publicUrl.forRequest(request),
-      version: VERSION,
-    };
+    const credential = await this.callerResolver.findSessionCredential(request);
+    return this.sessions.getInfo(credential?.caller, this.publicUrl.forRequest(request));
   }
 
   @Serves(ROUTES.signIn)
   async signIn(
-    @Body({ schema: ROUTES.signIn.body }) given: SignIn,
+    @Body({ schema: ROUTES.signIn.body }) body: SignIn,
     @Res({ passthrough: true }) reply: FastifyReply,
   ): Promise<void> {
     const { request } = reply;
     // Another site must not sign a browser in as someone else.
     if (request.headers.origin !== undefined) this.callerResolver.checkOrigin(request);
-    const secret = await this.sessions.signIn(given, getCookie(request, SESSION_COOKIE));
+    const secret = await this.sessions.signIn(body, getCookie(request, SESSION_COOKIE));
     setSessionCookie(reply, this.publicUrl.forRequest(request), secret);
   }
 

@@ -1,11 +1,22 @@
 import { randomUUID } from 'node:crypto';
-import { ApiError, hasRole, LIMITS, validationError, type SignIn, type SignInLink } from '@crowsnest/contracts';
+import {
+  ApiError,
+  hasRole,
+  LIMITS,
+  validationError,
+  type Caller,
+  type SessionInfo,
+  type SignIn,
+  type SignInLink,
+} from '@crowsnest/contracts';
 import type { Principal } from '@crowsnest/entities';
 import { Clock } from '@crowsnest/platform';
+import { VERSION } from '@crowsnest/settings';
 import { DAY_MS, MINUTE_MS } from '@crowsnest/utils';
-import { Injectable } from '@nestjs/common';
+import { Inject, Injectable } from '@nestjs/common';
 import { Authenticator } from '../auth/authenticator';
 import { generateSecret, hashSecret, isSameHash, parseSecretId } from '../auth/secrets';
+import { GATEWAY_CONFIG, type GatewayConfig } from '../common/gateway.config';
 import { SessionsStore, type SessionKind } from '../storage/sessions.store';
 
 const LIFETIME_MS: Readonly<Record<SessionKind, number>> = {
@@ -16,10 +27,18 @@ const LIFETIME_MS: Readonly<Record<SessionKind, number>> = {
 @Injectable()
 export class SessionsService {
   constructor(
+    @Inject(GATEWAY_CONFIG) private readonly config: GatewayConfig,
     private readonly clock: Clock,
     private readonly store: SessionsStore,
     private readonly authenticator: Authenticator,
   ) {}
+
+  /** Returns what the web app needs to know before it shows a page. */
+  getInfo(caller: Caller | undefined, publicUrl: string): SessionInfo {
+    const { github, isDemo } = this.config;
+    const me = caller ? { login: caller.login, role: caller.role } : null;
+    return { me, hasGithubSignIn: github.signIn !== undefined, isDemo, publicUrl, version: VERSION };
+  }
 
   /** Returns the new session's secret. The browser's previous session, if it had one, is ended. */
   async signIn(request: SignIn, previousSecret: string | undefined): Promise<string> {
@@ -29,7 +48,8 @@ export class SessionsService {
   }
 
   async createLink(token: string | undefined, publicUrl: string): Promise<SignInLink> {
-    if (!token) throw new ApiError('forbidden', "A link is made with a token, not with a browser's session.");
+    if (!token)
+      throw new ApiError('forbidden', "Creating a sign-in link requires an API token, and not a browser's session.");
     const { secret, end } = await this.create('link', await this.getPrincipal({ token }));
     // The secret is in the fragment, which is not sent to servers, so it reaches no log and no link preview.
     return { url: `${publicUrl}/sign-in#${secret}`, expiresAt: end.toISOString() };

@@ -3,7 +3,7 @@ import { PublicUrl, Serves } from '@crowsnest/platform';
 import { Controller, Res } from '@nestjs/common';
 import type { FastifyReply } from 'fastify';
 import { getCookie, setCookie, setSessionCookie, SIGN_IN_COOKIE } from '../auth/cookies';
-import { GithubSignInService } from './github-sign-in.service';
+import { getVerifier, GithubSignInService } from './github-sign-in.service';
 
 /** As long as GitHub's authorization code is valid. */
 const SIGN_IN_SECONDS = 600;
@@ -31,7 +31,7 @@ export class GithubSignInController {
     const cookie = getCookie(request, SIGN_IN_COOKIE);
     // The cookie is good for one attempt. A callback with another state must not cancel the sign-in that is in
     // progress.
-    if (cookie?.startsWith(`${String(query.state)}.`)) setCookie(reply, publicUrl, SIGN_IN_COOKIE);
+    if (getVerifier(cookie, query.state)) setCookie(reply, publicUrl, SIGN_IN_COOKIE);
     setSessionCookie(reply, publicUrl, await this.signIns.finish(query, cookie, publicUrl));
     await reply.redirect(`${publicUrl}/`, 302);
   }

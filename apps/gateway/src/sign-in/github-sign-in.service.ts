@@ -33,14 +33,14 @@ export class GithubSignInService {
   /** Returns a new session's secret. */
   async finish(query: Record<string, unknown>, cookie: string | undefined, publicUrl: string): Promise<string> {
     const client = this.getClient();
-    const [state, verifier] = cookie?.split('.') ?? [];
-    if (!state || !verifier || query.state !== state) {
+    const verifier = getVerifier(cookie, query.state);
+    if (!verifier) {
       throw new ApiError('bad-input', 'This browser did not start this sign-in, or took too long. Start again.');
     }
     if (typeof query.code !== 'string') throw new ApiError('unauthenticated', 'The sign-in was cancelled at GitHub.');
 
     const github = await client.getAllowedProfile(query.code, {
-      state,
+      state: String(query.state),
       verifier,
       redirectUri: getRedirectUri(publicUrl),
     });
@@ -94,6 +94,12 @@ export class GithubSignInService {
       if (!isReserved(stem + suffix) && !(await this.accounts.isNameTaken(stem + suffix))) return stem + suffix;
     }
   }
+}
+
+/** Returns the PKCE verifier in the cookie, if the cookie belongs to the sign-in with this state. */
+export function getVerifier(cookie: string | undefined, state: unknown): string | undefined {
+  const [expectedState, verifier] = cookie?.split('.') ?? [];
+  return expectedState && state === expectedState ? verifier : undefined;
 }
 
 function getRedirectUri(publicUrl: string): string {

@@ -64,7 +64,7 @@ describe('a plain event', () => {
     expect(buildReport({ repoId: 7, repo: 'git@git.example:acme/api.git' }).run.repoId.host).toBe('git.example');
   });
 
-  it('loses a finish time that is days ahead', () => {
+  it('has its finish time ignored if that is days in the future', () => {
     expect(buildReport({ finishedAt: '2026-12-01T13:00:00Z' }).run.finishedAt).toBe('2026-12-01T13:00:00.000Z');
     expect(buildReport({ finishedAt: '2062-12-01T13:00:00Z' }).run.finishedAt).toBeUndefined();
   });

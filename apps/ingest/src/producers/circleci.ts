@@ -46,7 +46,7 @@ export const circleci: Producer = {
     return classifyRun(
       {
         repo: vcs?.target_repository_url || git?.checkout_url,
-        excludedPurpose: isFork ? 'a fork' : branch === null && 'a tag, or names no branch',
+        excludedPurpose: isFork ? 'a fork' : branch === null && 'a tag or an unknown branch',
         isScheduled: pipeline.trigger?.type?.startsWith('schedule'),
         outcome: workflow.status,
         source: SOURCES.circleci,

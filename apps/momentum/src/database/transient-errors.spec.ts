@@ -20,7 +20,7 @@ describe('a failed first connection', () => {
     { code: '57P03' },
   ])('is worth waiting for with %j', (fields) => expect(isServerStarting(errorWith(fields))).toBe(true));
 
-  it('is worth waiting for if every address of the host refused it', () => {
+  it('is retried if every address of the host refused it', () => {
     const errors = [errorWith({ code: 'ECONNREFUSED' }), errorWith({ code: 'EADDRNOTAVAIL' })];
     // Node copies the first error's code to the aggregate.
     expect(isServerStarting(Object.assign(new AggregateError(errors), { code: errors[0].code }))).toBe(true);

@@ -31,7 +31,7 @@ describe('a cell', () => {
     '45685',
   ])('is a date as %s', (cell) => expect(parseDate(cell)).toBe(day('2025-01-28')));
 
-  it.each(['26-12-20', '2025-02-30', '31/31/2025', '2025', 'soon', '28 Foo 2025'])('is no date as %s', (cell) =>
+  it.each(['26-12-20', '2025-02-30', '31/31/2025', '2025', 'soon', '28 Foo 2025'])('rejects %s as a date', (cell) =>
     expect(parseDate(cell)).toBeUndefined(),
   );
 
@@ -80,7 +80,7 @@ describe('a file', () => {
     expect(await read(contents)).toEqual(expected);
   });
 
-  it('takes no thousands for a column that has no heading', async () => {
+  it('rejects an unquoted thousands separator', async () => {
     await expect(read('date,repo,stars,\n2025-01-01,a/b,12,345')).rejects.toThrow('more cells than the header');
   });
 

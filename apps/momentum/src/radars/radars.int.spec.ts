@@ -14,7 +14,7 @@ const countStatuses = (answers) =>
   answers.reduce((counts, { status }) => ({ ...counts, [status]: (counts[status] ?? 0) + 1 }), {});
 
 describe('a radar', () => {
-  it("is made, renamed and deleted by its owner, and is nobody else's to see", async () => {
+  it('is made, renamed and deleted by its owner, and is hidden from everyone else', async () => {
     const { api, radar, track } = await fixture.createRadarOwner();
     const { id } = github.addRepo();
     await track(id);
@@ -171,7 +171,7 @@ describe('row-level security', () => {
 });
 
 describe('a repository that turns private', () => {
-  it("is hidden by a member's own attempt to add it, in their stars too, and an older answer does not bring it back", async () => {
+  it("is hidden once a member's attempt to add it shows it to be private, and a stale response does not reveal it again", async () => {
     const { api, track } = await fixture.createRadarOwner();
     const repo = github.addRepo();
     github.addUser({ login: 'fan', starred: [repo] });

@@ -54,7 +54,10 @@ export class RepositoriesService {
   async refresh(id: string, caller: Caller): Promise<TrackedRepository> {
     const stored = await this.database.asUser(caller, (sql) => getRepository(sql, id));
     if (stored.github_id < 0)
-      throw new ApiError('not-tracked', `${stored.full_name} is only an imported name. Put it on a radar first.`);
+      throw new ApiError(
+        'not-tracked',
+        `${stored.full_name} has imported history, but is not tracked. Put it on a radar first.`,
+      );
     try {
       const result = await withGithubTimeout(this.syncJob.syncNow(stored.id), REFRESH_TIMEOUT_MS);
       if (!result?.fetched && result?.failure instanceof GithubUnavailableError) throw result.failure;

@@ -55,7 +55,7 @@ describe.each([
     });
   }
 
-  it('takes one snapshot a UTC day, and keeps history over a rename, apart from whoever takes the name', async () => {
+  it('takes one snapshot a UTC day, and keeps history across a rename, separately from the next owner of the name', async () => {
     const repo = await tracked({ name: 'acme/first' });
     Object.assign(repo, { stars: 1_010, name: 'moved/second' });
     github.addRepo({ name: 'acme/first', stars: 5 });
@@ -88,7 +88,7 @@ describe.each([
     expect((await listed(await tracked({ areIssuesOff: true }))).syncState).toBe('synced');
   });
 
-  it('announces each release once, none from the first sync, and no draft', async () => {
+  it('notifies of each release once, except for drafts and the first sync', async () => {
     const draft = { id: 3, tag: 'core@2.0.0-rc.1', isPrerelease: true, body: 'Notes\u0000' };
     const repo = await tracked({
       releases: [
@@ -116,7 +116,7 @@ describe.each([
     });
   });
 
-  it('fills in the past and missed days, whose signals count and show, but are not announced', async () => {
+  it('fills in the past and missed days, whose signals count and show, but notify nobody', async () => {
     const history = { [fixture.date(-12)]: 500, [fixture.date()]: 7 };
     const repo = await tracked({ history, createdAt: `${fixture.date(-30)}T08:00:00Z` });
     const past = await series(repo);
@@ -140,7 +140,7 @@ describe.each([
     expect(await announced(repo)).toEqual(['breakout']);
   });
 
-  it("lets one repository's 404 or block stop no other, erase nothing and store no zero", async () => {
+  it('keeps the history of a missing or blocked repository, and syncs the others', async () => {
     const [gone, blocked, healthy] = [await tracked(), await tracked(), await tracked()];
     [gone.failure, blocked.failure] = [404, 451];
     await fixture.syncNextDay();

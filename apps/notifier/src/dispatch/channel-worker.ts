@@ -41,7 +41,7 @@ export class ChannelWorker {
   private readonly pacing = new Pacing();
   private failures = 0;
   private pausedUntil = 0;
-  private mends: number | undefined;
+  private retryResetCount: number | undefined;
 
   constructor(private readonly dependencies: WorkerDependencies) {}
 
@@ -53,8 +53,8 @@ export class ChannelWorker {
   /** Sends what is due. Returns when there will be more to do, in epoch milliseconds. */
   async round(channel: StoredChannel, signal: AbortSignal): Promise<number> {
     const now = this.now();
-    if (this.mends !== channel.mends) this.resume();
-    this.mends = channel.mends;
+    if (this.retryResetCount !== channel.mends) this.resume();
+    this.retryResetCount = channel.mends;
     if (now < this.pausedUntil && channel.isEnabled) return this.pausedUntil;
     const { due, dropped, nextAt } = await this.readQueue(channel, new Date(now).toISOString());
     await this.dependencies.deliveries.save(channel.id, dropped);

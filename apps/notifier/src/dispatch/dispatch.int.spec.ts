@@ -64,7 +64,7 @@ describe('a delivery', () => {
   it.each([
     ['a new URL', ({ path, receiver }) => fixture.api.send('PATCH', path, { url: `${receiver.url}/new` })],
     ['a test that arrives', ({ path }) => fixture.api.post(`${path}/test`)],
-  ])('waits no longer for its retry after %s, whichever replica sends', async (_, repair) => {
+  ])('is retried at once after %s, on any replica', async (_, repair) => {
     const own = new Cleanup();
     const broken = await fixture.addReceiverChannel();
     const other = await startService(notifierService, { ...fixture.service.host, cleanup: own });

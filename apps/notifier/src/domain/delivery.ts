@@ -59,8 +59,8 @@ export function recordAttempt(
 /**
  * If the channel's retries were reset since the last attempt, the delivery is due now and its schedule starts again.
  */
-export function applyRetryReset(before: QueuedDelivery, mends: number | undefined, now: string): QueuedDelivery {
-  return before.mends === mends ? before : { ...before, mends, failures: 0, nextAttemptAt: now };
+export function applyRetryReset(before: QueuedDelivery, resetCount: number | undefined, now: string): QueuedDelivery {
+  return before.mends === resetCount ? before : { ...before, mends: resetCount, failures: 0, nextAttemptAt: now };
 }
 
 export function markFailed(before: QueuedDelivery, error: string): QueuedDelivery {

@@ -17,7 +17,7 @@ const failure = (name, fields) => ({ repo: `${owner}/${name}`, status: 'failure'
 const success = (name, fields) => ({ repo: `${owner}/${name}`, status: 'success', ...fields });
 
 describe('ticket events', () => {
-  it('notify only the channels that want repeat failures of those', async () => {
+  it('send a repeated failure only to the channels that subscribe to it', async () => {
     const plain = await fixture.addReceiverChannel();
     const verbose = await fixture.addReceiverChannel('webhook', { events: ['broke', 'failure'] });
     await fixture.publishRuns(failure('api'), failure('api'), success('api'));

@@ -5,19 +5,19 @@ import { LINK_LOCAL } from './guarded-lookup';
 export const TIMEOUT_MS = 15_000;
 
 const ERROR_MESSAGES: Readonly<Record<string, string>> = {
-  [LINK_LOCAL]: 'Its host has a link-local address',
+  [LINK_LOCAL]: 'The destination has a link-local address',
   ECONNREFUSED: 'The connection was refused',
-  ENOTFOUND: 'Its host is not known',
+  ENOTFOUND: 'The host of the destination was not found',
   EAUTH: 'The mail server refused the login',
   EENVELOPE: 'The mail server refused the sender or the recipients',
-  ETIMEDOUT: 'It did not answer in time',
+  ETIMEDOUT: 'The destination did not answer in time',
 };
 
 export function toFailedResult(error: unknown): SendResult {
   // nodemailer replaces the system's error code with its own.
   const { name, originalCode } = error as Error & { originalCode?: string };
   const code = name === 'TimeoutError' ? 'ETIMEDOUT' : (originalCode ?? errorCode(error) ?? 'unknown');
-  if (/CERT|UNABLE_TO_VERIFY/.test(code)) return { error: 'Its certificate is not trusted' };
+  if (/CERT|UNABLE_TO_VERIFY/.test(code)) return { error: 'The certificate of the destination is not trusted' };
   if (/^(ETLS|EPROTO$|ERR_SSL_)/.test(code)) return { error: 'TLS could not be set up' };
-  return { error: ERROR_MESSAGES[code] ?? `It could not be reached (${code})` };
+  return { error: ERROR_MESSAGES[code] ?? `The destination could not be reached (${code})` };
 }

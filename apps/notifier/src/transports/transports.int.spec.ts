@@ -115,7 +115,7 @@ describe('chat and mail', () => {
       await testWith(`smtps://127.0.0.1:${mailbox.port}`),
     ]).toEqual([
       ['sent', 'The mail server refused 1 of the 2 recipients'],
-      ['failed', 'Its certificate is not trusted'],
+      ['failed', 'The certificate of the destination is not trusted'],
       ['failed', 'TLS could not be set up'],
     ]);
     expect(getEmails()).toMatchObject([{ from: { text: 'ci@acme.example' } }]);

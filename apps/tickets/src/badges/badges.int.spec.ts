@@ -22,7 +22,7 @@ describe('a badge', () => {
   };
   const svg = (title) => ['image/svg+xml; charset=utf-8', `ci: ${title}`];
 
-  it('shows what its key reaches, with no token, until it is revoked', async () => {
+  it('shows the repositories that its key covers, with no token, until it is revoked', async () => {
     const { id, url } = (await api.post('/api/v1/badges', { repo: `${owner}/*` })).body;
     await fixture.recordRuns([
       { repo: `${owner}/a` },

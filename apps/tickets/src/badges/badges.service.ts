@@ -1,7 +1,7 @@
 import { hash, randomBytes } from 'node:crypto';
 import {
-  CursorCodec,
   ApiError,
+  CursorCodec,
   type Badge,
   type Caller,
   type NewBadge,

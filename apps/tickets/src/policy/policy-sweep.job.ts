@@ -1,4 +1,4 @@
-import { toFingerprint, matchesPattern } from '@crowsnest/contracts';
+import { matchesPattern, toFingerprint } from '@crowsnest/contracts';
 import { BackgroundJob, Clock, LOGGER } from '@crowsnest/platform';
 import { addMilliseconds } from '@crowsnest/utils';
 import { Inject, Injectable } from '@nestjs/common';

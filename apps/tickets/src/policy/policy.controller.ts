@@ -1,7 +1,7 @@
 import {
   isSameName,
-  validationError,
   ROUTES,
+  validationError,
   type Caller,
   type Page,
   type PageQuery,

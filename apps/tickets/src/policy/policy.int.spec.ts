@@ -2,8 +2,8 @@ import { TOPICS } from '@crowsnest/contracts';
 import { Cleanup, eventually, parseRecords, uniqueName } from '@crowsnest/testing';
 import { afterAll, beforeAll, beforeEach, describe, expect, it } from '@jest/globals';
 import fc from 'fast-check';
-import { PolicySweepJob } from './policy-sweep.job';
 import { TicketsFixture } from '../testing/tickets-fixture';
+import { PolicySweepJob } from './policy-sweep.job';
 
 const cleanup = new Cleanup();
 let fixture, api, owner, repo, published;

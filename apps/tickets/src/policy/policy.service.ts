@@ -1,7 +1,7 @@
 import {
+  ApiError,
   CursorCodec,
   LIMITS,
-  ApiError,
   type Caller,
   type Page,
   type PageQuery,

@@ -1,17 +1,17 @@
 import { randomUUID } from 'node:crypto';
 import { ticketEventSchema, TOPICS } from '@crowsnest/contracts';
-import { DAY_MS } from '@crowsnest/utils';
 import { startService } from '@crowsnest/platform';
 import {
-  loseResponse,
   buildRun,
   Cleanup,
   eventually,
   injectFault,
+  loseResponse,
   openTestHost,
-  recordTopic,
   parseRecords,
+  recordTopic,
 } from '@crowsnest/testing';
+import { DAY_MS } from '@crowsnest/utils';
 import { afterAll, beforeAll, beforeEach, describe, expect, it } from '@jest/globals';
 import fc from 'fast-check';
 import { ticketsService } from '../app.module';
@@ -223,7 +223,7 @@ describe('a run', () => {
     expect(await getCounts()).toEqual([1]);
   });
 
-  it('counts once though the answer to its commit is lost', async () => {
+  it('counts once if the response to its commit is lost', async () => {
     await inTurn(numbered(1));
     injectFault(host.dynamo, 'TransactWriteItems', 1, loseResponse);
     await expect(one.apply([numbered(2)])).rejects.toThrow('unavailable');
@@ -246,7 +246,7 @@ describe('a run', () => {
 });
 
 describe('workflow state', () => {
-  it('ranks by number before time, and takes a name for its id', async () => {
+  it('ranks by run number before time, and matches a workflow without an id by its name', async () => {
     await inTurn(
       run({ workflowName: 'CI', runNumber: 9, status: 'success', finishedAt: at(1) }),
       run({ workflowName: 'CI', workflowId: '3', runNumber: 8, finishedAt: at(2) }),
@@ -286,7 +286,7 @@ describe('a rename', () => {
     expect(await findTickets('old')).toEqual([]);
   });
 
-  it('that meets a ticket under the new name lets that one carry on', async () => {
+  it('merges into the ticket that already has the new name', async () => {
     const [before, after] = [numbered(1, { id: '7', name: 'old' }), numbered(2, { name: 'new' })];
     await inTurn(before, after);
     const [[gone], [target]] = [await findTickets('old'), await findTickets('new')];
@@ -303,12 +303,12 @@ describe('a rename', () => {
     expect(await findTickets('new')).toMatchObject([{ status: 'open' }]);
   });
 
-  it('is not what a known name with another id is', async () => {
+  it('is not assumed for a known name with a different id', async () => {
     await inTurn(numbered(1, { id: '7' }), numbered(2, { id: '7' }), numbered(3, { id: '8' }), numbered(2));
     expect((await getCounts()).sort()).toEqual([1, 2]);
   });
 
-  it("is beyond a token whose patterns leave out the repository's name", async () => {
+  it("is not applied for a token whose patterns exclude the repository's name", async () => {
     await inTurn(numbered(1, { id: '7', name: 'guarded' }));
     await inTurn(numbered(2, { id: '7', name: 'mine', allowedRepos: [`${owner}/mine`] }));
     expect([await getCounts('guarded'), await getCounts('mine')]).toEqual([[1], [1]]);
@@ -328,7 +328,7 @@ describe('racing replicas', () => {
     expect(await getCounts()).toEqual([50]);
   });
 
-  it('lose neither a resolve nor a failure, and announce each change in order', async () => {
+  it('lose neither a resolve nor a failure, and publish each change in order', async () => {
     const published = recordTopic(host.bus, TOPICS.ticketEvents, cleanup);
     await inTurn(numbered(0));
     const [{ id }] = await findTickets();

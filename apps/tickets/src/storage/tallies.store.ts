@@ -53,10 +53,10 @@ export class TalliesStore {
     return this.pages.put(key, { version, tallies }, { expiresAt: getExpiry(lastDate) });
   }
 
-  /** Each note is a `JournalEntry` as JSON. */
-  putJournal(notes: readonly string[]): Write {
+  /** Each element is a `JournalEntry` as JSON. */
+  putJournal(entries: readonly string[]): Write {
     const byTeam = groupBy(
-      notes.map((note) => parseStored(journalEntrySchema, note)),
+      entries.map((json) => parseStored(journalEntrySchema, json)),
       ({ team }) => team,
     );
     return this.journals.put(

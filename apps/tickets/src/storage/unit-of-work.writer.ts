@@ -42,7 +42,7 @@ export class UnitOfWorkWriter {
 
   /** Returns the changes that were committed. The others met a version conflict. */
   commitEach(changes: readonly OutboxChange[]): Promise<Set<OutboxChange>> {
-    return this.outbox.commitEach(changes, (notes) => this.tallies.putJournal(notes));
+    return this.outbox.commitEach(changes, (entries) => this.tallies.putJournal(entries));
   }
 
   private writeTicket(ticket: Ticket, allChanges: readonly TicketChange[]): Write[] {

@@ -1,10 +1,10 @@
 import {
-  toFingerprint,
   isRed,
   isSameName,
   isSnoozed,
   NOBODY,
   normalizeKey,
+  toFingerprint,
   type Ticket,
   type TicketQuery,
 } from '@crowsnest/contracts';

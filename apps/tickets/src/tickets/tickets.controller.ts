@@ -3,14 +3,14 @@ import {
   ROUTES,
   type Caller,
   type Episode,
-  type PatchedTickets,
-  type TicketsPatch,
   type HistoryEntry,
   type Page,
   type PageQuery,
+  type PatchedTickets,
   type Ticket,
   type TicketPatch,
   type TicketQuery,
+  type TicketsPatch,
 } from '@crowsnest/contracts';
 import { CurrentCaller, CurrentIdentity, Serves, type Identity } from '@crowsnest/platform';
 import { Body, Controller, Headers, Param, Query, Res } from '@nestjs/common';

@@ -181,7 +181,7 @@ describe('the list', () => {
     expect(await listRepos('repo=list/repo-3&status=open')).toEqual([]);
   });
 
-  it('reads a bounded number of tickets for an owner, and then hands back a cursor', async () => {
+  it('reads a bounded number of tickets for an owner, and then returns a cursor', async () => {
     await fail('buried/api');
     fixture.clock.advance({ seconds: 1 });
     for (const half of [0, 1])

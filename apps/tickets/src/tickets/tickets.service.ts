@@ -1,8 +1,8 @@
 import {
-  CursorCodec,
-  toFingerprint,
   ApiError,
+  CursorCodec,
   TICKET_STATUSES,
+  toFingerprint,
   type Episode,
   type HistoryEntry,
   type Page,

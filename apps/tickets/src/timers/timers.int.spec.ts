@@ -53,7 +53,7 @@ describe('expectRuns', () => {
     expect(await afterMinutes(500)).toMatchObject({ status: 'done', occurrenceCount: 2 });
   });
 
-  it('ends a silence that is given more time, until that is over too', async () => {
+  it('clears a missed run when its deadline is extended, until the new deadline passes', async () => {
     const expectWithin = (Nightly) => fixture.putPolicy(repo, { autoResolve: true, expectRuns: { Nightly } });
     await expectWithin('1h');
     await record(passes('Nightly', 1));

@@ -5,7 +5,7 @@ import { ticketKeys, type WorkflowState } from '@crowsnest/entities';
 import { Injectable } from '@nestjs/common';
 import { z } from 'zod';
 import { toState, type Repo } from '../domain/repo/repo';
-import { presentWorkflow } from '../domain/ticket/health';
+import { presentWorkflow } from '../domain/ticket/red-workflows';
 import { getActiveWorkflows } from '../domain/workflows/retired';
 import { ReposStore } from '../storage/repos.store';
 import { RulesStore } from '../storage/rules.store';

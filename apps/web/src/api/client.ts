@@ -85,9 +85,7 @@ function toApiError(status: number, document: unknown): ApiError {
   // Only these causes are worth showing for a 5xx. They are matched by text, because GitHub's format has no code.
   const isDown = status >= 502 && !/^GitHub|disk is nearly full/.test(detail ?? message ?? '');
   return new ApiError(
-    isDown
-      ? 'The service behind this is not answering.'
-      : (detail ?? githubMessage ?? `The server answered ${status}.`),
+    isDown ? 'This service is unavailable.' : (detail ?? githubMessage ?? `The server answered ${status}.`),
     status,
     fieldErrors,
   );

@@ -44,7 +44,7 @@ export default function HealthPage(): ReactNode {
     </>
   );
   return (
-    <Page title="Health" subtitle={repo ?? 'How often the fleet breaks, and how soon it is mended'} actions={filters}>
+    <Page title="Health" subtitle={repo ?? 'How often the fleet breaks, and how quickly it recovers'} actions={filters}>
       <QueryView query={stats}>
         {(found) =>
           found.runs + found.episodes + found.longestRed.length > 0 ? (
@@ -89,7 +89,7 @@ function Report({ stats }: { stats: Stats }): ReactNode {
             medianSeconds === null ? '–' : duration(medianSeconds),
             `of ${pluralize(count, 'recovery', 'recoveries')}`,
           ],
-          ['90th percentile', p90Seconds === null ? '–' : duration(p90Seconds), 'nine in ten are mended sooner'],
+          ['90th percentile', p90Seconds === null ? '–' : duration(p90Seconds), '90% recover faster'],
           [
             'Failure rate',
             failureRate === null ? '–' : percent(100 * failureRate),
@@ -134,7 +134,7 @@ function Report({ stats }: { stats: Stats }): ReactNode {
             series={[{ key: 'episodes', label: 'Opened', isBar: true }]}
           />
         </Panel>
-        <Panel title="Longest red" note="Of those that are red now">
+        <Panel title="Longest red" note="Among the repositories that are red now">
           <Ranking
             empty="Nothing is red"
             items={longestRed.map(({ repo, ticketId, seconds }) => ({

@@ -31,7 +31,7 @@ export default function ActivityPage(): ReactNode {
             )}
           </QueryView>
         </Panel>
-        <Panel title="Top movers" note="Stars won in 7 days, of all that are tracked" isFlush>
+        <Panel title="Top movers" note="Stars gained in 7 days, across all tracked repositories" isFlush>
           <QueryView
             query={{ ...movers, data: movers.data?.items.filter(({ weeklyChange }) => weeklyChange !== null) }}
             empty={<Empty title="Nothing has a week of history yet" />}

@@ -41,7 +41,7 @@ function Stars({ radar, entries }: StarsProps): ReactNode {
         isInline
         onSubmit={(values) => call('POST /api/v1/starred/sync', { body: { login: values.text('login') } })}
       >
-        <Field name="login" label="GitHub login" placeholder="The last one, if blank" />
+        <Field name="login" label="GitHub login" placeholder="Leave blank to reuse the previous login" />
       </Form>
       <QueryView query={starred} empty={<p className="muted">No stars have been fetched.</p>}>
         {(stars) => (

@@ -9,7 +9,7 @@ import { listDays, toDate } from './days';
 export function IssueMetrics({ githubRepoId }: { githubRepoId: string }): ReactNode {
   const series = useAll('/api/v1/repositories/:githubRepoId/issues', { params: { githubRepoId } });
   return (
-    <QueryView query={series} empty={<Empty title="No issue figures have been read" />}>
+    <QueryView query={series} empty={<Empty title="No issue statistics yet" />}>
       {(metrics) => {
         const { openCount = 0, closedCount = 0, velocity = 0, avgCloseTime = null } = metrics.at(-1) ?? {};
         const open = new Map(metrics.map((metric) => [toDate(metric.recordedAt), metric.openCount]));
@@ -27,7 +27,7 @@ export function IssueMetrics({ githubRepoId }: { githubRepoId: string }): ReactN
                 [
                   'Time to close',
                   avgCloseTime === null ? '–' : duration(Math.round(3_600 * avgCloseTime)),
-                  'on average, of those',
+                  'on average, for those issues',
                 ],
               ]}
             />

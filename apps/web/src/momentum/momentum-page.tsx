@@ -57,7 +57,7 @@ export default function MomentumPage({ id }: { id: string }): ReactNode {
         <Panel title="Latest releases" isFlush>
           <QueryView
             query={{ data: releases.data, error: releases.error, refetch: releases.refetch }}
-            empty={<Empty title="It has no release" />}
+            empty={<Empty title="No releases yet" />}
           >
             {(found) => (
               <ul className="rows">

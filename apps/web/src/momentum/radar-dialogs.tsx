@@ -13,7 +13,7 @@ export function NewRadar({ limits, isAtLimit }: { limits?: RadarUsage; isAtLimit
   return (
     <Dialog
       title="New radar"
-      description="Only you see it."
+      description="Only you can see it."
       trigger={
         <button type="button" className="button" disabled={isAtLimit}>
           <Plus />
@@ -71,12 +71,12 @@ function RadarForm({ radar, onDone }: { radar: Radar; onDone: () => void }): Rea
           options.length > 0 ? (
             <CheckboxGroup
               name="channels"
-              label="Tell these channels of its news"
+              label="Notify these channels of signals and releases"
               options={options}
               chosen={radar.channels}
             />
           ) : (
-            <p className="hint">No channel takes signals or releases yet. An admin can add one.</p>
+            <p className="hint">No channel subscribes to signals or releases yet. An admin can add one.</p>
           )
         }
       </QueryView>

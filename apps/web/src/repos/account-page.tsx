@@ -31,11 +31,9 @@ export default function AccountPage({ login }: { login: string }): ReactNode {
       back={{ label: 'Repositories', to: '/repos' }}
     >
       {isGhost ? (
-        <Empty title="This stands for accounts that were deleted" />
+        <Empty title="This is a placeholder for deleted accounts" />
       ) : (
-        <QueryView query={query}>
-          {() => <RepoList path={`${path}/repos`} empty="No repository that you may see" />}
-        </QueryView>
+        <QueryView query={query}>{() => <RepoList path={`${path}/repos`} empty="No repositories to show" />}</QueryView>
       )}
     </Page>
   );

@@ -47,7 +47,7 @@ export default function ReposPage(): ReactNode {
         </Link>
       </div>
       {get('show') === 'starred' ? (
-        <RepoList path="/user/starred" empty="You have starred nothing" />
+        <RepoList path="/user/starred" empty="You have no starred repositories" />
       ) : (
         <RepoList path="/user/repos" empty="You have no repository yet" />
       )}

@@ -40,7 +40,7 @@ export function Account(): ReactNode {
             <Confirm
               verb="Delete"
               what="my account"
-              consequence="An admin can recover it for 30 days. Then its radars and tokens go, and what you wrote shows as by ghost."
+              consequence="An admin can recover it for 30 days. Then your radars and tokens are deleted, and your posts are attributed to the ghost user."
               act={leave}
               isLarge
             />

@@ -44,7 +44,7 @@ export function ChannelForm({ channel, onDone }: { channel?: Channel; onDone: ()
   const urlHint =
     kind === 'email'
       ? 'mailto:ADDRESS if the server has CROWSNEST_SMTP_URL, else smtp://user:password@host.'
-      : 'It is never shown again.';
+      : 'It will not be shown again.';
   return (
     <Form submit="Save" onSubmit={save} onDone={(saved) => (saved.secret ? setSecret(saved.secret) : onDone())}>
       {!channel && (
@@ -57,8 +57,15 @@ export function ChannelForm({ channel, onDone }: { channel?: Channel; onDone: ()
         />
       )}
       <Field name="name" label="Name" defaultValue={channel?.name} />
-      <Field name="url" label="URL" hint={channel ? 'Blank keeps the present one.' : urlHint} required={!channel} />
-      {kind === 'email' && <Field name="to" label="Recipients" hint="With commas, unless the URL names them" />}
+      <Field
+        name="url"
+        label="URL"
+        hint={channel ? 'Leave blank to keep the current URL.' : urlHint}
+        required={!channel}
+      />
+      {kind === 'email' && (
+        <Field name="to" label="Recipients" hint="Comma-separated. Optional if the URL has recipients." />
+      )}
       <CheckboxGroup
         name="events"
         label="Tell it when"

@@ -13,7 +13,7 @@ export function ChannelLog({ id }: { id: string }): ReactNode {
     call('POST /api/v1/channels/:id/deliveries/:deliveryId/resend', { params: { id, deliveryId } }),
   );
   return (
-    <QueryView query={deliveries} empty={<Empty title="It has been sent nothing" />}>
+    <QueryView query={deliveries} empty={<Empty title="No messages yet" />}>
       {(rows) => (
         <Table
           label="Deliveries"

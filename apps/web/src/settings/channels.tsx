@@ -30,10 +30,10 @@ export function Channels(): ReactNode {
   );
   return (
     <>
-      <Panel title="Channels" note="Where people are told" actions={add} isFlush>
+      <Panel title="Channels" note="Where notifications are sent" actions={add} isFlush>
         <QueryView
           query={channels}
-          empty={<Empty title="There is no channel">Add Slack, Discord, e-mail or a webhook.</Empty>}
+          empty={<Empty title="No channels yet">Add Slack, Discord, e-mail or a webhook.</Empty>}
         >
           {(rows) => (
             <Table
@@ -121,7 +121,7 @@ function ChannelActions({ channel }: { channel: Channel }): ReactNode {
       <Confirm
         verb="Delete"
         what={name}
-        consequence="What it has not been sent yet is dropped."
+        consequence="Pending messages will be discarded."
         act={() => call('DELETE /api/v1/channels/:id', { params: { id } }).then(() => set({ log: undefined }))}
       />
     </>

@@ -14,7 +14,7 @@ export function DeadLetters(): ReactNode {
   const deadLetters = useList('/api/v1/dead-letters', { refetchIntervalMs: 5_000 });
   return (
     <Panel title="Dead letters" note="Records that could not be handled. They are kept for 35 days." isFlush>
-      <QueryView query={deadLetters} empty={<Empty icon={CircleCheck} title="There is no dead letter" />}>
+      <QueryView query={deadLetters} empty={<Empty icon={CircleCheck} title="No dead letters" />}>
         {(rows) => (
           <Table
             label="Dead letters"
@@ -49,7 +49,7 @@ function DeadLetterActions({
   const params = { id };
   const replay = useAction(() =>
     call('POST /api/v1/dead-letters/:id/replay', { params }).then(() =>
-      showToast({ text: 'Handed back. If it fails again, it returns here.' }),
+      showToast({ text: 'Replayed. If it fails again, it will reappear in this list.' }),
     ),
   );
   const facts = [

@@ -32,7 +32,7 @@ export function PolicyRules(): ReactNode {
     >
       <QueryView
         query={rules}
-        empty={<Empty title="There is no rule">So tickets have no team, and a person resolves each one.</Empty>}
+        empty={<Empty title="No rules yet">Without a rule, tickets have no team and must be resolved by hand.</Empty>}
       >
         {(rows) => (
           <Table
@@ -125,13 +125,13 @@ function RuleDialog({ rule, trigger }: { rule?: PolicyRule; trigger: ReactElemen
           <TextArea
             name="ignoreWorkflows"
             label="Ignored workflows"
-            hint="One pattern a line, such as Stale*"
+            hint="One pattern per line, such as Stale*"
             defaultValue={rule?.ignoreWorkflows?.join('\n')}
           />
           <TextArea
             name="expectRuns"
             label="Expected runs"
-            hint="One a line, such as Nightly = 26h"
+            hint="One per line, such as Nightly = 26h"
             defaultValue={formatExpectations(rule)?.join('\n')}
           />
         </Form>

@@ -56,7 +56,7 @@ function TokenForm({ login, role }: { login: string; role: Role }): ReactNode {
       <Field
         name="repos"
         label="Repositories"
-        hint="For a producer: patterns such as acme/*, with commas. Blank means all."
+        hint="For a producer: patterns such as acme/*, separated by commas. Leave blank to allow all."
       />
     </Form>
   );
@@ -66,7 +66,7 @@ function TokenForm({ login, role }: { login: string; role: Role }): ReactNode {
 export function TokenList({ login }: { login?: string }): ReactNode {
   const tokens = useList('/api/v1/tokens', { query: { login } });
   return (
-    <QueryView query={tokens} empty={<Empty title="There is no token" />}>
+    <QueryView query={tokens} empty={<Empty title="No tokens yet" />}>
       {(rows) => (
         <Table
           label="Tokens"
@@ -84,7 +84,7 @@ export function TokenList({ login }: { login?: string }): ReactNode {
                 <Confirm
                   verb="Revoke"
                   what={name}
-                  consequence="Whatever uses it stops working, and sessions that it began end."
+                  consequence="Anything that uses this token will stop working, and its sessions will end."
                   act={() => call('DELETE /api/v1/tokens/:id', { params: { id } })}
                 />
               ),

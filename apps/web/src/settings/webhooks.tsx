@@ -33,8 +33,8 @@ export function Webhooks(): ReactNode {
       <Panel title="Add a webhook">
         <WebhookSetup />
       </Panel>
-      <Panel title="Recent deliveries" note="What became of the last 500, and why" actions={filter} isFlush>
-        <QueryView query={deliveries} empty={<Empty title="No such delivery has come" />}>
+      <Panel title="Recent deliveries" note="The outcomes of the last 500 deliveries" actions={filter} isFlush>
+        <QueryView query={deliveries} empty={<Empty title="No matching deliveries" />}>
           {(rows) => (
             <Table
               label="Recent deliveries"

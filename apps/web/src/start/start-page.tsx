@@ -30,7 +30,7 @@ export default function StartPage(): ReactNode {
             <Copyable label="the command" text="crowsnest watch YOUR-ORGANIZATION" />
           </div>
         </Panel>
-        <Panel title="Add a webhook" note="Each run is here the moment that it finishes.">
+        <Panel title="Add a webhook" note="Each run is reported as soon as it finishes.">
           <WebhookSetup />
         </Panel>
       </div>
@@ -108,7 +108,7 @@ function AutoResolve(): ReactNode {
           onChange={({ target }) => set.mutate(target.checked)}
           label={
             <>
-              Close tickets by themselves (<code>autoResolve</code>). Otherwise a person resolves each one.
+              Resolve tickets automatically (<code>autoResolve</code>). Otherwise a person resolves each one.
             </>
           }
         />

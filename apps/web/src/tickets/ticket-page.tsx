@@ -72,7 +72,7 @@ function Details({ ticket }: { ticket: Ticket }): ReactNode {
     <>
       {mergedInto && (
         <Notice>
-          After a rename, <Link href={`/tickets/${mergedInto}`}>another ticket</Link> carries on for this repository.
+          After a rename, <Link href={`/tickets/${mergedInto}`}>another ticket</Link> now tracks this repository.
         </Notice>
       )}
       <div className="columns">
@@ -88,7 +88,7 @@ function Details({ ticket }: { ticket: Ticket }): ReactNode {
             actions={runUrl && <ExternalLink href={runUrl}>Open the run</ExternalLink>}
           >
             <div className="stack">
-              {message ? <pre className="message">{message}</pre> : <p className="muted">It came with no message.</p>}
+              {message ? <pre className="message">{message}</pre> : <p className="muted">No message was reported.</p>}
               {failedJobs.map(({ name, steps, url }, index) => (
                 <div key={index} className="line">
                   <State tone="bad">
@@ -107,7 +107,7 @@ function Details({ ticket }: { ticket: Ticket }): ReactNode {
           </Panel>
         </div>
         <Panel title="Discussion" actions={issuePath && <Link href={issuePath}>Issue #{discussion.number}</Link>}>
-          {issuePath ? <Discussion path={issuePath} /> : <Empty title="Its issue is on its way" />}
+          {issuePath ? <Discussion path={issuePath} /> : <Empty title="The discussion is being created" />}
         </Panel>
       </div>
     </>

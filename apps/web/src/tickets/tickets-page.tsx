@@ -70,12 +70,12 @@ function AllClear(): ReactNode {
   if (error || data?.some(isUnreliable))
     return (
       <Empty icon={EyeOff} title="Nothing is known to be red">
-        But not everything can be seen at the moment.
+        Some repositories cannot be checked right now.
       </Empty>
     );
   return (
     <Empty icon={CircleCheck} title="Nothing is red">
-      A failure will show here the moment that it is reported.
+      Failures appear here as soon as they are reported.
     </Empty>
   );
 }

@@ -20,7 +20,7 @@ export function isUnreliable({ status, isStale, refusedCount }: Watch): boolean 
 export function WatchWarnings({ refetchIntervalMs }: { refetchIntervalMs?: number }): ReactNode {
   const { isAdmin } = useSession();
   const { data = [], error } = useWatches(refetchIntervalMs);
-  if (error) return <Notice>The service that takes in runs is not answering, so new failures may be missing.</Notice>;
+  if (error) return <Notice>The ingest service is unavailable, so new failures may be missing.</Notice>;
   const unreliable = data.filter(isUnreliable);
   return (
     <>

@@ -60,13 +60,13 @@ export function Form<Result>({
   isDangerous,
   children,
 }: FormProps<Result>): ReactNode {
-  const [refusal, setRefusal] = useState(NONE);
+  const [errors, setErrors] = useState(NONE);
   const sending = useMutation({
     mutationFn: (form: HTMLFormElement) => onSubmit(new Values(new FormData(form))),
-    onMutate: () => setRefusal(NONE),
+    onMutate: () => setErrors(NONE),
     onError: (error, form) => {
       const next = toFormErrors(error, form);
-      setRefusal(next);
+      setErrors(next);
       form.querySelector<HTMLElement>(`[name="${[...next.byField.keys()][0]}"]`)?.focus();
     },
     onSuccess: async (result, form) => {
@@ -84,10 +84,10 @@ export function Form<Result>({
         if (!sending.isPending) sending.mutate(event.currentTarget);
       }}
     >
-      <FormErrorsContext value={refusal}>{children}</FormErrorsContext>
-      {refusal.general && (
+      <FormErrorsContext value={errors}>{children}</FormErrorsContext>
+      {errors.general && (
         <p className="field-error general" role="alert">
-          {refusal.general}
+          {errors.general}
         </p>
       )}
       <div className="actions">

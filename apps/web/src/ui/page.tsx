@@ -70,7 +70,7 @@ export function RunStatistics({
   items: readonly (readonly [label: string, value: ReactNode, note?: string])[];
 }): ReactNode {
   return (
-    <dl className="figures">
+    <dl className="statistics">
       {items.map(([label, value, note]) => (
         <div key={label}>
           <dt>{label}</dt>

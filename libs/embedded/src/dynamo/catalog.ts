@@ -3,7 +3,10 @@ import { validateRequest, type Callback } from './dynalite';
 import { TABLES_PREFIX } from './layout';
 import { dynamoError, type Request, type TableDescription } from './protocol';
 
-/** The tables' descriptions. dynalite's own creates a table in two steps, and a crash between them strands it. */
+/**
+ * Stores the table descriptions. It replaces dynalite's catalog, which creates a table in two steps, so that a crash
+ * between them leaves the table unusable.
+ */
 export class Catalog {
   private constructor(
     private readonly level: Level,
@@ -22,7 +25,7 @@ export class Catalog {
     return table;
   }
 
-  /** `get`, as dynalite calls it. */
+  /** `get` with the callback signature that dynalite uses. */
   readonly getTable = (name: string, done: Callback<TableDescription>): void => done(null, this.get(name));
 
   list(): object {

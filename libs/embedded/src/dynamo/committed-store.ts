@@ -5,49 +5,49 @@ import type { Item } from './protocol';
 
 export interface StoredItem {
   readonly item: Item;
-  /** Of its JSON. */
+  /** The length of the item's JSON. */
   readonly length: number;
 }
 
-/** What can be read by key. Its items are shared, and must not be changed. */
+/** A source of items by key. The items are shared, and must not be modified. */
 export interface Layer {
   read(key: string): string | undefined;
   readItem(key: string): StoredItem | undefined;
 }
 
 export interface Changes {
-  /** `undefined` deletes its key. */
+  /** A value of `undefined` deletes the key. */
   readonly writes: ReadonlyMap<string, string | undefined>;
-  /** Those of the writes that are items. */
+  /** The parsed form of the writes that store items. */
   readonly items: ReadonlyMap<string, StoredItem | undefined>;
 }
 
-/** The store as it was once. */
+/** A point-in-time view of the store. */
 export interface ReadView {
   readonly snapshot: Snapshot;
   readonly commits: number;
 }
 
 interface CachedItem extends StoredItem {
-  /** It has been the stored value since so many commits were made. */
+  /** The commit count from which this has been the stored value. */
   readonly sinceCommit: number;
 }
 
 const MAX_CACHED_JSON_LENGTH = 8 * MEGABYTE;
 
-/** What is on disk, with the items that were read or written of late kept parsed. */
+/** The committed data, with a cache of recently used items. */
 export class CommittedStore implements Layer {
   private readonly cache = new LRUCache<string, CachedItem>({
     maxSize: MAX_CACHED_JSON_LENGTH,
     sizeCalculation: ({ length }) => length,
   });
   private commits = 0;
-  /** While a write is under way, or after one has failed, what is read may be about to change. */
+  /** Nothing is cached during a write or after a failed one, because the value may be about to change. */
   private isStable = true;
 
   constructor(readonly level: Level) {}
 
-  /** The caller closes its snapshot. */
+  /** The caller must close the snapshot. */
   openView(): ReadView {
     return { snapshot: this.level.snapshot(), commits: this.commits };
   }
@@ -68,7 +68,7 @@ export class CommittedStore implements Layer {
     return read;
   }
 
-  /** One call at a time. */
+  /** Must not be called concurrently. */
   async write({ writes, items }: Changes): Promise<void> {
     for (const key of items.keys()) this.cache.delete(key);
     this.isStable = false;

@@ -52,7 +52,10 @@ export function cacheConditions(parser: ConditionParser): void {
   };
 }
 
-/** Whether the values, and not only their types, can make it invalid. Texts in the right order cannot. */
+/**
+ * Whether the condition's validity depends on its values, and not only on their types. A `BETWEEN` with string bounds
+ * in ascending order is always valid.
+ */
 function dependsOnValues(text: string, values: Item = {}): boolean {
   const rest = text.replace(/between (:\w+) and (:\w+)/gi, (between, low: string, high: string) => {
     const [from, to] = [values[low]?.S, values[high]?.S];

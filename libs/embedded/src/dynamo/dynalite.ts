@@ -1,4 +1,4 @@
-/** The only door into dynalite. It uses internals, which is why the version is pinned. */
+/** The only module that imports dynalite. It uses dynalite's internals, so the version is pinned. */
 import { createRequire } from 'node:module';
 import { cacheConditions, type ConditionParser } from './condition-cache';
 import {
@@ -31,7 +31,7 @@ export interface ItemAccess {
 
 export interface RangeRead {
   readonly items: Item[];
-  /** Whether it ended at the limit, or at a megabyte. */
+  /** Whether the read stopped at `Limit` or at the 1 MB page size. */
   readonly isTruncated: boolean;
 }
 
@@ -44,7 +44,7 @@ interface RangeRequest {
   readonly _projection?: { paths: unknown };
 }
 
-/** What dynalite's actions ask of the store that they are given. */
+/** The store interface that dynalite's actions expect. */
 export interface ActionStore {
   getTable(name: string, done: Callback<TableDescription>): void;
   getItemDb?(table: string): ItemAccess;
@@ -97,12 +97,15 @@ const internals = require('dynalite/db') as Internals;
 const validations = require('dynalite/validations') as Validations;
 const options = { maxItemSize: MAX_ITEM_BYTES };
 
-/** dynalite starts each key with a hash that spreads partitions, which one process has no use for. */
+/** dynalite prefixes each key with a hash to spread partitions, which a single process does not need. */
 export function itemKey(item: Item, table: TableDescription, keySchema = table.KeySchema): string {
   return keySchema.reduce((key, { AttributeName }) => `${key}${internals.toRangeStr(item[AttributeName])}/`, '/');
 }
 
-/** dynalite tells items with one index key apart by 24 bits of a hash, and so loses some; this uses their whole key. */
+/**
+ * dynalite distinguishes items that share an index key by a 24-bit hash, and loses those that collide. This uses their
+ * whole primary key.
+ */
 function indexKey(item: Item, table: TableDescription, keySchema: KeySchema): string {
   return itemKey(item, table, keySchema) + itemKey(item, table);
 }
@@ -114,7 +117,7 @@ internals.updateIndexes = (store, table, before, after, done): void => {
   store.reindex?.(table, before, after);
   done(null);
 };
-// dynalite's own passes each item through three streams, and weighs it attribute by attribute.
+// dynalite's implementation is slow: it passes each item through three streams, and measures it attribute by attribute.
 internals.queryTable = (store, table, request, range, _isLocal, _needsWholeItems, keyNames, done): void => {
   range.limit = request.Limit ?? Infinity;
   store
@@ -154,7 +157,10 @@ function loadOperation(operation: string): { rules: Rules; action: Action } {
   return module;
 }
 
-/** These come typed by the compiler, and checking each attribute again is a large part of their cost. */
+/**
+ * These requests are already checked by the compiler, and validating each attribute again is a large part of their
+ * cost.
+ */
 const TYPED_OPERATIONS = new Set(['PutItem', 'DeleteItem', 'BatchGetItem', 'BatchWriteItem', 'Query']);
 
 export function validateRequest(operation: string, request: Request): Request {
@@ -174,7 +180,7 @@ export function runAction(store: ActionStore, operation: string, request: Reques
   });
 }
 
-/** Gives one of dynalite's errors the name that the SDK would. Any other is left as it is. */
+/** Gives a dynalite error the name that the AWS SDK would. Other errors are returned unchanged. */
 export function toSdkError(error: unknown): unknown {
   const { __type, message = '' } = (error as { body?: { __type?: string; message?: string } }).body ?? {};
   return __type ? dynamoError(__type.replace(/.*#/, ''), message) : error;

@@ -17,9 +17,8 @@ const EXPIRY_INTERVAL_MS = 60_000;
 const EXPIRIES_PER_WRITE = 500;
 
 /**
- * DynamoDB for one process. dynalite's actions write to a stage, and all the
- * stages that waited together reach LevelDB as one synced batch, so an item, its indexes and its transaction are
- * atomic.
+ * DynamoDB for one process. dynalite's actions write to a staging area. The requests that were queued together reach
+ * LevelDB as one synced batch, so an item, its indexes and its transaction are written atomically.
  */
 export class EmbeddedDynamo {
   private readonly writes = new GroupCommit<Write>((writes) => this.commit(writes));
@@ -43,7 +42,7 @@ export class EmbeddedDynamo {
     return new EmbeddedDynamo(level, await Catalog.open(level), logger);
   }
 
-  /** Takes and gives DynamoDB's JSON as objects, and throws errors by DynamoDB's names. */
+  /** Accepts and returns DynamoDB's JSON as objects, and throws errors with DynamoDB's names. */
   async call(operation: string, request: Request, view?: ReadView): Promise<object> {
     try {
       return await this.run(operation, request, view);
@@ -106,7 +105,7 @@ export class EmbeddedDynamo {
     }
   }
 
-  /** Even a refusal waits for its group's sync, since it may rest on an earlier write of that group. */
+  /** An error is returned only after its group is synced, because it may depend on an earlier write in that group. */
   private async write<T>(work: (staging: StagingArea) => Promise<T>): Promise<T> {
     let result!: Promise<T>;
     await this.writes.add(async (group) => {
@@ -128,7 +127,7 @@ export class EmbeddedDynamo {
   }
 
   private expire(staging: StagingArea, pointer: string): void {
-    // The pointer is gone if the item was deleted, or given more time, since it was listed.
+    // The expiry entry is gone if the item was deleted, or its expiry was extended, since it was listed.
     const key = staging.read(pointer);
     if (key === undefined) return;
     staging.reindex(this.catalog.get(getTableName(key)), staging.readItem(key)?.item, null);

@@ -1,4 +1,4 @@
-/** DynamoDB's JSON protocol, as far as the engine itself looks into it. */
+/** The parts of DynamoDB's JSON protocol that the engine reads. */
 
 export interface AttributeValue {
   S?: string;
@@ -27,7 +27,7 @@ export interface TableDescription {
   KeySchema: KeySchema;
   GlobalSecondaryIndexes?: IndexDescription[];
   LocalSecondaryIndexes?: IndexDescription[];
-  /** Not DynamoDB's own field: kept here so that a table is one record. */
+  /** This is not one of DynamoDB's fields. It is stored here so that a table is a single record. */
   TimeToLiveAttribute?: string;
 }
 
@@ -46,7 +46,10 @@ export function getIndexes(table: TableDescription): IndexDescription[] {
   return [...(table.GlobalSecondaryIndexes ?? []), ...(table.LocalSecondaryIndexes ?? [])];
 }
 
-/** The size that DynamoDB's limits count. dynalite counts characters, which lets too much through. */
+/**
+ * The size in bytes, as DynamoDB's limits count it. dynalite counts characters, and so accepts items that are too
+ * large.
+ */
 export function itemBytes(item: Item): number {
   return sum(Object.entries(item), ([name, value]) => Buffer.byteLength(name) + valueBytes(value));
 }

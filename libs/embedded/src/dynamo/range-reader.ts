@@ -22,7 +22,7 @@ export class RangeReader implements ActionStore {
     const { committed, asOf } = this;
     if (!indexName) return this.readPage(itemPrefix(table.TableName), range, asOf, parseItem);
 
-    // An index holds pointers. One moment keeps them and their items in step.
+    // An index holds only keys, so its entries and their items are read from one snapshot.
     const view = asOf ?? committed.openView();
     const names = getProjectedNames(table, indexName);
     const readIndexedItem = (key: string): StoredItem => {
@@ -78,7 +78,7 @@ function toLevelRange(prefix: string, { gt, gte = '', lt, lte, reverse, limit }:
   return bounds;
 }
 
-/** Nothing, if the index has every attribute. */
+/** Returns undefined if the index projects every attribute. */
 function getProjectedNames(table: TableDescription, indexName: string): string[] | undefined {
   const index = getIndexes(table).find(({ IndexName }) => IndexName === indexName);
   if (!index || index.Projection.ProjectionType === 'ALL') return undefined;

@@ -4,10 +4,10 @@ import { itemKey, MAX_ITEM_BYTES, type ActionStore, type Callback, type ItemAcce
 import { expiryPrefix, indexPrefix, itemPrefix } from './layout';
 import { getIndexes, itemBytes, dynamoError, type AttributeValue, type Item, type TableDescription } from './protocol';
 
-/** An expiry that is no number does not count. */
+/** A TTL attribute that is not a number is ignored. */
 const NEVER = Number.MAX_SAFE_INTEGER;
 
-/** Writes that are not yet committed, laid over what is. Dropping a stage undoes them. */
+/** Uncommitted writes, layered over the committed data. Discarding a staging area undoes its writes. */
 export class StagingArea implements ActionStore, Layer, Changes {
   readonly writes = new Map<string, string | undefined>();
   readonly items = new Map<string, StoredItem | undefined>();
@@ -67,7 +67,7 @@ export class StagingArea implements ActionStore, Layer, Changes {
     };
   }
 
-  /** Moves the item's entries in the indexes, and among those that expire. */
+  /** Updates the item's index entries and its expiry entry. */
   reindex(table: TableDescription, before: Item | undefined, after: Item | null): void {
     let ownKey: string | undefined;
     const getKey = (item: Item): string => (ownKey ??= itemKey(item, table));

@@ -1,4 +1,7 @@
-/** `TransactWriteItems`, which dynalite lacks. It takes no `ClientRequestToken`: in one process, no answer is lost. */
+/**
+ * `TransactWriteItems`, which dynalite lacks. It needs no `ClientRequestToken`, because a response cannot be lost
+ * within one process.
+ */
 import { MEGABYTE } from '@crowsnest/contracts';
 import { errorName } from '@crowsnest/utils';
 import type { Catalog } from './catalog';
@@ -10,7 +13,7 @@ import type { StagingArea } from './staging-area';
 const MAX_ACTIONS = 100;
 const MAX_BYTES = 4 * MEGABYTE;
 
-/** A check runs as a delete whose effect is thrown away. */
+/** A condition check runs as a delete whose effect is discarded. */
 const OPERATIONS = { Put: 'PutItem', Update: 'UpdateItem', Delete: 'DeleteItem', ConditionCheck: 'DeleteItem' };
 type Kind = keyof typeof OPERATIONS;
 
@@ -26,7 +29,7 @@ interface Reason {
   Item?: Item;
 }
 
-/** Throws unless every action holds, and the caller then drops the stage, which must be the transaction's own. */
+/** Throws if any action fails. The caller must then discard the staging area, so each transaction needs its own. */
 export async function transact(staging: StagingArea, catalog: Catalog, request: Request): Promise<object> {
   const actions = ((request.TransactItems ?? []) as Partial<Record<Kind, ActionRequest>>[]).flatMap(
     (action) => Object.entries(action) as [Kind, ActionRequest][],

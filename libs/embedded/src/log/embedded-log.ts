@@ -16,8 +16,8 @@ import { LogSubscription } from './log-subscription';
 import { tailLog } from './log-tail';
 
 const TRIM_INTERVAL_MS = 60_000;
-/** Kept though every group has them, for a group that joins later. */
-const SPARE_RECORDS = 10_000;
+/** The number of consumed records that are kept for groups that join later. */
+const RETAINED_RECORDS = 10_000;
 
 /** The bus for one process: an append-only log in LevelDB, synced before a publish resolves. */
 export class EmbeddedLog implements Bus {
@@ -72,7 +72,7 @@ export class EmbeddedLog implements Bus {
     return { ...this.store.backlog(snapshot), close: () => snapshot.close() };
   }
 
-  /** No other process can have it open. */
+  /** Must not be open in another process. */
   hasActiveMembers(): Promise<boolean> {
     return Promise.resolve(false);
   }
@@ -84,8 +84,8 @@ export class EmbeddedLog implements Bus {
     );
   }
 
-  async trim(spare = SPARE_RECORDS): Promise<void> {
-    for (const topic of Object.values(TOPICS)) await this.store.trim(topic, spare);
+  async trim(retained = RETAINED_RECORDS): Promise<void> {
+    for (const topic of Object.values(TOPICS)) await this.store.trim(topic, retained);
   }
 
   async close(): Promise<void> {

@@ -38,7 +38,7 @@ export class LogStore {
     return this.ends.get(topic) ?? 0;
   }
 
-  /** One call at a time. */
+  /** Must not be called concurrently. */
   async append(appends: readonly Append[], timestamp: number): Promise<void> {
     const ends = new Map(this.ends);
     const writes = new Map<string, Buffer>();
@@ -85,7 +85,7 @@ export class LogStore {
     return Number(this.level.getSync(positionKey(topic, group), { snapshot }) ?? 0);
   }
 
-  /** As it is now, or as it was at the snapshot. */
+  /** Reads the current state, or the snapshot if one is given. */
   backlog(snapshot?: Snapshot): Backlog {
     return {
       getBacklog: async (group, topic): Promise<OffsetRange[]> => {
@@ -105,22 +105,22 @@ export class LogStore {
     };
   }
 
-  /** Not synced: losing it only means that records come again. */
+  /** This write is not synced. If it is lost, some records are delivered again. */
   async savePosition(topic: Topic, group: string, position: number): Promise<void> {
     await this.level.enqueueWrite(() => this.level.put(positionKey(topic, group), Buffer.from(String(position))));
   }
 
-  /** Drops records that every known group has passed, except the newest `spare` of the topic. */
-  async trim(topic: Topic, spare: number): Promise<void> {
+  /** Drops records that every known group has passed, except the newest `retained` of the topic. */
+  async trim(topic: Topic, retained: number): Promise<void> {
     const groups = positionKey(topic, '');
     const positions = await this.level.values({ gte: groups, lt: prefixUpperBound(groups) }).all();
-    const keepFrom = Math.min(this.getEndOffset(topic) - spare, ...positions.map(Number));
+    const keepFrom = Math.min(this.getEndOffset(topic) - retained, ...positions.map(Number));
     const trimmedTo = this.trimmedTo.get(topic) ?? 0;
     if (keepFrom <= trimmedTo) return;
     const [gte, lt] = [recordKey(topic, trimmedTo), recordKey(topic, keepFrom)];
     await this.level.enqueueWrite(() => this.level.clear({ gte, lt }));
     this.trimmedTo.set(topic, keepFrom);
-    // No later write falls among these keys, so LevelDB would not come back to free their space.
+    // No later write falls in this key range, so LevelDB would never compact it by itself.
     await this.level.compactRange(gte, lt);
   }
 

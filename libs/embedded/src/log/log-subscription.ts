@@ -20,7 +20,7 @@ export interface LogSubscriptionOptions {
 const MAX_YIELD_MS = 3_000;
 const YIELD_SLICE_MS = 10;
 const BUSY_UTILIZATION = 0.6;
-/** With fewer, the consumer is keeping up, and a wait would only make them late. */
+/** Below this backlog the consumer is keeping up, and yielding would only add latency. */
 const MIN_BACKLOG_TO_YIELD = 16;
 
 export class LogSubscription implements Subscription {
@@ -59,7 +59,7 @@ export class LogSubscription implements Subscription {
     const { store, group, topic, handler, appended } = this.options;
     let position = store.getPosition(topic, group);
     while (!signal.aborted) {
-      // Saved even before the first batch, so that trimming knows of the group.
+      // The position is saved before the first batch, so that trimming takes this group into account.
       await store.savePosition(topic, group, position);
       while (position >= store.getEndOffset(topic)) await once(appended, topic, { signal });
 
@@ -76,8 +76,8 @@ export class LogSubscription implements Subscription {
   }
 
   /**
-   * Consumers share one thread with requests. Back to back, small batches would take all of it and never grow,
-   * so while records pour in and the next batch has room, requests get a turn in proportion to the last batch.
+   * Consumers share one thread with requests, and back-to-back small batches would starve the requests. While there is
+   * a backlog and the next batch is not full, the consumer therefore pauses in proportion to its last batch.
    */
   private async yieldToRequests(position: number, batchMs: number, signal: AbortSignal): Promise<void> {
     const { store, topic } = this.options;

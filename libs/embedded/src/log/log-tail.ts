@@ -4,7 +4,7 @@ import type { Topic } from '@crowsnest/contracts';
 import { sleep } from '@crowsnest/utils';
 import type { LogStore } from './log-store';
 
-/** Follows a topic from its end. It has no stored position, so it holds back no trimming. */
+/** Follows a topic from its end. It has no stored position, so it does not delay trimming. */
 export function tailLog(store: LogStore, appended: EventEmitter, topic: Topic, listener: TailListener): Subscription {
   const stopping = new AbortController();
   const { signal } = stopping;

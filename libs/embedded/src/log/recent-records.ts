@@ -11,14 +11,14 @@ export class RecentRecords {
 
   constructor(private readonly maxBytes: number) {}
 
-  /** They must follow on from the last. */
+  /** The offsets must be contiguous with those already cached. */
   add(records: readonly BusRecord[]): void {
     for (const record of records) {
       this.records.push({ ...record, value: record.value && this.copyToSlab(record.value) });
       this.bytes += estimateBytes(record);
     }
     if (this.bytes <= this.maxBytes) return;
-    // Down to three quarters, so that the array is not shifted for each record.
+    // Evict down to 75% of the limit, so that the array is not shifted for each record.
     const firstKept = this.records.findIndex((record) => {
       if (this.bytes <= 0.75 * this.maxBytes) return true;
       this.bytes -= estimateBytes(record);
@@ -27,7 +27,7 @@ export class RecentRecords {
     this.records.splice(0, firstKept < 0 ? Infinity : firstKept);
   }
 
-  /** Nothing, if the first that is asked for is no longer here. */
+  /** Returns undefined if the first requested record has been evicted. */
   slice(from: number, end: number): BusRecord[] | undefined {
     const first = Number(this.records[0]?.offset ?? Infinity);
     return from >= first ? this.records.slice(from - first, end - first) : undefined;

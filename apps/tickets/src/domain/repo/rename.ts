@@ -4,7 +4,7 @@ import { inheritPages, sealRecentKeys } from '../deduplication/seen-runs';
 import { getCause, mergeTicket, renameTicket, reopenTicket } from '../ticket/ticket-changes';
 import { getRunTime } from '../workflows/ranking';
 import { limitWorkflows, mergeWorkflowLists } from '../workflows/workflow-state';
-import { appendAliases, hasName, haveIdsFromSameHost, getAliases, toNameAlias } from './aliases';
+import { appendAliases, getAliases, hasName, haveIdsFromSameHost, toNameAlias } from './aliases';
 import type { Repo } from './repo';
 import type { UnitOfWork } from './unit-of-work';
 

@@ -12,7 +12,7 @@ export interface Snapshot {
   readonly tickets: ReadonlyMap<string, Ticket>;
 }
 
-const MAX_NAMESAKES = 50;
+const MAX_REPOS_PER_NAME = 50;
 
 export function createSnapshot(
   aliases: readonly Alias[],
@@ -103,6 +103,6 @@ export class UnitOfWork {
 
   private updateAlias(item: Alias, holder: string, namesake: string): void {
     const namesakes = [...new Set([...(item.namesakes ?? []), namesake])].filter((id) => id !== holder);
-    this.aliases.set(item.alias, { ...item, holder, namesakes: namesakes.slice(-MAX_NAMESAKES) });
+    this.aliases.set(item.alias, { ...item, holder, namesakes: namesakes.slice(-MAX_REPOS_PER_NAME) });
   }
 }

@@ -1,5 +1,5 @@
 import type { RepoUpdate, Run, Ticket, TicketPatch, WorkflowList } from '@crowsnest/contracts';
-import type { Cause } from './ticket-changes';
+import type { ChangeCause } from './ticket-changes';
 
 /** `assignee` is the login of an existing user, spelled as in the account. */
 export type TicketEdit = TicketPatch & { readonly assigneeId?: string };
@@ -8,7 +8,7 @@ export type TicketEdit = TicketPatch & { readonly assigneeId?: string };
 export interface EditTicket {
   readonly type: 'editTicket';
   readonly edit: TicketEdit;
-  readonly cause: Cause;
+  readonly cause: ChangeCause;
   /** If given, the edit is refused unless the ticket is at one of these versions. */
   readonly expectedVersions?: readonly number[];
 }
@@ -19,14 +19,14 @@ export interface SyncDiscussion {
   readonly discussion?: NonNullable<Ticket['discussion']>;
   /** What a person asked of the ticket by closing, reopening or assigning the issue. */
   readonly request?: Pick<TicketPatch, 'status' | 'assignee'> & { readonly sequence: number };
-  readonly cause: Cause;
+  readonly cause: ChangeCause;
 }
 
 /** The rules never read a clock: the time arrives in the command. */
 export type Command =
   | { readonly type: 'recordRun'; readonly run: Run }
   | { readonly type: 'recordDuplicateRun'; readonly run: Run }
-  | { readonly type: 'applyPolicy'; readonly cause: Cause; readonly now: string }
+  | { readonly type: 'applyPolicy'; readonly cause: ChangeCause; readonly now: string }
   | { readonly type: 'fireTimer'; readonly now: string }
   | { readonly type: 'retireRepo'; readonly repo: RepoUpdate }
   | { readonly type: 'confirmRepo'; readonly repo: RepoUpdate; readonly now: string }

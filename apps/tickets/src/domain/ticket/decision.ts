@@ -1,7 +1,7 @@
 /** The building blocks of the rules. */
 import { isRed } from '@crowsnest/contracts';
 import type { DomainEvent } from './events';
-import { getHealth } from './health';
+import { getDerivedFields } from './red-workflows';
 import type { State } from './state';
 import type { TicketChange } from './ticket-changes';
 
@@ -27,7 +27,7 @@ export function chain(first: Decision, ...steps: Step[]): Decision {
 /** Applies a change to the ticket, and brings the ticket's red workflows and team up to date with the state. */
 export function changeTicket(state: State, change: TicketChange, recoveredAt?: string): Decision {
   const { before } = change;
-  const ticket = { ...change.ticket, ...getHealth(state, change.ticket.status) };
+  const ticket = { ...change.ticket, ...getDerivedFields(state, change.ticket.status) };
   const turn = isRed(ticket) ? 'broke' : 'fixed';
   const entry = isRed(before) === isRed(ticket) ? change.entry : ({ ...change.entry, turn } as const);
   return { state: { ...state, ticket }, events: [{ type: 'ticketChanged', before, ticket, entry, recoveredAt }] };

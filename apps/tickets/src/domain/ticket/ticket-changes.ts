@@ -17,9 +17,9 @@ export interface TicketChange {
 }
 
 /** Who made a change, and when. */
-export type Cause = Pick<HistoryEntry, 'at' | 'actor' | 'via' | 'isQuiet' | 'traceparent'>;
+export type ChangeCause = Pick<HistoryEntry, 'at' | 'actor' | 'via' | 'isQuiet' | 'traceparent'>;
 
-type EntryDetails = Omit<HistoryEntry, keyof Cause | 'version'>;
+type EntryDetails = Omit<HistoryEntry, keyof ChangeCause | 'version'>;
 
 export interface FailureEffect {
   /** False if the failure was superseded by a pass or a resolution, or if its workflow is retired. */
@@ -30,7 +30,9 @@ export interface FailureEffect {
 
 const NOT_RED = { redWorkflows: [], redWorkflowCount: 0, redSince: null, passingSince: null };
 
-export function getCause(run: Pick<Run, 'acceptedAt' | 'via' | 'reportedBy' | 'isBaseline' | 'traceparent'>): Cause {
+export function getCause(
+  run: Pick<Run, 'acceptedAt' | 'via' | 'reportedBy' | 'isBaseline' | 'traceparent'>,
+): ChangeCause {
   return {
     at: run.acceptedAt,
     actor: run.reportedBy ?? null,
@@ -95,7 +97,7 @@ export function countFailure(before: Ticket, failure: Run, { isLatest, opensTick
   );
 }
 
-export function reopenTicket(before: Ticket, cause: Cause): TicketChange {
+export function reopenTicket(before: Ticket, cause: ChangeCause): TicketChange {
   return buildChange(
     before,
     cause,
@@ -107,7 +109,7 @@ export function reopenTicket(before: Ticket, cause: Cause): TicketChange {
 /** Without a `reason`, a person resolved the ticket. `endedAt` is when the episode ended, by the runs' own times. */
 export function resolveTicket(
   before: Ticket,
-  cause: Cause,
+  cause: ChangeCause,
   resolution: Pick<HistoryEntry, 'reason' | 'pass'> = {},
   endedAt = cause.at,
 ): TicketChange {
@@ -115,18 +117,23 @@ export function resolveTicket(
   return buildChange(before, cause, { type: 'resolved', ...resolution }, { status: 'done', episode, ...NOT_RED });
 }
 
-export function assignTicket(before: Ticket, assignee: string | null, cause: Cause, assigneeId?: string): TicketChange {
+export function assignTicket(
+  before: Ticket,
+  assignee: string | null,
+  cause: ChangeCause,
+  assigneeId?: string,
+): TicketChange {
   return buildChange(before, cause, { type: 'assigned', assignee, assigneeId }, { assignee });
 }
 
-export function snoozeTicket(before: Ticket, snoozedUntil: string | null, cause: Cause): TicketChange {
+export function snoozeTicket(before: Ticket, snoozedUntil: string | null, cause: ChangeCause): TicketChange {
   return buildChange(before, cause, snoozedUntil ? { type: 'snoozed', snoozedUntil } : { type: 'unsnoozed' }, {
     snoozedUntil,
   });
 }
 
 /** A change of derived fields only. It leaves `updatedAt` alone, because a passing run does not update a ticket. */
-export function refreshTicket(before: Ticket, cause: Cause, details: EntryDetails): TicketChange {
+export function refreshTicket(before: Ticket, cause: ChangeCause, details: EntryDetails): TicketChange {
   return buildChange(before, cause, details, { updatedAt: before.updatedAt });
 }
 
@@ -140,11 +147,11 @@ export function addFailedJobs(before: Ticket, failure: Run): TicketChange {
   );
 }
 
-export function renameTicket(before: Ticket, repo: string, cause: Cause): TicketChange {
+export function renameTicket(before: Ticket, repo: string, cause: ChangeCause): TicketChange {
   return buildChange(before, cause, { type: 'renamed', previousRepo: before.repo }, getNameFields(repo));
 }
 
-export function mergeTicket(before: Ticket, mergedInto: string, cause: Cause): TicketChange {
+export function mergeTicket(before: Ticket, mergedInto: string, cause: ChangeCause): TicketChange {
   const episode = endEpisode(before, cause.at, null);
   return buildChange(
     before,
@@ -185,7 +192,7 @@ export function getRunDetails(run: Run): RunDetails {
   };
 }
 
-function buildChange(before: Ticket, cause: Cause, details: EntryDetails, fields: Partial<Ticket>): TicketChange {
+function buildChange(before: Ticket, cause: ChangeCause, details: EntryDetails, fields: Partial<Ticket>): TicketChange {
   const at = getChangeTime(before, cause);
   const version = before.version + 1;
   const ticket = { ...before, updatedAt: at, version, ...fields };
@@ -194,7 +201,7 @@ function buildChange(before: Ticket, cause: Cause, details: EntryDetails, fields
 }
 
 /** A ticket's times never go backwards, although replicas' clocks differ and events can wait in the bus. */
-function getChangeTime(before: Ticket, { at }: Cause): string {
+function getChangeTime(before: Ticket, { at }: ChangeCause): string {
   return at > before.updatedAt ? at : before.updatedAt;
 }
 

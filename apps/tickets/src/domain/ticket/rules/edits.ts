@@ -3,7 +3,7 @@ import { ApiError, type Ticket } from '@crowsnest/contracts';
 import type { EditTicket, TicketEdit } from '../commands';
 import { chain, changeTicket, withoutEvents, type Decision, type Step } from '../decision';
 import { updateCi, type State } from '../state';
-import { assignTicket, reopenTicket, resolveTicket, snoozeTicket, type Cause } from '../ticket-changes';
+import { assignTicket, reopenTicket, resolveTicket, snoozeTicket, type ChangeCause } from '../ticket-changes';
 import { dismissAllFailures, mapDismissals } from './dismissals';
 
 export function editTicket(state: State, { edit, cause, expectedVersions }: EditTicket): Decision {
@@ -15,7 +15,7 @@ export function editTicket(state: State, { edit, cause, expectedVersions }: Edit
 }
 
 /** Each field that differs from the ticket becomes one change. */
-export function applyEdit(state: State, edit: TicketEdit, cause: Cause): Decision {
+export function applyEdit(state: State, edit: TicketEdit, cause: ChangeCause): Decision {
   const { status, assignee, assigneeId, snoozedUntil } = edit;
   const ticket = requireTicket(state);
   const steps: Step[] = [];
@@ -46,12 +46,12 @@ export function requireTicket({ ticket }: State): Ticket {
   return ticket;
 }
 
-function resolveByHand(state: State, cause: Cause): Decision {
+function resolveByHand(state: State, cause: ChangeCause): Decision {
   return changeTicket(dismissAllFailures(state, cause.at), resolveTicket(requireTicket(state), cause), cause.at);
 }
 
 /** The ticket then stays open until a run passes. If a person had resolved it, that resolution is undone. */
-function reopenByHand(state: State, cause: Cause): Decision {
+function reopenByHand(state: State, cause: ChangeCause): Decision {
   const ticket = requireTicket(state);
   const next = ticket.episode?.resolvedBy ? undoResolution(state) : state;
   return changeTicket(updateCi(next, { isHeldOpen: true }), reopenTicket(ticket, cause));

@@ -8,12 +8,12 @@ import { toWorkflowRef } from '../../workflows/workflow-state';
 import { chain, withoutEvents, type Decision, type Step } from '../decision';
 import { getExpectedRuns } from '../expected-runs';
 import { updateCi, type State } from '../state';
-import type { Cause } from '../ticket-changes';
+import type { ChangeCause } from '../ticket-changes';
 import { IGNORED } from './dismissals';
 import { reconcileTicket } from './reconcile';
 import { recordFailure } from './runs';
 
-export function applyPolicy(state: State, cause: Cause, now: string): Decision {
+export function applyPolicy(state: State, cause: ChangeCause, now: string): Decision {
   const restoreFailures = getNoLongerIgnored(state).map(
     (workflow): Step =>
       (current) =>
@@ -49,7 +49,7 @@ function clearExtendedDeadlines(state: State, now: string): State {
 }
 
 /** Only the workflow's latest failure is counted, as on a watch's first poll. */
-function restoreIgnoredFailure(state: State, workflow: WorkflowState, cause: Cause): Decision {
+function restoreIgnoredFailure(state: State, workflow: WorkflowState, cause: ChangeCause): Decision {
   const { workflows, resolvedAt, latestFailure } = state.ci;
   const runs = mapRuns(workflow.runs, (run) =>
     run.forgotten === IGNORED ? { ...run, forgotten: resolvedAt && run.at < resolvedAt ? resolvedAt : undefined } : run,

@@ -3,25 +3,25 @@ import { isRed, type Run, type Ticket } from '@crowsnest/contracts';
 import { latest } from '@crowsnest/utils';
 import { getRunTime } from '../../workflows/ranking';
 import { changeTicket, withoutEvents, type Decision } from '../decision';
-import { getGreenSince, getHealth, type Health } from '../health';
+import { getDerivedFields, getGreenSince, type DerivedFields } from '../red-workflows';
 import type { State } from '../state';
-import { getRunDetails, refreshTicket, reopenTicket, resolveTicket, type Cause } from '../ticket-changes';
+import { getRunDetails, refreshTicket, reopenTicket, resolveTicket, type ChangeCause } from '../ticket-changes';
 
 /**
  * Brings the ticket into line with the workflows and the policy: it reopens, resolves or refreshes the ticket.
  * `pass` is the passing run that led here, if one did.
  */
-export function reconcileTicket(state: State, cause: Cause, pass?: Run): Decision {
+export function reconcileTicket(state: State, cause: ChangeCause, pass?: Run): Decision {
   const { ticket, policy, ci } = state;
   if (!ticket || ticket.mergedInto) return withoutEvents(state);
 
   // Resolving a ticket dismisses its failures. So a workflow that is red here was ignored or retired until now.
-  if (ticket.status === 'done' && isRed(getHealth(state, 'open'))) {
+  if (ticket.status === 'done' && isRed(getDerivedFields(state, 'open'))) {
     return changeTicket(state, reopenTicket(ticket, cause));
   }
 
-  const health = getHealth(state, ticket.status);
-  if (ticket.status === 'open' && !isRed(health)) {
+  const derived = getDerivedFields(state, ticket.status);
+  if (ticket.status === 'open' && !isRed(derived)) {
     const recoveredAt = pass && getRecoveryTime(state, ticket, pass);
     const details = pass && getRunDetails(pass);
     if (policy.autoResolve && !ci.isHeldOpen) {
@@ -34,7 +34,7 @@ export function reconcileTicket(state: State, cause: Cause, pass?: Run): Decisio
     }
   }
 
-  if (showsHealth(ticket, health)) return withoutEvents(state);
+  if (isUpToDate(ticket, derived)) return withoutEvents(state);
   return changeTicket(state, refreshTicket(ticket, cause, { type: 'updated' }));
 }
 
@@ -44,7 +44,7 @@ function getRecoveryTime(state: State, ticket: Ticket, pass: Run): string | unde
   return latest([getGreenSince(state), wasSilent ? getRunTime(pass) : undefined]);
 }
 
-function showsHealth(ticket: Ticket, health: Health): boolean {
+function isUpToDate(ticket: Ticket, derived: DerivedFields): boolean {
   const { team, redWorkflows, redWorkflowCount, redSince, passingSince } = ticket;
-  return isDeepStrictEqual(health, { team, redWorkflows, redWorkflowCount, redSince, passingSince });
+  return isDeepStrictEqual(derived, { team, redWorkflows, redWorkflowCount, redSince, passingSince });
 }

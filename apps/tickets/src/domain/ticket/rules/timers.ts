@@ -34,7 +34,7 @@ function recordMissedRun(state: State, run: ExpectedRun, now: string): Decision 
 
 function toFailure({ key, ref, workflow, withinMs, dueAt }: ExpectedRun, repo: string, now: string): Run {
   const name = ref.workflowName ?? ref.workflowId ?? 'The workflow';
-  const lastReport = workflow ? `It has been awaited since ${workflow.heardAt}.` : 'It has never reported.';
+  const lastReport = workflow ? `A run has been expected since ${workflow.heardAt}.` : 'It has never reported.';
   return {
     ...ref,
     repo,

@@ -9,12 +9,12 @@ import { getExpectedRuns, type ExpectedRun } from './expected-runs';
 import type { State } from './state';
 
 /** The fields of a ticket that are derived from its repository's workflows and policy. */
-export type Health = Pick<Ticket, 'team' | 'redWorkflows' | 'redWorkflowCount' | 'redSince' | 'passingSince'>;
+export type DerivedFields = Pick<Ticket, 'team' | 'redWorkflows' | 'redWorkflowCount' | 'redSince' | 'passingSince'>;
 
 const FLAKY_FOR_MS = 30 * DAY_MS;
 
 /** A ticket that is done shows no red workflows. */
-export function getHealth(state: State, status: TicketStatus): Health {
+export function getDerivedFields(state: State, status: TicketStatus): DerivedFields {
   const red = status === 'open' ? getRedWorkflows(state) : [];
   return {
     team: state.policy.team,

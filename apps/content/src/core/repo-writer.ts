@@ -7,11 +7,11 @@ import { getPermission, requirePermission } from '../model/permissions';
 import { RepoEdit } from '../model/repo-edit';
 import { WriteQueues } from '../store/write-queues';
 
-type Step<T> = (edit: RepoEdit, held: Permission) => Promise<T>;
+type Step<T> = (edit: RepoEdit, granted: Permission) => Promise<T>;
 
 /** Runs a user's writes to a repository. Permissions are checked against the same version that the write replaces. */
 @Injectable()
-export class RepoUpdater {
+export class RepoWriter {
   constructor(private readonly queues: WriteQueues) {}
 
   edit<T>(
@@ -22,10 +22,10 @@ export class RepoUpdater {
   ): Promise<T> {
     return this.queues.run(queueName, async (unit) => {
       const repo = await unit.get(Repository, { scope });
-      const held = repo && (await getPermission(unit, repo, viewer.username));
-      if (!held) throw notFound();
-      requirePermission(held, needed);
-      return step(new RepoEdit(unit, repo, viewer.username, traceparent), held);
+      const granted = repo && (await getPermission(unit, repo, viewer.username));
+      if (!granted) throw notFound();
+      requirePermission(granted, needed);
+      return step(new RepoEdit(unit, repo, viewer.username, traceparent), granted);
     });
   }
 
@@ -36,9 +36,9 @@ export class RepoUpdater {
 
   /** For writes to issues, pull requests, comments, labels and reactions, which an archived repository refuses. */
   editContents<T>(context: RepoContext, needed: Permission, step: Step<T>): Promise<T> {
-    return this.edit(context, needed, (edit, held) => {
+    return this.edit(context, needed, (edit, granted) => {
       edit.assertNotArchived();
-      return step(edit, held);
+      return step(edit, granted);
     });
   }
 }

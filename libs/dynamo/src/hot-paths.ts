@@ -13,5 +13,6 @@ export const HOT_PATH_ENTITIES: ReadonlySet<string> = new Set([
   // The toolbox took 14% of creating an issue, 23% of creating a comment and 17% of getting an issue.
   'Issue',
   'IssueComment',
+  'CommentId',
   'Repository',
 ]);

@@ -1,6 +1,7 @@
 import { ROUTES, type Caller, type Receipt } from '@crowsnest/contracts';
-import { BodyBytes, CurrentCaller, Serves, Traceparent } from '@crowsnest/platform';
-import { Controller, Headers } from '@nestjs/common';
+import { getBodyBytes, Serves } from '@crowsnest/platform';
+import { Controller, Req } from '@nestjs/common';
+import type { FastifyRequest } from 'fastify';
 import { PlainEventsService } from './plain-events.service';
 
 @Controller()
@@ -8,12 +9,12 @@ export class PlainEventsController {
   constructor(private readonly events: PlainEventsService) {}
 
   @Serves(ROUTES.reportEvents)
-  report(
-    @BodyBytes() body: Buffer,
-    @CurrentCaller() caller: Caller,
-    @Headers('idempotency-key') idempotencyKey: string | undefined,
-    @Traceparent() traceparent: string,
-  ): Promise<Receipt> {
-    return this.events.receiveBatch({ body, caller, idempotencyKey, traceparent });
+  report(@Req() request: FastifyRequest): Promise<Receipt> {
+    return this.events.receiveBatch({
+      body: getBodyBytes(request),
+      caller: request.caller as Caller,
+      idempotencyKey: request.headers['idempotency-key']?.toString(),
+      traceparent: request.span.traceparent,
+    });
   }
 }

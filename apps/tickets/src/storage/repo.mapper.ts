@@ -18,17 +18,12 @@ export function parseRepo({ id, version, state }: { id: string; version: number;
   };
 }
 
-export function serializeRepo(repo: Repo): string {
-  const { missedRuns, ...ci } = repo.ci;
-  const { inheritedPages, ...seenRuns } = repo.seenRuns;
-  const stored: StoredRepo = {
-    silences: missedRuns,
-    answered: repo.lastAnsweredRequest,
-    memory: { bequests: inheritedPages, ...seenRuns },
-    timerAt: repo.timerAt,
-    ...repo.identity,
-    ...ci,
-    ...repo.statistics,
-  };
+export function serializeRepo({ identity, ci, seenRuns, statistics, lastAnsweredRequest, timerAt }: Repo): string {
+  const { recent, recentSince, pages, highestRunId, highestSealedRunId, inheritedPages } = seenRuns;
+  const { missedRuns, ...otherCiFields } = ci;
+  const memory = { recent, recentSince, pages, highestRunId, highestSealedRunId, bequests: inheritedPages };
+  const renamed = { silences: missedRuns, answered: lastAnsweredRequest, memory, timerAt };
+  // On Node 20, `Object.assign` is several times as fast as spreading.
+  const stored: StoredRepo = Object.assign(renamed, identity, otherCiFields, statistics);
   return JSON.stringify(stored);
 }

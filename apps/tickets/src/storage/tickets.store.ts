@@ -1,13 +1,5 @@
 import type { Ticket, TicketStatus } from '@crowsnest/contracts';
-import {
-  buildPut,
-  fromStoredItem,
-  getItems,
-  mergeSorted,
-  queryPages,
-  type StoredItem,
-  type Write,
-} from '@crowsnest/dynamo';
+import { buildPut, getItems, mergeSorted, queryPages, type Write } from '@crowsnest/dynamo';
 import { parseStored, ticketDetailsSchema, TicketEntities, ticketKeys, type TicketDetails } from '@crowsnest/entities';
 import { Injectable } from '@nestjs/common';
 import type { FormattedItem } from 'dynamodb-toolbox/entity';
@@ -36,9 +28,7 @@ export class TicketsStore {
       const limit = Math.ceil((SHARD_OVERFETCH * expected) / shards.length);
       return shards.map((shard) => this.scanShard(shard, limit, before));
     });
-    for await (const item of mergeSorted(pages, ({ listOrder }) => listOrder as string, true)) {
-      yield fromItem(fromStoredItem(this.entities.ticket, item));
-    }
+    for await (const item of mergeSorted(pages, ({ listOrder }) => listOrder, true)) yield fromItem(item);
   }
 
   put(ticket: Ticket, expectedVersion: number): Write {
@@ -94,7 +84,7 @@ export class TicketsStore {
     return buildPut(this.entities.ticket, item, expectedVersion);
   }
 
-  private async *scanShard(partition: string, limit: number, before?: string): AsyncGenerator<StoredItem[]> {
+  private async *scanShard(partition: string, limit: number, before?: string): AsyncGenerator<TicketItem[]> {
     const query = {
       IndexName: 'status-lastSeenAt',
       KeyConditionExpression: `listShard = :shard${before ? ' AND listOrder < :before' : ''}`,
@@ -102,7 +92,8 @@ export class TicketsStore {
       ScanIndexForward: false,
       Limit: limit,
     };
-    for await (const { Items = [] } of queryPages(this.entities.todos, query)) yield Items;
+    // `Ticket` is a plain entity (see `HOT_PATH_ENTITIES`), and `fromItem` copies the attributes that it needs.
+    for await (const { Items = [] } of queryPages(this.entities.todos, query)) yield Items as TicketItem[];
   }
 }
 

@@ -33,6 +33,6 @@ export function readClientSettings(environment: Environment): ClientSettings {
     running?.token;
   if (localToken) return { url, token: localToken };
   throw new SetupError(
-    `No tokens yet in ${folder.path}. Start Crowsnest first, or set CROWSNEST_URL and CROWSNEST_TOKEN.`,
+    `There is no token in ${folder.path}. Start Crowsnest first, or set CROWSNEST_URL and CROWSNEST_TOKEN.`,
   );
 }

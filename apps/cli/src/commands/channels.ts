@@ -109,6 +109,6 @@ async function findChannelId(input: string): Promise<string> {
   const found = (await new ApiClient().list(ROUTES.listChannels)).find(
     ({ id, name }) => id === input || isSameName(name, input),
   );
-  if (!found) throw new CliError(ExitCode.failed, `No channels yet ${input}.`);
+  if (!found) throw new CliError(ExitCode.failed, `There is no channel ${input}.`);
   return found.id;
 }

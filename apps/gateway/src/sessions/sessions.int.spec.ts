@@ -32,7 +32,7 @@ describe('a session', () => {
   it('cannot create a sign-in link, and says that a token is needed', async () => {
     const { cookie } = await signIn({ token: admin.token });
     const { status, body } = await anyone.post('/api/v1/sign-in-links', undefined, { cookie, origin: PUBLIC_URL });
-    expect([status, body.detail]).toEqual([403, expect.stringContaining('made with a token')]);
+    expect([status, body.detail]).toEqual([403, expect.stringContaining('requires an API token')]);
   });
 
   it("is refused to a producer, to a wrong token and to another site's page", async () => {

@@ -49,7 +49,10 @@ export class SessionsService {
 
   async createLink(token: string | undefined, publicUrl: string): Promise<SignInLink> {
     if (!token)
-      throw new ApiError('forbidden', "Creating a sign-in link requires an API token, and not a browser's session.");
+      throw new ApiError(
+        'forbidden',
+        'Creating a sign-in link requires an API token. A browser session is not enough.',
+      );
     const { secret, end } = await this.create('link', await this.getPrincipal({ token }));
     // The secret is in the fragment, which is not sent to servers, so it reaches no log and no link preview.
     return { url: `${publicUrl}/sign-in#${secret}`, expiresAt: end.toISOString() };

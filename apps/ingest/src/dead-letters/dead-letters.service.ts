@@ -20,7 +20,7 @@ export class DeadLettersService {
 
   async get(id: string): Promise<DeadLetter> {
     const letter = deadLetterSchema.shape.id.safeParse(id).success ? await this.store.get(id, new Date()) : undefined;
-    if (!letter) throw new ApiError('not-found', 'No dead letters with this id.');
+    if (!letter) throw new ApiError('not-found', 'There is no dead letter with this id.');
     return letter;
   }
 

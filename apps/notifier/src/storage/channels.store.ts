@@ -42,6 +42,6 @@ export class ChannelsStore {
 
 export function getChannelById(channels: readonly StoredChannel[], id: string): StoredChannel {
   const channel = channels.find((candidate) => candidate.id === id.toLowerCase());
-  if (!channel) throw new ApiError('not-found', 'No channels yet with this id.');
+  if (!channel) throw new ApiError('not-found', 'There is no channel with this id.');
   return channel;
 }

@@ -58,7 +58,7 @@ test('a service that is down affects only its own panels', async ({ page, cleanu
   await signIn(page, api);
   await open(page, api, `/tickets/${id}`);
 
-  await expect(panel(page, 'Discussion').getByRole('alert')).toContainText('not answering');
+  await expect(panel(page, 'Discussion').getByRole('alert')).toContainText('unavailable');
   await expect(panel(page, 'Workflows')).toContainText('Lint');
   await button(page, 'Resolve').click();
   await expect(panel(page, 'Episodes')).toContainText('admin resolved it');

@@ -20,7 +20,7 @@ export function toStoredItem<E extends Entity>(entity: E, values: FormattedItem<
 
 /** Validates a stored item, undoes the schema's transforms, and drops the attributes that the schema does not name. */
 export function fromStoredItem<E extends Entity>(entity: E, item: StoredItem): FormattedItem<E> {
-  if (!HOT_PATH_ENTITIES.has(entity.entityName)) return new EntityFormatter(entity).format(item) as FormattedItem<E>;
+  if (!HOT_PATH_ENTITIES.has(entity.entityName)) return new EntityFormatter(entity).format(item);
 
   const values: StoredItem = {};
   for (const name in entity.attributes) if (name in item) values[name] = item[name];

@@ -64,7 +64,7 @@ export class DemoGithub {
       tag_name: tag,
       name: tag,
       published_at: publishedAt,
-      partialPath: false,
+      draft: false,
       prerelease: false,
       body: '- Starts faster\n- Fixes a crash on empty input\n\nThese notes are made up.',
     }));

@@ -3,8 +3,8 @@ import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
 import { IngestFixture } from '../testing/ingest-fixture';
 
 const cleanup = new Cleanup();
-let fixture, api;
-beforeAll(async () => void ({ api } = fixture = await IngestFixture.start(cleanup)));
+let api;
+beforeAll(async () => void ({ api } = await IngestFixture.start(cleanup)));
 afterAll(() => cleanup.run());
 
 describe('recent deliveries', () => {

@@ -6,7 +6,7 @@ import { useGet } from '../api/queries';
 import { TeamFilter } from '../tickets/ticket-filters';
 import { Chart } from '../ui/charts';
 import { Segments, useUrlState } from '../ui/filters';
-import { Page, Panel, RunStatistics } from '../ui/page';
+import { Page, Panel, StatGrid } from '../ui/page';
 import { Empty, QueryView } from '../ui/query-states';
 import { duration, formatNumber, pluralize } from '../ui/text';
 
@@ -82,7 +82,7 @@ function Report({ stats }: { stats: Stats }): ReactNode {
   const ticks = Array.from({ length: Math.ceil(longest / step) + 1 }, (_, index) => index * step);
   return (
     <>
-      <RunStatistics
+      <StatGrid
         items={[
           [
             'Median time to recovery',

@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import { useAll } from '../api/queries';
 import { Chart, compact } from '../ui/charts';
-import { RunStatistics } from '../ui/page';
+import { StatGrid } from '../ui/page';
 import { Empty, QueryView } from '../ui/query-states';
 import { duration, formatNumber } from '../ui/text';
 import { listDays, toDate } from './days';
@@ -19,7 +19,7 @@ export function IssueMetrics({ githubRepoId }: { githubRepoId: string }): ReactN
         }));
         return (
           <div className="stack">
-            <RunStatistics
+            <StatGrid
               items={[
                 ['Open', formatNumber(openCount)],
                 ['Closed', formatNumber(closedCount)],

@@ -4,7 +4,7 @@ import type { ReactNode } from 'react';
 import { call } from '../api/client';
 import { useAction, useAll, useGet } from '../api/queries';
 import { Segments, useUrlState } from '../ui/filters';
-import { Page, Panel, RunStatistics } from '../ui/page';
+import { Page, Panel, StatGrid } from '../ui/page';
 import { Empty, QueryError, QueryView } from '../ui/query-states';
 import { Notice } from '../ui/state';
 import { formatNumber, signed, Time, useNow } from '../ui/text';
@@ -90,7 +90,7 @@ function Overview({
   return (
     <>
       {(isStale || syncError) && <Notice>This is out of date. {syncError ?? 'GitHub is not answering'}.</Notice>}
-      <RunStatistics
+      <StatGrid
         items={[
           ['Stars', formatNumber(currentStars)],
           ['In 7 days', weeklyChange === null ? '–' : signed(weeklyChange)],

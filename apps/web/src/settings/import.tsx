@@ -3,7 +3,7 @@ import { useState, type ReactNode } from 'react';
 import { Link } from 'wouter';
 import { call } from '../api/client';
 import { Field, Form, SelectField, type Values } from '../ui/form';
-import { Panel, RunStatistics } from '../ui/page';
+import { Panel, StatGrid } from '../ui/page';
 import { Notice } from '../ui/state';
 import { formatNumber } from '../ui/text';
 
@@ -46,7 +46,7 @@ export function Import(): ReactNode {
       {result && (
         <Panel title="Imported" actions={<Link href="/activity">See the top movers</Link>}>
           <div className="stack" role="status">
-            <RunStatistics
+            <StatGrid
               items={[
                 ['Rows', formatNumber(result.rows)],
                 ['Repositories', formatNumber(result.repositories)],

@@ -64,7 +64,7 @@ export function Panel({
   );
 }
 
-export function RunStatistics({
+export function StatGrid({
   items,
 }: {
   items: readonly (readonly [label: string, value: ReactNode, note?: string])[];

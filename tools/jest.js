@@ -10,6 +10,10 @@ const NODE_FLAGS = [
   // Optimizing PGlite's WebAssembly takes a second of CPU time in each process, which a short test never wins back.
   '--no-wasm-tier-up',
   '--no-wasm-dynamic-tiering',
+  // Loading modules allocates a lot, and the test processes keep every core busy already.
+  '--min-semi-space-size=32',
+  '--max-semi-space-size=64',
+  '--single-threaded-gc',
 ];
 
 /** Returns Jest's exit code. */

@@ -5,6 +5,7 @@ import { DiscussionsModule } from './discussions/discussions.module';
 import { PolicyModule } from './policy/policy.module';
 import { RunsModule } from './runs/runs.module';
 import { StatsModule } from './stats/stats.module';
+import { MIGRATIONS } from './storage/migrations';
 import { TicketsModule } from './tickets/tickets.module';
 import { TimersModule } from './timers/timers.module';
 import { WorkflowsModule } from './workflows/workflows.module';
@@ -23,4 +24,4 @@ import { WorkflowsModule } from './workflows/workflows.module';
 })
 class AppModule {}
 
-export const ticketsService: ServiceDefinition = { name: 'tickets', module: AppModule };
+export const ticketsService: ServiceDefinition = { name: 'tickets', module: AppModule, migrations: MIGRATIONS };

@@ -44,6 +44,7 @@ export const watchStateSchema = z.object({
   repoCount: z.number(),
   skippedCount: z.number(),
   refusedCount: z.number(),
+  refusedRepos: z.array(z.string()).optional(),
   /** True if an event has reported that the watch is failing. */
   isAlarmed: z.boolean(),
   /** The sequence number of the watch's last event. */
@@ -105,3 +106,40 @@ export const quotaUsageSchema = z.object({
 });
 /** What polling has used of GitHub's current rate limit window. */
 export type QuotaUsage = z.infer<typeof quotaUsageSchema>;
+
+const rankSchema = z.object({ number: z.number(), attempt: z.number() });
+
+const recentRunSchema = rankSchema.extend({
+  id: z.string(),
+  conclusion: z.string().optional(),
+  title: z.string().optional(),
+  url: z.string().optional(),
+  commit: z.string().optional(),
+  finishedAt: z.string().optional(),
+  /** True if the jobs were needed, but GitHub did not answer. */
+  needsJobs: z.boolean().optional(),
+});
+export type RecentRun = z.infer<typeof recentRunSchema>;
+
+export const trackedWorkflowSchema = z.object({
+  /** The jobs that failed and are not known to have passed since, each with its first and its latest failure. */
+  redJobs: z.array(rankSchema.extend({ name: z.string() })),
+  /** Newest first. */
+  passes: z.array(recentRunSchema),
+  /** Failed or cancelled runs whose jobs could not be read. */
+  unread: z.array(recentRunSchema),
+});
+/** What decides whether the jobs of a GitHub workflow's passing run have to be read. */
+export type TrackedWorkflow = z.infer<typeof trackedWorkflowSchema>;
+
+/** A repository's red workflows, which are checked for whether they can still run. */
+export const redWorkflowsSchema = z.array(
+  z.object({
+    /** The workflow's id in reports. */
+    key: z.string(),
+    githubId: z.string().optional(),
+    /** Set if the state is that of a branch other than the default. */
+    branch: z.string().optional(),
+  }),
+);
+export type RedWorkflows = z.infer<typeof redWorkflowsSchema>;

@@ -12,6 +12,9 @@ export const ingestKeys = {
   watch: (target: string): ItemKey => ({ PK: ingestKeys.watches, SK: target.toLowerCase() }),
   watchedRepos: (watchId: string): string => `WATCHED#${watchId}`,
   watchedRepo: (watchId: string, repoId: string): ItemKey => ({ PK: ingestKeys.watchedRepos(watchId), SK: repoId }),
+  /** `repo` is a host, `/` and GitHub's id of the repository. */
+  redWorkflows: (repo: string): ItemKey => ({ PK: `WORKFLOWS#${repo}`, SK: 'RED' }),
+  trackedWorkflow: (repo: string, key: string): ItemKey => ({ PK: `WORKFLOWS#${repo}`, SK: `WORKFLOW#${key}` }),
   quotaUsage: { PK: 'POLLING', SK: 'SPENDING' },
   deadLetterListing: ({ id, rejectedAt }: { id: string; rejectedAt: string }): { GSI1PK: string; GSI1SK: string } => ({
     GSI1PK: ingestKeys.deadLetters,

@@ -1,6 +1,6 @@
 import { Entity, type FormattedItem } from 'dynamodb-toolbox/entity';
 import { item, number, string } from 'dynamodb-toolbox/schema';
-import { padNumber, getShard, listShardKeys, type ItemKey, type SharedTable } from './tables';
+import { getShard, listShardKeys, padNumber, type ItemKey, type SharedTable } from './tables';
 
 /**
  * Never change this number: the relay would no longer find a subject's older unpublished events before its newer ones.

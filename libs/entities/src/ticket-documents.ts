@@ -6,6 +6,8 @@ const workflowRefSchema = z.object({
   source: z.string(),
   workflowId: z.string().optional(),
   workflowName: z.string().optional(),
+  /** The server or project within which the id and the name are unique. If absent, it matches any. */
+  origin: z.string().optional(),
 });
 export type WorkflowRef = z.infer<typeof workflowRefSchema>;
 
@@ -24,6 +26,25 @@ const runSummarySchema = z.object({
   forgotten: z.string().optional(),
   /** Set on a failure that was followed by a pass on the same commit. */
   isFlake: z.boolean().optional(),
+  /** A failure's jobs, except those that a run which is no longer kept has cleared. If absent, they are unknown. */
+  failedJobs: z.array(z.string()).optional(),
+  /** What the run says about its other jobs. `passed` holds hashes of their names, concatenated. */
+  jobs: z
+    .object({
+      passed: z.string(),
+      skipped: z.array(z.string()),
+      isComplete: z.boolean(),
+      identifiesPipeline: z.boolean().optional(),
+    })
+    .optional(),
+  /** True for a plain event, which may have been sent by one part of a run that had not finished. */
+  isPlain: z.boolean().optional(),
+  isAttemptUnknown: z.boolean().optional(),
+  parentRunId: z.string().optional(),
+  /** Set on a pass that left the workflow red because of a failure that is no longer kept. */
+  isStillRed: z.boolean().optional(),
+  /** Set on a failure if the runs before it were never read. */
+  isStartUnknown: z.boolean().optional(),
 });
 /** What a workflow's state keeps of one run. */
 export type RunSummary = z.infer<typeof runSummarySchema>;
@@ -34,11 +55,17 @@ const workflowStateSchema = workflowRefSchema.extend({
   /** When a run of this workflow was last accepted. */
   heardAt: z.string(),
   flakes: z.object({ count: z.number(), lastAt: z.string() }).optional(),
+  repoUrl: z.string().optional(),
+  /** The workflow's branch, if its runs count only for as long as that is the default branch. */
+  defaultBranch: z.string().optional(),
+  /** When it became known that the workflow will not run again. A later run starts it afresh. */
+  retiredAt: z.string().optional(),
 });
 export type WorkflowState = z.infer<typeof workflowStateSchema>;
 
 const workflowListSchema = z.object({
   source: z.string(),
+  origin: z.string().optional(),
   activeIds: z.array(z.string()),
   retiredIds: z.array(z.string()),
   isComplete: z.boolean(),
@@ -61,7 +88,7 @@ export const tallySchema = z.object({
   runs: z.number(),
   failures: z.number(),
   episodes: z.number(),
-  /** The number of recoveries by their duration in seconds, rounded to three significant digits. */
+  /** The number of recoveries by their duration in seconds, rounded. A recovery that was undone counts as -1. */
   recoveries: z.record(z.string(), z.number()).optional(),
   /** The number of flakes by `flakeKeySchema` as JSON. */
   flakes: z.record(z.string(), z.number()).optional(),
@@ -87,6 +114,7 @@ export const storedRepoSchema = z.object({
   isHeldOpen: z.boolean().optional(),
   retiredAt: z.string().optional(),
   retirement: z.object({ at: z.string(), earlierResolvedAt: z.string().optional() }).optional(),
+  retiredHost: z.object({ host: z.string(), at: z.string() }).optional(),
   confirmedAt: z.string().optional(),
   answered: z.number().optional(),
   memory: z.object({
@@ -98,8 +126,14 @@ export const storedRepoSchema = z.object({
     bequests: z
       .array(z.object({ id: z.string(), pages: z.number(), until: z.number(), onlyByName: z.boolean() }))
       .readonly(),
+    firstOrigins: z
+      .array(z.object({ source: z.string(), origin: z.string() }))
+      .readonly()
+      .optional(),
   }),
   brokenSince: z.string().optional(),
+  lastRecovery: z.object({ brokenSince: z.string(), at: z.string() }).optional(),
+  hasNeverHadTeam: z.boolean().optional(),
   tallies: talliesSchema.default({}),
   timerAt: z.string().optional(),
 });
@@ -134,6 +168,11 @@ export const ticketDetailsSchema = z.object({
       redSince: z.string(),
       firstRedCommit: z.string().nullable(),
       isSilent: z.boolean(),
+      origin: z.string().optional(),
+      repoUrl: z.string().optional(),
+      isStartUnknown: z.boolean().optional(),
+      redJobs: z.array(z.string()).optional(),
+      note: z.string().optional(),
     }),
   ),
   redWorkflowCount: z.number(),
@@ -169,6 +208,13 @@ export const historyPageSchema = z.array(
     pass: runDetailsSchema.optional(),
     reason: z.enum(['passing', 'retired']).optional(),
     turn: z.enum(['broke', 'fixed']).optional(),
+    unfixed: z
+      .object({
+        reason: z.enum(['resolved', 'resolvedEarlier', 'ignored', 'removed']),
+        by: z.string().nullable(),
+        workflows: z.array(z.string()),
+      })
+      .optional(),
     isQuiet: z.boolean().optional(),
     assignee: z.string().nullable().optional(),
     assigneeId: z.string().optional(),
@@ -184,7 +230,14 @@ export const historyPageSchema = z.array(
 export const tallyPageSchema = z.object({ version: z.number(), tallies: talliesSchema });
 export type TallyPage = z.infer<typeof tallyPageSchema>;
 
-export const journalEntrySchema = z.object({ team: z.string().nullable(), tallies: talliesSchema });
+export const journalEntrySchema = z.object({
+  team: z.string().nullable(),
+  tallies: talliesSchema,
+  /** True for a repository's earlier counts, which the fleet has already and its first team is to get. */
+  isTeamOnly: z.boolean().optional(),
+  /** The repository's tally pages up to this version are to be added to `tallies`. */
+  pages: z.object({ id: z.string(), version: z.number() }).optional(),
+});
 /** Counts that have yet to be added to the fleet's roll-ups and to a team's. */
 export type JournalEntry = z.infer<typeof journalEntrySchema>;
 
@@ -195,6 +248,7 @@ export const redTicketSchema = z.object({
   repo: z.string(),
   team: z.string().nullable(),
   redSince: z.string(),
+  isStartUnknown: z.boolean().optional(),
 });
 export type RedTicket = z.infer<typeof redTicketSchema>;
 
@@ -207,11 +261,14 @@ export const storedRuleSchema = z.object({
   updatedAt: z.string(),
   updatedBy: z.string(),
   autoResolve: z.boolean().optional(),
+  trackJobs: z.boolean().optional(),
   team: z.string().nullable().optional(),
   ignoreWorkflows: z.array(z.string()).optional(),
   expectRuns: z.array(z.object({ workflow: z.string(), within: z.string() })).optional(),
   /** Since when the rule has expected each workflow that it names, by the workflow's lower-cased name. */
   expectedSince: z.record(z.string(), z.string()).optional(),
+  /** Who last changed `ignoreWorkflows`. If absent, it was `updatedBy`. */
+  ignoredBy: z.string().optional(),
 });
 export type StoredRule = z.infer<typeof storedRuleSchema>;
 

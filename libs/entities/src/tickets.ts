@@ -3,9 +3,9 @@ import { Entity } from 'dynamodb-toolbox/entity';
 import { item, list, number, string } from 'dynamodb-toolbox/schema';
 import { Table } from 'dynamodb-toolbox/table';
 import {
-  padNumber,
   getShard,
   listShardKeys,
+  padNumber,
   sharedTable,
   type DynamoConnection,
   type ItemKey,

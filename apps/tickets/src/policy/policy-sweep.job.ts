@@ -1,10 +1,9 @@
-import { matchesPattern, toFingerprint } from '@crowsnest/contracts';
 import { BackgroundJob, Clock, LOGGER } from '@crowsnest/platform';
 import { addMilliseconds } from '@crowsnest/utils';
 import { Inject, Injectable } from '@nestjs/common';
 import pMap from 'p-map';
 import type { Logger } from 'pino';
-import { isPattern } from '../domain/policy/policy';
+import { getsFirstTeam } from '../domain/repo/apply-decision';
 import { toState, type Repo } from '../domain/repo/repo';
 import { canPolicyAffect } from '../domain/ticket/rules/policy';
 import { ReposService } from '../repos/repos.service';
@@ -49,22 +48,19 @@ export class PolicySweepJob extends BackgroundJob {
 
     const cause = { at: this.clock.now().toISOString(), actor: null, via: 'policy' };
     const applyPolicy = async (repo: Repo): Promise<void> => {
-      if (!canPolicyAffect(toState(repo, rules))) return;
+      const state = toState(repo, rules);
+      if (!canPolicyAffect(state) && !getsFirstTeam(repo.statistics, state.policy)) return;
       await this.repos.execute(repo.id, (now) => ({ type: 'applyPolicy', cause, now }));
     };
-    const repos = isPattern(scope)
-      ? this.scanMatching(toFingerprint(scope), maxRepos, signal)
-      : await this.reposStore.findByName(scope);
-    await pMap(repos, applyPolicy, { concurrency: CONCURRENT_REPOS });
+    await pMap(untilAborted(this.reposStore.scanMatching(scope, maxRepos), signal), applyPolicy, {
+      concurrency: CONCURRENT_REPOS,
+    });
   }
+}
 
-  private async *scanMatching(pattern: string, maxRepos: number, signal?: AbortSignal): AsyncGenerator<Repo> {
-    const prefix = pattern.slice(0, pattern.indexOf('*'));
-    let readCount = 0;
-    for await (const repo of this.reposStore.scanByName(prefix)) {
-      const name = toFingerprint(repo.identity.name);
-      if (!name.startsWith(prefix) || ++readCount > maxRepos || signal?.aborted) return;
-      if (matchesPattern(pattern, name)) yield repo;
-    }
+async function* untilAborted<T>(items: AsyncIterable<T>, signal?: AbortSignal): AsyncGenerator<T> {
+  for await (const item of items) {
+    if (signal?.aborted) return;
+    yield item;
   }
 }

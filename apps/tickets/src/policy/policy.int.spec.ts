@@ -162,7 +162,12 @@ describe('without autoResolve', () => {
       passingSince: fixture.minutesAgo(92),
     });
     const turns = (await fixture.getHistory(await record(fails('B', 10)))).filter(({ turn }) => turn);
-    expect(turns.map(({ type, turn }) => `${type} ${turn}`)).toEqual(['opened broke', 'passing fixed', 'failed broke']);
+    expect(turns.map(({ type, turn }) => `${type} ${turn}`)).toEqual([
+      'opened broke',
+      'failed broke',
+      'passing fixed',
+      'failed broke',
+    ]);
   });
 
   it('every counted failure reopens', async () => {
@@ -196,6 +201,7 @@ describe('a policy', () => {
     expect(body).toEqual({
       repo: `${owner}/web-shop`,
       autoResolve: false,
+      trackJobs: true,
       team: 'web',
       ignoreWorkflows: [],
       expectRuns: [],

@@ -32,8 +32,11 @@ export class PolicyService {
   ) {}
 
   async get(scope: string): Promise<Policy> {
-    const { expectRuns, ...policy } = (await this.store.getCurrent()).getPolicy(scope);
-    return { repo: scope, ...policy, expectRuns: expectRuns.map(({ workflow, within }) => ({ workflow, within })) };
+    const { autoResolve, trackJobs, team, ignoreWorkflows, expectRuns } = (await this.store.getCurrent()).getPolicy(
+      scope,
+    );
+    const expectations = expectRuns.map(({ workflow, within }) => ({ workflow, within }));
+    return { repo: scope, autoResolve, trackJobs, team, ignoreWorkflows, expectRuns: expectations };
   }
 
   async list({ limit, cursor }: PageQuery): Promise<Page<PolicyRule>> {
@@ -43,7 +46,7 @@ export class PolicyService {
       .filter((rule) => getSortKey(rule) > after)
       .sort((a, b) => (getSortKey(a) < getSortKey(b) ? -1 : 1));
     return cursors.page(
-      found.slice(0, limit + 1).map((rule) => ({ ...rule, expectedSince: undefined })),
+      found.slice(0, limit + 1).map((rule) => ({ ...rule, expectedSince: undefined, ignoredBy: undefined })),
       limit,
       getSortKey,
     );

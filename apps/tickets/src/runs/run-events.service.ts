@@ -1,4 +1,12 @@
-import { REPO_RETIRED, RUN_FINISHED, WORKFLOWS_LISTED, type Run, type RunEvent } from '@crowsnest/contracts';
+import {
+  REPO_RETIRED,
+  RUN_FINISHED,
+  WORKFLOWS_LISTED,
+  WORKFLOWS_POLLED,
+  WORKFLOWS_RETIRED,
+  type Run,
+  type RunEvent,
+} from '@crowsnest/contracts';
 import { Clock } from '@crowsnest/platform';
 import { Injectable } from '@nestjs/common';
 import type { RunResult } from '../domain/repo/apply-runs';
@@ -41,6 +49,10 @@ export class RunEventsService {
   private async handleRepoEvent({ type, data }: RepoEvent): Promise<void> {
     if (type === WORKFLOWS_LISTED) {
       await this.repos.executeForEvent(data, (now) => ({ type: 'updateWorkflowList', list: data, now }));
+    } else if (type === WORKFLOWS_RETIRED) {
+      await this.repos.executeForEvent(data, (now) => ({ type: 'retireWorkflows', retired: data, now }));
+    } else if (type === WORKFLOWS_POLLED) {
+      await this.repos.executeForEvent(data, () => ({ type: 'restoreHostVerdicts', poll: data }));
     } else if (type === REPO_RETIRED) {
       await this.repos.executeForEvent(data, () => ({ type: 'retireRepo', repo: data }));
     } else {

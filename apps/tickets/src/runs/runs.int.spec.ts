@@ -82,7 +82,9 @@ describe('against a simple model', () => {
     const [key, second] = [JSON.stringify(report), secondOf(report)];
     if (repo.seen.has(key)) return;
     repo.seen.add(key);
-    if (second >= (repo.workflows[report.workflowName]?.second ?? 0))
+    const known = repo.workflows[report.workflowName]?.second ?? 0;
+    // Within one run and attempt, a failure stands.
+    if (second > known || (second === known && report.status === 'failure'))
       repo.workflows[report.workflowName] = { second, status: report.status };
     if (report.status === 'success') return;
     repo.ticket = {

@@ -3,6 +3,7 @@ import type { Run } from '@crowsnest/contracts';
 import { Injectable } from '@nestjs/common';
 import { getPagesToRead } from '../domain/deduplication/seen-runs';
 import { applyRuns, type AppliedRuns, type RunResult, type RunsContext } from '../domain/repo/apply-runs';
+import { expandHistory } from '../domain/repo/past-runs';
 import { UnitOfWork } from '../domain/repo/unit-of-work';
 import { RepoUpdater, type Update } from '../repos/repo-updater';
 import { RulesStore } from '../storage/rules.store';
@@ -58,7 +59,7 @@ export class RunsService {
     const ready = withoutOverlap(candidates, ({ repos }) => repos.map(({ id }) => id));
 
     const ranges = ready.flatMap(({ queue, repos }) => {
-      const runs = queue.runs.slice(0, MAX_RUNS_PER_TRANSACTION);
+      const runs = queue.runs.slice(0, MAX_RUNS_PER_TRANSACTION).flatMap((run) => [run, ...expandHistory(run)]);
       return repos.flatMap(({ id, seenRuns }) =>
         runs.flatMap((run) => getPagesToRead(id, seenRuns, run, now.getTime())),
       );

@@ -5,7 +5,7 @@ import { addMilliseconds, DAY_MS, secondsBetween } from '@crowsnest/utils';
 import { Injectable } from '@nestjs/common';
 import { MAX_LISTED, summarizeDays } from '../domain/statistics/summary';
 import { sumTallies } from '../domain/statistics/tally';
-import { RedTicketsStore } from '../storage/red-tickets.store';
+import { RedTicketsStore, toRedTicket } from '../storage/red-tickets.store';
 import { ReposStore } from '../storage/repos.store';
 import { TalliesStore } from '../storage/tallies.store';
 import { TicketsStore } from '../storage/tickets.store';
@@ -49,7 +49,7 @@ export class StatsService {
     const tickets = await this.tickets.getMany(repos.map(({ id }) => id));
     return {
       tallies: sumTallies(tallies),
-      red: tickets.flatMap(({ id, repo, team, redSince }) => (redSince ? { ticketId: id, repo, team, redSince } : [])),
+      red: tickets.flatMap((ticket) => (ticket.redSince ? toRedTicket(ticket, ticket.redSince) : [])),
     };
   }
 

@@ -1,4 +1,4 @@
-import type { Ticket } from '@crowsnest/contracts';
+import { isStartUnknown, type Ticket } from '@crowsnest/contracts';
 import { countItems, DocumentStore, Dynamo, mergeSorted, type Write } from '@crowsnest/dynamo';
 import { redTicketSchema, TicketEntities, ticketKeys, type RedTicket } from '@crowsnest/entities';
 import { Injectable } from '@nestjs/common';
@@ -15,12 +15,19 @@ export class RedTicketsStore {
     this.entries = new DocumentStore(dynamo, entities.log, redTicketSchema);
   }
 
-  update(before: Ticket | undefined, { id, repo, team, redSince }: Ticket): Write[] {
+  update(before: Ticket | undefined, ticket: Ticket): Write[] {
+    const { id, repo, team, redSince } = ticket;
     const writes: Write[] = [];
     if (before?.redSince && before.redSince !== redSince)
       writes.push(this.entries.delete(ticketKeys.red(id, before.redSince)));
-    if (redSince && (before?.redSince !== redSince || before.repo !== repo || before.team !== team)) {
-      writes.push(this.entries.put(ticketKeys.red(id, redSince), { ticketId: id, repo, team, redSince }));
+    if (
+      redSince &&
+      (before?.redSince !== redSince ||
+        before.repo !== repo ||
+        before.team !== team ||
+        isStartUnknown(before) !== isStartUnknown(ticket))
+    ) {
+      writes.push(this.entries.put(ticketKeys.red(id, redSince), toRedTicket(ticket, redSince)));
     }
     return writes;
   }
@@ -41,4 +48,9 @@ export class RedTicketsStore {
   private async *scanShard(shard: string, pageSize?: number): AsyncGenerator<RedTicket[]> {
     for await (const { value } of this.entries.query(shard, { pageSize })) yield [value];
   }
+}
+
+export function toRedTicket(ticket: Ticket, redSince: string): RedTicket {
+  const { id, repo, team } = ticket;
+  return { ticketId: id, repo, team, redSince, isStartUnknown: isStartUnknown(ticket) || undefined };
 }

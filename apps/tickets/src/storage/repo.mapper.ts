@@ -3,8 +3,21 @@ import { parseStored, storedRepoSchema, type StoredRepo } from '@crowsnest/entit
 import type { Repo } from '../domain/repo/repo';
 
 export function parseRepo({ id, version, state }: { id: string; version: number; state: string }): Repo {
-  const { name, namedAt, aliases, mergedInto, silences, answered, memory, brokenSince, tallies, timerAt, ...ci } =
-    parseStored(storedRepoSchema, state);
+  const {
+    name,
+    namedAt,
+    aliases,
+    mergedInto,
+    silences,
+    answered,
+    memory,
+    brokenSince,
+    lastRecovery,
+    hasNeverHadTeam,
+    tallies,
+    timerAt,
+    ...ci
+  } = parseStored(storedRepoSchema, state);
   const { bequests, ...seenRuns } = memory;
   return {
     id,
@@ -13,15 +26,23 @@ export function parseRepo({ id, version, state }: { id: string; version: number;
     ci: { missedRuns: silences, ...ci },
     lastAnsweredRequest: answered,
     seenRuns: { inheritedPages: bequests, ...seenRuns },
-    statistics: { brokenSince, tallies },
+    statistics: { brokenSince, lastRecovery, hasNeverHadTeam, tallies },
     timerAt,
   };
 }
 
 export function serializeRepo({ identity, ci, seenRuns, statistics, lastAnsweredRequest, timerAt }: Repo): string {
-  const { recent, recentSince, pages, highestRunId, highestSealedRunId, inheritedPages } = seenRuns;
+  const { recent, recentSince, pages, highestRunId, highestSealedRunId, inheritedPages, firstOrigins } = seenRuns;
   const { missedRuns, ...otherCiFields } = ci;
-  const memory = { recent, recentSince, pages, highestRunId, highestSealedRunId, bequests: inheritedPages };
+  const memory = {
+    recent,
+    recentSince,
+    pages,
+    highestRunId,
+    highestSealedRunId,
+    bequests: inheritedPages,
+    firstOrigins,
+  };
   const renamed = { silences: missedRuns, answered: lastAnsweredRequest, memory, timerAt };
   // On Node 20, `Object.assign` is several times as fast as spreading.
   const stored: StoredRepo = Object.assign(renamed, identity, otherCiFields, statistics);

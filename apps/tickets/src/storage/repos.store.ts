@@ -1,8 +1,9 @@
-import { toFingerprint } from '@crowsnest/contracts';
+import { matchesPattern, toFingerprint } from '@crowsnest/contracts';
 import { buildPut, countItems, getIndexedItems, getItems, type Write } from '@crowsnest/dynamo';
 import { TicketEntities, ticketKeys } from '@crowsnest/entities';
 import { Injectable } from '@nestjs/common';
 import { QueryCommand } from 'dynamodb-toolbox/table/actions/query';
+import { isPattern } from '../domain/policy/policy';
 import { hasName, toNameAlias, type Alias } from '../domain/repo/aliases';
 import type { Repo } from '../domain/repo/repo';
 import { parseRepo, serializeRepo } from './repo.mapper';
@@ -49,6 +50,19 @@ export class ReposStore {
       .options({ limit: REPOS_PER_READ });
     for await (const { Items = [] } of command.paginate()) {
       yield* (await getIndexedItems(this.entities.repo, Items)).map(parseRepo);
+    }
+  }
+
+  /** Takes a name, or a pattern. For a pattern, it reads at most `maxRead` of the names that start like it. */
+  async *scanMatching(scope: string, maxRead = Infinity): AsyncGenerator<Repo> {
+    if (!isPattern(scope)) return yield* await this.findByName(scope);
+    const pattern = toFingerprint(scope);
+    const prefix = pattern.slice(0, pattern.indexOf('*'));
+    let readCount = 0;
+    for await (const repo of this.scanByName(prefix)) {
+      const name = toFingerprint(repo.identity.name);
+      if (!name.startsWith(prefix) || ++readCount > maxRead) return;
+      if (matchesPattern(pattern, name)) yield repo;
     }
   }
 

@@ -59,19 +59,18 @@ export class TalliesStore {
       entries.map((json) => parseStored(journalEntrySchema, json)),
       ({ team }) => team,
     );
-    return this.journals.put(
-      ticketKeys.journal(randomUUID(), new Date().toISOString()),
+    return this.putJournalEntries(
       [...byTeam].map(([team, entries]) => ({ team, tallies: sumTallies(entries.map(({ tallies }) => tallies)) })),
     );
   }
 
+  putJournalEntries(entries: JournalEntry[]): Write {
+    return this.journals.put(ticketKeys.journal(randomUUID(), new Date().toISOString()), entries);
+  }
+
   /** The result may also hold days before `fromDate`. */
   async getForRepo({ id, version, statistics }: Repo, fromDate: string): Promise<Tallies> {
-    const [from, to] = [ticketKeys.tallyPage(id, fromDate, 0), ticketKeys.tallyPage(id, '9999', 0)];
-    const pages = await this.pages.list(from.PK, { from: from.SK, to: to.SK });
-    // A page that is newer than the state that was read would repeat counts that this state still holds.
-    const paged = pages.filter(({ value }) => value.version <= version).map(({ value }) => value.tallies);
-    return sumTallies([statistics.tallies, ...paged]);
+    return sumTallies([statistics.tallies, ...(await this.readPages(id, version, fromDate))]);
   }
 
   /** Without a team, returns the tallies of the whole fleet. */
@@ -91,6 +90,18 @@ export class TalliesStore {
     return shards.some(({ length }) => length === MAX_JOURNALS_PER_TRANSACTION);
   }
 
+  private async readPages(id: string, version: number, fromDate = '0000'): Promise<Tallies[]> {
+    const [from, to] = [ticketKeys.tallyPage(id, fromDate, 0), ticketKeys.tallyPage(id, '9999', 0)];
+    const pages = await this.pages.list(from.PK, { from: from.SK, to: to.SK });
+    // A page that is newer than the state that was read would repeat counts that this state still holds.
+    return pages.filter(({ value }) => value.version <= version).map(({ value }) => value.tallies);
+  }
+
+  private async addPages({ pages, ...entry }: JournalEntry): Promise<JournalEntry> {
+    if (!pages) return entry;
+    return { ...entry, tallies: sumTallies([entry.tallies, ...(await this.readPages(pages.id, pages.version))]) };
+  }
+
   /** Returns true if nothing is left of the journals. */
   private async rollUpInOneTransaction(journals: readonly StoredDocument<JournalEntry[]>[]): Promise<boolean> {
     const increments: Increments = new Map();
@@ -98,9 +109,12 @@ export class TalliesStore {
     let isComplete = true;
     let remainingBytes = 0;
     for (const { key, value, version } of journals) {
-      const remaining = value.flatMap(({ team, tallies }) => {
-        const days = Object.entries(tallies).filter(([date, tally]) => !tryAddIncrement(increments, team, date, tally));
-        return days.length > 0 ? { team, tallies: Object.fromEntries(days) } : [];
+      const entries = await Promise.all(value.map((entry) => this.addPages(entry)));
+      const remaining = entries.flatMap((entry) => {
+        const days = Object.entries(entry.tallies).filter(
+          ([date, tally]) => !tryAddIncrement(increments, entry, date, tally),
+        );
+        return days.length > 0 ? { ...entry, tallies: Object.fromEntries(days) } : [];
       });
       writes.push(
         remaining.length > 0
@@ -126,8 +140,13 @@ export class TalliesStore {
 }
 
 /** Adds one day's counts for the fleet and for the team. Returns false if the transaction has no room for them. */
-function tryAddIncrement(increments: Increments, team: string | null, date: string, tally: Tally): boolean {
-  const scopes = team === null ? [undefined] : [undefined, team];
+function tryAddIncrement(
+  increments: Increments,
+  { team, isTeamOnly }: JournalEntry,
+  date: string,
+  tally: Tally,
+): boolean {
+  const scopes = team === null ? [undefined] : isTeamOnly ? [team] : [undefined, team];
   const keys = scopes.map((scope) => ({ PK: ticketKeys.rollUps(scope), SK: date }));
   const newKeys = keys.filter((key) => !increments.has(toKeyText(key)));
   if (increments.size + newKeys.length > MAX_ROLL_UPS_PER_TRANSACTION) return false;

@@ -33,6 +33,7 @@ export class UnitOfWorkWriter {
       ...[...unit.repos.values()].map((repo) => this.repos.put(repo)),
       ...unit.runPages.map((page) => this.runPages.put(page)),
       ...unit.tallyPages.map(({ id, tallies }) => this.tallies.putPage(id, unit.getRepo(id).version + 1, tallies)),
+      ...(unit.teamHandover ? [this.tallies.putJournalEntries([unit.teamHandover])] : []),
       ...unit.timers.map((timer) => this.timers.put(timer)),
       ...[...unit.tickets.values()].flatMap((ticket) => this.writeTicket(ticket, unit.ticketChanges)),
     ];

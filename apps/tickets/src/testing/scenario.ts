@@ -1,5 +1,5 @@
 /** Given/when/then helpers for the ticket rules. Times are given in minutes after a fixed start. */
-import type { HistoryEntry, Run } from '@crowsnest/contracts';
+import type { HistoryEntry, JobResults, Run, Verdict } from '@crowsnest/contracts';
 import type { StoredRule } from '@crowsnest/entities';
 import { MINUTE_MS } from '@crowsnest/utils';
 import { RuleSet } from '../domain/policy/rule-set';
@@ -97,4 +97,23 @@ export function given(...commands: Command[]): Scenario {
 function deepFreeze<T>(value: T): T {
   if (typeof value === 'object' && value !== null) Object.values(Object.freeze(value)).forEach(deepFreeze);
   return value;
+}
+
+/** A run from the host, which lists its jobs, as in `{ failed: ['backend'], skipped: ['deploy'] }`. */
+export function withJobs(minute: number, jobs: Partial<JobResults>, fields: Partial<Run> = {}): Command {
+  const results = { failed: [], passed: [], skipped: [], isComplete: true, ...jobs };
+  const status = results.failed.length > 0 ? 'failure' : 'success';
+  return failure(minute, { status, jobs: results, via: 'watch', ...fields });
+}
+
+/** A plain event from inside one job of run `number`. */
+export function fromJob(
+  minute: number,
+  number: number,
+  job: string,
+  status: Verdict,
+  fields: Partial<Run> = {},
+): Command {
+  const jobs = { [status === 'failure' ? 'failed' : 'passed']: [job], isComplete: false };
+  return withJobs(minute, jobs, { job, runId: String(number), runNumber: number, via: 'api', ...fields });
 }

@@ -1,6 +1,15 @@
-import { ROUTES, type Page, type Workflow, type WorkflowQuery } from '@crowsnest/contracts';
-import { Serves } from '@crowsnest/platform';
-import { Controller, Query } from '@nestjs/common';
+import {
+  ROUTES,
+  type Caller,
+  type FailingWorkflows,
+  type GateQuery,
+  type Page,
+  type RemoveWorkflowQuery,
+  type Workflow,
+  type WorkflowQuery,
+} from '@crowsnest/contracts';
+import { CurrentCaller, Serves } from '@crowsnest/platform';
+import { Controller, Param, Query } from '@nestjs/common';
 import { WorkflowsService } from './workflows.service';
 
 @Controller()
@@ -10,5 +19,19 @@ export class WorkflowsController {
   @Serves(ROUTES.listWorkflows)
   list(@Query({ schema: ROUTES.listWorkflows.query }) query: WorkflowQuery): Promise<Page<Workflow>> {
     return this.workflows.list(query);
+  }
+
+  @Serves(ROUTES.listFailingWorkflows)
+  listFailing(@Query({ schema: ROUTES.listFailingWorkflows.query }) { repo }: GateQuery): Promise<FailingWorkflows> {
+    return this.workflows.listFailing(repo);
+  }
+
+  @Serves(ROUTES.removeWorkflow)
+  remove(
+    @Param('key') key: string,
+    @Query({ schema: ROUTES.removeWorkflow.query }) { repo }: RemoveWorkflowQuery,
+    @CurrentCaller() caller: Caller,
+  ): Promise<void> {
+    return this.workflows.remove(repo, key, caller);
   }
 }

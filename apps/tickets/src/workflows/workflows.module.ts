@@ -1,10 +1,11 @@
 import { Module } from '@nestjs/common';
+import { ReposModule } from '../repos/repos.module';
 import { StorageModule } from '../storage/storage.module';
 import { WorkflowsController } from './workflows.controller';
 import { WorkflowsService } from './workflows.service';
 
 @Module({
-  imports: [StorageModule],
+  imports: [ReposModule, StorageModule],
   controllers: [WorkflowsController],
   providers: [WorkflowsService],
 })

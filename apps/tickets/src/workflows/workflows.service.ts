@@ -1,12 +1,24 @@
-import { createHash } from 'node:crypto';
-import { CursorCodec, toFingerprint, type Page, type Workflow, type WorkflowQuery } from '@crowsnest/contracts';
+import {
+  ApiError,
+  CursorCodec,
+  LIMITS,
+  toFingerprint,
+  type Caller,
+  type FailingWorkflows,
+  type Page,
+  type Workflow,
+  type WorkflowQuery,
+} from '@crowsnest/contracts';
 import { sortKeySchema } from '@crowsnest/dynamo';
 import { ticketKeys, type WorkflowState } from '@crowsnest/entities';
 import { Injectable } from '@nestjs/common';
 import { z } from 'zod';
 import { toState, type Repo } from '../domain/repo/repo';
+import { getFailingWorkflows } from '../domain/ticket/failing-workflows';
 import { presentWorkflow } from '../domain/ticket/red-workflows';
+import { getWorkflowKey } from '../domain/workflows/matching';
 import { getActiveWorkflows } from '../domain/workflows/retired';
+import { ReposService } from '../repos/repos.service';
 import { ReposStore } from '../storage/repos.store';
 import { RulesStore } from '../storage/rules.store';
 
@@ -18,6 +30,7 @@ const cursors = new CursorCodec<Position>('workflows', z.tuple([sortKeySchema, z
 export class WorkflowsService {
   constructor(
     private readonly repos: ReposStore,
+    private readonly reposService: ReposService,
     private readonly rules: RulesStore,
   ) {}
 
@@ -42,6 +55,31 @@ export class WorkflowsService {
     return { items: items.map(({ workflow }) => workflow), nextCursor };
   }
 
+  async listFailing(scope: string): Promise<FailingWorkflows> {
+    const rules = await this.rules.getCurrent();
+    const result: FailingWorkflows = { repoCount: 0, failingCount: 0, failing: [] };
+    for await (const repo of this.repos.scanMatching(scope)) {
+      const failing = getFailingWorkflows(toState(repo, rules));
+      if (!failing) continue;
+      result.repoCount++;
+      result.failingCount += failing.length;
+      const room = LIMITS.pageItems - result.failing.length;
+      result.failing.push(...failing.slice(0, room).map((workflow) => ({ repo: repo.identity.name, ...workflow })));
+    }
+    return result;
+  }
+
+  async remove(name: string, key: string, { login }: Caller): Promise<void> {
+    const repos = await this.repos.findByName(name);
+    const repo = repos.find(({ ci }) => ci.workflows.some((workflow) => getWorkflowKey(workflow) === key)) ?? repos[0];
+    if (!repo) throw new ApiError('not-found', 'There is no repository with this name.');
+    await this.reposService.execute(repo.id, (now) => ({
+      type: 'removeWorkflow',
+      key,
+      cause: { at: now, actor: login, via: 'api' },
+    }));
+  }
+
   private async findByName(name: string, from = ''): Promise<Repo[]> {
     return (await this.repos.findByName(name))
       .filter((repo) => getRepoSortKey(repo) >= from)
@@ -54,9 +92,6 @@ function getRepoSortKey({ id, identity }: Repo): string {
 }
 
 /** The key is short enough for a cursor, however long the names are. */
-function getWorkflowSortKey({ source, workflowId, workflowName = '' }: WorkflowState): string {
-  const digest = createHash('sha1')
-    .update(JSON.stringify([source, workflowId, workflowName]))
-    .digest('base64url');
-  return `${workflowName.toLowerCase().slice(0, 40)} ${digest}`;
+function getWorkflowSortKey(workflow: WorkflowState): string {
+  return `${(workflow.workflowName ?? '').toLowerCase().slice(0, 40)} ${getWorkflowKey(workflow)}`;
 }

@@ -25,6 +25,10 @@ export const webhookQuerySchema = z.object({
     .string()
     .optional()
     .describe('The default branch, if the payload names none. Without it, `main` and `master` count'),
+  runBranch: z
+    .string()
+    .optional()
+    .describe("The run's branch, if the payload names none. For Jenkins, it overrides the payload"),
 });
 export type WebhookQuery = z.infer<typeof webhookQuerySchema>;
 

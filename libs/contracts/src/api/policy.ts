@@ -33,6 +33,10 @@ export const policyFieldsSchema = z.strictObject({
     .boolean({ error: 'must be true or false' })
     .nullish()
     .describe('Close the ticket once no workflow is red'),
+  trackJobs: z
+    .boolean({ error: 'must be true or false' })
+    .nullish()
+    .describe('Keep a failed job red until it passes, even if later runs skip it. This is on by default'),
   team: teamSchema.nullish(),
   ignoreWorkflows: z
     .array(workflowPatternSchema)
@@ -48,6 +52,7 @@ export type PolicyFields = z.infer<typeof policyFieldsSchema>;
 
 const resolvedFields = {
   autoResolve: z.boolean(),
+  trackJobs: z.boolean(),
   team: z.string().nullable(),
   ignoreWorkflows: z.array(z.string()),
   expectRuns: z.array(z.object({ workflow: z.string(), within: z.string() })),

@@ -66,6 +66,7 @@ export const plainEventSchema = z
     source: name.optional().describe('The CI system, such as `github-actions` or `gitlab-ci`'),
     workflowName: name.optional(),
     workflowId: id.optional(),
+    job: name.optional().describe('The job or matrix leg that reports. Its pass clears only its own failures'),
     runId: id.optional().describe('A run counts once, however often it is reported'),
     runAttempt: count.optional(),
     runNumber: count.optional(),

@@ -14,6 +14,30 @@ export const SOURCES = {
   unnamed: 'custom',
 } as const;
 
+/** The CI systems that are part of the server which hosts the repository. */
+export const FORGE_SOURCES: ReadonlySet<string> = new Set([
+  SOURCES.githubActions,
+  SOURCES.gitlabCi,
+  SOURCES.giteaActions,
+  SOURCES.forgejoActions,
+]);
+
+/** GitHub files a run under a placeholder workflow with this path if it cannot start any real one. */
+export const PLACEHOLDER_WORKFLOW = 'BuildFailed';
+
+/** If a forge runs its own CI, a run's URL starts with the repository's URL. */
+export function getForgeRepoUrl(runUrl: string | null | undefined): string | undefined {
+  return /^(.+?)\/(?:actions\/runs|-\/pipelines)\/\d/.exec(runUrl ?? '')?.[1];
+}
+
+/** Returns the server that a run's link names, for the sources whose links always lead to their own server. */
+export function getOriginFromRunUrl(source: string, runUrl: string | undefined): string | undefined {
+  if (!runUrl || !URL.canParse(runUrl)) return undefined;
+  // Several Jenkins controllers often share one host name.
+  if (source === SOURCES.jenkins) return /^\w+:\/\/(.+?)\/(?:job|view)\//.exec(runUrl)?.[1]?.toLowerCase();
+  return FORGE_SOURCES.has(source) && getForgeRepoUrl(runUrl) ? new URL(runUrl).hostname : undefined;
+}
+
 export const verdictSchema = z.enum(['failure', 'success']);
 export type Verdict = z.infer<typeof verdictSchema>;
 

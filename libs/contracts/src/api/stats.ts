@@ -37,6 +37,7 @@ export const statsSchema = runStatisticsSchema
           team: z.string().nullable(),
           redSince: timestampSchema,
           seconds: z.int(),
+          isStartUnknown: z.boolean().optional().describe('If true, it has been red for at least this long'),
         }),
       )
       .describe('The currently red repositories that have been red the longest'),

@@ -157,7 +157,15 @@ export const historyEntrySchema = z
     turn: z
       .enum(['broke', 'fixed'])
       .optional()
-      .describe('Set if this change made the ticket red (`broke`), or ended that (`fixed`)'),
+      .describe('Set if this change made the ticket or one more workflow red (`broke`), or left nothing red (`fixed`)'),
+    unfixed: z
+      .object({
+        reason: z.enum(['resolved', 'resolvedEarlier', 'ignored', 'removed']),
+        by: z.string().nullable().describe('The login of the person who did that, if one did'),
+        workflows: z.array(z.string()),
+      })
+      .optional()
+      .describe('Set with the turn `fixed` if these workflows stopped counting as red although their last run failed'),
     isQuiet: z.boolean().optional().describe('If true, no notification is sent'),
     assignee: z.string().nullable().optional(),
     assigneeId: z.uuid().optional(),
@@ -172,3 +180,20 @@ export const historyEntrySchema = z
   })
   .meta({ id: 'HistoryEntry' });
 export type HistoryEntry = z.infer<typeof historyEntrySchema>;
+
+/** Explains why nothing is red although a run failed, as in "mona ignored CI. Its last run failed." */
+export function describeUnfixed({ reason, by, workflows }: NonNullable<HistoryEntry['unfixed']>): string {
+  const names = new Intl.ListFormat('en').format(workflows);
+  const isOne = workflows.length === 1;
+  if (reason === 'resolvedEarlier') return `A job of ${names} has not passed since its failure was resolved by hand.`;
+  if (reason === 'resolved') {
+    return `${by ?? 'Someone'} resolved the ticket. The last run of ${isOne ? '' : 'each of '}${names} failed.`;
+  }
+  const action = reason === 'removed' && !by ? `${names} can no longer run` : `${by ?? 'Someone'} ${reason} ${names}`;
+  return `${action}. ${isOne ? 'Its last run' : 'Their last runs'} failed.`;
+}
+
+/** Whether the ticket may have been red since before its `redSince`. */
+export function isStartUnknown({ redWorkflows }: Pick<Ticket, 'redWorkflows'>): boolean {
+  return redWorkflows.some((workflow) => workflow.isStartUnknown);
+}

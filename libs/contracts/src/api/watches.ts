@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { parsedString } from '../common/fields';
 import { timestampSchema } from '../common/timestamp';
+import { LIMITS } from '../limits';
 import { parseGithubRepoName } from '../text/repo-name';
 
 const OWNER_FORM = /^(?:(?:https?:\/\/[^/]+|(?:www\.)?github\.com)\/(?:orgs\/)?|@)?([\w-]{1,39})(?:\/\*?)?$/i;
@@ -32,6 +33,7 @@ export const watchSchema = z
     repoCount: z.int(),
     skippedCount: z.int().describe('The number of forks and archived repositories, which are not polled'),
     refusedCount: z.int().describe('The number of repositories whose runs GitHub denies access to'),
+    refusedRepos: z.array(z.string()).optional().describe(`The names of up to ${LIMITS.pageItems} of them`),
   })
   .meta({ id: 'Watch' });
 export type Watch = z.infer<typeof watchSchema>;

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { pageQuerySchema } from '../common/paging';
 import { timestampSchema } from '../common/timestamp';
+import { LIMITS } from '../limits';
 import { repoNameSchema } from '../text/repo-name';
 import { verdictSchema } from './runs';
 
@@ -9,9 +10,20 @@ export const redWorkflowSchema = z
     source: z.string(),
     workflowId: z.string().nullable(),
     workflowName: z.string().nullable(),
+    origin: z.string().optional().describe('The server or project within which its names and numbers are unique'),
+    repoUrl: z.string().optional().describe("The repository's page on the host that the workflow builds from"),
     branch: z.string().nullable(),
-    runUrl: z.string().nullable().describe('The link to its latest run'),
+    runUrl: z.string().nullable().describe('The link to the run that decides its verdict'),
     redSince: timestampSchema.describe('When its first red run finished, or its expected run fell due'),
+    isStartUnknown: z.boolean().optional().describe('If true, it may have been red since before `redSince`'),
+    redJobs: z
+      .array(z.string())
+      .optional()
+      .describe(`Up to ${LIMITS.failedJobs} jobs that failed and have not passed since`),
+    note: z
+      .string()
+      .optional()
+      .describe('Why it is red in spite of later runs, as in "backend has not run since it failed"'),
     lastGreenCommit: z.string().nullable(),
     firstRedCommit: z.string().nullable(),
     isSilent: z.boolean().describe('Whether it has missed a run that `expectRuns` asks for'),
@@ -23,8 +35,9 @@ export type RedWorkflow = z.infer<typeof redWorkflowSchema>;
 export const workflowSchema = z
   .object({
     repo: z.string(),
+    key: z.string().describe('Identifies it within its repository'),
     ...redWorkflowSchema.shape,
-    status: verdictSchema.describe('The verdict of its latest run'),
+    status: verdictSchema.describe('`failure` while a job that failed has not passed again'),
     runId: z.string().nullable(),
     runAttempt: z.int(),
     runNumber: z.int().nullable(),
@@ -43,3 +56,14 @@ export const workflowQuerySchema = pageQuerySchema.extend({
   repo: repoNameSchema.optional().describe('The whole name, in any letter case; without it, every repository'),
 });
 export type WorkflowQuery = z.infer<typeof workflowQuerySchema>;
+
+export const removeWorkflowQuerySchema = z.strictObject({ repo: repoNameSchema });
+export type RemoveWorkflowQuery = z.infer<typeof removeWorkflowQuerySchema>;
+
+/** For messages. */
+export function getWorkflowLabel({
+  workflowName,
+  workflowId,
+}: Partial<Pick<RedWorkflow, 'workflowName' | 'workflowId'>>): string {
+  return workflowName ?? workflowId ?? 'The unnamed workflow';
+}

@@ -1,7 +1,9 @@
 import { z } from 'zod';
+import { jobResultsSchema } from '../api/jobs';
 import { runDetailsSchema, runLinkSchema, runTextSchema, verdictSchema } from '../api/runs';
 import { timestampSchema } from '../common/timestamp';
 import { traceparentSchema } from '../common/trace';
+import { LIMITS } from '../limits';
 import { cloudEventSchema } from './cloud-event';
 
 export const repoUpdateSchema = z.object({
@@ -15,11 +17,36 @@ export const repoUpdateSchema = z.object({
 });
 export type RepoUpdate = z.infer<typeof repoUpdateSchema>;
 
+/** A run that a watch's first poll found beside the one that it reports. */
+const pastRunSchema = runDetailsSchema
+  .pick({ runId: true, runAttempt: true, runNumber: true, commit: true, finishedAt: true })
+  .extend({ status: verdictSchema, jobs: jobResultsSchema.optional() });
+export type PastRun = z.infer<typeof pastRunSchema>;
+
 /** The normalized form of a run, whichever way it was reported. */
 export const runSchema = runDetailsSchema.extend({
   ...repoUpdateSchema.shape,
   repoUrl: runLinkSchema.optional().describe("The repository's page, if its host is known"),
   status: verdictSchema,
+  origin: runTextSchema
+    .optional()
+    .describe("The server or project within which the run's names and numbers are unique"),
+  job: runTextSchema.optional().describe('Set if the report is about this one job of the run'),
+  jobs: jobResultsSchema.optional().describe("If absent, the run's verdict stands for all of its jobs"),
+  parentRunId: runTextSchema.optional().describe('The run that started this one. The two count as one'),
+  followsDefaultBranch: z
+    .boolean()
+    .optional()
+    .describe("True if the workflow's id names the branch, and the run counts only because that is the default branch"),
+  history: z
+    .array(pastRunSchema)
+    .max(LIMITS.historyRuns)
+    .optional()
+    .describe("The workflow's other runs, oldest first. They count in the statistics, but not on the ticket"),
+  isStartUnknown: z
+    .boolean()
+    .optional()
+    .describe('True if no run of `history` passed, and there are earlier runs that were not read'),
   reportId: z.string().min(1).describe('Distinguishes reports that have no run id'),
   isAttemptUnknown: z
     .boolean()
@@ -44,13 +71,26 @@ export const runSchema = runDetailsSchema.extend({
 });
 export type Run = z.infer<typeof runSchema>;
 
-const workflowListSchema = repoUpdateSchema.extend({
+export const workflowListSchema = repoUpdateSchema.extend({
   source: runTextSchema,
   activeIds: z.array(runTextSchema),
   retiredIds: z.array(runTextSchema).describe('Deleted, or disabled by a person'),
   isComplete: z.boolean().describe('If true, a workflow in neither list has been deleted'),
 });
 export type WorkflowList = z.infer<typeof workflowListSchema>;
+
+export const retiredWorkflowsSchema = repoUpdateSchema.extend({
+  branch: runTextSchema.optional().describe('A branch that was deleted'),
+  workflow: z.object({ source: runTextSchema, workflowId: runTextSchema, origin: runTextSchema.optional() }).optional(),
+});
+export type RetiredWorkflows = z.infer<typeof retiredWorkflowsSchema>;
+
+const polledWorkflowsSchema = repoUpdateSchema.extend({
+  source: runTextSchema,
+  redIds: z.array(runTextSchema).describe('The workflows that the host shows as red'),
+  unfinishedRunIds: z.array(runTextSchema),
+});
+export type PolledWorkflows = z.infer<typeof polledWorkflowsSchema>;
 
 export const RUN_FINISHED = 'crowsnest.run.finished.v1';
 /** The repository was archived or deleted at its host. */
@@ -59,6 +99,10 @@ export const REPO_RETIRED = 'crowsnest.repository.retired.v1';
 export const REPO_CONFIRMED = 'crowsnest.repository.confirmed.v1';
 /** Lists which of the repository's workflows can still run. */
 export const WORKFLOWS_LISTED = 'crowsnest.workflows.listed.v1';
+/** The workflows of one branch, or one workflow, will send no more runs that count. */
+export const WORKFLOWS_RETIRED = 'crowsnest.workflows.retired.v1';
+/** A watch has reported every finished run, so a later pass of these workflows that the host did not send is false. */
+export const WORKFLOWS_POLLED = 'crowsnest.workflows.polled.v1';
 
 /** The subject is the lower-cased name of the repository. */
 export const runEventSchema = z.discriminatedUnion('type', [
@@ -66,5 +110,7 @@ export const runEventSchema = z.discriminatedUnion('type', [
   cloudEventSchema.extend({ type: z.literal(REPO_RETIRED), data: repoUpdateSchema }),
   cloudEventSchema.extend({ type: z.literal(REPO_CONFIRMED), data: repoUpdateSchema }),
   cloudEventSchema.extend({ type: z.literal(WORKFLOWS_LISTED), data: workflowListSchema }),
+  cloudEventSchema.extend({ type: z.literal(WORKFLOWS_RETIRED), data: retiredWorkflowsSchema }),
+  cloudEventSchema.extend({ type: z.literal(WORKFLOWS_POLLED), data: polledWorkflowsSchema }),
 ]);
 export type RunEvent = z.infer<typeof runEventSchema>;

@@ -36,7 +36,7 @@ export const INGEST_ROUTES = {
   receiveGithubWebhook: {
     ...signed,
     path: '/webhooks/github',
-    summary: "Receive GitHub's `workflow_run` and `repository` webhooks",
+    summary: "Receive GitHub's `workflow_run`, `repository` and `delete` webhooks",
     headers: { 'X-Hub-Signature-256': `${HEX_HMAC}, after \`sha256=\``, 'X-GitHub-Event': 'Other events are ignored' },
   },
   receiveGitlabWebhook: {

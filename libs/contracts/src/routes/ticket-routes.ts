@@ -1,4 +1,5 @@
 import { badgeQuerySchema, badgeSchema, issuedBadgeSchema, newBadgeSchema } from '../api/badges';
+import { failingWorkflowsSchema, gateQuerySchema, gateSchema } from '../api/gate';
 import { policyBodySchema, policyQuerySchema, policyRuleSchema, policySchema } from '../api/policy';
 import { coverageSchema, statsQuerySchema, statsSchema } from '../api/stats';
 import {
@@ -10,7 +11,7 @@ import {
   ticketSchema,
   ticketsPatchSchema,
 } from '../api/tickets';
-import { workflowQuerySchema, workflowSchema } from '../api/workflows';
+import { removeWorkflowQuerySchema, workflowQuerySchema, workflowSchema } from '../api/workflows';
 import { pageQuerySchema, pageSchema } from '../common/paging';
 import type { Route } from '../common/route';
 
@@ -92,6 +93,33 @@ export const TICKET_ROUTES = {
     summary: "List each workflow's latest verdict",
     query: workflowQuerySchema,
     response: pageSchema(workflowSchema),
+  },
+  listFailingWorkflows: {
+    ...tickets,
+    path: '/api/v1/workflows/failing',
+    summary: 'List the workflows that fail by their latest runs, even if a person has resolved the ticket',
+    query: gateQuerySchema,
+    response: failingWorkflowsSchema,
+  },
+  removeWorkflow: {
+    ...tickets,
+    method: 'DELETE',
+    path: '/api/v1/workflows/:key',
+    access: 'admin',
+    summary: 'Remove a workflow that will never run again',
+    description: 'If it does run again, it starts afresh.',
+    query: removeWorkflowQuerySchema,
+    status: 204,
+  },
+  getGate: {
+    ...tickets,
+    service: 'gateway',
+    path: '/api/v1/gate',
+    summary: 'Ask whether it is safe to deploy',
+    description:
+      'The gate is closed for a failing workflow, for a name that matches no known repository, and for a watch whose results cannot be trusted. Deploy only on 200 with `isOpen` true.',
+    query: gateQuerySchema,
+    response: gateSchema,
   },
   getStats: {
     ...tickets,

@@ -21,3 +21,12 @@ export function matchesPattern(pattern: string, text: string): boolean {
 export function isRepoAllowed(patterns: readonly string[] | undefined, repo: string): boolean {
   return patterns?.some((pattern) => matchesPattern(pattern.toLowerCase(), repo.toLowerCase())) ?? true;
 }
+
+/** Tests whether some repository matches both the pattern and a watch's target, which is `owner/repo` or `owner/*`. */
+export function overlapsWatchTarget(pattern: string, target: string): boolean {
+  const stem = pattern.replace(/\*.*/, '*');
+  return (
+    isRepoAllowed([pattern], target) ||
+    (target.endsWith('*') && (isRepoAllowed([target], stem) || isRepoAllowed([stem], target)))
+  );
+}

@@ -2,10 +2,10 @@ import { MEMBERSHIP_ROLES } from '@crowsnest/contracts';
 import { boolean, item, number, string } from 'dynamodb-toolbox/schema';
 import type { ItemKey } from '../tables';
 import {
-  singleItemKey,
-  keyInRange,
   defineEntity,
+  keyInRange,
   placeUnderOwnKey,
+  singleItemKey,
   type ItemOf,
   type KeyRange,
   type Placement,

@@ -1,7 +1,7 @@
 import { REACTION_EMOJI, type Emoji } from '@crowsnest/contracts';
 import { boolean, item, number, string } from 'dynamodb-toolbox/schema';
 import { timestamps } from './accounts';
-import { keyInRange, defineEntity, type ItemOf, type KeyRange, type Placement } from './entity-definition';
+import { defineEntity, keyInRange, type ItemOf, type KeyRange, type Placement } from './entity-definition';
 import { repoAttributes, type Scoped } from './repositories';
 import { reactionCounts, type ThreadType } from './threads';
 

@@ -4,10 +4,10 @@ import { z } from 'zod';
 import type { ItemKey } from '../tables';
 import { accountPartition, subjectAttributes } from './accounts';
 import {
-  singleItemKey,
-  keyInRange,
   defineEntity,
+  keyInRange,
   placeUnderOwnKey,
+  singleItemKey,
   type ItemOf,
   type KeyRange,
   type Placement,

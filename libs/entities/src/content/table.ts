@@ -3,7 +3,7 @@ import { item, number } from 'dynamodb-toolbox/schema';
 import { sharedTable, type DynamoConnection, type ItemKey } from '../tables';
 import { Membership, Organization, User } from './accounts';
 import { CommentId, IssueComment, PRComment, Reaction, ReactionById } from './comments';
-import { singleItemKey, CONTENT_INDEXES, defineEntity, type EntityDefinition } from './entity-definition';
+import { CONTENT_INDEXES, defineEntity, singleItemKey, type EntityDefinition } from './entity-definition';
 import { Collaborator, Fork, Labels, Purge, RepoId, RepoName, Repository, Star } from './repositories';
 import { Counter, Discussion, Issue, PullRequest } from './threads';
 

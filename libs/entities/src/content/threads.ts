@@ -3,9 +3,9 @@ import { STATE_REASONS } from '@crowsnest/contracts';
 import { boolean, item, list, number, record, string } from 'dynamodb-toolbox/schema';
 import { timestamps } from './accounts';
 import {
-  singleItemKey,
-  keyInRange,
   defineEntity,
+  keyInRange,
+  singleItemKey,
   type ItemOf,
   type KeyRange,
   type Placement,

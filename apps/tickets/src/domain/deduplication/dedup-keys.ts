@@ -14,9 +14,14 @@ export interface DedupKeys {
    * attempt has already been matched with that report and stored one of `claimed`.
    */
   readonly jobReport?: { readonly lookups: readonly string[]; readonly claimed: readonly string[] };
+  /** Identifies a report about one part of the run: a job, or a child pipeline. */
+  readonly part?: string;
 }
 
 const SOURCES_WITH_UNIQUE_RUN_IDS = new Set<string>([SOURCES.githubActions, SOURCES.gitlabCi]);
+
+/** Their run ids are unique too, but format 1 stored their keys with the workflow. */
+const SOURCES_WITH_FORMER_KEYS = new Set<string>([SOURCES.giteaActions, SOURCES.forgejoActions]);
 
 const SOURCES_WITHOUT_ATTEMPTS = new Set<string>([
   SOURCES.gitlabCi,
@@ -28,8 +33,41 @@ const SOURCES_WITHOUT_ATTEMPTS = new Set<string>([
   SOURCES.jenkins,
 ]);
 
-/** The keys are stored, so a change to how they are made would let every remembered run count again. */
-export function getDedupKeys(run: Run): DedupKeys {
+/**
+ * The keys are stored, so a change to how they are made would let every remembered run count again. `origin` is given
+ * for a source's second and later origins, whose run ids may be the same as those of the first.
+ */
+export function getDedupKeys(given: Run, origin?: string): DedupKeys {
+  const run =
+    origin === undefined
+      ? given
+      : {
+          ...given,
+          reportId: `${origin} ${given.reportId}`,
+          runId: given.runId && `${origin} ${given.runId}`,
+          parentRunId: given.parentRunId && `${origin} ${given.parentRunId}`,
+        };
+  if (run.parentRunId !== undefined) {
+    // A child counts like a report from inside its parent, so a parent that mirrors it does not count again.
+    const parent = { ...run, runId: run.parentRunId, isAttemptUnknown: undefined };
+    const [family, own] = [getRunKeys(parent), getRunKeys(run)];
+    return {
+      ...family,
+      stored: [...family.stored, ...own.stored.slice(1)],
+      jobReport: own.jobReport,
+      part: own.stored[0],
+    };
+  }
+  if (run.job === undefined) return getRunKeys(run);
+  // The event's own id tells a job's retry from a repeat of its first report.
+  const eventId = given.reportId.startsWith('event:') ? given.reportId : '';
+  return {
+    ...getRunKeys(run),
+    part: getAttemptKeys(run, JSON.stringify([run.runAttempt, run.job, eventId])).stored[0],
+  };
+}
+
+function getRunKeys(run: Run): DedupKeys {
   const numbered = getAttemptKeys(run, run.runAttempt);
   if (run.runId === undefined) return numbered;
   const attemptId = run.queueId ?? (run.isAttemptUnknown ? run.finishedAt : undefined);
@@ -58,6 +96,14 @@ function getAttemptKeys(run: Run, attempt: number | string): DedupKeys {
 
   const { workflowId, workflowName } = run;
   if (SOURCES_WITH_UNIQUE_RUN_IDS.has(source) || (workflowId ?? workflowName) === undefined) return singleKey(toKey());
+  const keys = getWorkflowKeys(run, toKey);
+  return SOURCES_WITH_FORMER_KEYS.has(source) ? { stored: [toKey()], lookups: [toKey(), ...keys.lookups] } : keys;
+}
+
+function getWorkflowKeys(
+  { workflowId, workflowName }: Run,
+  toKey: (...workflow: (string | undefined)[]) => string,
+): DedupKeys {
   if (workflowName === undefined) return singleKey(toKey('id', workflowId));
 
   // A report with only a name matches one with that name and an id, but two ids that share a name do not match.

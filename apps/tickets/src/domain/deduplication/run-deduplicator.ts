@@ -12,12 +12,17 @@ import {
 } from './seen-runs';
 
 const MAX_RECENT_KEYS = 48;
+const MAX_FIRST_ORIGINS = 20;
+
+/** `part` is a new report about a run that has been counted. */
+export type Novelty = 'new' | 'part' | 'duplicate';
 
 /** Tells new runs from counted ones, for one batch of one repository. */
 export class RunDeduplicator {
   private readonly recentKeys: Set<string>;
   private readonly addedKeys: string[] = [];
   private highestRunId: number;
+  private firstOrigins: SeenRuns['firstOrigins'];
 
   constructor(
     private readonly id: string,
@@ -27,6 +32,7 @@ export class RunDeduplicator {
   ) {
     this.recentKeys = new Set(before.recentSince + KEY_RETENTION_MS > now ? splitDedupKeys(before.recent) : []);
     this.highestRunId = before.highestRunId;
+    this.firstOrigins = before.firstOrigins;
   }
 
   get hasNewKeys(): boolean {
@@ -34,35 +40,52 @@ export class RunDeduplicator {
   }
 
   has(run: Run): boolean {
-    const keys = getDedupKeys(run);
+    const keys = this.getKeys(run);
     return this.hasAnyKey(run, keys.lookups) || this.hasJobReport(run, keys);
   }
 
-  /** Remembers the run. Returns true if it has not been counted before. */
-  add(run: Run): boolean {
-    const keys = getDedupKeys(run);
-    if (this.hasAnyKey(run, keys.lookups)) return false;
-    const isCounted = this.hasJobReport(run, keys);
-    for (const key of keys.stored) this.recentKeys.add(key);
-    this.addedKeys.push(...keys.stored);
+  /** Remembers the report. */
+  add(run: Run): Novelty {
+    this.rememberOrigin(run);
+    const keys = this.getKeys(run);
+    const isKnown = this.hasAnyKey(run, keys.lookups);
+    const newParts = keys.part === undefined || this.hasAnyKey(run, [keys.part]) ? [] : [keys.part];
+    if (isKnown && newParts.length === 0) return 'duplicate';
+    const isCounted = isKnown || this.hasJobReport(run, keys);
+    const added = isKnown ? newParts : [...keys.stored, ...newParts];
+    for (const key of added) this.recentKeys.add(key);
+    this.addedKeys.push(...added);
     if (getNumericRunId(run) > this.highestRunId) this.highestRunId = getNumericRunId(run);
-    return !isCounted;
+    return isCounted ? 'part' : 'new';
   }
 
   /** Returns what to store. The recent keys are sealed into a page when they are a day old, or too many. */
   getUpdate(): SeenRunsUpdate {
-    const { id, before, now, highestRunId } = this;
+    const { id, before, now, highestRunId, firstOrigins } = this;
     const aged = before.recentSince + DAY_MS <= now ? sealRecentKeys(id, before) : { seenRuns: before, newPages: [] };
     const seenRuns: SeenRuns = {
       ...aged.seenRuns,
       recent: aged.seenRuns.recent + this.addedKeys.join(''),
       recentSince: aged.seenRuns.recent ? before.recentSince : now,
       highestRunId,
+      firstOrigins,
       inheritedPages: before.inheritedPages.filter(({ until }) => until > now),
     };
     if (seenRuns.recent.length < MAX_RECENT_KEYS * DEDUP_KEY_LENGTH) return { seenRuns, newPages: aged.newPages };
     const full = sealRecentKeys(id, seenRuns);
     return { seenRuns: full.seenRuns, newPages: [...aged.newPages, ...full.newPages] };
+  }
+
+  private rememberOrigin({ source, origin }: Run): void {
+    const known = this.firstOrigins ?? [];
+    if (origin === undefined || known.length >= MAX_FIRST_ORIGINS || known.some((first) => first.source === source))
+      return;
+    this.firstOrigins = [...known, { source, origin }];
+  }
+
+  private getKeys(run: Run): DedupKeys {
+    const first = this.firstOrigins?.find(({ source }) => source === run.source)?.origin ?? run.origin;
+    return getDedupKeys(run, run.origin === first ? undefined : run.origin);
   }
 
   private hasJobReport(run: Run, { jobReport }: DedupKeys): boolean {

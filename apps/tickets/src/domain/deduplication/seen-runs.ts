@@ -15,6 +15,8 @@ export interface SeenRuns {
   readonly highestRunId: number;
   readonly highestSealedRunId: number;
   readonly inheritedPages: readonly InheritedPages[];
+  /** Each source's first origin, whose runs share their keys with the reports that name no origin. */
+  readonly firstOrigins?: readonly { readonly source: string; readonly origin: string }[];
 }
 
 /** The first `pages` pages of the repository `id`. */
@@ -94,10 +96,14 @@ export function inheritPages(
     .sort((a, b) => a.until - b.until);
   // Among ranges of the same repository and kind, the one that expires last is kept.
   const distinct = new Map(all.map((range) => [`${range.id} ${range.onlyByName}`, range]));
-  return { ...target.seenRuns, inheritedPages: [...distinct.values()].slice(-MAX_INHERITED_RANGES) };
+  const firstOrigins = [
+    ...(target.seenRuns.firstOrigins ?? []),
+    ...(onlyByName ? [] : (source.seenRuns.firstOrigins ?? [])),
+  ];
+  return { ...target.seenRuns, firstOrigins, inheritedPages: [...distinct.values()].slice(-MAX_INHERITED_RANGES) };
 }
 
 /** Returns NaN unless the id is a number. Rounding a 64-bit id never makes it greater than an equal one. */
-export function getNumericRunId({ runId = '' }: Run): number {
-  return /^\d{1,20}$/.test(runId) ? Number(runId) : NaN;
+export function getNumericRunId({ runId = '', parentRunId: id = runId }: Pick<Run, 'runId' | 'parentRunId'>): number {
+  return /^\d{1,20}$/.test(id) ? Number(id) : NaN;
 }

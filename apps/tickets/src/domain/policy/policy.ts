@@ -10,6 +10,8 @@ export interface RunExpectation extends Expectation {
 /** The policy that applies to one repository. */
 export interface RepoPolicy extends Omit<Policy, 'repo'> {
   readonly expectRuns: RunExpectation[];
+  /** The login of the admin who set `ignoreWorkflows`. */
+  readonly ignoredBy: string | null;
 }
 
 export function isPattern(text: string): boolean {

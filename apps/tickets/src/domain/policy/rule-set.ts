@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import { matchesPattern, parseDuration, type PolicyFields } from '@crowsnest/contracts';
 import type { StoredRule } from '@crowsnest/entities';
 import { LRUCache } from 'lru-cache';
@@ -36,10 +37,13 @@ export class RuleSet {
       [this.byScope.get(key), ...matching].find((rule) => rule?.[field] !== undefined);
     const { expectRuns = [], expectedSince = {} } = findRuleWith('expectRuns') ?? {};
     const sinceByWorkflow = new Map(Object.entries(expectedSince));
+    const ignoreRule = findRuleWith('ignoreWorkflows');
     return {
       autoResolve: findRuleWith('autoResolve')?.autoResolve ?? false,
+      trackJobs: findRuleWith('trackJobs')?.trackJobs ?? true,
       team: findRuleWith('team')?.team ?? null,
-      ignoreWorkflows: findRuleWith('ignoreWorkflows')?.ignoreWorkflows ?? [],
+      ignoreWorkflows: ignoreRule?.ignoreWorkflows ?? [],
+      ignoredBy: ignoreRule?.ignoredBy ?? ignoreRule?.updatedBy ?? null,
       expectRuns: expectRuns.map(({ workflow, within }) => ({
         workflow,
         within,
@@ -53,11 +57,12 @@ export class RuleSet {
 /** Returns the rule that replaces `previous`, or nothing if it would set no field. */
 export function buildRule(
   header: Pick<StoredRule, 'repo' | 'updatedAt' | 'updatedBy'>,
-  { autoResolve, team, ignoreWorkflows, expectRuns }: PolicyFields,
+  { autoResolve, trackJobs, team, ignoreWorkflows, expectRuns }: PolicyFields,
   previous: StoredRule | undefined,
 ): StoredRule | undefined {
   const fields = {
     autoResolve: autoResolve ?? undefined,
+    trackJobs: trackJobs ?? undefined,
     team: team ?? undefined,
     ignoreWorkflows: ignoreWorkflows ?? undefined,
     expectRuns: expectRuns ?? undefined,
@@ -71,7 +76,10 @@ export function buildRule(
   const expectedSince = Object.fromEntries(
     namedWorkflows.map((name) => [name, previousSince.get(name) ?? header.updatedAt]),
   );
-  return { ...header, ...fields, expectedSince };
+  const keepsIgnores =
+    previous && fields.ignoreWorkflows && isDeepStrictEqual(previous.ignoreWorkflows, fields.ignoreWorkflows);
+  const ignoredBy = keepsIgnores ? (previous.ignoredBy ?? previous.updatedBy) : undefined;
+  return { ...header, ...fields, expectedSince, ignoredBy };
 }
 
 /** Prefers more literal characters, then a later first wildcard, then fewer wildcards. */

@@ -1,3 +1,4 @@
+import type { RepoPolicy } from '../policy/policy';
 import { countEvents } from '../statistics/count-events';
 import { splitTallies, sumTallies } from '../statistics/tally';
 import type { Decision } from '../ticket/decision';
@@ -11,14 +12,28 @@ export function applyDecision(unit: UnitOfWork, decision: Decision, now: string)
   const repo = unit.getRepo(id);
   const isTicketChanged = ticket !== unit.findTicket(id);
   const timerAt = getNextTimer(decision, repo.timerAt, now);
-  if (ci === repo.ci && !isTicketChanged && timerAt === repo.timerAt) return;
+  const isFirstTeam = getsFirstTeam(repo.statistics, decision.state.policy);
+  if (ci === repo.ci && !isTicketChanged && timerAt === repo.timerAt && !isFirstTeam) return;
 
   for (const event of decision.events) if (event.type === 'ticketChanged') unit.addTicketChange(event);
   if (ticket && isTicketChanged) unit.tickets.set(id, ticket);
   if (timerAt && timerAt !== repo.timerAt) unit.timers.push({ id, dueAt: timerAt });
+  if (isFirstTeam && repo.version > 0) {
+    const { tallies } = repo.statistics;
+    unit.teamHandover = {
+      team: decision.state.policy.team,
+      isTeamOnly: true,
+      tallies,
+      pages: { id, version: repo.version },
+    };
+  }
   const statistics = updateStatistics(unit, repo.statistics, decision, now);
   // The repository is written even if only the ticket has changed, so that its version guards the decision.
   unit.updateRepo(id, { ci, lastAnsweredRequest, timerAt, statistics });
+}
+
+export function getsFirstTeam({ hasNeverHadTeam }: RepoStatistics, { team }: RepoPolicy): boolean {
+  return hasNeverHadTeam === true && team !== null;
 }
 
 function updateStatistics(
@@ -27,15 +42,17 @@ function updateStatistics(
   { state, events }: Decision,
   now: string,
 ): RepoStatistics {
-  const { added, brokenSince } = countEvents(events, {
+  const { added, brokenSince, lastRecovery } = countEvents(events, {
     repoName: state.repoName,
     brokenSince: before.brokenSince,
+    lastRecovery: before.lastRecovery,
     now,
   });
-  if (Object.keys(added).length === 0) return { brokenSince, tallies: before.tallies };
+  const hasNeverHadTeam = state.policy.team === null ? before.hasNeverHadTeam : undefined;
+  if (Object.keys(added).length === 0) return { brokenSince, lastRecovery, hasNeverHadTeam, tallies: before.tallies };
 
   unit.journalEntry = { team: state.policy.team, tallies: added };
   const { kept, page } = splitTallies(sumTallies([before.tallies, added]));
   if (page) unit.tallyPages.push({ id: state.id, tallies: page });
-  return { brokenSince, tallies: kept };
+  return { brokenSince, lastRecovery, hasNeverHadTeam, tallies: kept };
 }

@@ -7,10 +7,12 @@ import { decide } from '../ticket/decide';
 import type { DomainEvent } from '../ticket/events';
 import { updateCi, type CiState } from '../ticket/state';
 import { getCause } from '../ticket/ticket-changes';
-import { hasStartedAfter } from '../workflows/ranking';
-import { findWorkflow, limitWorkflows } from '../workflows/workflow-state';
+import { findWorkflow } from '../workflows/matching';
+import { hasStartedAfter, isSameAttempt } from '../workflows/ranking';
+import { limitWorkflows } from '../workflows/workflow-state';
 import { applyDecision } from './apply-decision';
 import { identifyRepo } from './identify';
+import { expandHistory, isCountable } from './past-runs';
 import { toState, type Repo } from './repo';
 import { UnitOfWork, type Snapshot } from './unit-of-work';
 
@@ -57,14 +59,26 @@ export function applyRuns(runs: readonly [Run, ...Run[]], context: RunsContext):
     return decision.events;
   };
 
-  const results = runs.map((run): RunResult => {
+  const isoNow = new Date(now).toISOString();
+  const applyRun = (run: Run): RunResult => {
     // A watch's first poll can report a run that is older than the deduplication keys that are kept.
-    const isKnownBaseline = run.isBaseline && isInState(state.ci, run);
-    if (isKnownBaseline || !(deduplicator.add(run) || isAheadOfState(state.ci, run))) {
-      execute({ type: 'recordDuplicateRun', run });
+    const novelty = run.isBaseline && isInState(state.ci, run) ? 'duplicate' : deduplicator.add(run);
+    if (novelty !== 'new' && !isAheadOfState(state.ci, run)) {
+      execute({ type: novelty === 'part' ? 'recordRunPart' : 'recordDuplicateRun', run });
+      if (run.history) execute({ type: 'applyPolicy', cause: getCause(run), now: isoNow });
       return 'duplicate';
     }
     return execute({ type: 'recordRun', run }).some(({ type }) => type === 'runIgnored') ? 'ignored' : 'applied';
+  };
+  const results = runs.map((run) => {
+    for (const [index, past] of expandHistory(run).entries()) {
+      if (isCountable(state.ci, past, now) && deduplicator.add(past) === 'new') {
+        execute({ type: 'recordPastRun', run: past, isStartUnknown: index === 0 ? run.isStartUnknown : undefined });
+      } else if (past.jobs) {
+        execute({ type: 'recordDuplicateRun', run: past });
+      }
+    }
+    return applyRun(run);
   });
 
   const hasNewRuns = results.some((result) => result !== 'duplicate');
@@ -72,10 +86,9 @@ export function applyRuns(runs: readonly [Run, ...Run[]], context: RunsContext):
     const { seenRuns, newPages } = deduplicator.getUpdate();
     unit.updateRepo(id, { seenRuns });
     unit.runPages.push(...newPages);
-    state = updateCi(state, { workflows: limitWorkflows(state.ci.workflows) });
   }
+  if (state.ci !== unit.getRepo(id).ci) state = updateCi(state, { workflows: limitWorkflows(state.ci.workflows) });
 
-  const isoNow = new Date(now).toISOString();
   // After a rename or a merge, the ticket may not match its repository's workflows and policy yet.
   if (!hasNewRuns || unit.aliases.size > 0) execute({ type: 'applyPolicy', cause: getCause(runs[0]), now: isoNow });
   applyDecision(unit, { state, events }, isoNow);
@@ -84,9 +97,7 @@ export function applyRuns(runs: readonly [Run, ...Run[]], context: RunsContext):
 
 function isInState({ workflows }: CiState, run: Run): boolean {
   const runs = findWorkflow(workflows, run)?.runs ?? [];
-  return runs.some(
-    ({ runId, runAttempt, status }) => runId === run.runId && runAttempt === run.runAttempt && status === run.status,
-  );
+  return runs.some((kept) => isSameAttempt(kept, run) && kept.status === run.status);
 }
 
 /** A run that started after its workflow's latest run is new, even if a run of an earlier numbering had its id. */

@@ -1,7 +1,7 @@
 /** Finds the repository that a run or an event belongs to. The producer's id takes precedence over the name. */
 import { isRepoAllowed, type RepoUpdate, type Run } from '@crowsnest/contracts';
-import { getRunTime, isOlder, summarizeRun } from '../workflows/ranking';
-import { findWorkflow } from '../workflows/workflow-state';
+import { findWorkflow } from '../workflows/matching';
+import { getRank, getRunTime, isOlder } from '../workflows/ranking';
 import { hasName, haveIdsFromSameHost, toIdAlias, toNameAlias } from './aliases';
 import { adoptName, confirmName, hasLostName, moveName } from './rename';
 import { createRepo, type Repo } from './repo';
@@ -100,5 +100,5 @@ function getNewest(runs: readonly [Run, ...Run[]]): Run {
 
 function isNewerThanState(run: Run, { identity, ci }: Repo): boolean {
   const workflow = findWorkflow(ci.workflows, run);
-  return getRunTime(run) >= identity.namedAt && !(workflow && isOlder(summarizeRun(run), workflow.runs[0]));
+  return getRunTime(run) >= identity.namedAt && !(workflow && isOlder(getRank(run), workflow.runs[0]));
 }

@@ -2,6 +2,7 @@ import type { Ticket } from '@crowsnest/contracts';
 import type { Tallies } from '@crowsnest/entities';
 import { NO_SEEN_RUNS, type SeenRuns } from '../deduplication/seen-runs';
 import type { RuleSet } from '../policy/rule-set';
+import type { Recovery } from '../statistics/count-events';
 import { INITIAL_CI_STATE, type CiState, type State } from '../ticket/state';
 
 /** Everything that is stored about a repository, whether or not it has a ticket. Each part has its own rules. */
@@ -35,6 +36,10 @@ export interface RepoIdentity {
 export interface RepoStatistics {
   /** Since when one workflow or another has been red without a break. */
   readonly brokenSince?: string;
+  /** The recovery that ended the last red period, in case it has to be undone. */
+  readonly lastRecovery?: Recovery;
+  /** True while every count has gone to the fleet alone. The repository's first team then gets them too. */
+  readonly hasNeverHadTeam?: boolean;
   /** The counts of the latest day. Earlier days are in pages. */
   readonly tallies: Tallies;
 }
@@ -46,7 +51,7 @@ export function createRepo(id: string, name: string): Repo {
     identity: { name, namedAt: '', aliases: [] },
     ci: INITIAL_CI_STATE,
     seenRuns: NO_SEEN_RUNS,
-    statistics: { tallies: {} },
+    statistics: { tallies: {}, hasNeverHadTeam: true },
   };
 }
 

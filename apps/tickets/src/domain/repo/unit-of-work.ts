@@ -37,6 +37,8 @@ export class UnitOfWork {
   readonly timers: Timer[] = [];
   /** The counts to add to the fleet's statistics. */
   journalEntry?: JournalEntry;
+  /** The repository's earlier counts, to add to those of its first team. */
+  teamHandover?: JournalEntry;
 
   constructor(private readonly snapshot: Snapshot) {}
 

@@ -3,45 +3,58 @@ import { isRed, LIMITS, truncate } from '@crowsnest/contracts';
 import type { Tallies, Tally, WorkflowRef } from '@crowsnest/entities';
 import { DAY_MS, earliest, secondsBetween } from '@crowsnest/utils';
 import type { DomainEvent } from '../ticket/events';
-import { addTally, EMPTY_TALLY } from './tally';
+import { addTally, EMPTY_TALLY, roundDuration } from './tally';
+
+export interface Recovery {
+  readonly brokenSince: string;
+  readonly at: string;
+}
 
 export interface CountingContext {
   readonly repoName: string;
   /** Since when one workflow or another has been red without a break. A recovery is measured from here. */
   readonly brokenSince?: string;
+  readonly lastRecovery?: Recovery;
   readonly now: string;
 }
 
 export function countEvents(
   events: readonly DomainEvent[],
   context: CountingContext,
-): { added: Tallies; brokenSince?: string } {
+): { added: Tallies; brokenSince?: string; lastRecovery?: Recovery } {
   const added: Tallies = {};
   const count = (at: string, counts: Partial<Tally>): void => {
     const date = getCountingDate(at, context.now);
     if (date) added[date] = addTally(added[date] ?? EMPTY_TALLY, counts);
   };
 
-  let { brokenSince } = context;
+  const countRecovery = ({ brokenSince, at }: Recovery, times: number): void =>
+    count(at, { recoveries: { [roundDuration(secondsBetween(brokenSince, at))]: times } });
+
+  let { brokenSince, lastRecovery } = context;
   for (const event of events) {
     if (event.type === 'runCounted') {
       const flakes = event.flakyWorkflow && { [toFlakeKey(context.repoName, event.flakyWorkflow)]: 1 };
       count(event.at, { runs: 1, failures: event.status === 'failure' ? 1 : 0, flakes });
     }
     if (event.type === 'ticketChanged') {
-      const { before, ticket, entry, recoveredAt } = event;
+      const { before, ticket, entry, recoveredAt, isCorrection } = event;
       if (ticket.episode && ticket.episode.number !== before?.episode?.number) {
         count(ticket.episode.openedAt, { episodes: 1 });
       }
-      if (entry.turn === 'fixed' && recoveredAt && brokenSince) {
-        // Rounding to three significant digits bounds the number of different durations.
-        const seconds = Number(secondsBetween(brokenSince, recoveredAt).toPrecision(3));
-        count(recoveredAt, { recoveries: { [seconds]: 1 } });
+      if (isCorrection && lastRecovery && ticket.redSince && ticket.redSince <= lastRecovery.at) {
+        countRecovery(lastRecovery, -1);
+        ({ brokenSince } = lastRecovery);
+      }
+      if (entry.turn) {
+        lastRecovery =
+          entry.turn === 'fixed' && recoveredAt && brokenSince ? { brokenSince, at: recoveredAt } : undefined;
+        if (lastRecovery) countRecovery(lastRecovery, 1);
       }
       brokenSince = isRed(ticket) ? earliest([brokenSince, ticket.redSince]) : undefined;
     }
   }
-  return { added, brokenSince };
+  return { added, brokenSince, lastRecovery };
 }
 
 /** A time in the future counts as today. A time before the statistics begin is not counted. */

@@ -1,6 +1,6 @@
 import type { RunStatistics, Stats } from '@crowsnest/contracts';
 import { flakeKeySchema, parseStored, type Tallies, type Tally } from '@crowsnest/entities';
-import { addTally, EMPTY_TALLY, getTopCounts } from './tally';
+import { addTally, EMPTY_TALLY, getTopCounts, roundDuration } from './tally';
 
 /** The length of the lists of the flakiest workflows and of the tickets that have been red longest. */
 export const MAX_LISTED = 10;
@@ -23,7 +23,9 @@ export function summarizeDays(
 
 function summarizeTally({ runs, failures, episodes, recoveries = {} }: Tally): RunStatistics {
   const sorted = Object.entries(recoveries)
-    .map(([seconds, times]) => ({ seconds: Number(seconds), times }))
+    // Format 1 rounded to three significant digits, which made 3 days look like 2 days and 23 hours.
+    .map(([seconds, times]) => ({ seconds: roundDuration(Number(seconds)), times }))
+    .filter(({ times }) => times > 0)
     .sort((a, b) => a.seconds - b.seconds);
   const count = sorted.reduce((sum, { times }) => sum + times, 0);
   const valueAt = (index: number): number => {

@@ -9,6 +9,20 @@ const MAX_FLAKY_WORKFLOWS = 100;
 /** Limits the recoveries and flakes that are kept in a repository's state, which every run rewrites. */
 const MAX_KEYS_IN_STATE = 20;
 
+/** Below each limit, durations are rounded to its step. Both are in seconds. */
+const ROUNDING_STEPS = [
+  { below: 1_000, step: 1 },
+  { below: 3_600, step: 10 },
+  { below: 86_400, step: 60 },
+  { below: 10 * 86_400, step: 600 },
+];
+
+/** Bounds the number of different durations, and leaves whole minutes, hours and days as they are. */
+export function roundDuration(seconds: number): number {
+  const { step = 3_600 } = ROUNDING_STEPS.find(({ below }) => seconds < below) ?? {};
+  return step * Math.round(seconds / step);
+}
+
 export function addTally(a: Tally, b: Partial<Tally>): Tally {
   return {
     runs: a.runs + (b.runs ?? 0),

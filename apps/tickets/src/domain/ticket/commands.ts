@@ -1,4 +1,12 @@
-import type { RepoUpdate, Run, Ticket, TicketPatch, WorkflowList } from '@crowsnest/contracts';
+import type {
+  PolledWorkflows,
+  RepoUpdate,
+  RetiredWorkflows,
+  Run,
+  Ticket,
+  TicketPatch,
+  WorkflowList,
+} from '@crowsnest/contracts';
 import type { ChangeCause } from './ticket-changes';
 
 /** `assignee` is the login of an existing user, spelled as in the account. */
@@ -25,7 +33,14 @@ export interface SyncDiscussion {
 /** The rules never read a clock: the time arrives in the command. */
 export type Command =
   | { readonly type: 'recordRun'; readonly run: Run }
+  /** A new report about a run that has been counted, such as that of another job. */
+  | { readonly type: 'recordRunPart'; readonly run: Run }
   | { readonly type: 'recordDuplicateRun'; readonly run: Run }
+  /** A run from a watch's first poll that counts only in the statistics. The ticket is left to the next command. */
+  | { readonly type: 'recordPastRun'; readonly run: Run; readonly isStartUnknown?: boolean }
+  | { readonly type: 'retireWorkflows'; readonly retired: RetiredWorkflows; readonly now: string }
+  | { readonly type: 'removeWorkflow'; readonly key: string; readonly cause: ChangeCause }
+  | { readonly type: 'restoreHostVerdicts'; readonly poll: PolledWorkflows }
   | { readonly type: 'applyPolicy'; readonly cause: ChangeCause; readonly now: string }
   | { readonly type: 'fireTimer'; readonly now: string }
   | { readonly type: 'retireRepo'; readonly repo: RepoUpdate }

@@ -1,10 +1,12 @@
 import type { Command } from './commands';
 import type { Decision } from './decision';
+import { recordDuplicateRun, recordRunPart, restoreHostVerdicts } from './rules/corrections';
 import { syncDiscussion } from './rules/discussions';
 import { editTicket, unassignUsers } from './rules/edits';
 import { applyPolicy } from './rules/policy';
+import { removeWorkflow, retireWorkflows } from './rules/removals';
 import { confirmRepo, retireRepo, updateWorkflowList } from './rules/repo-events';
-import { recordDuplicateRun, recordRun } from './rules/runs';
+import { recordPastRun, recordRun } from './rules/runs';
 import { fireTimer } from './rules/timers';
 import type { State } from './state';
 
@@ -18,6 +20,16 @@ export function decide(state: State, command: Command): Decision {
       return recordRun(state, command.run);
     case 'recordDuplicateRun':
       return recordDuplicateRun(state, command.run);
+    case 'recordRunPart':
+      return recordRunPart(state, command.run);
+    case 'recordPastRun':
+      return recordPastRun(state, command.run, command.isStartUnknown);
+    case 'retireWorkflows':
+      return retireWorkflows(state, command.retired, command.now);
+    case 'removeWorkflow':
+      return removeWorkflow(state, command.key, command.cause);
+    case 'restoreHostVerdicts':
+      return restoreHostVerdicts(state, command.poll);
     case 'applyPolicy':
       return applyPolicy(state, command.cause, command.now);
     case 'fireTimer':

@@ -1,9 +1,9 @@
 /** The building blocks of the rules. */
-import { isRed } from '@crowsnest/contracts';
-import type { DomainEvent } from './events';
+import type { DomainEvent, TicketChanged } from './events';
 import { getDerivedFields } from './red-workflows';
 import type { State } from './state';
 import type { TicketChange } from './ticket-changes';
+import { withTurn } from './turns';
 
 export interface Decision {
   readonly state: State;
@@ -25,10 +25,16 @@ export function chain(first: Decision, ...steps: Step[]): Decision {
 }
 
 /** Applies a change to the ticket, and brings the ticket's red workflows and team up to date with the state. */
-export function changeTicket(state: State, change: TicketChange, recoveredAt?: string): Decision {
+export function changeTicket(
+  state: State,
+  change: TicketChange,
+  { recoveredAt, isCorrection }: Pick<TicketChanged, 'recoveredAt' | 'isCorrection'> = {},
+): Decision {
   const { before } = change;
   const ticket = { ...change.ticket, ...getDerivedFields(state, change.ticket.status) };
-  const turn = isRed(ticket) ? 'broke' : 'fixed';
-  const entry = isRed(before) === isRed(ticket) ? change.entry : ({ ...change.entry, turn } as const);
-  return { state: { ...state, ticket }, events: [{ type: 'ticketChanged', before, ticket, entry, recoveredAt }] };
+  const entry = withTurn(state, { before, ticket, entry: change.entry });
+  return {
+    state: { ...state, ticket },
+    events: [{ type: 'ticketChanged', before, ticket, entry, recoveredAt, isCorrection }],
+  };
 }

@@ -7,6 +7,8 @@ export interface TicketChanged extends TicketChange {
   readonly type: 'ticketChanged';
   /** When the repository recovered, if this change ends its red period with a recovery. */
   readonly recoveredAt?: string;
+  /** True if this change shows that the last recovery, if it is still red for the same reason, was none. */
+  readonly isCorrection?: boolean;
 }
 
 export interface RunCounted {

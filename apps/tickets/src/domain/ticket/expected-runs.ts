@@ -3,8 +3,8 @@ import { SOURCES } from '@crowsnest/contracts';
 import type { WorkflowRef, WorkflowState } from '@crowsnest/entities';
 import { addMilliseconds } from '@crowsnest/utils';
 import { isIgnored, matchesWorkflow } from '../policy/policy';
+import { toWorkflowRef } from '../workflows/matching';
 import { getActiveWorkflows } from '../workflows/retired';
-import { toWorkflowRef } from '../workflows/workflow-state';
 import type { State } from './state';
 
 /** The next run that the policy's `expectRuns` requires of a workflow. */

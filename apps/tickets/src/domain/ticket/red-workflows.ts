@@ -3,13 +3,17 @@ import { LIMITS, type RedWorkflow, type Ticket, type TicketStatus, type Workflow
 import type { WorkflowState } from '@crowsnest/entities';
 import { addMilliseconds, DAY_MS, latest } from '@crowsnest/utils';
 import { isIgnored } from '../policy/policy';
-import { findLatest, getRedRuns, getStreak } from '../workflows/recent-runs';
+import { getWorkflowKey } from '../workflows/matching';
+import { describeRedJobs } from '../workflows/red-jobs';
 import { getActiveWorkflows } from '../workflows/retired';
+import { findLastGreenRun, getDecidingRun, getVerdict } from '../workflows/verdict';
 import { getExpectedRuns, type ExpectedRun } from './expected-runs';
 import type { State } from './state';
 
 /** The fields of a ticket that are derived from its repository's workflows and policy. */
 export type DerivedFields = Pick<Ticket, 'team' | 'redWorkflows' | 'redWorkflowCount' | 'redSince' | 'passingSince'>;
+
+type WorkflowFields = Omit<RedWorkflow, 'redSince' | 'firstRedCommit' | 'isSilent'>;
 
 const FLAKY_FOR_MS = 30 * DAY_MS;
 
@@ -28,21 +32,22 @@ export function getDerivedFields(state: State, status: TicketStatus): DerivedFie
 /** Returns when the last of the workflows that have been red turned green. */
 export function getGreenSince({ ci, policy }: State): string | undefined {
   const green = getActiveWorkflows(ci).filter(
-    (workflow) => workflow.runs[0].status === 'success' && !isIgnored(policy, workflow),
+    (workflow) => getVerdict(workflow).status === 'success' && !isIgnored(policy, workflow),
   );
-  const recovered = green.filter(({ runs }) => findLatest('failure', runs));
+  const recovered = green.filter(({ runs }) => runs.some(({ status }) => status === 'failure'));
   return latest((recovered.length > 0 ? recovered : green).map(getPassingSince));
 }
 
 /** Returns a workflow as the API shows it. */
 export function presentWorkflow(state: State, workflow: WorkflowState): Workflow {
-  const [run] = workflow.runs;
+  const run = getDecidingRun(workflow);
   const ignored = isIgnored(state.policy, workflow);
   const red = ignored ? undefined : toRedWorkflow(workflow, getOverdueRuns(state));
   return {
     repo: state.repoName,
+    key: getWorkflowKey(workflow),
     ...(red ?? { ...describeWorkflow(workflow), redSince: null, firstRedCommit: null, isSilent: false }),
-    status: run.status,
+    status: getVerdict(workflow).status,
     runId: run.runId ?? null,
     runAttempt: run.runAttempt,
     runNumber: run.runNumber ?? null,
@@ -56,15 +61,15 @@ export function presentWorkflow(state: State, workflow: WorkflowState): Workflow
 }
 
 /** The workflow that has been red longest comes first. */
-function getRedWorkflows(state: State): RedWorkflow[] {
+export function getRedWorkflows(state: State): RedWorkflow[] {
   const overdueRuns = getOverdueRuns(state);
   const known = getActiveWorkflows(state.ci).flatMap((workflow) => {
     const red = toRedWorkflow(workflow, overdueRuns);
     return red && !isIgnored(state.policy, workflow) ? red : [];
   });
   const neverReported = overdueRuns.filter(({ workflow }) => !workflow).map(toNeverReportedWorkflow);
-  const getSortKey = ({ redSince, workflowName, workflowId }: RedWorkflow): string =>
-    `${redSince} ${workflowName} ${workflowId}`;
+  const getSortKey = ({ redSince, workflowName, workflowId, origin }: RedWorkflow): string =>
+    `${redSince} ${workflowName} ${workflowId} ${origin}`;
   return [...known, ...neverReported].sort((a, b) => (getSortKey(a) < getSortKey(b) ? -1 : 1));
 }
 
@@ -79,15 +84,16 @@ function getOverdueRuns(state: State): ExpectedRun[] {
 
 /** Returns nothing if the workflow is not red. */
 function toRedWorkflow(workflow: WorkflowState, overdueRuns: readonly ExpectedRun[]): RedWorkflow | undefined {
-  const firstRed = getRedRuns(workflow.runs).at(-1);
+  const firstRed = getVerdict(workflow).redRuns.at(-1);
   const overdue = overdueRuns.find((run) => run.workflow === workflow);
   const redSince = firstRed?.at ?? overdue?.dueAt;
   if (!redSince) return undefined;
-  return Object.assign(describeWorkflow(workflow), {
-    redSince,
-    firstRedCommit: firstRed?.commit ?? null,
-    isSilent: overdue !== undefined,
-  });
+  const isStartUnknown = firstRed?.isStartUnknown === true && firstRed === workflow.runs.at(-1);
+  return Object.assign(
+    describeWorkflow(workflow),
+    { redSince, firstRedCommit: (!isStartUnknown && firstRed?.commit) || null, isSilent: overdue !== undefined },
+    isStartUnknown ? { isStartUnknown } : {},
+  );
 }
 
 function toNeverReportedWorkflow({ ref, dueAt }: ExpectedRun): RedWorkflow {
@@ -105,19 +111,25 @@ function toNeverReportedWorkflow({ ref, dueAt }: ExpectedRun): RedWorkflow {
   };
 }
 
-function describeWorkflow(workflow: WorkflowState): Omit<RedWorkflow, 'redSince' | 'firstRedCommit' | 'isSilent'> {
-  const { source, workflowId, workflowName, runs, flakes } = workflow;
-  return {
+/** An optional field is left out rather than undefined, so that the result can be compared with a stored one. */
+function describeWorkflow(workflow: WorkflowState): WorkflowFields {
+  const { source, workflowId, workflowName, origin, repoUrl, runs, flakes } = workflow;
+  const run = getDecidingRun(workflow);
+  const fields: WorkflowFields = {
     source,
     workflowId: workflowId ?? null,
     workflowName: workflowName ?? null,
-    branch: runs[0].branch ?? null,
-    runUrl: runs[0].runUrl ?? null,
-    lastGreenCommit: findLatest('success', runs)?.commit ?? null,
+    branch: run.branch ?? null,
+    runUrl: run.runUrl ?? null,
+    lastGreenCommit: findLastGreenRun(workflow)?.commit ?? null,
     isFlaky: flakes !== undefined && addMilliseconds(flakes.lastAt, FLAKY_FOR_MS) >= runs[0].at,
   };
+  if (origin) fields.origin = origin;
+  if (repoUrl) fields.repoUrl = repoUrl;
+  return Object.assign(fields, describeRedJobs(workflow));
 }
 
-function getPassingSince({ runs }: WorkflowState): string | undefined {
-  return runs[0].status === 'success' ? getStreak(runs).at(-1)?.at : undefined;
+function getPassingSince(workflow: WorkflowState): string | undefined {
+  const { status, streak } = getVerdict(workflow);
+  return status === 'success' ? streak.at(-1)?.at : undefined;
 }

@@ -34,6 +34,8 @@ export interface CiState {
   readonly retiredAt?: string;
   /** What is needed to undo the last retirement. */
   readonly retirement?: { readonly at: string; readonly earlierResolvedAt?: string };
+  /** Set if the repository was archived or deleted on one host while it has workflows on another. */
+  readonly retiredHost?: { readonly host: string; readonly at: string };
   /** When the host last showed the repository as not archived. */
   readonly confirmedAt?: string;
 }

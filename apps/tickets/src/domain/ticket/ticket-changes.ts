@@ -2,6 +2,7 @@
 import {
   toFingerprint,
   type Episode,
+  type FailedJob,
   type HistoryEntry,
   type Run,
   type RunDetails,
@@ -26,6 +27,10 @@ export interface FailureEffect {
   readonly opensTicket: boolean;
   /** True if the ticket should show this failure. */
   readonly isLatest: boolean;
+  /** True if this is to be announced although its workflow was red already. */
+  readonly isNewBreak?: boolean;
+  /** Set if the workflow is known to have been red before this failure, which is the first to be reported. */
+  readonly redSince?: string;
 }
 
 const NOT_RED = { redWorkflows: [], redWorkflowCount: 0, redSince: null, passingSince: null };
@@ -43,9 +48,14 @@ export function getCause(
 }
 
 /** A first failure that has been superseded already creates a ticket that is done. */
-export function createTicket(id: string, repo: string, failure: Run, opensTicket: boolean): TicketChange {
+export function createTicket(
+  id: string,
+  repo: string,
+  failure: Run,
+  { opensTicket, redSince }: FailureEffect,
+): TicketChange {
   const cause = getCause(failure);
-  const episode = opensTicket ? startEpisode(null, getRunTime(failure), 1) : null;
+  const episode = opensTicket ? startEpisode(null, redSince ?? getRunTime(failure), 1) : null;
   const ticket: Ticket = {
     id,
     status: opensTicket ? 'open' : 'done',
@@ -75,7 +85,8 @@ export function createTicket(id: string, repo: string, failure: Run, opensTicket
 }
 
 /** A late failure is counted like any other, but the ticket keeps showing the latest one. */
-export function countFailure(before: Ticket, failure: Run, { isLatest, opensTicket }: FailureEffect): TicketChange {
+export function countFailure(before: Ticket, failure: Run, effect: FailureEffect): TicketChange {
+  const { isLatest, opensTicket, isNewBreak, redSince = getRunTime(failure) } = effect;
   const cause = getCause(failure);
   const reopens = before.status === 'done' && opensTicket;
   const ongoing =
@@ -85,10 +96,14 @@ export function countFailure(before: Ticket, failure: Run, { isLatest, opensTick
   return buildChange(
     before,
     cause,
-    { type: reopens ? (before.episode ? 'reopened' : 'opened') : 'failed', run: getRunDetails(failure) },
+    {
+      type: reopens ? (before.episode ? 'reopened' : 'opened') : 'failed',
+      run: getRunDetails(failure),
+      ...(isNewBreak && { turn: 'broke' }),
+    },
     {
       status: reopens ? 'open' : before.status,
-      episode: reopens ? startEpisode(before.episode, getRunTime(failure), 1) : ongoing,
+      episode: reopens ? startEpisode(before.episode, redSince, 1) : ongoing,
       occurrenceCount: before.occurrenceCount + 1,
       lastSeenAt: getChangeTime(before, cause),
       repoUrl: (isLatest && failure.repoUrl) || before.repoUrl,
@@ -104,6 +119,12 @@ export function reopenTicket(before: Ticket, cause: ChangeCause): TicketChange {
     { type: 'reopened' },
     { status: 'open', episode: startEpisode(before.episode, cause.at, 0) },
   );
+}
+
+/** Reopens the ticket as if it had not been resolved. */
+export function resumeEpisode(before: Ticket, cause: ChangeCause): TicketChange {
+  const episode = before.episode && { ...before.episode, resolvedAt: null, resolvedBy: null };
+  return buildChange(before, cause, { type: 'reopened' }, { status: 'open', episode });
 }
 
 /** Without a `reason`, a person resolved the ticket. `endedAt` is when the episode ended, by the runs' own times. */
@@ -138,13 +159,18 @@ export function refreshTicket(before: Ticket, cause: ChangeCause, details: Entry
 }
 
 /** The run that the ticket shows was reported again, this time with its failed jobs. */
-export function addFailedJobs(before: Ticket, failure: Run): TicketChange {
+export function showFailure(before: Ticket, failure: Run): TicketChange {
   return buildChange(
     before,
     getCause(failure),
     { type: 'updated' },
     { ...getFailureFields(failure), updatedAt: before.updatedAt },
   );
+}
+
+export function addFailedJobs(before: Ticket, jobs: readonly FailedJob[], cause: ChangeCause): TicketChange {
+  const fields = { failedJobs: [...before.failedJobs, ...jobs], updatedAt: before.updatedAt };
+  return buildChange(before, cause, { type: 'updated' }, fields);
 }
 
 export function renameTicket(before: Ticket, repo: string, cause: ChangeCause): TicketChange {

@@ -1,29 +1,54 @@
 /** Puts the runs of one workflow in order, whatever order they arrived in. */
 import type { Run } from '@crowsnest/contracts';
 import type { RunSummary } from '@crowsnest/entities';
+import { addMilliseconds } from '@crowsnest/utils';
+
+/** The fields by which runs are ordered. */
+export type RunRank = Pick<
+  RunSummary,
+  'runId' | 'runAttempt' | 'runNumber' | 'startedAfter' | 'at' | 'isAttemptUnknown'
+>;
 
 /** When the run finished or, if its producer did not say, when it was accepted. */
 export function getRunTime(run: Pick<Run, 'finishedAt' | 'acceptedAt'>): string {
   return run.finishedAt ?? run.acceptedAt;
 }
 
-export function summarizeRun(run: Run, forgotten?: string): RunSummary {
-  const { status, runId, runAttempt, runNumber, runUrl, branch, commit, startedAfter } = run;
-  return { status, runId, runAttempt, runNumber, runUrl, branch, commit, startedAfter, at: getRunTime(run), forgotten };
+/** A time in whole seconds may mean any moment of that second. When in doubt, the run counts as the later event. */
+export function hasFinishedBefore(run: Run, instant: string | undefined): boolean {
+  if (!instant) return false;
+  return (run.finishedAt?.endsWith('.000Z') ? addMilliseconds(run.finishedAt, 999) : getRunTime(run)) < instant;
+}
+
+export function getRank(run: Run): RunRank {
+  const { runId, runAttempt, runNumber, startedAfter, isAttemptUnknown } = run;
+  return { runId, runAttempt, runNumber, startedAfter, isAttemptUnknown, at: getRunTime(run) };
 }
 
 /** Runs are numbered as they start. So if this is true of a run with a lower number, the numbering has restarted. */
-export function hasStartedAfter({ startedAfter }: Pick<RunSummary, 'startedAfter'>, other: RunSummary): boolean {
+export function hasStartedAfter({ startedAfter }: Pick<RunRank, 'startedAfter'>, other: RunRank): boolean {
   return startedAfter !== undefined && startedAfter > other.at;
 }
 
 /** Compares by run number, then attempt, then time, then id. On a tie neither is older, so the later arrival wins. */
-export function isOlder(run: RunSummary, other: RunSummary): boolean {
+export function isOlder(run: RunRank, other: RunRank): boolean {
   if (hasStartedAfter(run, other)) return false;
   if (hasStartedAfter(other, run)) return true;
   const areNumbered = run.runNumber !== undefined && other.runNumber !== undefined;
   if (areNumbered && run.runNumber !== other.runNumber) return Number(run.runNumber) < Number(other.runNumber);
   const areSameRun = areNumbered || (run.runId !== undefined && run.runId === other.runId);
-  if (areSameRun && run.runAttempt !== other.runAttempt) return run.runAttempt < other.runAttempt;
+  const haveAttempts = !run.isAttemptUnknown && !other.isAttemptUnknown;
+  if (areSameRun && haveAttempts && run.runAttempt !== other.runAttempt) return run.runAttempt < other.runAttempt;
+  return isEarlier(run, other);
+}
+
+/** Compares runs of different workflows, whose numbers mean nothing to each other. */
+export function isEarlier(run: RunRank, other: RunRank): boolean {
   return run.at === other.at ? Number(run.runId) < Number(other.runId) : run.at < other.at;
+}
+
+export function isSameAttempt(a: Omit<RunRank, 'at'>, b: Omit<RunRank, 'at'>): boolean {
+  const areSameRun =
+    a.runId === b.runId && (a.runId !== undefined || (a.runNumber !== undefined && a.runNumber === b.runNumber));
+  return areSameRun && a.runAttempt === b.runAttempt;
 }

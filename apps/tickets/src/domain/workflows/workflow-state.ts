@@ -1,51 +1,63 @@
 /** The list of a repository's workflows, each with its recent runs. */
 import { LIMITS, type Run } from '@crowsnest/contracts';
-import type { WorkflowRef, WorkflowState } from '@crowsnest/entities';
-import { getRunTime, isOlder, summarizeRun } from './ranking';
-import { detectFlake, insertRun, type RecentRuns } from './recent-runs';
+import type { RunSummary, WorkflowState } from '@crowsnest/entities';
+import { findAllMatches, mergeRefs } from './matching';
+import { pruneRuns } from './prune-runs';
+import { getRunTime, hasFinishedBefore, isOlder } from './ranking';
+import { blameResumedParts, detectFlake, insertRun, type RecentRuns } from './recent-runs';
+import { retireReplaced } from './retired';
+import { getVerdict } from './verdict';
 
 type Flakes = NonNullable<WorkflowState['flakes']>;
+
+export interface AddedRun {
+  /** The run's workflow is the last. */
+  readonly workflows: readonly WorkflowState[];
+  readonly workflow: WorkflowState;
+  readonly isNewFlake: boolean;
+  /** True for a failure that no later run has cleared. */
+  readonly isOpen: boolean;
+}
+
+export interface AddOptions {
+  /** A summary of the same run, which the new one takes the place of. */
+  readonly replaces?: RunSummary;
+  /** True if the run has been reported before, and so does not show that the workflow still runs. */
+  readonly isRepeat?: boolean;
+}
 
 /** Leaves room for the rest of a repository's state within DynamoDB's limit of 400 KB for an item. */
 const MAX_WORKFLOWS_BYTES = 250_000;
 
-export function toWorkflowRef({ source, workflowId, workflowName }: WorkflowRef): WorkflowRef {
-  return { source, workflowId, workflowName };
-}
-
-/** Compares ids if both workflows have one, and names otherwise. */
-export function isSameWorkflow(a: WorkflowRef, b: WorkflowRef): boolean {
-  const isSameIdOrName =
-    a.workflowId !== undefined && b.workflowId !== undefined
-      ? a.workflowId === b.workflowId
-      : a.workflowName === b.workflowName && (a.workflowName !== undefined || a.workflowId === b.workflowId);
-  return isSameIdOrName && a.source.toLowerCase() === b.source.toLowerCase();
-}
-
-export function findWorkflow(workflows: readonly WorkflowState[], ref: WorkflowRef): WorkflowState | undefined {
-  const matches = workflows.filter((workflow) => isSameWorkflow(workflow, ref));
-  return matches.find(({ workflowId }) => workflowId === ref.workflowId) ?? matches[0];
-}
-
-/** Adds a run to its workflow, and moves that workflow to the end of the list. */
+/** Adds a run's summary to its workflow, and moves that workflow to the end of the list. */
 export function addRun(
   workflows: readonly WorkflowState[],
   run: Run,
-  forgotten?: string,
-): { workflows: WorkflowState[]; isNewFlake: boolean } {
-  const { others, known } = extractWorkflow(workflows, run);
-  const flake = detectFlake(known?.runs ?? [], summarizeRun(run, forgotten));
-  const runs = insertRun(flake.runs, flake.run);
-  const [newer, older] = !known || runs[0] === flake.run ? [run, known] : [known, run];
-  // A watch's first poll reports runs that may be long past.
-  const heardAt = run.isBaseline ? getRunTime(run) : run.acceptedAt;
-  const updated: WorkflowState = {
-    runs,
-    heardAt: known && known.heardAt > heardAt ? known.heardAt : heardAt,
-    flakes: flake.isNewFlake ? addFlakes(known?.flakes, { count: 1, lastAt: getRunTime(run) }) : known?.flakes,
-    ...mergeRefs(newer, older),
+  summary: RunSummary,
+  { replaces, isRepeat }: AddOptions = {},
+): AddedRun {
+  const { others, known: found } = extractWorkflow(workflows, run);
+  const startsAfresh = found?.retiredAt !== undefined && !isRepeat && !hasFinishedBefore(run, found.retiredAt);
+  const known = startsAfresh ? undefined : found;
+  const flake = detectFlake(run.source, known?.runs.filter((kept) => kept !== replaces) ?? [], summary);
+  const inserted = insertRun(flake.runs, flake.run);
+  const all = { source: run.source, runs: blameResumedParts(inserted) };
+  const position = inserted.indexOf(flake.run);
+  const isLatest = !known || position === 0;
+  const isNewFlake = flake.isNewFlake && !isRepeat;
+
+  const added: WorkflowState = {
+    runs: pruneRuns(all),
+    heardAt: getHeardAt(run, known, isRepeat),
+    flakes: isNewFlake ? addFlakes(known?.flakes, { count: 1, lastAt: getRunTime(run) }) : known?.flakes,
+    repoUrl: (isLatest ? run.repoUrl : undefined) ?? known?.repoUrl,
+    defaultBranch: isLatest ? (run.followsDefaultBranch ? run.branch : undefined) : known.defaultBranch,
+    retiredAt: known?.retiredAt,
+    ...(isLatest ? mergeRefs(run, found) : mergeRefs(known, run)),
   };
-  return { workflows: [...others, updated], isNewFlake: flake.isNewFlake };
+  const updated = retireReplaced([...others, added]);
+  const isOpen = getVerdict(all).open.some((failure) => failure.run === all.runs[position]);
+  return { workflows: updated, workflow: updated.at(-1) ?? added, isNewFlake, isOpen };
 }
 
 /** Adds the workflows of a repository that is merged into this one. */
@@ -69,7 +81,7 @@ export function limitWorkflows(workflows: readonly WorkflowState[]): WorkflowSta
   for (const verdict of ['success', 'failure']) {
     for (const workflow of earlier) {
       if (kept.size <= LIMITS.workflowsPerRepo && bytes <= MAX_WORKFLOWS_BYTES) return [...kept];
-      if (workflow.runs[0].status === verdict && kept.delete(workflow)) bytes -= getBytes(workflow);
+      if (getVerdict(workflow).status === verdict && kept.delete(workflow)) bytes -= getBytes(workflow);
     }
   }
   return [...kept];
@@ -78,12 +90,9 @@ export function limitWorkflows(workflows: readonly WorkflowState[]): WorkflowSta
 /** A reference with both an id and a name can match two states, which are then merged. */
 function extractWorkflow(
   workflows: readonly WorkflowState[],
-  ref: WorkflowRef,
+  ref: Run | WorkflowState,
 ): { others: WorkflowState[]; known?: WorkflowState } {
-  const matches =
-    ref.workflowId === undefined
-      ? [findWorkflow(workflows, ref)].filter((workflow) => workflow !== undefined)
-      : workflows.filter((workflow) => isSameWorkflow(workflow, ref));
+  const matches = findAllMatches(workflows, ref);
   return {
     others: workflows.filter((workflow) => !matches.includes(workflow)),
     known: matches.length > 0 ? matches.reduce(mergeWorkflows) : undefined,
@@ -91,20 +100,21 @@ function extractWorkflow(
 }
 
 function mergeWorkflows(a: WorkflowState, b: WorkflowState): WorkflowState {
+  const [newer, older] = isOlder(b.runs[0], a.runs[0]) ? [a, b] : [b, a];
+  const runs = b.runs.reduceRight<RecentRuns>((merged, run) => insertRun(merged, run), a.runs);
   return {
-    runs: b.runs.reduceRight<RecentRuns>((runs, run) => insertRun(runs, run), a.runs),
+    ...newer,
+    runs: pruneRuns({ source: newer.source, runs }),
     heardAt: a.heardAt > b.heardAt ? a.heardAt : b.heardAt,
     flakes: b.flakes ? addFlakes(a.flakes, b.flakes) : a.flakes,
-    ...(isOlder(b.runs[0], a.runs[0]) ? mergeRefs(a, b) : mergeRefs(b, a)),
+    ...mergeRefs(newer, older),
   };
 }
 
-function mergeRefs(newer: WorkflowRef, older: WorkflowRef | undefined): WorkflowRef {
-  return {
-    source: newer.source,
-    workflowId: newer.workflowId ?? older?.workflowId,
-    workflowName: newer.workflowName ?? older?.workflowName,
-  };
+function getHeardAt(run: Run, known: WorkflowState | undefined, isRepeat = false): string {
+  // A watch's first poll reports runs that may be long past.
+  const heardAt = run.isBaseline ? getRunTime(run) : run.acceptedAt;
+  return known && (isRepeat || known.heardAt > heardAt) ? known.heardAt : heardAt;
 }
 
 function addFlakes(known: Flakes | undefined, added: Flakes): Flakes {

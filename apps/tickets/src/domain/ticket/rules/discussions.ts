@@ -1,6 +1,6 @@
 /** What changes to a ticket's discussion, which is an issue in the content service, do to the ticket. */
 import { isDeepStrictEqual } from 'node:util';
-import { getRedRuns } from '../../workflows/recent-runs';
+import { getVerdict } from '../../workflows/verdict';
 import type { SyncDiscussion } from '../commands';
 import { chain, changeTicket, withoutEvents, type Decision } from '../decision';
 import type { State } from '../state';
@@ -37,7 +37,8 @@ function answerRequest(state: State, { request, cause }: SyncDiscussion): Decisi
 
 function hasFailedSince({ ci, ticket }: State, instant: string): boolean {
   return (
-    ci.workflows.some(({ heardAt, runs }) => heardAt > instant && getRedRuns(runs).some(({ at }) => at > instant)) ||
-    (ticket?.redWorkflows ?? []).some(({ isSilent, redSince }) => isSilent && redSince > instant)
+    ci.workflows.some(
+      (workflow) => workflow.heardAt > instant && getVerdict(workflow).redRuns.some(({ at }) => at > instant),
+    ) || (ticket?.redWorkflows ?? []).some(({ isSilent, redSince }) => isSilent && redSince > instant)
   );
 }

@@ -1,9 +1,17 @@
 /** What people do to a ticket: assign, snooze, resolve and reopen. */
-import { ApiError, type Ticket } from '@crowsnest/contracts';
+import { ApiError, isRed, type Ticket } from '@crowsnest/contracts';
 import type { EditTicket, TicketEdit } from '../commands';
 import { chain, changeTicket, withoutEvents, type Decision, type Step } from '../decision';
+import { getDerivedFields } from '../red-workflows';
 import { updateCi, type State } from '../state';
-import { assignTicket, reopenTicket, resolveTicket, snoozeTicket, type ChangeCause } from '../ticket-changes';
+import {
+  assignTicket,
+  reopenTicket,
+  resolveTicket,
+  resumeEpisode,
+  snoozeTicket,
+  type ChangeCause,
+} from '../ticket-changes';
 import { dismissAllFailures, mapDismissals } from './dismissals';
 
 export function editTicket(state: State, { edit, cause, expectedVersions }: EditTicket): Decision {
@@ -47,14 +55,27 @@ export function requireTicket({ ticket }: State): Ticket {
 }
 
 function resolveByHand(state: State, cause: ChangeCause): Decision {
-  return changeTicket(dismissAllFailures(state, cause.at), resolveTicket(requireTicket(state), cause), cause.at);
+  return changeTicket(dismissAllFailures(state, cause.at), resolveTicket(requireTicket(state), cause), {
+    recoveredAt: cause.at,
+  });
 }
 
-/** The ticket then stays open until a run passes. If a person had resolved it, that resolution is undone. */
+/**
+ * If a person had resolved the ticket, that is undone, and the episode goes on unless a run has ended it since. A ticket
+ * that has nothing red stays open until a run passes.
+ */
 function reopenByHand(state: State, cause: ChangeCause): Decision {
   const ticket = requireTicket(state);
-  const next = ticket.episode?.resolvedBy ? undoResolution(state) : state;
-  return changeTicket(updateCi(next, { isHeldOpen: true }), reopenTicket(ticket, cause));
+  const { workflows, resolvedAt = '' } = state.ci;
+  const wasResolvedByHand = Boolean(ticket.episode?.resolvedBy);
+  const next = wasResolvedByHand ? undoResolution(state) : state;
+  const isStillRed = isRed(getDerivedFields(next, 'open'));
+  const isUndo = wasResolvedByHand && (isStillRed || workflows.every(({ heardAt }) => heardAt <= resolvedAt));
+  return changeTicket(
+    updateCi(next, { isHeldOpen: !isStillRed || undefined }),
+    (isUndo ? resumeEpisode : reopenTicket)(ticket, cause),
+    { isCorrection: isUndo },
+  );
 }
 
 function undoResolution(state: State): State {

@@ -2,9 +2,11 @@
 import type { Run } from '@crowsnest/contracts';
 import type { WorkflowState } from '@crowsnest/entities';
 import { isIgnored } from '../../policy/policy';
+import { toWorkflowRef } from '../../workflows/matching';
 import { mapRuns } from '../../workflows/recent-runs';
 import { getActiveWorkflows } from '../../workflows/retired';
-import { toWorkflowRef } from '../../workflows/workflow-state';
+import { withoutJobs } from '../../workflows/run-summary';
+import { getDecidingRun } from '../../workflows/verdict';
 import { chain, withoutEvents, type Decision, type Step } from '../decision';
 import { getExpectedRuns } from '../expected-runs';
 import { updateCi, type State } from '../state';
@@ -13,7 +15,8 @@ import { IGNORED } from './dismissals';
 import { reconcileTicket } from './reconcile';
 import { recordFailure } from './runs';
 
-export function applyPolicy(state: State, cause: ChangeCause, now: string): Decision {
+export function applyPolicy(before: State, cause: ChangeCause, now: string): Decision {
+  const state = dropUntrackedJobs(before);
   const restoreFailures = getNoLongerIgnored(state).map(
     (workflow): Step =>
       (current) =>
@@ -27,14 +30,25 @@ export function applyPolicy(state: State, cause: ChangeCause, now: string): Deci
 /** Returns false if `applyPolicy` is certain to change nothing. It does not need `state.ticket`. */
 export function canPolicyAffect(state: State): boolean {
   const hasTicket = state.ci.latestFailure !== undefined;
-  return hasTicket || state.policy.expectRuns.length > 0 || getNoLongerIgnored(state).length > 0;
+  return (
+    hasTicket || !state.policy.trackJobs || state.policy.expectRuns.length > 0 || getNoLongerIgnored(state).length > 0
+  );
 }
 
-/** Returns the workflows that are not ignored, but whose latest run failed while they were. */
+/** Returns the workflows that are not ignored, but that failed while they were. */
 function getNoLongerIgnored({ ci, policy }: State): WorkflowState[] {
   return getActiveWorkflows(ci).filter(
-    (workflow) => workflow.runs[0].forgotten === IGNORED && !isIgnored(policy, workflow),
+    (workflow) => getDecidingRun(workflow).forgotten === IGNORED && !isIgnored(policy, workflow),
   );
+}
+
+/** Without `trackJobs`, each run's verdict stands for all of its jobs. */
+function dropUntrackedJobs(state: State): State {
+  const { workflows } = state.ci;
+  if (state.policy.trackJobs || !workflows.some(({ runs }) => runs.some(({ jobs }) => jobs))) return state;
+  return updateCi(state, {
+    workflows: workflows.map((workflow) => ({ ...workflow, runs: mapRuns(workflow.runs, withoutJobs) })),
+  });
 }
 
 /** A workflow that missed a run, and has since been given more time, is awaited again. */
@@ -58,7 +72,7 @@ function restoreIgnoredFailure(state: State, workflow: WorkflowState, cause: Cha
     workflows: workflows.map((known) => (known === workflow ? { ...workflow, runs } : known)),
   });
 
-  const [{ forgotten, at, runId, runAttempt, runNumber, runUrl, branch, commit }] = runs;
+  const { forgotten, at, runId, runAttempt, runNumber, runUrl, branch, commit } = getDecidingRun({ ...workflow, runs });
   if (forgotten) return withoutEvents(next);
   const failure: Run = {
     ...toWorkflowRef(workflow),

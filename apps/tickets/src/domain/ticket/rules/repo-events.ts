@@ -1,20 +1,31 @@
 /** What events from a repository's host do to its ticket. Each event may arrive twice, or late. */
 import type { RepoUpdate, WorkflowList } from '@crowsnest/contracts';
 import type { WorkflowState } from '@crowsnest/entities';
+import { isOnOtherHost } from '../../workflows/matching';
 import { getActiveWorkflows } from '../../workflows/retired';
 import { changeTicket, withoutEvents, type Decision } from '../decision';
 import { updateCi, type State } from '../state';
 import { getCause, resolveTicket } from '../ticket-changes';
 import { dismissAllFailures, mapDismissals } from './dismissals';
 import { applyPolicy } from './policy';
+import { hasRunSince, retireMatching } from './removals';
 
 /** The repository was archived or deleted. */
 export function retireRepo(state: State, event: RepoUpdate): Decision {
   const { ticket, ci } = state;
   const at = event.acceptedAt;
-  const hasRunSince = ci.workflows.some(({ heardAt, runs }) => heardAt > at && runs[0].at > at);
   const isConfirmedSince = (ci.confirmedAt ?? '') > at;
-  if (ci.retiredAt || hasRunSince || isConfirmedSince) return withoutEvents(state);
+  if (ci.retiredAt || isConfirmedSince) return withoutEvents(state);
+
+  // A repository of the same name on another host lives on, as after a migration.
+  const host = event.repoId?.host;
+  const active = getActiveWorkflows(ci);
+  if (host !== undefined && active.some((workflow) => isOnOtherHost(workflow, host))) {
+    const isOnHost = ({ origin }: WorkflowState): boolean => origin === host;
+    if (!active.some(isOnHost)) return withoutEvents(state);
+    return retireMatching(updateCi(state, { retiredHost: { host, at } }), isOnHost, getCause(event), at);
+  }
+  if (ci.workflows.some((workflow) => hasRunSince(workflow, at))) return withoutEvents(state);
 
   const retired = updateCi(dismissAllFailures(state, at), {
     retiredAt: at,
@@ -30,7 +41,11 @@ export function confirmRepo(state: State, event: RepoUpdate, now: string): Decis
   const at = event.acceptedAt;
   const isCurrent = at >= retiredAt && at >= confirmedAt;
   const next = isCurrent
-    ? updateCi(undoRetirement(state, at), { confirmedAt: at, retiredAt: undefined, retirement: undefined })
+    ? updateCi(undoRetirement(restoreHost(state, event), at), {
+        confirmedAt: at,
+        retiredAt: undefined,
+        retirement: undefined,
+      })
     : state;
   return applyPolicy(next, getCause(event), now);
 }
@@ -40,10 +55,24 @@ export function updateWorkflowList(state: State, list: WorkflowList, now: string
   const { source, activeIds, retiredIds, isComplete, acceptedAt } = list;
   if (acceptedAt < (state.ci.workflowList?.acceptedAt ?? '')) return withoutEvents(state);
 
-  const listed = updateCi(state, { workflowList: { source, activeIds, retiredIds, isComplete, acceptedAt } });
+  const listed = updateCi(state, {
+    workflowList: { source, origin: list.repoId?.host, activeIds, retiredIds, isComplete, acceptedAt },
+  });
   const wereActive = getActiveWorkflows(state.ci);
   const enabled = getActiveWorkflows(listed.ci).filter((workflow) => !wereActive.includes(workflow));
   return applyPolicy(restartDeadlines(listed, enabled, acceptedAt), getCause(list), now);
+}
+
+/** Undoes the retirement of one of several hosts. */
+function restoreHost(state: State, { repoId, acceptedAt }: RepoUpdate): State {
+  const { retiredHost, workflows } = state.ci;
+  if (!retiredHost || retiredHost.host !== repoId?.host || retiredHost.at > acceptedAt) return state;
+  return updateCi(state, {
+    retiredHost: undefined,
+    workflows: workflows.map((workflow) =>
+      workflow.retiredAt === retiredHost.at ? { ...workflow, retiredAt: undefined, heardAt: acceptedAt } : workflow,
+    ),
+  });
 }
 
 function undoRetirement(state: State, at: string): State {

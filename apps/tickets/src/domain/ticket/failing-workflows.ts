@@ -1,0 +1,15 @@
+import type { RedWorkflow } from '@crowsnest/contracts';
+import { getRedWorkflows } from './red-workflows';
+import { mapDismissals } from './rules/dismissals';
+import type { State } from './state';
+
+/**
+ * Returns the workflows that are red by their latest runs, whatever a person has resolved. Returns undefined if the
+ * repository has no verdict to go by: it has never run, or it was archived, deleted or merged into another.
+ */
+export function getFailingWorkflows(state: State): RedWorkflow[] | undefined {
+  const { isMerged, ci } = state;
+  if (isMerged || ci.retiredAt) return undefined;
+  const failing = getRedWorkflows(mapDismissals(state, () => undefined));
+  return failing.length > 0 || ci.workflows.length > 0 ? failing : undefined;
+}

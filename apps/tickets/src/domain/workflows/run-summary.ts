@@ -1,0 +1,58 @@
+/** What a workflow's state keeps of a run. */
+import { hash } from 'node:crypto';
+import { createSkipTest, UNKNOWN_JOB, type JobResults, type Run } from '@crowsnest/contracts';
+import type { RunSummary } from '@crowsnest/entities';
+import { getRunTime } from './ranking';
+
+/** 48 bits in base64. Hashes are compared only within one workflow. */
+const JOB_HASH_LENGTH = 8;
+const UNKNOWN_JOBS = [UNKNOWN_JOB];
+
+export function summarizeRun(run: Run, forgotten?: string): RunSummary {
+  const { status, runId, runAttempt, runNumber, runUrl, branch, commit, startedAfter, jobs } = run;
+  return {
+    status,
+    runId,
+    runAttempt,
+    runNumber,
+    runUrl,
+    branch,
+    commit,
+    startedAfter,
+    at: getRunTime(run),
+    forgotten,
+    failedJobs: jobs && status === 'failure' ? (jobs.failed.length > 0 ? jobs.failed : UNKNOWN_JOBS) : undefined,
+    jobs: jobs && summarizeJobs(jobs),
+    isPlain: isPlainEvent(run) || undefined,
+    isAttemptUnknown: run.isAttemptUnknown,
+    parentRunId: run.parentRunId,
+  };
+}
+
+/** A plain event may come from one job of a run that is still going. A webhook or a watch speaks for the whole run. */
+export function isPlainEvent({ via, isAttemptUnknown }: Run): boolean {
+  // A CDEvent on the topic is the only other kind of run that comes this way.
+  return (via === 'api' || via === 'kafka') && !isAttemptUnknown;
+}
+
+export function getFailedJobs({ status, failedJobs = UNKNOWN_JOBS }: RunSummary): readonly string[] {
+  return status === 'failure' ? failedJobs : [];
+}
+
+export function hashJob(name: string): string {
+  return hash('sha256', name, 'base64url').slice(0, JOB_HASH_LENGTH);
+}
+
+export function getPassedHashes({ jobs }: RunSummary): string[] {
+  return jobs?.passed.match(new RegExp(`.{${JOB_HASH_LENGTH}}`, 'g')) ?? [];
+}
+
+export function withoutJobs(run: RunSummary): RunSummary {
+  return { ...run, failedJobs: undefined, jobs: undefined, isStillRed: undefined };
+}
+
+function summarizeJobs({ passed, skipped, isComplete, identifiesPipeline }: JobResults): RunSummary['jobs'] {
+  // A complete list clears every job that it does not skip, so a pass matters only if it could be taken for a skip.
+  const needed = isComplete ? passed.filter(createSkipTest(skipped)) : passed;
+  return { passed: needed.map(hashJob).join(''), skipped, isComplete, identifiesPipeline };
+}

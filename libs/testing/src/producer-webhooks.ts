@@ -41,7 +41,7 @@ const PAYLOADS: Readonly<Record<OtherProducer, (run: RunFields, more?: object) =
     project: { id: repo, path_with_namespace: repo, default_branch: 'main', web_url: `https://git.example/${repo}` },
     builds: [
       { id: 1, name: 'lint', status: 'failed', allow_failure: true },
-      { id: 2, name: 'test', status: 'failed', allow_failure: false },
+      { id: 2, name: 'test', status: isFailure ? 'failed' : 'success', allow_failure: false },
     ],
   }),
   gitea: ({ repo, isFailure, branch, at }, more) => ({

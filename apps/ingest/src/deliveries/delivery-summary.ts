@@ -43,6 +43,7 @@ function getReason(reports: readonly Report[], accepted: number, firstReason: st
   }
   if ('ignored' in first) return first.ignored;
   if ('retired' in first) return 'The repository is archived or deleted, which resolves its ticket.';
+  if ('removed' in first) return 'The branch was deleted, so its workflows no longer count as red.';
   if (!('run' in first)) return 'The repository has changed, and its ticket will be updated.';
   return first.run.status === 'success'
     ? 'A success, which opens no ticket.'

@@ -7,16 +7,18 @@ import {
   truncate,
   validationError,
   type FailedJob,
+  type JobResults,
   type PlainEvent,
   type Verdict,
   type WebhookQuery,
 } from '@crowsnest/contracts';
+import { cleanJobResults } from './job-results';
 import { parsePlainEvent } from './parse-plain-event';
 import type { IgnoredEvent, ParsedRun } from './parsed-event';
 
 type OptionalText = string | null | undefined;
 type CopiedFields = Partial<
-  Record<Exclude<keyof PlainEvent, 'status' | 'repo' | 'branch' | 'message'>, OptionalText | number>
+  Record<Exclude<keyof PlainEvent, 'status' | 'repo' | 'branch' | 'message' | 'job'>, OptionalText | number>
 >;
 
 /** The settings that decide, along with its payload, whether a run counts. */
@@ -29,6 +31,7 @@ export interface RawJob {
   readonly name: string;
   readonly steps?: readonly string[];
   readonly url?: OptionalText;
+  readonly hasTimedOut?: boolean;
 }
 
 /** A run as its producer describes it, before validation. */
@@ -39,17 +42,21 @@ export interface RawRun extends CopiedFields {
   readonly defaultBranch?: OptionalText;
   /** For example, `a pull request`. Such a run never counts, because a fork's branch can be named `main`. */
   readonly excludedPurpose?: string | false | null;
-  /** A scheduled run counts on any branch. */
-  readonly isScheduled?: boolean;
+  /** True for a scheduled run, for example. */
+  readonly countsOnAnyBranch?: boolean;
   /** A release run always counts. Its branch is a tag. */
   readonly isRelease?: boolean;
-  /** True if `workflowId` already includes the branch. */
-  readonly isKeyedByBranch?: boolean;
+  /** True if `workflowId` includes the branch already, or stands for all branches. */
+  readonly hasFinalId?: boolean;
   readonly outcome: OptionalText;
   /** For example, the subject of the commit. */
   readonly title?: OptionalText;
   readonly failedJobs?: readonly RawJob[];
+  readonly jobs?: JobResults;
   readonly isAttemptUnknown?: boolean;
+  /** The project within which names and numbers are unique, if that is not the repository's host. */
+  readonly origin?: OptionalText;
+  readonly parentRunId?: OptionalText;
 }
 
 /** Maps a producer's outcomes to verdicts. An outcome that is not listed has no verdict. */
@@ -59,7 +66,6 @@ export const PASSED = { status: 'success', verb: 'passed' } as const;
 export const FAILED = { status: 'failure', verb: 'failed' } as const;
 
 const USUAL_DEFAULT_BRANCHES = ['main', 'master'];
-const MAX_JOB_CHARACTERS = 100;
 
 export function classifyRun(
   raw: RawRun,
@@ -88,22 +94,33 @@ export function classifyRun(
   return {
     ...read.value,
     failedJobs: failedJobs.length > 0 ? failedJobs : undefined,
+    jobs: raw.jobs && cleanJobResults(raw.jobs),
     isAttemptUnknown: raw.isAttemptUnknown,
+    origin: raw.origin?.slice(0, LIMITS.nameCharacters).toWellFormed() || undefined,
+    parentRunId: raw.parentRunId?.slice(0, LIMITS.nameCharacters).toWellFormed() || undefined,
   };
 }
 
 export function findReasonToIgnore(raw: RawRun, context: ClassifyContext): string | undefined {
-  const { excludedPurpose, branch, isScheduled, isRelease } = raw;
+  const { excludedPurpose, branch, countsOnAnyBranch, isRelease } = raw;
   if (excludedPurpose) return `The run is for ${excludedPurpose}.`;
-  if (isScheduled || isRelease || branch === undefined || isOnDefaultBranch(raw, context)) return undefined;
+  if (countsOnAnyBranch || isRelease || branch === undefined || isOnDefaultBranch(raw, context)) return undefined;
   if (!branch) return 'The run names no branch.';
-  if (context.branchPatterns.some((pattern) => matchesPattern(pattern, branch))) return undefined;
+  if (isListedBranch(branch, context)) return undefined;
   const advice =
     raw.defaultBranch || context.hints.defaultBranch ? '' : ' If it is the default, add ?defaultBranch= to the URL.';
   return `The branch ${truncate(branch, LIMITS.nameCharacters)} is not the default branch, and is not in CROWSNEST_BRANCHES.${advice}`;
 }
 
-function isOnDefaultBranch({ branch, defaultBranch }: RawRun, { hints }: ClassifyContext): boolean {
+/** Tests the branch against `CROWSNEST_BRANCHES`. */
+export function isListedBranch(branch: string, { branchPatterns }: ClassifyContext): boolean {
+  return branchPatterns.some((pattern) => matchesPattern(pattern, branch));
+}
+
+export function isOnDefaultBranch(
+  { branch, defaultBranch }: Pick<RawRun, 'branch' | 'defaultBranch'>,
+  { hints }: ClassifyContext,
+): boolean {
   const known = defaultBranch || hints.defaultBranch;
   return known ? branch === known : USUAL_DEFAULT_BRANCHES.includes(branch ?? '');
 }
@@ -121,15 +138,16 @@ export function buildWorkflowId(raw: RawRun, context: ClassifyContext): string |
 }
 
 function getWorkflowIdSuffix(raw: RawRun, context: ClassifyContext): string {
-  const { branch, isRelease, isKeyedByBranch } = raw;
+  const { branch, isRelease, hasFinalId } = raw;
+  if (hasFinalId) return '';
   // Each release has a new tag, so a separate state for each tag would never turn green.
   if (isRelease) return '@release';
-  if (!branch || isKeyedByBranch || isOnDefaultBranch(raw, context)) return '';
+  if (!branch || isOnDefaultBranch(raw, context)) return '';
   return branch === 'release' ? '@heads/release' : `@${branch}`;
 }
 
 function cleanJob({ name, steps = [], url }: RawJob): FailedJob {
-  const clean = (words: string): string => truncate(words.trim().toWellFormed(), MAX_JOB_CHARACTERS) || 'unnamed';
+  const clean = (words: string): string => truncate(words.trim().toWellFormed(), LIMITS.jobNameCharacters) || 'unnamed';
   return { name: clean(name), steps: steps.slice(0, LIMITS.stepsPerJob).map(clean), url: parseWebUrl(url ?? '') };
 }
 

@@ -1,7 +1,18 @@
 /** What a producer's parser returns. */
-import type { PlainEvent, Run } from '@crowsnest/contracts';
+import type { PlainEvent, RetiredWorkflows, Run, WorkflowList } from '@crowsnest/contracts';
 
-export type ParsedRun = PlainEvent & Pick<Run, 'failedJobs' | 'isAttemptUnknown' | 'startedAfter' | 'queueId'>;
+export type ParsedRun = PlainEvent &
+  Pick<
+    Run,
+    | 'failedJobs'
+    | 'jobs'
+    | 'origin'
+    | 'parentRunId'
+    | 'followsDefaultBranch'
+    | 'isAttemptUnknown'
+    | 'startedAfter'
+    | 'queueId'
+  >;
 
 export interface IgnoredEvent {
   readonly ignored: string;
@@ -18,4 +29,19 @@ export interface ConfirmedRepo {
   readonly confirmed: Pick<Run, 'repo' | 'repoId'>;
 }
 
-export type ParsedEvent = ParsedRun | IgnoredEvent | RetiredRepo | ConfirmedRepo;
+/** A branch that was deleted, or one workflow whose runs no longer count. */
+export interface RemovedWorkflows {
+  readonly removed: Omit<RetiredWorkflows, 'via' | 'acceptedAt'>;
+}
+
+/** The host's list of the workflows that can run. */
+export interface ListedWorkflows {
+  readonly listed: Omit<WorkflowList, 'via' | 'acceptedAt'>;
+}
+
+/** Something that a delivery has brought to light. It is published, but the receipt does not count it. */
+export interface RelatedEvent {
+  readonly related: ParsedRun | IgnoredEvent | RemovedWorkflows | ListedWorkflows;
+}
+
+export type ParsedEvent = RelatedEvent['related'] | RetiredRepo | ConfirmedRepo | RelatedEvent;

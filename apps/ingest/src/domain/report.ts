@@ -1,22 +1,35 @@
 import {
+  getForgeRepoUrl,
+  getOriginFromRunUrl,
   isRepoAllowed,
+  LIMITS,
   normalizeKey,
   parseInput,
   REPO_CONFIRMED,
   REPO_RETIRED,
   repoUpdateSchema,
+  retiredWorkflowsSchema,
   RUN_FINISHED,
   SOURCES,
   validationError,
+  workflowListSchema,
   WORKFLOWS_LISTED,
+  WORKFLOWS_POLLED,
+  WORKFLOWS_RETIRED,
   type Caller,
+  type JobResults,
+  type PolledWorkflows,
   type RepoUpdate,
+  type RetiredWorkflows,
   type Run,
   type RunEvent,
+  type Verdict,
   type WorkflowList,
 } from '@crowsnest/contracts';
 import { DAY_MS } from '@crowsnest/utils';
-import type { IgnoredEvent, ParsedEvent } from './parsed-event';
+import type { z } from 'zod';
+import { toJobName } from './job-results';
+import type { IgnoredEvent, ParsedEvent, ParsedRun, RelatedEvent } from './parsed-event';
 
 /** The common form of what arrives by webhook, HTTP, Kafka or polling. */
 export type Report =
@@ -24,7 +37,18 @@ export type Report =
   | { readonly retired: RepoUpdate }
   | { readonly confirmed: RepoUpdate }
   | { readonly listed: WorkflowList }
+  | { readonly removed: RetiredWorkflows }
+  | { readonly polled: PolledWorkflows }
   | IgnoredEvent;
+
+/** A report that a delivery has brought to light. It is published, but the receipt does not count it. */
+export interface RelatedReport {
+  readonly related: Report;
+}
+
+export function isOwnReport(report: Report | RelatedReport): report is Report {
+  return !('related' in report);
+}
 
 /** How an event came in. */
 export type ReportMetadata = Pick<
@@ -46,18 +70,35 @@ const DEFAULT_HOSTS = new Map<string, string>([
   [SOURCES.gitlabCi, 'gitlab.com'],
 ]);
 
-/** If a forge runs its own CI, a run's URL starts with the repository's URL. */
-const FORGE_RUN_URL = /^(.+?)\/(?:actions\/runs|-\/pipelines)\/\d/;
+/** They run apart from the repository's host, so that says nothing about where their numbers are unique. */
+const STANDALONE_SOURCES = new Set<string>([SOURCES.buildkite, SOURCES.circleci, SOURCES.jenkins, SOURCES.cdevents]);
 
 /** A finish time further ahead than this comes from a broken clock, and would outrank every real run for ever. */
 const MAX_CLOCK_LEAD_MS = DAY_MS;
 
+export function toWebhookReport(
+  event: ParsedEvent,
+  metadata: ReportMetadata,
+  fallbackId: string,
+): Report | RelatedReport {
+  return 'related' in event
+    ? { related: toReport(event.related, metadata, fallbackId) }
+    : toReport(event, metadata, fallbackId);
+}
+
 /** `fallbackId` identifies the report if the event has no id of its own. */
-export function toReport(event: ParsedEvent, metadata: ReportMetadata, fallbackId: string): Report {
+export function toReport(
+  event: Exclude<ParsedEvent, RelatedEvent>,
+  metadata: ReportMetadata,
+  fallbackId: string,
+): Report {
   if ('ignored' in event) return event;
-  if ('retired' in event) return { retired: toRepoEvent(event.retired, metadata) };
-  if ('confirmed' in event) return { confirmed: toRepoEvent(event.confirmed, metadata) };
+  if ('retired' in event) return { retired: toRepoEvent(repoUpdateSchema, event.retired, metadata) };
+  if ('confirmed' in event) return { confirmed: toRepoEvent(repoUpdateSchema, event.confirmed, metadata) };
+  if ('removed' in event) return { removed: toRepoEvent(retiredWorkflowsSchema, event.removed, metadata) };
+  if ('listed' in event) return { listed: toRepoEvent(workflowListSchema, event.listed, metadata) };
   const { repo, status, id, repoId, repoHost, finishedAt } = event;
+  const job = event.job && toJobName(event.job);
   if (status === 'cancelled' || status === 'skipped')
     return { ignored: `A ${status} run has no verdict.`, repo: repo.name };
 
@@ -70,10 +111,11 @@ export function toReport(event: ParsedEvent, metadata: ReportMetadata, fallbackI
       repo: repo.name,
       repoId: repoId === undefined ? undefined : { host, id: repoId },
       repoUrl:
-        FORGE_RUN_URL.exec(event.runUrl ?? '')?.[1] ??
+        getForgeRepoUrl(event.runUrl) ??
         (knownHost && /^[\w.-]+$/.test(knownHost) ? `https://${knownHost}/${repo.name}` : undefined),
       status,
       source,
+      origin: getOrigin(event, source),
       workflowId: event.workflowId,
       workflowName: event.workflowName,
       runId: event.runId,
@@ -85,7 +127,11 @@ export function toReport(event: ParsedEvent, metadata: ReportMetadata, fallbackI
       branch: event.branch,
       commit: event.commit,
       finishedAt: isPlausible ? finishedAt : undefined,
-      failedJobs: event.failedJobs,
+      job,
+      jobs: job ? toSingleJobResults(job, status) : event.jobs,
+      failedJobs: job && status === 'failure' ? [{ name: job, steps: [] }] : event.failedJobs,
+      parentRunId: event.parentRunId,
+      followsDefaultBranch: event.followsDefaultBranch,
       isAttemptUnknown: event.isAttemptUnknown,
       startedAfter: isPlausible ? event.startedAfter : undefined,
       queueId: event.queueId,
@@ -95,11 +141,22 @@ export function toReport(event: ParsedEvent, metadata: ReportMetadata, fallbackI
   };
 }
 
+/** No host is assumed here, because a report without an origin matches the workflow of any. */
+function getOrigin({ origin, repo, repoHost, runUrl }: ParsedRun, source: string): string | undefined {
+  const host = STANDALONE_SOURCES.has(source) ? undefined : (repoHost ?? repo.host)?.toLowerCase();
+  return (origin ?? host ?? getOriginFromRunUrl(source, runUrl))?.slice(0, LIMITS.nameCharacters);
+}
+
+function toSingleJobResults(job: string, status: Verdict): JobResults {
+  const isFailure = status === 'failure';
+  return { failed: isFailure ? [job] : [], passed: isFailure ? [] : [job], skipped: [], isComplete: false };
+}
+
 /**
  * Validates the event, since it has not been through `parsePlainEvent` and a 2xx must mean that tickets can read it.
  */
-function toRepoEvent(identity: Pick<RepoUpdate, 'repo' | 'repoId'>, { via, acceptedAt }: ReportMetadata): RepoUpdate {
-  return parseInput(repoUpdateSchema, { ...identity, via, acceptedAt });
+function toRepoEvent<T>(schema: z.ZodType<T>, fields: object, { via, acceptedAt }: ReportMetadata): T {
+  return parseInput(schema, { ...fields, via, acceptedAt });
 }
 
 /** Returns the type and data of the event that carries the report to the tickets service. */
@@ -107,16 +164,27 @@ export function toEventContent(report: Exclude<Report, IgnoredEvent>): { type: R
   if ('run' in report) return { type: RUN_FINISHED, data: report.run };
   if ('retired' in report) return { type: REPO_RETIRED, data: report.retired };
   if ('confirmed' in report) return { type: REPO_CONFIRMED, data: report.confirmed };
+  if ('removed' in report) return { type: WORKFLOWS_RETIRED, data: report.removed };
+  if ('polled' in report) return { type: WORKFLOWS_POLLED, data: report.polled };
   return { type: WORKFLOWS_LISTED, data: report.listed };
 }
 
-/** Throws if any of the reports is outside the token's patterns. */
-export function assertReposAllowed(reports: Report[], patterns: readonly string[] | undefined): Report[] {
+/** Throws if any run is outside the token's patterns, and drops the related reports that are. */
+export function assertReposAllowed(
+  reports: (Report | RelatedReport)[],
+  patterns: readonly string[] | undefined,
+): (Report | RelatedReport)[] {
   const errors = reports.flatMap((report, index) =>
     'run' in report && !isRepoAllowed(patterns, report.run.repo)
       ? { entry: index + 1, field: 'repo', message: `${report.run.repo} is outside this token's patterns` }
       : [],
   );
   if (errors.length > 0) throw validationError(errors, 'forbidden');
-  return reports;
+  if (!patterns) return reports;
+  return reports.filter(
+    (report) =>
+      isOwnReport(report) ||
+      'ignored' in report.related ||
+      isRepoAllowed(patterns, toEventContent(report.related).data.repo),
+  );
 }

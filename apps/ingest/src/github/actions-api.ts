@@ -1,8 +1,7 @@
-import { GITHUB_REPO_NAME, parseInput } from '@crowsnest/contracts';
+import { GITHUB_REPO_NAME, LIMITS, parseInput } from '@crowsnest/contracts';
 import type { KnownWorkflows } from '@crowsnest/entities';
 import { GithubRequestError, type GithubClient } from '@crowsnest/github';
 import { z } from 'zod';
-import type { RawJob } from '../domain/classify-run';
 import { count, id, text } from '../domain/payload-fields';
 import { githubRunSchema, type GithubRun } from './github-run';
 
@@ -17,13 +16,26 @@ export interface RunsPage {
 const runsSchema = z.object({ workflow_runs: z.array(githubRunSchema) });
 const workflowsSchema = z.object({ total_count: count, workflows: z.array(z.object({ id, name: text, state: text })) });
 const stepSchema = z.object({ name: z.string(), conclusion: text });
-const jobsSchema = z.object({
-  jobs: z.array(stepSchema.extend({ run_attempt: count, html_url: text, steps: z.array(stepSchema).nullish() })),
+const jobSchema = stepSchema.extend({
+  id: id.nullish(),
+  run_attempt: count,
+  html_url: text,
+  check_run_url: text,
+  started_at: text,
+  completed_at: text,
+  steps: z.array(stepSchema).nullish(),
 });
+export type GithubJob = z.infer<typeof jobSchema>;
+
+const jobsSchema = z.object({ total_count: count, jobs: z.array(jobSchema) });
+const annotationsSchema = z.array(z.object({ message: text }));
+const refsSchema = z.array(z.object({ ref: z.string() }));
 
 /** `disabled_inactivity` is not listed: `expectRuns` should notice a workflow that GitHub disabled for being idle. */
 const RETIRED_STATES = new Set<unknown>(['deleted', 'disabled_manually', 'disabled_fork']);
-const MAX_LIST_PAGES = 3;
+const MAX_WORKFLOW_PAGES = 3;
+const MAX_JOB_PAGES = LIMITS.jobsPerRun / 100;
+const DOT_SEGMENT = /(^|\/)\.+(\/|$)/;
 
 /** The parts of GitHub's Actions API that are read here. */
 export class ActionsApi {
@@ -39,7 +51,7 @@ export class ActionsApi {
    * attempt may have a verdict.
    */
   async listRunsOnBranch(repo: string, branch: string, workflowId?: string): Promise<RunsPage | undefined> {
-    const list = workflowId ? `workflows/${encodeURIComponent(workflowId)}/runs?per_page=20` : 'runs?per_page=100';
+    const list = workflowId ? `workflows/${encodeURIComponent(workflowId)}/runs?per_page=100` : 'runs?per_page=100';
     return undefinedIfRejected(
       this.getRunsPage(
         `${getActionsPath(repo)}/${list}&exclude_pull_requests=true&branch=${encodeURIComponent(branch)}`,
@@ -59,7 +71,7 @@ export class ActionsApi {
     );
     if (!first) return undefined;
     if (first.body === undefined) return known;
-    const pages = (await this.readAllPages(first)).map((body) => parseInput(workflowsSchema, body));
+    const pages = (await this.readAllPages(first, MAX_WORKFLOW_PAGES)).map((body) => parseInput(workflowsSchema, body));
     const workflows = pages.flatMap((page) => page.workflows);
     return {
       etag: pages.length === 1 ? first.etag : undefined,
@@ -73,21 +85,40 @@ export class ActionsApi {
     };
   }
 
-  async listFailedJobs(repo: string, run: GithubRun): Promise<RawJob[]> {
+  /** Returns no jobs if GitHub rejects the request. */
+  async listJobs(repo: string, run: GithubRun): Promise<{ jobs: GithubJob[]; isComplete: boolean }> {
     const attempt = run.run_attempt ?? 1;
-    // Older GitHub Enterprise servers have no route for attempts.
-    const first =
-      (await undefinedIfRejected(
-        this.github.get(`${getRunPath(repo, run.id)}/attempts/${attempt}/jobs?per_page=100`),
-      )) ?? (await undefinedIfRejected(this.github.get(`${getRunPath(repo, run.id)}/jobs?per_page=100`)));
-    return (first ? await this.readAllPages(first) : [])
-      .flatMap((body) => parseInput(jobsSchema, body).jobs)
-      .filter((job) => hasFailed(job) && (job.run_attempt ?? attempt) === attempt)
-      .map((job) => ({
-        name: job.name,
-        url: job.html_url,
-        steps: job.steps?.filter(hasFailed).map(({ name }) => name),
-      }));
+    const path = getRunPath(repo, run.id);
+    const ofAttempt = await undefinedIfRejected(this.github.get(`${path}/attempts/${attempt}/jobs?per_page=100`));
+    // Older GitHub Enterprise servers have no route for attempts, and list the jobs of the latest one.
+    const first = ofAttempt ?? (await undefinedIfRejected(this.github.get(`${path}/jobs?per_page=100`)));
+    const pages = (first ? await this.readAllPages(first, MAX_JOB_PAGES) : []).map((body) =>
+      parseInput(jobsSchema, body),
+    );
+    const jobs = pages.flatMap((page) => page.jobs).filter((job) => (job.run_attempt ?? attempt) <= attempt);
+    return { jobs, isComplete: jobs.length >= (pages[0]?.total_count ?? 0) };
+  }
+
+  /** Returns their messages, or undefined if the token cannot read checks. */
+  async listAnnotations(repo: string, job: GithubJob): Promise<string[] | undefined> {
+    const checkRunId = /\/check-runs\/(\d+)$/.exec(job.check_run_url ?? '')?.[1] ?? job.id?.replace(/\D/g, '');
+    if (!checkRunId) return undefined;
+    const response = await undefinedIfRejected(
+      this.github.get(`${getRepoPath(repo)}/check-runs/${checkRunId}/annotations?per_page=100`),
+    );
+    return response && parseInput(annotationsSchema, response.body).map(({ message }) => message ?? '');
+  }
+
+  /** This route answers 200 for a branch that is gone. A 404 could also mean that the token lacks access. */
+  async isBranchDeleted(repo: string, branch: string): Promise<boolean> {
+    const ref = branch.split('/').map(encodeURIComponent).join('/');
+    // The name may come from a payload, and must not send the token to another route.
+    if (DOT_SEGMENT.test(ref)) return false;
+    const response = await undefinedIfRejected(this.github.get(`${getRepoPath(repo)}/git/matching-refs/heads/${ref}`));
+    return (
+      response !== undefined &&
+      !parseInput(refsSchema, response.body).some((found) => found.ref === `refs/heads/${branch}`)
+    );
   }
 
   private async getRunsPage(path: string, etag?: string): Promise<RunsPage | undefined> {
@@ -100,9 +131,9 @@ export class ActionsApi {
     };
   }
 
-  private async readAllPages(first: Awaited<ReturnType<GithubReader['get']>>): Promise<unknown[]> {
+  private async readAllPages(first: Awaited<ReturnType<GithubReader['get']>>, maxPages: number): Promise<unknown[]> {
     const bodies = [first.body];
-    for (let { next } = first.links; next && bodies.length < MAX_LIST_PAGES;) {
+    for (let { next } = first.links; next && bodies.length < maxPages;) {
       const response = await this.github.get(next);
       bodies.push(response.body);
       next = response.links.next;
@@ -111,15 +142,15 @@ export class ActionsApi {
   }
 }
 
-function hasFailed({ conclusion }: { conclusion?: string | null }): boolean {
-  return conclusion === 'failure' || conclusion === 'timed_out';
+/** Validates the name, which may come from a payload and must not send the token to another route. */
+function getRepoPath(repo: string): string {
+  if (!GITHUB_REPO_NAME.test(repo) || DOT_SEGMENT.test(repo))
+    throw new GithubRequestError(404, `${repo} is not a valid repository name on GitHub`);
+  return `/repos/${repo}`;
 }
 
-/** Validates the name, which may come from a payload and must not send the token to another route. */
 function getActionsPath(repo: string): string {
-  if (!GITHUB_REPO_NAME.test(repo) || /(^|\/)\.+(\/|$)/.test(repo))
-    throw new GithubRequestError(404, `${repo} is not a valid repository name on GitHub`);
-  return `/repos/${repo}/actions`;
+  return `${getRepoPath(repo)}/actions`;
 }
 
 function getRunPath(repo: string, runId: string): string {

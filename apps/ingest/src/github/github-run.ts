@@ -1,5 +1,5 @@
 /** GitHub's workflow run, which has the same form in webhooks and in the REST API. */
-import { SOURCES } from '@crowsnest/contracts';
+import { PLACEHOLDER_WORKFLOW, SOURCES, type JobResults, type Verdict } from '@crowsnest/contracts';
 import { z } from 'zod';
 import {
   classifyRun,
@@ -51,10 +51,22 @@ export interface GithubRunWithRepo {
   readonly workflowName?: string | null;
 }
 
+export interface RunJobs {
+  /** Absent if the run has no jobs, or GitHub does not show them. */
+  readonly results?: JobResults;
+  readonly failedJobs: readonly RawJob[];
+  /** True if the run was cancelled, and failed only because of that. */
+  readonly isSuperseded?: boolean;
+}
+
+export const UNKNOWN_JOBS: RunJobs = { failedJobs: [] };
+
+const TIMED_OUT = { status: 'failure', verb: 'timed out' } as const;
+
 const VERDICTS: VerdictsByOutcome = {
   success: PASSED,
   failure: FAILED,
-  timed_out: { status: 'failure', verb: 'timed out' },
+  timed_out: TIMED_OUT,
   startup_failure: { status: 'failure', verb: 'failed to start' },
 };
 
@@ -66,10 +78,34 @@ export function needsJobs({ conclusion }: GithubRun): boolean {
 export function classifyGithubRun(
   given: GithubRunWithRepo,
   context: ClassifyContext,
-  failedJobs: readonly RawJob[] = [],
+  { results, failedJobs, isSuperseded }: RunJobs = UNKNOWN_JOBS,
 ): ParsedRun | IgnoredEvent {
-  const verdicts = failedJobs.length > 0 ? { ...VERDICTS, cancelled: FAILED } : VERDICTS;
-  return classifyRun({ ...toRawRun(given), failedJobs }, verdicts, context);
+  const raw = toRawRun(given);
+  const hasTimedOut = failedJobs.every((job) => job.hasTimedOut);
+  const verdicts = failedJobs.length > 0 ? { ...VERDICTS, cancelled: hasTimedOut ? TIMED_OUT : FAILED } : VERDICTS;
+  return classifyRun(
+    { ...raw, outcome: isSuperseded ? 'cancelled' : raw.outcome, failedJobs, jobs: results },
+    verdicts,
+    context,
+  );
+}
+
+/** Returns the verdict that the run has whatever its jobs did. */
+export function getListedVerdict({ conclusion }: GithubRun): Verdict | undefined {
+  return conclusion && Object.hasOwn(VERDICTS, conclusion) ? VERDICTS[conclusion]?.status : undefined;
+}
+
+/** The placeholder is always listed as deleted, so its runs are not judged by the list of workflows. */
+export function getListedWorkflowId(run: GithubRun): string | undefined {
+  return isPlaceholderRun(run) ? undefined : (run.workflow_id ?? undefined);
+}
+
+export function isPlaceholderRun({ path }: GithubRun): boolean {
+  return path === PLACEHOLDER_WORKFLOW;
+}
+
+function isPagesBuild({ event, path }: GithubRun): boolean {
+  return event === 'dynamic' && path?.startsWith('dynamic/pages/') === true;
 }
 
 export function toRawRun({ repository, run, workflowName }: GithubRunWithRepo): RawRun {
@@ -79,13 +115,15 @@ export function toRawRun({ repository, run, workflowName }: GithubRunWithRepo): 
     repoHost: getHostname(repository.html_url),
     defaultBranch: repository.default_branch,
     excludedPurpose: getExcludedPurpose(run, repository),
-    isScheduled: run.event === 'schedule',
+    // A repository has one site, which is often built from the branch `gh-pages`.
+    countsOnAnyBranch: run.event === 'schedule' || isPagesBuild(run),
+    hasFinalId: isPagesBuild(run) || isPlaceholderRun(run),
     isRelease: run.event === 'release',
     outcome: run.conclusion,
     source: SOURCES.githubActions,
-    workflowId: run.workflow_id ?? run.path,
+    workflowId: getListedWorkflowId(run) ?? run.path,
     // The run's own name can differ from run to run, so it is only a fallback.
-    workflowName: workflowName || run.name || run.path,
+    workflowName: isPlaceholderRun(run) ? 'GitHub Actions' : workflowName || run.name || run.path,
     runId: run.id,
     runAttempt: run.run_attempt,
     runNumber: run.run_number,
@@ -97,18 +135,29 @@ export function toRawRun({ repository, run, workflowName }: GithubRunWithRepo): 
   };
 }
 
-function getExcludedPurpose(
-  run: Pick<GithubRun, 'event' | 'head_repository'>,
-  repository: GithubRepo,
-): string | undefined {
+function getExcludedPurpose(run: GithubRun, repository: GithubRepo): string | undefined {
   const origin = run.head_repository?.id;
   if (run.event?.startsWith('pull_request')) return 'a pull request';
   if (origin && repository.id && origin !== repository.id) return 'a fork';
   if (run.event === 'merge_group') return 'a merge queue';
-  return run.event === 'dynamic' ? "a dynamic workflow, such as Dependabot's" : undefined;
+  return run.event === 'dynamic' && !isPagesBuild(run) ? "a dynamic workflow, such as Dependabot's" : undefined;
 }
 
 export function getRepoIdentity(repository: GithubRepo): { repo: string; repoId?: { host: string; id: string } } {
   const host = getHostname(repository.html_url) ?? 'github.com';
   return { repo: repository.full_name, repoId: repository.id ? { host, id: repository.id } : undefined };
+}
+
+/** The order of a workflow's runs. */
+export interface Rank {
+  readonly number: number;
+  readonly attempt: number;
+}
+
+export function getRank(run: GithubRun): Rank {
+  return { number: run.run_number ?? 0, attempt: run.run_attempt ?? 1 };
+}
+
+export function compareRanks(a: Rank, b: Rank): number {
+  return a.number - b.number || a.attempt - b.attempt;
 }

@@ -1,6 +1,6 @@
 import { getOrigin, type BusRecord } from '@crowsnest/bus';
 import { ApiError, parseRepo, parseTimestamp } from '@crowsnest/contracts';
-import type { ParsedEvent } from '../domain/parsed-event';
+import type { IgnoredEvent, ParsedRun } from '../domain/parsed-event';
 import { toReport, type Report, type ReportMetadata } from '../domain/report';
 import { cdevents } from '../producers/cdevents';
 import { lazyPayload } from '../producers/payload';
@@ -24,7 +24,10 @@ export function parseRecord(record: BusRecord, metadata: ReportMetadata, branchP
   );
 }
 
-function parseEvents({ key, value, headers }: BusRecord, branchPatterns: readonly string[]): ParsedEvent[] {
+function parseEvents(
+  { key, value, headers }: BusRecord,
+  branchPatterns: readonly string[],
+): (ParsedRun | IgnoredEvent)[] {
   const isBinary = 'ce_type' in headers;
   if (value === null && isBinary) return [{ ignored: 'The record is a tombstone.' }];
   if (value === null) throw new ApiError('bad-input', 'The record has a null value.');

@@ -2,19 +2,20 @@ import { isDeepStrictEqual } from 'node:util';
 import { SOURCES, type RepoUpdate } from '@crowsnest/contracts';
 import type { KnownWorkflows, PollState } from '@crowsnest/entities';
 import { latest } from '@crowsnest/utils';
-import type { Report } from '../domain/report';
+import type { RelatedReport, Report } from '../domain/report';
 import { ActionsApi, type GithubReader } from '../github/actions-api';
-import { getRepoIdentity, type GithubRun } from '../github/github-run';
+import { getListedWorkflowId, getRepoIdentity, type GithubRun } from '../github/github-run';
+import { getWorkflowIds, isWorkflowRetired } from '../github/workflow-list';
+import { BaselineReporter, isReplacedPlaceholder } from './baseline';
 import { Lookups } from './lookups';
 import { addSeenRuns, groupUnseenRuns, toIsoTime } from './poll-state';
 import { findCandidates, VIA_WATCH, type PollTask } from './poll-task';
 import { readRunPages } from './run-pages';
 import { RunReporter } from './run-reporter';
 import { searchMissingVerdicts } from './search-missing-verdicts';
-import { getWorkflowIds, isWorkflowRetired } from './workflow-list';
 
 export interface PollResult {
-  readonly reports: Report[];
+  readonly reports: (Report | RelatedReport)[];
   /** To be stored once the reports are durable. */
   readonly state: PollState;
   readonly pagesRead: number;
@@ -55,10 +56,12 @@ export async function pollRepo(github: GithubReader, given: PollTask): Promise<P
   // The runs of a retired workflow stay unseen, to be reported if it comes back.
   const candidates = findCandidates(search.runs, task);
   const trusted = list ?? { ...known.workflows, isComplete: false };
-  const live = candidates.filter(({ run }) => !isWorkflowRetired(trusted, run.workflow_id));
+  const live = candidates.filter(({ run }) => !isWorkflowRetired(trusted, getListedWorkflowId(run)));
   const { newRuns, pastRuns } = groupUnseenRuns(live, known, isFirst, now);
   const reporter = new RunReporter(api, lookups, task);
-  for (const past of pastRuns) await reporter.reportLatestVerdict(past);
+  const baseline = new BaselineReporter(api, lookups, task, reporter);
+  const hasEarlierRuns = pages[0]?.hasNext === true;
+  for (const past of pastRuns) if (!isReplacedPlaceholder(past, live)) await baseline.report(past, hasEarlierRuns);
   const left = new Set(await reporter.reportNewRuns(newRuns));
 
   const handled = live.filter((next) => !left.has(next) && !lookups.shouldRetry(next.run.id)).map(({ run }) => run);
@@ -78,7 +81,11 @@ export async function pollRepo(github: GithubReader, given: PollTask): Promise<P
       }
     : { tries: { ...(!isComplete && before.tries), ...lookups.tries } };
   return {
-    reports: [...buildRepoReports(given, list, live.length < candidates.length), ...reporter.reports],
+    reports: [
+      ...buildRepoReports(given, list, live.length < candidates.length),
+      ...reporter.reports,
+      ...(isSettled ? confirmRedWorkflows(task, state) : []),
+    ],
     state: { ...state, ...progress, ...(reenabled.length > 0 && { pages: [] }) },
     pagesRead,
     pagesChanged,
@@ -90,7 +97,7 @@ export async function pollRepo(github: GithubReader, given: PollTask): Promise<P
 
 /** Returns false on the first poll of a green repository, which therefore costs one call. */
 function needsWorkflows(runs: readonly GithubRun[], task: PollTask): boolean {
-  const { state, isFirst, hasToken, now } = task;
+  const { state, isFirst, tracker, now } = task;
   const { newRuns, pastRuns } = groupUnseenRuns(findCandidates(runs, task), state, isFirst, now);
   const isPlainPass = ({ conclusion, name, display_title, workflow_id }: GithubRun): boolean =>
     conclusion === 'success' && name !== display_title && !isWorkflowRetired(state.workflows, workflow_id);
@@ -101,7 +108,7 @@ function needsWorkflows(runs: readonly GithubRun[], task: PollTask): boolean {
   return (
     newRuns.length > 0 ||
     pastRuns.some(([newest]) => newest && !isPlainPass(newest.run)) ||
-    (hasToken && mayBeRed) ||
+    (tracker !== undefined && mayBeRed) ||
     state.tries?.workflows !== undefined
   );
 }
@@ -120,6 +127,16 @@ function buildRepoReports(
   if (list && (hasRetiredRuns || !isDeepStrictEqual(getWorkflowIds(list), getWorkflowIds(state.workflows))))
     reports.push({ listed: { ...event, source: SOURCES.githubActions, ...getWorkflowIds(list) } });
   return reports;
+}
+
+/** A token may have reported a pass for a workflow that GitHub shows as red. Only the tickets service can tell. */
+function confirmRedWorkflows({ repository, now }: PollTask, { verdicts, workflows, unfinished }: PollState): Report[] {
+  const redIds = Object.entries(verdicts)
+    .filter(([key, { isRed, githubId }]) => key && isRed && githubId && !isWorkflowRetired(workflows, githubId))
+    .map(([key]) => key);
+  if (redIds.length === 0) return [];
+  const event = { ...getRepoIdentity(repository), via: VIA_WATCH, acceptedAt: now, source: SOURCES.githubActions };
+  return [{ polled: { ...event, redIds, unfinishedRunIds: Object.keys(unfinished) } }];
 }
 
 function addUnsearched(unsearched: PollState['unsearched'], ids: readonly string[]): PollState['unsearched'] {

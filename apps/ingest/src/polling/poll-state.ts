@@ -1,12 +1,7 @@
 /** Decides which of a repository's listed runs are new. GitHub's pages may be stale and in any order. */
 import type { PollState } from '@crowsnest/entities';
 import { addMilliseconds, DAY_MS, groupBy } from '@crowsnest/utils';
-import type { GithubRun } from '../github/github-run';
-
-interface Rank {
-  readonly number: number;
-  readonly attempt: number;
-}
+import { compareRanks, getRank, type GithubRun } from '../github/github-run';
 
 /** A run that counts. `key` is its workflow's id in reports. */
 export interface Candidate {
@@ -17,7 +12,7 @@ export interface Candidate {
 export interface UnseenRuns {
   /** The runs to report, oldest first. */
   readonly newRuns: Candidate[];
-  /** For each workflow with no known verdict, its past runs, newest first. Only the first verdict is reported. */
+  /** For each workflow with no known verdict, its past runs, newest first. Only the latest verdict counts on the ticket. */
   readonly pastRuns: Candidate[][];
 }
 
@@ -36,14 +31,6 @@ export function createPollState(watchedSince: string): PollState {
 
 export function isFinished({ status, conclusion }: GithubRun): boolean {
   return status ? status === 'completed' : Boolean(conclusion);
-}
-
-export function getRank(run: GithubRun): Rank {
-  return { number: run.run_number ?? 0, attempt: run.run_attempt ?? 1 };
-}
-
-export function compareRanks(a: Rank, b: Rank): number {
-  return a.number - b.number || a.attempt - b.attempt;
 }
 
 export function outranksVerdict({ run, key }: Candidate, verdicts: PollState['verdicts']): boolean {

@@ -1,9 +1,9 @@
 import type { PollState } from '@crowsnest/entities';
 import type { ActionsApi } from '../github/actions-api';
 import type { GithubRun } from '../github/github-run';
+import { getWorkflowIds } from '../github/workflow-list';
 import type { Lookups } from './lookups';
 import { findCandidates, MAX_LOOKUPS, type PollTask } from './poll-task';
-import { getWorkflowIds } from './workflow-list';
 
 export interface Search extends Pick<PollState, 'unsearched'> {
   /** The runs that were passed in, and those that the search found. */

@@ -1,4 +1,4 @@
-import { parseInput, SOURCES } from '@crowsnest/contracts';
+import { parseInput, SOURCES, type JobResults } from '@crowsnest/contracts';
 import { z } from 'zod';
 import { classifyRun, FAILED, getFirstLine, PASSED } from '../domain/classify-run';
 import { count, id, text } from '../domain/payload-fields';
@@ -14,6 +14,8 @@ const deliverySchema = z.object({
     number: count,
     state: z.string(),
     blocked: z.boolean().nullish(),
+    blocked_state: text,
+    jobs: z.array(z.object({ state: text, soft_failed: z.boolean().nullish() })).nullish(),
     web_url: text,
     message: text,
     branch: text,
@@ -24,6 +26,16 @@ const deliverySchema = z.object({
     finished_at: text,
   }),
 });
+
+/** The webhook names no jobs, so a build that waits at a block step is taken as two: the steps before, and those after. */
+const PASSED_UP_TO_BLOCK_STEP: JobResults = {
+  failed: [],
+  passed: [],
+  skipped: ['the part after the block step'],
+  isComplete: true,
+};
+
+const FAILED_JOB_STATES = new Set<unknown>(['failed', 'timed_out', 'expired']);
 
 export const buildkite: Producer = {
   findSignatureError(request) {
@@ -45,9 +57,9 @@ export const buildkite: Producer = {
         repo: pipeline.repository,
         defaultBranch: pipeline.default_branch,
         excludedPurpose: build.pull_request?.id ? 'a pull request' : build.tag && 'a tag',
-        isScheduled: build.source === 'schedule',
-        // At a manual gate a build "passes" before its last steps have run.
-        outcome: build.blocked && build.state === 'passed' ? 'blocked' : build.state,
+        countsOnAnyBranch: build.source === 'schedule',
+        outcome: isOnlyBlocked(build) ? 'blocked' : build.state,
+        jobs: build.blocked && build.state === 'passed' ? PASSED_UP_TO_BLOCK_STEP : undefined,
         source: SOURCES.buildkite,
         workflowId: pipeline.id,
         workflowName: pipeline.name,
@@ -66,3 +78,9 @@ export const buildkite: Producer = {
     );
   },
 };
+
+/** A block step can be set to show a waiting build as failed. */
+function isOnlyBlocked({ state, blocked, blocked_state, jobs }: z.infer<typeof deliverySchema>['build']): boolean {
+  const hasFailedJob = jobs?.some((job) => FAILED_JOB_STATES.has(job.state) && !job.soft_failed);
+  return state === 'failed' && blocked !== false && blocked_state === 'failed' && !hasFailedJob;
+}

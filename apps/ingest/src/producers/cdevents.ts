@@ -3,7 +3,7 @@ import { parseJsonObject } from '@crowsnest/platform';
 import { z } from 'zod';
 import { classifyRun, FAILED, PASSED } from '../domain/classify-run';
 import { assertBatchSize } from '../domain/parse-plain-event';
-import type { ParsedEvent } from '../domain/parsed-event';
+import type { IgnoredEvent, ParsedRun } from '../domain/parsed-event';
 import { id, text } from '../domain/payload-fields';
 import { ignoreEventType, type IncomingWebhook, type Producer } from './producer';
 
@@ -13,9 +13,10 @@ const envelopeSchema = z.looseObject({ type: z.string(), data: z.unknown().optio
 const eventTypeSchema = z.object({ context: z.object({ type: z.string() }) });
 
 const eventSchema = z.object({
-  context: z.object({ timestamp: text }),
+  context: z.object({ timestamp: text, source: text }),
   subject: z.object({
     id,
+    source: text,
     content: z.object({ pipelineName: text, url: text, uri: text, outcome: text, errors: text }).nullish(),
   }),
   customData: z.unknown().optional(),
@@ -26,7 +27,7 @@ const eventSchema = z.object({
  */
 export const cdevents = {
   deliveryIdHeader: 'ce-id',
-  read(incoming: IncomingWebhook): ParsedEvent | ParsedEvent[] {
+  read(incoming: IncomingWebhook): ParsedRun | IgnoredEvent | (ParsedRun | IgnoredEvent)[] {
     const binaryType = incoming.header('ce-type');
     if (binaryType && !binaryType.startsWith(FINISHED)) return ignoreEventType(binaryType, `${FINISHED}*`);
     const payload = incoming.payload();
@@ -45,7 +46,7 @@ export const cdevents = {
   },
 } satisfies Producer;
 
-function readDocument(document: unknown, incoming: IncomingWebhook): ParsedEvent {
+function readDocument(document: unknown, incoming: IncomingWebhook): ParsedRun | IgnoredEvent {
   const isStructured = typeof document === 'object' && document !== null && 'specversion' in document;
   if (!isStructured) return readEvent(document, incoming, incoming.header('ce-repo'));
   const { type, data, data_base64, repo } = parseInput(envelopeSchema, document);
@@ -59,7 +60,11 @@ function readDocument(document: unknown, incoming: IncomingWebhook): ParsedEvent
 }
 
 /** `repoAttribute` is the CloudEvents extension `repo`. */
-function readEvent(document: unknown, incoming: IncomingWebhook, repoAttribute: string | undefined): ParsedEvent {
+function readEvent(
+  document: unknown,
+  incoming: IncomingWebhook,
+  repoAttribute: string | undefined,
+): ParsedRun | IgnoredEvent {
   const { type } = parseInput(eventTypeSchema, document).context;
   if (!type.startsWith(FINISHED)) return ignoreEventType(type, `${FINISHED}*`);
   const { context, subject, customData } = parseInput(eventSchema, document);
@@ -70,18 +75,28 @@ function readEvent(document: unknown, incoming: IncomingWebhook, repoAttribute: 
       defaultBranch: custom.get('defaultbranch'),
       outcome: subject.content?.outcome,
       source: SOURCES.cdevents,
+      origin: withoutRunId(subject.source ?? context.source, subject.id),
       workflowName: subject.content?.pipelineName,
       runId: subject.id,
       isAttemptUnknown: true,
       runUrl: subject.content?.uri ?? subject.content?.url,
       title: subject.content?.errors,
-      branch: custom.get('branch')?.replace(/^refs\/heads\//, ''),
+      branch: (custom.get('branch') ?? incoming.hints.runBranch)?.replace(/^refs\/heads\//, ''),
       commit: custom.get('commit') ?? custom.get('sha'),
       finishedAt: context.timestamp,
     },
     { failure: FAILED, error: FAILED, success: PASSED },
     incoming,
   );
+}
+
+/** A run's id is unique within its source. Some producers end the source with the run, as Tekton does. */
+function withoutRunId(source: string | null | undefined, runId: string): string | undefined {
+  return source
+    ?.replace(/\/pipeline-?runs?\/.*/i, '')
+    .split('/')
+    .filter((segment) => segment !== runId)
+    .join('/');
 }
 
 /** `customData` is either an object or arbitrary base64 data. */

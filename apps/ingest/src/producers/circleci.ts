@@ -9,6 +9,7 @@ const eventTypeSchema = z.object({ type: z.string() });
 
 const deliverySchema = z.object({
   happened_at: text,
+  project: z.object({ id: id.nullish(), slug: text }).nullish(),
   workflow: z.object({ id, name: text, url: text, status: text, stopped_at: text }),
   pipeline: z.object({
     number: count,
@@ -35,7 +36,7 @@ export const circleci: Producer = {
     const eventType = incoming.header('circleci-event-type') ?? parseInput(eventTypeSchema, incoming.payload()).type;
     if (eventType !== 'workflow-completed') return ignoreEventType(eventType, 'workflow-completed');
 
-    const { workflow, pipeline, happened_at } = parseInput(deliverySchema, incoming.payload());
+    const { project, workflow, pipeline, happened_at } = parseInput(deliverySchema, incoming.payload());
     const { vcs } = pipeline;
     const git = pipeline.trigger_parameters?.git;
     const branch = vcs?.branch || git?.branch || null;
@@ -47,9 +48,11 @@ export const circleci: Producer = {
       {
         repo: vcs?.target_repository_url || git?.checkout_url,
         excludedPurpose: isFork ? 'a fork' : branch === null && 'a tag or an unknown branch',
-        isScheduled: pipeline.trigger?.type?.startsWith('schedule'),
+        countsOnAnyBranch: pipeline.trigger?.type?.startsWith('schedule'),
         outcome: workflow.status,
         source: SOURCES.circleci,
+        // Several projects can build one repository, and each numbers its own pipelines.
+        origin: project?.id ?? project?.slug,
         workflowName: workflow.name,
         runId: workflow.id,
         isAttemptUnknown: true,
@@ -60,7 +63,12 @@ export const circleci: Producer = {
         commit: vcs?.revision || git?.checkout_sha,
         finishedAt: workflow.stopped_at ?? happened_at,
       },
-      { failed: FAILED, error: FAILED, success: PASSED },
+      {
+        failed: FAILED,
+        error: FAILED,
+        unauthorized: { status: 'failure', verb: 'was not authorized' },
+        success: PASSED,
+      },
       incoming,
     );
   },

@@ -3,6 +3,7 @@ import { z } from 'zod';
 import { classifyRun, FAILED, PASSED } from '../domain/classify-run';
 import { count, getHostname, id, omitZeroTime, text } from '../domain/payload-fields';
 import { githubRepoSchema } from '../github/github-run';
+import { readDeleteEvent } from './delete-event';
 import { getRequiredHeader, ignoreEventType, type Producer } from './producer';
 import { findHmacError } from './signatures';
 
@@ -31,7 +32,8 @@ export const forgejo: Producer = {
   deliveryIdHeader: 'x-forgejo-delivery',
   read(incoming) {
     const eventType = getRequiredHeader(incoming.header, 'X-Forgejo-Event');
-    if (!EVENT_TYPES.includes(eventType)) return ignoreEventType(eventType, EVENT_TYPES.join(', '));
+    if (eventType === 'delete') return readDeleteEvent(incoming.payload());
+    if (!EVENT_TYPES.includes(eventType)) return ignoreEventType(eventType, `${EVENT_TYPES.join(', ')} and delete`);
 
     const { run } = parseInput(deliverySchema, incoming.payload());
     const triggers = [run.event, run.trigger_event];
@@ -43,7 +45,7 @@ export const forgejo: Producer = {
         defaultBranch: run.repository.default_branch,
         excludedPurpose:
           (run.is_fork_pull_request || triggers.some((event) => event?.startsWith('pull_request'))) && 'a pull request',
-        isScheduled: triggers.includes('schedule'),
+        countsOnAnyBranch: triggers.includes('schedule'),
         isRelease: triggers.includes('release'),
         // The event type is not used, because a cancelled run may be sent as a failure.
         outcome: run.status,

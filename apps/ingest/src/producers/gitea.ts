@@ -3,6 +3,7 @@ import { z } from 'zod';
 import { classifyRun, FAILED, PASSED } from '../domain/classify-run';
 import { id, omitZeroTime, text } from '../domain/payload-fields';
 import { actionSchema, githubRepoSchema, githubRunSchema, NOT_COMPLETED, toRawRun } from '../github/github-run';
+import { readDeleteEvent } from './delete-event';
 import { getRequiredHeader, ignoreEventType, type Producer } from './producer';
 import { findHmacError } from './signatures';
 
@@ -18,7 +19,8 @@ export const gitea: Producer = {
   deliveryIdHeader: 'x-gitea-delivery',
   read(incoming) {
     const eventType = getRequiredHeader(incoming.header, 'X-Gitea-Event');
-    if (eventType !== 'workflow_run') return ignoreEventType(eventType, 'workflow_run');
+    if (eventType === 'delete') return readDeleteEvent(incoming.payload());
+    if (eventType !== 'workflow_run') return ignoreEventType(eventType, 'workflow_run and delete');
     const payload = incoming.payload();
     if (parseInput(actionSchema, payload).action !== 'completed') return NOT_COMPLETED;
 

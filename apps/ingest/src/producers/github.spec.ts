@@ -86,7 +86,7 @@ describe('a workflow_run delivery', () => {
     expect(await read(run, ['release*'])).toMatchObject({ workflowId });
   });
 
-  it('is refused, by field, where it cannot be read', async () => {
-    await expect(read({ id: undefined })).rejects.toThrow('workflow_run.id must be an id');
+  it('is refused, by field, where it cannot be read', () => {
+    expect(() => read({ id: undefined })).toThrow('workflow_run.id must be an id');
   });
 });

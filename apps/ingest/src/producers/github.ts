@@ -1,6 +1,5 @@
 import { parseInput, repoNameSchema } from '@crowsnest/contracts';
 import { z } from 'zod';
-import { findReasonToIgnore } from '../domain/classify-run';
 import type { ParsedEvent } from '../domain/parsed-event';
 import { text } from '../domain/payload-fields';
 import {
@@ -9,12 +8,10 @@ import {
   getRepoIdentity,
   githubRepoSchema,
   githubRunSchema,
-  needsJobs,
   NOT_COMPLETED,
-  toRawRun,
-  type GithubRunWithRepo,
 } from '../github/github-run';
-import { getRequiredHeader, ignoreEventType, type IncomingWebhook, type Producer } from './producer';
+import { readDeleteEvent } from './delete-event';
+import { getRequiredHeader, ignoreEventType, type Producer } from './producer';
 import { findHmacError } from './signatures';
 
 const runDeliverySchema = z.object({
@@ -31,22 +28,19 @@ const REPO_ACTIONS = ['archived', 'unarchived', 'deleted', 'renamed', 'transferr
 export const github: Producer = {
   findSignatureError: (request) => findHmacError(request, 'X-Hub-Signature-256', 'sha256='),
   deliveryIdHeader: 'x-github-delivery',
-  async read(incoming) {
+  read(incoming) {
     const eventType = getRequiredHeader(incoming.header, 'X-GitHub-Event');
     if (eventType === 'repository') return readRepositoryEvent(incoming.payload());
-    if (eventType !== 'workflow_run') return ignoreEventType(eventType, 'workflow_run and repository');
+    if (eventType === 'delete') return readDeleteEvent(incoming.payload());
+    if (eventType !== 'workflow_run') return ignoreEventType(eventType, 'workflow_run, repository and delete');
 
     const payload = incoming.payload();
     if (parseInput(actionSchema, payload).action !== 'completed') return NOT_COMPLETED;
     const { repository, workflow, workflow_run: run } = parseInput(runDeliverySchema, payload);
-    return withJobs({ repository, run, workflowName: workflow?.name }, incoming);
+    const given = { repository, run, workflowName: workflow?.name };
+    return incoming.readGithubRun?.(given, incoming) ?? classifyGithubRun(given, incoming);
   },
 };
-
-async function withJobs(given: GithubRunWithRepo, incoming: IncomingWebhook): Promise<ParsedEvent> {
-  const isWorthAsking = needsJobs(given.run) && !findReasonToIgnore(toRawRun(given), incoming);
-  return classifyGithubRun(given, incoming, isWorthAsking ? await incoming.getFailedJobs?.(given) : []);
-}
 
 function readRepositoryEvent(payload: unknown): ParsedEvent {
   const { action } = parseInput(actionSchema, payload);

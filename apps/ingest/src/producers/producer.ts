@@ -1,5 +1,5 @@
 import { validationError } from '@crowsnest/contracts';
-import type { ClassifyContext, RawJob } from '../domain/classify-run';
+import type { ClassifyContext } from '../domain/classify-run';
 import type { IgnoredEvent, ParsedEvent } from '../domain/parsed-event';
 import type { GithubRunWithRepo } from '../github/github-run';
 
@@ -16,8 +16,8 @@ export interface IncomingWebhook extends ClassifyContext {
   readonly header: HeaderLookup;
   /** Parsed on demand, so that a delivery of another kind is ignored whatever it holds. */
   readonly payload: () => unknown;
-  /** Asks GitHub for the run's failed jobs, if there is a token. */
-  readonly getFailedJobs?: (run: GithubRunWithRepo) => Promise<RawJob[]>;
+  /** Asks GitHub for the run's jobs, if there is a token and they are needed. */
+  readonly readGithubRun?: (run: GithubRunWithRepo, context: ClassifyContext) => Promise<ParsedEvent[]>;
 }
 
 /** One CI system's webhook. */
@@ -26,7 +26,7 @@ export interface Producer {
   readonly findSignatureError?: (request: SignedRequest) => string | undefined;
   readonly deliveryIdHeader?: string;
   /** Throws an `ApiError` if the payload cannot be read. */
-  readonly read: (incoming: IncomingWebhook) => ParsedEvent | ParsedEvent[] | Promise<ParsedEvent>;
+  readonly read: (incoming: IncomingWebhook) => ParsedEvent | ParsedEvent[] | Promise<ParsedEvent[]>;
 }
 
 const PING: IgnoredEvent = { ignored: 'This is a ping, and the webhook works.' };

@@ -3,8 +3,8 @@ import { eventMessage, type Bus } from '@crowsnest/bus';
 import {
   ApiError,
   cloudEvent,
-  toFingerprint,
   newTraceparent,
+  toFingerprint,
   TOPICS,
   type CloudEvent,
   type Receipt,
@@ -15,8 +15,10 @@ import { Inject, Injectable } from '@nestjs/common';
 import { LRUCache } from 'lru-cache';
 import { DeliveriesService } from '../deliveries/deliveries.service';
 import { summarizeDelivery, type DeliveryOrigin } from '../deliveries/delivery-summary';
-import { toEventContent, type Report } from '../domain/report';
+import { isOwnReport, toEventContent, type RelatedReport, type Report } from '../domain/report';
 import { BackpressureService } from './backpressure.service';
+
+type Reports = readonly (Report | RelatedReport)[];
 
 @Injectable()
 export class ReportsService {
@@ -32,8 +34,8 @@ export class ReportsService {
   ) {}
 
   /** Parses one delivery, publishes its reports, and records the outcome in the recent deliveries. */
-  async receive(origin: DeliveryOrigin, read: () => Report[] | Promise<Report[]>): Promise<Receipt> {
-    let reports: Report[];
+  async receive(origin: DeliveryOrigin, read: () => Reports | Promise<Reports>): Promise<Receipt> {
+    let reports: Reports;
     try {
       reports = await read();
       this.backpressure.check();
@@ -42,12 +44,12 @@ export class ReportsService {
       throw error;
     }
     const receipt = await this.accept(reports);
-    this.deliveries.record(summarizeDelivery(origin, reports));
+    this.deliveries.record(summarizeDelivery(origin, reports.filter(isOwnReport)));
     return receipt;
   }
 
   /** Publishes what a watch has found. Each run, and each retired repository, is listed as a separate delivery. */
-  async receiveEach(origin: DeliveryOrigin, reports: readonly Report[]): Promise<void> {
+  async receiveEach(origin: DeliveryOrigin, reports: Reports): Promise<void> {
     if (reports.length === 0) return;
     await this.accept(reports);
     for (const report of reports) {
@@ -56,13 +58,14 @@ export class ReportsService {
   }
 
   /** Resolves once every report is durable. */
-  async accept(reports: readonly Report[]): Promise<Receipt> {
-    const events = reports.flatMap(toEvents);
+  async accept(all: Reports): Promise<Receipt> {
+    const events = all.flatMap((report) => toEvents(isOwnReport(report) ? report : report.related));
     await this.bus.publish(TOPICS.workflowRuns, events.map(eventMessage));
+    const reports = all.filter(isOwnReport);
     const ignored = reports.flatMap((report, index) =>
       'ignored' in report ? [{ reason: report.ignored, entry: reports.length > 1 ? index + 1 : undefined }] : [],
     );
-    return { accepted: events.length, ignored };
+    return { accepted: reports.length - ignored.length, ignored };
   }
 
   private recordRefusal(origin: DeliveryOrigin, apiError: ApiError): void {

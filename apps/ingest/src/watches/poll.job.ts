@@ -1,4 +1,3 @@
-import { isDeepStrictEqual } from 'node:util';
 import type { Lease, StoredDocument } from '@crowsnest/dynamo';
 import { IngestEntities, type QuotaUsage, type WatchState } from '@crowsnest/entities';
 import { GithubClient, GithubUnavailableError } from '@crowsnest/github';
@@ -8,6 +7,7 @@ import pMap from 'p-map';
 import type { Logger } from 'pino';
 import { INGEST_CONFIG, type IngestConfig } from '../common/ingest.config';
 import { ReportsService } from '../reports/reports.service';
+import { RunTracker } from '../tracking/run-tracker';
 import { RateLimitBudget } from './rate-limit-budget';
 import { applyProgress, toWatchResponse } from './watch-state';
 import { WatchTracker, type RepoSchedule } from './watch-tracker';
@@ -38,6 +38,7 @@ export class PollJob extends BackgroundJob {
     entities: IngestEntities,
     private readonly store: WatchesStore,
     private readonly reports: ReportsService,
+    private readonly runTracker: RunTracker,
   ) {
     super(logger, Math.min(MAX_TICK_MS, config.watchIntervalMs), 'Cannot poll GitHub yet');
     this.github = new GithubClient(config.github, clock.now);
@@ -92,8 +93,9 @@ export class PollJob extends BackgroundJob {
   }
 
   private getTracker(watch: WatchState): WatchTracker {
-    const { config, clock, budget, store, reports } = this;
-    const tracker = this.trackers.get(watch.id) ?? new WatchTracker(watch, { config, clock, budget, store, reports });
+    const { config, clock, budget, store, reports, runTracker } = this;
+    const tracker =
+      this.trackers.get(watch.id) ?? new WatchTracker(watch, { config, clock, budget, store, reports, runTracker });
     this.trackers.set(watch.id, tracker);
     return tracker;
   }
@@ -139,7 +141,7 @@ export class PollJob extends BackgroundJob {
     if (!progress) return;
     const time = this.clock.now().toISOString();
     const { state, eventType } = applyProgress(before, progress, time);
-    if (isDeepStrictEqual(state, before)) return;
+    if (JSON.stringify(state) === JSON.stringify(before)) return;
     if (state.error && state.error !== before.error)
       this.logger.warn({ watch: state.target, cause: state.error }, 'A watch cannot read all of its repositories');
     const watch = toWatchResponse(state, this.config.watchIntervalMs, time);

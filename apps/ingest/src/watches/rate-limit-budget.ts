@@ -61,7 +61,11 @@ export class RateLimitBudget implements GithubReader {
 
   /** Returns true if there is quota for work that can wait. */
   hasSpareQuota(): boolean {
-    return this.getFractionUsed() < 0.5 && this.thisMinute().paid < MAX_DEFERRABLE_CALLS_PER_MINUTE;
+    return this.isHalfUnused() && this.thisMinute().paid < MAX_DEFERRABLE_CALLS_PER_MINUTE;
+  }
+
+  isHalfUnused(): boolean {
+    return this.getFractionUsed() < 0.5;
   }
 
   /**

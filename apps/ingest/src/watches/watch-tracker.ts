@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import { ApiError } from '@crowsnest/contracts';
+import { ApiError, LIMITS } from '@crowsnest/contracts';
 import { parseStored, watchedRepoSchema, type WatchedRepo, type WatchState } from '@crowsnest/entities';
 import { GithubRequestError, GithubUnavailableError } from '@crowsnest/github';
 import type { Clock } from '@crowsnest/platform';
@@ -11,6 +11,7 @@ import { pollRepo } from '../polling/poll-repo';
 import { createPollState, toIsoTime } from '../polling/poll-state';
 import { VIA_WATCH } from '../polling/poll-task';
 import type { ReportsService } from '../reports/reports.service';
+import type { RunTracker } from '../tracking/run-tracker';
 import type { RateLimitBudget } from './rate-limit-budget';
 import type { WatchProgress } from './watch-state';
 import type { WatchesStore } from './watches.store';
@@ -21,6 +22,7 @@ export interface TrackerDependencies {
   readonly budget: RateLimitBudget;
   readonly store: WatchesStore;
   readonly reports: ReportsService;
+  readonly runTracker: RunTracker;
 }
 
 /** When one repository is to be polled, and how that last went. */
@@ -79,7 +81,10 @@ export class WatchTracker {
         watched.map((repository) => [repository.id, { ...(this.schedules.get(repository.id) ?? fresh), repository }]),
       );
       this.listed = { at: now.toISOString(), skipped: repos.length - watched.length };
-      this.listingError = undefined;
+      this.listingError =
+        repos.length === 0
+          ? new Error(describeEmptyList(this.watch.target, this.dependencies.budget.hasToken))
+          : undefined;
     } catch (error) {
       this.listingError = toGithubError(error);
     }
@@ -127,11 +132,15 @@ export class WatchTracker {
       repoCount: this.listed ? all.length : before.repoCount,
       skippedCount: this.listed?.skipped ?? before.skippedCount,
       refusedCount: refused.length,
+      refusedRepos:
+        refused.length > 0
+          ? refused.slice(0, LIMITS.pageItems).map(({ repository }) => repository.full_name)
+          : undefined,
     };
   }
 
   private async pollOnce(schedule: RepoSchedule, now: Date): Promise<boolean> {
-    const { config, budget, reports } = this.dependencies;
+    const { config, budget, reports, runTracker } = this.dependencies;
     const { repository, deepDueAt, searchDueAt, workflowsDueAt } = schedule;
     const stored = this.repoStates?.get(repository.id);
     const known = stored === 'archived' ? undefined : stored;
@@ -151,8 +160,9 @@ export class WatchTracker {
       isFirst,
       isDeep,
       maySearch: () => isDue(searchDueAt, () => budget.hasSpareQuota()),
+      mayExamine: () => budget.isHalfUnused(),
       isListing: isDue(workflowsDueAt, () => isListFree || budget.tryOptionalCall()),
-      hasToken: budget.hasToken,
+      tracker: budget.hasToken ? runTracker : undefined,
       context: { hints: {}, branchPatterns: config.branchPatterns },
       now: now.toISOString(),
     });
@@ -186,6 +196,14 @@ export class WatchTracker {
     await this.dependencies.store.putRepo(this.watch.id, id, plain);
     this.repoStates?.set(id, plain);
   }
+}
+
+/** GitHub answers 200 with an empty list to a token that may not see an organization's repositories. */
+function describeEmptyList(target: string, hasToken: boolean): string {
+  const advice = hasToken
+    ? "check the token's access to them, and that it is authorized for the organization's single sign-on (SSO)"
+    : 'set GITHUB_TOKEN to a token that has access to them';
+  return `GitHub lists no repositories for ${target}: ${advice}`;
 }
 
 function toGithubError(error: unknown): Error {

@@ -4,13 +4,14 @@ import { provideOutbox } from '@crowsnest/platform';
 import { Module } from '@nestjs/common';
 import { CommonModule } from '../common/common.module';
 import { ReportsModule } from '../reports/reports.module';
+import { TrackingModule } from '../tracking/tracking.module';
 import { PollJob } from './poll.job';
 import { WatchesController } from './watches.controller';
 import { WatchesService } from './watches.service';
 import { WatchesStore } from './watches.store';
 
 @Module({
-  imports: [CommonModule, ReportsModule],
+  imports: [CommonModule, ReportsModule, TrackingModule],
   controllers: [WatchesController],
   providers: [
     provideOutbox(TOPICS.watchEvents, (dynamo) => new IngestEntities(dynamo).table),

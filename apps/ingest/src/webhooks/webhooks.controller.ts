@@ -8,7 +8,7 @@ const HINTS = new Map<string, keyof WebhookQuery>([
   ['repo', 'repo'],
   ['repository', 'repo'],
   ['defaultbranch', 'defaultBranch'],
-  ['branch', 'defaultBranch'],
+  ['runbranch', 'runBranch'],
 ]);
 
 @Controller()
@@ -48,9 +48,13 @@ export class WebhooksController {
 
 function getHints(request: FastifyRequest): WebhookQuery {
   const hints: WebhookQuery = {};
+  let branch: string | undefined;
   for (const [name, value] of Object.entries(omitEmptyParameters(request.query))) {
     const hint = HINTS.get(normalizeKey(name));
     if (hint) hints[hint] = String(value).trim();
+    if (normalizeKey(name) === 'branch') branch = String(value).trim();
   }
+  // On its own, `branch` has always meant the default branch.
+  hints[hints.defaultBranch ? 'runBranch' : 'defaultBranch'] ??= branch;
   return hints;
 }

@@ -56,7 +56,6 @@ describe.each(OTHER_PRODUCERS)('%s', (producer) => {
 
 describe('a signed delivery that does not count', () => {
   it.each([
-    ['gitlab', { source: 'parent_pipeline' }, 'child pipeline'],
     ['gitlab', { source: 'merge_request_event' }, 'merge request'],
     ['gitlab', { tag: true }, 'tag'],
     ['gitlab', { status: 'running', finished_at: null }, 'no verdict'],
@@ -65,7 +64,7 @@ describe('a signed delivery that does not count', () => {
     ['gitea', { head_branch: undefined }, 'no branch'],
     ['forgejo', { is_fork_pull_request: true }, 'pull request'],
     ['forgejo', { status: 'cancelled' }, 'no verdict'],
-    ['buildkite', { state: 'passed', blocked: true }, 'blocked'],
+    ['buildkite', { state: 'failed', blocked: true, blocked_state: 'failed' }, 'blocked'],
     ['buildkite', { pull_request: { id: '5' } }, 'pull request'],
     [
       'circleci',

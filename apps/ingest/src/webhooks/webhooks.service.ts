@@ -9,20 +9,15 @@ import {
   type SigningProducer,
   type WebhookQuery,
 } from '@crowsnest/contracts';
-import { GithubClient } from '@crowsnest/github';
-import { Clock, LOGGER } from '@crowsnest/platform';
-import { errorMessage, withTimeout } from '@crowsnest/utils';
-import { Inject, Injectable, type OnApplicationShutdown } from '@nestjs/common';
-import type { Logger } from 'pino';
+import { Clock } from '@crowsnest/platform';
+import { Inject, Injectable } from '@nestjs/common';
 import { INGEST_CONFIG, type IngestConfig } from '../common/ingest.config';
-import type { RawJob } from '../domain/classify-run';
-import { assertReposAllowed, buildMetadata, toReport } from '../domain/report';
-import { ActionsApi } from '../github/actions-api';
-import type { GithubRunWithRepo } from '../github/github-run';
+import { assertReposAllowed, buildMetadata, toWebhookReport } from '../domain/report';
 import { PRODUCERS } from '../producers';
 import { lazyPayload } from '../producers/payload';
 import type { HeaderLookup } from '../producers/producer';
 import { ReportsService } from '../reports/reports.service';
+import { GithubRunsService } from './github-runs.service';
 
 export interface WebhookRequest {
   readonly header: HeaderLookup;
@@ -32,21 +27,14 @@ export interface WebhookRequest {
   readonly traceparent: string;
 }
 
-/** GitHub gives up on a delivery after 10 s. */
-const JOBS_DEADLINE_MS = 3_000;
-
 @Injectable()
-export class WebhooksService implements OnApplicationShutdown {
-  private readonly github: GithubClient;
-
+export class WebhooksService {
   constructor(
     @Inject(INGEST_CONFIG) private readonly config: IngestConfig,
-    @Inject(LOGGER) private readonly logger: Logger,
     private readonly clock: Clock,
     private readonly reports: ReportsService,
-  ) {
-    this.github = new GithubClient(config.github, clock.now);
-  }
+    private readonly githubRuns: GithubRunsService,
+  ) {}
 
   receive(name: ProducerName, request: WebhookRequest): Promise<Receipt> {
     const { header, body, hints, caller } = request;
@@ -59,11 +47,11 @@ export class WebhooksService implements OnApplicationShutdown {
         hints,
         payload: lazyPayload(body),
         branchPatterns: this.config.branchPatterns,
-        getFailedJobs: (run) => this.getFailedJobs(run),
+        readGithubRun: (run, context) => this.githubRuns.read(run, context),
       });
       const metadata = buildMetadata(via, this.clock.now(), caller, request.traceparent);
       return assertReposAllowed(
-        [parsedEvents].flat().map((parsed) => toReport(parsed, metadata, randomUUID())),
+        [parsedEvents].flat().map((parsed) => toWebhookReport(parsed, metadata, randomUUID())),
         caller?.repos,
       );
     });
@@ -77,10 +65,6 @@ export class WebhooksService implements OnApplicationShutdown {
     return { secret };
   }
 
-  onApplicationShutdown(): void {
-    this.github.close();
-  }
-
   private checkSignature(name: ProducerName, { header, body }: WebhookRequest): void {
     const { findSignatureError } = PRODUCERS[name];
     if (!findSignatureError) return;
@@ -90,20 +74,5 @@ export class WebhooksService implements OnApplicationShutdown {
         ? `The server has no ${getSecretSettingName(name as SigningProducer)}.`
         : findSignatureError({ header, body, secrets, now: this.clock.now() });
     if (error) throw new ApiError('bad-signature', error);
-  }
-
-  /** Returns no jobs on any error, because it is better to count a failure without its jobs than not at all. */
-  private async getFailedJobs({ repository, run }: GithubRunWithRepo): Promise<RawJob[]> {
-    if (!this.github.hasToken) return [];
-    try {
-      return await withTimeout(
-        new ActionsApi(this.github).listFailedJobs(repository.full_name, run),
-        JOBS_DEADLINE_MS,
-        'GitHub',
-      );
-    } catch (error) {
-      this.logger.debug({ cause: errorMessage(error) }, "Cannot read a run's jobs");
-      return [];
-    }
   }
 }

@@ -1,5 +1,9 @@
+import { addMilliseconds } from '@crowsnest/utils';
 import type { FakeGithubState, FakeRepo, FakeResponse, FakeRun } from './model';
 import { buildObject, NOT_FOUND, paginate } from './responses';
+
+/** A job's id is made of its run's id, its attempt and its position, as digits in this base. */
+const ID_BASE = 1_000;
 
 /** `path` is what follows `/actions/`. */
 export function handleActions(github: FakeGithubState, repo: FakeRepo, path: string, url: URL): FakeResponse {
@@ -32,34 +36,50 @@ export function handleActions(github: FakeGithubState, repo: FakeRepo, path: str
   if (!run || !attempt) return NOT_FOUND;
   if (!wantsJobs)
     return { operation: 'actions/get-workflow-run-attempt', body: toRunPayload(repo, run, Number(number)) };
-  const page = paginate(
-    'actions/list-jobs-for-workflow-run-attempt',
-    url,
-    attempt.jobs ?? [],
-    ({ name, conclusion, step }, index) =>
-      buildObject('job', {
-        name,
-        conclusion,
-        status: 'completed',
-        run_attempt: Number(number),
-        html_url: `${github.url}/jobs/${index}`,
-        steps: [
-          { number: 1, name: 'Set up job', status: 'completed', conclusion: 'success' },
-          ...(step ? [{ number: 2, name: step, status: 'completed', conclusion }] : []),
-        ],
-      }),
-  );
+  const page = paginate('actions/list-jobs-for-workflow-run-attempt', url, attempt.jobs ?? [], (job, index) => {
+    const { name, conclusion, step, stepConclusion = conclusion, seconds: [start, end] = [0, 60] } = job;
+    const jobId = (run.id * ID_BASE + Number(number)) * ID_BASE + index;
+    const setUp = { number: 1, name: 'Set up job', status: 'completed', conclusion: 'success' };
+    return buildObject('job', {
+      id: jobId,
+      name,
+      conclusion,
+      status: 'completed',
+      run_attempt: Number(number),
+      html_url: `${github.url}/jobs/${index}`,
+      check_run_url: `${github.url}/repos/${repo.name}/check-runs/${jobId}`,
+      started_at: addMilliseconds(run.createdAt, 1000 * start),
+      completed_at: addMilliseconds(run.createdAt, 1000 * end),
+      steps:
+        conclusion === 'skipped'
+          ? []
+          : [setUp, ...(step ? [{ number: 2, name: step, status: 'completed', conclusion: stepConclusion }] : [])],
+    });
+  });
   return withTotalCount('jobs', attempt.jobs ?? [], page);
+}
+
+/** A job is also a check run, with the same id. */
+export function listAnnotations(repo: FakeRepo, jobId: number, url: URL): FakeResponse {
+  if (repo.hidesChecks) return { status: 403, body: { message: 'Resource not accessible by personal access token' } };
+  const run = repo.runs.find(({ id }) => id === Math.floor(jobId / ID_BASE ** 2));
+  const job = run?.attempts[(Math.floor(jobId / ID_BASE) % ID_BASE) - 1]?.jobs?.[jobId % ID_BASE];
+  if (!job) return NOT_FOUND;
+  return paginate('checks/list-annotations', url, job.annotation ? [job.annotation] : [], (message) =>
+    buildObject('check-annotation', { path: '.github', annotation_level: 'failure', message }),
+  );
 }
 
 /** A workflow run as both the REST API and the webhook send it. */
 export function toRunPayload(repo: FakeRepo, run: FakeRun, attempt = run.attempts.length): object {
   const { conclusion = null, finishedAt = run.createdAt } = run.attempts[attempt - 1] ?? {};
+  const workflow = repo.workflows.find(({ id }) => id === run.workflowId);
   return buildObject('workflow-run', {
     ...{ id: run.id, workflow_id: run.workflowId, run_number: run.number, run_attempt: attempt, event: run.event },
     ...{ status: conclusion ? 'completed' : 'in_progress', conclusion, head_branch: run.branch, head_sha: run.commit },
     ...{ created_at: run.createdAt, updated_at: finishedAt, display_title: run.title ?? `Change ${run.number}` },
-    name: run.title ?? repo.workflows.find(({ id }) => id === run.workflowId)?.name,
+    name: run.title ?? workflow?.name,
+    path: workflow?.path ?? `.github/workflows/${run.workflowId}.yml`,
     html_url: `https://github.example/${repo.name}/actions/runs/${run.id}`,
     head_repository: buildObject('minimal-repository', { id: run.isFromFork ? -1 : repo.id }),
   });

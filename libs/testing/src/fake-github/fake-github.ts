@@ -110,8 +110,8 @@ export class FakeGithub implements FakeGithubState {
     return run;
   }
 
-  rerun(run: FakeRun, conclusion?: string): void {
-    run.attempts.push({ conclusion, finishedAt: this.now().toISOString() });
+  rerun(run: FakeRun, conclusion?: string, jobs?: FakeAttempt['jobs']): void {
+    run.attempts.push({ conclusion, finishedAt: this.now().toISOString(), jobs });
   }
 
   /** The payload of the webhook for the run's latest attempt. */

@@ -16,11 +16,23 @@ export interface FakeRelease {
   isPrerelease?: boolean;
 }
 
+export interface FakeJob {
+  name: string;
+  conclusion: string;
+  /** The step in which it ended. */
+  step?: string;
+  /** That step's conclusion, if it is not the job's. */
+  stepConclusion?: string;
+  /** When it started and ended, in seconds after the run was created. By default it takes the first minute. */
+  seconds?: [start: number, end: number];
+  annotation?: string;
+}
+
 export interface FakeAttempt {
   /** Absent while it runs. */
   conclusion?: string;
   finishedAt?: string;
-  jobs?: { name: string; conclusion: string; step?: string }[];
+  jobs?: FakeJob[];
 }
 
 export interface FakeRun {
@@ -50,7 +62,13 @@ export interface FakeRepo {
   /** Stars gained, by date. Without it the route does not exist, as on older servers. */
   history?: Record<string, number>;
   formerNames: string[];
-  workflows: { id: number; name: string; state: string }[];
+  workflows: { id: number; name: string; state: string; path?: string }[];
+  /** The branches that have been deleted. Every other name exists. */
+  deletedBranches?: string[];
+  /** True if the token may not read checks, as is so of every fine-grained token in a private repository. */
+  hidesChecks?: boolean;
+  /** True if lists leave it out, as they do for a token that is not authorized for single sign-on. */
+  isUnlisted?: boolean;
   /** Oldest first. */
   runs: FakeRun[];
   /** If set, run listings show these outdated runs instead. */

@@ -1,5 +1,5 @@
 import { DAY_MS } from '@crowsnest/utils';
-import { handleActions } from './actions';
+import { handleActions, listAnnotations } from './actions';
 import {
   getUpdateTime,
   toNodeId,
@@ -70,7 +70,9 @@ function listRepos(
   const isUser = github.users.some((user) => user.login.toLowerCase() === owner);
   const owned = [...github.repos.values()].filter(({ name }) => name.toLowerCase().startsWith(`${owner}/`));
   if (owned.length === 0 || (root === 'orgs' && isUser)) return NOT_FOUND;
-  const shown = owned.filter(({ isPrivate }) => !isPrivate || (hasToken && root !== 'users'));
+  const shown = owned.filter(
+    ({ isPrivate, isUnlisted }) => !isUnlisted && (!isPrivate || (hasToken && root !== 'users')),
+  );
   return paginate('repos/list-for-org', url, shown, (repo) => buildObject('minimal-repository', toRepoFields(repo)));
 }
 
@@ -90,6 +92,20 @@ function handleViewer({ id, login, organizations }: FakeUser, organization: stri
 
 function handleRepo(github: FakeGithubState, repo: FakeRepo, tail: string, url: URL): FakeResponse {
   if (tail.startsWith('actions/')) return handleActions(github, repo, tail.slice('actions/'.length), url);
+  const [, jobId] = /^check-runs\/(\d+)\/annotations$/.exec(tail) ?? [];
+  if (jobId) return listAnnotations(repo, Number(jobId), url);
+  const [, branch] = /^git\/matching-refs\/heads\/(.+)$/.exec(tail) ?? [];
+  if (branch) {
+    const refs = repo.deletedBranches?.includes(branch)
+      ? []
+      : [
+          buildObject('git-ref', {
+            ref: `refs/heads/${branch}`,
+            object: { type: 'commit', sha: 'a'.repeat(40), url: github.url },
+          }),
+        ];
+    return { operation: 'git/list-matching-refs', body: refs };
+  }
   const since = Date.parse(url.searchParams.get('since') ?? '1970');
   const issues = repo.issues.filter(
     (issue) => hasState(url.searchParams.get('state'), issue) && getUpdateTime(issue) >= since,

@@ -6,6 +6,7 @@ import { BackupModule } from './backup/backup.module';
 import { CommonModule } from './common/common.module';
 import type { BackendAddresses, GatewayOptions } from './common/gateway.options';
 import { DocsModule } from './docs/docs.module';
+import { GateModule } from './gate/gate.module';
 import { ProxyModule } from './proxy/proxy.module';
 import { SessionsModule } from './sessions/sessions.module';
 import { SignInModule } from './sign-in/sign-in.module';
@@ -18,6 +19,7 @@ import { WebModule } from './web/web.module';
     AuthModule,
     BackupModule,
     DocsModule,
+    GateModule,
     ProxyModule,
     SessionsModule,
     SignInModule,

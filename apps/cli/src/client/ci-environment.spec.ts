@@ -13,6 +13,7 @@ const actions = {
   GITHUB_HEAD_REF: '',
   GITHUB_REF_NAME: 'main',
   GITHUB_SHA: '4f2a9c1',
+  GITHUB_JOB: 'test',
 };
 
 describe('withCiFields', () => {
@@ -30,6 +31,19 @@ describe('withCiFields', () => {
       runUrl: 'https://github.com/acme/api/actions/runs/9120',
       branch: 'main',
       commit: '4f2a9c1',
+      job: 'test',
+    });
+  });
+
+  it.each([
+    ['gitea-actions', { GITEA_ACTIONS: 'true' }],
+    ['forgejo-actions', { GITEA_ACTIONS: 'true', FORGEJO_ACTIONS: 'true' }],
+  ])("fills in a run of %s, whose runner sets GitHub's variables too", (source, own) => {
+    expect(withCiFields({}, { ...actions, GITHUB_SERVER_URL: 'https://git.example/', ...own })).toMatchObject({
+      source,
+      repoHost: 'git.example',
+      runId: '9120',
+      runUrl: 'https://git.example/acme/api/actions/runs/311',
     });
   });
 
@@ -43,6 +57,8 @@ describe('withCiFields', () => {
       CI_PIPELINE_IID: '12',
       CI_PIPELINE_SOURCE: 'schedule',
       CI_COMMIT_REF_NAME: 'main',
+      CI_JOB_NAME: 'test 1/3',
+      CI_JOB_ID: '77',
     };
     expect(withCiFields({ status: 'failed' }, pipeline)).toMatchObject({
       repo: 'group/sub/api',
@@ -51,6 +67,8 @@ describe('withCiFields', () => {
       workflowId: 'main (schedule)',
       runId: '500',
       runNumber: '12',
+      job: 'test 1/3',
+      id: '77',
     });
   });
 

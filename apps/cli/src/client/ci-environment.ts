@@ -15,7 +15,7 @@ interface CiJob {
 export function withCiFields(input: EventFields, environment: Environment): EventFields {
   // A blank flag is usually a shell variable that was not set.
   const given: EventFields = Object.fromEntries(Object.entries(input).filter(([, value]) => value?.trim()));
-  const job = githubActions(environment) ?? gitlabCi(environment);
+  const job = actions(environment) ?? gitlabCi(environment);
   if (!job) return given;
 
   const isOwn = (field: keyof EventFields, own: EventFields): boolean => !given[field] || given[field] === own[field];
@@ -31,23 +31,34 @@ export function withCiFields(input: EventFields, environment: Environment): Even
   };
 }
 
-function githubActions(env: Environment): CiJob | undefined {
-  if (env.GITHUB_ACTIONS !== 'true') return undefined;
-  const server = env.GITHUB_SERVER_URL ?? 'https://github.com';
+/** The runners of Gitea and Forgejo set GitHub's variables too, and Forgejo's also sets Gitea's. */
+function getActionsSource(env: Environment): string | undefined {
+  if (env.FORGEJO_ACTIONS === 'true' || env.FORGEJO_SERVER_URL) return SOURCES.forgejoActions;
+  if (env.GITEA_ACTIONS === 'true') return SOURCES.giteaActions;
+  return env.GITHUB_ACTIONS === 'true' ? SOURCES.githubActions : undefined;
+}
+
+function actions(env: Environment): CiJob | undefined {
+  const source = getActionsSource(env);
+  if (!source) return undefined;
+  const server = (env.GITHUB_SERVER_URL ?? 'https://github.com').replace(/\/$/, '');
+  // Gitea and Forgejo link to a run by its number in the repository.
+  const linkedRun = source === SOURCES.githubActions ? env.GITHUB_RUN_ID : env.GITHUB_RUN_NUMBER;
   return {
     repository: {
       repo: env.GITHUB_REPOSITORY,
       repoId: env.GITHUB_REPOSITORY_ID,
       repoHost: URL.canParse(server) ? new URL(server).hostname : undefined,
     },
-    workflow: { source: SOURCES.githubActions, workflowName: env.GITHUB_WORKFLOW },
+    workflow: { source, workflowName: env.GITHUB_WORKFLOW },
     run: {
       runId: env.GITHUB_RUN_ID,
       runAttempt: env.GITHUB_RUN_ATTEMPT,
       runNumber: env.GITHUB_RUN_NUMBER,
-      runUrl: env.GITHUB_RUN_ID && `${server}/${env.GITHUB_REPOSITORY}/actions/runs/${env.GITHUB_RUN_ID}`,
+      runUrl: linkedRun && `${server}/${env.GITHUB_REPOSITORY}/actions/runs/${linkedRun}`,
       branch: env.GITHUB_HEAD_REF || env.GITHUB_REF_NAME,
       commit: env.GITHUB_SHA,
+      job: env.GITHUB_JOB,
     },
   };
 }
@@ -65,6 +76,9 @@ function gitlabCi(env: Environment): CiJob | undefined {
       runUrl: env.CI_PIPELINE_URL,
       branch: env.CI_COMMIT_REF_NAME,
       commit: env.CI_COMMIT_SHA,
+      job: env.CI_JOB_NAME,
+      // A job that is retried gets a new id.
+      id: env.CI_JOB_ID,
     },
   };
 }

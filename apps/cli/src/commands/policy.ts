@@ -6,6 +6,7 @@ import { collect } from './options';
 
 interface SetOptions extends JsonOption {
   readonly autoResolve?: boolean;
+  readonly trackJobs?: boolean;
   readonly team?: string;
   readonly ignore?: string[];
   readonly expect?: Expectation[];
@@ -15,10 +16,11 @@ const SCOPE = ['[repo]', 'a name, or a pattern such as "acme/*"', ALL_REPOS] as 
 
 const COLUMNS: Columns<Partial<PolicyRule>> = {
   REPOSITORIES: (rule) => rule.repo ?? null,
-  'AUTO-RESOLVE': ({ autoResolve }) => (autoResolve === undefined ? null : autoResolve ? 'on' : 'off'),
+  'AUTO-RESOLVE': (rule) => formatSwitch(rule.autoResolve),
   TEAM: (rule) => rule.team ?? null,
   IGNORES: (rule) => rule.ignoreWorkflows?.join(', ') || null,
   EXPECTS: (rule) => rule.expectRuns?.map(({ workflow, within }) => `${workflow}=${within}`).join(', ') || null,
+  'TRACK JOBS': (rule) => formatSwitch(rule.trackJobs),
 };
 
 export function addPolicyCommands(program: Command): void {
@@ -46,13 +48,16 @@ export function addPolicyCommands(program: Command): void {
     .argument(...SCOPE)
     .option('--auto-resolve', 'close a ticket once no workflow is red')
     .option('--no-auto-resolve', 'leave tickets open until a person resolves them')
+    .option('--track-jobs', 'keep a failed job red until it passes (the default)')
+    .option('--no-track-jobs', 'let any passing run clear its workflow, whatever it skipped')
     .option('--team <name>', 'the team that owns it; "" removes the field')
     .option('--ignore <pattern>', 'workflows that never count; may be repeated', collect)
     .option('--expect <workflow=time>', 'such as Nightly=26h; may be repeated', collectExpectation)
     .option('--json', 'print JSON')
-    .action(async (repo: string, { autoResolve, team, ignore, expect, json }: SetOptions) => {
+    .action(async (repo: string, { autoResolve, trackJobs, team, ignore, expect, json }: SetOptions) => {
       const body = {
         autoResolve,
+        trackJobs,
         team: team === '' ? null : team,
         ignoreWorkflows: ignore?.filter(Boolean),
         expectRuns: expect,
@@ -67,6 +72,10 @@ export function addPolicyCommands(program: Command): void {
       await new ApiClient().call(ROUTES.deletePolicy, { query: { repo } });
       console.log('Removed.');
     });
+}
+
+function formatSwitch(isOn: boolean | undefined): string | null {
+  return isOn === undefined ? null : isOn ? 'on' : 'off';
 }
 
 function collectExpectation(input: string, earlier: Expectation[] = []): Expectation[] {

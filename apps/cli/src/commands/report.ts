@@ -9,7 +9,9 @@ import { withCiFields, type EventFields } from '../client/ci-environment';
 import { CliError, ExitCode } from '../output/cli-error';
 import { printResult, type JsonOption } from '../output/print';
 
-interface ReportOptions extends JsonOption, EventFields {
+interface ReportOptions extends JsonOption, Omit<EventFields, 'job'> {
+  /** False with `--no-job`. */
+  readonly job?: string | false;
   readonly workflow?: string;
   readonly file?: string;
   readonly idempotencyKey?: string;
@@ -18,11 +20,13 @@ interface ReportOptions extends JsonOption, EventFields {
 export function addReportCommand(program: Command): void {
   program
     .command('report')
-    .description('report a finished run; GitHub Actions and GitLab CI fill in the rest')
+    .description('report a finished run; inside GitHub, GitLab, Gitea or Forgejo CI the rest is filled in')
     .argument('[repo]', 'owner/name or a URL; inside CI it may be left out')
     .argument('[status]', 'failure or success')
     .option('-m, --message <text>', 'what went wrong')
     .option('--workflow <name>', "the workflow's name")
+    .option('--job <name>', 'the job or matrix leg; its pass clears only its own failures')
+    .option('--no-job', 'report for the whole run, not for the job that this runs in')
     .option('--source <name>', 'the CI system')
     .option('--run-id <id>', 'a run counts once, however often it is reported')
     .option('--run-attempt <number>')
@@ -38,12 +42,12 @@ export function addReportCommand(program: Command): void {
 }
 
 async function report(first: string | undefined, second: string | undefined, options: ReportOptions): Promise<void> {
-  const { json, file, idempotencyKey = randomUUID(), workflow, ...fields } = options;
+  const { json, file, idempotencyKey = randomUUID(), workflow, job, ...fields } = options;
   const words = [first, second].filter((word) => word !== undefined);
-  if (file && (words.length > 0 || workflow || Object.keys(fields).length > 0)) {
+  if (file && (words.length > 0 || workflow || job || Object.keys(fields).length > 0)) {
     throw new CliError(ExitCode.usage, 'With --file, the events come from the file alone.');
   }
-  const body = file ? await readEvents(file) : buildEvent(words, { ...fields, workflowName: workflow });
+  const body = file ? await readEvents(file) : buildEvent(words, { ...fields, workflowName: workflow }, job);
 
   const receipt = await new ApiClient().call(ROUTES.reportEvents, { body, idempotencyKey: encodeURI(idempotencyKey) });
   const accepted = 'repo' in body ? `Reported ${body.repo}: ${body.status}.` : `Accepted: ${receipt.accepted}.`;
@@ -53,10 +57,10 @@ async function report(first: string | undefined, second: string | undefined, opt
   ]);
 }
 
-function buildEvent(words: readonly string[], fields: EventFields): EventFields {
+function buildEvent(words: readonly string[], fields: EventFields, job: ReportOptions['job']): EventFields {
   const status = words.at(-1);
-  const event = withCiFields({ ...fields, repo: words.at(-2), status }, process.env);
-  if (event.repo && status) return event;
+  const event = withCiFields({ ...fields, job: job || undefined, repo: words.at(-2), status }, process.env);
+  if (event.repo && status) return job === false ? { ...event, job: undefined } : event;
   throw new CliError(ExitCode.usage, 'Give a repository and a status, as in: crowsnest report acme/api failure');
 }
 

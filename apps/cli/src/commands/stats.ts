@@ -1,4 +1,4 @@
-import { describeDuration, ROUTES, type Stats } from '@crowsnest/contracts';
+import { describeDuration, describePercentage, describeRate, ROUTES, type Stats } from '@crowsnest/contracts';
 import type { Command } from 'commander';
 import { ApiClient } from '../client/api-client';
 import { printResult, type JsonOption } from '../output/print';
@@ -35,12 +35,15 @@ function formatStats({
     lines.length > 0 ? ['', title, ...lines.map((line) => `  ${line}`)] : [];
   return [
     `Days              ${days}`,
-    `Failure rate      ${failureRate === null ? 'no runs' : `${(100 * failureRate).toFixed(1)}%, ${failures} of ${runs}`}`,
-    `Episodes          ${episodes}, ${episodesPerDay.toFixed(1)} a day`,
+    `Failure rate      ${failureRate === null ? 'no runs' : `${describePercentage(failureRate)}, ${failures} of ${runs}`}`,
+    `Episodes          ${episodes}, ${describeRate(episodesPerDay)} a day`,
     `Time to recovery  ${count > 0 ? recovery : 'no recoveries'}`,
     ...section(
       'Longest red',
-      longestRed.map(({ repo, seconds }) => `${describeDuration(seconds).padEnd(14)}${repo}`),
+      longestRed.map(
+        ({ repo, seconds, isStartUnknown }) =>
+          `${describeDuration(seconds).padEnd(14)}${repo}${isStartUnknown ? ' (at least)' : ''}`,
+      ),
     ),
     ...section(
       'Flakiest',

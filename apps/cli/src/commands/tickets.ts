@@ -2,6 +2,7 @@ import {
   isRed,
   isRepoAllowed,
   isSnoozed,
+  isStartUnknown,
   ROUTES,
   TICKET_STATUSES,
   type Ticket,
@@ -30,7 +31,8 @@ const COLUMNS: Columns<Ticket> = {
   STATUS: formatStatus,
   FAILURES: (ticket) => ticket.occurrenceCount,
   'LAST SEEN': (ticket) => formatAge(ticket.lastSeenAt),
-  'RED SINCE': (ticket) => ticket.redSince && formatAge(ticket.redSince),
+  'RED SINCE': (ticket) =>
+    ticket.redSince && `${isStartUnknown(ticket) ? 'at least ' : ''}${formatAge(ticket.redSince)}`,
   WORKFLOW: ({ redWorkflows, workflowName }) =>
     excerpt(
       redWorkflows
@@ -40,7 +42,8 @@ const COLUMNS: Columns<Ticket> = {
       30,
     ),
   OWNER: ({ assignee, team }) => (assignee ? `@${assignee}` : excerpt(team, 20)),
-  MESSAGE: (ticket) => excerpt(ticket.message, 50),
+  MESSAGE: ({ redWorkflows, message }) =>
+    excerpt(redWorkflows.find(({ note }) => note)?.note ?? null, 100) ?? excerpt(message, 50),
 };
 
 export function addTicketCommands(program: Command): void {
@@ -57,7 +60,10 @@ export function addTicketCommands(program: Command): void {
     .option('--no-snoozed', 'leave out snoozed ones')
     .option('--limit <count>', 'at most this many', parsePositiveInteger)
     .addOption(
-      new Option('--check', 'list the open ones with a red workflow, and exit 1 if there are any').conflicts('status'),
+      new Option(
+        '--check',
+        'list the open ones with a red workflow, and exit 1 if there are any; see also `gate`',
+      ).conflicts('status'),
     )
     .option('--json', 'print a JSON array')
     .action(list);

@@ -2,25 +2,16 @@ import {
   ApiError,
   CONTENT_LIMITS,
   isSameName,
-  LIMITS,
   newOrganizationSchema,
   radarPatchSchema,
   ROUTES,
 } from '@crowsnest/contracts';
-import {
-  getBodyBytes,
-  IDENTITY_HEADER,
-  IdentitySigner,
-  parseGithubBody,
-  PublicUrl,
-  type Identity,
-} from '@crowsnest/platform';
-import { UnavailableError } from '@crowsnest/utils';
+import { getBodyBytes, parseGithubBody, PublicUrl, type Identity } from '@crowsnest/platform';
 import { Injectable } from '@nestjs/common';
 import type { FastifyRequest } from 'fastify';
 import { z } from 'zod';
 import { UsersService } from '../accounts/users.service';
-import { BackendClient } from './backend.client';
+import { BackendReader } from './backend-reader';
 
 const login = z.string().optional().catch(undefined);
 const userReferencesSchema = z.object({
@@ -38,9 +29,8 @@ const USER_REFERENCE_FIELDS = Object.keys(userReferencesSchema.shape);
 export class IdentityEnricher {
   constructor(
     private readonly publicUrl: PublicUrl,
-    private readonly signer: IdentitySigner,
     private readonly users: UsersService,
-    private readonly backends: BackendClient,
+    private readonly backends: BackendReader,
   ) {}
 
   async getIdentity(request: FastifyRequest): Promise<Identity> {
@@ -63,13 +53,8 @@ export class IdentityEnricher {
   private async findChannels(request: FastifyRequest): Promise<Identity['channels']> {
     const { channels: named = [] } = tryParseBody(request, radarPatchSchema.pick({ channels: true }).loose()) ?? {};
     if (named.length === 0) return [];
-    const line = { method: 'GET', url: `${ROUTES.listChannels.path}?limit=${LIMITS.channels}` };
-    const headers = { [IDENTITY_HEADER]: this.signer.sign({ caller: request.caller }, line) };
-    const { status, body } = await this.backends.send('notifier', { method: line.method, path: line.url, headers });
-    if (status !== 200) throw new UnavailableError(`The notifier answers ${status}`);
-    return ROUTES.listChannels.response
-      .parse(JSON.parse(body.toString()))
-      .items.filter(({ id, name }) => named.some((input) => isSameName(input, id) || isSameName(input, name)))
+    return (await this.backends.listAll(ROUTES.listChannels, request.caller))
+      .filter(({ id, name }) => named.some((input) => isSameName(input, id) || isSameName(input, name)))
       .map(({ id, name }) => ({ id, name }));
   }
 }

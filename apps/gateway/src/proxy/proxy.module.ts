@@ -1,6 +1,7 @@
 import { Module } from '@nestjs/common';
 import { AccountsModule } from '../accounts/accounts.module';
 import { GATEWAY_OPTIONS, type GatewayOptions } from '../common/gateway.options';
+import { BackendReader } from './backend-reader';
 import { BackendClient } from './backend.client';
 import { HealthAggregator } from './health-aggregator';
 import { IdentityEnricher } from './identity-enricher';
@@ -16,9 +17,11 @@ import { ProxyService } from './proxy.service';
       inject: [GATEWAY_OPTIONS],
       useFactory: ({ addresses }: GatewayOptions) => new BackendClient(addresses),
     },
+    BackendReader,
     HealthAggregator,
     IdentityEnricher,
     ProxyService,
   ],
+  exports: [BackendReader],
 })
 export class ProxyModule {}

@@ -1,0 +1,35 @@
+import { ROUTES, type Gate } from '@crowsnest/contracts';
+import type { Command } from 'commander';
+import { ApiClient } from '../client/api-client';
+import { ExitCode } from '../output/cli-error';
+import { printResult, type JsonOption } from '../output/print';
+
+export function addGateCommand(program: Command): void {
+  program
+    .command('gate')
+    .description('exit 0 only if the latest runs pass and can be trusted, whatever was resolved by hand')
+    .argument('<patterns...>', 'repository names, or patterns such as "acme/shop-*"')
+    .option('--json', 'print a JSON array')
+    .action(async (patterns: string[], options: JsonOption) => {
+      const client = new ApiClient();
+      const gates: Gate[] = [];
+      for (const repo of patterns) gates.push(await client.call(ROUTES.getGate, { query: { repo } }));
+      const isOpen = gates.every((gate) => gate.isOpen);
+      printResult(options, gates, isOpen ? gates.map(describeOpen) : describeClosed(gates));
+      if (!isOpen) process.exitCode = ExitCode.failed;
+    });
+}
+
+function describeOpen({ repo, repoCount }: Gate): string {
+  return repo.includes('*')
+    ? `${repo} is green (${repoCount} ${repoCount === 1 ? 'repository' : 'repositories'}).`
+    : `${repo} is green.`;
+}
+
+/** Two patterns can have a reason in common. */
+function describeClosed(gates: readonly Gate[]): string[] {
+  return [
+    'The gate is closed.',
+    ...new Set(gates.flatMap(({ reasons }) => reasons.map(({ message }) => `  ${message}`))),
+  ];
+}

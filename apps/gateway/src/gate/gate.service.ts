@@ -1,0 +1,28 @@
+import { ROUTES, type Caller, type Gate } from '@crowsnest/contracts';
+import { Clock, Metrics } from '@crowsnest/platform';
+import { Injectable } from '@nestjs/common';
+import { decideGate } from '../domain/gate';
+import { BackendReader } from '../proxy/backend-reader';
+
+/** The gate is here because it needs both the tickets service's verdicts and the ingest service's watches. */
+@Injectable()
+export class GateService {
+  private readonly checks: ReturnType<Metrics['counter']>;
+
+  constructor(
+    private readonly clock: Clock,
+    private readonly backends: BackendReader,
+    metrics: Metrics,
+  ) {
+    this.checks = metrics.counter('crowsnest_gate_checks_total', 'Answers of the deploy gate', ['result']);
+  }
+
+  async check(scope: string, caller: Caller): Promise<Gate> {
+    // The watches are read first, so that the verdicts are at least as new as the poll that vouches for them.
+    const watches = await this.backends.listAll(ROUTES.listWatches, caller);
+    const workflows = await this.backends.get(ROUTES.listFailingWorkflows, { repo: scope }, caller);
+    const gate = decideGate(scope, workflows, watches, this.clock.now().toISOString());
+    this.checks.inc({ result: gate.isOpen ? 'open' : 'closed' });
+    return gate;
+  }
+}

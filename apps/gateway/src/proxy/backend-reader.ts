@@ -1,0 +1,45 @@
+import { LIMITS, type Caller, type Page, type Route } from '@crowsnest/contracts';
+import { IDENTITY_HEADER, IdentitySigner } from '@crowsnest/platform';
+import type { BackendName } from '@crowsnest/settings';
+import { UnavailableError } from '@crowsnest/utils';
+import { Injectable } from '@nestjs/common';
+import type { z } from 'zod';
+import { BackendClient } from './backend.client';
+
+type ReadRoute<Body> = Route & { readonly service: BackendName; readonly response: z.ZodType<Body> };
+
+/** Calls another service's public routes on behalf of a caller. */
+@Injectable()
+export class BackendReader {
+  constructor(
+    private readonly signer: IdentitySigner,
+    private readonly backends: BackendClient,
+  ) {}
+
+  async get<Body>(
+    { service, path, response }: ReadRoute<Body>,
+    query: Record<string, string>,
+    caller: Caller | null,
+  ): Promise<Body> {
+    const url = `${path}?${new URLSearchParams(query).toString()}`;
+    const headers = { [IDENTITY_HEADER]: this.signer.sign({ caller }, { method: 'GET', url }) };
+    const { status, body } = await this.backends.send(service, { method: 'GET', path: url, headers });
+    if (status !== 200) throw new UnavailableError(`The ${service} service answers ${status}`);
+    return response.parse(JSON.parse(body.toString()));
+  }
+
+  async listAll<Item>(route: ReadRoute<Page<Item>>, caller: Caller | null): Promise<Item[]> {
+    const items: Item[] = [];
+    let cursor: string | null = null;
+    do {
+      const page: Page<Item> = await this.get(
+        route,
+        { limit: String(LIMITS.pageItems), ...(cursor && { cursor }) },
+        caller,
+      );
+      items.push(...page.items);
+      cursor = page.nextCursor;
+    } while (cursor);
+    return items;
+  }
+}

@@ -1,4 +1,4 @@
-import { isRepoAllowed, isSameName, type Channel, type Notice } from '@crowsnest/contracts';
+import { isRepoAllowed, isSameName, overlapsWatchTarget, type Channel, type Notice } from '@crowsnest/contracts';
 import type { StoredChannel } from '@crowsnest/entities';
 
 /** Makes the channel's pending retries due at once, because its earlier failures say nothing about how it is now. */
@@ -18,20 +18,11 @@ export function isSubscribed(
   if (!isEnabled || event === 'test' || !events.includes(event)) return false;
   const name = repo ?? '';
   const fitsRepo = watch
-    ? (repos?.some((pattern) => overlaps(pattern, name)) ?? true)
+    ? (repos?.some((pattern) => overlapsWatchTarget(pattern, name)) ?? true)
     : isRepoAllowed(repos ?? undefined, name);
   // The team filter applies only to tickets: a radar's owner has chosen the channel, and a failing watch can affect any
   // team.
   const hasTeam = !activity && !watch;
   const fitsTeam = !teams || !hasTeam || teams.some((wanted) => isSameName(wanted, team ?? ''));
   return fitsRepo && fitsTeam;
-}
-
-/** Tests whether some repository matches both the pattern and a watch's target, which is `owner/repo` or `owner/*`. */
-function overlaps(pattern: string, target: string): boolean {
-  const stem = pattern.replace(/\*.*/, '*');
-  return (
-    isRepoAllowed([pattern], target) ||
-    (target.endsWith('*') && (isRepoAllowed([target], stem) || isRepoAllowed([stem], target)))
-  );
 }

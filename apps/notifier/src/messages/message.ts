@@ -1,6 +1,8 @@
 /** Builds the text of a notification. Each transport escapes it in its own way. */
 import {
   describeDuration,
+  describeUnfixed,
+  isStartUnknown,
   shortCommit,
   truncate,
   type Activity,
@@ -89,28 +91,36 @@ function buildTicketMessage(
     .map(({ workflowName }) => workflowName)
     .filter(Boolean)
     .join(', ');
+  const notes = ticket.redWorkflows.flatMap(({ note }) => (note ? `${note}.` : []));
   if (event === 'fixed') {
     return {
-      tone: 'good',
-      headline: `${ticket.repo} is fixed`,
+      tone: isFixedByPass(change) ? 'good' : 'plain',
+      headline: `${ticket.repo}${describeEnd(change)}`,
       lines: [describeFix(ticket, change), owners],
       links: linksWith(change?.pass?.runUrl),
     };
   }
   if (event === 'reminder') {
     const state = ticket.redSince
-      ? `Red for ${describeElapsed(ticket.redSince, now)}${red && `: ${red}`}`
+      ? `Red for ${isStartUnknown(ticket) ? 'at least ' : ''}${describeElapsed(ticket.redSince, now)}${red && `: ${red}`}`
       : 'Its workflows pass, so it can be resolved.';
     const headline = `${ticket.repo} has been open for ${describeElapsed(ticket.episode?.openedAt ?? ticket.createdAt, now)}`;
-    return { tone: 'plain', headline, lines: [state, owners], links: linksWith(ticket.redWorkflows[0]?.runUrl) };
+    return {
+      tone: 'plain',
+      headline,
+      lines: [state, ...notes, owners],
+      links: linksWith(ticket.redWorkflows[0]?.runUrl),
+    };
   }
   const { message, runUrl, workflowName, branch, commit } = change?.run ?? findRedFailure(ticket);
-  const name = event === 'broke' ? red || workflowName : workflowName;
+  // A run's message is about its own workflow, whatever else is red.
+  const name = change?.run ? workflowName : red || workflowName;
   return {
     tone: 'bad',
     headline: `${ticket.repo} ${event === 'broke' ? 'broke' : 'failed'}${name ? `: ${name}` : ''}`,
     lines: [
       describeBreak(change),
+      ...(change?.run ? [] : notes),
       truncate(message ?? '', MAX_DETAIL_CHARACTERS),
       [branch, commit && shortCommit(commit)].filter(Boolean).join(' at '),
       owners,
@@ -131,11 +141,26 @@ function findRedFailure(ticket: Ticket): Failure {
 /** Explains a break that was not caused by a run. */
 function describeBreak(change: HistoryEntry | undefined): string {
   if (change?.type === 'unsnoozed') return 'It broke while the ticket was snoozed.';
-  return change?.type === 'reopened' && !change.run ? `${change.actor ?? 'Someone'} reopened the ticket.` : '';
+  if (!change || change.run) return '';
+  if (change.via === 'watch') return 'GitHub shows it as red.';
+  return change.type === 'reopened' && change.actor ? `${change.actor} reopened the ticket.` : '';
+}
+
+/** Only a passing run fixes anything. */
+export function isFixedByPass(change: HistoryEntry | undefined): boolean {
+  return change?.pass !== undefined && !change.unfixed;
+}
+
+function describeEnd(change: HistoryEntry | undefined): string {
+  if (isFixedByPass(change)) return ' is fixed';
+  const { reason, by, workflows = [] } = change?.unfixed ?? {};
+  if (change?.type === 'resolved' && !change.reason) return ` was resolved by ${change.actor ?? 'someone'}`;
+  return by && reason ? `: ${by} ${reason} ${workflows.join(', ')}` : ' no longer counts as red';
 }
 
 function describeFix({ status }: Ticket, change: HistoryEntry | undefined): string {
   if (change?.reason === 'retired') return 'The repository was archived or deleted.';
+  if (change?.unfixed) return describeUnfixed(change.unfixed);
   if (change?.type === 'resolved' && !change.reason) return `${change.actor ?? 'Someone'} resolved the ticket.`;
   const why = change?.pass
     ? `${change.pass.workflowName ?? 'Its workflow'} passes again.`

@@ -4,7 +4,10 @@ import { buildSummary } from './summary';
 const createdAt = '2026-12-01T09:30:00.000Z';
 const about = (event, name, runUrl) => {
   const ticket = { id: name, repo: `acme/${name}`, redWorkflows: [] };
-  return { createdAt, notice: { event, repo: ticket.repo, ticket, change: { run: { runUrl } } } };
+  return {
+    createdAt,
+    notice: { event, repo: ticket.repo, ticket, change: { [event === 'fixed' ? 'pass' : 'run']: { runUrl } } },
+  };
 };
 const watch = (target, failingSince) => ({
   createdAt,
@@ -15,6 +18,14 @@ const many = (event) => Array.from({ length: 30 }, (_, number) => about(event, `
 describe('a summary', () => {
   it('says what it counts', () => {
     expect(buildSummary(many('fixed'), '').headline).toBe('30 repositories are fixed');
+  });
+
+  it('does not count a repository as fixed unless a run passed', () => {
+    const { notice } = about('fixed', 'api');
+    const resolved = { createdAt, notice: { ...notice, change: { type: 'resolved', actor: 'mona' } } };
+    expect(buildSummary([resolved, about('fixed', 'web')], '').headline).toBe(
+      '1 repository no longer counts as red, 1 repository is fixed',
+    );
   });
 
   it('does not bury a failing watch', () => {

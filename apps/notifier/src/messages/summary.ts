@@ -1,15 +1,16 @@
 /** Combines many notifications into one message. */
 import { truncate, type Notice } from '@crowsnest/contracts';
 import { groupBy } from '@crowsnest/utils';
-import { buildMessage, type DatedNotice, type Message } from './message';
+import { buildMessage, isFixedByPass, type DatedNotice, type Message } from './message';
 
-type Category = Notice['event'] | 'recovery';
+type Category = Notice['event'] | 'recovery' | 'unfixed';
 
 const MAX_LINES = 20;
 
 const PHRASES: Readonly<Record<Category, readonly [one: string, many: string]>> = {
   broke: ['repository broke', 'repositories broke'],
   fixed: ['repository is fixed', 'repositories are fixed'],
+  unfixed: ['repository no longer counts as red', 'repositories no longer count as red'],
   failure: ['repository has failures', 'repositories have failures'],
   reminder: ['ticket is still open', 'tickets are still open'],
   watch: ['watch has failed', 'watches have failed'],
@@ -41,7 +42,8 @@ export function buildSummary(all: readonly DatedNotice[], base: string): Message
   };
 }
 
-function getCategory({ notice: { event, watch } }: DatedNotice): Category {
+function getCategory({ notice: { event, watch, change } }: DatedNotice): Category {
+  if (event === 'fixed' && !isFixedByPass(change)) return 'unfixed';
   return watch && !watch.failingSince ? 'recovery' : event;
 }
 

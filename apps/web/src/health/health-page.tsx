@@ -1,4 +1,4 @@
-import type { Stats } from '@crowsnest/contracts';
+import { describePercentage, describeRate, type Stats } from '@crowsnest/contracts';
 import { CircleCheck } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Link } from 'wouter';
@@ -92,10 +92,10 @@ function Report({ stats }: { stats: Stats }): ReactNode {
           ['90th percentile', p90Seconds === null ? '–' : duration(p90Seconds), '90% recover faster'],
           [
             'Failure rate',
-            failureRate === null ? '–' : percent(100 * failureRate),
+            failureRate === null ? '–' : describePercentage(failureRate),
             `${formatNumber(failures)} of ${pluralize(runs, 'run')}`,
           ],
-          ['Episodes a day', episodesPerDay.toFixed(1), `${formatNumber(episodes)} in all`],
+          ['Episodes a day', describeRate(episodesPerDay), `${formatNumber(episodes)} in all`],
         ]}
       />
       <Panel title="Time to recovery" note="From the first red run until all pass, by the day on which it ended">
@@ -137,11 +137,11 @@ function Report({ stats }: { stats: Stats }): ReactNode {
         <Panel title="Longest red" note="Among the repositories that are red now">
           <Ranking
             empty="Nothing is red"
-            items={longestRed.map(({ repo, ticketId, seconds }) => ({
+            items={longestRed.map(({ repo, ticketId, seconds, isStartUnknown }) => ({
               label: repo,
               to: `/tickets/${ticketId}`,
               value: seconds,
-              text: duration(seconds),
+              text: `${isStartUnknown ? 'at least ' : ''}${duration(seconds)}`,
             }))}
           />
         </Panel>

@@ -10,6 +10,8 @@ import { Table } from '../ui/table';
 
 const INHERITED = <span className="muted">–</span>;
 
+const formatSwitch = (isOn?: boolean): ReactNode => (isOn === undefined ? INHERITED : isOn ? 'On' : 'Off');
+
 const formatExpectations = (rule?: PolicyRule): string[] | undefined =>
   rule?.expectRuns?.map(({ workflow, within }) => `${workflow} = ${within}`);
 
@@ -42,10 +44,8 @@ export function PolicyRules(): ReactNode {
             columns={[
               { label: 'Repositories', cell: ({ repo }) => <strong>{repo === '*' ? 'All (*)' : repo}</strong> },
               { label: 'Team', cell: ({ team }) => team ?? INHERITED },
-              {
-                label: 'Auto-resolve',
-                cell: ({ autoResolve }) => (autoResolve === undefined ? INHERITED : autoResolve ? 'On' : 'Off'),
-              },
+              { label: 'Auto-resolve', cell: ({ autoResolve }) => formatSwitch(autoResolve) },
+              { label: 'Track jobs', cell: ({ trackJobs }) => formatSwitch(trackJobs) },
               { label: 'Ignores', cell: ({ ignoreWorkflows }) => ignoreWorkflows?.join(', ') ?? INHERITED },
               { label: 'Expects', cell: (rule) => formatExpectations(rule)?.join(', ') ?? INHERITED },
               {
@@ -86,6 +86,7 @@ function RuleDialog({ rule, trigger }: { rule?: PolicyRule; trigger: ReactElemen
     const body = {
       team: values.text('team'),
       autoResolve: values.text('autoResolve') && values.text('autoResolve') === 'true',
+      trackJobs: values.text('trackJobs') && values.text('trackJobs') === 'true',
       ignoreWorkflows: lines('ignoreWorkflows'),
       expectRuns: lines('expectRuns')?.map((line) => ({
         workflow: line.replace(/=[^=]*$/, ''),
@@ -120,6 +121,16 @@ function RuleDialog({ rule, trigger }: { rule?: PolicyRule; trigger: ReactElemen
               ['', ''],
               ['true', 'On: close once no workflow is red'],
               ['false', 'Off: a person resolves'],
+            ]}
+          />
+          <SelectField
+            name="trackJobs"
+            label="Track jobs"
+            defaultValue={String(rule?.trackJobs ?? '')}
+            options={[
+              ['', ''],
+              ['true', 'On: a failed job is red until it passes'],
+              ['false', 'Off: any passing run clears the workflow'],
             ]}
           />
           <TextArea

@@ -10,16 +10,21 @@ const PRODUCERS: Readonly<Record<ProducerName, { name: string; steps: string; ta
   github: {
     name: 'GitHub',
     steps:
-      'In the settings of an organization or a repository, add a webhook for the events “Workflow runs” and “Repositories”.',
+      'In the settings of an organization or a repository, add a webhook for the events “Workflow runs”, “Repositories” and “Branch or tag deletion”.',
   },
   gitlab: {
     name: 'GitLab',
     steps: 'Under Settings, Webhooks, add one for “Pipeline events”, with the secret as its secret token.',
   },
-  gitea: { name: 'Gitea', steps: 'Add a Gitea webhook with the content type JSON, for the event “Workflow Run”.' },
+  gitea: {
+    name: 'Gitea',
+    steps:
+      'Add a Gitea webhook with the content type JSON, for the event “Workflow Run”. A private address must be in its ALLOWED_HOST_LIST.',
+  },
   forgejo: {
     name: 'Forgejo',
-    steps: 'Add a Forgejo webhook with the content type JSON, for the action run events “Failure” and “Success”.',
+    steps:
+      'Add a Forgejo webhook with the content type JSON, for the action run events “Failure” and “Success”. A private address must be in its ALLOWED_HOST_LIST.',
   },
   buildkite: {
     name: 'Buildkite',
@@ -32,7 +37,8 @@ const PRODUCERS: Readonly<Record<ProducerName, { name: string; steps: string; ta
   },
   jenkins: {
     name: 'Jenkins',
-    steps: 'Give each job a JSON endpoint of the Notification plugin, with jenkins:TOKEN@ before the host.',
+    steps:
+      'Give each job a JSON endpoint of the Notification plugin, with jenkins:TOKEN@ before the host. Keep that URL in the credentials store, because the plugin prints a plain one into build logs.',
     takesToken: true,
   },
   cdevents: {

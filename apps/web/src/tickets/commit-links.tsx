@@ -2,8 +2,14 @@ import type { Ticket, Workflow } from '@crowsnest/contracts';
 import type { ReactNode } from 'react';
 import { ExternalLink } from '../ui/text';
 
+/** Where a run's commits are. A ticket's workflows can be on different hosts. */
+interface CommitHost {
+  readonly repoUrl: string | null;
+  readonly source: string;
+}
+
 function getHostPageUrl(
-  { repoUrl, source }: Ticket,
+  { repoUrl, source }: CommitHost,
   kind: 'commit' | 'compare',
   commits: readonly string[],
 ): string | undefined {
@@ -14,9 +20,9 @@ function getHostPageUrl(
   return `${prefix}/${kind}/${kind === 'commit' ? last : `${first}...${last}`}`;
 }
 
-export function Commit({ ticket, sha }: { ticket: Ticket; sha: string }): ReactNode {
+export function Commit({ host, sha }: { host: CommitHost; sha: string }): ReactNode {
   return (
-    <ExternalLink href={getHostPageUrl(ticket, 'commit', [sha])}>
+    <ExternalLink href={getHostPageUrl(host, 'commit', [sha])}>
       <code>{sha.slice(0, 7)}</code>
     </ExternalLink>
   );
@@ -25,22 +31,23 @@ export function Commit({ ticket, sha }: { ticket: Ticket; sha: string }): ReactN
 /** What changed between the last green run and the first red one. */
 export function SuspectCommits({
   ticket,
-  workflow: { lastGreenCommit: green, firstRedCommit: red },
+  workflow: { lastGreenCommit: green, firstRedCommit: red, source, repoUrl },
 }: {
   ticket: Ticket;
   workflow: Workflow;
 }): ReactNode {
+  const host = { source, repoUrl: repoUrl ?? ticket.repoUrl };
   if (!red) return null;
   if (!green || green === red)
     return (
       <span>
-        {green ? 'Passed before on' : 'First red at'} <Commit ticket={ticket} sha={red} />
+        {green ? 'Passed before on' : 'First red at'} <Commit host={host} sha={red} />
       </span>
     );
   return (
     <span>
       Suspect commits{' '}
-      <ExternalLink href={getHostPageUrl(ticket, 'compare', [green, red])}>
+      <ExternalLink href={getHostPageUrl(host, 'compare', [green, red])}>
         <code className="unbroken">
           {green.slice(0, 7)}…{red.slice(0, 7)}
         </code>

@@ -23,6 +23,7 @@ export function TicketRow({ ticket, isCurrent, isSelected, onToggle, onFocus, ed
   const { id, repo, redWorkflows, redWorkflowCount, message, team, assignee, snoozedUntil, occurrenceCount } = ticket;
   const cut = repo.lastIndexOf('/') + 1;
   const named = redWorkflows.filter(({ workflowName }) => workflowName).slice(0, MAX_WORKFLOWS);
+  const summary = redWorkflows.find(({ note }) => note)?.note ?? message;
   return (
     <li
       className="ticket-row"
@@ -54,7 +55,7 @@ export function TicketRow({ ticket, isCurrent, isSelected, onToggle, onFocus, ed
             </span>
           )}
         </div>
-        {message && <p className="muted clip">{message}</p>}
+        {summary && <p className="muted clip">{summary}</p>}
       </div>
       <div className="ticket-facts">
         <span className="ticket-owner clip">

@@ -1,4 +1,4 @@
-import type { Ticket } from '@crowsnest/contracts';
+import { isStartUnknown, type Ticket } from '@crowsnest/contracts';
 import type { ReactNode } from 'react';
 import type { Tone } from '../ui/state';
 import { Time } from '../ui/text';
@@ -8,15 +8,13 @@ export function getTone({ status, redSince }: Ticket): Tone {
 }
 
 /** Shows a ticket's state, and how long it has been in it. */
-export function TicketStatusText({
-  ticket: { status, redSince, passingSince, episode },
-}: {
-  ticket: Ticket;
-}): ReactNode {
+export function TicketStatusText({ ticket }: { ticket: Ticket }): ReactNode {
+  const { status, redSince, passingSince, episode } = ticket;
   if (redSince)
     return (
       <span>
-        Red for <Time at={redSince} isSpan />
+        Red for {isStartUnknown(ticket) && 'at least '}
+        <Time at={redSince} isSpan />
       </span>
     );
   if (status === 'open')

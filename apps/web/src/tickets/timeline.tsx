@@ -1,4 +1,4 @@
-import type { Episode, HistoryEntry, Ticket } from '@crowsnest/contracts';
+import { describeUnfixed, getForgeRepoUrl, type Episode, type HistoryEntry, type Ticket } from '@crowsnest/contracts';
 import { useState, type ReactNode } from 'react';
 import { useList } from '../api/queries';
 import { Empty, QueryError, QueryView } from '../ui/query-states';
@@ -85,7 +85,7 @@ function TimelineSection({
 
 function Entry({ ticket, entry }: { ticket: Ticket; entry: HistoryEntry }): ReactNode {
   const run = entry.run ?? entry.pass;
-  const tone: Tone = entry.run ? 'bad' : entry.type === 'resolved' || entry.type === 'passing' ? 'good' : 'plain';
+  const tone: Tone = entry.run ? 'bad' : entry.pass ? 'good' : 'plain';
   return (
     <li>
       <StateIcon tone={tone} />
@@ -97,7 +97,12 @@ function Entry({ ticket, entry }: { ticket: Ticket; entry: HistoryEntry }): Reac
               {run.runNumber === undefined ? 'Run' : `Run ${run.runNumber}`}
             </ExternalLink>
           )}
-          {run?.commit && <Commit ticket={ticket} sha={run.commit} />}
+          {run?.commit && (
+            <Commit
+              host={{ source: run.source, repoUrl: getForgeRepoUrl(run.runUrl) ?? ticket.repoUrl }}
+              sha={run.commit}
+            />
+          )}
         </div>
         {entry.run?.message && <p className="muted clip">{entry.run.message}</p>}
       </div>
@@ -108,7 +113,9 @@ function Entry({ ticket, entry }: { ticket: Ticket; entry: HistoryEntry }): Reac
   );
 }
 
-function describeEntry({ type, actor, run, pass, reason, assignee, snoozedUntil, previousRepo }: HistoryEntry): string {
+function describeEntry(entry: HistoryEntry): string {
+  const { type, actor, run, pass, reason, unfixed, assignee, snoozedUntil, previousRepo } = entry;
+  if (unfixed && !pass && unfixed.reason !== 'resolved' && reason !== 'retired') return describeUnfixed(unfixed);
   if (run)
     return `${run.workflowName ?? 'A workflow'} failed${run.runAttempt > 1 ? ` on attempt ${run.runAttempt}` : ''}`;
   const who = actor ?? 'Crowsnest';
@@ -119,7 +126,7 @@ function describeEntry({ type, actor, run, pass, reason, assignee, snoozedUntil,
         ? 'The repository was archived or deleted'
         : reason
           ? `${green}, which resolved it`
-          : `${who} resolved it`,
+          : `${who} resolved it${unfixed ? ', although the last run failed' : ''}`,
     passing: green,
     reopened: `${who} reopened it`,
     assigned: assignee

@@ -1,12 +1,16 @@
-import type { Ticket, Workflow } from '@crowsnest/contracts';
+import { getWorkflowLabel, type Ticket, type Workflow } from '@crowsnest/contracts';
 import type { ReactNode } from 'react';
+import { call } from '../api/client';
 import { useAll } from '../api/queries';
+import { useSession } from '../api/session';
+import { Confirm } from '../ui/dialog';
 import { Empty, QueryView } from '../ui/query-states';
 import { StateIcon } from '../ui/state';
 import { ExternalLink, Time } from '../ui/text';
 import { SuspectCommits } from './commit-links';
 
 export function Workflows({ ticket }: { ticket: Ticket }): ReactNode {
+  const { isAdmin } = useSession();
   const workflows = useAll('/api/v1/workflows', { query: { repo: ticket.repo } });
   return (
     <QueryView query={workflows} empty={<Empty title="No workflow has reported" />}>
@@ -19,7 +23,8 @@ export function Workflows({ ticket }: { ticket: Ticket }): ReactNode {
                 <StateIcon tone={workflow.isRed ? 'bad' : workflow.status === 'success' ? 'good' : 'plain'} />
                 <div className="grow">
                   <div className="line">
-                    <strong>{workflow.workflowName ?? workflow.workflowId ?? 'Unnamed workflow'}</strong>
+                    <strong>{getWorkflowLabel(workflow)}</strong>
+                    {hasSeveralOrigins(all) && workflow.origin && <span className="tag">{workflow.origin}</span>}
                     {workflow.branch && <span className="tag">{workflow.branch}</span>}
                     {workflow.isFlaky && <span className="tag warn">Flaky</span>}
                   </div>
@@ -27,7 +32,11 @@ export function Workflows({ ticket }: { ticket: Ticket }): ReactNode {
                     <WorkflowStatus workflow={workflow} />
                     <SuspectCommits ticket={ticket} workflow={workflow} />
                   </div>
+                  {workflow.isRed && workflow.redJobs && (
+                    <p className="tone-bad">{workflow.note ?? `Failed: ${workflow.redJobs.join(', ')}`}</p>
+                  )}
                 </div>
+                {isAdmin && (workflow.isRed || workflow.status === 'failure') && <RemoveWorkflow workflow={workflow} />}
                 {workflow.runUrl && (
                   <ExternalLink href={workflow.runUrl}>
                     {workflow.runNumber === null ? 'Latest run' : `Run ${workflow.runNumber}`}
@@ -41,15 +50,32 @@ export function Workflows({ ticket }: { ticket: Ticket }): ReactNode {
   );
 }
 
+function hasSeveralOrigins(workflows: readonly Workflow[]): boolean {
+  return new Set(workflows.flatMap(({ origin }) => origin ?? [])).size > 1;
+}
+
+function RemoveWorkflow({ workflow }: { workflow: Workflow }): ReactNode {
+  const { key, repo } = workflow;
+  return (
+    <Confirm
+      verb="Remove"
+      what={`the workflow ${getWorkflowLabel(workflow)}`}
+      consequence="Do this only if it will never run again. It then stops counting as red, for the ticket and for the deploy gate."
+      act={() => call('DELETE /api/v1/workflows/:key', { params: { key }, query: { repo } })}
+    />
+  );
+}
+
 function WorkflowStatus({
-  workflow: { redSince, passingSince, isSilent, isIgnored, finishedAt },
+  workflow: { redSince, passingSince, isSilent, isStartUnknown, isIgnored, finishedAt },
 }: {
   workflow: Workflow;
 }): ReactNode {
   if (redSince)
     return (
       <span>
-        {isSilent ? 'Overdue' : 'Red'} for <Time at={redSince} isSpan />
+        {isSilent ? 'Overdue' : 'Red'} for {isStartUnknown && 'at least '}
+        <Time at={redSince} isSpan />
       </span>
     );
   if (passingSince)

@@ -64,6 +64,21 @@ test('many tickets are assigned, snoozed and resolved at once', async ({ page, a
   expect(await api.tickets('status=open')).toMatchObject([{ repo: 'acme/docs' }]);
 });
 
+test('a ticket says which job has not run, and an admin removes a workflow that is gone', async ({ page, api }) => {
+  const run = { repo: 'acme/api', workflowName: 'CI' };
+  await api.report([
+    { ...run, runId: 1, job: 'backend', status: 'failure' },
+    { ...run, runId: 2, job: 'docs', status: 'success' },
+  ]);
+  await open(page, api, `/tickets/${(await api.waitForTicket('acme/api')).id}`);
+  await expect(panel(page, 'Workflows')).toContainText('backend has not run since it failed');
+  if (process.env.SCREENSHOTS) await page.screenshot({ path: `${process.env.SCREENSHOTS}/jobs.png` });
+
+  await button(page, 'Remove the workflow CI').click();
+  await button(page.getByRole('dialog'), 'Remove').click();
+  await expect(panel(page, 'Episodes')).toContainText('admin removed CI. Its last run failed.');
+});
+
 test('a ticket shows its runs, suspects and episodes, and takes a comment', async ({ page, api }) => {
   const run = (runNumber, status, commit) =>
     failure('acme/api', {

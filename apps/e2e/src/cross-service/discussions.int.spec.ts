@@ -204,7 +204,7 @@ describe("a ticket's discussion", () => {
     ]);
     await edit({ assignees: [mona.login] });
     await become('open', mona.login);
-    expect([(await comments()).length, await api.all('/api/v1/dead-letters')]).toEqual([2, []]);
+    expect([(await comments()).length, await api.all('/api/v1/dead-letters')]).toEqual([1, []]);
   });
 
   it('converges with its ticket after concurrent edits, and then emits no more events', async () => {

@@ -110,19 +110,21 @@ describe('a channel', () => {
       remindAfter: '2h',
     });
     await report(failure('api'), failure('api', { workflowName: 'Lint' }));
-    await expectReceived('api broke');
+    await expectReceived('api broke', 'api broke');
+    expect(receiver.messages[1].json.data.text).toMatch(/^\S+ broke: Lint$/m);
     await report(failure('web'));
-    await expectReceived('api broke', 'web broke');
+    await expectReceived('api broke', 'api broke', 'web broke');
     await fixture.stop('notifier');
     await patch('web', { status: 'done' });
     fixture.clock.advance({ minutes: 130 });
     await fixture.start('notifier');
     await fixture.get('notifier', RemindersJob).run(NEVER_ABORTED);
     expect((await log()).filter(({ event }) => event === 'reminder')).toEqual([]);
-    await expectReceived('api broke', 'web broke', 'web fixed');
+    await expectReceived('api broke', 'api broke', 'web broke', 'web fixed');
+    expect(receiver.messages[3].json.data.text).toContain('admin resolved the ticket. The last run of CI failed.');
     fixture.clock.advance({ minutes: 2 });
     await fixture.get('notifier', RemindersJob).run(NEVER_ABORTED);
-    await expectReceived('api broke', 'web broke', 'web fixed', 'api reminder');
+    await expectReceived('api broke', 'api broke', 'web broke', 'web fixed', 'api reminder');
     expect(receiver.messages.at(-1).json.data.text).toMatch(/^Red for .*: CI, Lint$/m);
   });
 
@@ -140,8 +142,8 @@ describe('a channel', () => {
     );
     await fixture.api.waitUntilApplied(`${owner}/api`);
     for (const status of ['done', 'open']) await patch('api', { status });
-    await expectReceived('api broke', 'api broke');
-    expect(receiver.messages[1].json.data.text.split('\n\n').slice(0, 3)).toEqual([
+    await expectReceived('api broke', 'api broke', 'api broke');
+    expect(receiver.messages[2].json.data.text.split('\n\n').slice(0, 3)).toEqual([
       `${owner}/api broke: Build`,
       'admin reopened the ticket.',
       'Open the run:\nhttps://ci.example/Build',

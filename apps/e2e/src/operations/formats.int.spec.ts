@@ -5,7 +5,7 @@ import { tablesByService } from '@crowsnest/entities';
 import { Database } from '@crowsnest/momentum';
 import { notifierService } from '@crowsnest/notifier';
 import { startService } from '@crowsnest/platform';
-import { Cleanup, Installation, onCluster, openTestHost, seedPostgres } from '@crowsnest/testing';
+import { Cleanup, eventually, Installation, onCluster, openTestHost, seedPostgres } from '@crowsnest/testing';
 import { afterEach, describe, expect, it } from '@jest/globals';
 import { extract } from 'tar';
 import { FORMATS_FOLDER, getFixedClockEnvironment } from './format-sample';
@@ -25,6 +25,16 @@ describe.each(samples)('the data of format %s', (name) => {
     const { api } = await installation.up(getFixedClockEnvironment(madeAt));
     expect(await readSampleResponses(api, sample)).toMatchObject(answers);
     expect(await continueUsingSample(api, sample)).toEqual(EXPECTED_AFTER_CONTINUING);
+    expect(await api.waitForTicket('acme/api')).toMatchObject({ status: 'open', redWorkflowCount: 1 });
+    await api.report({
+      repo: 'acme/api',
+      repoHost: 'git.example',
+      status: 'success',
+      workflowName: 'CI',
+      job: 'test',
+      runNumber: 6,
+    });
+    await eventually(async () => expect((await api.waitForTicket('acme/api')).status).toBe('done'));
   }
 
   embedded('opens as a data folder', async () => {

@@ -1,4 +1,5 @@
 /** Creates the resource that each `{name}` in the route table refers to. */
+import type { Workflow } from '@crowsnest/contracts';
 import { eventually, uniqueName, type FakeRepo } from '@crowsnest/testing';
 import type { ScenarioContext } from './scenario-context';
 
@@ -69,6 +70,17 @@ export const RESOURCE_FACTORIES: Readonly<Record<string, ResourceFactory>> = {
   freeName: () => uniqueName('free'),
   token: posted('/api/v1/tokens', { name: PRIVATE_TEXT }),
 
+  redRepo: async ({ environment: { admin } }) => {
+    const repo = `acme/${uniqueName('red')}`;
+    await admin.report({ repo, status: 'failure' });
+    return (await admin.waitForTicket(repo)).repo;
+  },
+  workflow: async (scenario) => {
+    const [workflow] = await scenario.environment.admin.all<Workflow>(
+      await scenario.fill('/api/v1/workflows?repo={redRepo}'),
+    );
+    return workflow?.key ?? '';
+  },
   ticket: async ({ environment: { admin } }) => {
     const repo = `acme/${uniqueName('red')}`;
     await admin.report({ repo, status: 'failure' });

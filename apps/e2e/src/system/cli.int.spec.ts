@@ -30,6 +30,28 @@ describe('the CLI', () => {
     expect(JSON.parse((await crowsnest(`reopen ${ticket.id} --json`)).stdout).status).toBe('open');
   });
 
+  it('gates a deploy on the latest run of each job', async () => {
+    const inRun = (id) => ({
+      GITHUB_ACTIONS: 'true',
+      GITHUB_REPOSITORY: 'gated/api',
+      GITHUB_WORKFLOW: 'CI',
+      GITHUB_JOB: 'test',
+      GITHUB_RUN_ID: id,
+    });
+    await crowsnest('report failure', inRun('1'));
+    await crowsnest('report success --job docs', inRun('2'));
+    await api.waitUntilApplied('gated/api');
+    await api.send('PATCH', `/api/v1/tickets/${(await api.waitForTicket('gated/api')).id}`, { status: 'done' });
+    expect(await crowsnest('gate gated/* gated/typo')).toMatchObject({
+      code: 1,
+      stdout: expect.stringMatching(
+        /^The gate is closed.\n.*test has not run since it failed.*\n.*gated\/typo matches no/,
+      ),
+    });
+    expect((await crowsnest('workflows remove gated/api ci')).stdout).toBe('Removed CI from gated/api.\n');
+    expect(await crowsnest('gate gated/api')).toMatchObject({ code: 0, stdout: 'gated/api is green.\n' });
+  });
+
   it('fills in the run inside GitHub Actions', async () => {
     const job = { GITHUB_ACTIONS: 'true', GITHUB_REPOSITORY: 'job/api', GITHUB_RUN_ID: '5', GITHUB_WORKFLOW: 'CI' };
     for (const line of ['report failure', 'report job/api failure']) expect((await crowsnest(line, job)).code).toBe(0);

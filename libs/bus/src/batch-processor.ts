@@ -1,10 +1,10 @@
 import { TOPICS, type ServiceName } from '@crowsnest/contracts';
 import { backoffMs, errorMessage, sleep, UnavailableError } from '@crowsnest/utils';
 import type { Logger } from 'pino';
-import type { Bus, BusRecord } from './bus';
-import { eventMessage } from './event-message';
-import { deadLetterEvent, type Rejection } from './dead-letters';
 import { mergeBatchResults, type BatchResult } from './batch-result';
+import type { Bus, BusRecord } from './bus';
+import { deadLetterEvent, type Rejection } from './dead-letters';
+import { eventMessage } from './event-message';
 import type { RecordsHandler } from './records-handler';
 import { isAddressedTo } from './republishing';
 

@@ -8,8 +8,8 @@ import {
   type DeadLetterEvent,
   type ServiceName,
 } from '@crowsnest/contracts';
-import type { BusRecord, BusMessage } from './bus';
-import { replayHeaders, getOrigin } from './republishing';
+import type { BusMessage, BusRecord } from './bus';
+import { getOrigin, replayHeaders } from './republishing';
 
 /** A record that its consumer can never handle. */
 export interface Rejection {

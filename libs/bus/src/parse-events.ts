@@ -1,4 +1,4 @@
-import { validate, cloudEventSchema, describeFieldError } from '@crowsnest/contracts';
+import { cloudEventSchema, describeFieldError, validate } from '@crowsnest/contracts';
 import type { z } from 'zod';
 import type { BusRecord } from './bus';
 import type { Rejection } from './dead-letters';

@@ -1,8 +1,8 @@
 import { DynamoDBClient, type DynamoDBClientConfig } from '@aws-sdk/client-dynamodb';
 import { DynamoDBDocumentClient } from '@aws-sdk/lib-dynamodb';
 import type { DynamoConnection } from '@crowsnest/entities';
-import { withTimeout } from '@crowsnest/utils';
 import type { DynamoSettings } from '@crowsnest/settings';
+import { withTimeout } from '@crowsnest/utils';
 import { classifyError } from './classify-error';
 import { inProcessTransport, type InProcessEngine } from './in-process';
 import { getOperation, type Transport } from './transport';

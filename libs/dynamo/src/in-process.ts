@@ -1,5 +1,5 @@
 import { marshallInput, unmarshallOutput, type Fields } from './marshalling';
-import { isDocumentCommand, getOperation, type Transport } from './transport';
+import { getOperation, isDocumentCommand, type Transport } from './transport';
 
 /**
  * An engine that takes and returns DynamoDB's JSON as objects, and throws errors with DynamoDB's error names.

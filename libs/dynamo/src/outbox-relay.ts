@@ -1,7 +1,7 @@
 import { serializedEventMessage, type Bus, type BusMessage, type EventHeaders } from '@crowsnest/bus';
 import type { Topic } from '@crowsnest/contracts';
 import type { OutboxItem } from '@crowsnest/entities';
-import { backoffMs, groupBy, errorMessage, sleep } from '@crowsnest/utils';
+import { backoffMs, errorMessage, groupBy, sleep } from '@crowsnest/utils';
 import { LRUCache } from 'lru-cache';
 import pMap from 'p-map';
 import type { Logger } from 'pino';

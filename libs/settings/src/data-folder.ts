@@ -2,7 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { SigningProducer } from '@crowsnest/contracts';
-import { errorCode, errorMessage, assertFormatSupported, SetupError } from '@crowsnest/utils';
+import { assertFormatSupported, errorCode, errorMessage, SetupError } from '@crowsnest/utils';
 import { z } from 'zod';
 
 export type SecretName = 'admin-token' | `${SigningProducer}-webhook-secret`;

@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs';
-import { homedir } from 'node:os';
 import { isIP } from 'node:net';
+import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
-import { validate, describeFieldError } from '@crowsnest/contracts';
+import { describeFieldError, validate } from '@crowsnest/contracts';
 import { errorMessage, SetupError } from '@crowsnest/utils';
 import { z } from 'zod';
 import type { Environment } from './env-file';

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { fileContents, flag, list, wholeNumber, caseInsensitiveEnum } from './fields';
+import { caseInsensitiveEnum, fileContents, flag, list, wholeNumber } from './fields';
 
 const SASL_MECHANISMS = ['plain', 'scram-sha-256', 'scram-sha-512'] as const;
 

@@ -2,14 +2,14 @@ import { MEGABYTE, SERVICE_NAMES, type ServiceName } from '@crowsnest/contracts'
 import { z } from 'zod';
 import type { Environment } from './env-file';
 import {
+  caseInsensitiveEnum,
+  findMissingDependencies,
   flag,
   locationFields,
   parseEnvironment,
   token,
-  findMissingDependencies,
   webUrl,
   wholeNumber,
-  caseInsensitiveEnum,
 } from './fields';
 import { GITHUB_DEPENDENCIES, githubFields, githubSettings, type GithubSettings } from './github-settings';
 import { ingestFields, ingestSettings, type IngestSettings } from './ingest-settings';

@@ -5,11 +5,11 @@ import { describe, expect, it } from '@jest/globals';
 import {
   chunkByLimits,
   GroupCommit,
-  VERSION_CONFLICT,
-  retryOnConflict,
   PeriodicTask,
+  retryOnConflict,
   timeoutSignal,
   UnavailableError,
+  VERSION_CONFLICT,
   withTimeout,
 } from '.';
 

@@ -1,4 +1,4 @@
-import { ApiError, parseGithubRepoName, LIMITS, truncate, type ImportQuery } from '@crowsnest/contracts';
+import { ApiError, LIMITS, parseGithubRepoName, truncate, type ImportQuery } from '@crowsnest/contracts';
 import { groupBy } from '@crowsnest/utils';
 import type { StarReading } from '../domain/signals';
 import { parseCount, parseDate, type AmbiguousDate } from './cells';

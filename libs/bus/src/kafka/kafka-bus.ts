@@ -1,18 +1,10 @@
 import { randomUUID } from 'node:crypto';
 import type { Topic } from '@crowsnest/contracts';
-import { SetupError, UnavailableError, withTimeout } from '@crowsnest/utils';
 import type { KafkaSettings } from '@crowsnest/settings';
+import { SetupError, UnavailableError, withTimeout } from '@crowsnest/utils';
 import type { Admin, Kafka } from 'kafkajs';
 import type { Logger } from 'pino';
-import {
-  type BatchHandler,
-  type Bus,
-  type BusRecord,
-  type BusMessage,
-  type OffsetRange,
-  type Subscription,
-  type TailListener,
-} from '../bus';
+import type { BatchHandler, Bus, BusMessage, BusRecord, OffsetRange, Subscription, TailListener } from '../bus';
 import { fetchBacklog, readKafkaRanges } from './kafka-backlog';
 import { createKafkaClient, rootCause } from './kafka-client';
 import { KafkaPublisher } from './kafka-publisher';

@@ -1,5 +1,5 @@
-import { errorMessage } from '@crowsnest/utils';
 import type { KafkaSettings } from '@crowsnest/settings';
+import { errorMessage } from '@crowsnest/utils';
 import kafkajs, { type Kafka, type SASLOptions } from 'kafkajs';
 import type { Logger } from 'pino';
 import { patchKafkajs } from './patch-kafkajs';

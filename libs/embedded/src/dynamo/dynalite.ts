@@ -2,8 +2,8 @@
 import { createRequire } from 'node:module';
 import { cacheConditions, type ConditionParser } from './condition-cache';
 import {
-  pick,
   dynamoError,
+  pick,
   type AttributeValue,
   type Item,
   type KeySchema,

@@ -4,7 +4,7 @@ import type { Logger } from 'pino';
 import { openLevel, type Level } from '../level';
 import { Catalog } from './catalog';
 import { CommittedStore, type ReadView } from './committed-store';
-import { toSdkError, runAction } from './dynalite';
+import { runAction, toSdkError } from './dynalite';
 import { EXPIRY_PREFIX, expiryPrefix, getTableName } from './layout';
 import { dynamoError, type Request } from './protocol';
 import { RangeReader } from './range-reader';

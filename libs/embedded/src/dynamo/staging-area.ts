@@ -2,7 +2,7 @@ import type { Catalog } from './catalog';
 import type { Changes, Layer, StoredItem } from './committed-store';
 import { itemKey, MAX_ITEM_BYTES, type ActionStore, type Callback, type ItemAccess } from './dynalite';
 import { expiryPrefix, indexPrefix, itemPrefix } from './layout';
-import { getIndexes, itemBytes, dynamoError, type AttributeValue, type Item, type TableDescription } from './protocol';
+import { dynamoError, getIndexes, itemBytes, type AttributeValue, type Item, type TableDescription } from './protocol';
 
 /** A TTL attribute that is not a number is ignored. */
 const NEVER = Number.MAX_SAFE_INTEGER;

@@ -5,9 +5,9 @@
 import { MEGABYTE } from '@crowsnest/contracts';
 import { errorName } from '@crowsnest/utils';
 import type { Catalog } from './catalog';
-import { itemKey, toSdkError, runAction } from './dynalite';
+import { itemKey, runAction, toSdkError } from './dynalite';
 import { itemPrefix } from './layout';
-import { itemBytes, dynamoError, type Item, type Request } from './protocol';
+import { dynamoError, itemBytes, type Item, type Request } from './protocol';
 import type { StagingArea } from './staging-area';
 
 const MAX_ACTIONS = 100;

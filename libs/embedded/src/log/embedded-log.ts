@@ -1,15 +1,7 @@
 import { EventEmitter } from 'node:events';
-import {
-  type Backlog,
-  type BatchHandler,
-  type Bus,
-  type BusMessage,
-  type OffsetRange,
-  type Subscription,
-  type TailListener,
-} from '@crowsnest/bus';
+import type { Backlog, BatchHandler, Bus, BusMessage, OffsetRange, Subscription, TailListener } from '@crowsnest/bus';
 import { TOPICS, type Topic } from '@crowsnest/contracts';
-import { GroupCommit, errorMessage, PeriodicTask, UnavailableError } from '@crowsnest/utils';
+import { errorMessage, GroupCommit, PeriodicTask, UnavailableError } from '@crowsnest/utils';
 import type { Logger } from 'pino';
 import { LogStore, type Append } from './log-store';
 import { LogSubscription } from './log-subscription';

@@ -1,6 +1,6 @@
-import { type Backlog, type BusRecord, type BusMessage, type OffsetRange } from '@crowsnest/bus';
+import type { Backlog, BusMessage, BusRecord, OffsetRange } from '@crowsnest/bus';
 import { MEGABYTE, TOPICS, type Topic } from '@crowsnest/contracts';
-import { prefixUpperBound, openLevel, sortableNumber, type Level, type Snapshot } from '../level';
+import { openLevel, prefixUpperBound, sortableNumber, type Level, type Snapshot } from '../level';
 import { RecentRecords } from './recent-records';
 import { decodeRecord, encodeRecord } from './record-format';
 

@@ -209,6 +209,7 @@ describe('a policy', () => {
     expect((await api.get('/api/v1/policy')).body).toEqual({
       repo: '*',
       autoResolve: false,
+      trackJobs: true,
       team: null,
       ignoreWorkflows: [],
       expectRuns: [],

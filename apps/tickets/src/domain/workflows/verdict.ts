@@ -49,7 +49,9 @@ export function getVerdict(workflow: WorkflowRuns): WorkflowVerdict {
 /** Returns the run that decides the verdict: the latest failure that has not been cleared, or else the latest run. */
 export function getDecidingRun(workflow: WorkflowRuns): RunSummary {
   const { open } = getVerdict(workflow);
-  return (open.find(({ run }) => !run.forgotten) ?? open[0])?.run ?? workflow.runs[0];
+  // A job that still makes the workflow red goes before one whose failures were dismissed.
+  const deciding = open.find(({ run }) => !run.forgotten) ?? open[0];
+  return open.find(({ job }) => job === deciding?.job)?.run ?? workflow.runs[0];
 }
 
 /** Returns the latest run after which the workflow was green. */

@@ -14,7 +14,7 @@ afterEach(() => cleanup.run());
 const SABOTAGE = `export async function load(url, context, next) {
   const loaded = await next(url, context);
   if (!url.includes('/dist/apps/')) return loaded;
-  return { ...loaded, source: String(loaded.source).replace('deduplicator.add(run)', '(deduplicator.add(run), true)') };
+  return { ...loaded, source: String(loaded.source).replace('deduplicator.add(run)', '($&, "new")') };
 }`;
 
 async function findViolationsAfterLoad(isSabotaged) {

@@ -3,6 +3,7 @@ export * from './api/badges';
 export * from './api/channels';
 export * from './api/dead-letters';
 export * from './api/deliveries';
+export * from './api/diagnoses';
 export * from './api/gate';
 export * from './api/health';
 export * from './api/jobs';

@@ -1,0 +1,61 @@
+import { DIAGNOSIS_LIMITS, type Explanation } from '@crowsnest/contracts';
+import { toSafeLine, toSafeText } from '../safe-text';
+import { categorize } from './categorize';
+import { completeMatch } from './complete-match';
+import { findFailedTests } from './failed-tests';
+import { getFingerprints } from './fingerprint';
+import { buildHeadline } from './headline';
+import { findKeyLine } from './key-line';
+import type { LogLine } from './log-line';
+import { scoreLines, selectFailedSteps, type ScoredLine } from './score-lines';
+import { selectExcerpt } from './select-excerpt';
+import { findSignature, toSignature } from './signature';
+
+export interface LogResult {
+  readonly explanation: Explanation;
+  /** Hashes of the lines that suggest a failure, for the `baseline` of a later log. */
+  readonly fingerprints: number[];
+}
+
+export function explainLines(logLines: readonly LogLine[], baseline: ReadonlySet<number>): LogResult {
+  const lines = scoreLines(selectFailedSteps(logLines).map(completeMatch), baseline);
+  const bestIndex = findKeyLine(lines);
+  const { category, index: categoryIndex } = categorize(lines, bestIndex);
+  // Whatever else went wrong after the infrastructure failed is only a symptom.
+  const keyIndex = category === 'infrastructure' ? (categoryIndex ?? bestIndex) : bestIndex;
+  const key = lines[keyIndex];
+  const excerpt = selectExcerpt(lines, keyIndex, [keyIndex, categoryIndex ?? keyIndex]);
+  const signature = key && getSignature(key, excerpt);
+
+  return {
+    explanation: {
+      headline: buildHeadline(lines, keyIndex),
+      excerpt: excerpt.map(({ number, text }) => ({
+        line: number,
+        text: toSafeText(text, DIAGNOSIS_LIMITS.lineCharacters),
+      })),
+      keyLine: key?.number ?? null,
+      step: key?.step.name ? toSafeLine(key.step.name, DIAGNOSIS_LIMITS.headlineCharacters) : null,
+      failedTests: findFailedTests(lines),
+      category,
+      categoryLine: lines[categoryIndex ?? -1]?.number ?? null,
+      signature: signature ? toSafeLine(signature, DIAGNOSIS_LIMITS.headlineCharacters) : null,
+      warnings: [],
+    },
+    fingerprints: getFingerprints(logLines),
+  };
+}
+
+/** The subject is named by the key line, or by another line of the same error. */
+function getSignature(key: ScoredLine, excerpt: readonly ScoredLine[]): string | undefined {
+  if (key.rule) return toSignature('rule', key.rule.id);
+  const nearby = excerpt.filter(
+    (line) => line.step === key.step && line.match && line.kind !== 'noise' && Math.abs(line.number - key.number) <= 5,
+  );
+  for (const line of [key, ...nearby]) {
+    const signature = findSignature(line.content);
+    // Any message can have a link in it.
+    if (signature && (!signature.startsWith('host:') || line.kind === 'infrastructure')) return signature;
+  }
+  return undefined;
+}

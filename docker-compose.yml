@@ -69,6 +69,7 @@ services:
       CROWSNEST_CONTENT_URL: http://content:8080
       CROWSNEST_MOMENTUM_URL: http://momentum:8080
       CROWSNEST_NOTIFIER_URL: http://notifier:8080
+      CROWSNEST_DIAGNOSIS_URL: http://diagnosis:8080
 
   ingest:
     <<: *service
@@ -92,6 +93,10 @@ services:
   notifier:
     <<: *service
     command: [serve, notifier]
+
+  diagnosis:
+    <<: *service
+    command: [serve, diagnosis]
 
   # One-off commands on the engines, such as `docker compose run --rm cli backup FILE`. It starts no service.
   cli:

@@ -20,8 +20,7 @@ const swc = {
 };
 
 rmSync(outdir, { recursive: true, force: true });
-const { metafile } = await build({
-  entryPoints: [`${app}/src/main.ts`, `${app}/src/harness.ts`].filter(existsSync),
+const options = {
   outdir,
   outExtension: { '.js': '.mjs' },
   tsconfig: 'tsconfig.base.json',
@@ -35,7 +34,13 @@ const { metafile } = await build({
   metafile: true,
   define: { CROWSNEST_VERSION: JSON.stringify(version) },
   plugins: [swc],
-});
+};
+const entryPoints = [`${app}/src/main.ts`, `${app}/src/harness.ts`].filter(existsSync);
+const { metafile } = await build({ ...options, entryPoints });
+
+if ('apps/diagnosis/src/reading/input-reader.ts' in metafile.inputs) {
+  await build({ ...options, entryPoints: ['apps/diagnosis/src/reading/read-worker.ts'] });
+}
 
 // Copied, not depended on: swagger-ui-dist brings an install script that reports to its makers.
 if ('apps/gateway/src/docs/docs.service.ts' in metafile.inputs) {

@@ -2,11 +2,12 @@ import type { ServiceDefinition } from '@crowsnest/platform';
 import { Module } from '@nestjs/common';
 import { ChannelsModule } from './channels/channels.module';
 import { DeliveriesModule } from './deliveries/deliveries.module';
+import { DiagnosesModule } from './diagnoses/diagnoses.module';
 import { NotificationsModule } from './notifications/notifications.module';
 import { RemindersModule } from './reminders/reminders.module';
 
 @Module({
-  imports: [ChannelsModule, DeliveriesModule, NotificationsModule, RemindersModule],
+  imports: [ChannelsModule, DeliveriesModule, DiagnosesModule, NotificationsModule, RemindersModule],
 })
 class AppModule {}
 

@@ -1,6 +1,7 @@
 import type { ServiceDefinition } from '@crowsnest/platform';
 import { Module } from '@nestjs/common';
 import { BadgesModule } from './badges/badges.module';
+import { DiagnosesModule } from './diagnoses/diagnoses.module';
 import { DiscussionsModule } from './discussions/discussions.module';
 import { PolicyModule } from './policy/policy.module';
 import { RunsModule } from './runs/runs.module';
@@ -13,6 +14,7 @@ import { WorkflowsModule } from './workflows/workflows.module';
 @Module({
   imports: [
     BadgesModule,
+    DiagnosesModule,
     DiscussionsModule,
     PolicyModule,
     RunsModule,

@@ -5,6 +5,8 @@ export * from './content/entity-definition';
 export * from './content/repositories';
 export * from './content/table';
 export * from './content/threads';
+export * from './diagnosis';
+export * from './diagnosis-documents';
 export * from './documents';
 export * from './ingest';
 export * from './ingest-documents';

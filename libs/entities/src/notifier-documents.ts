@@ -2,7 +2,13 @@
  * The JSON documents that the notifier stores. Tickets and notices are copied from events, and so use the events' own
  * schemas, which have to accept what earlier releases published.
  */
-import { CHANNEL_EVENTS, CHANNEL_KINDS, noticeSchema, ticketSchema } from '@crowsnest/contracts';
+import {
+  CHANNEL_EVENTS,
+  CHANNEL_KINDS,
+  diagnosisSummarySchema,
+  noticeSchema,
+  ticketSchema,
+} from '@crowsnest/contracts';
 import { z } from 'zod';
 
 const storedChannelSchema = z.object({
@@ -60,3 +66,6 @@ export const notificationStateSchema = z.object({
 });
 /** What the notifier remembers about a ticket, a watch, a signal or a release. */
 export type NotificationState = z.infer<typeof notificationStateSchema>;
+
+export const copiedDiagnosisSchema = z.object({ sequence: z.number(), diagnosis: diagnosisSummarySchema });
+export type CopiedDiagnosis = z.infer<typeof copiedDiagnosisSchema>;

@@ -14,6 +14,8 @@ export const notifierKeys = {
    */
   log: (channelId: string): string => `LOG#${channelId}`,
   queue: (channelId: string): string => `QUEUE#${channelId}`,
+  diagnosis: (failureId: string): ItemKey => ({ PK: `DIAGNOSIS#${failureId}`, SK: 'DIAGNOSIS' }),
+  logSources: { PK: 'LOG_SOURCES', SK: 'LOG_SOURCES' },
 };
 
 /** Every item is a document. */

@@ -1,6 +1,7 @@
 import type { ServiceName } from '@crowsnest/contracts';
 import { AccountEntities } from './accounts';
 import { ContentEntities } from './content/table';
+import { DiagnosisEntities } from './diagnosis';
 import { IngestEntities } from './ingest';
 import { NotifierEntities } from './notifier';
 import type { DynamoConnection, TableSpec } from './tables';
@@ -15,5 +16,6 @@ export function tablesByService(connection: DynamoConnection): Record<ServiceNam
     content: [new ContentEntities(connection).spec],
     momentum: [],
     notifier: [new NotifierEntities(connection).spec],
+    diagnosis: [new DiagnosisEntities(connection).spec],
   };
 }

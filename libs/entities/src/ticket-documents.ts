@@ -1,5 +1,5 @@
 /** The JSON documents that the tickets service stores. Times are ISO 8601 strings unless a comment says otherwise. */
-import { ticketChangeTypeSchema, verdictSchema } from '@crowsnest/contracts';
+import { categorySchema, ticketChangeTypeSchema, verdictSchema } from '@crowsnest/contracts';
 import { z } from 'zod';
 
 const workflowRefSchema = z.object({
@@ -100,6 +100,17 @@ const talliesSchema = z.record(z.string(), tallySchema);
 /** Tallies by date. */
 export type Tallies = z.infer<typeof talliesSchema>;
 
+const knownDiagnosisSchema = z.object({
+  id: z.string(),
+  /** The sequence number of its event. */
+  sequence: z.number(),
+  receivedAt: z.string(),
+  headline: z.string().nullable(),
+  category: categorySchema,
+  note: z.string().nullable(),
+});
+export type KnownDiagnosis = z.infer<typeof knownDiagnosisSchema>;
+
 /** A repository's state. `Repo` in the tickets service groups these fields and explains them. */
 export const storedRepoSchema = z.object({
   name: z.string(),
@@ -110,6 +121,7 @@ export const storedRepoSchema = z.object({
   workflowList: workflowListSchema.optional(),
   silences: z.array(missedRunSchema).readonly().default([]),
   latestFailure: workflowRefSchema.extend({ at: z.string() }).optional(),
+  diagnoses: z.array(knownDiagnosisSchema).readonly().optional(),
   resolvedAt: z.string().optional(),
   isHeldOpen: z.boolean().optional(),
   retiredAt: z.string().optional(),
@@ -147,7 +159,12 @@ export const storedEpisodeSchema = z.object({
   failures: z.number(),
 });
 
-const failedJobSchema = z.object({ name: z.string(), steps: z.array(z.string()), url: z.string().optional() });
+const failedJobSchema = z.object({
+  name: z.string(),
+  steps: z.array(z.string()),
+  url: z.string().optional(),
+  reason: z.string().optional(),
+});
 
 /** The fields of a ticket that have no attribute of their own. */
 export const ticketDetailsSchema = z.object({
@@ -180,6 +197,12 @@ export const ticketDetailsSchema = z.object({
   passingSince: z.string().nullable(),
   discussion: z.object({ repo: z.string(), number: z.number() }).nullable(),
   repoUrl: z.string().nullable(),
+  failureId: z.string().nullable().default(null),
+  diagnosis: z
+    .object({ id: z.string(), headline: z.string(), category: categorySchema, causeId: z.string().nullable() })
+    .nullable()
+    .default(null),
+  diagnosisNote: z.string().nullable().default(null),
 });
 export type TicketDetails = z.infer<typeof ticketDetailsSchema>;
 
@@ -262,6 +285,8 @@ export const storedRuleSchema = z.object({
   updatedBy: z.string(),
   autoResolve: z.boolean().optional(),
   trackJobs: z.boolean().optional(),
+  readLogs: z.boolean().optional(),
+  testArtifacts: z.array(z.string()).optional(),
   team: z.string().nullable().optional(),
   ignoreWorkflows: z.array(z.string()).optional(),
   expectRuns: z.array(z.object({ workflow: z.string(), within: z.string() })).optional(),

@@ -2,8 +2,8 @@ import { DIAGNOSIS_LIMITS, type Explanation, type TestCounts } from '@crowsnest/
 import { LogReader, type LogOptions } from './logs/log-reader';
 import { BYTES_TO_DETECT_FORMAT, detectReportFormat } from './reports/detect-format';
 import { explainReport } from './reports/explain-report';
-import { readReport, REPORT_TOO_LARGE } from './reports/read-report';
-import { ReportError, type TestFailure } from './reports/test-report';
+import { readReport, reportTooLarge } from './reports/read-report';
+import type { TestFailure } from './reports/test-report';
 
 export interface StreamResult extends Explanation {
   /** Only a test report has these two. */
@@ -24,7 +24,7 @@ export async function explainStream(stream: AsyncIterable<Buffer>, options: LogO
       continue;
     }
     held.push(chunk);
-    if (length > DIAGNOSIS_LIMITS.reportBytes) throw new ReportError(REPORT_TOO_LARGE);
+    if (length > DIAGNOSIS_LIMITS.reportBytes) throw reportTooLarge();
     if (!wasDetected && length >= BYTES_TO_DETECT_FORMAT && !detectReportFormat(Buffer.concat(held))) {
       log.write(Buffer.concat(held));
       held = undefined;

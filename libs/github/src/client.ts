@@ -1,11 +1,12 @@
 import { randomUUID } from 'node:crypto';
+import { Readable } from 'node:stream';
+import { download, fetchExternal } from '@crowsnest/http';
 import { errorMessage } from '@crowsnest/utils';
 import { Octokit } from '@octokit/core';
 import { retry } from '@octokit/plugin-retry';
 import { throttling } from '@octokit/plugin-throttling';
 import Bottleneck from 'bottleneck';
 import { GithubRequestError, GithubUnavailableError } from './errors';
-import { fetchExternal } from './transport';
 
 /** Each resource has its own primary rate limit. A secondary limit applies to all of them. */
 type RateLimitResource = 'core' | 'search' | 'graphql';
@@ -102,6 +103,26 @@ export class GithubClient {
       etag: response.headers.etag,
       links: Object.fromEntries(links.map(([, url, relation = '']) => [relation, url])),
     };
+  }
+
+  /** Streams a log or an artifact. GitHub redirects to its storage, which is not given the token. */
+  async download(path: string): Promise<Readable> {
+    const response = await this.withRateLimit('core', async () => {
+      const request = { redirect: 'manual', parseSuccessResponseBody: false } as const;
+      const first = await this.octokit.request({ method: 'GET', url: path, request });
+      // A repository that was renamed answers 301, with its new address in the same API.
+      const { location = '' } = first.headers;
+      const hasMoved = first.status === 301 && location.startsWith(`${this.options.apiUrl}/`);
+      return hasMoved ? this.octokit.request({ method: 'GET', url: location, request }) : first;
+    });
+    this.updateRateLimit(response.headers);
+    const body = Readable.from((response.data as ReadableStream<Uint8Array> | null) ?? []);
+    const { location } = response.headers;
+    if (response.status < 300 || location === undefined) return body;
+    body.destroy();
+    return download(location.startsWith('/') ? new URL(location, this.options.apiUrl).href : location, {
+      signal: this.closing.signal,
+    });
   }
 
   /**

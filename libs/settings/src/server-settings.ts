@@ -1,4 +1,4 @@
-import { MEGABYTE, SERVICE_NAMES, type ServiceName } from '@crowsnest/contracts';
+import { MEGABYTE, OPTIONAL_SERVICES, SERVICE_NAMES, type ServiceName } from '@crowsnest/contracts';
 import { z } from 'zod';
 import type { Environment } from './env-file';
 import {
@@ -51,6 +51,7 @@ export interface Settings {
   readonly kafka?: KafkaSettings;
   readonly dynamo: DynamoSettings;
   readonly github: GithubSettings;
+  readonly gitlab: { readonly url: string; readonly token?: string };
   readonly mail: { readonly smtpUrl?: string; readonly from?: string };
   readonly ingest: IngestSettings;
   readonly momentum: MomentumSettings;
@@ -80,6 +81,9 @@ const serverFields = kafkaFields.extend({
   CROWSNEST_CONTENT_URL: webUrl.optional(),
   CROWSNEST_MOMENTUM_URL: webUrl.optional(),
   CROWSNEST_NOTIFIER_URL: webUrl.optional(),
+  CROWSNEST_DIAGNOSIS_URL: webUrl.optional(),
+  GITLAB_URL: webUrl.default('https://gitlab.com'),
+  GITLAB_TOKEN: token.optional(),
   CROWSNEST_SMTP_URL: z.url({ protocol: /^smtps?$/, error: 'must be an smtp:// or smtps:// URL' }).optional(),
   CROWSNEST_MAIL_FROM: z.string().optional(),
   DYNAMODB_ENDPOINT: webUrl.optional(),
@@ -125,9 +129,11 @@ export function readSettings(environment: Environment, standaloneService?: Servi
       content: fields.CROWSNEST_CONTENT_URL,
       momentum: fields.CROWSNEST_MOMENTUM_URL,
       notifier: fields.CROWSNEST_NOTIFIER_URL,
+      diagnosis: fields.CROWSNEST_DIAGNOSIS_URL,
     },
     kafka: kafkaSettings(fields),
     github: githubSettings(fields),
+    gitlab: { url: fields.GITLAB_URL.replace(/\/api\/v4$/, ''), token: fields.GITLAB_TOKEN },
     mail: { smtpUrl: fields.CROWSNEST_SMTP_URL, from: fields.CROWSNEST_MAIL_FROM },
     ingest: ingestSettings(fields),
     momentum: momentumSettings(fields),
@@ -146,7 +152,7 @@ export function readTablePrefix(environment: Environment): string {
 
 function findStandaloneErrors(service: ServiceName, given: Environment): string[] {
   const oneProcessOnly = 'is required with `serve`: the embedded engines serve one process, under `up`';
-  const backends = SERVICE_NAMES.filter((name) => name !== 'gateway');
+  const backends = SERVICE_NAMES.filter((name) => name !== 'gateway' && !OPTIONAL_SERVICES.has(name));
   const gatewaySettings = ['CROWSNEST_ADMIN_TOKEN', ...backends.map((name) => `CROWSNEST_${name.toUpperCase()}_URL`)];
   const store = service === 'momentum' ? ['DATABASE_URL'] : ['DYNAMODB_ENDPOINT', 'DYNAMODB_REGION'];
   return [

@@ -49,7 +49,7 @@ export async function createArchive({ database, snapshot, folder }: ArchiveSourc
     async function* body(): AsyncGenerator<string | Buffer> {
       yield* rows.createReadStream({ start: 0, autoClose: false });
       for await (const part of dumpTables(snapshots.dynamo)) yield toJsonLine(part);
-      for await (const part of dumpRecords(snapshots.backlog)) yield toJsonLine(part);
+      for await (const part of dumpRecords(snapshots.backlog, Object.keys(formats))) yield toJsonLine(part);
       for (const producer of SIGNING_PRODUCERS) {
         const secret = folder.readSecret(`${producer}-webhook-secret`);
         if (secret) yield toJsonLine({ kind: 'secret', producer, secret });

@@ -4,7 +4,7 @@
 import { PassThrough } from 'node:stream';
 import { promisify } from 'node:util';
 import { isAddressedTo, restoreHeaders, type Backlog, type Bus, type BusRecord } from '@crowsnest/bus';
-import { getConsumers, TOPICS, type Topic } from '@crowsnest/contracts';
+import { getConsumers, OPTIONAL_SERVICES, TOPICS, type ServiceName, type Topic } from '@crowsnest/contracts';
 import { chunkByLimits } from '@crowsnest/utils';
 import type { ArchivePart } from './archive';
 
@@ -13,11 +13,15 @@ type RecordsPart = ArchivePart & { kind: 'records' };
 /** A part is restored with one publish, which has a time limit. */
 const MAX_BYTES_PER_PART = 500_000;
 
-export function dumpRecords(backlog: Backlog): AsyncIterable<RecordsPart> {
+/** Nothing waits for an optional service that has never run, and so is not among `services`. */
+export function dumpRecords(backlog: Backlog, services: readonly string[]): AsyncIterable<RecordsPart> {
   const parts = new PassThrough({ objectMode: true, highWaterMark: 1 });
   const write = promisify((part: RecordsPart, done: (error?: Error | null) => void) => parts.write(part, done));
   const dumpAll = async (): Promise<void> => {
-    for (const topic of Object.values(TOPICS)) await dumpTopic(backlog, topic, write);
+    for (const topic of Object.values(TOPICS)) {
+      const consumers = getConsumers(topic).filter((name) => !OPTIONAL_SERVICES.has(name) || services.includes(name));
+      await dumpTopic(backlog, topic, consumers, write);
+    }
   };
   dumpAll().then(
     () => parts.end(),
@@ -29,10 +33,11 @@ export function dumpRecords(backlog: Backlog): AsyncIterable<RecordsPart> {
 async function dumpTopic(
   backlog: Backlog,
   topic: Topic,
+  topicConsumers: readonly ServiceName[],
   onPart: (part: RecordsPart) => Promise<unknown>,
 ): Promise<void> {
   const waiting = await Promise.all(
-    getConsumers(topic).map(async (consumer) => ({ consumer, spans: await backlog.getBacklog(consumer, topic) })),
+    topicConsumers.map(async (consumer) => ({ consumer, spans: await backlog.getBacklog(consumer, topic) })),
   );
   // Sorted so that the earliest position of each partition comes last, and so wins in the map below.
   const all = waiting.flatMap(({ spans }) => spans).sort((a, b) => b.position - a.position);

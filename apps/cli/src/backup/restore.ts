@@ -78,7 +78,7 @@ export async function restore(
 
 async function findExistingData({ dynamo, bus, database }: OfflineEngines): Promise<string | undefined> {
   for await (const { table } of dumpTables(dynamo)) return `the table ${dynamo.tablePrefix}${table}`;
-  for await (const { topic } of dumpRecords(bus)) return `the topic ${topic}`;
+  for await (const { topic } of dumpRecords(bus, [])) return `the topic ${topic}`;
   const table = await findNonEmptyTable(database);
   return table && `PostgreSQL's table ${table}`;
 }

@@ -13,6 +13,7 @@ interface RequestOptions {
   readonly body?: object;
   readonly idempotencyKey?: string;
   readonly accept?: string;
+  readonly timeoutMs?: number;
 }
 
 type ResponseBody<R> = R extends { response: z.ZodType<infer T> } ? T : undefined;
@@ -26,12 +27,14 @@ export class ApiClient {
 
   /** Retries while the server is unavailable, but only requests that are safe to repeat. */
   async call<R extends Route>(route: R, call: RequestOptions = {}): Promise<ResponseBody<R>> {
-    const isRepeatable = route.method === 'GET' || route.method === 'PATCH' || call.idempotencyKey !== undefined;
+    const isRepeatable =
+      route.method === 'GET' || route.method === 'PATCH' || route.isUpload || call.idempotencyKey !== undefined;
     for (let attempt = 1; ; attempt++) {
       const result = await this.send(route, call);
       if ('body' in result) return result.body as ResponseBody<R>;
-      if (result.failure.exitCode !== ExitCode.unavailable || !isRepeatable || attempt === MAX_ATTEMPTS)
-        throw result.failure;
+      const { exitCode, code } = result.failure;
+      const isTransient = exitCode === ExitCode.unavailable && code !== 'service-not-configured';
+      if (!isTransient || !isRepeatable || attempt === MAX_ATTEMPTS) throw result.failure;
       await sleep(Math.min(MAX_RETRY_AFTER_MS, result.retryAfterMs || backoffMs(attempt, 400)));
     }
   }
@@ -80,7 +83,7 @@ export class ApiClient {
     let response: Response;
     let text: string;
     try {
-      response = await fetch(this.request(route, call), { signal: AbortSignal.timeout(TIMEOUT_MS) });
+      response = await fetch(this.request(route, call), { signal: AbortSignal.timeout(call.timeoutMs ?? TIMEOUT_MS) });
       text = await response.text();
     } catch (error) {
       return { failure: this.unreachable(error) };

@@ -7,6 +7,8 @@ import { collect } from './options';
 interface SetOptions extends JsonOption {
   readonly autoResolve?: boolean;
   readonly trackJobs?: boolean;
+  readonly readLogs?: boolean;
+  readonly testArtifact?: string[];
   readonly team?: string;
   readonly ignore?: string[];
   readonly expect?: Expectation[];
@@ -21,12 +23,14 @@ const COLUMNS: Columns<Partial<PolicyRule>> = {
   IGNORES: (rule) => rule.ignoreWorkflows?.join(', ') || null,
   EXPECTS: (rule) => rule.expectRuns?.map(({ workflow, within }) => `${workflow}=${within}`).join(', ') || null,
   'TRACK JOBS': (rule) => formatSwitch(rule.trackJobs),
+  'READ LOGS': (rule) => formatSwitch(rule.readLogs),
+  ARTIFACTS: (rule) => rule.testArtifacts?.join(', ') || null,
 };
 
 export function addPolicyCommands(program: Command): void {
   const policy = program
     .command('policy')
-    .description('show and set teams, autoResolve, and ignored or expected workflows');
+    .description('show and set teams, autoResolve, log reading, and ignored or expected workflows');
   policy
     .command('list', { isDefault: true })
     .description('list the rules')
@@ -50,14 +54,20 @@ export function addPolicyCommands(program: Command): void {
     .option('--no-auto-resolve', 'leave tickets open until a person resolves them')
     .option('--track-jobs', 'keep a failed job red until it passes (the default)')
     .option('--no-track-jobs', 'let any passing run clear its workflow, whatever it skipped')
+    .option('--read-logs', 'fetch and accept logs and test reports (the default)')
+    .option('--no-read-logs', 'read no logs or test reports')
+    .option('--test-artifact <pattern>', 'GitHub artifacts that hold test reports; may be repeated', collect)
     .option('--team <name>', 'the team that owns it; "" removes the field')
     .option('--ignore <pattern>', 'workflows that never count; may be repeated', collect)
     .option('--expect <workflow=time>', 'such as Nightly=26h; may be repeated', collectExpectation)
     .option('--json', 'print JSON')
-    .action(async (repo: string, { autoResolve, trackJobs, team, ignore, expect, json }: SetOptions) => {
+    .action(async (repo: string, options: SetOptions) => {
+      const { autoResolve, trackJobs, readLogs, testArtifact, team, ignore, expect, json } = options;
       const body = {
         autoResolve,
         trackJobs,
+        readLogs,
+        testArtifacts: testArtifact?.filter(Boolean),
         team: team === '' ? null : team,
         ignoreWorkflows: ignore?.filter(Boolean),
         expectRuns: expect,

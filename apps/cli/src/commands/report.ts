@@ -1,13 +1,15 @@
-import { randomUUID } from 'node:crypto';
+import { hash, randomUUID } from 'node:crypto';
 import { readFile } from 'node:fs/promises';
 import { buffer } from 'node:stream/consumers';
-import { ROUTES } from '@crowsnest/contracts';
+import { plainEventSchema, ROUTES, type UploadReceipt } from '@crowsnest/contracts';
 import { errorMessage } from '@crowsnest/utils';
 import type { Command } from 'commander';
 import { ApiClient } from '../client/api-client';
 import { withCiFields, type EventFields } from '../client/ci-environment';
+import { uploadLog, uploadReports } from '../client/uploads';
 import { CliError, ExitCode } from '../output/cli-error';
-import { printResult, type JsonOption } from '../output/print';
+import { formatTestCounts } from '../output/format-explanation';
+import { printResult, sanitize, type JsonOption } from '../output/print';
 
 interface ReportOptions extends JsonOption, Omit<EventFields, 'job'> {
   /** False with `--no-job`. */
@@ -15,6 +17,8 @@ interface ReportOptions extends JsonOption, Omit<EventFields, 'job'> {
   readonly workflow?: string;
   readonly file?: string;
   readonly idempotencyKey?: string;
+  readonly log?: string;
+  readonly junit?: string[];
 }
 
 export function addReportCommand(program: Command): void {
@@ -35,6 +39,8 @@ export function addReportCommand(program: Command): void {
     .option('--branch <name>')
     .option('--commit <sha>')
     .option('--finished-at <time>')
+    .option('--log <path>', "the job's log, from which the error is extracted; - is standard input")
+    .option('--junit <glob...>', 'test reports in JUnit XML, TRX, TAP or CTRF; put it after the status')
     .option('--file <path>', 'send the events of a JSON or NDJSON file instead; - is standard input')
     .option('--idempotency-key <key>', 'makes it safe to run the same command again')
     .option('--json', 'print the receipt as JSON')
@@ -42,19 +48,56 @@ export function addReportCommand(program: Command): void {
 }
 
 async function report(first: string | undefined, second: string | undefined, options: ReportOptions): Promise<void> {
-  const { json, file, idempotencyKey = randomUUID(), workflow, job, ...fields } = options;
+  const { json, file, idempotencyKey = randomUUID(), workflow, job, log, junit, ...fields } = options;
   const words = [first, second].filter((word) => word !== undefined);
-  if (file && (words.length > 0 || workflow || job || Object.keys(fields).length > 0)) {
+  if (file && (words.length > 0 || workflow || job || log || junit || Object.keys(fields).length > 0)) {
     throw new CliError(ExitCode.usage, 'With --file, the events come from the file alone.');
   }
-  const body = file ? await readEvents(file) : buildEvent(words, { ...fields, workflowName: workflow }, job);
+  const client = new ApiClient();
+  const event = file ? undefined : buildEvent(words, { ...fields, workflowName: workflow }, job);
+  // Uploads find their run by its id.
+  if (event && (log || junit)) event.runId ??= hash('sha1', idempotencyKey).slice(0, 12);
+  // They go first, so that the run's message can have their diagnosis.
+  const uploads = event ? await upload(client, event, log, junit) : [];
 
-  const receipt = await new ApiClient().call(ROUTES.reportEvents, { body, idempotencyKey: encodeURI(idempotencyKey) });
-  const accepted = 'repo' in body ? `Reported ${body.repo}: ${body.status}.` : `Accepted: ${receipt.accepted}.`;
-  printResult({ json }, receipt, [
+  const body = event ?? (await readEvents(file ?? '-'));
+  const receipt = await client.call(ROUTES.reportEvents, { body, idempotencyKey: encodeURI(idempotencyKey) });
+  const accepted = event ? `Reported ${event.repo}: ${event.status}.` : `Accepted: ${receipt.accepted}.`;
+  printResult({ json }, uploads.length > 0 ? { ...receipt, uploads } : receipt, [
     ...(receipt.accepted > 0 || file ? [accepted] : []),
     ...receipt.ignored.map(({ entry, reason }) => `Ignored${entry ? ` entry ${entry}` : ''}: ${reason}`),
+    ...uploads.flatMap(describeUpload),
   ]);
+}
+
+/** An upload that fails is only a warning. It must not keep the run from being reported, nor fail a passing job. */
+async function upload(
+  client: ApiClient,
+  event: EventFields,
+  log?: string,
+  junit?: readonly string[],
+): Promise<UploadReceipt[]> {
+  const status = plainEventSchema.shape.status.safeParse(event.status).data;
+  if (status !== 'failure' && status !== 'success') return [];
+  const warn = (message: string): undefined => void console.error(sanitize(`Warning: ${message}`));
+  const warnOf =
+    (what: string) =>
+    (error: unknown): null => {
+      if (!(error instanceof CliError)) throw error;
+      return warn(`${what} not uploaded. ${error.message}`) ?? null;
+    };
+
+  const logReceipt = log && (await uploadLog(client, event, log, status === 'success').catch(warnOf('The log was')));
+  const reportReceipt = junit && (await uploadReports(client, event, junit).catch(warnOf('The test reports were')));
+  if (junit && reportReceipt === undefined) warn(`No test report matches ${junit.join(', ')}.`);
+  const receipts = [logReceipt, reportReceipt].filter((receipt) => typeof receipt === 'object' && receipt !== null);
+  for (const warning of receipts.flatMap(({ warnings }) => warnings)) warn(warning);
+  return receipts;
+}
+
+function describeUpload({ headline, tests }: UploadReceipt): string[] {
+  if (tests) return [`Tests: ${formatTestCounts(tests)}`];
+  return headline ? [`Diagnosis: ${headline}`] : [];
 }
 
 function buildEvent(words: readonly string[], fields: EventFields, job: ReportOptions['job']): EventFields {

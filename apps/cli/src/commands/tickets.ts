@@ -42,8 +42,10 @@ const COLUMNS: Columns<Ticket> = {
       30,
     ),
   OWNER: ({ assignee, team }) => (assignee ? `@${assignee}` : excerpt(team, 20)),
-  MESSAGE: ({ redWorkflows, message }) =>
-    excerpt(redWorkflows.find(({ note }) => note)?.note ?? null, 100) ?? excerpt(message, 50),
+  MESSAGE: ({ redWorkflows, diagnosis, message }) => {
+    const reasons = [redWorkflows.find(({ note }) => note)?.note, diagnosis?.headline].filter(Boolean);
+    return reasons.length > 0 ? excerpt(reasons.join(': '), 120) : excerpt(message, 50);
+  },
 };
 
 export function addTicketCommands(program: Command): void {

@@ -13,7 +13,7 @@ import { Fleet, OWNER } from './fleet';
 import { generateProjects, type Project } from './projects';
 import { LOGINS, seedContent } from './seed-content';
 import { seedRadars } from './seed-radars';
-import { seedPolicy, seedTickets } from './seed-tickets';
+import { seedPolicy, seedTickets, uploadFiles } from './seed-tickets';
 
 const RUN_INTERVAL_MS = 6_000;
 
@@ -76,7 +76,12 @@ export class Demo {
       { key: null, value: Buffer.from(`{"repo": "${OWNER}/ledger", "status": "on fire"}`) },
     ]);
 
-    const report = (): Promise<unknown> => admin.call(ROUTES.reportEvents, { body: fleet.nextRun(Date.now()) });
+    const report = async (): Promise<void> => {
+      const run = fleet.nextRun(Date.now());
+      if (!run) return;
+      await uploadFiles(admin, run);
+      await admin.call(ROUTES.reportEvents, { body: run.event });
+    };
     const task = new PeriodicTask(RUN_INTERVAL_MS, report, (cause) =>
       logger.warn({ cause }, 'The demo cannot report a run'),
     );

@@ -1,6 +1,7 @@
 /** The made-up fleet, and its runs. */
 import { hash } from 'node:crypto';
 import { DAY_MS, HOUR_MS, MINUTE_MS } from '@crowsnest/utils';
+import { FAILURES, FLAKY_FAILURE, type DemoFailure } from './logs';
 import { createSeededRandom } from './seeded-random';
 
 export const OWNER = 'demo-harbor';
@@ -15,30 +16,10 @@ export const TEAMS = {
 
 const SOURCES: Readonly<Record<string, string>> = { data: 'gitlab-ci', mobile: 'buildkite' };
 
-const ERROR_MESSAGES = {
-  CI: [
-    '3 tests failed in RefundPolicyTest',
-    'Type error in src/session.ts',
-    'The lock file is out of date',
-    'Timed out waiting for the test database',
-    'Coverage fell below 80%',
-  ],
-  Deploy: [
-    'Health check failed after 120 s',
-    'Migration 0142 could not take its lock',
-    'The image was not found in the registry',
-  ],
-  Nightly: [
-    '2 dependencies have known vulnerabilities',
-    'End-to-end: "guest checkout" timed out',
-    'The runner ran out of disk space',
-  ],
-};
-
 /** For how many hours each of these has been red. */
 const RED_HOURS: Readonly<Record<string, number>> = {
-  'checkout CI': 0.4,
-  'checkout Deploy': 0.2,
+  'checkout CI': 0.2,
+  'checkout Deploy': 0.4,
   'gateway Deploy': 2.5,
   'ios-app CI': 7,
   'search-indexer Nightly': 31,
@@ -48,42 +29,59 @@ const RED_HOURS: Readonly<Record<string, number>> = {
   'docs-site Deploy': 75,
 };
 
+/** The failure that suits each of these, by its index in `FAILURES`. */
+const FIXED_CHOICES: Readonly<Record<string, number>> = {
+  'checkout CI': 0,
+  'gateway Deploy': 1,
+  'search-indexer Nightly': 0,
+  'design-system CI': 3,
+  'terraform Nightly': 1,
+  'billing-worker CI': 2,
+  'docs-site Deploy': 2,
+};
+
 const FLAKY = ['storefront CI', 'ios-app CI', 'billing-api CI', 'recommender Nightly'];
 const DAYS = 30;
 
 export interface DemoRun {
-  readonly repo: string;
-  readonly status: 'failure' | 'success';
-  readonly finishedAt: string;
-  readonly [field: string]: string | number | undefined;
+  readonly event: {
+    readonly repo: string;
+    readonly status: 'failure' | 'success';
+    readonly finishedAt: string;
+    readonly [field: string]: string | number | undefined;
+  };
+  /** What is wrong in this run, or what it has fixed. */
+  readonly failure?: DemoFailure;
 }
 
 class Workflow {
   isRed = false;
   private number = 100;
-  private errorMessage = '';
+  private failure?: DemoFailure;
 
   constructor(
     readonly team: string,
     readonly repo: string,
-    readonly name: keyof typeof ERROR_MESSAGES,
+    readonly name: keyof typeof FAILURES,
   ) {}
 
   get key(): string {
     return `${this.repo} ${this.name}`;
   }
 
-  run(isRed: boolean, time: number, runAttempt = 1): DemoRun {
+  run(isRed: boolean, time: number, runAttempt = 1, isFlake = false): DemoRun {
     if (runAttempt === 1) this.number++;
     const commit = hash('sha1', `${this.key} ${this.number}`);
     const runId = parseInt(commit.slice(0, 7), 16);
+    const choices = FAILURES[this.name];
     if (isRed && !this.isRed)
-      this.errorMessage = ERROR_MESSAGES[this.name][runId % ERROR_MESSAGES[this.name].length] ?? '';
+      this.failure = isFlake ? FLAKY_FAILURE : choices[(FIXED_CHOICES[this.key] ?? runId) % choices.length];
+    const failure = isRed || this.isRed ? this.failure : undefined;
     this.isRed = isRed;
-    return {
+    const event = {
       repo: `${OWNER}/${this.repo}`,
       repoHost: 'git.example',
-      status: isRed ? 'failure' : 'success',
+      status: isRed ? ('failure' as const) : ('success' as const),
       source: SOURCES[this.team] ?? 'github-actions',
       workflowName: this.name,
       runId,
@@ -91,10 +89,11 @@ class Workflow {
       runAttempt,
       commit,
       branch: 'main',
-      message: isRed ? this.errorMessage : undefined,
+      message: isRed ? `${this.name} failed on main` : undefined,
       runUrl: `https://git.example/${OWNER}/${this.repo}/actions/runs/${runId}`,
       finishedAt: new Date(time).toISOString(),
     };
+    return { event, failure };
   }
 }
 
@@ -108,7 +107,7 @@ export class Fleet {
   pastRuns(now: number): DemoRun[] {
     return this.workflows
       .flatMap((workflow) => this.generateHistory(workflow, now))
-      .sort((a, b) => a.finishedAt.localeCompare(b.finishedAt));
+      .sort((a, b) => a.event.finishedAt.localeCompare(b.event.finishedAt));
   }
 
   /** The workflows in `RED_HOURS` stay red. A few of the others break and get fixed. */
@@ -132,7 +131,7 @@ export class Fleet {
     ) {
       const isFlake = FLAKY.includes(workflow.key) && this.random() < 0.2;
       const fails = isFlake || this.random() < 0.07;
-      runs.push(workflow.run(fails, time));
+      runs.push(workflow.run(fails, time, 1, isFlake));
       if (fails)
         runs.push(
           workflow.run(false, time + (isFlake ? 12 : 15 + 400 * this.random() ** 3) * MINUTE_MS, isFlake ? 2 : 1),

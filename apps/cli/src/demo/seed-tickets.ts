@@ -1,8 +1,10 @@
 import { ROUTES, type Ticket } from '@crowsnest/contracts';
-import { DAY_MS, sleep } from '@crowsnest/utils';
+import { DAY_MS, groupBy, sleep } from '@crowsnest/utils';
 import { chunk } from 'es-toolkit';
+import pMap from 'p-map';
 import type { ApiClient } from '../client/api-client';
-import { OWNER, TEAMS, type Fleet } from './fleet';
+import { OWNER, TEAMS, type DemoRun, type Fleet } from './fleet';
+import { buildLog, buildReport } from './logs';
 import { callGithubApi, LOGINS, type DemoClients } from './seed-content';
 
 const MAX_POLLS = 600;
@@ -20,7 +22,10 @@ export async function seedPolicy(admin: ApiClient): Promise<void> {
 
 export async function seedTickets({ admin, onCall, reviewer }: DemoClients, fleet: Fleet): Promise<void> {
   const runs = fleet.pastRuns(Date.now());
-  for (const batch of chunk(runs, 500)) await admin.call(ROUTES.reportEvents, { body: batch });
+  const byRepo = groupBy(runs, ({ event }) => event.repo).values();
+  await pMap(byRepo, (repoRuns) => pMap(repoRuns, (run) => uploadFiles(admin, run), { concurrency: 1 }));
+  for (const batch of chunk(runs, 500))
+    await admin.call(ROUTES.reportEvents, { body: batch.map(({ event }) => event) });
   await admin.call(ROUTES.reportEvents, { body: { repo: `${OWNER}/auth`, status: 'cancelled', workflowName: 'CI' } });
 
   const [checkout, gateway, terraform] = await Promise.all(
@@ -42,11 +47,21 @@ export async function seedTickets({ admin, onCall, reviewer }: DemoClients, flee
   await callGithubApi(reviewer, 'POST', `${issue}/reactions`, { content: 'eyes' });
 }
 
+export async function uploadFiles(admin: ApiClient, { event, failure }: DemoRun): Promise<void> {
+  if (!failure) return;
+  const { repo, source, workflowName, runId, runAttempt, commit, status } = event;
+  const query = { repo, source, workflowName, runId, runAttempt, job: 'build' };
+  if (status === 'failure') await admin.call(ROUTES.uploadLog, { query, body: Buffer.from(buildLog(failure)) });
+  if (!failure.tests) return;
+  const body = buildReport(failure, status === 'failure' ? 'failed' : 'passed');
+  await admin.call(ROUTES.uploadTestReport, { query: { ...query, commit }, body });
+}
+
 async function waitForDiscussion(admin: ApiClient, name: string): Promise<Ticket | undefined> {
   for (let attempt = 0; attempt < MAX_POLLS; attempt++) {
     const [ticket] = await admin.list(ROUTES.listTickets, { repo: `${OWNER}/${name}` });
     // People's comments should follow the one about the latest episode.
-    if (ticket?.discussion && ticket.redSince && (await countComments(admin, ticket)) === ticket.episode?.number)
+    if (ticket?.discussion && ticket.redSince && (await countComments(admin, ticket)) >= (ticket.episode?.number ?? 0))
       return ticket;
     await sleep(100);
   }

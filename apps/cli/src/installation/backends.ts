@@ -1,4 +1,5 @@
 import { contentService } from '@crowsnest/content';
+import { diagnosisService } from '@crowsnest/diagnosis';
 import { ingestService } from '@crowsnest/ingest';
 import { momentumService } from '@crowsnest/momentum';
 import { notifierService } from '@crowsnest/notifier';
@@ -12,4 +13,5 @@ export const BACKENDS: Readonly<Record<BackendName, ServiceDefinition>> = {
   content: contentService,
   momentum: momentumService,
   notifier: notifierService,
+  diagnosis: diagnosisService,
 };

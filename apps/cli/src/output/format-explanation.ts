@@ -11,7 +11,7 @@ export function formatExplanation(explanation: Explanation & { readonly tests?: 
     step && `Step: ${step}`,
     category !== 'unknown' && `Category: ${category}${categoryLine ? ` (line ${categoryLine})` : ''}`,
     signature && `Signature: ${signature}`,
-    tests && `Tests: ${formatCounts(tests)}`,
+    tests && `Tests: ${formatTestCounts(tests)}`,
     ...warnings.map((warning) => `Warning: ${warning}`),
   ].filter((fact) => typeof fact === 'string');
   const sections = [
@@ -27,7 +27,7 @@ export function formatExplanation(explanation: Explanation & { readonly tests?: 
     .flatMap((section, index) => (index > 0 ? ['', ...section] : section));
 }
 
-function formatCounts(counts: TestCounts): string {
+export function formatTestCounts(counts: TestCounts): string {
   return (['failed', 'flaky', 'passed', 'skipped'] as const)
     .map((status) => `${formatNumber(counts[status])} ${status}`)
     .join(', ');

@@ -27,6 +27,10 @@ export function buildEpisodeComment({ ticket, change }: TicketEvent['data']): st
   return run.message ? `${sentence}\n\n${codeBlock(run.message)}` : sentence;
 }
 
+export function buildDiagnosisComment(headline: string): string {
+  return `**Diagnosis:** ${inlineCode(headline)}`;
+}
+
 function inlineCode(text: string): string {
   const [line, fence] = [text.replace(/[\p{Cc}\s]+/gu, ' '), getFence(text, 1)];
   return fence.length > 1 ? `${fence} ${line} ${fence}` : fence + line + fence;

@@ -8,7 +8,7 @@ import type { RepoEdit } from '../model/repo-edit';
 import { withState } from '../model/thread';
 import { newThreadFields, putThread, saveThread, takeNumber } from '../model/threads.store';
 import { applyPatch } from '../store/patch';
-import { buildEpisodeComment, buildIssueBody } from './discussion-text';
+import { buildDiagnosisComment, buildEpisodeComment, buildIssueBody } from './discussion-text';
 
 const AUTHOR = { username: SYSTEM_ACCOUNT.login };
 
@@ -25,11 +25,14 @@ export async function syncIssue(edit: RepoEdit, { ticket, change }: TicketEvent[
   const shown = isAwaiting ? issue : await applyTicketState(ticket, issue, edit);
   const episode = ticket.episode?.number ?? 0;
   const opensEpisode = episode > (issue.ticket_episode ?? 0);
-  if (before && shown === before && !opensEpisode && change.answers === undefined) return 'ignored';
+  // One headline for each episode keeps a long outage from filling the discussion.
+  const headline = episode > (issue.diagnosed_episode ?? 0) && ticket.status === 'open' && ticket.diagnosis?.headline;
+  if (before && shown === before && !opensEpisode && !headline && change.answers === undefined) return 'ignored';
 
   const syncFields = {
     ticket_version: ticket.version,
     ticket_episode: episode,
+    diagnosed_episode: headline ? episode : issue.diagnosed_episode,
     open_request: isAwaiting ? issue.open_request : undefined,
   };
   const saved =
@@ -38,7 +41,11 @@ export async function syncIssue(edit: RepoEdit, { ticket, change }: TicketEvent[
       : await saveThread(edit, before, { ...shown, ...syncFields });
   putThread(unit, saved);
   edit.change({});
-  if (opensEpisode) await createComment(edit, saved, AUTHOR, buildEpisodeComment({ ticket, change }));
+  const paragraphs = [
+    opensEpisode && buildEpisodeComment({ ticket, change }),
+    headline && buildDiagnosisComment(headline),
+  ];
+  if (opensEpisode || headline) await createComment(edit, saved, AUTHOR, paragraphs.filter(Boolean).join('\n\n'));
   return 'applied';
 }
 

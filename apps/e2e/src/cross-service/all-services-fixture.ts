@@ -1,5 +1,6 @@
 import { contentService } from '@crowsnest/content';
 import type { ServiceName } from '@crowsnest/contracts';
+import { diagnosisService } from '@crowsnest/diagnosis';
 import { gatewayService } from '@crowsnest/gateway';
 import { ingestService } from '@crowsnest/ingest';
 import { momentumService } from '@crowsnest/momentum';
@@ -24,6 +25,7 @@ const SERVICES = {
   content: contentService,
   momentum: momentumService,
   notifier: notifierService,
+  diagnosis: diagnosisService,
 };
 const ADMIN_TOKEN = 'admin-token';
 

@@ -1,5 +1,6 @@
 import type { Server } from 'node:http';
 import type { Readable } from 'node:stream';
+import { ApiError } from '@crowsnest/contracts';
 import type { BackendName } from '@crowsnest/settings';
 import { errorMessage, UnavailableError, withTimeout } from '@crowsnest/utils';
 import type { OnApplicationShutdown } from '@nestjs/common';
@@ -48,7 +49,10 @@ export class BackendClient implements OnApplicationShutdown {
 
   private async call<Result>(name: BackendName, perform: (pool: Pool) => Promise<Result>): Promise<Result> {
     const pool = this.pools.get(name);
-    if (!pool) throw new UnavailableError(`The ${name} service has no address`);
+    if (!pool) {
+      const message = `This installation has no ${name} service. Run \`crowsnest serve ${name}\`, and set CROWSNEST_${name.toUpperCase()}_URL for the gateway.`;
+      throw new ApiError('service-not-configured', message);
+    }
     try {
       return await perform(pool);
     } catch (error) {

@@ -1,6 +1,7 @@
 import { hash } from 'node:crypto';
 import { ApiError, isSameName, type GithubProfile } from '@crowsnest/contracts';
-import { fetchExternal, GithubClient, GithubRequestError } from '@crowsnest/github';
+import { GithubClient, GithubRequestError } from '@crowsnest/github';
+import { fetchExternal } from '@crowsnest/http';
 import type { GithubSettings } from '@crowsnest/settings';
 import { errorMessage } from '@crowsnest/utils';
 import { Octokit } from '@octokit/core';

@@ -32,6 +32,7 @@ export interface RawJob {
   readonly steps?: readonly string[];
   readonly url?: OptionalText;
   readonly hasTimedOut?: boolean;
+  readonly reason?: string;
 }
 
 /** A run as its producer describes it, before validation. */
@@ -146,9 +147,14 @@ function getWorkflowIdSuffix(raw: RawRun, context: ClassifyContext): string {
   return branch === 'release' ? '@heads/release' : `@${branch}`;
 }
 
-function cleanJob({ name, steps = [], url }: RawJob): FailedJob {
+function cleanJob({ name, steps = [], url, reason }: RawJob): FailedJob {
   const clean = (words: string): string => truncate(words.trim().toWellFormed(), LIMITS.jobNameCharacters) || 'unnamed';
-  return { name: clean(name), steps: steps.slice(0, LIMITS.stepsPerJob).map(clean), url: parseWebUrl(url ?? '') };
+  return {
+    name: clean(name),
+    steps: steps.slice(0, LIMITS.stepsPerJob).map(clean),
+    url: parseWebUrl(url ?? ''),
+    reason,
+  };
 }
 
 function describe({ workflowName, branch, title }: RawRun, verb: string, jobs: readonly FailedJob[]): string {

@@ -3,7 +3,7 @@ import {
   getOriginFromRunUrl,
   isRepoAllowed,
   LIMITS,
-  normalizeKey,
+  normalizeSource,
   parseInput,
   REPO_CONFIRMED,
   REPO_RETIRED,
@@ -60,8 +60,6 @@ export function buildMetadata(via: string, now: Date, caller?: Caller | null, tr
   return { via, acceptedAt: now.toISOString(), reportedBy: caller?.login, allowedRepos: caller?.repos, traceparent };
 }
 
-const KNOWN_SOURCES = new Map<string, string>(Object.values(SOURCES).map((source) => [normalizeKey(source), source]));
-
 /**
  * The host within which `repoId` is unique, if the event names none. Any other source is assumed to have one server.
  */
@@ -102,7 +100,7 @@ export function toReport(
   if (status === 'cancelled' || status === 'skipped')
     return { ignored: `A ${status} run has no verdict.`, repo: repo.name };
 
-  const source = event.source ? (KNOWN_SOURCES.get(normalizeKey(event.source)) ?? event.source) : SOURCES.unnamed;
+  const source = normalizeSource(event.source);
   const knownHost = repoHost ?? repo.host ?? DEFAULT_HOSTS.get(source);
   const host = (knownHost ?? source).toLowerCase();
   const isPlausible = finishedAt && Date.parse(finishedAt) - Date.parse(metadata.acceptedAt) <= MAX_CLOCK_LEAD_MS;

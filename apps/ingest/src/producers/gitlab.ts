@@ -1,4 +1,4 @@
-import { parseInput, parseRepo, parseTimestamp, SOURCES, type JobResults } from '@crowsnest/contracts';
+import { parseInput, parseRepo, parseTimestamp, SOURCES, toFailureReason, type JobResults } from '@crowsnest/contracts';
 import { latest } from '@crowsnest/utils';
 import { z } from 'zod';
 import {
@@ -24,6 +24,7 @@ const jobSchema = z.object({
   name: z.string(),
   status: text,
   allow_failure: z.boolean().nullish(),
+  failure_reason: text,
   finished_at: text,
 });
 type Job = z.infer<typeof jobSchema>;
@@ -115,7 +116,13 @@ function readPipeline(payload: unknown, context: ClassifyContext): ParsedEvent {
       commit: pipeline.sha,
       // A waiting pipeline has no finish time, or still has the one from before a job was retried.
       finishedAt: (status === 'manual' && getLastFinishTime(jobs)) || pipeline.finished_at,
-      failedJobs: jobs.filter(hasFailed).map((job) => ({ name: job.name, url: job.id && page(`jobs/${job.id}`) })),
+      failedJobs: jobs
+        .filter(hasFailed)
+        .map((job) => ({
+          name: job.name,
+          url: job.id && page(`jobs/${job.id}`),
+          reason: toFailureReason(job.failure_reason),
+        })),
       jobs: jobs.length > 0 || (builds && identifiesPipeline) ? { ...results, identifiesPipeline } : undefined,
     },
     { failed: FAILED, success: PASSED },

@@ -1,5 +1,5 @@
 import { getLag, type Bus } from '@crowsnest/bus';
-import { ApiError, getConsumers, TOPICS, type Topic } from '@crowsnest/contracts';
+import { ApiError, getConsumers, OPTIONAL_SERVICES, TOPICS, type Topic } from '@crowsnest/contracts';
 import { BUS } from '@crowsnest/platform';
 import { Inject, Injectable } from '@nestjs/common';
 import { INGEST_CONFIG, type IngestConfig } from '../common/ingest.config';
@@ -34,7 +34,9 @@ export class BackpressureService {
     const topics: Topic[] = this.config.usesKafka ? [TOPICS.workflowRuns] : [TOPICS.workflowRuns, TOPICS.ticketEvents];
     this.refreshedAt = Infinity;
     const lags = topics.flatMap((topic) =>
-      getConsumers(topic).map((consumer) => getLag(this.bus, consumer, topic).catch(() => 0)),
+      getConsumers(topic)
+        .filter((consumer) => !OPTIONAL_SERVICES.has(consumer))
+        .map((consumer) => getLag(this.bus, consumer, topic).catch(() => 0)),
     );
     this.backlog = Math.max(...(await Promise.all(lags)));
     this.refreshedAt = performance.now();

@@ -5,9 +5,11 @@ import pMap from 'p-map';
 import type { Logger } from 'pino';
 import { applyRetryReset, isOutdated, markFailed, MAX_PAUSE_MS, recordAttempt } from '../domain/delivery';
 import { createOrderingKeyFinder } from '../domain/delivery-queue';
+import { attachDiagnoses, getWantedDiagnosisIds } from '../domain/diagnoses';
 import { Pacing } from '../domain/pacing';
 import type { ChannelsStore } from '../storage/channels.store';
 import type { DeliveriesStore } from '../storage/deliveries.store';
+import type { DiagnosesStore } from '../storage/diagnoses.store';
 import type { SenderService } from '../transports/sender.service';
 
 export interface WorkerDependencies {
@@ -15,6 +17,7 @@ export interface WorkerDependencies {
   readonly logger: Logger;
   readonly channels: ChannelsStore;
   readonly deliveries: DeliveriesStore;
+  readonly diagnoses: DiagnosesStore;
   readonly sender: SenderService;
   /** Returns false once another replica has taken over the sending. */
   readonly holdsLease: () => Promise<boolean>;
@@ -56,10 +59,11 @@ export class ChannelWorker {
     if (this.retryResetCount !== channel.mends) this.resume();
     this.retryResetCount = channel.mends;
     if (now < this.pausedUntil && channel.isEnabled) return this.pausedUntil;
-    const { due, dropped, nextAt } = await this.readQueue(channel, new Date(now).toISOString());
+    const { due: queued, dropped, nextAt } = await this.readQueue(channel, new Date(now).toISOString());
     await this.dependencies.deliveries.save(channel.id, dropped);
+    const { ready: due, nextAt: waitEndsAt } = await this.withDiagnoses(queued, now);
     const [first, ...rest] = due;
-    if (!first) return dropped.length > 0 ? now : nextAt;
+    if (!first) return dropped.length > 0 ? now : Math.min(nextAt, waitEndsAt);
     if (channel.kind === 'webhook') return this.sendEach(channel, due, signal).then(() => now);
 
     const readyAt = this.pacing.readyAt(due);
@@ -98,6 +102,14 @@ export class ChannelWorker {
       if (++read === MAX_READ || due.length + dropped.length === MAX_DUE) break;
     }
     return { due, dropped, nextAt };
+  }
+
+  private async withDiagnoses(due: QueuedDelivery[], now: number): Promise<ReturnType<typeof attachDiagnoses>> {
+    const { diagnoses } = this.dependencies;
+    const ids = due.flatMap(getWantedDiagnosisIds);
+    if (ids.length === 0) return { ready: due, nextAt: Infinity };
+    const [byId, logSources] = await Promise.all([diagnoses.getMany(ids), diagnoses.getLogSources()]);
+    return attachDiagnoses(due, { byId, logSources }, now);
   }
 
   private async sendEach(channel: StoredChannel, due: readonly QueuedDelivery[], signal: AbortSignal): Promise<void> {

@@ -6,6 +6,7 @@ import { Inject, Injectable } from '@nestjs/common';
 import type { Logger } from 'pino';
 import { ChannelsStore } from '../storage/channels.store';
 import { DeliveriesStore } from '../storage/deliveries.store';
+import { DiagnosesStore } from '../storage/diagnoses.store';
 import { SenderService } from '../transports/sender.service';
 import { ChannelWorker } from './channel-worker';
 
@@ -39,6 +40,7 @@ export class DispatchJob extends BackgroundJob {
     entities: NotifierEntities,
     private readonly channels: ChannelsStore,
     private readonly deliveries: DeliveriesStore,
+    private readonly diagnoses: DiagnosesStore,
     private readonly sender: SenderService,
   ) {
     const intervalMs = POLL_INTERVAL_MS[leases.isSingleProcess ? 'singleProcess' : 'replicated'];
@@ -76,13 +78,14 @@ export class DispatchJob extends BackgroundJob {
   }
 
   private getSlot(channelId: string): WorkerSlot {
-    const { clock, logger, channels, deliveries, sender } = this;
+    const { clock, logger, channels, deliveries, diagnoses, sender } = this;
     const slot = this.slots.get(channelId) ?? {
       worker: new ChannelWorker({
         clock,
         logger,
         channels,
         deliveries,
+        diagnoses,
         sender,
         holdsLease: () => this.lease.acquire(),
         abortSending: this.shutdown.signal,

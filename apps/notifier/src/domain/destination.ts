@@ -1,34 +1,14 @@
 /** Validates a channel's destination. No error message here repeats the URL, which is a secret. */
-import { BlockList, isIP } from 'node:net';
 import { LIMITS, validationError, type ChannelKind } from '@crowsnest/contracts';
 import type { StoredChannel } from '@crowsnest/entities';
+import { isLinkLocal } from '@crowsnest/http';
 import type { Settings } from '@crowsnest/settings';
 import { z } from 'zod';
 
 export type Destination = Pick<StoredChannel, 'url' | 'to' | 'from'>;
 
-/** Cloud metadata services, which give out credentials, use these addresses. */
-const LINK_LOCAL = new BlockList();
-LINK_LOCAL.addSubnet('169.254.0.0', 16);
-LINK_LOCAL.addSubnet('fe80::', 10, 'ipv6');
-// The same through NAT64, and Amazon's metadata service over IPv6.
-LINK_LOCAL.addSubnet('64:ff9b::a9fe:0', 112, 'ipv6');
-LINK_LOCAL.addAddress('fd00:ec2::254', 'ipv6');
-
 /** Internal relays take addresses such as `root@localhost`. */
 const mailAddress = z.email({ pattern: z.regexes.html5Email });
-
-export function isLinkLocal(host: string): boolean {
-  const bare = normalizeHost(host);
-  const family = isIP(bare);
-  return family > 0 && LINK_LOCAL.check(bare, family === 4 ? 'ipv4' : 'ipv6');
-}
-
-/** Returns the canonical form of a host. For example, `2852039166` and `0xa9fe0001` are both IPv4 addresses. */
-export function normalizeHost(host: string): string {
-  const url = `http://${isIP(host.split('%')[0] ?? '') === 6 ? `[${host.split('%')[0]}]` : host}`;
-  return (URL.canParse(url) ? new URL(url).hostname : host).replace(/^\[|\]$/g, '');
-}
 
 export function parseDestination(
   kind: ChannelKind,

@@ -22,6 +22,9 @@ export interface Message {
   /** One line. */
   readonly headline: string;
   readonly lines: readonly string[];
+  /** The headline of the failure's diagnosis, which is also the first of `lines`. */
+  readonly reason?: string;
+  readonly logLines?: readonly string[];
   /** The last link leads to Crowsnest's own page. */
   readonly links: readonly [...Link[], Link];
 }
@@ -43,13 +46,35 @@ const SIGNAL_PHRASES = {
 
 export function buildMessage({ notice, createdAt }: DatedNotice, base: string): Message {
   const { tone, headline, lines, links } = buildRawMessage(notice, createdAt, base);
-  return { tone, headline: toSingleLine(headline), lines: lines.filter(Boolean).map(stripControlCharacters), links };
+  const reason = findReason(notice);
+  return {
+    tone,
+    headline: toSingleLine(headline),
+    lines: [reason ?? '', ...lines].filter(Boolean).map(stripControlCharacters),
+    reason: reason && toSingleLine(reason),
+    logLines: notice.diagnosis?.lines.map(stripControlCharacters),
+    links,
+  };
 }
 
-export function toPlainText({ headline, lines, links }: Message): string {
-  return [headline, lines.join('\n'), links.map(({ label, url }) => `${label}:\n${url}`).join('\n\n')]
+export function toPlainText({ headline, lines, logLines = [], links }: Message): string {
+  return [
+    headline,
+    lines.join('\n'),
+    logLines.map((line) => `    ${line}`).join('\n'),
+    links.map(({ label, url }) => `${label}:\n${url}`).join('\n\n'),
+  ]
     .filter(Boolean)
     .join('\n\n');
+}
+
+/** The ticket's own diagnosis is of its latest failure, which need not be the one that the message is about. */
+function findReason({ event, ticket, change, diagnosis }: Notice): string | undefined {
+  if (!ticket || event === 'fixed') return undefined;
+  const isAboutLatest = change?.run
+    ? change.run.runId === ticket.runId && (change.run.workflowName ?? null) === ticket.workflowName
+    : ticket.redWorkflows.length > 0 && findRedFailure(ticket) === ticket;
+  return diagnosis?.headline ?? (isAboutLatest ? ticket.diagnosis?.headline : undefined);
 }
 
 function buildRawMessage({ event, ticket, change, watch, activity }: Notice, now: string, base: string): Message {

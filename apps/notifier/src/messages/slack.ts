@@ -10,7 +10,7 @@ function escape(text: string): string {
 }
 
 /** Slack's markup has no escape for `*` or `_`, so text from outside goes only into plain blocks. */
-export function toSlackBody({ tone, headline, lines, links }: Message): object {
+export function toSlackBody({ tone, headline, reason, lines, logLines = [], links }: Message): object {
   const plain = (text: string, maxLength: number): object => ({
     type: 'plain_text',
     text: escapeAndTruncate(text, maxLength, escape),
@@ -20,13 +20,21 @@ export function toSlackBody({ tone, headline, lines, links }: Message): object {
   // A link that does not fit is left out, because a truncated one would be broken.
   while (linked.join(' · ').length > MAX_SECTION) linked.shift();
   return {
-    text: escapeAndTruncate(headline, MAX_SECTION, escape),
+    // Phones show this in the notification.
+    text: escapeAndTruncate(reason ? `${headline}\n${reason}` : headline, MAX_SECTION, escape),
     mrkdwn: false,
     unfurl_links: false,
     blocks: [
       { type: 'header', text: plain(`${ICONS[tone]} ${headline}`, MAX_HEADER) },
       ...(lines.length > 0 ? [{ type: 'section', text: plain(lines.join('\n'), MAX_SECTION) }] : []),
+      ...(logLines.length > 0 ? [toCodeBlock(logLines)] : []),
       { type: 'section', text: { type: 'mrkdwn', text: linked.join(' · '), verbatim: true } },
     ],
   };
+}
+
+/** A rich text element is shown as it is. Neither markup nor mentions are read in it. */
+function toCodeBlock(lines: readonly string[]): object {
+  const text = { type: 'text', text: lines.join('\n') };
+  return { type: 'rich_text', elements: [{ type: 'rich_text_preformatted', elements: [text] }] };
 }

@@ -31,7 +31,7 @@ export function buildSummary(all: readonly DatedNotice[], base: string): Message
     (dated) => buildMessage(dated, base),
   );
   // If a line repeats, its last position is kept, so that the order shows the current state.
-  const lines = [...new Set(messages.map(({ headline }) => truncate(headline, 120)).reverse())].reverse();
+  const lines = [...new Set(messages.map(toSummaryLine).reverse())].reverse();
   const rest = lines.length - MAX_LINES;
   const hasOnePage = new Set(messages.map(({ links }) => links.at(-1)?.url)).size === 1;
   return {
@@ -40,6 +40,10 @@ export function buildSummary(all: readonly DatedNotice[], base: string): Message
     lines: [...lines.slice(0, MAX_LINES).map((line) => `• ${line}`), ...(rest > 0 ? [`and ${rest} more`] : [])],
     links: (hasOnePage && messages.at(-1)?.links) || buildListLinks(all, base),
   };
+}
+
+function toSummaryLine({ headline, reason }: Message): string {
+  return truncate(reason ? `${headline} – ${reason}` : headline, reason ? 135 : 120);
 }
 
 function getCategory({ notice: { event, watch, change } }: DatedNotice): Category {

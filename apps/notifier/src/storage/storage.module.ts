@@ -3,10 +3,17 @@ import { provideEntities } from '@crowsnest/platform';
 import { Module } from '@nestjs/common';
 import { ChannelsStore } from './channels.store';
 import { DeliveriesStore } from './deliveries.store';
+import { DiagnosesStore } from './diagnoses.store';
 import { NotificationStatesStore } from './notification-states.store';
 
 @Module({
-  providers: [provideEntities(NotifierEntities), ChannelsStore, DeliveriesStore, NotificationStatesStore],
-  exports: [NotifierEntities, ChannelsStore, DeliveriesStore, NotificationStatesStore],
+  providers: [
+    provideEntities(NotifierEntities),
+    ChannelsStore,
+    DeliveriesStore,
+    DiagnosesStore,
+    NotificationStatesStore,
+  ],
+  exports: [NotifierEntities, ChannelsStore, DeliveriesStore, DiagnosesStore, NotificationStatesStore],
 })
 export class StorageModule {}

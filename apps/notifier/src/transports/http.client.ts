@@ -1,8 +1,8 @@
+import { guardedLookup } from '@crowsnest/http';
 import { timeoutSignal } from '@crowsnest/utils';
 import { EnvHttpProxyAgent, request, type Dispatcher } from 'undici';
 import type { SendResult } from '../domain/delivery';
 import { percentDecode } from '../domain/destination';
-import { guardedLookup } from './guarded-lookup';
 import { TIMEOUT_MS, toFailedResult } from './send-errors';
 
 const DEFAULT_RETRY_AFTER_MS = 5_000;

@@ -1,12 +1,12 @@
 import { isIP, Socket } from 'node:net';
 import { truncate } from '@crowsnest/contracts';
 import type { StoredChannel } from '@crowsnest/entities';
+import { guardedLookup, normalizeHost } from '@crowsnest/http';
 import type { Settings } from '@crowsnest/settings';
 import { withTimeout } from '@crowsnest/utils';
 import type { SendResult } from '../domain/delivery';
-import { normalizeHost, percentDecode } from '../domain/destination';
+import { percentDecode } from '../domain/destination';
 import { toPlainText, type Message } from '../messages/message';
-import { guardedLookup } from './guarded-lookup';
 import { TIMEOUT_MS, toFailedResult } from './send-errors';
 
 export interface Mail {

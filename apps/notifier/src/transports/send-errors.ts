@@ -1,6 +1,6 @@
+import { LINK_LOCAL } from '@crowsnest/http';
 import { errorCode } from '@crowsnest/utils';
 import type { SendResult } from '../domain/delivery';
-import { LINK_LOCAL } from './guarded-lookup';
 
 export const TIMEOUT_MS = 15_000;
 

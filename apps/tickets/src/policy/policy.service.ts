@@ -14,12 +14,16 @@ import { Clock } from '@crowsnest/platform';
 import { retryOnConflict, VERSION_CONFLICT } from '@crowsnest/utils';
 import { Injectable } from '@nestjs/common';
 import { z } from 'zod';
-import { buildRule } from '../domain/policy/rule-set';
+import { buildRule, toLogRules } from '../domain/policy/rule-set';
 import { RulesStore } from '../storage/rules.store';
+import { PolicyPublisherJob } from './policy-publisher.job';
 import { PolicySweepJob } from './policy-sweep.job';
 
 /** A changed rule is applied to this many repositories before the response. The rest follow within seconds. */
 const MAX_REPOS_BEFORE_RESPONSE = 200;
+
+/** All of the rules for logs travel in one event. */
+const MAX_LOG_RULES_BYTES = 250_000;
 
 const cursors = new CursorCodec('rules', z.string());
 
@@ -29,14 +33,14 @@ export class PolicyService {
     private readonly clock: Clock,
     private readonly store: RulesStore,
     private readonly sweepJob: PolicySweepJob,
+    private readonly publisherJob: PolicyPublisherJob,
   ) {}
 
   async get(scope: string): Promise<Policy> {
-    const { autoResolve, trackJobs, team, ignoreWorkflows, expectRuns } = (await this.store.getCurrent()).getPolicy(
-      scope,
-    );
-    const expectations = expectRuns.map(({ workflow, within }) => ({ workflow, within }));
-    return { repo: scope, autoResolve, trackJobs, team, ignoreWorkflows, expectRuns: expectations };
+    const policy = (await this.store.getCurrent()).getPolicy(scope);
+    const { autoResolve, trackJobs, readLogs, testArtifacts, team, ignoreWorkflows } = policy;
+    const expectRuns = policy.expectRuns.map(({ workflow, within }) => ({ workflow, within }));
+    return { repo: scope, autoResolve, trackJobs, readLogs, testArtifacts, team, ignoreWorkflows, expectRuns };
   }
 
   async list({ limit, cursor }: PageQuery): Promise<Page<PolicyRule>> {
@@ -81,9 +85,19 @@ export class PolicyService {
           `There can be at most ${LIMITS.policyRules} rules. Use a pattern to cover many repositories with one rule.`,
         );
       }
+      if (rule) assertLogRulesFit([...rules.all.filter((other) => other !== before), rule]);
       return (await this.store.replace({ scope, changedAt }, rule, version)) ? undefined : VERSION_CONFLICT;
     });
+    this.publisherJob.wake();
     await this.sweepJob.sweep(scope, MAX_REPOS_BEFORE_RESPONSE);
     return this.get(scope);
   }
+}
+
+function assertLogRulesFit(rules: readonly StoredRule[]): void {
+  if (Buffer.byteLength(JSON.stringify(toLogRules(rules))) <= MAX_LOG_RULES_BYTES) return;
+  throw new ApiError(
+    'limit-reached',
+    'The rules that set readLogs or testArtifacts are over 250 KB together. Use a pattern to cover many repositories with one rule.',
+  );
 }

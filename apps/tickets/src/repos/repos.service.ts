@@ -45,10 +45,10 @@ export class ReposService {
     return saved;
   }
 
-  /** Executes a command on the repository that an event is about, if that repository is known. */
-  async executeForEvent(event: RepoUpdate, createCommand: CommandFactory): Promise<void> {
+  /** Executes a command on the repository that an event is about. Returns nothing if that is unknown. */
+  async executeForEvent(event: RepoUpdate, createCommand: CommandFactory): Promise<Decision | undefined> {
     const repo = findRepo(new UnitOfWork(await this.snapshots.loadByAliases(getAliases(event))), event);
-    if (repo) await this.execute(repo.id, createCommand);
+    return repo && this.execute(repo.id, createCommand);
   }
 
   /** Does nothing if the event's repository id is not known. */

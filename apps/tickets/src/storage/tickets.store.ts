@@ -44,6 +44,9 @@ export class TicketsStore {
       passingSince,
       discussion,
       repoUrl,
+      failureId,
+      diagnosis,
+      diagnosisNote,
     } = ticket;
     const details: TicketDetails = {
       failedJobs,
@@ -57,6 +60,9 @@ export class TicketsStore {
       passingSince,
       discussion,
       repoUrl,
+      failureId,
+      diagnosis,
+      diagnosisNote,
     };
     const item: TicketItem = {
       listShard: ticketKeys.listShard(ticket),

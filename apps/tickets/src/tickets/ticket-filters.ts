@@ -27,9 +27,9 @@ export function buildFilters(
   if (snoozed !== undefined) filters.push((ticket) => isSnoozed(ticket, now) === snoozed);
   if (red !== undefined) filters.push((ticket) => isRed(ticket) === red);
   for (const word of search?.toLowerCase().split(/\s+/) ?? []) {
-    filters.push(({ repo, message, workflowName, redWorkflows }) =>
-      [repo, message, workflowName, ...redWorkflows.map((workflow) => workflow.workflowName)].some((text) =>
-        text?.toLowerCase().includes(word),
+    filters.push(({ repo, message, diagnosis, workflowName, redWorkflows }) =>
+      [repo, message, diagnosis?.headline, workflowName, ...redWorkflows.map((workflow) => workflow.workflowName)].some(
+        (text) => text?.toLowerCase().includes(word),
       ),
     );
   }

@@ -33,9 +33,17 @@ export class ApiError extends Error {
     /** 0 if the server could not be reached. */
     readonly status: number,
     readonly fieldErrors: readonly FieldError[] = [],
+    readonly code?: string,
   ) {
     super(message);
   }
+}
+
+const SERVICE_NOT_CONFIGURED = 'service-not-configured';
+
+/** Returns true if the installation does not run the optional service that a request needs. */
+export function isServiceMissing(error: Error | null): boolean {
+  return error instanceof ApiError && error.code === SERVICE_NOT_CONFIGURED;
 }
 
 export async function call<E extends Endpoint>(
@@ -70,10 +78,11 @@ export async function send<T>(
 /** Reads either a problem document or an error in GitHub's format. */
 function toApiError(status: number, document: unknown): ApiError {
   const {
+    code,
     detail,
     message,
     errors = [],
-  } = (document ?? {}) as { detail?: string; message?: string; errors?: Partial<FieldError>[] };
+  } = (document ?? {}) as { code?: string; detail?: string; message?: string; errors?: Partial<FieldError>[] };
   const fieldErrors = errors.map((fieldError) => ({
     ...fieldError,
     message:
@@ -83,10 +92,12 @@ function toApiError(status: number, document: unknown): ApiError {
     fieldErrors.map((fieldError) => [fieldError.field, fieldError.message].filter(Boolean).join(' ')).join('; ') ||
     message;
   // Only these causes are worth showing for a 5xx. They are matched by text, because GitHub's format has no code.
-  const isDown = status >= 502 && !/^GitHub|disk is nearly full/.test(detail ?? message ?? '');
+  const isDown =
+    status >= 502 && code !== SERVICE_NOT_CONFIGURED && !/^GitHub|disk is nearly full/.test(detail ?? message ?? '');
   return new ApiError(
     isDown ? 'This service is unavailable.' : (detail ?? githubMessage ?? `The server answered ${status}.`),
     status,
     fieldErrors,
+    code,
   );
 }

@@ -11,7 +11,7 @@ import {
   type UseQueryResult,
 } from '@tanstack/react-query';
 import { useEffect } from 'react';
-import { ApiError, call, type Call, type Endpoint, type ResponseBody } from './client';
+import { ApiError, call, isServiceMissing, type Call, type Endpoint, type ResponseBody } from './client';
 import { showToast } from './toast-store';
 
 type PathOf<E> = E extends `GET ${infer Path}` ? Path : never;
@@ -36,7 +36,7 @@ export interface Listing<Item> {
 const RETRY_INTERVAL_MS = 5_000;
 
 function isPermanentError(error: Error | null): boolean {
-  return error instanceof ApiError && error.status >= 400 && error.status < 500;
+  return isServiceMissing(error) || (error instanceof ApiError && error.status >= 400 && error.status < 500);
 }
 
 /** An expired session leads back to the sign-in page. */

@@ -9,6 +9,7 @@ import { Segments, useUrlState } from '../ui/filters';
 import { Page, Panel, StatGrid } from '../ui/page';
 import { Empty, QueryView } from '../ui/query-states';
 import { duration, formatNumber, pluralize } from '../ui/text';
+import { FlakyTests } from './flaky-tests';
 
 const percent = (value: number): string => `${value.toLocaleString('en', { maximumFractionDigits: 1 })}%`;
 
@@ -54,6 +55,7 @@ export default function HealthPage(): ReactNode {
           )
         }
       </QueryView>
+      <FlakyTests repo={repo} />
     </Page>
   );
 }

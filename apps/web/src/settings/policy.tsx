@@ -46,6 +46,7 @@ export function PolicyRules(): ReactNode {
               { label: 'Team', cell: ({ team }) => team ?? INHERITED },
               { label: 'Auto-resolve', cell: ({ autoResolve }) => formatSwitch(autoResolve) },
               { label: 'Track jobs', cell: ({ trackJobs }) => formatSwitch(trackJobs) },
+              { label: 'Read logs', cell: ({ readLogs }) => formatSwitch(readLogs) },
               { label: 'Ignores', cell: ({ ignoreWorkflows }) => ignoreWorkflows?.join(', ') ?? INHERITED },
               { label: 'Expects', cell: (rule) => formatExpectations(rule)?.join(', ') ?? INHERITED },
               {
@@ -81,12 +82,14 @@ export function PolicyRules(): ReactNode {
 function RuleDialog({ rule, trigger }: { rule?: PolicyRule; trigger: ReactElement }): ReactNode {
   const save = (values: Values): Promise<unknown> => {
     // An empty list, which only the API can set, overrides a wider rule's.
-    const lines = (name: 'ignoreWorkflows' | 'expectRuns'): string[] | undefined =>
+    const lines = (name: 'ignoreWorkflows' | 'expectRuns' | 'testArtifacts'): string[] | undefined =>
       values.text(name) || rule?.[name]?.length === 0 ? values.list(name, /\n/) : undefined;
     const body = {
       team: values.text('team'),
       autoResolve: values.text('autoResolve') && values.text('autoResolve') === 'true',
       trackJobs: values.text('trackJobs') && values.text('trackJobs') === 'true',
+      readLogs: values.text('readLogs') && values.text('readLogs') === 'true',
+      testArtifacts: lines('testArtifacts'),
       ignoreWorkflows: lines('ignoreWorkflows'),
       expectRuns: lines('expectRuns')?.map((line) => ({
         workflow: line.replace(/=[^=]*$/, ''),
@@ -144,6 +147,22 @@ function RuleDialog({ rule, trigger }: { rule?: PolicyRule; trigger: ReactElemen
             label="Expected runs"
             hint="One per line, such as Nightly = 26h"
             defaultValue={formatExpectations(rule)?.join('\n')}
+          />
+          <SelectField
+            name="readLogs"
+            label="Read logs"
+            defaultValue={String(rule?.readLogs ?? '')}
+            options={[
+              ['', ''],
+              ['true', 'On: tickets show excerpts of logs'],
+              ['false', 'Off: no log or test report is read'],
+            ]}
+          />
+          <TextArea
+            name="testArtifacts"
+            label="Test artifacts"
+            hint="GitHub artifacts that hold test reports. One pattern per line, such as junit-*"
+            defaultValue={rule?.testArtifacts?.join('\n')}
           />
         </Form>
       )}

@@ -6,6 +6,7 @@ import { Account } from './account';
 import { Channels } from './channels';
 import { DeadLetters } from './dead-letters';
 import { Import } from './import';
+import { LogRules } from './log-rules';
 import { PolicyRules } from './policy';
 import { Users } from './users';
 import { Watches } from './watches';
@@ -18,6 +19,7 @@ const SECTIONS = [
   { name: 'webhooks', label: 'Webhooks', View: Webhooks },
   { name: 'watches', label: 'Watches', View: Watches },
   { name: 'policy', label: 'Policy', View: PolicyRules },
+  { name: 'log-rules', label: 'Log rules', View: LogRules },
   { name: 'channels', label: 'Channels', View: Channels },
   { name: 'import', label: 'Import', View: Import },
   { name: 'dead-letters', label: 'Dead letters', View: DeadLetters },

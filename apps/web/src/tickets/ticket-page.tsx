@@ -3,6 +3,7 @@ import type { ReactNode } from 'react';
 import { Link } from 'wouter';
 import { useGithub, type Issue } from '../api/github';
 import { useGet } from '../api/queries';
+import { TicketDiagnosis } from '../diagnosis/ticket-diagnosis';
 import { Comments } from '../repos/comments';
 import { Reactions } from '../repos/reactions';
 import { useKeys } from '../ui/keys';
@@ -77,6 +78,7 @@ function Details({ ticket }: { ticket: Ticket }): ReactNode {
       )}
       <div className="columns">
         <div className="stack wide">
+          <TicketDiagnosis ticket={ticket} />
           <Panel
             title="Latest failure"
             note={

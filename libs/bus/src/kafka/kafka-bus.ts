@@ -22,6 +22,7 @@ export class KafkaBus implements Bus {
   private admin: Admin | undefined;
   private pendingCheck: Promise<Admin> | undefined;
   private wasReachable = false;
+  private missingTopics: ReadonlySet<Topic> = new Set();
 
   private constructor(
     private readonly settings: KafkaSettings,
@@ -50,6 +51,8 @@ export class KafkaBus implements Bus {
     try {
       // Topics may be missing after an outage: the broker was down when this process started, or has lost its data.
       if (!this.wasReachable) await withTimeout(this.checkTopics(), CHECK_TIMEOUT_MS, 'Kafka');
+      if (this.missingTopics.has(topic))
+        throw new UnavailableError(`Kafka has no topic ${this.settings.topicPrefix}${topic}`);
       await this.publisher.publish(this.settings.topicPrefix + topic, messages);
     } catch (error) {
       this.wasReachable = false;
@@ -71,14 +74,16 @@ export class KafkaBus implements Bus {
       topicPrefix,
       handler,
       onCaughtUp,
-      ensureTopics: () => this.checkTopics(),
+      ensureTopic: () => this.checkTopics().then(() => !this.missingTopics.has(topic)),
       logger: this.logger,
     });
   }
 
   getBacklog(group: string, topic: Topic): Promise<OffsetRange[]> {
-    return this.withAdmin((admin) =>
-      fetchBacklog(admin, this.getGroupId(group, topic), this.settings.topicPrefix + topic),
+    return this.withAdmin(async (admin) =>
+      this.missingTopics.has(topic)
+        ? []
+        : fetchBacklog(admin, this.getGroupId(group, topic), this.settings.topicPrefix + topic),
     );
   }
 
@@ -129,7 +134,12 @@ export class KafkaBus implements Bus {
     const admin = (this.admin ??= this.kafka.admin());
     try {
       await admin.connect();
-      await createMissingTopics(admin, this.settings);
+      const missing = await createMissingTopics(admin, this.settings, this.missingTopics);
+      if (missing.size > this.missingTopics.size) {
+        const topics = [...missing].map((topic) => this.settings.topicPrefix + topic);
+        this.logger.warn({ topics }, 'Kafka does not allow these topics to be created. Diagnosis needs them');
+      }
+      this.missingTopics = missing;
       this.wasReachable = true;
       return admin;
     } catch (error) {

@@ -17,7 +17,8 @@ export interface KafkaSubscriptionOptions {
    * If this is set, the consumer starts at the topic's end and commits nothing, so the broker soon deletes the group.
    */
   readonly onCaughtUp?: () => void;
-  readonly ensureTopics: () => Promise<unknown>;
+  /** Returns false for an optional topic that does not exist. */
+  readonly ensureTopic: () => Promise<boolean>;
   readonly logger: Logger;
 }
 
@@ -26,6 +27,7 @@ const SESSION_TIMEOUT_MS = 10_000;
 const HEARTBEAT_MS = 1_000;
 /** This is short, because a disconnect waits for the open fetch, and a rebalance is noticed only between fetches. */
 const MAX_FETCH_WAIT_MS = 500;
+const MISSING_TOPIC_CHECK_MS = 10_000;
 const CONCURRENT_PARTITIONS = 4;
 const DISCONNECT_TIMEOUT_MS = 5_000;
 /** One compressed fetch can hold hundreds of thousands of records, so it is handled in slices. */
@@ -43,13 +45,14 @@ export class KafkaSubscription implements Subscription {
   private readonly running: Promise<void>;
   private readonly activeBatches = new Set<Promise<void>>();
   private hasJoined = false;
+  private isTopicMissing = false;
 
   constructor(private readonly options: KafkaSubscriptionOptions) {
     this.running = this.keepConsuming();
   }
 
   isReady(): boolean {
-    return this.hasJoined;
+    return this.hasJoined || this.isTopicMissing;
   }
 
   async close(): Promise<void> {
@@ -84,7 +87,7 @@ export class KafkaSubscription implements Subscription {
   }
 
   private async consumeUntilStopped(consumer: Consumer): Promise<void> {
-    const { topic, topicPrefix, ensureTopics, onCaughtUp } = this.options;
+    const { topic, topicPrefix, ensureTopic, onCaughtUp } = this.options;
     const ended = watchForEnd(consumer, this.stopping.signal);
     // `run` resolves even when joining failed.
     let hasPosition = false;
@@ -98,7 +101,8 @@ export class KafkaSubscription implements Subscription {
       hasPosition = true;
     });
     try {
-      await ensureTopics();
+      this.isTopicMissing = !(await ensureTopic());
+      if (this.isTopicMissing) return await sleep(MISSING_TOPIC_CHECK_MS, ended.signal);
       await consumer.connect();
       await consumer.subscribe({ topics: [topicPrefix + topic], fromBeginning: !onCaughtUp });
       await consumer.run({

@@ -3,6 +3,7 @@ import { durationSchema, lineSchema, parsedString, repoScopeSchema, teamSchema }
 import { pageQuerySchema } from '../common/paging';
 import { timestampSchema } from '../common/timestamp';
 import { LIMITS } from '../limits';
+import { diagnosisSummarySchema } from './diagnoses';
 import { activitySchema } from './momentum';
 import { normalizeKey } from './reports';
 import { historyEntrySchema, ticketSchema } from './tickets';
@@ -122,6 +123,7 @@ export const noticeSchema = z.object({
   team: z.string().nullable(),
   ticket: ticketSchema.optional(),
   change: historyEntrySchema.optional(),
+  diagnosis: diagnosisSummarySchema.optional().describe('Of the failure that the message is about, if it came in time'),
   watch: watchSchema.optional(),
   activity: activitySchema.optional(),
 });

@@ -1,5 +1,11 @@
 import { z } from 'zod';
-import { MEGABYTE } from '../limits';
+import { lineSchema } from '../common/fields';
+import { pageQuerySchema } from '../common/paging';
+import { timestampSchema } from '../common/timestamp';
+import { LIMITS, MEGABYTE } from '../limits';
+import { repoNameSchema } from '../text/repo-name';
+import { truncate } from '../text/truncate';
+import { normalizeSource, verdictSchema } from './runs';
 
 export const DIAGNOSIS_LIMITS = {
   excerptLines: 30,
@@ -15,6 +21,17 @@ export const DIAGNOSIS_LIMITS = {
   filesPerArchive: 20_000,
   /** The reports in one zip, together. */
   unpackedBytes: 100 * MEGABYTE,
+  logsFetchedPerRun: 3,
+  jobsPerDiagnosis: 10,
+  /** The lines of the excerpt that a chat message has. */
+  previewLines: 6,
+  retentionDays: 90,
+  /** The longest that a `broke` message waits for its diagnosis. */
+  waitSeconds: 20,
+  testsPerJob: 300,
+  resultsPerTest: 10,
+  logRules: 50,
+  rulePatternCharacters: 500,
 } as const;
 
 export const CATEGORIES = ['code', 'infrastructure', 'unknown'] as const;
@@ -46,3 +63,95 @@ export const explanationSchema = z.object({
   warnings: z.array(z.string()).describe('What could not be read'),
 });
 export type Explanation = z.infer<typeof explanationSchema>;
+
+export const testFailureSchema = z.object({ name: z.string(), message: z.string() });
+
+export const jobDiagnosisSchema = explanationSchema.extend({
+  job: z.string().nullable(),
+  jobUrl: z.string().nullable(),
+  testFailures: z.array(testFailureSchema).describe('The first failed tests of its test reports, with their messages'),
+  note: z.string().nullable().describe('Why its log could not be read'),
+});
+export type JobDiagnosis = z.infer<typeof jobDiagnosisSchema>;
+
+const diagnosisStatusSchema = z
+  .enum(['done', 'unavailable'])
+  .describe('`unavailable` if there is no headline. `note` then says why');
+
+/** The fields of its most telling job stand at the top, except that `failedTests` covers all of its jobs. */
+export const diagnosisSchema = jobDiagnosisSchema
+  .extend({
+    id: z.string().describe("The failure's id"),
+    status: diagnosisStatusSchema,
+    repo: z.string(),
+    source: z.string(),
+    workflowName: z.string().nullable(),
+    runId: z.string(),
+    runAttempt: z.int(),
+    createdAt: timestampSchema,
+    updatedAt: timestampSchema,
+    jobs: z.array(jobDiagnosisSchema).describe('The most telling first'),
+  })
+  .meta({ id: 'Diagnosis' });
+export type Diagnosis = z.infer<typeof diagnosisSchema>;
+
+/** What other services are told. */
+export const diagnosisSummarySchema = diagnosisSchema
+  .pick({ id: true, headline: true, category: true, signature: true, note: true, job: true })
+  .extend({ lines: z.array(z.string()).describe('A few lines of the excerpt, or the names of some failed tests') });
+export type DiagnosisSummary = z.infer<typeof diagnosisSummarySchema>;
+
+export const ticketDiagnosisSchema = z.object({
+  id: z.string().describe('Its id under `/api/v1/diagnoses`'),
+  headline: z.string(),
+  category: categorySchema,
+  causeId: z.string().nullable(),
+});
+export type TicketDiagnosis = z.infer<typeof ticketDiagnosisSchema>;
+
+export const diagnosisQuerySchema = pageQuerySchema.extend({ repo: repoNameSchema.optional() });
+export type DiagnosisQuery = z.infer<typeof diagnosisQuerySchema>;
+
+/** A blank parameter is usually a shell variable that was not set. */
+function optionalName(max: number): z.ZodType<string | undefined, string | undefined> {
+  return z
+    .string()
+    .transform((name) => truncate(name.trim().toWellFormed(), max) || undefined)
+    .optional();
+}
+
+const uploadQuerySchema = z.strictObject({
+  repo: repoNameSchema,
+  runId: lineSchema(LIMITS.nameCharacters),
+  job: optionalName(LIMITS.jobNameCharacters),
+  source: optionalName(LIMITS.nameCharacters)
+    .transform(normalizeSource)
+    .describe("The run's source. The default is `custom`"),
+  workflowName: optionalName(LIMITS.nameCharacters),
+  runAttempt: z.coerce
+    .number()
+    .int()
+    .min(0)
+    .optional()
+    .transform((attempt) => attempt || 1),
+});
+
+export const logUploadQuerySchema = uploadQuerySchema.extend({
+  status: verdictSchema
+    .default('failure')
+    .describe("A passing job's log only teaches which lines are usual for the job"),
+});
+export type LogUploadQuery = z.infer<typeof logUploadQuerySchema>;
+
+export const reportUploadQuerySchema = uploadQuerySchema.extend({ commit: optionalName(LIMITS.nameCharacters) });
+export type ReportUploadQuery = z.infer<typeof reportUploadQuerySchema>;
+
+export const uploadReceiptSchema = z
+  .object({
+    failureId: z.string(),
+    headline: z.string().nullable(),
+    tests: testCountsSchema.optional(),
+    warnings: z.array(z.string()),
+  })
+  .meta({ id: 'UploadReceipt' });
+export type UploadReceipt = z.infer<typeof uploadReceiptSchema>;

@@ -37,6 +37,15 @@ export const policyFieldsSchema = z.strictObject({
     .boolean({ error: 'must be true or false' })
     .nullish()
     .describe('Keep a failed job red until it passes, even if later runs skip it. This is on by default'),
+  readLogs: z
+    .boolean({ error: 'must be true or false' })
+    .nullish()
+    .describe('Fetch and accept logs and test reports. This is on by default'),
+  testArtifacts: z
+    .array(workflowPatternSchema)
+    .max(LIMITS.patternsPerRule)
+    .nullish()
+    .describe('Patterns of the names of the GitHub artifacts that hold test reports'),
   team: teamSchema.nullish(),
   ignoreWorkflows: z
     .array(workflowPatternSchema)
@@ -53,6 +62,8 @@ export type PolicyFields = z.infer<typeof policyFieldsSchema>;
 const resolvedFields = {
   autoResolve: z.boolean(),
   trackJobs: z.boolean(),
+  readLogs: z.boolean(),
+  testArtifacts: z.array(z.string()),
   team: z.string().nullable(),
   ignoreWorkflows: z.array(z.string()),
   expectRuns: z.array(z.object({ workflow: z.string(), within: z.string() })),

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { timestampSchema } from '../common/timestamp';
 import { LIMITS } from '../limits';
+import { normalizeKey } from './reports';
 
 export const SOURCES = {
   githubActions: 'github-actions',
@@ -13,6 +14,13 @@ export const SOURCES = {
   cdevents: 'cdevents',
   unnamed: 'custom',
 } as const;
+
+const KNOWN_SOURCES = new Map<string, string>(Object.values(SOURCES).map((source) => [normalizeKey(source), source]));
+
+/** Returns the usual spelling of a known source, and the default for none. */
+export function normalizeSource(source: string | undefined): string {
+  return source ? (KNOWN_SOURCES.get(normalizeKey(source)) ?? source) : SOURCES.unnamed;
+}
 
 /** The CI systems that are part of the server which hosts the repository. */
 export const FORGE_SOURCES: ReadonlySet<string> = new Set([
@@ -52,6 +60,7 @@ export const failedJobSchema = z.object({
   name: runTextSchema,
   steps: z.array(runTextSchema).max(LIMITS.stepsPerJob).describe('The steps that failed'),
   url: runLinkSchema.optional(),
+  reason: runTextSchema.optional().describe("GitLab's `failure_reason`, unless it only says that the script failed"),
 });
 export type FailedJob = z.infer<typeof failedJobSchema>;
 
@@ -74,3 +83,8 @@ export const runDetailsSchema = z.object({
   failedJobs: z.array(failedJobSchema).max(LIMITS.failedJobs).optional(),
 });
 export type RunDetails = z.infer<typeof runDetailsSchema>;
+
+/** Returns GitLab's `failure_reason` if it says more than that the job's own script failed. */
+export function toFailureReason(reason: string | null | undefined): string | undefined {
+  return reason && /^(?!script_failure$|unknown_failure$)\w{1,100}$/.test(reason) ? reason : undefined;
+}

@@ -6,6 +6,7 @@ import { traceparentSchema } from '../common/trace';
 import { LIMITS } from '../limits';
 import { repoNameSchema } from '../text/repo-name';
 import { parseTimestamp, TIMESTAMP_RULE } from '../text/timestamps';
+import { ticketDiagnosisSchema } from './diagnoses';
 import { failedJobSchema, runDetailsSchema } from './runs';
 import { redWorkflowSchema } from './workflows';
 
@@ -61,6 +62,10 @@ export const ticketSchema = z
     mergedInto: z.uuid().nullable().describe('The ticket that this one was merged into after a rename'),
     version: z.int().min(1).describe('Grows by one with each change; also the `ETag`'),
     failedJobs: z.array(failedJobSchema).describe('The failed jobs of the latest failure, if they are known'),
+    // Events and stored notices of format 1 lack these three.
+    failureId: z.string().nullable().default(null).describe('The id of the latest failure, if it has a run id'),
+    diagnosis: ticketDiagnosisSchema.nullable().default(null).describe('Why the latest failure happened'),
+    diagnosisNote: z.string().nullable().default(null).describe('Why there is no diagnosis, if one was attempted'),
     repoUrl: z.string().nullable().describe("The repository's page, if its host is known"),
     team: z.string().nullable(),
     assignee: z.string().nullable(),
@@ -102,7 +107,7 @@ export const ticketQuerySchema = pageQuerySchema.extend({
   red: queryFlagSchema.optional().describe('Whether it is open with a red workflow'),
   search: lineSchema(LIMITS.nameCharacters)
     .optional()
-    .describe("Words in the repository's name, a workflow's or the message"),
+    .describe("Words in the repository's name, a workflow's, the message or the headline"),
 });
 export type TicketQuery = z.infer<typeof ticketQuerySchema>;
 
@@ -148,7 +153,7 @@ export const historyEntrySchema = z
     via: z
       .string()
       .describe(
-        'The entry point, such as `api`, `kafka`, `watch` or `github-webhook`; or `discussion`, `policy` or `timer`',
+        'The entry point, such as `api`, `kafka`, `watch` or `github-webhook`; or `diagnosis`, `discussion`, `policy` or `timer`',
       ),
     episode: z.int().optional().describe('Absent between episodes'),
     run: runDetailsSchema.optional().describe('The failure that this entry counted'),

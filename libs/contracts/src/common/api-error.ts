@@ -32,6 +32,7 @@ export const API_ERROR_STATUS = {
   overloaded: 429,
   'disk-full': 503,
   'github-unavailable': 503,
+  'service-not-configured': 503,
 } as const;
 export type ApiErrorCode = keyof typeof API_ERROR_STATUS;
 

@@ -35,6 +35,9 @@ export interface Route {
   readonly bodyExample?: object;
   /** If true, the body is a file, and both the request and the response are streamed. */
   readonly isUpload?: boolean;
+  /** The file's media type, if it is not CSV, and its limit, if that is not the usual one. */
+  readonly uploadType?: string;
+  readonly uploadBytes?: number;
   readonly status: number;
   readonly response?: z.ZodType;
   /** The error statuses that are particular to this route, each with its meaning. */
@@ -46,6 +49,6 @@ export function getRoutePaths({ path, aliasPath }: Route): string[] {
 }
 
 export function getBodyLimit(route: Route): number {
-  if (route.isUpload) return LIMITS.uploadBytes;
+  if (route.isUpload) return route.uploadBytes ?? LIMITS.uploadBytes;
   return route.path.startsWith('/webhooks/') ? LIMITS.webhookBodyBytes : LIMITS.bodyBytes;
 }

@@ -5,7 +5,9 @@ import { LIMITS } from '../limits';
 import { accountEventSchema } from './account-events';
 import { contentEventSchema } from './content-events';
 import { deadLetterEventSchema } from './dead-letter-events';
+import { diagnosisEventSchema } from './diagnosis-events';
 import { momentumEventSchema } from './momentum-events';
+import { policyEventSchema } from './policy-events';
 import { runEventSchema } from './run-events';
 import { ticketEventSchema } from './ticket-events';
 import type { Topic } from './topics';
@@ -46,7 +48,7 @@ export const TOPIC_CATALOG: Readonly<Record<Topic, TopicInfo>> = {
       'Normalized runs, and updates about repositories and their workflows. They may repeat, and arrive in any order',
     key: "The repository's lower-cased name",
     writers: ['ingest'],
-    readers: ['tickets'],
+    readers: ['tickets', 'diagnosis'],
     messages: { runEvent: runEventSchema },
   },
   'watch-events': {
@@ -84,10 +86,24 @@ export const TOPIC_CATALOG: Readonly<Record<Topic, TopicInfo>> = {
     readers: ['notifier'],
     messages: { momentumEvent: momentumEventSchema },
   },
+  'diagnosis-events': {
+    summary: "Each change of a failure's diagnosis, and the CI hosts whose logs are being fetched",
+    key: "The failure's id",
+    writers: ['diagnosis'],
+    readers: ['tickets', 'notifier'],
+    messages: { diagnosisEvent: diagnosisEventSchema },
+  },
+  'policy-events': {
+    summary: 'The rules of the policy that concern logs and test reports, after each change and every hour',
+    key: '`policy`',
+    writers: ['tickets'],
+    readers: ['diagnosis'],
+    messages: { policyEvent: policyEventSchema },
+  },
   'dead-letters': {
     summary: 'Records that a consumer can never handle',
     key: "The dead letter's id",
-    writers: ['ingest', 'tickets', 'content', 'momentum', 'notifier'],
+    writers: ['ingest', 'tickets', 'content', 'momentum', 'notifier', 'diagnosis'],
     readers: ['ingest'],
     messages: { deadLetter: deadLetterEventSchema },
   },

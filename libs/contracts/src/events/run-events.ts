@@ -71,6 +71,12 @@ export const runSchema = runDetailsSchema.extend({
 });
 export type Run = z.infer<typeof runSchema>;
 
+/** A plain event may come from one job of a run that is still going. A webhook or a watch speaks for the whole run. */
+export function isPlainEvent({ via, isAttemptUnknown }: Run): boolean {
+  // A CDEvent on the topic is the only other kind of run that comes this way.
+  return (via === 'api' || via === 'kafka') && !isAttemptUnknown;
+}
+
 export const workflowListSchema = repoUpdateSchema.extend({
   source: runTextSchema,
   activeIds: z.array(runTextSchema),

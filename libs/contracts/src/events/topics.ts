@@ -7,7 +7,12 @@ export const TOPICS = {
   accountEvents: 'account-events',
   contentEvents: 'content-events',
   momentumEvents: 'momentum-events',
+  diagnosisEvents: 'diagnosis-events',
+  policyEvents: 'policy-events',
   deadLetters: 'dead-letters',
 } as const;
 
 export type Topic = (typeof TOPICS)[keyof typeof TOPICS];
+
+/** Only optional services need these, so a cluster that may not create them starts without them. */
+export const OPTIONAL_TOPICS: ReadonlySet<Topic> = new Set([TOPICS.diagnosisEvents, TOPICS.policyEvents]);

@@ -47,7 +47,10 @@ function operation(route: Route, write: SchemaWriter): Json {
     security: needsToken ? [{ token: [] }] : [],
     parameters: parameters(route, write),
     requestBody: route.isUpload
-      ? { required: true, content: { 'text/csv': { schema: { type: 'string', format: 'binary' } } } }
+      ? {
+          required: true,
+          content: { [route.uploadType ?? 'text/csv']: { schema: { type: 'string', format: 'binary' } } },
+        }
       : route.body && { required: true, content: json(route.body, 'input', route.bodyExample) },
     responses: {
       [route.status]: {

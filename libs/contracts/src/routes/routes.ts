@@ -2,6 +2,7 @@ import { livenessSchema, metricsQuerySchema, readinessSchema } from '../api/heal
 import type { Route } from '../common/route';
 import { ACCOUNT_ROUTES } from './account-routes';
 import { CHANNEL_ROUTES } from './channel-routes';
+import { DIAGNOSIS_ROUTES } from './diagnosis-routes';
 import { GITHUB_ROUTES } from './github-routes';
 import { INGEST_ROUTES } from './ingest-routes';
 import { MOMENTUM_ROUTES } from './momentum-routes';
@@ -39,6 +40,7 @@ export const ROUTES = {
     errors: { 409: 'The event log or DynamoDB is not the embedded one' },
   },
 
+  ...DIAGNOSIS_ROUTES,
   ...CHANNEL_ROUTES,
   ...MOMENTUM_ROUTES,
   ...GITHUB_ROUTES,

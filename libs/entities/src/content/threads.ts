@@ -90,6 +90,8 @@ export const Issue = defineEntity(
     ticket_id: string().optional(),
     ticket_version: number().optional(),
     ticket_episode: number().optional(),
+    /** The latest episode whose diagnosis has been posted. */
+    diagnosed_episode: number().optional(),
     open_request: number().optional(),
     ...threadAttributes,
   }),

@@ -3,7 +3,7 @@ import { toSafeLine, toSafeText } from '../safe-text';
 import { categorize } from './categorize';
 import { completeMatch } from './complete-match';
 import { findFailedTests } from './failed-tests';
-import { getFingerprints } from './fingerprint';
+import { getFingerprint, getFingerprints } from './fingerprint';
 import { buildHeadline } from './headline';
 import { findKeyLine } from './key-line';
 import type { LogLine } from './log-line';
@@ -15,6 +15,8 @@ export interface LogResult {
   readonly explanation: Explanation;
   /** Hashes of the lines that suggest a failure, for the `baseline` of a later log. */
   readonly fingerprints: number[];
+  /** The same without the lines of the excerpt. If a failure repeats, these must not count for less. */
+  readonly backgroundFingerprints: number[];
 }
 
 export function explainLines(logLines: readonly LogLine[], baseline: ReadonlySet<number>): LogResult {
@@ -26,6 +28,8 @@ export function explainLines(logLines: readonly LogLine[], baseline: ReadonlySet
   const key = lines[keyIndex];
   const excerpt = selectExcerpt(lines, keyIndex, [keyIndex, categoryIndex ?? keyIndex]);
   const signature = key && getSignature(key, excerpt);
+  const fingerprints = getFingerprints(logLines);
+  const shown = new Set(excerpt.map(({ content }) => getFingerprint(content)));
 
   return {
     explanation: {
@@ -42,7 +46,8 @@ export function explainLines(logLines: readonly LogLine[], baseline: ReadonlySet
       signature: signature ? toSafeLine(signature, DIAGNOSIS_LIMITS.headlineCharacters) : null,
       warnings: [],
     },
-    fingerprints: getFingerprints(logLines),
+    fingerprints,
+    backgroundFingerprints: fingerprints.filter((fingerprint) => !shown.has(fingerprint)),
   };
 }
 

@@ -1,14 +1,9 @@
 /** An admin's own patterns. They run on RE2, which takes linear time whatever the pattern is. */
-import type { Category } from '@crowsnest/contracts';
+import type { LogRule as FullLogRule } from '@crowsnest/contracts';
 import { errorMessage } from '@crowsnest/utils';
 import { RE2JS } from 're2js';
 
-export interface LogRule {
-  readonly id: string;
-  readonly pattern: string;
-  readonly title: string;
-  readonly category: Category;
-}
+export type LogRule = Pick<FullLogRule, 'id' | 'pattern' | 'title' | 'category'>;
 
 /** The time to match a line grows with the size of the compiled pattern, which repetitions multiply. */
 const MAX_PROGRAM_SIZE = 1_000;

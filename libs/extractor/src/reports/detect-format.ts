@@ -8,7 +8,7 @@ export const BYTES_TO_DETECT_FORMAT = 16_384;
 const SIGNS: readonly (readonly [ReportFormat, RegExp])[] = [
   ['xml', /^<(?:[?!][^]*?<)??(?:\w+:)?(?:testsuites?|TestRun|test-run|test-results|assembl(?:y|ies))[\s>/]/],
   ['go-test', /^\{(?:"Time":"[^"]+",|"ImportPath":"[^"]+",)?"Action":"/],
-  ['json', /^\{(?!.*\}\r?\n\{)[^]*"(?:reportFormat|tests|examples|test_cases)"\s*:/],
+  ['json', /^\{(?!.*\}\r?\n\{)[^]*"(?:reportFormat|tests|examples)"\s*:/],
   ['tap', /^(?:#.*\r?\n\s*)*(?:TAP version \d+|1\.\.\d+\s|(?:not )?ok \d+\b)/],
 ];
 

@@ -1,7 +1,11 @@
 import { DIAGNOSIS_LIMITS, truncate, type Explanation } from '@crowsnest/contracts';
 import type { TestReport } from './test-report';
 
-export function explainReport({ counts, failures, warnings }: Omit<TestReport, 'passed'>): Explanation {
+export function explainReport({
+  counts,
+  failures,
+  warnings,
+}: Pick<TestReport, 'counts' | 'failures' | 'warnings'>): Explanation {
   const failed = failures.filter(({ isFlaky }) => !isFlaky);
   const [first] = failed;
   const reason = first && getReason(first.message);

@@ -44,12 +44,20 @@ const gitlabCaseSchema = z
     message: joinMessage(test.system_output, test.stack_trace),
   }));
 
+const gitlabReportSchema = z.object({
+  test_suites: z.array(z.object({ name: z.string(), total_time: z.unknown(), test_cases: z.array(gitlabCaseSchema) })),
+});
+
 const reportSchema = z.union([
   z.object({ results: z.object({ tests: z.array(ctrfTestSchema) }) }).transform(({ results }) => results.tests),
   z.object({ examples: z.array(rspecExampleSchema) }).transform(({ examples }) => examples),
-  z.object({ test_cases: z.array(gitlabCaseSchema) }).transform(({ test_cases }) => test_cases),
 ]);
 
 export function readJsonReport(json: unknown): TestCase[] | undefined {
   return reportSchema.safeParse(json).data;
+}
+
+/** GitLab has one suite for each job, with the job's name. */
+export function readGitlabSuites(json: unknown): z.infer<typeof gitlabReportSchema>['test_suites'] | undefined {
+  return gitlabReportSchema.safeParse(json).data?.test_suites;
 }

@@ -1,22 +1,41 @@
-import { decodeText, DIAGNOSIS_LIMITS, MEGABYTE } from '@crowsnest/contracts';
+import { decodeText, DIAGNOSIS_LIMITS, LIMITS, MEGABYTE } from '@crowsnest/contracts';
 import { errorMessage } from '@crowsnest/utils';
+import { toSafeLine } from '../safe-text';
 import { detectReportFormat } from './detect-format';
 import { readNunit, readTrx, readXunit } from './dotnet';
 import { readGoTest } from './go-test';
-import { readJsonReport } from './json';
+import { readGitlabSuites, readJsonReport } from './json';
 import { readJunit } from './junit';
 import { readTap } from './tap';
 import { ReportError, summarize, type ParsedReport, type TestReport } from './test-report';
 import { parseXml } from './xml';
 import { unzipReports } from './zip';
 
+export interface JobReport {
+  readonly job: string;
+  readonly report: TestReport;
+}
+
 const FORMATS = 'JUnit XML, TRX, NUnit or xUnit.net XML, TAP, CTRF, or the JSON of RSpec or `go test`';
-export const REPORT_TOO_LARGE = `A test report may be at most ${DIAGNOSIS_LIMITS.reportBytes / MEGABYTE} MB.`;
+
+export function reportTooLarge(): ReportError {
+  return new ReportError(`A test report may be at most ${DIAGNOSIS_LIMITS.reportBytes / MEGABYTE} MB.`, true);
+}
 
 /** Reads a test report, or a zip of them. Throws a `ReportError` if there is nothing that it can read. */
 export async function readReport(bytes: Buffer): Promise<TestReport> {
-  if (bytes.length > DIAGNOSIS_LIMITS.reportBytes) throw new ReportError(REPORT_TOO_LARGE);
-  return summarize(detectReportFormat(bytes) === 'zip' ? await readArchive(bytes) : [readFile(bytes)]);
+  if (bytes.length > DIAGNOSIS_LIMITS.reportBytes) throw reportTooLarge();
+  return summarize(detectReportFormat(bytes) === 'zip' ? await readArchive(bytes) : [readFile(bytes)], bytes);
+}
+
+/** Reads what GitLab's API answers for a pipeline's `test_report`. */
+export function readGitlabReport(bytes: Buffer): JobReport[] {
+  const suites = readGitlabSuites(parseJson(bytes.toString()));
+  if (!suites) throw new ReportError("GitLab's answer has no list of test suites.");
+  return suites.map((suite) => ({
+    job: toSafeLine(suite.name, LIMITS.jobNameCharacters),
+    report: summarize([{ cases: suite.test_cases, warnings: [] }], JSON.stringify(suite)),
+  }));
 }
 
 async function readArchive(archive: Buffer): Promise<ParsedReport[]> {
@@ -33,7 +52,7 @@ async function readArchive(archive: Buffer): Promise<ParsedReport[]> {
 /** One bad file does not spoil the others. */
 function readFileOfArchive(bytes: Buffer): ParsedReport {
   try {
-    if (bytes.length > DIAGNOSIS_LIMITS.reportBytes) throw new ReportError(REPORT_TOO_LARGE);
+    if (bytes.length > DIAGNOSIS_LIMITS.reportBytes) throw reportTooLarge();
     return readFile(bytes);
   } catch (error) {
     if (!(error instanceof ReportError)) throw error;
@@ -71,15 +90,17 @@ function readXml(text: string): ParsedReport {
 }
 
 function readJson(text: string): ParsedReport {
-  let json: unknown;
+  const cases = readJsonReport(parseJson(text));
+  if (!cases) throw new ReportError('The JSON has no list of tests, each with a name and a status, as CTRF has.');
+  return { cases, warnings: [] };
+}
+
+function parseJson(text: string): unknown {
   try {
-    json = JSON.parse(text);
+    return JSON.parse(text);
   } catch (error) {
     // The parser's message quotes the file, which has not been masked.
     const position = /position \d+/.exec(errorMessage(error))?.[0];
     throw new ReportError(`The report is not valid JSON${position ? `, at ${position}` : ''}. It may be cut off.`);
   }
-  const cases = readJsonReport(json);
-  if (!cases) throw new ReportError('The JSON has no list of tests, each with a name and a status, as CTRF has.');
-  return { cases, warnings: [] };
 }

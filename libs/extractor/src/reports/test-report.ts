@@ -1,5 +1,7 @@
+import { hash } from 'node:crypto';
 import { DIAGNOSIS_LIMITS, type TestCounts } from '@crowsnest/contracts';
 import { toSafeLine, toSafeText } from '../safe-text';
+import { packNames } from './name-set';
 
 export type TestStatus = keyof TestCounts;
 
@@ -28,20 +30,29 @@ export interface TestReport {
   readonly counts: TestCounts;
   /** One for each name. Failed tests come before flaky ones. */
   readonly failures: readonly TestFailure[];
-  /** The names under which no test failed, and at least one passed. */
-  readonly passed: readonly string[];
+  /** The names under which no test failed, and at least one passed. `hasName` reads them. */
+  readonly passed: Uint8Array;
+  /** A hash of the file, which tells a repeated upload from a repeated run. */
+  readonly digest: string;
   readonly warnings: readonly string[];
 }
 
 /** A file that is no test report, or is past a limit. The message is for the user. */
-export class ReportError extends Error {}
+export class ReportError extends Error {
+  constructor(
+    message: string,
+    readonly isTooLarge = false,
+  ) {
+    super(message);
+  }
+}
 
 export function emptyCounts(): TestCounts {
   return { passed: 0, failed: 0, skipped: 0, flaky: 0 };
 }
 
 /** Combines files into one report that is safe to store and to show. */
-export function summarize(reports: readonly ParsedReport[]): TestReport {
+export function summarize(reports: readonly ParsedReport[], file: Buffer | string): TestReport {
   const counts = emptyCounts();
   const cases = reports.flatMap((report) => report.cases);
   for (const { status } of cases) counts[status]++;
@@ -67,7 +78,12 @@ export function summarize(reports: readonly ParsedReport[]): TestReport {
       message: toSafeText(message.trim(), testMessageCharacters),
       isFlaky: status === 'flaky',
     })),
-    passed: [...new Set(withStatus('passed').map(toName))].filter((name) => !failures.has(name)),
+    passed: packNames(
+      withStatus('passed')
+        .map(toName)
+        .filter((name) => !failures.has(name)),
+    ),
+    digest: hash('sha1', file),
     warnings: [...new Set(warnings)].slice(0, 10),
   };
 }

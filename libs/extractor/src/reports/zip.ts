@@ -18,11 +18,12 @@ export async function* unzipReports(archive: Buffer): AsyncGenerator<ZipFile> {
   try {
     const zip = await promisify<Buffer, yauzl.ZipFile>(yauzl.fromBuffer)(archive);
     const { filesPerArchive, unpackedBytes } = DIAGNOSIS_LIMITS;
-    if (zip.entryCount > filesPerArchive) throw new ReportError(`The archive has more than ${filesPerArchive} files.`);
+    if (zip.entryCount > filesPerArchive)
+      throw new ReportError(`The archive has more than ${filesPerArchive} files.`, true);
 
     const entries = (await listEntries(zip)).filter(({ fileName }) => REPORT_NAME.test(fileName));
     if (entries.reduce((total, { uncompressedSize }) => total + uncompressedSize, 0) > unpackedBytes) {
-      throw new ReportError(`The archive unpacks to more than ${unpackedBytes / MEGABYTE} MB.`);
+      throw new ReportError(`The archive unpacks to more than ${unpackedBytes / MEGABYTE} MB.`, true);
     }
     const open = promisify<yauzl.Entry, NodeJS.ReadableStream>(zip.openReadStream.bind(zip));
     for (const entry of entries) yield { name: entry.fileName, bytes: await buffer(await open(entry)) };

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import { matchesPattern, parseDuration, type PolicyFields } from '@crowsnest/contracts';
+import { matchesPattern, parseDuration, type LogPolicy, type PolicyFields } from '@crowsnest/contracts';
 import type { StoredRule } from '@crowsnest/entities';
 import { LRUCache } from 'lru-cache';
 import { isPattern, type RepoPolicy } from './policy';
@@ -31,6 +31,14 @@ export class RuleSet {
     return policy;
   }
 
+  /** Returns the rules that the diagnosis service needs, the most specific first. */
+  getLogRules(): LogPolicy['rules'] {
+    return toLogRules([
+      ...this.all.filter(({ repo }) => !isPattern(repo)),
+      ...this.patternRules.map(({ rule }) => rule),
+    ]);
+  }
+
   private resolve(key: string): RepoPolicy {
     const matching = this.patternRules.filter(({ pattern }) => matchesPattern(pattern, key)).map(({ rule }) => rule);
     const findRuleWith = (field: keyof StoredRule): StoredRule | undefined =>
@@ -41,6 +49,8 @@ export class RuleSet {
     return {
       autoResolve: findRuleWith('autoResolve')?.autoResolve ?? false,
       trackJobs: findRuleWith('trackJobs')?.trackJobs ?? true,
+      readLogs: findRuleWith('readLogs')?.readLogs ?? true,
+      testArtifacts: findRuleWith('testArtifacts')?.testArtifacts ?? [],
       team: findRuleWith('team')?.team ?? null,
       ignoreWorkflows: ignoreRule?.ignoreWorkflows ?? [],
       ignoredBy: ignoreRule?.ignoredBy ?? ignoreRule?.updatedBy ?? null,
@@ -54,15 +64,23 @@ export class RuleSet {
   }
 }
 
+export function toLogRules(rules: readonly StoredRule[]): LogPolicy['rules'] {
+  return rules
+    .filter(({ readLogs, testArtifacts }) => readLogs !== undefined || testArtifacts !== undefined)
+    .map(({ repo, readLogs, testArtifacts }) => ({ repo, readLogs, testArtifacts }));
+}
+
 /** Returns the rule that replaces `previous`, or nothing if it would set no field. */
 export function buildRule(
   header: Pick<StoredRule, 'repo' | 'updatedAt' | 'updatedBy'>,
-  { autoResolve, trackJobs, team, ignoreWorkflows, expectRuns }: PolicyFields,
+  { autoResolve, trackJobs, readLogs, testArtifacts, team, ignoreWorkflows, expectRuns }: PolicyFields,
   previous: StoredRule | undefined,
 ): StoredRule | undefined {
   const fields = {
     autoResolve: autoResolve ?? undefined,
     trackJobs: trackJobs ?? undefined,
+    readLogs: readLogs ?? undefined,
+    testArtifacts: testArtifacts ?? undefined,
     team: team ?? undefined,
     ignoreWorkflows: ignoreWorkflows ?? undefined,
     expectRuns: expectRuns ?? undefined,

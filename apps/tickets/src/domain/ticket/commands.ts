@@ -7,6 +7,7 @@ import type {
   TicketPatch,
   WorkflowList,
 } from '@crowsnest/contracts';
+import type { KnownDiagnosis } from '@crowsnest/entities';
 import type { ChangeCause } from './ticket-changes';
 
 /** `assignee` is the login of an existing user, spelled as in the account. */
@@ -47,5 +48,6 @@ export type Command =
   | { readonly type: 'confirmRepo'; readonly repo: RepoUpdate; readonly now: string }
   | { readonly type: 'updateWorkflowList'; readonly list: WorkflowList; readonly now: string }
   | { readonly type: 'unassignUsers'; readonly logins: ReadonlySet<string>; readonly now: string }
+  | { readonly type: 'recordDiagnosis'; readonly diagnosis: KnownDiagnosis }
   | EditTicket
   | SyncDiscussion;

@@ -1,6 +1,7 @@
 import type { Command } from './commands';
 import type { Decision } from './decision';
 import { recordDuplicateRun, recordRunPart, restoreHostVerdicts } from './rules/corrections';
+import { recordDiagnosis } from './rules/diagnoses';
 import { syncDiscussion } from './rules/discussions';
 import { editTicket, unassignUsers } from './rules/edits';
 import { applyPolicy } from './rules/policy';
@@ -42,6 +43,8 @@ export function decide(state: State, command: Command): Decision {
       return updateWorkflowList(state, command.list, command.now);
     case 'unassignUsers':
       return unassignUsers(state, command.logins, command.now);
+    case 'recordDiagnosis':
+      return recordDiagnosis(state, command.diagnosis);
     case 'editTicket':
       return editTicket(state, command);
     case 'syncDiscussion':

@@ -1,6 +1,7 @@
 /** The building blocks of the rules. */
 import type { DomainEvent, TicketChanged } from './events';
 import { getDerivedFields } from './red-workflows';
+import { getDiagnosisFields } from './shown-diagnosis';
 import type { State } from './state';
 import type { TicketChange } from './ticket-changes';
 import { withTurn } from './turns';
@@ -24,14 +25,18 @@ export function chain(first: Decision, ...steps: Step[]): Decision {
   }, first);
 }
 
-/** Applies a change to the ticket, and brings the ticket's red workflows and team up to date with the state. */
+/** Applies a change to the ticket, and brings the ticket's red workflows, team and diagnosis up to date with the state. */
 export function changeTicket(
   state: State,
   change: TicketChange,
   { recoveredAt, isCorrection }: Pick<TicketChanged, 'recoveredAt' | 'isCorrection'> = {},
 ): Decision {
   const { before } = change;
-  const ticket = { ...change.ticket, ...getDerivedFields(state, change.ticket.status) };
+  const ticket = {
+    ...change.ticket,
+    ...getDerivedFields(state, change.ticket.status),
+    ...getDiagnosisFields(state.ci, change.ticket.failureId),
+  };
   const entry = withTurn(state, { before, ticket, entry: change.entry });
   return {
     state: { ...state, ticket },

@@ -1,5 +1,5 @@
 import type { Ticket } from '@crowsnest/contracts';
-import type { MissedRun, StoredWorkflowList, WorkflowRef, WorkflowState } from '@crowsnest/entities';
+import type { KnownDiagnosis, MissedRun, StoredWorkflowList, WorkflowRef, WorkflowState } from '@crowsnest/entities';
 import type { RepoPolicy } from '../policy/policy';
 
 /** Everything that the ticket rules know about one repository. */
@@ -26,6 +26,8 @@ export interface CiState {
   readonly missedRuns: readonly MissedRun[];
   /** The failure that the ticket shows. */
   readonly latestFailure?: WorkflowRef & { readonly at: string };
+  /** The diagnoses of the latest failure, and those that have arrived before their runs. */
+  readonly diagnoses?: readonly KnownDiagnosis[];
   /** When a person last resolved the ticket, or the repository was retired. */
   readonly resolvedAt?: string;
   /** True if a person has reopened the ticket and no run has passed since. */

@@ -1,5 +1,6 @@
 /** Builds each kind of change to a ticket. `changeTicket` then adds the fields that are derived from the workflows. */
 import {
+  getFailureId,
   toFingerprint,
   type Episode,
   type FailedJob,
@@ -70,6 +71,8 @@ export function createTicket(
     assignee: null,
     snoozedUntil: null,
     discussion: null,
+    diagnosis: null,
+    diagnosisNote: null,
     repoUrl: failure.repoUrl ?? null,
     episode,
     ...getNameFields(repo),
@@ -248,14 +251,19 @@ function getNameFields(repo: string): Pick<Ticket, 'repo' | 'fingerprint' | 'tit
 
 function getFailureFields(
   run: Run,
-): Pick<Ticket, 'description' | 'source' | 'workflowName' | 'runId' | 'runUrl' | 'message' | 'failedJobs'> {
+): Pick<
+  Ticket,
+  'description' | 'source' | 'workflowName' | 'runId' | 'runUrl' | 'message' | 'failedJobs' | 'failureId'
+> {
+  const { repo, source, runId, runAttempt, workflowName } = run;
   return {
     description: [run.message, run.runUrl].filter(Boolean).join('\n') || null,
-    source: run.source,
-    workflowName: run.workflowName ?? null,
-    runId: run.runId ?? null,
+    source,
+    workflowName: workflowName ?? null,
+    runId: runId ?? null,
     runUrl: run.runUrl ?? null,
     message: run.message ?? null,
     failedJobs: run.failedJobs ?? [],
+    failureId: runId === undefined ? null : getFailureId({ repo, source, runId, runAttempt, workflowName }),
   };
 }

@@ -1,6 +1,6 @@
 /** What a workflow's state keeps of a run. */
 import { hash } from 'node:crypto';
-import { createSkipTest, UNKNOWN_JOB, type JobResults, type Run } from '@crowsnest/contracts';
+import { createSkipTest, isPlainEvent, UNKNOWN_JOB, type JobResults, type Run } from '@crowsnest/contracts';
 import type { RunSummary } from '@crowsnest/entities';
 import { getRunTime } from './ranking';
 
@@ -27,12 +27,6 @@ export function summarizeRun(run: Run, forgotten?: string): RunSummary {
     isAttemptUnknown: run.isAttemptUnknown,
     parentRunId: run.parentRunId,
   };
-}
-
-/** A plain event may come from one job of a run that is still going. A webhook or a watch speaks for the whole run. */
-export function isPlainEvent({ via, isAttemptUnknown }: Run): boolean {
-  // A CDEvent on the topic is the only other kind of run that comes this way.
-  return (via === 'api' || via === 'kafka') && !isAttemptUnknown;
 }
 
 export function getFailedJobs({ status, failedJobs = UNKNOWN_JOBS }: RunSummary): readonly string[] {

@@ -1,10 +1,9 @@
 /** What further news about runs that have been counted does. It can change the verdict, but never the count. */
-import { isSameName, LIMITS, type PolledWorkflows, type Run } from '@crowsnest/contracts';
+import { isPlainEvent, isSameName, LIMITS, type PolledWorkflows, type Run } from '@crowsnest/contracts';
 import type { RunSummary, WorkflowState } from '@crowsnest/entities';
 import { findWorkflow, isOnOtherHost } from '../../workflows/matching';
 import { getRank, isOlder, isSameAttempt } from '../../workflows/ranking';
 import type { RecentRuns } from '../../workflows/recent-runs';
-import { isPlainEvent } from '../../workflows/run-summary';
 import { addRun, type AddOptions } from '../../workflows/workflow-state';
 import { chain, changeTicket, withoutEvents, type Decision } from '../decision';
 import { updateCi, type State } from '../state';

@@ -1,6 +1,6 @@
 import { lookup, type LookupAddress } from 'node:dns';
 import type { LookupFunction } from 'node:net';
-import { isLinkLocal } from '../domain/destination';
+import { isLinkLocal } from './link-local';
 
 /** The error code of a lookup that found a link-local address. */
 export const LINK_LOCAL = 'LINK_LOCAL';

@@ -1,0 +1,86 @@
+import { ROUTES, type Diagnosis, type TrackedTest } from '@crowsnest/contracts';
+import type { Command } from 'commander';
+import { ApiClient } from '../client/api-client';
+import { CliError, ExitCode } from '../output/cli-error';
+import { formatExplanation } from '../output/format-explanation';
+import { excerpt, formatAge, printList, printResult, type Columns, type JsonOption } from '../output/print';
+import { parsePositiveInteger } from './options';
+
+interface ListOptions extends JsonOption {
+  readonly repo?: string;
+  readonly flaky?: boolean;
+  readonly limit: number;
+}
+
+const DIAGNOSIS_COLUMNS: Columns<Diagnosis> = {
+  REPOSITORY: ({ repo }) => repo,
+  RUN: ({ runId }) => excerpt(runId, 20),
+  WHEN: ({ createdAt }) => formatAge(createdAt),
+  CATEGORY: ({ category }) => category,
+  HEADLINE: ({ headline, note }) => excerpt(headline ?? note, 100),
+};
+
+const RESULT_MARKS = { passed: '.', failed: 'F', flaky: 'R' };
+
+const TEST_COLUMNS: Columns<TrackedTest> = {
+  REPOSITORY: ({ repo }) => repo,
+  JOB: ({ job }) => excerpt(job, 20),
+  TEST: ({ name }) => excerpt(name, 70),
+  'FAILING SINCE': ({ failingSince }) => failingSince && formatAge(failingSince),
+  FLAKES: ({ flakeCount }) => flakeCount,
+  'LAST RESULTS': ({ results }) =>
+    results
+      .map(({ status }) => RESULT_MARKS[status])
+      .reverse()
+      .join(''),
+};
+
+export function addDiagnosisCommands(program: Command): void {
+  program
+    .command('why')
+    .description("show why a repository's latest failure happened, with the lines of its log")
+    .argument('<repo>', 'owner/name')
+    .option('--json', 'print JSON')
+    .action(why);
+  program
+    .command('diagnoses')
+    .description('list diagnoses, newest first')
+    .option('--repo <name>', 'one repository')
+    .option('--limit <count>', 'at most this many', parsePositiveInteger, 20)
+    .option('--json', 'print a JSON array')
+    .action(async (options: ListOptions) => {
+      const diagnoses = await new ApiClient().list(ROUTES.listDiagnoses, { repo: options.repo }, options.limit);
+      printList(options, diagnoses, DIAGNOSIS_COLUMNS, 'No diagnoses.');
+    });
+  program
+    .command('tests')
+    .description('list the tests that have failed; in the results, F failed and R passed on a retry')
+    .option('--repo <name>', 'one repository')
+    .option('--flaky', 'only flaky ones, the flakiest first')
+    .option('--limit <count>', 'at most this many', parsePositiveInteger, 100)
+    .option('--json', 'print a JSON array')
+    .action(listTests);
+}
+
+async function why(repo: string, options: JsonOption): Promise<void> {
+  const client = new ApiClient();
+  const ticket = (await client.list(ROUTES.listTickets, { repo })).find(({ mergedInto }) => !mergedInto);
+  if (!ticket) throw new CliError(ExitCode.failed, `${repo} has no ticket.`);
+  if (!ticket.diagnosis) {
+    const reason = ticket.diagnosisNote ?? 'No log was fetched or uploaded for it.';
+    throw new CliError(ExitCode.failed, `The latest failure of ${ticket.repo} has no diagnosis. ${reason}`);
+  }
+  const diagnosis = await client.call(ROUTES.getDiagnosis, { id: ticket.diagnosis.id });
+  const lines = diagnosis.jobs.flatMap((job, index) => [
+    ...(index > 0 ? [''] : []),
+    ...(job.job ? [`==> ${[job.job, job.jobUrl].filter(Boolean).join(' ')} <==`] : []),
+    ...formatExplanation({ ...job, headline: job.headline ?? job.note }),
+  ]);
+  printResult(options, diagnosis, lines);
+}
+
+async function listTests({ repo, flaky, limit, json }: ListOptions): Promise<void> {
+  const tests = await new ApiClient().list(ROUTES.listTests, { repo, flaky: flaky?.toString() }, limit);
+  if (flaky) tests.sort((a, b) => b.flakeCount - a.flakeCount);
+  printList({ json }, tests, TEST_COLUMNS, flaky ? 'No flaky tests.' : 'No test has failed.');
+}

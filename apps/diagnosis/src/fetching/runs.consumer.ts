@@ -1,0 +1,30 @@
+import { parseEvents, type BatchResult, type BusRecord } from '@crowsnest/bus';
+import { RUN_FINISHED, runEventSchema, TOPICS } from '@crowsnest/contracts';
+import { Controller } from '@nestjs/common';
+import { EventPattern } from '@nestjs/microservices';
+import { CiHosts } from '../hosts/ci-hosts';
+import { RunsService } from './runs.service';
+
+@Controller()
+export class RunsConsumer {
+  /** A run that needs any work has one of these in its JSON. Parsing every other run would slow reporting down. */
+  private readonly signs: readonly string[];
+
+  constructor(
+    private readonly runs: RunsService,
+    hosts: CiHosts,
+  ) {
+    this.signs = [...hosts.sources, 'reason'].map((word) => `"${word}"`);
+  }
+
+  @EventPattern(TOPICS.workflowRuns)
+  async consume(records: BusRecord[]): Promise<BatchResult> {
+    const candidates = records.filter(({ value }) => this.signs.some((sign) => value?.includes(sign)));
+    // The tickets service reads the same records, and makes the dead letters for those that are broken.
+    const { events } = parseEvents(candidates, runEventSchema);
+    const queued = await this.runs.queueTasks(
+      events.flatMap((event) => (event.type === RUN_FINISHED ? event.data : [])),
+    );
+    return { applied: queued, rejections: [] };
+  }
+}

@@ -1,0 +1,34 @@
+import type { FetchTask } from '@crowsnest/entities';
+import type { FailedHostJob } from '../domain/fetch-task';
+
+export type HostRun = FetchTask['run'];
+
+export interface ReportFile {
+  /** An artifact's name, which stands in for its job's. It is absent if the file has the reports of all jobs. */
+  readonly artifact?: string;
+  open(): Promise<AsyncIterable<Uint8Array>>;
+}
+
+/** A CI system from which logs and test reports are fetched. Its methods and streams throw `HostError`. */
+export interface CiHost {
+  /** In the order in which they failed, where that is known. */
+  listFailedJobs(run: HostRun): Promise<FailedHostJob[]>;
+  openLog(run: HostRun, job: FailedHostJob): Promise<AsyncIterable<Uint8Array>>;
+  /** The errors that the host has attached to a job. */
+  listAnnotations(run: HostRun, job: FailedHostJob): Promise<string[]>;
+  listReports(run: HostRun, artifactPatterns: readonly string[]): Promise<ReportFile[]>;
+  /** Aborts the calls in progress. */
+  close(): void;
+}
+
+/** Its message is shown on the ticket. */
+export class HostError extends Error {
+  constructor(
+    message: string,
+    readonly isTransient: boolean,
+    /** Set if a rate limit applies, to the time until it ends. */
+    readonly waitMs?: number,
+  ) {
+    super(message);
+  }
+}

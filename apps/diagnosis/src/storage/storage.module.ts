@@ -1,0 +1,23 @@
+import { TOPICS } from '@crowsnest/contracts';
+import { DiagnosisEntities } from '@crowsnest/entities';
+import { provideEntities, provideOutbox } from '@crowsnest/platform';
+import { Module } from '@nestjs/common';
+import { BaselinesStore } from './baselines.store';
+import { DiagnosesStore } from './diagnoses.store';
+import { LogRulesStore } from './log-rules.store';
+import { PassedTestsStore } from './passed-tests.store';
+import { PolicyStore } from './policy.store';
+import { SuitesStore } from './suites.store';
+import { TasksStore } from './tasks.store';
+
+const STORES = [BaselinesStore, DiagnosesStore, LogRulesStore, PassedTestsStore, PolicyStore, SuitesStore, TasksStore];
+
+@Module({
+  providers: [
+    provideEntities(DiagnosisEntities),
+    provideOutbox(TOPICS.diagnosisEvents, (dynamo) => new DiagnosisEntities(dynamo).table),
+    ...STORES,
+  ],
+  exports: [DiagnosisEntities, ...STORES],
+})
+export class StorageModule {}

@@ -1,0 +1,4 @@
+export * from './download';
+export * from './fetch-external';
+export * from './guarded-lookup';
+export * from './link-local';

@@ -44,9 +44,9 @@ export class TicketsStore {
       passingSince,
       discussion,
       repoUrl,
-      failureId,
-      diagnosis,
-      diagnosisNote,
+      failureId = null,
+      diagnosis = null,
+      diagnosisNote = null,
     } = ticket;
     const details: TicketDetails = {
       failedJobs,

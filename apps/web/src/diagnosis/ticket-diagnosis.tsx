@@ -13,7 +13,7 @@ export function TicketDiagnosis({ ticket: { repo, diagnosis, diagnosisNote, runU
   // A further job's log changes no ticket, and so causes no event.
   const { data, error } = useGet('/api/v1/diagnoses/:id', {
     params: { id: diagnosis?.id ?? '' },
-    isEnabled: diagnosis !== null,
+    isEnabled: Boolean(diagnosis),
     refetchIntervalMs: 15_000,
   });
   if (!diagnosis) {

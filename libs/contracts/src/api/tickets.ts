@@ -62,10 +62,10 @@ export const ticketSchema = z
     mergedInto: z.uuid().nullable().describe('The ticket that this one was merged into after a rename'),
     version: z.int().min(1).describe('Grows by one with each change; also the `ETag`'),
     failedJobs: z.array(failedJobSchema).describe('The failed jobs of the latest failure, if they are known'),
-    // Events and stored notices of format 1 lack these three.
-    failureId: z.string().nullable().default(null).describe('The id of the latest failure, if it has a run id'),
-    diagnosis: ticketDiagnosisSchema.nullable().default(null).describe('Why the latest failure happened'),
-    diagnosisNote: z.string().nullable().default(null).describe('Why there is no diagnosis, if one was attempted'),
+    // The API always has these three, but the events and notices that an earlier release left do not.
+    failureId: z.string().nullish().describe('The id of the latest failure, if it has a run id'),
+    diagnosis: ticketDiagnosisSchema.nullish().describe('Why the latest failure happened'),
+    diagnosisNote: z.string().nullish().describe('Why there is no diagnosis, if one was attempted'),
     repoUrl: z.string().nullable().describe("The repository's page, if its host is known"),
     team: z.string().nullable(),
     assignee: z.string().nullable(),

@@ -6,7 +6,8 @@ import { findFailedTests } from './failed-tests';
 import { getFingerprint, getFingerprints } from './fingerprint';
 import { buildHeadline } from './headline';
 import { findKeyLine } from './key-line';
-import type { LogLine } from './log-line';
+import type { LineClassifier } from './line-classifier';
+import type { PlainLine } from './log-line';
 import { scoreLines, selectFailedSteps, type ScoredLine } from './score-lines';
 import { selectExcerpt } from './select-excerpt';
 import { findSignature, toSignature } from './signature';
@@ -19,8 +20,13 @@ export interface LogResult {
   readonly backgroundFingerprints: number[];
 }
 
-export function explainLines(logLines: readonly LogLine[], baseline: ReadonlySet<number>): LogResult {
-  const lines = scoreLines(selectFailedSteps(logLines).map(completeMatch), baseline);
+export function explainLines(
+  all: readonly PlainLine[],
+  classifier: LineClassifier,
+  baseline: ReadonlySet<number>,
+): LogResult {
+  const failed = selectFailedSteps(all).map((line) => classifier.classify(line));
+  const lines = scoreLines(failed.map(completeMatch), baseline);
   const bestIndex = findKeyLine(lines);
   const { category, index: categoryIndex } = categorize(lines, bestIndex);
   // Whatever else went wrong after the infrastructure failed is only a symptom.
@@ -28,7 +34,9 @@ export function explainLines(logLines: readonly LogLine[], baseline: ReadonlySet
   const key = lines[keyIndex];
   const excerpt = selectExcerpt(lines, keyIndex, [keyIndex, categoryIndex ?? keyIndex]);
   const signature = key && getSignature(key, excerpt);
-  const fingerprints = getFingerprints(logLines);
+  const failedSteps = new Set(failed.map(({ step }) => step));
+  const others = all.filter((line) => !failedSteps.has(line.step) && classifier.isSuspect(line));
+  const fingerprints = getFingerprints([...failed, ...others.map((line) => classifier.classify(line))]);
   const shown = new Set(excerpt.map(({ content }) => getFingerprint(content)));
 
   return {

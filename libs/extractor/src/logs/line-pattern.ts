@@ -26,6 +26,8 @@ export interface LinePattern {
    * of the line that is worth quoting.
    */
   readonly pattern: RegExp;
+  /** Makes a slow pattern that starts with `^` wait for one of the `FAILURE_WORDS` too. */
+  readonly needsFailureWord?: boolean;
   /** Matches a line shortly after this one that completes the headline. Its first group, if any, is quoted. */
   readonly detail?: RegExp;
   /** Matches a next line that gives the place in the source, in its first group. The line is then an `error`. */

@@ -9,18 +9,24 @@ export interface Step {
   hasFailed: boolean;
 }
 
-export interface LogLine {
+/** A line as it is kept while the log streams in. */
+export interface PlainLine {
   /** Counts from 1. */
   readonly number: number;
   /** Without colours, timestamps and step marks. */
   readonly text: string;
+  readonly step: Step;
+  readonly role?: LineRole;
+  readonly isRed: boolean;
+}
+
+/** A line that has been matched against the patterns. */
+export interface LogLine extends Omit<PlainLine, 'isRed'> {
   /** The text without its indentation, and without the prefix of a tool that relays it. Patterns match this. */
   readonly content: string;
-  readonly step: Step;
   readonly kind?: LineKind;
   /** How much the line says by itself, wherever it is in the log. */
   readonly weight: number;
-  readonly role?: LineRole;
   readonly match?: LineMatch;
   /** The admin's rule that matches the line. */
   readonly rule?: LogRule;

@@ -1,3 +1,4 @@
+import { partition } from 'es-toolkit';
 import type { LineMatch, LinePattern } from './line-pattern';
 import { C } from './tools/c';
 import { DOCKER } from './tools/docker';
@@ -32,7 +33,10 @@ const FAILURE_WORDS =
 const MENTION =
   /(?<![\w/.=-])(?:errors?|fail(?:s|ed|ures?|ing)?|fatal|exception|unable to|cannot|can't|could not|couldn't|not found|no such|denied|refus(?:ed|ing)|timed out|invalid|missing|unexpected|expected|aborted|aborting)(?![\w/=-]|\.\w)/i;
 
-const ANCHORED = PATTERNS.filter(({ pattern }) => pattern.source.startsWith('^'));
+const [ANCHORED, UNANCHORED] = partition(
+  PATTERNS,
+  ({ pattern, needsFailureWord }) => pattern.source.startsWith('^') && !needsFailureWord,
+);
 
 /** Most lines match nothing, and one combined pattern finds that out much faster than a loop does. */
 const ANY_ANCHORED = new RegExp(
@@ -41,12 +45,17 @@ const ANY_ANCHORED = new RegExp(
 
 const MENTIONED: LineMatch = { kind: 'mention' };
 
+export function hasFailureWord(text: string): boolean {
+  return FAILURE_WORDS.test(text);
+}
+
 export function matchLine(content: string): LineMatch | undefined {
-  const hasFailureWord = FAILURE_WORDS.test(content);
-  if (!hasFailureWord && !ANY_ANCHORED.test(content)) return undefined;
-  for (const candidate of hasFailureWord ? PATTERNS : ANCHORED) {
+  const isSuspect = hasFailureWord(content);
+  const hasKnownStart = ANY_ANCHORED.test(content);
+  if (!isSuspect && !hasKnownStart) return undefined;
+  for (const candidate of isSuspect ? (hasKnownStart ? PATTERNS : UNANCHORED) : ANCHORED) {
     const found = candidate.pattern.exec(content);
     if (found) return found.groups ? { ...candidate, groups: found.groups } : candidate;
   }
-  return hasFailureWord && MENTION.test(content) ? MENTIONED : undefined;
+  return isSuspect && MENTION.test(content) ? MENTIONED : undefined;
 }

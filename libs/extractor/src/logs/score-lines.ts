@@ -1,7 +1,7 @@
 /** Scores each line of the failed steps by how likely it is to explain the failure. */
 import { getFingerprint } from './fingerprint';
 import { WEIGHTS } from './line-weight';
-import type { LogLine, Step } from './log-line';
+import type { LogLine, PlainLine, Step } from './log-line';
 
 /** The distance that is assumed for the output of a script's exit traps. */
 const AFTER_THE_END = 100;
@@ -16,7 +16,7 @@ export interface ScoredLine extends LogLine {
   readonly distanceToEnd: number;
 }
 
-export function selectFailedSteps(lines: readonly LogLine[]): LogLine[] {
+export function selectFailedSteps(lines: readonly PlainLine[]): PlainLine[] {
   const steps = lines.map(({ step }) => step).filter((step, index, all) => step !== all[index - 1]);
   const isOfJob = ({ phase }: Step): boolean => phase !== 'cleanup';
   const failed = steps.filter(({ hasFailed }) => hasFailed);

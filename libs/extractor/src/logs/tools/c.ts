@@ -2,11 +2,17 @@ import { NEXT_LINE, type LinePattern } from '../line-pattern';
 
 export const C: readonly LinePattern[] = [
   // GCC and Clang, and the many compilers that copy their format
-  { kind: 'error', pattern: /^(?:[A-Z]:)?[^\s:]+:\d+(?::\d+)?: (?:fatal )?error:$/, detail: NEXT_LINE },
-  { kind: 'error', pattern: /^(?:[A-Z]:)?[^\s:]+:\d+(?::\d+)?: (?:fatal )?error\b/ },
+  {
+    kind: 'error',
+    needsFailureWord: true,
+    pattern: /^(?:[A-Z]:)?[^\s:]+:\d+(?::\d+)?: (?:fatal )?error:$/,
+    detail: NEXT_LINE,
+  },
+  { kind: 'error', needsFailureWord: true, pattern: /^(?:[A-Z]:)?[^\s:]+:\d+(?::\d+)?: (?:fatal )?error\b/ },
   { kind: 'error', pattern: /: (?:undefined reference to|multiple definition of) / },
   {
     kind: 'error',
+    needsFailureWord: true,
     pattern: /^(?:Undefined symbols for architecture|\S*\bld(?:\.\w+)?: (?:error: |cannot find|library not found))/,
   },
   {

@@ -11,7 +11,7 @@ export const DOTNET: readonly LinePattern[] = [
     pattern: /^(?:Failed|failed|X) (?<test>\S.*?) [[(](?:< )?\d[\d ms]*[\])]$/,
     detail: /^(?!Error Message:).*\w.*/,
   },
-  { kind: 'test', pattern: /^(?:\[xUnit\.net [\d:.]+\] +)?(?<test>\w+\.\S.*) \[FAIL\]$/ },
+  { kind: 'test', needsFailureWord: true, pattern: /^(?:\[xUnit\.net [\d:.]+\] +)?(?<test>\w+\.\S.*) \[FAIL\]$/ },
   { kind: 'test', pattern: /^\[-\] (?<test>.+) [\d.]+m?s(?: \(.*\))?$/, detail: NEXT_LINE },
   { kind: 'exception', pattern: /^Unhandled [Ee]xception[.:] / },
   { kind: 'noise', pattern: /^(?:\[\+\] |Passed \S.* \[)/ },

@@ -35,15 +35,17 @@ export const GENERAL: readonly LinePattern[] = [
     pattern:
       /^(?:(?:ERROR|Error|error): )?(?:Process completed with exit code|[Ss]cript returned exit code|Exited with code|[Ee]xit (?:code|status):? \d|Command (?:failed|exited) with (?:exit )?code|Finished: FAILURE|Build step '.*' marked build as failure|Job failed)/,
   },
-  { kind: 'summary', pattern: /^\W*(?:\w+Error: )?(?:\S+ ){0,2}(?:FAILED|[Ff]ailed)\W*$/ },
+  { kind: 'summary', needsFailureWord: true, pattern: /^\W*(?:\w+Error: )?(?:\S+ ){0,2}(?:FAILED|[Ff]ailed)\W*$/ },
   { kind: 'summary', pattern: /^[\w [\]]{0,40}\bexit(?:ed with)? (?:code|status) [1-9]/ },
   {
     kind: 'exception',
+    needsFailureWord: true,
     pattern: /^(?:Uncaught )?(?:[\w$]+(?:\.|::))*(?:[A-Z]\w*)?(?:Error|Exception|Failure)(?: \[\w+\])?:$/,
     detail: /\w/,
   },
   {
     kind: 'exception',
+    needsFailureWord: true,
     pattern:
       /^(?:Uncaught )?(?:[\w$]+(?:\.|::))*(?:(?:[A-Z]\w*)?(?:Error|Exception|Failure)(?: \[\w+\])?: |[A-Z]\w+(?:Error|Exception)$)/,
   },
@@ -52,7 +54,7 @@ export const GENERAL: readonly LinePattern[] = [
     pattern:
       /^(?:(?:ERROR|FATAL|[Ff]atal|FAIL(?:ED|URE)?|E)(?::| -) |\[(?:ERROR|FATAL|FAIL(?:ED)?|error)\]:? |[✗✘✕×✖❌] )/,
   },
-  { kind: 'exception', pattern: /^[\w./-]+: (?:fatal )?(?:[Ee]rror|ERROR)\b/ },
+  { kind: 'exception', needsFailureWord: true, pattern: /^[\w./-]+: (?:fatal )?(?:[Ee]rror|ERROR)\b/ },
   {
     kind: 'exception',
     pattern:

@@ -14,7 +14,7 @@ function readMochaTest(lines: readonly string[]): string | undefined {
 
 export const JAVASCRIPT: readonly LinePattern[] = [
   // TypeScript and bundlers
-  { kind: 'error', pattern: /^(?:\S+(?:\(\d+,\d+\):|:\d+:\d+ -) )?error TS\d+: / },
+  { kind: 'error', needsFailureWord: true, pattern: /^(?:\S+(?:\(\d+,\d+\):|:\d+:\d+ -) )?error TS\d+: / },
   { kind: 'error', pattern: /^ERROR in \S/, detail: NEXT_LINE },
   {
     kind: 'error',

@@ -11,17 +11,20 @@ export const JVM: readonly LinePattern[] = [
   // Surefire, Gradle, JUnit's console, Ant and ScalaTest
   {
     kind: 'test',
+    needsFailureWord: true,
     pattern:
       /^(?:\[ERROR\] )?(?<test>[\w$]+(?:\[.*\])?)\((?<suite>[\w$]+(?:\.[\w$]+)+)\) +Time elapsed: .*<<< (?:FAILURE|ERROR)!/,
     detail: MESSAGE,
   },
   {
     kind: 'test',
+    needsFailureWord: true,
     pattern: /^(?!.*Tests run: )(?:\[ERROR\] )?(?<test>\S.*?) +(?:-- )?Time elapsed: .*<<< (?:FAILURE|ERROR)!/,
     detail: MESSAGE,
   },
   {
     kind: 'test',
+    needsFailureWord: true,
     pattern: /^(?!> |\[)(?<test>\S.* > .+|(?:[\w$]+\.)+[\w$]+(?:[[(].*)?) FAILED(?: \([\d.]+m?s\))?$/,
     detail: MESSAGE,
   },

@@ -15,7 +15,7 @@ export const LINTERS: readonly LinePattern[] = [
   // ShellCheck, Checkstyle, pre-commit, Biome and Terraform
   { kind: 'error', pattern: /^\^-*\^? (?<headline>SC\d+.*)/, followsDetails: true },
   { kind: 'error', pattern: /^(?:\[ant:checkstyle\] )?\[ERROR\] (?<headline>\S+:\d+(?::\d+)?: .*)/ },
-  { kind: 'exception', pattern: /^\w.*?\.{5,}Failed$/ },
+  { kind: 'exception', needsFailureWord: true, pattern: /^\w.*?\.{5,}Failed$/ },
   { kind: 'error', pattern: /^(?<headline>\S+ (?:lint\/\S+|format)) +(?:FIXABLE +)?━{3}/ },
   { kind: 'error', pattern: /^│ (?<headline>Error: .+)/ },
 

@@ -13,7 +13,7 @@ export const PYTHON: readonly LinePattern[] = [
     pattern: /^_+ (?:ERROR (?:at \w+ of|collecting) )?(?<test>(?:[\w.]*[Tt]est|\[doctest\] |\S+\.py\b|\w+\[).*?) _+$/,
     detail: EXCEPTION,
   },
-  { kind: 'exception', pattern: /^(?<test>\S+\.py::\S.*?) (?:FAILED|ERROR)\b/ },
+  { kind: 'exception', needsFailureWord: true, pattern: /^(?<test>\S+\.py::\S.*?) (?:FAILED|ERROR)\b/ },
   { kind: 'exception', pattern: /^\[gw\d+\] \[ *\d+%\] (?:FAILED|ERROR) (?<test>\S.*)/ },
   {
     kind: 'exception',

@@ -6,7 +6,7 @@ const [flag, text] = [{ type: 'boolean' }, { type: 'string' }];
 const { values } = parseArgs({
   options: {
     ...{ peers: flag, cluster: flag, small: flag },
-    ...{ only: text, seconds: text, rounds: text, stock: text, profile: text, stars: text },
+    ...{ only: text, seconds: text, rounds: text, stock: text, profile: text, stars: text, logs: text },
   },
 });
 const options = { ...values, seconds: parsePositiveInteger('seconds'), rounds: parsePositiveInteger('rounds') ?? 3 };

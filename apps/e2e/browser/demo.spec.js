@@ -2,7 +2,17 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, open, seriousViolations, signIn, test } from './fixtures.js';
 
-const SETTINGS = ['account', 'users', 'webhooks', 'watches', 'policy', 'channels', 'import', 'dead-letters'];
+const SETTINGS = [
+  'account',
+  'users',
+  'webhooks',
+  'watches',
+  'policy',
+  'log-rules',
+  'channels',
+  'import',
+  'dead-letters',
+];
 const APPEARANCES = [
   ['light', 1280],
   ['dark', 390],

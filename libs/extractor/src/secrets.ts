@@ -38,7 +38,10 @@ const INTRODUCED_SECRETS = [
   /(\bcurl\b.* (?:-u|--user)[ =]["']?[^\s:]+:)[^\s"']+/g,
   /(\blogin\b.* -p +)\S+/g,
   new RegExp(String.raw`(\s--?[\w-]*${SECRET_NAME} +)(?:${QUOTED}|[^\s-]\S*)`, 'gi'),
-  new RegExp(String.raw`((?:${SECRET_NAME}(?:_\w+)?|_key|_pass|\bpwd(?!=\/))=)(?:${QUOTED}|[^\s"'&;=][^\s"';]*)`, 'gi'),
+  new RegExp(
+    String.raw`((?:${SECRET_NAME}(?:_\w+)?|_key|_pass|\bpwd(?!=\/))=)(?!\*{3}&)(?:${QUOTED}|[^\s"'&;=][^\s"';]*)`,
+    'gi',
+  ),
   // "Unexpected token: punc" and "Invalid token: 'x'" are prose. A name in a mapping starts its line, or is quoted.
   new RegExp(
     String.raw`((?:^\s*|["'{,] ?)[\w.-]*${SECRET_NAME}["']?(?: = |: ?| => ))(?:${QUOTED}|[^\s"',:]{6,}(?=$|[,}]))`,

@@ -38,6 +38,15 @@ const BODIES = {
         z.union([
           z.object({ type: z.literal('header'), text: slackText(150) }),
           z.object({ type: z.literal('section'), text: slackText(3_000) }),
+          z.object({
+            type: z.literal('rich_text'),
+            elements: z.array(
+              z.object({
+                type: z.literal('rich_text_preformatted'),
+                elements: z.array(z.object({ type: z.literal('text'), text: z.string().min(1) })),
+              }),
+            ),
+          }),
         ]),
       )
       .max(50),

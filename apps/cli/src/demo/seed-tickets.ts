@@ -14,6 +14,9 @@ export async function seedPolicy(admin: ApiClient): Promise<void> {
     query: { repo: `${OWNER}/*` },
     body: { autoResolve: true, ignoreWorkflows: ['Stale*'] },
   });
+  await admin.call(ROUTES.createLogRule, {
+    body: { pattern: 'exceeded its progress deadline', title: 'The rollout is stuck', category: 'infrastructure' },
+  });
   for (const [team, repos] of Object.entries(TEAMS)) {
     for (const name of repos)
       await admin.call(ROUTES.putPolicy, { query: { repo: `${OWNER}/${name}` }, body: { team } });

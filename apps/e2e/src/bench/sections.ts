@@ -5,6 +5,7 @@ import { printCosts } from './cost-report';
 import { measureHomePage } from './home-page';
 import { measureIdleUsage } from './idle-usage';
 import { measureLatencies } from './latency';
+import { buildLargeLog, measureLogUpload } from './logs';
 import { measureImport, measureQuietDay } from './momentum';
 import { measureQuietHour } from './polling';
 import { measureReplicas } from './replicas';
@@ -19,6 +20,8 @@ export interface Options extends Pick<BenchContext, 'peers' | 'rounds' | 'second
   /** The folder in which filled data sets are kept between runs. */
   readonly stock?: string;
   readonly stars?: string;
+  /** A folder of real logs. */
+  readonly logs?: string;
 }
 
 export interface Section {
@@ -99,6 +102,29 @@ export const SECTIONS: readonly Section[] = [
       );
       console.log(`A run that passes then costs ${rounded(perPass)} calls, and one that fails ${rounded(perFailure)}.`);
       if (charged > limit / 5) throw new Error('That is over a fifth of the rate limit');
+    },
+  },
+  {
+    name: 'logs',
+    async run({ rounds }, { logs }) {
+      const log = buildLargeLog(logs);
+      const runs = await repeat(rounds, () => measureLogUpload(log));
+      const perCpuSecond = getSpread(runs.map((run) => run.megabytesPerCpuSecond));
+      console.log(`\nOne upload of 100 MB of ${logs ? 'real' : 'made-up'} log:`);
+      printResult(
+        '  for each second of CPU time',
+        perCpuSecond,
+        ' MB',
+        describeTarget('at least 20 MB', perCpuSecond.median >= 20),
+      );
+      printResult('  for each second that passed', getSpread(runs.map((run) => run.megabytesPerSecond)), ' MB');
+      printUnder(
+        '  extra memory',
+        runs.map((run) => run.extraMegabytes),
+        ' MB',
+        100,
+      );
+      printResult('  the slowest webhook meanwhile', getSpread(runs.map((run) => run.slowestWebhookMs)), ' ms');
     },
   },
   { name: 'cost', run: () => measureCosts().then(printCosts) },

@@ -4,11 +4,12 @@ import type {
   IssueMetric,
   Stats,
   TrackedRepository,
+  TrackedTest,
   WebhookMessage,
 } from '@crowsnest/contracts';
 import { eventually, scrape, sumMetric, type Api, type ApiResponse } from '@crowsnest/testing';
 import { errorMessage, groupBy, sleep } from '@crowsnest/utils';
-import { HOSTED, REPOS, type LoadGenerator } from './load-generator';
+import { HOSTED, LOGS_OWNER, REPOS, type LoadGenerator } from './load-generator';
 
 interface Thread {
   readonly number: number;
@@ -43,7 +44,25 @@ async function findViolations(load: LoadGenerator): Promise<string[]> {
   return [
     ...(await findEventViolations(load)),
     ...(await findContentViolations(load)),
+    ...(await findLogViolations(load)),
     ...load.requestLog.findViolations('junk', junk),
+  ];
+}
+
+/** Each log must be on its ticket, and each report must have counted once. */
+async function findLogViolations({ admin, requestLog }: LoadGenerator): Promise<string[]> {
+  const tickets = await admin.tickets(`owner=${LOGS_OWNER}`);
+  const tests = await admin.all<TrackedTest>('/api/v1/tests');
+  const toName = (repo: string): string => repo.replace(/.*\/log-/, 'log ');
+  return [
+    ...requestLog.findViolations(
+      'log',
+      tickets.flatMap(({ diagnosis }) => diagnosis?.headline ?? []),
+    ),
+    ...requestLog.findViolations(
+      'log',
+      tests.flatMap(({ repo, results }) => results.map(() => toName(repo))),
+    ),
   ];
 }
 
@@ -56,6 +75,7 @@ async function findEventViolations({ admin, requestLog, receiver }: LoadGenerato
   const all = counted.flat();
   const messages = groupBy(receiver.messages, ({ json }) => (json as WebhookMessage).data.change?.run?.message);
   const { failures } = (await admin.get<Stats>('/api/v1/stats')).body;
+  const withLogs = await admin.tickets(`owner=${LOGS_OWNER}`);
   const discussions = await getAllPages(admin, '/api/v3/repos/crowsnest/incidents/issues?state=all');
   return [
     ...requestLog.findViolations('event', all),
@@ -63,8 +83,8 @@ async function findEventViolations({ admin, requestLog, receiver }: LoadGenerato
     ...tickets.flatMap(({ repo, occurrenceCount }, index) =>
       compareCounts(`failures on the ticket of ${repo}`, occurrenceCount, counted[index]?.length ?? 0),
     ),
-    ...compareCounts('failures in the statistics', failures, all.length),
-    ...compareCounts('discussions', discussions.length, tickets.length),
+    ...compareCounts('failures in the statistics', failures, all.length + withLogs.length),
+    ...compareCounts('discussions', discussions.length, tickets.length + withLogs.length),
     ...all.flatMap((name) =>
       compareCounts(
         `ids of messages about ${name}`,

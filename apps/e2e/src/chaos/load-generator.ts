@@ -1,9 +1,17 @@
 import type { Bus } from '@crowsnest/bus';
 import { TOPICS, type Radar } from '@crowsnest/contracts';
-import { FakeReceiver, seededRandom, type Api, type ApiResponse, type Cleanup } from '@crowsnest/testing';
+import {
+  buildJunitReport,
+  FakeReceiver,
+  seededRandom,
+  type Api,
+  type ApiResponse,
+  type Cleanup,
+} from '@crowsnest/testing';
 import { sleep } from '@crowsnest/utils';
 import { RequestLog } from './request-log';
 
+export const LOGS_OWNER = 'chaos-logs';
 export const REPOS = Array.from({ length: 10 }, (_, number) => `chaos/repo-${number}`);
 export const HOSTED = '/api/v3/repos/writer/notes';
 
@@ -57,7 +65,13 @@ export class LoadGenerator {
     const { signal } = this.stopping;
     while (!signal.aborted && this.requestLog.outcomes.size < MAX_SENT) {
       const roll = this.random();
-      await (roll < 0.6 ? this.sendEvent() : roll < 0.8 ? this.sendIssue() : this.sendComment());
+      await (roll < 0.1
+        ? this.sendLog()
+        : roll < 0.6
+          ? this.sendEvent()
+          : roll < 0.8
+            ? this.sendIssue()
+            : this.sendComment());
       await sleep(MAX_PAUSE_MS * this.random(), signal);
     }
   }
@@ -79,6 +93,23 @@ export class LoadGenerator {
       requestLog.record(message, [await getStatus(admin.report([event, { status: 'failure' }]))]);
     else await this.publish(bus, message, JSON.stringify({ ...event, id: message }));
     if (bus && roll > 0.99) await this.publish(bus, requestLog.newName('junk'));
+  }
+
+  /** A failure in a repository of its own, with a log and a test report. Either may come first, and each is sent twice. */
+  private async sendLog(): Promise<void> {
+    const name = this.requestLog.newName('log');
+    const repo = `${LOGS_OWNER}/${name.replace(' ', '-')}`;
+    const steps = [
+      () => this.writer.report({ repo, status: 'failure', runId: 1 }),
+      () => this.writer.post(`/api/v1/logs?repo=${repo}&runId=1`, name),
+      () => this.writer.post(`/api/v1/test-reports?repo=${repo}&runId=1`, buildJunitReport({ totals: 'flaky' })),
+    ];
+    let isAccepted = true;
+    for (const send of this.random() < 0.5 ? steps : steps.toReversed()) {
+      const statuses = [await getStatus(send()), await getStatus(send())];
+      isAccepted &&= statuses.includes(202);
+    }
+    this.requestLog.record(name, [isAccepted ? 202 : undefined]);
   }
 
   private async publish(bus: Bus, name: string, text = name): Promise<void> {

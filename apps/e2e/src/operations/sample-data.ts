@@ -1,6 +1,13 @@
 /** A sample of every kind of stored data, written and read back through the public API. */
 import type { IssuedToken, Radar, TrackedRepository } from '@crowsnest/contracts';
-import { eventually, NO_GITHUB, type Api, type ApiResponse, type FakeGithub } from '@crowsnest/testing';
+import {
+  buildJunitReport,
+  eventually,
+  NO_GITHUB,
+  type Api,
+  type ApiResponse,
+  type FakeGithub,
+} from '@crowsnest/testing';
 import { DAY_MS } from '@crowsnest/utils';
 
 export interface Sample {
@@ -39,7 +46,19 @@ export async function fillSample(admin: Api, github: FakeGithub, now: Date): Pro
       { ...SAMPLE_RUN, repo: 'acme/web', status: 'success', runId: 2, runNumber: 2 },
     ]),
   );
-  const { id, discussion } = await admin.waitForDiscussedTicket('acme/api');
+  await done(admin.post('/api/v1/log-rules', { pattern: 'no free seat', title: 'Licenses' }));
+  await done(admin.post('/api/v1/logs?repo=acme/api&runId=1&job=build', 'starting\nno free seat for ünï'));
+  await done(
+    admin.post(
+      '/api/v1/test-reports?repo=acme/api&runId=1&commit=a',
+      buildJunitReport({ totals: 'flaky', adds: null }),
+    ),
+  );
+  const { id, discussion } = await eventually(async () => {
+    const ticket = await admin.waitForDiscussedTicket('acme/api');
+    if (!ticket.diagnosis) throw new Error('The ticket has no diagnosis yet');
+    return ticket;
+  });
   await admin.waitForDiscussedTicket('acme/web');
   await done(mona.send('PATCH', `/api/v1/tickets/${id}`, { assignee: 'mona' }));
   const incident = `/api/v3/repos/${discussion?.repo}/issues/${discussion?.number}`;
@@ -77,6 +96,9 @@ export async function fillSample(admin: Api, github: FakeGithub, now: Date): Pro
     'tickets?status=done',
     'workflows?repo=acme/api',
     'policy/rules',
+    'diagnoses',
+    'tests?flaky=true',
+    'log-rules',
     'badges',
     'channels',
     'radars',

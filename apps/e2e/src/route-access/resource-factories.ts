@@ -70,6 +70,13 @@ export const RESOURCE_FACTORIES: Readonly<Record<string, ResourceFactory>> = {
   freeName: () => uniqueName('free'),
   token: posted('/api/v1/tokens', { name: PRIVATE_TEXT }),
 
+  diagnosis: postedByAdmin(
+    '/api/v1/test-reports?repo=acme/api&runId=2',
+    { results: { tests: [{ name: 'totals', status: 'failed' }] } },
+    'failureId',
+  ),
+  logRule: (scenario) => postedByAdmin('/api/v1/log-rules', { title: 'Seats', pattern: uniqueName('seat') })(scenario),
+
   redRepo: async ({ environment: { admin } }) => {
     const repo = `acme/${uniqueName('red')}`;
     await admin.report({ repo, status: 'failure' });

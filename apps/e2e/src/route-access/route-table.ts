@@ -100,6 +100,16 @@ export const ROUTE_TABLE: readonly RouteCase[] = [
   ['200 200 200 200 200', 'GET /badges/{badgeKey}'],
   ['401 401 401 401 401', 'GET /badges/{badge}'],
 
+  ['401 202 202 202 202', 'POST /api/v1/logs?repo=acme/api&runId=1', body('error: no such target')],
+  ['401 202 202 202 202', 'POST /api/v1/test-reports?repo=acme/api&runId=1', body('1..1\nnot ok 1 - totals\n')],
+  ['401 403 200 200 200', 'GET /api/v1/diagnoses', given('{diagnosis}')],
+  ['401 403 200 200 200', 'GET /api/v1/diagnoses/{diagnosis}'],
+  ['401 403 200 200 200', 'GET /api/v1/tests', given('{diagnosis}')],
+  ['401 403 200 200 200', 'GET /api/v1/log-rules', given('{logRule}')],
+  ['401 403 403 201 403', 'POST /api/v1/log-rules', body({ title: 'Seats', pattern: '{freeName}' })],
+  ['401 403 403 200 403', 'PATCH /api/v1/log-rules/{logRule}', body({ category: 'code' })],
+  ['401 403 403 204 403', 'DELETE /api/v1/log-rules/{logRule}'],
+
   ['401 403 200 200 200', 'GET /api/v1/channels', given('{channel}')],
   ['401 403 403 201 403', 'POST /api/v1/channels', body({ kind: 'webhook', url: '{receiver}' })],
   ['401 403 403 200 403', 'GET /api/v1/channels/{channel}'],

@@ -21,6 +21,7 @@ describe('crowsnest tables', () => {
       ['prod.to-dos-log', 'tickets', 'PK, SK', 'expiresAt'],
       ['prod.content', 'content', 'PK, SK', 'expiresAt'],
       ['prod.notifications', 'notifier', 'PK, SK', 'expiresAt'],
+      ['prod.diagnoses', 'diagnosis', 'PK, SK', 'expiresAt'],
       [''],
     ]);
     expect(stdout).toContain('repo-status (repo, status) ALL; status-lastSeenAt (listShard, listOrder) ALL');

@@ -66,9 +66,12 @@ function getSignature(key: ScoredLine, excerpt: readonly ScoredLine[]): string |
     (line) => line.step === key.step && line.match && line.kind !== 'noise' && Math.abs(line.number - key.number) <= 5,
   );
   for (const line of [key, ...nearby]) {
+    // The package is not at fault if the network was down.
+    if (key.kind === 'infrastructure' && line.match?.mayBeNetwork) continue;
     const signature = findSignature(line.content);
-    // Any message can have a link in it.
-    if (signature && (!signature.startsWith('host:') || line.kind === 'infrastructure')) return signature;
+    // Any message can have a link in it, and a network error before an error of another kind was not fatal.
+    const isFatalFault = line.kind === 'infrastructure' && (line.number >= key.number || key.kind === 'infrastructure');
+    if (signature && (!signature.startsWith('host:') || isFatalFault)) return signature;
   }
   return undefined;
 }

@@ -1,5 +1,5 @@
 import { addMilliseconds } from '@crowsnest/utils';
-import type { FakeGithubState, FakeRepo, FakeResponse, FakeRun } from './model';
+import type { FakeGithubState, FakeJob, FakeRepo, FakeResponse, FakeRun } from './model';
 import { buildObject, NOT_FOUND, paginate } from './responses';
 
 /** A job's id is made of its run's id, its attempt and its position, as digits in this base. */
@@ -30,6 +30,9 @@ export function handleActions(github: FakeGithubState, repo: FakeRepo, path: str
     return withTotalCount('workflows', repo.workflows, page);
   }
 
+  const download = handleDownloads(github, repo, path, url);
+  if (download) return download;
+
   const [, id, number, wantsJobs] = /^runs\/(\d+)\/attempts\/(\d+)(\/jobs)?$/.exec(path) ?? [];
   const run = repo.runs.find((candidate) => candidate.id === Number(id));
   const attempt = run?.attempts[Number(number) - 1];
@@ -59,11 +62,42 @@ export function handleActions(github: FakeGithubState, repo: FakeRepo, path: str
   return withTotalCount('jobs', attempt.jobs ?? [], page);
 }
 
+/** Logs and artifacts are served from storage, through a redirect. An artifact's id is its run's, and its position. */
+function handleDownloads(github: FakeGithubState, repo: FakeRepo, path: string, url: URL): FakeResponse | undefined {
+  const [, kind, id = ''] = /^(jobs|artifacts|runs)\/(\d+)\/(?:logs|zip|artifacts)$/.exec(path) ?? [];
+  const findArtifacts = (runId: number): FakeRun['artifacts'] => repo.runs.find((run) => run.id === runId)?.artifacts;
+  if (kind === 'runs') {
+    const artifacts = findArtifacts(Number(id)) ?? [];
+    const page = paginate('actions/list-workflow-run-artifacts', url, artifacts, ({ name, content }, index) =>
+      buildObject('artifact', {
+        id: Number(id) * ID_BASE + index,
+        name,
+        size_in_bytes: content.length,
+        expired: false,
+        created_at: null,
+      }),
+    );
+    return withTotalCount('artifacts', artifacts, page);
+  }
+  if (!kind) return undefined;
+  const file =
+    kind === 'jobs'
+      ? findJob(repo, Number(id))?.log
+      : findArtifacts(Math.floor(Number(id) / ID_BASE))?.[Number(id) % ID_BASE]?.content;
+  if (file === undefined) return NOT_FOUND;
+  if (typeof file === 'number') return { status: file, body: { message: 'The log is not available' } };
+  return { status: 302, headers: { location: github.storage.share(file) } };
+}
+
+function findJob(repo: FakeRepo, jobId: number): FakeJob | undefined {
+  const run = repo.runs.find(({ id }) => id === Math.floor(jobId / ID_BASE ** 2));
+  return run?.attempts[(Math.floor(jobId / ID_BASE) % ID_BASE) - 1]?.jobs?.[jobId % ID_BASE];
+}
+
 /** A job is also a check run, with the same id. */
 export function listAnnotations(repo: FakeRepo, jobId: number, url: URL): FakeResponse {
   if (repo.hidesChecks) return { status: 403, body: { message: 'Resource not accessible by personal access token' } };
-  const run = repo.runs.find(({ id }) => id === Math.floor(jobId / ID_BASE ** 2));
-  const job = run?.attempts[(Math.floor(jobId / ID_BASE) % ID_BASE) - 1]?.jobs?.[jobId % ID_BASE];
+  const job = findJob(repo, jobId);
   if (!job) return NOT_FOUND;
   return paginate('checks/list-annotations', url, job.annotation ? [job.annotation] : [], (message) =>
     buildObject('check-annotation', { path: '.github', annotation_level: 'failure', message }),

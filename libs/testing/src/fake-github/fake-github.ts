@@ -2,6 +2,7 @@ import { hash, randomUUID } from 'node:crypto';
 import type { IncomingMessage } from 'node:http';
 import { text } from 'node:stream/consumers';
 import type { Cleanup } from '@crowsnest/platform';
+import { FakeStorage } from '../fake-storage';
 import { getGithubSchemas } from '../github-schemas';
 import { serveOnLoopback } from '../loopback';
 import { toRunPayload } from './actions';
@@ -52,10 +53,13 @@ export class FakeGithub implements FakeGithubState {
   private readonly grants = new Map<string, { user: FakeUser; challenge: string | null }>();
   private readonly userTokens = new Map<string, FakeUser>();
 
-  private constructor(readonly now: () => Date) {}
+  private constructor(
+    readonly now: () => Date,
+    readonly storage: FakeStorage,
+  ) {}
 
   static async start(cleanup: Cleanup, now = (): Date => new Date()): Promise<FakeGithub> {
-    const github = new FakeGithub(now);
+    const github = new FakeGithub(now, await FakeStorage.start(cleanup));
     github.url = await serveOnLoopback(cleanup, (request, response) => {
       void github.serve(request).then(({ status = 200, headers, body }) => {
         github.calls.push(`${status} ${request.url?.split('?')[0]}`);

@@ -1,4 +1,6 @@
 /** What the fake GitHub holds. Tests change it directly. */
+import type { FakeFile, FakeStorage } from '../fake-storage';
+
 export interface FakeIssue {
   createdAt: string;
   closedAt?: string;
@@ -26,6 +28,8 @@ export interface FakeJob {
   /** When it started and ended, in seconds after the run was created. By default it takes the first minute. */
   seconds?: [start: number, end: number];
   annotation?: string;
+  /** A number is the status with which the API refuses it. Without one, the job has no log. */
+  log?: FakeFile;
 }
 
 export interface FakeAttempt {
@@ -46,6 +50,7 @@ export interface FakeRun {
   /** Its `run-name`. */
   title?: string;
   isFromFork?: boolean;
+  artifacts?: { name: string; content: Buffer | string }[];
   attempts: FakeAttempt[];
 }
 
@@ -97,6 +102,7 @@ export interface FakeGithubState {
   readonly repos: Map<number, FakeRepo>;
   readonly users: FakeUser[];
   readonly tokenOwner: string;
+  readonly storage: FakeStorage;
   now(): Date;
 }
 

@@ -28,7 +28,10 @@ export function identifyRepo(unit: UnitOfWork, request: IdentifyRequest): string
 
   const unknownId = byId ? undefined : toIdAlias(run);
   if (unknownId) return identifyByUnknownId(unit, request, unknownId, byName);
-  if (byName && isAllowed(byName)) return byName.id;
+  if (byName && isAllowed(byName)) {
+    adoptSpelling(unit, byName, run.repo);
+    return byName.id;
+  }
 
   unit.addRepo(createRepo(request.newId, run.repo));
   moveName(unit, run.repo, byName, request.newId, request.now);
@@ -64,7 +67,9 @@ function identifyByUnknownId(
   const newest = getNewest(runs);
   const isKnownByName = byName && canBeSame(byName, newest.repo, idAlias);
   const id = isKnownByName ? byName.id : newId;
-  if (!isKnownByName) {
+  if (isKnownByName) {
+    adoptSpelling(unit, byName, newest.repo);
+  } else {
     unit.addRepo(createRepo(id, newest.repo));
     if (byName && !hasLostName(byName, newest)) unit.addNamesake(toNameAlias(newest.repo), id);
     else moveName(unit, newest.repo, byName, id, now);
@@ -87,6 +92,12 @@ function identifyByKnownId(
   // This may be a former name, under which reports without an id can still arrive.
   if (!byName) unit.assignAlias(toNameAlias(runs[0].repo), repo.id);
   return repo.id;
+}
+
+/** A rule or an upload can name a repository before it reports. Its first run decides the letter case. */
+function adoptSpelling(unit: UnitOfWork, repo: Repo, name: string): void {
+  const hasReported = repo.ci.workflows.length > 0 || unit.findTicket(repo.id) !== undefined;
+  if (!hasReported && hasName(repo, name) && repo.identity.name !== name) unit.updateIdentity(repo.id, { name });
 }
 
 /** Tests whether a repository that was found by name can be the one that has this id. */

@@ -31,6 +31,8 @@ const DOWNLOADS = [
 ];
 
 export const INFRASTRUCTURE: readonly LinePattern[] = [
+  // When its last attempt fails too, pip says only that it found no such package.
+  { kind: 'infrastructure', pattern: /^WARNING: Retrying \(Retry\(total=0\b.* connection broken/ },
   // The tool tries again, and reports an error if that fails too.
   {
     kind: 'mention',

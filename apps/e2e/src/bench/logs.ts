@@ -1,0 +1,81 @@
+/** Uploads a large log to a running server, while signed webhooks arrive. */
+import { randomUUID } from 'node:crypto';
+import { readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { MEGABYTE, type UploadReceipt } from '@crowsnest/contracts';
+import { Cleanup, Installation, seededRandom, sendGithubWebhook, WEBHOOK_SAMPLES } from '@crowsnest/testing';
+import { sleep } from '@crowsnest/utils';
+import { getUsage } from './idle-usage';
+
+export interface LogMeasurement {
+  /** Of the server's CPU time on all cores, which includes receiving the log and answering the webhooks. */
+  readonly megabytesPerCpuSecond: number;
+  readonly megabytesPerSecond: number;
+  /** The peak of the resident memory, less what it was before. */
+  readonly extraMegabytes: number;
+  readonly slowestWebhookMs: number;
+}
+
+const LOG_BYTES = 100 * MEGABYTE;
+const ERROR = 'src/cart.c:4:1: error: unknown type name';
+const SECRET = randomUUID();
+const PROBE_INTERVAL_MS = 250;
+
+/** With a folder, the log is made of the `.log` files in it. Otherwise it is made up. */
+export function buildLargeLog(folder?: string): Buffer {
+  const files = folder
+    ? readdirSync(folder, { recursive: true, encoding: 'utf8' }).filter((name) => name.endsWith('.log'))
+    : [];
+  const sample = folder ? Buffer.concat(files.map((name) => readFileSync(join(folder, name)))) : makeUpLines();
+  return Buffer.concat([Buffer.alloc(LOG_BYTES, sample), Buffer.from(`\n${ERROR}\n`)]);
+}
+
+/** One line in ten looks like trouble, as in real logs. */
+function makeUpLines(): Buffer {
+  const random = seededRandom(1);
+  const lines = Array.from({ length: 10_000 }, (_, index) => {
+    const usual = [
+      `\x1b[32m✓\x1b[0m keeps order ${index} in the cart (${index % 90} ms)`,
+      `[INFO] Compiling module-${index} to /build/target/classes`,
+    ];
+    const text = random() < 0.1 ? `WARN could not reach cache ${index}: the entry is missing` : usual[index % 2];
+    return `2026-12-01T09:30:00.1234567Z ${text}\n`;
+  });
+  return Buffer.from(lines.join(''));
+}
+
+export function measureLogUpload(log: Buffer): Promise<LogMeasurement> {
+  return Cleanup.around(async (cleanup) => {
+    const { api } = await new Installation(cleanup, { CROWSNEST_GITHUB_WEBHOOK_SECRET: SECRET }).up();
+    const probe = async (): Promise<number> => {
+      const startedAt = performance.now();
+      const { status } = await sendGithubWebhook(api, SECRET, WEBHOOK_SAMPLES.github.payload);
+      if (status !== 202) throw new Error(`A webhook was answered with ${status}`);
+      return performance.now() - startedAt;
+    };
+    await probe();
+    await sleep(5_000);
+
+    const before = await getUsage(api);
+    const startedAt = performance.now();
+    let seconds: number | undefined;
+    const upload = api
+      .post<UploadReceipt>('/api/v1/logs?repo=acme/api&runId=1', log)
+      .finally(() => (seconds = (performance.now() - startedAt) / 1000));
+    let [peakMegabytes, slowestWebhookMs] = [before.megabytes, 0];
+    while (seconds === undefined) {
+      slowestWebhookMs = Math.max(slowestWebhookMs, await probe());
+      peakMegabytes = Math.max(peakMegabytes, (await getUsage(api)).megabytes);
+      await sleep(PROBE_INTERVAL_MS);
+    }
+    if (!(await upload).body.headline) throw new Error('The log was not explained');
+    const cpuSeconds = (await getUsage(api)).cpuSeconds - before.cpuSeconds;
+    const megabytes = log.length / MEGABYTE;
+    return {
+      megabytesPerCpuSecond: megabytes / cpuSeconds,
+      megabytesPerSecond: megabytes / seconds,
+      extraMegabytes: peakMegabytes - before.megabytes,
+      slowestWebhookMs,
+    };
+  });
+}

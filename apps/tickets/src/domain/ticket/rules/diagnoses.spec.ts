@@ -1,0 +1,71 @@
+import { getFailureId } from '@crowsnest/contracts';
+import { describe, expect, it } from '@jest/globals';
+import { at, failure, given, runAt } from '../../../testing/scenario';
+import { MAX_WAITING_DIAGNOSES } from './diagnoses';
+
+const diagnose = (run, headline, fields) => ({
+  type: 'recordDiagnosis',
+  diagnosis: {
+    id: getFailureId(run),
+    sequence: 1,
+    receivedAt: at(50),
+    headline,
+    category: 'code',
+    note: null,
+    ...fields,
+  },
+});
+const getHeadline = (...commands) => given(...commands).state.ticket.diagnosis?.headline;
+
+describe("a ticket's diagnosis", () => {
+  it('changes neither its count nor its time, and only once', () => {
+    const before = given(failure(1));
+    const { state, entries } = before.when(diagnose(runAt(1), 'no space left'));
+    const diagnosis = { id: getFailureId(runAt(1)), headline: 'no space left', category: 'code', causeId: null };
+    expect(state.ticket).toEqual({ ...before.state.ticket, version: 2, diagnosis });
+    expect(entries).toMatchObject([{ type: 'updated' }]);
+    expect(before.given(diagnose(runAt(1), 'no space left')).when(diagnose(runAt(1), 'no space left')).events).toEqual(
+      [],
+    );
+  });
+
+  it('may arrive before its run', () => {
+    expect(getHeadline(diagnose(runAt(1), 'first'), failure(1))).toBe('first');
+    expect(getHeadline(failure(1), diagnose(runAt(2), 'second'))).toBeUndefined();
+    expect(getHeadline(failure(1), diagnose(runAt(2), 'second'), failure(2))).toBe('second');
+  });
+
+  it('is only ever that of the latest failure', () => {
+    expect(getHeadline(failure(1), diagnose(runAt(1), 'first'), failure(2))).toBeUndefined();
+    expect(getHeadline(failure(1), diagnose(runAt(1), 'first'), failure(1, { runAttempt: 2 }))).toBeUndefined();
+    expect(getHeadline(failure(2), diagnose(runAt(2), 'second'), diagnose(runAt(1), 'first'), failure(1))).toBe(
+      'second',
+    );
+  });
+
+  it('says why there is none, until a later event brings one', () => {
+    const missing = diagnose(runAt(1), null, { note: 'The log is gone.' });
+    expect(given(failure(1), missing).state.ticket).toMatchObject({
+      diagnosis: null,
+      diagnosisNote: 'The log is gone.',
+    });
+    const { ticket } = given(failure(1), missing, diagnose(runAt(1), 'found', { sequence: 2 }), missing).state;
+    expect(ticket).toMatchObject({ diagnosis: { headline: 'found' }, diagnosisNote: null });
+  });
+
+  it('matches an upload that names no workflow, but not one that names another', () => {
+    const jenkins = (workflowName) => runAt(1, { source: 'jenkins', workflowName });
+    const failed = failure(1, jenkins('Build'));
+    expect(getHeadline(failed, diagnose(jenkins('Deploy'), 'other'))).toBeUndefined();
+    expect(getHeadline(failed, diagnose(jenkins(undefined), 'unnamed'))).toBe('unnamed');
+    expect(getHeadline(failed, diagnose(jenkins('build'), 'named'), diagnose(jenkins(undefined), 'unnamed'))).toBe(
+      'named',
+    );
+  });
+
+  it('is not pushed out by diagnoses whose runs never come', () => {
+    const others = Array.from({ length: 50 }, (_, index) => diagnose(runAt(100 + index), 'other'));
+    const { state } = given(failure(1), diagnose(runAt(1), 'first'), ...others);
+    expect([state.ticket.diagnosis.headline, state.ci.diagnoses.length]).toEqual(['first', MAX_WAITING_DIAGNOSES + 1]);
+  });
+});

@@ -12,8 +12,9 @@ import type { WorkerReply } from './read-worker';
 /** `tools/build.js` puts it beside the bundle. */
 const WORKER_FILE = new URL('./read-worker.mjs', import.meta.url);
 const MAX_WORKERS = 4;
-/** A small young generation keeps a worker's memory low, and the old one is the most that a report may take. */
-const WORKER_LIMITS = { maxYoungGenerationSizeMb: 16, maxOldGenerationSizeMb: 768 };
+/** V8 lets garbage pile up in proportion to these limits. A log's memory is bounded, and a report's is not. */
+const LOG_LIMITS = { maxYoungGenerationSizeMb: 16, maxOldGenerationSizeMb: 192 };
+const REPORT_LIMITS = { maxYoungGenerationSizeMb: 16, maxOldGenerationSizeMb: 768 };
 
 /** Runs the extractor on a stream. A large input is read in a worker thread, so that requests are answered meanwhile. */
 @Injectable()
@@ -59,7 +60,8 @@ async function readInWorker(
   start: readonly Uint8Array[],
   rest: AsyncIterable<Uint8Array>,
 ): Promise<unknown> {
-  const worker = new Worker(WORKER_FILE, { workerData: task, stdin: true, resourceLimits: WORKER_LIMITS });
+  const resourceLimits = task.kind === 'log' ? LOG_LIMITS : REPORT_LIMITS;
+  const worker = new Worker(WORKER_FILE, { workerData: task, stdin: true, resourceLimits });
   const input = worker.stdin as Writable;
   async function* all(): AsyncGenerator<Uint8Array> {
     yield* start;

@@ -1,8 +1,9 @@
-/** Uploads a large log to a running server, while signed webhooks arrive. */
+/** Reads a large log with the extractor alone, and through a running server while signed webhooks arrive. */
 import { randomUUID } from 'node:crypto';
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { MEGABYTE, type UploadReceipt } from '@crowsnest/contracts';
+import { runReadTask } from '@crowsnest/extractor';
 import { Cleanup, Installation, seededRandom, sendGithubWebhook, WEBHOOK_SAMPLES } from '@crowsnest/testing';
 import { sleep } from '@crowsnest/utils';
 import { getUsage } from './idle-usage';
@@ -42,6 +43,14 @@ function makeUpLines(): Buffer {
     return `2026-12-01T09:30:00.1234567Z ${text}\n`;
   });
   return Buffer.from(lines.join(''));
+}
+
+/** Returns megabytes for each second of CPU time, the garbage collector's threads included. */
+export async function measureExtractor(log: Buffer): Promise<number> {
+  const before = process.cpuUsage();
+  await runReadTask({ kind: 'log', options: {} }, [log]);
+  const { user, system } = process.cpuUsage(before);
+  return log.length / MEGABYTE / ((user + system) / 1e6);
 }
 
 export function measureLogUpload(log: Buffer): Promise<LogMeasurement> {

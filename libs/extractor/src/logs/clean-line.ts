@@ -9,7 +9,6 @@ const TIMESTAMP = /^\uFEFF?(?:\d{4}-\d\d-\d\dT[\d:.]+Z(?: [\da-f]{2}[OE][ +]| |$
 /** Control sequences, the strings of links and of Buildkite's timestamps, and Jenkins's hidden notes. */
 const ESCAPE = /\x1b(?:\[8mha:[^\x1b]*|\[[0-?]*[ -/]*[@-~]|[\]_][^\x07\x1b]*(?:\x07|\x1b\\)|[(-+].|[=>78M])/g;
 const RED = /\x1b\[(?:\d+;)*(?:31|91|41|101|38;5;(?:1|9|160|196))(?:;\d+)*m(?:\x1b\[[\d;]*m)*\s*[^\s\x1b]/;
-const HAS_MARK_OR_REDRAW = /\r|travis_|section_/;
 const HIDDEN_MARK = /(?:travis_(?:fold|time):(?:start|end):|section_(?:start|end):\d+:)[^\r]*(?:\r|$)/g;
 
 /** Prefixes of the tools that relay another tool's output: BuildKit, Compose, Turborepo, pnpm, Ant and Gulp. */
@@ -36,7 +35,7 @@ export function isRed(raw: string): boolean {
 /** Returns what a terminal would show of the line. */
 export function toVisibleText(raw: string): string {
   const text = (raw.includes('\x1b') ? raw.replace(ESCAPE, '') : raw).trimEnd();
-  if (!HAS_MARK_OR_REDRAW.test(text)) return text;
+  if (!text.includes('\r') && !text.includes('travis_') && !text.includes('section_')) return text;
   const unmarked = text.replace(HIDDEN_MARK, '');
   return unmarked.slice(unmarked.trimEnd().lastIndexOf('\r') + 1).trimEnd();
 }

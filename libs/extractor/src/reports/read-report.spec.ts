@@ -51,6 +51,21 @@ describe('each format', () => {
   });
 });
 
+it('reads TAP as a terminal shows it, in colour and with padded lines', async () => {
+  const lines = [
+    'TAP version 13',
+    '\x1b[31mnot ok 1 - totals\x1b[0m',
+    '  ---',
+    '  message: 3 is not 4',
+    '  ...',
+    '1..1',
+  ];
+  expect(await read(lines.map((line) => line.padEnd(40)).join('\n'))).toMatchObject({
+    failures: [{ name: 'totals', message: '3 is not 4' }],
+    warnings: [],
+  });
+});
+
 describe('retries', () => {
   it.each([
     ['a failure and then a pass are one flaky test', 'shop', [FAILURE, ''], counts(0, 0, 0, 1)],

@@ -1,3 +1,4 @@
+import { stripVTControlCharacters } from 'node:util';
 import { Parser, type Result } from 'tap-parser';
 import { z } from 'zod';
 import { joinMessage, type ParsedReport, type TestCase } from './test-report';
@@ -27,7 +28,9 @@ export function readTap(tap: string): ParsedReport {
 
   const parser = new Parser();
   listen(parser, []);
-  parser.end(tap.endsWith('\n') ? tap : `${tap}\n`);
+  // TAP is often saved from a terminal, with its colours and padded lines.
+  const lines = stripVTControlCharacters(tap).split('\n');
+  parser.end(lines.map((line) => `${line.trimEnd()}\n`).join(''));
   const { bailout, plan, count } = parser.results ?? {};
   if (bailout) warnings.push(`The run bailed out${bailout === true ? '.' : `: ${bailout}`}`);
   else if ((plan?.end ?? Infinity) > (count ?? 0)) warnings.push('The run ended before all of its tests had reported.');

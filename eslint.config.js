@@ -28,7 +28,7 @@ const boundaries = (alsoAllowed) => [
       { sourceTag: 'type:service', onlyDependOnLibsWithTags: [...LIBS, ...alsoAllowed] },
       { sourceTag: 'type:web', onlyDependOnLibsWithTags: ['type:pure'] },
       { sourceTag: 'type:testing', onlyDependOnLibsWithTags: LIBS },
-      { sourceTag: 'type:lib', onlyDependOnLibsWithTags: LIBS },
+      { sourceTag: 'type:lib', onlyDependOnLibsWithTags: [...LIBS, ...alsoAllowed] },
       {
         sourceTag: 'type:pure',
         onlyDependOnLibsWithTags: ['type:pure'],

@@ -116,13 +116,11 @@ function readPipeline(payload: unknown, context: ClassifyContext): ParsedEvent {
       commit: pipeline.sha,
       // A waiting pipeline has no finish time, or still has the one from before a job was retried.
       finishedAt: (status === 'manual' && getLastFinishTime(jobs)) || pipeline.finished_at,
-      failedJobs: jobs
-        .filter(hasFailed)
-        .map((job) => ({
-          name: job.name,
-          url: job.id && page(`jobs/${job.id}`),
-          reason: toFailureReason(job.failure_reason),
-        })),
+      failedJobs: jobs.filter(hasFailed).map((job) => ({
+        name: job.name,
+        url: job.id && page(`jobs/${job.id}`),
+        reason: toFailureReason(job.failure_reason),
+      })),
       jobs: jobs.length > 0 || (builds && identifiesPipeline) ? { ...results, identifiesPipeline } : undefined,
     },
     { failed: FAILED, success: PASSED },

@@ -103,6 +103,29 @@ describe('step marks', () => {
     expect(explain(lines).category).toBe('infrastructure');
   });
 
+  it("pass over Travis's repetition of a command, but not over what a retry prints", () => {
+    const lines = [
+      'travis_time:start:01\r\x1b[0K$ if true; then',
+      'The command "./check" failed. Retrying, 2 of 3.',
+      'The changelog has no entry for 2.4',
+      'The command "if true; then',
+      '  travis_retry ./check',
+      'fi',
+      '" exited with 1.',
+    ];
+    expect(explain(lines).headline).toBe('The changelog has no entry for 2.4');
+  });
+
+  it("prefer a Python exception to the line that raised it, which GitHub's problem matcher marks", () => {
+    const lines = [
+      '##[group]Run ./check',
+      '##[endgroup]',
+      "##[error]    raise TypeError(f'{n} is odd')",
+      'TypeError: 3 is odd',
+    ];
+    expect(explain([...lines, '##[error]Process completed with exit code 1.']).headline).toBe('TypeError: 3 is odd');
+  });
+
   it('name a step that fails without a word', () => {
     const lines = ['##[group]Run test -f dist/app.js', '##[endgroup]', '##[error]Process completed with exit code 1.'];
     expect(explain(lines).headline).toBe('`Run test -f dist/app.js` failed: Process completed with exit code 1.');

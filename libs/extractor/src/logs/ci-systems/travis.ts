@@ -3,6 +3,7 @@ import { createStep, type CiSystem, type MarkedLine, type StepReader } from './s
 
 /** A command of several lines ends with the part after its closing quote. */
 const EXIT = /" (?:failed and )?exited with (\d+)(?: during .*)?\.$|^The command .* failed \d+ times\.$/;
+const END_OF_QUOTE = /" (?:failed|exited)\b/;
 const TERMINATED =
   /^(?:No output has been received in the last|The job exceeded the maximum|The log length has exceeded)/;
 const CLEANUP_FOLD = /travis_fold:start:(?:after_(?:failure|script)|before_cache)/;
@@ -12,6 +13,7 @@ const LAST_WORDS =
 /** Each timed command is a step. The commands of `script` all run, so several can fail. */
 class TravisStepReader implements StepReader {
   private isCleanup = false;
+  private isQuotingCommand = false;
 
   constructor(private step: Step) {}
 
@@ -21,6 +23,7 @@ class TravisStepReader implements StepReader {
       // A script can time its own parts, and those have no prompt.
       if (raw.includes('travis_time:start:') && text.startsWith('$ ')) {
         this.step = createStep(this.isCleanup ? 'cleanup' : 'script', text.slice(2));
+        this.isQuotingCommand = false;
         return { text, step: this.step, role: 'command' };
       }
     }
@@ -30,7 +33,9 @@ class TravisStepReader implements StepReader {
       return { text, step: this.step, role: 'error' };
     }
     const exit = text.endsWith('.') && EXIT.exec(text);
-    if (!exit) return { text, step: this.step };
+    const isQuote = this.isQuotingCommand || text.startsWith('The command "');
+    this.isQuotingCommand = isQuote && !END_OF_QUOTE.test(text);
+    if (!exit) return { text, step: this.step, role: isQuote ? 'command' : undefined };
 
     const { step } = this;
     step.hasFailed ||= exit[1] !== '0';

@@ -13,7 +13,7 @@ export const GENERAL_NOISE: readonly LinePattern[] = [
   },
   // A shell's trace, and the output of `time`
   { kind: 'summary', pattern: /^\++ exit [1-9]/, endsScript: true },
-  { kind: 'noise', pattern: /^(?:\++ [a-z_[]|(?:real|user|sys)\t\d+m)/ },
+  { kind: 'noise', pattern: /^(?:\++ (?:[a-z_[]|\w+=)|(?:real|user|sys)\t\d+m)/ },
   // Stack frames of runtimes and test frameworks
   {
     kind: 'noise',

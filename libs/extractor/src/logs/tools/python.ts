@@ -34,6 +34,8 @@ export const PYTHON: readonly LinePattern[] = [
 
   // The interpreter, pip, tox and Sphinx
   { kind: 'error', pattern: /^(?:Syntax|Indentation|Tab|Import|ModuleNotFound)Error: /, followsDetails: true },
+  // setup-python marks this line of a traceback as the error, but the next one has the message.
+  { kind: 'noise', pattern: /^raise [\w.]+\(/ },
   { kind: 'mention', pattern: /^Traceback \(most recent call last\)/ },
   {
     kind: 'summary',

@@ -39,6 +39,22 @@ test('a ticket shows why it failed as soon as its log arrives, folded and as tex
   await expect(row(panel(page, 'Flakiest tests'), 'Cart.taxes')).toContainText('acme/api · build');
 });
 
+test('a ticket shows why each workflow is red, and not the error of one that has passed', async ({ page, api }) => {
+  for (const [runId, workflowName] of ['Deploy', 'Lint'].entries()) {
+    await api.post(`/api/v1/logs?repo=acme/api&runId=${runId}`, `note ${runId}\nerror: ${workflowName} went wrong`);
+    await api.report({ repo: 'acme/api', status: 'failure', runId, workflowName });
+  }
+  await open(page, api, `/tickets/${(await api.waitForTicket('acme/api')).id}`);
+  await expect(panel(page, 'Why it failed')).toContainText('Lint went wrong');
+  await panel(page, 'Workflows').getByText('Deploy went wrong').click();
+  await expect(panel(page, 'Workflows')).toContainText('note 0');
+
+  await api.report({ repo: 'acme/api', status: 'success', runId: 2, workflowName: 'Lint' });
+  await expect(panel(page, 'Why it failed')).toContainText('Deploy went wrong');
+  await open(page, api, '/');
+  await expect(page.getByRole('list', { name: 'Tickets' })).toContainText('Deploy went wrong');
+});
+
 test('a ticket says why it has no diagnosis', async ({ page, api }) => {
   await api.post(`/api/v1/logs?${RUN}`, '');
   await api.report({ repo: 'acme/api', status: 'failure', runId: 7 });

@@ -166,6 +166,13 @@ const failedJobSchema = z.object({
   reason: z.string().optional(),
 });
 
+const shownDiagnosisSchema = z.object({
+  id: z.string(),
+  headline: z.string(),
+  category: categorySchema,
+  causeId: z.string().nullable(),
+});
+
 /** The fields of a ticket that have no attribute of their own. */
 export const ticketDetailsSchema = z.object({
   failedJobs: z.array(failedJobSchema),
@@ -190,6 +197,7 @@ export const ticketDetailsSchema = z.object({
       isStartUnknown: z.boolean().optional(),
       redJobs: z.array(z.string()).optional(),
       note: z.string().optional(),
+      diagnosis: shownDiagnosisSchema.optional(),
     }),
   ),
   redWorkflowCount: z.number(),
@@ -198,10 +206,7 @@ export const ticketDetailsSchema = z.object({
   discussion: z.object({ repo: z.string(), number: z.number() }).nullable(),
   repoUrl: z.string().nullable(),
   failureId: z.string().nullable().default(null),
-  diagnosis: z
-    .object({ id: z.string(), headline: z.string(), category: categorySchema, causeId: z.string().nullable() })
-    .nullable()
-    .default(null),
+  diagnosis: shownDiagnosisSchema.nullable().default(null),
   diagnosisNote: z.string().nullable().default(null),
 });
 export type TicketDetails = z.infer<typeof ticketDetailsSchema>;

@@ -1,3 +1,4 @@
+import { findRedFailure } from '@crowsnest/contracts';
 import { ROUTES, type Diagnosis, type TrackedTest } from '@crowsnest/contracts';
 import type { Command } from 'commander';
 import { ApiClient } from '../client/api-client';
@@ -38,7 +39,7 @@ const TEST_COLUMNS: Columns<TrackedTest> = {
 export function addDiagnosisCommands(program: Command): void {
   program
     .command('why')
-    .description("show why a repository's latest failure happened, with the lines of its log")
+    .description('show why a repository is red, or why it last failed, with the lines of its log')
     .argument('<repo>', 'owner/name')
     .option('--json', 'print JSON')
     .action(why);
@@ -66,11 +67,16 @@ async function why(repo: string, options: JsonOption): Promise<void> {
   const client = new ApiClient();
   const ticket = (await client.list(ROUTES.listTickets, { repo })).find(({ mergedInto }) => !mergedInto);
   if (!ticket) throw new CliError(ExitCode.failed, `${repo} has no ticket.`);
-  if (!ticket.diagnosis) {
+  const failure = findRedFailure(ticket);
+  if (failure !== ticket && !failure.diagnosis) {
+    const workflow = failure.workflowName ?? 'A workflow';
+    throw new CliError(ExitCode.failed, `${workflow} is red in ${ticket.repo}, and its failure has no diagnosis.`);
+  }
+  if (!failure.diagnosis) {
     const reason = ticket.diagnosisNote ?? 'No log was fetched or uploaded for it.';
     throw new CliError(ExitCode.failed, `The latest failure of ${ticket.repo} has no diagnosis. ${reason}`);
   }
-  const diagnosis = await client.call(ROUTES.getDiagnosis, { id: ticket.diagnosis.id });
+  const diagnosis = await client.call(ROUTES.getDiagnosis, { id: failure.diagnosis.id });
   const lines = diagnosis.jobs.flatMap((job, index) => [
     ...(index > 0 ? [''] : []),
     ...(job.job ? [`==> ${[job.job, job.jobUrl].filter(Boolean).join(' ')} <==`] : []),

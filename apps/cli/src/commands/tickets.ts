@@ -1,3 +1,4 @@
+import { findRedFailure } from '@crowsnest/contracts';
 import {
   isRed,
   isRepoAllowed,
@@ -42,7 +43,9 @@ const COLUMNS: Columns<Ticket> = {
       30,
     ),
   OWNER: ({ assignee, team }) => (assignee ? `@${assignee}` : excerpt(team, 20)),
-  MESSAGE: ({ redWorkflows, diagnosis, message }) => {
+  MESSAGE: (ticket) => {
+    const { redWorkflows, message } = ticket;
+    const { diagnosis } = findRedFailure(ticket);
     const reasons = [redWorkflows.find(({ note }) => note)?.note, diagnosis?.headline].filter(Boolean);
     return reasons.length > 0 ? excerpt(reasons.join(': '), 120) : excerpt(message, 50);
   },

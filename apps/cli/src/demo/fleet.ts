@@ -32,6 +32,7 @@ const RED_HOURS: Readonly<Record<string, number>> = {
 /** The failure that suits each of these, by its index in `FAILURES`. */
 const FIXED_CHOICES: Readonly<Record<string, number>> = {
   'checkout CI': 0,
+  'ios-app CI': 1,
   'gateway Deploy': 1,
   'search-indexer Nightly': 0,
   'design-system CI': 3,

@@ -2,6 +2,7 @@
 import {
   describeDuration,
   describeUnfixed,
+  findRedFailure,
   isStartUnknown,
   shortCommit,
   truncate,
@@ -71,10 +72,10 @@ export function toPlainText({ headline, lines, logLines = [], links }: Message):
 /** The ticket's own diagnosis is of its latest failure, which need not be the one that the message is about. */
 function findReason({ event, ticket, change, diagnosis }: Notice): string | undefined {
   if (!ticket || event === 'fixed') return undefined;
-  const isAboutLatest = change?.run
-    ? change.run.runId === ticket.runId && (change.run.workflowName ?? null) === ticket.workflowName
-    : ticket.redWorkflows.length > 0 && findRedFailure(ticket) === ticket;
-  return diagnosis?.headline ?? (isAboutLatest ? ticket.diagnosis?.headline : undefined);
+  if (diagnosis?.headline) return diagnosis.headline;
+  if (!change?.run) return ticket.redWorkflows.length > 0 ? findRedFailure(ticket).diagnosis?.headline : undefined;
+  const isAboutLatest = change.run.runId === ticket.runId && (change.run.workflowName ?? null) === ticket.workflowName;
+  return isAboutLatest ? ticket.diagnosis?.headline : undefined;
 }
 
 function buildRawMessage({ event, ticket, change, watch, activity }: Notice, now: string, base: string): Message {
@@ -137,7 +138,7 @@ function buildTicketMessage(
       links: linksWith(ticket.redWorkflows[0]?.runUrl),
     };
   }
-  const { message, runUrl, workflowName, branch, commit } = change?.run ?? findRedFailure(ticket);
+  const { message, runUrl, workflowName, branch, commit }: Failure = change?.run ?? findRedFailure(ticket);
   // A run's message is about its own workflow, whatever else is red.
   const name = change?.run ? workflowName : red || workflowName;
   return {
@@ -155,13 +156,6 @@ function buildTicketMessage(
 }
 
 type Failure = Partial<Record<'message' | 'runUrl' | 'workflowName' | 'branch' | 'commit', string | null>>;
-
-/** The ticket shows its latest failure, whose workflow may have passed since. */
-function findRedFailure(ticket: Ticket): Failure {
-  const { redWorkflows, source, workflowName } = ticket;
-  const isStillRed = redWorkflows.some((red) => red.source === source && red.workflowName === workflowName);
-  return isStillRed ? ticket : (redWorkflows[0] ?? ticket);
-}
 
 /** Explains a break that was not caused by a run. */
 function describeBreak(change: HistoryEntry | undefined): string {

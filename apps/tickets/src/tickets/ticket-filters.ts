@@ -28,9 +28,13 @@ export function buildFilters(
   if (red !== undefined) filters.push((ticket) => isRed(ticket) === red);
   for (const word of search?.toLowerCase().split(/\s+/) ?? []) {
     filters.push(({ repo, message, diagnosis, workflowName, redWorkflows }) =>
-      [repo, message, diagnosis?.headline, workflowName, ...redWorkflows.map((workflow) => workflow.workflowName)].some(
-        (text) => text?.toLowerCase().includes(word),
-      ),
+      [
+        repo,
+        message,
+        diagnosis?.headline,
+        workflowName,
+        ...redWorkflows.flatMap((red) => [red.workflowName, red.diagnosis?.headline]),
+      ].some((text) => text?.toLowerCase().includes(word)),
     );
   }
   return filters;

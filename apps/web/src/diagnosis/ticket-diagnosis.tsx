@@ -1,5 +1,5 @@
-import type { JobDiagnosis, Ticket } from '@crowsnest/contracts';
-import type { ReactNode } from 'react';
+import { findRedFailure, type JobDiagnosis, type Ticket, type Workflow } from '@crowsnest/contracts';
+import { useState, type ReactNode } from 'react';
 import { useGet } from '../api/queries';
 import { Panel } from '../ui/page';
 import { Loading } from '../ui/query-states';
@@ -9,51 +9,67 @@ import { LogExcerpt } from './log-excerpt';
 
 const CATEGORY_LABELS = { code: 'Code', infrastructure: 'Infrastructure', unknown: undefined };
 
-export function TicketDiagnosis({ ticket: { repo, diagnosis, diagnosisNote, runUrl } }: { ticket: Ticket }): ReactNode {
-  // A further job's log changes no ticket, and so causes no event.
-  const { data, error } = useGet('/api/v1/diagnoses/:id', {
-    params: { id: diagnosis?.id ?? '' },
-    isEnabled: Boolean(diagnosis),
-    refetchIntervalMs: 15_000,
-  });
+export function TicketDiagnosis({ ticket }: { ticket: Ticket }): ReactNode {
+  const failure = findRedFailure(ticket);
+  const { diagnosis, runUrl, workflowName } = failure;
   if (!diagnosis) {
     return (
-      diagnosisNote && (
-        <Panel title="Why it failed">
-          <p className="muted">There is no diagnosis. {diagnosisNote}</p>
+      failure === ticket &&
+      ticket.diagnosisNote && (
+        <Panel title="Why it failed" note={workflowName}>
+          <p className="muted">There is no diagnosis. {ticket.diagnosisNote}</p>
         </Panel>
       )
     );
   }
 
-  const [main, ...others] = data?.jobs ?? [];
   const category = CATEGORY_LABELS[diagnosis.category];
   return (
     <Panel
       title="Why it failed"
+      note={workflowName}
       actions={category && <span className={diagnosis.category === 'code' ? 'tag' : 'tag warn'}>{category}</span>}
     >
       <div className="stack">
         <p className="headline">{diagnosis.headline}</p>
-        {main ? (
-          <JobDetails {...{ repo, runUrl }} job={main} />
-        ) : error ? (
-          <p className="muted">{error.message}</p>
-        ) : (
-          <Loading />
-        )}
-        {others.map((job) => (
-          <details key={job.job} className="other-job">
-            <summary>
-              <strong>{job.job ?? 'Another job'}</strong> <span className="muted">{job.headline ?? job.note}</span>
-            </summary>
-            <div className="stack">
-              <JobDetails {...{ repo, runUrl, job }} />
-            </div>
-          </details>
-        ))}
+        <Jobs id={diagnosis.id} repo={ticket.repo} runUrl={runUrl} />
       </div>
     </Panel>
+  );
+}
+
+/** The headline of a red workflow, which unfolds to its excerpt. */
+export function WorkflowDiagnosis({ workflow: { diagnosis, repo, runUrl } }: { workflow: Workflow }): ReactNode {
+  const [isOpen, setIsOpen] = useState(false);
+  return (
+    diagnosis && (
+      <details className="folded-diagnosis" onToggle={({ currentTarget }) => setIsOpen(currentTarget.open)}>
+        <summary>{diagnosis.headline}</summary>
+        <div className="stack">{isOpen && <Jobs id={diagnosis.id} {...{ repo, runUrl }} />}</div>
+      </details>
+    )
+  );
+}
+
+function Jobs({ id, repo, runUrl }: { id: string; repo: string; runUrl: string | null }): ReactNode {
+  // A further job's log changes no ticket, and so causes no event.
+  const { data, error } = useGet('/api/v1/diagnoses/:id', { params: { id }, refetchIntervalMs: 15_000 });
+  const [main, ...others] = data?.jobs ?? [];
+  if (!main) return error ? <p className="muted">{error.message}</p> : <Loading />;
+  return (
+    <>
+      <JobDetails {...{ repo, runUrl }} job={main} />
+      {others.map((job) => (
+        <details key={job.job} className="folded-diagnosis other-job">
+          <summary>
+            <strong>{job.job ?? 'Another job'}</strong> <span className="muted">{job.headline ?? job.note}</span>
+          </summary>
+          <div className="stack">
+            <JobDetails {...{ repo, runUrl, job }} />
+          </div>
+        </details>
+      ))}
+    </>
   );
 }
 

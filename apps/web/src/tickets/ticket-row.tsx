@@ -1,4 +1,4 @@
-import type { Ticket } from '@crowsnest/contracts';
+import { findRedFailure, type Ticket } from '@crowsnest/contracts';
 import { AlarmClock } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Link } from 'wouter';
@@ -23,7 +23,8 @@ export function TicketRow({ ticket, isCurrent, isSelected, onToggle, onFocus, ed
   const { id, repo, redWorkflows, redWorkflowCount, message, team, assignee, snoozedUntil, occurrenceCount } = ticket;
   const cut = repo.lastIndexOf('/') + 1;
   const named = redWorkflows.filter(({ workflowName }) => workflowName).slice(0, MAX_WORKFLOWS);
-  const reasons = [redWorkflows.find(({ note }) => note)?.note, ticket.diagnosis?.headline];
+  const { diagnosis } = findRedFailure(ticket);
+  const reasons = [redWorkflows.find(({ note }) => note)?.note, diagnosis?.headline];
   const summary = reasons.filter(Boolean).join(': ') || message;
   return (
     <li
@@ -49,7 +50,7 @@ export function TicketRow({ ticket, isCurrent, isSelected, onToggle, onFocus, ed
           {named.length > 0 && redWorkflowCount > named.length && (
             <span className="tag">+{redWorkflowCount - named.length}</span>
           )}
-          {ticket.diagnosis?.category === 'infrastructure' && <span className="tag warn">Infrastructure</span>}
+          {diagnosis?.category === 'infrastructure' && <span className="tag warn">Infrastructure</span>}
           {snoozedUntil && (
             <span className="tag" title={`Until ${dateTime(snoozedUntil)}`}>
               <AlarmClock size={12} />

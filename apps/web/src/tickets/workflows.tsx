@@ -1,8 +1,9 @@
-import { getWorkflowLabel, type Ticket, type Workflow } from '@crowsnest/contracts';
+import { findRedFailure, getWorkflowLabel, type Ticket, type Workflow } from '@crowsnest/contracts';
 import type { ReactNode } from 'react';
 import { call } from '../api/client';
 import { useAll } from '../api/queries';
 import { useSession } from '../api/session';
+import { WorkflowDiagnosis } from '../diagnosis/ticket-diagnosis';
 import { Confirm } from '../ui/dialog';
 import { Empty, QueryView } from '../ui/query-states';
 import { StateIcon } from '../ui/state';
@@ -12,6 +13,7 @@ import { SuspectCommits } from './commit-links';
 export function Workflows({ ticket }: { ticket: Ticket }): ReactNode {
   const { isAdmin } = useSession();
   const workflows = useAll('/api/v1/workflows', { query: { repo: ticket.repo } });
+  const shownAbove = findRedFailure(ticket).diagnosis?.id;
   return (
     <QueryView query={workflows} empty={<Empty title="No workflow has reported" />}>
       {(all) => (
@@ -35,6 +37,7 @@ export function Workflows({ ticket }: { ticket: Ticket }): ReactNode {
                   {workflow.isRed && workflow.redJobs && (
                     <p className="tone-bad">{workflow.note ?? `Failed: ${workflow.redJobs.join(', ')}`}</p>
                   )}
+                  {workflow.diagnosis?.id !== shownAbove && <WorkflowDiagnosis workflow={workflow} />}
                 </div>
                 {isAdmin && (workflow.isRed || workflow.status === 'failure') && <RemoveWorkflow workflow={workflow} />}
                 {workflow.runUrl && (

@@ -1,3 +1,4 @@
+import { type RedWorkflow } from './workflows';
 import { z } from 'zod';
 import { lineSchema, parsedString, queryFlagSchema, teamSchema } from '../common/fields';
 import { pageQuerySchema } from '../common/paging';
@@ -88,6 +89,17 @@ export type Ticket = z.infer<typeof ticketSchema>;
 /** Whether it is open with a red workflow. */
 export function isRed(ticket: Pick<Ticket, 'redWorkflowCount'> | undefined): boolean {
   return ticket !== undefined && ticket.redWorkflowCount > 0;
+}
+
+/**
+ * Returns the failure that best says why a ticket is red. That is the ticket's own, latest failure, unless that has been
+ * fixed while something else is still broken.
+ */
+export function findRedFailure(ticket: Ticket): Ticket | RedWorkflow {
+  const { redWorkflows, source, workflowName, runUrl } = ticket;
+  const same = redWorkflows.filter((red) => red.source === source && red.workflowName === workflowName);
+  const isStillRed = same.some((red) => runUrl === null || red.runUrl === runUrl);
+  return isStillRed ? ticket : (same[0] ?? redWorkflows[0] ?? ticket);
 }
 
 export function isSnoozed({ snoozedUntil }: Pick<Ticket, 'snoozedUntil'>, now: string): boolean {

@@ -3,6 +3,7 @@ import { pageQuerySchema } from '../common/paging';
 import { timestampSchema } from '../common/timestamp';
 import { LIMITS } from '../limits';
 import { repoNameSchema } from '../text/repo-name';
+import { ticketDiagnosisSchema } from './diagnoses';
 import { verdictSchema } from './runs';
 
 export const redWorkflowSchema = z
@@ -24,6 +25,7 @@ export const redWorkflowSchema = z
       .string()
       .optional()
       .describe('Why it is red in spite of later runs, as in "backend has not run since it failed"'),
+    diagnosis: ticketDiagnosisSchema.optional().describe('Why the run that decides its verdict failed'),
     lastGreenCommit: z.string().nullable(),
     firstRedCommit: z.string().nullable(),
     isSilent: z.boolean().describe('Whether it has missed a run that `expectRuns` asks for'),

@@ -8,6 +8,7 @@ import { describeRedJobs } from '../workflows/red-jobs';
 import { getActiveWorkflows } from '../workflows/retired';
 import { findLastGreenRun, getDecidingRun, getVerdict } from '../workflows/verdict';
 import { getExpectedRuns, type ExpectedRun } from './expected-runs';
+import { findWorkflowDiagnosis } from './shown-diagnosis';
 import type { State } from './state';
 
 /** The fields of a ticket that are derived from its repository's workflows and policy. */
@@ -42,7 +43,7 @@ export function getGreenSince({ ci, policy }: State): string | undefined {
 export function presentWorkflow(state: State, workflow: WorkflowState): Workflow {
   const run = getDecidingRun(workflow);
   const ignored = isIgnored(state.policy, workflow);
-  const red = ignored ? undefined : toRedWorkflow(workflow, getOverdueRuns(state));
+  const red = ignored ? undefined : toRedWorkflow(state, workflow, getOverdueRuns(state));
   return {
     repo: state.repoName,
     key: getWorkflowKey(workflow),
@@ -64,7 +65,7 @@ export function presentWorkflow(state: State, workflow: WorkflowState): Workflow
 export function getRedWorkflows(state: State): RedWorkflow[] {
   const overdueRuns = getOverdueRuns(state);
   const known = getActiveWorkflows(state.ci).flatMap((workflow) => {
-    const red = toRedWorkflow(workflow, overdueRuns);
+    const red = toRedWorkflow(state, workflow, overdueRuns);
     return red && !isIgnored(state.policy, workflow) ? red : [];
   });
   const neverReported = overdueRuns.filter(({ workflow }) => !workflow).map(toNeverReportedWorkflow);
@@ -83,16 +84,22 @@ function getOverdueRuns(state: State): ExpectedRun[] {
 }
 
 /** Returns nothing if the workflow is not red. */
-function toRedWorkflow(workflow: WorkflowState, overdueRuns: readonly ExpectedRun[]): RedWorkflow | undefined {
+function toRedWorkflow(
+  state: State,
+  workflow: WorkflowState,
+  overdueRuns: readonly ExpectedRun[],
+): RedWorkflow | undefined {
   const firstRed = getVerdict(workflow).redRuns.at(-1);
   const overdue = overdueRuns.find((run) => run.workflow === workflow);
   const redSince = firstRed?.at ?? overdue?.dueAt;
   if (!redSince) return undefined;
   const isStartUnknown = firstRed?.isStartUnknown === true && firstRed === workflow.runs.at(-1);
+  const diagnosis = findWorkflowDiagnosis(state, workflow);
   return Object.assign(
     describeWorkflow(workflow),
     { redSince, firstRedCommit: (!isStartUnknown && firstRed?.commit) || null, isSilent: overdue !== undefined },
     isStartUnknown ? { isStartUnknown } : {},
+    diagnosis ? { diagnosis } : {},
   );
 }
 

@@ -26,7 +26,7 @@ export interface CiState {
   readonly missedRuns: readonly MissedRun[];
   /** The failure that the ticket shows. */
   readonly latestFailure?: WorkflowRef & { readonly at: string };
-  /** The diagnoses of the latest failure, and those that have arrived before their runs. */
+  /** The diagnoses that the ticket shows, and those that have arrived before their runs. */
   readonly diagnoses?: readonly KnownDiagnosis[];
   /** When a person last resolved the ticket, or the repository was retired. */
   readonly resolvedAt?: string;

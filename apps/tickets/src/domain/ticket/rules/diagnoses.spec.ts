@@ -1,6 +1,6 @@
-import { getFailureId } from '@crowsnest/contracts';
+import { findRedFailure, getFailureId } from '@crowsnest/contracts';
 import { describe, expect, it } from '@jest/globals';
-import { at, failure, given, runAt } from '../../../testing/scenario';
+import { at, failure, given, pass, runAt, withJobs } from '../../../testing/scenario';
 import { MAX_WAITING_DIAGNOSES } from './diagnoses';
 
 const diagnose = (run, headline, fields) => ({
@@ -22,7 +22,8 @@ describe("a ticket's diagnosis", () => {
     const before = given(failure(1));
     const { state, entries } = before.when(diagnose(runAt(1), 'no space left'));
     const diagnosis = { id: getFailureId(runAt(1)), headline: 'no space left', category: 'code', causeId: null };
-    expect(state.ticket).toEqual({ ...before.state.ticket, version: 2, diagnosis });
+    const redWorkflows = [{ ...before.state.ticket.redWorkflows[0], diagnosis }];
+    expect(state.ticket).toEqual({ ...before.state.ticket, version: 2, diagnosis, redWorkflows });
     expect(entries).toMatchObject([{ type: 'updated' }]);
     expect(before.given(diagnose(runAt(1), 'no space left')).when(diagnose(runAt(1), 'no space left')).events).toEqual(
       [],
@@ -67,5 +68,38 @@ describe("a ticket's diagnosis", () => {
     const others = Array.from({ length: 50 }, (_, index) => diagnose(runAt(100 + index), 'other'));
     const { state } = given(failure(1), diagnose(runAt(1), 'first'), ...others);
     expect([state.ticket.diagnosis.headline, state.ci.diagnoses.length]).toEqual(['first', MAX_WAITING_DIAGNOSES + 1]);
+  });
+});
+
+describe("a red workflow's diagnosis", () => {
+  const [deploy, lint] = ['Deploy', 'Lint'].map((name) => ({ workflowName: name, workflowId: name }));
+  const getReason = (...commands) => findRedFailure(given(...commands).state.ticket).diagnosis?.headline;
+  const bothRed = [failure(1, deploy), failure(2, lint), diagnose(runAt(2, lint), 'unused variable')];
+
+  it("says why the ticket is red once the latest failure's workflow has passed", () => {
+    const commands = [...bothRed, diagnose(runAt(1, deploy), 'no such image')];
+    expect(getReason(...commands)).toBe('unused variable');
+    expect(getReason(...commands, pass(3, lint))).toBe('no such image');
+    expect(getReason(...bothRed, pass(3, lint))).toBeUndefined();
+  });
+
+  it("says why the ticket is red once the latest failure's job has passed", () => {
+    const run = (minute, jobs) => withJobs(minute, jobs, { runUrl: `https://ci.example/${minute}` });
+    const reason = getReason(
+      run(1, { failed: ['backend'], passed: ['web'] }),
+      diagnose(runAt(1), 'no database'),
+      run(2, { failed: ['web'], skipped: ['backend'] }),
+      diagnose(runAt(2), 'no browser'),
+      run(3, { passed: ['web'], skipped: ['backend'] }),
+    );
+    expect(reason).toBe('no database');
+  });
+
+  it('is kept for as long as the workflow is red', () => {
+    const later = Array.from({ length: 50 }, (_, index) =>
+      diagnose(runAt(100 + index), 'other', { receivedAt: at(5000) }),
+    );
+    const first = diagnose(runAt(1, deploy), 'no such image');
+    expect(getReason(first, ...bothRed, ...later, pass(3, lint))).toBe('no such image');
   });
 });

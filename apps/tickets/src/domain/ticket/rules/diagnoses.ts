@@ -4,11 +4,12 @@ import { getDiagnosisIds } from '@crowsnest/contracts';
 import type { KnownDiagnosis } from '@crowsnest/entities';
 import { addMilliseconds, DAY_MS } from '@crowsnest/utils';
 import { changeTicket, withoutEvents, type Decision } from '../decision';
+import { getDerivedFields } from '../red-workflows';
 import { getDiagnosisFields } from '../shown-diagnosis';
 import { updateCi, type State } from '../state';
 import { refreshTicket } from '../ticket-changes';
 
-/** A diagnosis that is not of the latest failure is kept in case its run has yet to arrive. */
+/** A diagnosis that the ticket does not show is kept in case its run has yet to arrive. */
 export const MAX_WAITING_DIAGNOSES = 20;
 const MAX_WAIT_MS = DAY_MS;
 
@@ -19,7 +20,11 @@ export function recordDiagnosis(state: State, diagnosis: KnownDiagnosis): Decisi
     return withoutEvents(state);
 
   const all = [...known.filter(({ id }) => id !== diagnosis.id), diagnosis];
-  const shownIds = ticket?.failureId ? getDiagnosisIds(ticket.failureId) : [];
+  const red = ticket ? getDerivedFields(updateCi(state, { diagnoses: all }), ticket.status).redWorkflows : [];
+  const shownIds = [
+    ...(ticket?.failureId ? getDiagnosisIds(ticket.failureId) : []),
+    ...red.flatMap((workflow) => workflow.diagnosis?.id ?? []),
+  ];
   const waiting = all
     .filter(
       ({ id, receivedAt }) => !shownIds.includes(id) && addMilliseconds(receivedAt, MAX_WAIT_MS) > diagnosis.receivedAt,
@@ -27,8 +32,9 @@ export function recordDiagnosis(state: State, diagnosis: KnownDiagnosis): Decisi
     .slice(-MAX_WAITING_DIAGNOSES);
   const next = updateCi(state, { diagnoses: [...waiting, ...all.filter(({ id }) => shownIds.includes(id))] });
 
-  const shown = { diagnosis: ticket?.diagnosis, diagnosisNote: ticket?.diagnosisNote };
-  if (!ticket || isDeepStrictEqual(shown, getDiagnosisFields(next.ci, ticket.failureId))) return withoutEvents(next);
+  if (!ticket || ticket.mergedInto) return withoutEvents(next);
+  const updated = { ...ticket, ...getDiagnosisFields(next.ci, ticket.failureId), redWorkflows: red };
+  if (isDeepStrictEqual(ticket, updated)) return withoutEvents(next);
   const cause = { at: diagnosis.receivedAt, actor: null, via: 'diagnosis' };
   return changeTicket(next, refreshTicket(ticket, cause, { type: 'updated' }));
 }

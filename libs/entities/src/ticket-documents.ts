@@ -105,8 +105,10 @@ const knownDiagnosisSchema = z.object({
   /** The sequence number of its event. */
   sequence: z.number(),
   receivedAt: z.string(),
-  headline: z.string().nullable(),
-  category: categorySchema,
+  /** The name that its run gave, from which its id was made. */
+  repo: z.string(),
+  /** The most telling first. */
+  jobs: z.array(z.object({ job: z.string().nullable(), headline: z.string(), category: categorySchema })),
   note: z.string().nullable(),
 });
 export type KnownDiagnosis = z.infer<typeof knownDiagnosisSchema>;

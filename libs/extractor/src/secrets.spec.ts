@@ -27,6 +27,35 @@ it.each([
 });
 
 it.each([
+  "unable to access 'https://me@corp.example:V@git.example/x.git/'",
+  'Authorization: ApiKey V',
+  'Authorization: Negotiate V',
+  'headers: Authorization=[Bearer V]',
+  '"Cookie": "session=V"',
+  ...['DB_PASS', 'DEPLOY_KEY', 'SECRET_KEY_BASE', 'JWT_SECRET_PROD'].map((name) => `failed with ${name}: V`),
+  ...['MYSQL_PWD', 'PASS', 'KEY', 'appKey', 'stripe.key', '-Dsonar.login'].map((name) => `run ${name}=V now`),
+  ...['--key', '--pass', '-storepass'].map((flag) => `sign ${flag} V app`),
+  'aws configure set aws_secret_access_key V',
+  'npm config set //r.example/:_authToken V',
+  '<password>V</password>',
+  String.raw`{\"password\":\"V\"}`,
+  'curl -H "PRIVATE-TOKEN: V" -H "X-Api-Key: V" x',
+  '[main] INFO password: V',
+  'DB_PASSWORD=ab;V',
+  String.raw`password="a\"V"`,
+  'mysql -u root -pV shop',
+  'sshpass -p V ssh host',
+])('masks V in %s', (text) => {
+  expect(maskSecrets(text.replace(/(?:\b|(?<=-p))V\b/g, 'correcthorsebattery'))).not.toContain('horse');
+});
+
+it.each([
+  'AssertionError: expected sort_key=name but got sort_key=date',
+  'error: Unexpected token: identifier1',
+  'GET http://localhost:3000/x?code=404 failed',
+  '--- PASS: TestTotal',
+  'PASS: tests/cart',
+  'mysql -h db --port 3306',
   'SyntaxError: Unexpected token: punc (})',
   'error: invalid token in header',
   'http://localhost:4873/@acme/ui failed at commit 9f86d081884c7d659a2feaa0c55ad015a3bf4f1b',

@@ -22,32 +22,39 @@ const TOKENS = [
 ];
 const TOKEN = new RegExp(TOKENS.map(({ source }) => source).join('|'), 'g');
 
-const SECRET_NAME = String.raw`(?:password|passwd|passphrase|secret|token|credentials?|_auth|(?:api|access|secret|private|account|signing|encryption|license)[_-]?key)`;
-const QUOTED = String.raw`"[^"]+"|'[^']+'`;
+const SECRET_WORD = String.raw`(?:password|passwd|passphrase|(?:store|key)pass|secret|token|credentials?|_auth|(?:api|app|access|secret|private|account|deploy|master|signing|encryption|license)[_.-]?key)`;
+const SECRET_NAME = String.raw`(?:${SECRET_WORD}|[_.-](?:pass|pwd))`;
+/** In capitals, any of these words anywhere in the name of a variable is enough. `PWD` alone is the shell's folder. */
+const SECRET_VARIABLE = String.raw`\b(?!PWD\b)(?:[A-Z\d]+_){0,6}(?:PASS(?:WORD)?|PWD|SECRET|TOKEN|KEY)(?:_[A-Z\d]+){0,6}`;
+const QUOTED = String.raw`"(?:[^"\\]|\\.)+"|'[^']+'|\\"[^"]+"`;
+const ASSIGNED = String.raw`(?!\*{3}&)(?:${QUOTED}|[^\s"'&;=](?:[^\s"';]|;(?![\w ]+=|\s|$))*)`;
+const MAPPED = String.raw`(?:${QUOTED}|[^\s"',:]{6,}(?=$|[,}"']))`;
 
 /** The first group of each pattern introduces a secret, and is kept. The rest of the match is the secret. */
 const INTRODUCED_SECRETS = [
   /(-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----).+/g,
-  /(:\/\/[^\s/:@]*:)(?!\d+[/?#])[^\s"']+(?=@[\w[])/g,
+  /(:\/\/[^\s/:]*:)(?!\d+[/?#])[^\s"']+(?=@[\w[])/g,
   /(https?:\/\/)[\w.~%-]{16,}(?=[:@](?:\*+@|[\w-]+\.))/g,
-  /([?&;](?:[\w.-]*(?:signature|token|secret|password|credential|key|keyid)|sig|jwt|auth|code)=)[^\s&"'<>]+/gi,
+  /([?&;](?:[\w.-]*(?:signature|token|secret|password|credential|key|keyid)|sig|jwt|auth|code(?!=\d{1,3}\b))=)[^\s&"'<>]+/gi,
   /(hooks\.slack\.com\/\w+\/|discord(?:app)?\.com\/api\/webhooks\/)[\w/-]+/g,
-  /(\bauthorization["']?\s*[:=]\s*["']?(?:(?:basic|bearer|token|digest) +)?)[^\s"']{6,}/gi,
+  /(\bauthorization\\?["']?\s*[:=]\s*\\?["'[]?(?:(?:basic|bearer|token|digest|api-?key|negotiate|ntlm|oauth|ssws|bot) +)?)(?!bearer\b)[^\s"'\\\]]{6,}/gi,
   /(\bbearer +)(?=[\w.~+/=-]*\d)[\w.~+/=-]{12,}/gi,
-  /(\b(?:set-)?cookie: *)\S+=.+/gi,
+  /(\b(?:set-)?cookie["']?: *["']?)\S+=.+/gi,
   /(\bcurl\b.* (?:-u|--user)[ =]["']?[^\s:]+:)[^\s"']+/g,
-  /(\blogin\b.* -p +)\S+/g,
-  new RegExp(String.raw`(\s--?[\w-]*${SECRET_NAME} +)(?:${QUOTED}|[^\s-]\S*)`, 'gi'),
+  /((?:\blogin\b.*|\bsshpass) -p +|\b(?:mysql|mariadb)\w* .*?(?<= )-p(?=\S)|-Dsonar\.login=)\S+/g,
+  new RegExp(String.raw`((?:\s--?[\w-]*?|\bset \S*?)${SECRET_NAME} +|\s--key +)(?:${QUOTED}|[^\s-]\S*)`, 'gi'),
+  new RegExp(String.raw`(<[\w.-]*${SECRET_NAME}>)[^<]+(?=</)`, 'gi'),
+  // A short value of a name such as `sort_key` is more likely a test's data.
   new RegExp(
-    String.raw`((?:${SECRET_NAME}(?:_\w+)?|_key|_pass|\bpwd(?!=\/))=)(?!\*{3}&)(?:${QUOTED}|[^\s"'&;=][^\s"';]*)`,
+    String.raw`(${SECRET_WORD}(?:_\w+)?=|(?:[_.-]pass|(?:\b|_)pwd(?!=\/))=|[_.]key=(?=\S{12}))${ASSIGNED}`,
     'gi',
   ),
+  new RegExp(String.raw`(${SECRET_VARIABLE}=)${ASSIGNED}`, 'g'),
+  new RegExp(String.raw`(${SECRET_VARIABLE}["']?(?: = |: ))(?<!^\s*(?:--- )?PASS: )${MAPPED}`, 'g'),
   // "Unexpected token: punc" and "Invalid token: 'x'" are prose. A name in a mapping starts its line, or is quoted.
-  new RegExp(
-    String.raw`((?:^\s*|["'{,] ?)[\w.-]*${SECRET_NAME}["']?(?: = |: ?| => ))(?:${QUOTED}|[^\s"',:]{6,}(?=$|[,}]))`,
-    'gi',
-  ),
-  new RegExp(String.raw`(${SECRET_NAME}(?:: | = | is )["']?)(?=[^\s"']*\d)[^\s"']{8,}`, 'gi'),
+  new RegExp(String.raw`((?:^\s*|["'{,] ?)[\w.-]*${SECRET_NAME}\\?["']?(?: = |: ?| => ))${MAPPED}`, 'gi'),
+  new RegExp(String.raw`((?<!unexpected )${SECRET_NAME}(?:: | = | is )["']?)(?=[^\s"']*\d)[^\s"']{8,}`, 'gi'),
+  /(\bpassword: )[^\s"']{8,}$/gi,
 ];
 
 export function maskSecrets(text: string): string {

@@ -15,6 +15,8 @@ export class DownloadError extends Error {
     readonly status?: number,
     /** True if the address may not be called at all. */
     readonly isForbidden = false,
+    /** True if the status is that of a request without credentials, such as one to a signed link. */
+    readonly isAnonymous = false,
   ) {
     super(message);
   }
@@ -47,7 +49,8 @@ export async function download(address: string, { credentials, signal }: Downloa
     if (status >= 200 && status < 300) return body;
     await body.dump().catch(() => undefined);
     const { location } = response.headers;
-    if (status >= 400 || typeof location !== 'string') throw new DownloadError(`it answered ${status}`, status);
+    if (status >= 400 || typeof location !== 'string')
+      throw new DownloadError(`it answered ${status}`, status, false, redirects > 0 || !credentials);
     url = toAllowedUrl(location, url);
   }
   throw new DownloadError('it redirects too often', undefined, true);

@@ -1,4 +1,5 @@
-import { findRedFailure } from '@crowsnest/contracts';
+import { putJobFirst } from '@crowsnest/contracts';
+import { getRedFailure } from '@crowsnest/contracts';
 import { ROUTES, type Diagnosis, type TrackedTest } from '@crowsnest/contracts';
 import type { Command } from 'commander';
 import { ApiClient } from '../client/api-client';
@@ -67,17 +68,14 @@ async function why(repo: string, options: JsonOption): Promise<void> {
   const client = new ApiClient();
   const ticket = (await client.list(ROUTES.listTickets, { repo })).find(({ mergedInto }) => !mergedInto);
   if (!ticket) throw new CliError(ExitCode.failed, `${repo} has no ticket.`);
-  const failure = findRedFailure(ticket);
-  if (failure !== ticket && !failure.diagnosis) {
-    const workflow = failure.workflowName ?? 'A workflow';
-    throw new CliError(ExitCode.failed, `${workflow} is red in ${ticket.repo}, and its failure has no diagnosis.`);
+  const { diagnosis: shown, diagnosisNote, workflowName } = getRedFailure(ticket);
+  if (!shown) {
+    const reason = diagnosisNote ?? 'No log was fetched or uploaded for it, or the policy turns log reading off.';
+    const failed = workflowName ? `${workflowName} in ${ticket.repo}` : ticket.repo;
+    throw new CliError(ExitCode.failed, `The latest failure of ${failed} has no diagnosis. ${reason}`);
   }
-  if (!failure.diagnosis) {
-    const reason = ticket.diagnosisNote ?? 'No log was fetched or uploaded for it.';
-    throw new CliError(ExitCode.failed, `The latest failure of ${ticket.repo} has no diagnosis. ${reason}`);
-  }
-  const diagnosis = await client.call(ROUTES.getDiagnosis, { id: failure.diagnosis.id });
-  const lines = diagnosis.jobs.flatMap((job, index) => [
+  const diagnosis = await client.call(ROUTES.getDiagnosis, { id: shown.id });
+  const lines = putJobFirst(diagnosis.jobs, shown).flatMap((job, index) => [
     ...(index > 0 ? [''] : []),
     ...(job.job ? [`==> ${[job.job, job.jobUrl].filter(Boolean).join(' ')} <==`] : []),
     ...formatExplanation({ ...job, headline: job.headline ?? job.note }),

@@ -32,14 +32,21 @@ async function explain(paths: string[], options: ExplainOptions): Promise<void> 
   const logOptions = { baseline: await readBaseline(options.baseline ?? []), rules: await toRules(options.rule ?? []) };
 
   const results: (StreamResult & { file: string })[] = [];
+  const errors: CliError[] = [];
   for (const file of paths.length > 0 ? paths : ['-']) {
-    results.push({ file, ...(await readFile(file, (stream) => explainStream(stream, logOptions))) });
+    try {
+      results.push({ file, ...(await readFile(file, (stream) => explainStream(stream, logOptions))) });
+    } catch (error) {
+      if (!(error instanceof CliError)) throw error;
+      errors.push(error);
+    }
   }
   const lines = results.flatMap((result, index) => [
-    ...(results.length > 1 ? [...(index > 0 ? [''] : []), `==> ${result.file} <==`] : []),
+    ...(paths.length > 1 ? [...(index > 0 ? [''] : []), `==> ${result.file} <==`] : []),
     ...formatExplanation(result),
   ]);
-  printResult(options, results, lines);
+  if (results.length > 0) printResult(options, results, lines);
+  if (errors[0]) throw new CliError(errors[0].exitCode, errors.map(({ message }) => message).join('\n'));
 }
 
 async function readBaseline(files: readonly string[]): Promise<number[]> {

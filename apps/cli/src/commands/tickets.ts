@@ -1,4 +1,4 @@
-import { findRedFailure } from '@crowsnest/contracts';
+import { getRedFailure } from '@crowsnest/contracts';
 import {
   isRed,
   isRepoAllowed,
@@ -45,7 +45,7 @@ const COLUMNS: Columns<Ticket> = {
   OWNER: ({ assignee, team }) => (assignee ? `@${assignee}` : excerpt(team, 20)),
   MESSAGE: (ticket) => {
     const { redWorkflows, message } = ticket;
-    const { diagnosis } = findRedFailure(ticket);
+    const { diagnosis } = getRedFailure(ticket);
     const reasons = [redWorkflows.find(({ note }) => note)?.note, diagnosis?.headline].filter(Boolean);
     return reasons.length > 0 ? excerpt(reasons.join(': '), 120) : excerpt(message, 50);
   },

@@ -15,7 +15,7 @@ export function formatExplanation(explanation: Explanation & { readonly tests?: 
     ...warnings.map((warning) => `Warning: ${warning}`),
   ].filter((fact) => typeof fact === 'string');
   const sections = [
-    [headline ?? (tests ? 'No test failed.' : 'The log is empty.'), ...facts],
+    [headline ?? (tests ? 'No test failed.' : `The log is ${warnings.length > 0 ? 'not text' : 'empty'}.`), ...facts],
     formatExcerpt(explanation),
     failedTests.length > 0
       ? ['Failed tests:', ...failedTests.slice(0, MAX_TESTS_SHOWN).map((name) => `  ${name}`)]

@@ -3,6 +3,7 @@ import {
   truncate,
   type Diagnosis,
   type DiagnosisSummary,
+  type DiagnosisUpdated,
   type Explanation,
   type JobDiagnosis,
 } from '@crowsnest/contracts';
@@ -53,6 +54,10 @@ export function summarizeDiagnosis(diagnosis: Diagnosis): DiagnosisSummary {
   const { id, headline, category, signature, note, job } = diagnosis;
   const lines = getPreview(diagnosis).map((line) => truncate(line, MAX_PREVIEW_LINE_CHARACTERS));
   return { id, headline, category, signature, note, job, lines };
+}
+
+export function summarizeJobs({ jobs }: Diagnosis): DiagnosisUpdated['data']['jobs'] {
+  return jobs.map(({ job, headline, category, signature }) => ({ job, headline, category, signature }));
 }
 
 function presentJob(job: JobEvidence): JobDiagnosis {

@@ -3,7 +3,7 @@ import { packNames } from '@crowsnest/extractor';
 import { describe, expect, it } from '@jest/globals';
 import fc from 'fast-check';
 import { presentTest } from './present-test';
-import { applyReport, getRevision } from './test-suite';
+import { applyReport, getRevision, isSameRevision } from './test-suite';
 
 const at = (hour) => new Date(Date.UTC(2026, 0, 1, hour)).toISOString();
 
@@ -24,7 +24,7 @@ function applyAll(reports) {
     const failures = result === 'P' ? [] : [{ name: 'totals', message: `at ${hour}`, isFlaky: result === 'R' }];
     const report = { digest: String(index), failures, passed: packNames(result === 'P' ? ['totals'] : []) };
     sets.set(report.digest, report.passed);
-    const earlier = suite.runs.filter((known) => getRevision(known) === getRevision(run));
+    const earlier = suite.runs.filter((known) => isSameRevision(getRevision(known), getRevision(run)));
     const passes = new Map(
       earlier.map(({ key, passedSets }) => [key, passedSets.map(({ digest }) => sets.get(digest))]),
     );
@@ -79,6 +79,22 @@ describe('a test', () => {
         [2, 'a', 'F'],
       ],
       1,
+    ],
+    [
+      'fails and passes on one commit, spelled in two ways',
+      [
+        [1, 'abcdef0123', 'F'],
+        [2, 'ABCDEF0', 'P'],
+      ],
+      1,
+    ],
+    [
+      'is fixed by a commit that begins alike',
+      [
+        [1, 'abcdef0123', 'F'],
+        [2, 'abcdef0124', 'P'],
+      ],
+      0,
     ],
     [
       'is fixed by a later commit',

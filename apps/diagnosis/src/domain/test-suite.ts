@@ -22,6 +22,7 @@ const MAX_SEEN_REPORTS = 200;
 const MAX_FLAKES = 50;
 const MAX_BYTES = 300_000;
 const SHORT_MESSAGE_CHARACTERS = 200;
+const COMMIT = /^[\da-f]{7,}$/;
 const SEVERITY: Record<TestResultStatus, number> = { passed: 0, flaky: 1, failed: 2 };
 
 export function getReportId({ source, runId, runAttempt }: RunRef, { digest }: TestReport): string {
@@ -30,7 +31,13 @@ export function getReportId({ source, runId, runAttempt }: RunRef, { digest }: T
 
 /** Runs of the same revision ran the same code. */
 export function getRevision({ commit, runId }: Pick<TestRun, 'commit' | 'runId'>): string {
-  return commit ?? `run ${runId}`;
+  return commit?.toLowerCase() ?? `run ${runId}`;
+}
+
+/** A commit may be abbreviated. */
+export function isSameRevision(a: string, b: string): boolean {
+  const length = Math.min(a.length, b.length);
+  return a === b || (COMMIT.test(a) && COMMIT.test(b) && a.slice(0, length) === b.slice(0, length));
 }
 
 export function applyReport(
@@ -94,12 +101,12 @@ function addResults(
 
   const revision = getRevision(run);
   const onRevision = new Set(
-    results.filter((result) => getRevision(result.run) === revision).map(({ status }) => status),
+    results.filter((result) => isSameRevision(getRevision(result.run), revision)).map(({ status }) => status),
   );
   const isFlake = onRevision.has('flaky') || (onRevision.has('passed') && onRevision.has('failed'));
   // A later leg of the same run can turn a pass into a failure, and so take a flake back.
   const wasOverruled = test.results.some(([key, status]) => key === run.key && status !== statuses.get(key));
-  const others = test.flakes.filter((flake) => flake.revision !== revision);
+  const others = test.flakes.filter((flake) => !isSameRevision(flake.revision, revision));
   const flakes = isFlake ? [...others, { revision, at: run.at }] : wasOverruled ? others : test.flakes;
 
   const streakEnd = results.findIndex(({ status }) => status !== 'failed');

@@ -46,6 +46,9 @@ function toHostError({ name, tokenAdvice }: HostInfo, what: string, error: unkno
   // A log can be missing for a moment after its job has ended.
   if (status === 404) return new HostError(`${name} did not find ${what} (404), or the token cannot see it.`, true);
   if (status === 410) return new HostError(`${name} no longer keeps ${what} (410).`, false);
+  // A signed link expires within a minute, and the next attempt gets a new one.
+  if (status === 403 && error instanceof DownloadError && error.isAnonymous)
+    return new HostError(`${name}'s storage refused access to ${what} (403).`, true);
   if (status === 401 || status === 403)
     return new HostError(`${name} refused access to ${what} (${status}). ${tokenAdvice}`, status === 401);
   const reason = status === undefined ? error.message : `it answered ${status}`;

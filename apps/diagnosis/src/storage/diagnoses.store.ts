@@ -21,7 +21,7 @@ import { retryOnConflict, VERSION_CONFLICT } from '@crowsnest/utils';
 import { Injectable } from '@nestjs/common';
 import { z } from 'zod';
 import type { Findings } from '../domain/evidence';
-import { presentDiagnosis, summarizeDiagnosis } from '../domain/present-diagnosis';
+import { presentDiagnosis, summarizeDiagnosis, summarizeJobs } from '../domain/present-diagnosis';
 
 @Injectable()
 export class DiagnosesStore {
@@ -78,11 +78,12 @@ export class DiagnosesStore {
         this.documents.put(key, after, { expectedVersion: version, expiresAt }),
         ...listings.map((PK) => this.listings.put({ PK, SK: `${createdAt}#${id}` }, id, { expiresAt })),
       ];
+      const diagnosis = presentDiagnosis(id, after);
       const event = numberedEvent('diagnosis', version + 1, {
         type: DIAGNOSIS_UPDATED,
         time: now,
         subject: id,
-        data: { repo, repoId, diagnosis: summarizeDiagnosis(presentDiagnosis(id, after)) },
+        data: { repo, repoId, diagnosis: summarizeDiagnosis(diagnosis), jobs: summarizeJobs(diagnosis) },
       });
       return (await this.outbox.commit(this.outbox.prepare(writes, [event]))) ? undefined : VERSION_CONFLICT;
     });

@@ -4,7 +4,14 @@ import { retryOnConflict, VERSION_CONFLICT } from '@crowsnest/utils';
 import { Injectable } from '@nestjs/common';
 import { memoize } from 'es-toolkit';
 import { getJobKey, toJobRef } from '../domain/job-key';
-import { applyReport, getReportId, getRevision, type EarlierPasses, type ReportedRun } from '../domain/test-suite';
+import {
+  applyReport,
+  getReportId,
+  getRevision,
+  isSameRevision,
+  type EarlierPasses,
+  type ReportedRun,
+} from '../domain/test-suite';
 import { PassedTestsStore } from '../storage/passed-tests.store';
 import { SuitesStore } from '../storage/suites.store';
 
@@ -44,7 +51,7 @@ export class ReportsService {
       getCacheKey: ({ digest }) => digest,
     });
     const passes = new Map<string, Uint8Array[]>();
-    for (const run of runs.filter((known) => getRevision(known) === getRevision(reported))) {
+    for (const run of runs.filter((known) => isSameRevision(getRevision(known), getRevision(reported)))) {
       passes.set(run.key, (await Promise.all(run.passedSets.map((set) => getParts(set)))).flat());
     }
     return passes;

@@ -184,6 +184,7 @@ describe('a failure on GitHub', () => {
   it.each([
     [410, 'GitHub no longer keeps the log (410).'],
     [403, 'GitHub refused access to the log (403). GITHUB_TOKEN needs read access to Actions.'],
+    [Promise.resolve(403), "GitHub's storage refused access to the log (403). Crowsnest will try again."],
     ['', 'The log is empty.'],
   ])('whose log is %j says why it has no diagnosis', async (log, diagnosisNote) => {
     await failOnGithub(failed('build', log));

@@ -51,8 +51,9 @@ describe('`explain`', () => {
       stdout: `${ERROR}\nCategory: code (line 2)\n\n  1  compiling\n> 2  ${ERROR}\n`,
       stderr: '',
     });
-    expect(await explain(['absent.log'])).toMatchObject({
+    expect(await explain(['absent.log', files[0]])).toMatchObject({
       code: 2,
+      stdout: expect.stringContaining(ERROR),
       stderr: expect.stringContaining('Cannot read absent.log'),
     });
   });

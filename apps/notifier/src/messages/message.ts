@@ -2,7 +2,7 @@
 import {
   describeDuration,
   describeUnfixed,
-  findRedFailure,
+  getRedFailure,
   isStartUnknown,
   shortCommit,
   truncate,
@@ -73,7 +73,7 @@ export function toPlainText({ headline, lines, logLines = [], links }: Message):
 function findReason({ event, ticket, change, diagnosis }: Notice): string | undefined {
   if (!ticket || event === 'fixed') return undefined;
   if (diagnosis?.headline) return diagnosis.headline;
-  if (!change?.run) return ticket.redWorkflows.length > 0 ? findRedFailure(ticket).diagnosis?.headline : undefined;
+  if (!change?.run) return ticket.redWorkflows.length > 0 ? getRedFailure(ticket).diagnosis?.headline : undefined;
   const isAboutLatest = change.run.runId === ticket.runId && (change.run.workflowName ?? null) === ticket.workflowName;
   return isAboutLatest ? ticket.diagnosis?.headline : undefined;
 }
@@ -138,7 +138,7 @@ function buildTicketMessage(
       links: linksWith(ticket.redWorkflows[0]?.runUrl),
     };
   }
-  const { message, runUrl, workflowName, branch, commit }: Failure = change?.run ?? findRedFailure(ticket);
+  const { message, runUrl, workflowName, branch, commit } = change?.run ?? findRedFailure(ticket);
   // A run's message is about its own workflow, whatever else is red.
   const name = change?.run ? workflowName : red || workflowName;
   return {
@@ -156,6 +156,13 @@ function buildTicketMessage(
 }
 
 type Failure = Partial<Record<'message' | 'runUrl' | 'workflowName' | 'branch' | 'commit', string | null>>;
+
+/** The ticket shows its latest failure, whose workflow may have passed since. */
+function findRedFailure(ticket: Ticket): Failure {
+  const { redWorkflows, source, workflowName } = ticket;
+  const isStillRed = redWorkflows.some((red) => red.source === source && red.workflowName === workflowName);
+  return isStillRed ? ticket : (redWorkflows[0] ?? ticket);
+}
 
 /** Explains a break that was not caused by a run. */
 function describeBreak(change: HistoryEntry | undefined): string {

@@ -21,11 +21,14 @@ export class DiagnosesService {
   }
 
   private async apply({ subjectsequence: sequence, time, data }: DiagnosisUpdated): Promise<void> {
-    const { id, headline, category, note } = data.diagnosis;
+    const { id, note } = data.diagnosis;
+    const jobs = data.jobs.flatMap(({ job, headline, category }) =>
+      headline === null ? [] : { job, headline, category },
+    );
     const update = { repo: data.repo, repoId: data.repoId, acceptedAt: time, via: 'diagnosis' };
     const createCommand: CommandFactory = (receivedAt) => ({
       type: 'recordDiagnosis',
-      diagnosis: { id, sequence, receivedAt, headline, category, note },
+      diagnosis: { id, sequence, receivedAt, repo: data.repo, jobs, note },
     });
     if (await this.repos.executeForEvent(update, createCommand)) return;
     // The log has arrived before the repository's first run.

@@ -1,4 +1,11 @@
-import { findRedFailure, type JobDiagnosis, type Ticket, type Workflow } from '@crowsnest/contracts';
+import {
+  getRedFailure,
+  putJobFirst,
+  type JobDiagnosis,
+  type Ticket,
+  type TicketDiagnosis as ShownDiagnosis,
+  type Workflow,
+} from '@crowsnest/contracts';
 import { useState, type ReactNode } from 'react';
 import { useGet } from '../api/queries';
 import { Panel } from '../ui/page';
@@ -10,14 +17,12 @@ import { LogExcerpt } from './log-excerpt';
 const CATEGORY_LABELS = { code: 'Code', infrastructure: 'Infrastructure', unknown: undefined };
 
 export function TicketDiagnosis({ ticket }: { ticket: Ticket }): ReactNode {
-  const failure = findRedFailure(ticket);
-  const { diagnosis, runUrl, workflowName } = failure;
+  const { diagnosis, diagnosisNote, runUrl, workflowName } = getRedFailure(ticket);
   if (!diagnosis) {
     return (
-      failure === ticket &&
-      ticket.diagnosisNote && (
+      diagnosisNote && (
         <Panel title="Why it failed" note={workflowName}>
-          <p className="muted">There is no diagnosis. {ticket.diagnosisNote}</p>
+          <p className="muted">There is no diagnosis. {diagnosisNote}</p>
         </Panel>
       )
     );
@@ -32,7 +37,7 @@ export function TicketDiagnosis({ ticket }: { ticket: Ticket }): ReactNode {
     >
       <div className="stack">
         <p className="headline">{diagnosis.headline}</p>
-        <Jobs id={diagnosis.id} repo={ticket.repo} runUrl={runUrl} />
+        <Jobs shown={diagnosis} repo={ticket.repo} runUrl={runUrl} />
       </div>
     </Panel>
   );
@@ -45,16 +50,16 @@ export function WorkflowDiagnosis({ workflow: { diagnosis, repo, runUrl } }: { w
     diagnosis && (
       <details className="folded-diagnosis" onToggle={({ currentTarget }) => setIsOpen(currentTarget.open)}>
         <summary>{diagnosis.headline}</summary>
-        <div className="stack">{isOpen && <Jobs id={diagnosis.id} {...{ repo, runUrl }} />}</div>
+        <div className="stack">{isOpen && <Jobs shown={diagnosis} {...{ repo, runUrl }} />}</div>
       </details>
     )
   );
 }
 
-function Jobs({ id, repo, runUrl }: { id: string; repo: string; runUrl: string | null }): ReactNode {
+function Jobs({ shown, repo, runUrl }: { shown: ShownDiagnosis; repo: string; runUrl: string | null }): ReactNode {
   // A further job's log changes no ticket, and so causes no event.
-  const { data, error } = useGet('/api/v1/diagnoses/:id', { params: { id }, refetchIntervalMs: 15_000 });
-  const [main, ...others] = data?.jobs ?? [];
+  const { data, error } = useGet('/api/v1/diagnoses/:id', { params: { id: shown.id }, refetchIntervalMs: 15_000 });
+  const [main, ...others] = putJobFirst(data?.jobs ?? [], shown);
   if (!main) return error ? <p className="muted">{error.message}</p> : <Loading />;
   return (
     <>

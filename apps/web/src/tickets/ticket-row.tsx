@@ -1,4 +1,4 @@
-import { findRedFailure, type Ticket } from '@crowsnest/contracts';
+import { getRedFailure, type Ticket } from '@crowsnest/contracts';
 import { AlarmClock } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Link } from 'wouter';
@@ -23,7 +23,7 @@ export function TicketRow({ ticket, isCurrent, isSelected, onToggle, onFocus, ed
   const { id, repo, redWorkflows, redWorkflowCount, message, team, assignee, snoozedUntil, occurrenceCount } = ticket;
   const cut = repo.lastIndexOf('/') + 1;
   const named = redWorkflows.filter(({ workflowName }) => workflowName).slice(0, MAX_WORKFLOWS);
-  const { diagnosis } = findRedFailure(ticket);
+  const { diagnosis } = getRedFailure(ticket);
   const reasons = [redWorkflows.find(({ note }) => note)?.note, diagnosis?.headline];
   const summary = reasons.filter(Boolean).join(': ') || message;
   return (

@@ -1,4 +1,4 @@
-import { findRedFailure, getWorkflowLabel, type Ticket, type Workflow } from '@crowsnest/contracts';
+import { getRedFailure, getWorkflowLabel, type Ticket, type Workflow } from '@crowsnest/contracts';
 import type { ReactNode } from 'react';
 import { call } from '../api/client';
 import { useAll } from '../api/queries';
@@ -13,7 +13,7 @@ import { SuspectCommits } from './commit-links';
 export function Workflows({ ticket }: { ticket: Ticket }): ReactNode {
   const { isAdmin } = useSession();
   const workflows = useAll('/api/v1/workflows', { query: { repo: ticket.repo } });
-  const shownAbove = findRedFailure(ticket).diagnosis?.id;
+  const shownAbove = getRedFailure(ticket).diagnosis?.id;
   return (
     <QueryView query={workflows} empty={<Empty title="No workflow has reported" />}>
       {(all) => (

@@ -109,6 +109,11 @@ export const ticketDiagnosisSchema = z.object({
 });
 export type TicketDiagnosis = z.infer<typeof ticketDiagnosisSchema>;
 
+/** Starts with the job whose headline a ticket shows. That is another than the first if the first has passed since. */
+export function putJobFirst(jobs: readonly JobDiagnosis[], { headline }: TicketDiagnosis): JobDiagnosis[] {
+  return jobs.toSorted((a, b) => Number(b.headline === headline) - Number(a.headline === headline));
+}
+
 export const diagnosisQuerySchema = pageQuerySchema.extend({ repo: repoNameSchema.optional() });
 export type DiagnosisQuery = z.infer<typeof diagnosisQuerySchema>;
 

@@ -1,4 +1,3 @@
-import { type RedWorkflow } from './workflows';
 import { z } from 'zod';
 import { lineSchema, parsedString, queryFlagSchema, teamSchema } from '../common/fields';
 import { pageQuerySchema } from '../common/paging';
@@ -91,15 +90,12 @@ export function isRed(ticket: Pick<Ticket, 'redWorkflowCount'> | undefined): boo
   return ticket !== undefined && ticket.redWorkflowCount > 0;
 }
 
-/**
- * Returns the failure that best says why a ticket is red. That is the ticket's own, latest failure, unless that has been
- * fixed while something else is still broken.
- */
-export function findRedFailure(ticket: Ticket): Ticket | RedWorkflow {
-  const { redWorkflows, source, workflowName, runUrl } = ticket;
-  const same = redWorkflows.filter((red) => red.source === source && red.workflowName === workflowName);
-  const isStillRed = same.some((red) => runUrl === null || red.runUrl === runUrl);
-  return isStillRed ? ticket : (same[0] ?? redWorkflows[0] ?? ticket);
+/** Says why a ticket is red. Its latest failure may have been fixed while something else is still broken. */
+export function getRedFailure(ticket: Ticket): Pick<Ticket, 'workflowName' | 'runUrl' | 'diagnosis' | 'diagnosisNote'> {
+  const { redWorkflows, source, workflowName } = ticket;
+  const latest = redWorkflows.find((red) => red.source === source && red.workflowName === workflowName);
+  const red = latest ?? redWorkflows[0];
+  return red ? { ...red, diagnosisNote: latest && ticket.diagnosisNote } : ticket;
 }
 
 export function isSnoozed({ snoozedUntil }: Pick<Ticket, 'snoozedUntil'>, now: string): boolean {

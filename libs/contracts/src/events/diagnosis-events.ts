@@ -12,7 +12,12 @@ export const DIAGNOSIS_AVAILABLE = 'crowsnest.diagnosis.available.v1';
 /** The subject is the failure's id. */
 const diagnosisUpdatedSchema = numberedEventSchema.extend({
   type: z.literal(DIAGNOSIS_UPDATED),
-  data: repoUpdateSchema.pick({ repo: true, repoId: true }).extend({ diagnosis: diagnosisSummarySchema }),
+  data: repoUpdateSchema.pick({ repo: true, repoId: true }).extend({
+    diagnosis: diagnosisSummarySchema,
+    jobs: z
+      .array(diagnosisSummarySchema.pick({ job: true, headline: true, category: true, signature: true }))
+      .describe('The most telling first'),
+  }),
 });
 export type DiagnosisUpdated = z.infer<typeof diagnosisUpdatedSchema>;
 

@@ -13,7 +13,7 @@ const HIDDEN_MARK = /(?:travis_(?:fold|time):(?:start|end):|section_(?:start|end
 
 /** Prefixes of the tools that relay another tool's output: BuildKit, Compose, Turborepo, pnpm, Ant and Gulp. */
 const RELAY_PREFIX =
-  /^(?:#\d+ \d+\.\d+ |\d+\.\d{1,3} (?=\D)|[\w.-]+[_-]\d+ +\| |[@\w/.-]+:(?:build|test|lint|typecheck)[\w:-]*: |[\w.-]+\/[\w./-]+ (?:build|test|lint)[\w:-]*: |\[(?:junit\w*|javac?|exec|testng|\d\d:\d\d:\d\d|\d+)\] |\d\d:\d\d:\d\d )\s*/;
+  /^(?:#\d+ \d+\.\d+ |\d+\.\d{1,3} (?=\D)|[\w.-]+[_-]\d+ +\| |[@\w/.-]+:(?:build|test|lint|typecheck)[\w:-]*:(?: |$)|[\w.-]+\/[\w./-]+ (?:build|test|lint)[\w:-]*:(?: |$)|\[(?:junit\w*|javac?|exec|testng|\d\d:\d\d:\d\d|\d+)\] |\d\d:\d\d:\d\d )\s*/;
 
 /** Bytes that are not text decode to replacement and control characters. */
 const NOT_TEXT = /[\x00-\x06\x0e-\x19\ufffd]/;

@@ -29,7 +29,7 @@ function describe(lines: readonly LogLine[], index: number, line: LogLine): (str
   if (rule) return [rule.title, content];
   if (role === 'exit' && step.name && !content.includes(step.name)) return [`\`${step.name}\` failed`, content];
 
-  const detail = findDetail(lines, index, line);
+  const detail = findEarlierDetail(lines, index, line) ?? findDetail(lines, index, line);
   const test = getTestName(line);
   if (test && detail) return [test, detail];
   return [findHeading(lines, index, line), match?.groups?.headline ?? content, detail];
@@ -48,6 +48,15 @@ function findDetail(lines: readonly LogLine[], index: number, { match, content, 
     return detail.endsWith(':') ? `${detail} ${following[position + 1]?.content ?? ''}` : detail;
   }
   return undefined;
+}
+
+function findEarlierDetail(lines: readonly LogLine[], index: number, { match }: LogLine): string | undefined {
+  const getContents = (start: number, end: number): string[] =>
+    lines.slice(Math.max(0, start), end).map(({ content }) => content);
+  return match?.findEarlierDetail?.(
+    getContents(index - MAX_TEST_REPORT_LINES, index),
+    getContents(index, index + MAX_TEST_REPORT_LINES),
+  );
 }
 
 function findHeading(lines: readonly LogLine[], index: number, { match }: LogLine): string | undefined {

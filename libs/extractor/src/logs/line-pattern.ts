@@ -30,6 +30,8 @@ export interface LinePattern {
   readonly needsFailureWord?: boolean;
   /** Matches a line shortly after this one that completes the headline. Its first group, if any, is quoted. */
   readonly detail?: RegExp;
+  /** Finds the detail among the lines above this one. It is also given this line and the following ones. */
+  readonly findEarlierDetail?: (above: readonly string[], rest: readonly string[]) => string | undefined;
   /** Matches a next line that gives the place in the source, in its first group. The line is then an `error`. */
   readonly location?: RegExp;
   /** Matches the nearest line above that has the name of the file, for tools that list their findings by file. */

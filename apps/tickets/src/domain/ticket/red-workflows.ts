@@ -94,7 +94,7 @@ function toRedWorkflow(
   const redSince = firstRed?.at ?? overdue?.dueAt;
   if (!redSince) return undefined;
   const isStartUnknown = firstRed?.isStartUnknown === true && firstRed === workflow.runs.at(-1);
-  const diagnosis = findWorkflowDiagnosis(state, workflow);
+  const diagnosis = findWorkflowDiagnosis(state.ci, workflow);
   return Object.assign(
     describeWorkflow(workflow),
     { redSince, firstRedCommit: (!isStartUnknown && firstRed?.commit) || null, isSilent: overdue !== undefined },

@@ -125,6 +125,18 @@ describe('a failed test', () => {
       'CartTest > addsUp()',
       'java.lang.AssertionError: 3',
     ],
+    [
+      'Go with -v',
+      '=== RUN   TestTotal\n    cart_test.go:9: got 3\n--- FAIL: TestTotal (0.00s)\n=== RUN   TestTax\n    tax_test.go:4: fine\n--- PASS: TestTax (0.00s)\nFAIL',
+      'TestTotal',
+      'TestTotal: cart_test.go:9: got 3',
+    ],
+    [
+      'Jest under Turborepo',
+      'web:test:   ● Cart › adds up\nweb:test: \nweb:test:     expect(received).toBe(expected)',
+      'Cart › adds up',
+      'adds up: expect(received)',
+    ],
     ['Go', '--- FAIL: TestTotal (0.00s)\n    cart_test.go:9: got 3\nFAIL', 'TestTotal', 'cart_test.go:9: got 3'],
     [
       'Cargo',

@@ -1,4 +1,4 @@
-import { findRedFailure, getFailureId } from '@crowsnest/contracts';
+import { getRedFailure, getFailureId } from '@crowsnest/contracts';
 import { describe, expect, it } from '@jest/globals';
 import { at, failure, given, pass, runAt, withJobs } from '../../../testing/scenario';
 import { MAX_WAITING_DIAGNOSES } from './diagnoses';
@@ -9,8 +9,8 @@ const diagnose = (run, headline, fields) => ({
     id: getFailureId(run),
     sequence: 1,
     receivedAt: at(50),
-    headline,
-    category: 'code',
+    repo: run.repo,
+    jobs: headline ? [{ job: null, headline, category: 'code' }] : [],
     note: null,
     ...fields,
   },
@@ -73,7 +73,7 @@ describe("a ticket's diagnosis", () => {
 
 describe("a red workflow's diagnosis", () => {
   const [deploy, lint] = ['Deploy', 'Lint'].map((name) => ({ workflowName: name, workflowId: name }));
-  const getReason = (...commands) => findRedFailure(given(...commands).state.ticket).diagnosis?.headline;
+  const getReason = (...commands) => getRedFailure(given(...commands).state.ticket).diagnosis?.headline;
   const bothRed = [failure(1, deploy), failure(2, lint), diagnose(runAt(2, lint), 'unused variable')];
 
   it("says why the ticket is red once the latest failure's workflow has passed", () => {
@@ -93,6 +93,21 @@ describe("a red workflow's diagnosis", () => {
       run(3, { passed: ['web'], skipped: ['backend'] }),
     );
     expect(reason).toBe('no database');
+  });
+
+  it('is never that of a job of the same run that has passed since', () => {
+    const [web, backend] = ['web', 'backend'].map((job) => ({ job, headline: `${job} broke`, category: 'code' }));
+    const getReasonFrom = (jobs) =>
+      getReason(
+        withJobs(1, { failed: ['web', 'backend'] }),
+        diagnose(runAt(1), null, { jobs }),
+        withJobs(2, { passed: ['web'], skipped: ['backend'] }),
+      );
+    expect([getReasonFrom([web, backend]), getReasonFrom([web])]).toEqual(['backend broke', undefined]);
+  });
+
+  it('is found under the name that the repository had', () => {
+    expect(getReason(failure(1), diagnose(runAt(1, { repo: 'acme/old' }), 'no such image'))).toBe('no such image');
   });
 
   it('is kept for as long as the workflow is red', () => {

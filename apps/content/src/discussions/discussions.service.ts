@@ -10,7 +10,7 @@ import { INCIDENTS_SCOPE, SYSTEM_ACCOUNT } from '../model/incidents';
 import { RepoEdit } from '../model/repo-edit';
 import { addRepo } from '../model/repo-ownership';
 import { WriteQueues } from '../store/write-queues';
-import { syncIssue } from './sync-issue';
+import { findIssue, syncIssue } from './sync-issue';
 
 /**
  * This many new issues, each with its link and its comment, fit in one transaction. A person's write never waits behind
@@ -22,6 +22,9 @@ const DESCRIPTION = "Each ticket's discussion";
 
 @Injectable()
 export class DiscussionsService implements OnModuleInit {
+  /** The events that are waiting in the write queue. */
+  private readonly queued = new Set<TicketEvent['data']>();
+
   constructor(
     private readonly queues: WriteQueues,
     private readonly directory: AccountDirectory,
@@ -52,10 +55,15 @@ export class DiscussionsService implements OnModuleInit {
     const { assignee: login, assigneeId: id } = data.change;
     // The account's own event may still be on its way.
     if (login && id) await this.directory.ensureUser({ id, login, role: 'member' });
-    return this.queues.run(INCIDENTS_SCOPE, async (unit) => {
+    this.queued.add(data);
+    const copying = this.queues.run(INCIDENTS_SCOPE, async (unit) => {
       const repo = await unit.get(Repository, { scope: INCIDENTS_SCOPE });
       if (!repo) throw new Error("The tickets' repository is missing");
-      return syncIssue(new RepoEdit(unit, repo, SYSTEM_ACCOUNT.login, data.change.traceparent), data);
+      const edit = new RepoEdit(unit, repo, SYSTEM_ACCOUNT.login, data.change.traceparent);
+      // A transaction's commands share their reads. Made one by one, they take so long that another replica always commits first.
+      await Promise.all([...this.queued].map(({ ticket }) => findIssue(edit, ticket.id)));
+      return syncIssue(edit, data);
     });
+    return copying.finally(() => this.queued.delete(data));
   }
 }

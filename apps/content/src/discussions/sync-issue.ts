@@ -12,11 +12,15 @@ import { buildDiagnosisComment, buildEpisodeComment, buildIssueBody } from './di
 
 const AUTHOR = { username: SYSTEM_ACCOUNT.login };
 
+export async function findIssue({ unit, repo }: RepoEdit, ticketId: string): Promise<Issue | undefined> {
+  const link = await unit.get(Discussion, { ticket_id: ticketId });
+  return link && unit.get(Issue, { scope: repo.scope, issue_number: link.issue_number });
+}
+
 /** Updates a ticket's issue from one of the ticket's events. Applying an event again changes nothing. */
 export async function syncIssue(edit: RepoEdit, { ticket, change }: TicketEvent['data']): Promise<EventResult> {
-  const { unit, repo } = edit;
-  const link = await unit.get(Discussion, { ticket_id: ticket.id });
-  const before = link && (await unit.get(Issue, { scope: repo.scope, issue_number: link.issue_number }));
+  const { unit } = edit;
+  const before = await findIssue(edit, ticket.id);
   if (before && ticket.version <= (before.ticket_version ?? 0)) return 'duplicate';
 
   const issue = before ?? (await newIssue(edit, ticket));

@@ -1,13 +1,15 @@
 import type { ServiceDefinition } from '@crowsnest/platform';
 import { Module } from '@nestjs/common';
+import { CausesModule } from './causes/causes.module';
 import { DiagnosesModule } from './diagnoses/diagnoses.module';
 import { FetchingModule } from './fetching/fetching.module';
 import { LogRulesModule } from './log-rules/log-rules.module';
+import { RerunsModule } from './reruns/reruns.module';
 import { TestsModule } from './tests/tests.module';
 import { UploadsModule } from './uploads/uploads.module';
 
 @Module({
-  imports: [DiagnosesModule, FetchingModule, LogRulesModule, TestsModule, UploadsModule],
+  imports: [CausesModule, DiagnosesModule, FetchingModule, LogRulesModule, RerunsModule, TestsModule, UploadsModule],
 })
 class AppModule {}
 

@@ -1,3 +1,4 @@
 export { diagnosisService } from './app.module';
 // Exported for tests that advance the clock.
 export { FetchJob } from './fetching/fetch.job';
+export { RerunJob } from './reruns/rerun.job';

@@ -3,6 +3,7 @@ import { Module } from '@nestjs/common';
 import { BadgesModule } from './badges/badges.module';
 import { DiagnosesModule } from './diagnoses/diagnoses.module';
 import { DiscussionsModule } from './discussions/discussions.module';
+import { ListsModule } from './lists/lists.module';
 import { PolicyModule } from './policy/policy.module';
 import { RunsModule } from './runs/runs.module';
 import { StatsModule } from './stats/stats.module';
@@ -16,6 +17,7 @@ import { WorkflowsModule } from './workflows/workflows.module';
     BadgesModule,
     DiagnosesModule,
     DiscussionsModule,
+    ListsModule,
     PolicyModule,
     RunsModule,
     StatsModule,

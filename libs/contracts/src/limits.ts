@@ -14,6 +14,7 @@ export const LIMITS = {
   nameCharacters: 255,
   urlCharacters: 2_000,
   pageItems: 100,
+  ticketsReadPerList: 1_000,
   patternsPerToken: 50,
   workflowsPerRepo: 200,
   redWorkflowsShown: 10,

@@ -10,6 +10,8 @@ import { commitWriteGroups, type Write } from './transactions';
 export interface StoredDocument<T> {
   readonly key: ItemKey;
   readonly value: T;
+  /** The value as it is stored. */
+  readonly json: string;
   readonly version: number;
 }
 
@@ -91,6 +93,23 @@ export class DocumentStore<T> {
     return buildDelete(this.entity, key, expectedVersion);
   }
 
+  /**
+   * Puts or deletes a document, if it is still as it was read. A deleted document's versions start again, so this
+   * compares its content too.
+   */
+  replace(key: ItemKey, before: StoredDocument<T> | undefined, value: T | undefined): Write {
+    const expectedVersion = before?.version ?? 0;
+    const write = value === undefined ? this.delete(key, expectedVersion) : this.put(key, value, { expectedVersion });
+    if (before) {
+      Object.assign(write.Put ?? write.Delete ?? {}, {
+        ConditionExpression: 'version = :read AND #json = :json',
+        ExpressionAttributeNames: { '#json': 'json' },
+        ExpressionAttributeValues: { ':read': expectedVersion, ':json': before.json },
+      });
+    }
+    return write;
+  }
+
   /** Commits the writes in one transaction. Returns false if a condition failed. */
   async commit(...writes: Write[]): Promise<boolean> {
     let isCommitted = false;
@@ -111,7 +130,7 @@ export class DocumentStore<T> {
     const now = this.now();
     return items
       .filter(({ expiresAt }) => expiresAt === undefined || !hasExpired({ expiresAt }, now))
-      .map(({ PK, SK, json, version }) => ({ key: { PK, SK }, value: parseStored(this.schema, json), version }));
+      .map(({ PK, SK, json, version }) => ({ key: { PK, SK }, value: parseStored(this.schema, json), json, version }));
   }
 }
 

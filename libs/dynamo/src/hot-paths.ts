@@ -4,11 +4,12 @@
  * or `savedAs`. A test checks that.
  */
 export const HOT_PATH_ENTITIES: ReadonlySet<string> = new Set([
-  // Every failure writes these four. The toolbox took 11% of reporting a failure, 54% of listing tickets and 34% of
+  // Every failure writes these five. The toolbox took 11% of reporting a failure, 54% of listing tickets and 34% of
   // reading a history.
   'Ticket',
   'Repo',
   'HistoryPage',
+  'ListEntry',
   'Unsent',
   // The toolbox took 14% of creating an issue, 23% of creating a comment and 17% of getting an issue.
   'Issue',

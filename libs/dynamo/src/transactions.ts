@@ -20,10 +20,11 @@ interface WriteGroup {
   readonly journalEntry?: string;
 }
 
-/** Builds one item from all of a transaction's journal entries, so that together they cost one write. */
-export type JournalWriter = (entries: readonly string[]) => Write;
+/** Builds at most two items from all of a transaction's journal entries, so that the entries share their cost. */
+export type JournalWriter = (entries: readonly string[]) => Write[];
 
-const MAX_ACTIONS = 100;
+export const MAX_ACTIONS = 100;
+const MAX_JOURNAL_ITEMS = 2;
 
 const BYTE_LIMITS: readonly ChunkLimit<WriteGroup>[] = [
   { max: 300_000, sizeOf: ({ journalEntry }) => (journalEntry ? Buffer.byteLength(journalEntry) + 1 : 0) },
@@ -34,7 +35,7 @@ const CONCURRENT_TRANSACTIONS = 4;
 const MAX_ATTEMPTS = 8;
 
 function transactionLimits(groups: readonly WriteGroup[]): ChunkLimit<WriteGroup>[] {
-  const max = groups.some(({ journalEntry }) => journalEntry) ? MAX_ACTIONS - 1 : MAX_ACTIONS;
+  const max = groups.some(({ journalEntry }) => journalEntry) ? MAX_ACTIONS - MAX_JOURNAL_ITEMS : MAX_ACTIONS;
   return [{ max, sizeOf: ({ writes }) => writes.length }, ...BYTE_LIMITS];
 }
 
@@ -98,7 +99,7 @@ async function send(
 ): Promise<CancellationReason[] | undefined> {
   const TransactItems = groups.flatMap(({ writes }) => writes);
   const entries = groups.flatMap(({ journalEntry }) => journalEntry ?? []);
-  if (journal && entries.length > 0) TransactItems.push(journal(entries));
+  if (journal && entries.length > 0) TransactItems.push(...journal(entries));
   try {
     await dynamo.documentClient.send(new TransactWriteCommand({ TransactItems }));
     return undefined;

@@ -34,6 +34,8 @@ const jobEvidenceSchema = z.object({
   /** What the host itself says, in GitLab's `failure_reason` or GitHub's annotations. */
   host: explanationSchema.optional(),
   report: explanationSchema.optional(),
+  /** The step that failed, by the host's account. */
+  failedStep: z.string().optional(),
   testFailures: z.array(z.object({ name: z.string(), message: z.string() })).optional(),
   /** Why there is no `log`. */
   note: z.string().optional(),
@@ -59,6 +61,10 @@ const testRunSchema = z.object({
   runId: z.string(),
   commit: z.string().optional(),
   at: z.string(),
+  /** Set for a run that has a failed test. */
+  failureId: z.string().optional(),
+  /** True if a cause or the infrastructure explains its failures, which then make no test flaky. */
+  isExplained: z.boolean().optional(),
   /** Where the names of the tests that passed are stored. Only recent runs keep them. */
   passedSets: z.array(z.object({ digest: z.string(), parts: z.number(), storedAt: z.string() })),
 });
@@ -103,7 +109,14 @@ export const fetchTaskSchema = z.object({
     commit: z.string().optional(),
     acceptedAt: z.string(),
     finishedAt: z.string().optional(),
-    failedJobs: z.array(z.object({ name: z.string(), url: z.string().optional(), reason: z.string().optional() })),
+    failedJobs: z.array(
+      z.object({
+        name: z.string(),
+        url: z.string().optional(),
+        reason: z.string().optional(),
+        failedStep: z.string().optional(),
+      }),
+    ),
     /** True if a token reported the run, perhaps from inside it, and not its host. */
     isPlain: z.boolean(),
   }),
@@ -121,3 +134,7 @@ export const logRuleListSchema = z.array(
     updatedBy: z.string(),
   }),
 );
+
+/** The names of the jobs whose failures are explained. Null stands for all of them. */
+export const explainedJobsSchema = z.array(z.string().nullable());
+export type ExplainedJobs = z.infer<typeof explainedJobsSchema>;

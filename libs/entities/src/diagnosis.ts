@@ -1,3 +1,4 @@
+import type { TicketStatus } from '@crowsnest/contracts';
 import { padNumber, sharedTable, type DynamoConnection, type ItemKey } from './tables';
 
 export const TASK_QUEUES = ['urgent', 'background'] as const;
@@ -30,6 +31,23 @@ export const diagnosisKeys = {
     PK: diagnosisKeys.tasks(queue),
     SK: `${dueAt}#${id}`,
   }),
+  signature: (signature: string): ItemKey => ({ PK: `SIGNATURE#${signature}`, SK: 'STATE' }),
+  member: (signature: string, ticketId: string): ItemKey => ({
+    PK: `SIGNATURE#${signature}`,
+    SK: `TICKET#${ticketId}`,
+  }),
+  cause: (id: string): ItemKey => ({ PK: `CAUSE#${id}`, SK: 'CAUSE' }),
+  /** The ids of the causes that have one status, by time. */
+  causes: (status: TicketStatus): string => `CAUSES#${status}`,
+  causeRepos: (id: string): string => `CAUSE_REPOS#${id}`,
+  /** It exists while a cause, or the infrastructure, explains the failure. */
+  explanation: (failureId: string, by: 'CAUSE' | 'INFRASTRUCTURE'): ItemKey => ({
+    PK: `DIAGNOSIS#${failureId}`,
+    SK: by,
+  }),
+  /** The re-runs of a ticket or of a cause. */
+  reruns: (id: string): string => `RERUNS#${id}`,
+  rerunQueue: (source: string): string => `RERUN_QUEUE#${source}`,
   logRules: { PK: 'LOG_RULES', SK: 'LOG_RULES' },
   policy: { PK: 'POLICY', SK: 'POLICY' },
 };

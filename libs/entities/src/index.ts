@@ -1,4 +1,5 @@
 export * from './accounts';
+export * from './cause-documents';
 export * from './content/accounts';
 export * from './content/comments';
 export * from './content/entity-definition';
@@ -17,4 +18,5 @@ export * from './stored-json';
 export * from './stores';
 export * from './tables';
 export * from './ticket-documents';
+export * from './ticket-index-documents';
 export * from './tickets';

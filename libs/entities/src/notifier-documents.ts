@@ -3,10 +3,12 @@
  * schemas, which have to accept what earlier releases published.
  */
 import {
+  causeSchema,
   CHANNEL_EVENTS,
   CHANNEL_KINDS,
   diagnosisSummarySchema,
   noticeSchema,
+  prioritySchema,
   ticketSchema,
 } from '@crowsnest/contracts';
 import { z } from 'zod';
@@ -18,6 +20,9 @@ const storedChannelSchema = z.object({
   events: z.array(z.enum(CHANNEL_EVENTS)),
   repos: z.array(z.string()).nullable(),
   teams: z.array(z.string()).nullable(),
+  priorities: z.array(prioritySchema).nullable().optional(),
+  /** If absent, it depends on the kind. */
+  groupByCause: z.boolean().optional(),
   remindAfter: z.string(),
   isEnabled: z.boolean(),
   createdAt: z.string(),
@@ -50,6 +55,8 @@ export const queuedDeliverySchema = z.object({
   queuedAt: z.string(),
   /** The failed attempts since then. Throttled attempts are not counted. */
   failures: z.number(),
+  /** The failures that the message is about. If causes explain them all, a channel that groups by cause drops it. */
+  failureIds: z.array(z.string()).optional(),
   /** The channel's `mends` at the last attempt. */
   mends: z.number().optional(),
 });
@@ -63,9 +70,34 @@ export const notificationStateSchema = z.object({
   open: z.object({ ticket: ticketSchema, since: z.string(), remindedAt: z.record(z.string(), z.string()) }).optional(),
   /** True if the ticket broke while it was snoozed, and that has yet to be announced. */
   isOwed: z.boolean().optional(),
+  /** The failures that broke the ticket since it was last green. Absent if some break cannot be part of a cause. */
+  breaks: z.array(z.string()).optional(),
 });
 /** What the notifier remembers about a ticket, a watch, a signal or a release. */
 export type NotificationState = z.infer<typeof notificationStateSchema>;
 
 export const copiedDiagnosisSchema = z.object({ sequence: z.number(), diagnosis: diagnosisSummarySchema });
 export type CopiedDiagnosis = z.infer<typeof copiedDiagnosisSchema>;
+
+export const copiedCauseSchema = z.object({ sequence: z.number(), cause: causeSchema });
+export type CopiedCause = z.infer<typeof copiedCauseSchema>;
+
+const lastMessageSchema = z.object({
+  at: z.string(),
+  isClosed: z.boolean(),
+  /** How many of the channel's repositories were in the cause. */
+  repoCount: z.number(),
+  updateCount: z.number(),
+});
+/** What a channel last heard about a cause. */
+export type LastCauseMessage = z.infer<typeof lastMessageSchema>;
+
+export const causeMessagesSchema = z.object({
+  /** The sequence number of the cause's last event that has been considered. */
+  seen: z.number(),
+  isClosed: z.boolean(),
+  /** When an update or a reminder falls due. */
+  nextAt: z.string().optional(),
+  byChannel: z.record(z.string(), lastMessageSchema),
+});
+export type CauseMessages = z.infer<typeof causeMessagesSchema>;

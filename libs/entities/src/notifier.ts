@@ -15,6 +15,12 @@ export const notifierKeys = {
   log: (channelId: string): string => `LOG#${channelId}`,
   queue: (channelId: string): string => `QUEUE#${channelId}`,
   diagnosis: (failureId: string): ItemKey => ({ PK: `DIAGNOSIS#${failureId}`, SK: 'DIAGNOSIS' }),
+  /** The copies of the causes that are open, or that closed recently. */
+  causes: 'CAUSES',
+  causeRepos: (id: string): string => `CAUSE_REPOS#${id}`,
+  causeMessages: (id: string): ItemKey => ({ PK: `CAUSE#${id}`, SK: 'MESSAGES' }),
+  /** It exists while the failure belongs to a cause. */
+  failureCause: (failureId: string): ItemKey => ({ PK: `DIAGNOSIS#${failureId}`, SK: 'CAUSE' }),
   logSources: { PK: 'LOG_SOURCES', SK: 'LOG_SOURCES' },
 };
 

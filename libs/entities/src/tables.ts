@@ -79,3 +79,8 @@ export function expiryAfter(timestamp: string, days: number): number {
 export function hasExpired({ expiresAt }: { expiresAt: number }, now: Date): boolean {
   return expiresAt * 1000 < now.getTime();
 }
+
+/** For use as the key of a `Map`. */
+export function toKeyText({ PK, SK }: ItemKey): string {
+  return JSON.stringify([PK, SK]);
+}

@@ -1,6 +1,13 @@
 /** The JSON documents that the tickets service stores. Times are ISO 8601 strings unless a comment says otherwise. */
-import { categorySchema, ticketChangeTypeSchema, verdictSchema } from '@crowsnest/contracts';
+import {
+  categorySchema,
+  prioritySchema,
+  ticketChangeTypeSchema,
+  ticketStatusSchema,
+  verdictSchema,
+} from '@crowsnest/contracts';
 import { z } from 'zod';
+import { storedSignatureSchema } from './cause-documents';
 
 const workflowRefSchema = z.object({
   source: z.string(),
@@ -26,6 +33,12 @@ const runSummarySchema = z.object({
   forgotten: z.string().optional(),
   /** Set on a failure that was followed by a pass on the same commit. */
   isFlake: z.boolean().optional(),
+  /** The time at which that flake was counted. The failures of one flake share it. */
+  flakeAt: z.string().optional(),
+  /** Set if that flake was taken back, because a cause or the infrastructure explains the failure. */
+  isFlakeRetracted: z.boolean().optional(),
+  /** Set if a person moved the workflow's red period to the cause with this signature or, with null, out of any. */
+  movedTo: z.string().nullable().optional(),
   /** A failure's jobs, except those that a run which is no longer kept has cleared. If absent, they are unknown. */
   failedJobs: z.array(z.string()).optional(),
   /** What the run says about its other jobs. `passed` holds hashes of their names, concatenated. */
@@ -54,7 +67,8 @@ const workflowStateSchema = workflowRefSchema.extend({
   runs: z.tuple([runSummarySchema], runSummarySchema),
   /** When a run of this workflow was last accepted. */
   heardAt: z.string(),
-  flakes: z.object({ count: z.number(), lastAt: z.string() }).optional(),
+  /** `earlier` has the times of the few flakes before the last, newest first, in case that is taken back. */
+  flakes: z.object({ count: z.number(), lastAt: z.string(), earlier: z.array(z.string()).optional() }).optional(),
   repoUrl: z.string().optional(),
   /** The workflow's branch, if its runs count only for as long as that is the default branch. */
   defaultBranch: z.string().optional(),
@@ -108,10 +122,38 @@ const knownDiagnosisSchema = z.object({
   /** The name that its run gave, from which its id was made. */
   repo: z.string(),
   /** The most telling first. */
-  jobs: z.array(z.object({ job: z.string().nullable(), headline: z.string(), category: categorySchema })),
+  jobs: z.array(
+    z.object({
+      job: z.string().nullable(),
+      headline: z.string(),
+      category: categorySchema,
+      signature: z.string().optional(),
+    }),
+  ),
   note: z.string().nullable(),
 });
 export type KnownDiagnosis = z.infer<typeof knownDiagnosisSchema>;
+
+const causeLinkSchema = z.object({
+  causeId: z.string(),
+  signature: z.string(),
+  /** The sequence number of the cause's event. */
+  sequence: z.number(),
+  firstFailedAt: z.string(),
+  lastFailedAt: z.string(),
+});
+/** Says that a repository's failures with this signature, in this period, belong to a cause. */
+export type CauseLink = z.infer<typeof causeLinkSchema>;
+
+export const knownCauseSchema = z.object({
+  id: z.string(),
+  sequence: z.number(),
+  title: z.string(),
+  signature: z.string(),
+  status: ticketStatusSchema,
+});
+/** The tickets service's copy of a cause. */
+export type KnownCause = z.infer<typeof knownCauseSchema>;
 
 /** A repository's state. `Repo` in the tickets service groups these fields and explains them. */
 export const storedRepoSchema = z.object({
@@ -124,6 +166,7 @@ export const storedRepoSchema = z.object({
   silences: z.array(missedRunSchema).readonly().default([]),
   latestFailure: workflowRefSchema.extend({ at: z.string() }).optional(),
   diagnoses: z.array(knownDiagnosisSchema).readonly().optional(),
+  causeLinks: z.array(causeLinkSchema).readonly().optional(),
   resolvedAt: z.string().optional(),
   isHeldOpen: z.boolean().optional(),
   retiredAt: z.string().optional(),
@@ -200,6 +243,7 @@ export const ticketDetailsSchema = z.object({
       redJobs: z.array(z.string()).optional(),
       note: z.string().optional(),
       diagnosis: shownDiagnosisSchema.optional(),
+      causeId: z.string().optional(),
     }),
   ),
   redWorkflowCount: z.number(),
@@ -210,6 +254,7 @@ export const ticketDetailsSchema = z.object({
   failureId: z.string().nullable().default(null),
   diagnosis: shownDiagnosisSchema.nullable().default(null),
   diagnosisNote: z.string().nullable().default(null),
+  signatures: z.array(storedSignatureSchema).default([]),
 });
 export type TicketDetails = z.infer<typeof ticketDetailsSchema>;
 
@@ -252,6 +297,7 @@ export const historyPageSchema = z.array(
     snoozedUntil: z.string().optional(),
     previousRepo: z.string().optional(),
     mergedInto: z.string().optional(),
+    causeId: z.string().nullable().optional(),
     traceparent: z.string().optional(),
   }),
 );
@@ -294,7 +340,9 @@ export const storedRuleSchema = z.object({
   trackJobs: z.boolean().optional(),
   readLogs: z.boolean().optional(),
   testArtifacts: z.array(z.string()).optional(),
+  allowReruns: z.boolean().optional(),
   team: z.string().nullable().optional(),
+  priority: prioritySchema.optional(),
   ignoreWorkflows: z.array(z.string()).optional(),
   expectRuns: z.array(z.object({ workflow: z.string(), within: z.string() })).optional(),
   /** Since when the rule has expected each workflow that it names, by the workflow's lower-cased name. */

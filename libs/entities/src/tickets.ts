@@ -1,4 +1,4 @@
-import { TICKET_STATUSES, type Ticket, type TicketStatus } from '@crowsnest/contracts';
+import { PRIORITIES, TICKET_STATUSES, type Ticket } from '@crowsnest/contracts';
 import { Entity } from 'dynamodb-toolbox/entity';
 import { item, list, number, string } from 'dynamodb-toolbox/schema';
 import { Table } from 'dynamodb-toolbox/table';
@@ -11,13 +11,16 @@ import {
   type ItemKey,
   type TableSpec,
 } from './tables';
+import type { ListState } from './ticket-index-documents';
 
 /**
- * The number of index partitions for each status. Each failure moves an open ticket in the index, and one partition
- * handles about 250 such moves a second. Done tickets rarely move, and each shard costs a listing one query. Both
+ * The number of index partitions for each state. Each failure moves a red ticket in the index, and one partition
+ * handles about 250 such moves a second. Other tickets rarely move, and each shard costs a listing one query. The
  * numbers may be raised.
  */
-const LIST_SHARDS: Record<TicketStatus, number> = { open: 8, done: 2 };
+const LIST_SHARDS: Record<ListState, number> = { red: 8, grouped: 2, passing: 2, done: 2 };
+/** Only a transaction that changes a count writes one of these, and each shard costs a listing one query. */
+const COUNT_JOURNAL_SHARDS = 2;
 /**
  * Never change this number: the keys of red tickets and timers are recomputed to delete them, so old items would be
  * left behind.
@@ -29,10 +32,24 @@ const MARKER_SHARDS = 4;
 const JOURNAL_SHARDS = 8;
 
 export const ticketKeys = {
-  listShards: (status: TicketStatus): string[] => listShardKeys(status, LIST_SHARDS[status]),
-  listShard: ({ id, status }: Pick<Ticket, 'id' | 'status'>): string =>
-    `${status}#${getShard(id, LIST_SHARDS[status])}`,
+  listShards: (state: ListState): string[] => listShardKeys(state, LIST_SHARDS[state]),
+  listShard: (id: string, state: ListState): string => `${state}#${getShard(id, LIST_SHARDS[state])}`,
   listOrder: ({ id, lastSeenAt }: Pick<Ticket, 'id' | 'lastSeenAt'>): string => `${lastSeenAt}#${id}`,
+  /** A ticket's entry in the list `name`, such as `team=platform`. `GSI1` puts a list's entries in order. */
+  listEntry: ({ id, name }: { id: string; name: string }): ItemKey => ({
+    PK: ticketKeys.repoPartition(id),
+    SK: `LIST#${name}`,
+  }),
+  /** `part` is a state, or one shard of a state. */
+  listPartition: (name: string, part: string): string => `LIST#${part}#${name}`,
+  counters: (scope: string): string => `COUNTS#${scope}`,
+  countJournalShards: listShardKeys('COUNT_JOURNAL', COUNT_JOURNAL_SHARDS),
+  countJournal: (id: string, at: string): ItemKey => ({
+    PK: `COUNT_JOURNAL#${getShard(id, COUNT_JOURNAL_SHARDS)}`,
+    SK: `${at}#${id}`,
+  }),
+  cause: (id: string): ItemKey => ({ PK: `CAUSE#${id}`, SK: 'CAUSE' }),
+  openCauses: 'OPEN_CAUSES',
 
   /** `alias` is `name:` and a lower-cased name, or `id:`, a host, `/` and the producer's id. */
   alias: ({ alias }: { alias: string }): ItemKey => ({ PK: `ALIAS#${alias}`, SK: 'ALIAS' }),
@@ -129,11 +146,23 @@ export class TicketEntities {
       fingerprint: string(),
       mergedInto: string().optional(),
       version: number(),
+      /** It is absent only in a ticket of format 1, which is not indexed or counted yet. */
+      priority: string()
+        .enum(...PRIORITIES)
+        .optional(),
       /** The remaining fields, as JSON that matches `ticketDetailsSchema`. */
       details: string(),
       listShard: string(),
       listOrder: string(),
     }),
+  });
+
+  readonly listEntry = new Entity({
+    name: 'ListEntry',
+    table: this.log,
+    timestamps: false,
+    schema: item({ id: string().key(), name: string().key(), GSI1PK: string(), GSI1SK: string() }),
+    computeKey: ticketKeys.listEntry,
   });
 
   /** Points a name, or a producer's id, at a repository. */

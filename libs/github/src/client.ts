@@ -73,7 +73,7 @@ export class GithubClient {
         id: randomUUID(),
         onRateLimit: isWorthWaiting,
         onSecondaryRateLimit: isWorthWaiting,
-        // The plugin spaces GraphQL calls as writes, a second apart. Ours only read.
+        // The plugin spaces GraphQL calls as writes, a second apart. Ours only read, and callers pace `post`.
         write: new Bottleneck.Group({ maxConcurrent: 1, minTime: 50 }),
       },
     });
@@ -103,6 +103,15 @@ export class GithubClient {
       etag: response.headers.etag,
       links: Object.fromEntries(links.map(([, url, relation = '']) => [relation, url])),
     };
+  }
+
+  /** Sends a request without a body. It is not retried after an error, because it may have had its effect. */
+  async post(path: string): Promise<void> {
+    const headers = { 'x-github-api-version': '2022-11-28' };
+    const response = await this.withRateLimit('core', () =>
+      this.octokit.request({ method: 'POST', url: path, headers, request: { retries: 0 } }),
+    );
+    this.updateRateLimit(response.headers);
   }
 
   /** Streams a log or an artifact. GitHub redirects to its storage, which is not given the token. */

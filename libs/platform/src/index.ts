@@ -9,6 +9,7 @@ export * from './core/tokens';
 export * from './engines';
 export * from './health/health.service';
 export * from './http/caller-resolver';
+export * from './http/find-assignee';
 export * from './http/identity';
 export * from './http/param-decorators';
 export * from './http/parse-request';

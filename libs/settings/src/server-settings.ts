@@ -1,4 +1,5 @@
 import { MEGABYTE, OPTIONAL_SERVICES, SERVICE_NAMES, type ServiceName } from '@crowsnest/contracts';
+import { HOUR_MS } from '@crowsnest/utils';
 import { z } from 'zod';
 import type { Environment } from './env-file';
 import {
@@ -53,6 +54,8 @@ export interface Settings {
   readonly github: GithubSettings;
   readonly gitlab: { readonly url: string; readonly token?: string };
   readonly mail: { readonly smtpUrl?: string; readonly from?: string };
+  /** A cause opens when this many repositories share a signature within this time. */
+  readonly causes: { readonly minRepos: number; readonly windowMs: number };
   readonly ingest: IngestSettings;
   readonly momentum: MomentumSettings;
 }
@@ -82,6 +85,8 @@ const serverFields = kafkaFields.extend({
   CROWSNEST_MOMENTUM_URL: webUrl.optional(),
   CROWSNEST_NOTIFIER_URL: webUrl.optional(),
   CROWSNEST_DIAGNOSIS_URL: webUrl.optional(),
+  CROWSNEST_CAUSE_REPOS: wholeNumber(2, 100).default(3),
+  CROWSNEST_CAUSE_HOURS: wholeNumber(1, 168).default(6),
   GITLAB_URL: webUrl.default('https://gitlab.com'),
   GITLAB_TOKEN: token.optional(),
   CROWSNEST_SMTP_URL: z.url({ protocol: /^smtps?$/, error: 'must be an smtp:// or smtps:// URL' }).optional(),
@@ -135,6 +140,7 @@ export function readSettings(environment: Environment, standaloneService?: Servi
     github: githubSettings(fields),
     gitlab: { url: fields.GITLAB_URL.replace(/\/api\/v4$/, ''), token: fields.GITLAB_TOKEN },
     mail: { smtpUrl: fields.CROWSNEST_SMTP_URL, from: fields.CROWSNEST_MAIL_FROM },
+    causes: { minRepos: fields.CROWSNEST_CAUSE_REPOS, windowMs: fields.CROWSNEST_CAUSE_HOURS * HOUR_MS },
     ingest: ingestSettings(fields),
     momentum: momentumSettings(fields),
     dynamo: {

@@ -34,3 +34,9 @@ export function groupBy<T, K>(items: Iterable<T>, getKey: (item: T) => K): Map<K
   }
   return groups;
 }
+
+export async function* inBatches<T>(items: AsyncIterable<T>, size: number): AsyncGenerator<T[]> {
+  const batch: T[] = [];
+  for await (const item of items) if (batch.push(item) >= size) yield batch.splice(0);
+  if (batch.length > 0) yield batch;
+}

@@ -2,6 +2,7 @@
 import { hash } from 'node:crypto';
 import { DIAGNOSIS_LIMITS, isFetchable, isPlainEvent, SOURCES, type Run } from '@crowsnest/contracts';
 import type { FetchTask } from '@crowsnest/entities';
+import { findStepSignature } from '@crowsnest/extractor';
 import { addMilliseconds, DAY_MS, HOUR_MS, MINUTE_MS } from '@crowsnest/utils';
 import { uniqBy } from 'es-toolkit';
 import type { LogSettings } from './log-settings';
@@ -27,14 +28,19 @@ export function createTask(
   now: string,
 ): FetchTask | undefined {
   const { repo, repoId, source, workflowName, runId, runAttempt, status, commit, acceptedAt, finishedAt } = run;
-  const failedJobs = (run.failedJobs ?? []).map(({ name, url, reason }) => ({ name, url, reason }));
+  const failedJobs = (run.failedJobs ?? []).map(({ name, url, reason, steps }) => ({
+    name,
+    url,
+    reason,
+    failedStep: steps[0],
+  }));
   const isPlain = isPlainEvent(run);
   const canFetch = isFetchable(run, sources);
   // A pass matters only for its test reports, and a pass from inside a job comes before there are any.
   const mayHaveReports = settings.readLogs && (source === SOURCES.gitlabCi || settings.testArtifacts.length > 0);
   const isWanted =
     status === 'failure'
-      ? canFetch || failedJobs.some(({ reason }) => reason)
+      ? canFetch || failedJobs.some(({ reason, failedStep }) => reason ?? findStepSignature(failedStep))
       : canFetch && mayHaveReports && !isPlain && !run.isBaseline;
   if (!isWanted || runId === undefined || addMilliseconds(acceptedAt, MAX_AGE_MS) < now) return undefined;
 

@@ -1,6 +1,6 @@
 import { isRepoAllowed, type LogPolicy, type Policy } from '@crowsnest/contracts';
 
-export type LogSettings = Pick<Policy, 'readLogs' | 'testArtifacts'>;
+export type LogSettings = Pick<Policy, 'readLogs' | 'testArtifacts' | 'allowReruns'>;
 
 export const READING_IS_OFF = 'The policy turns the reading of logs and test reports off for this repository.';
 
@@ -10,5 +10,6 @@ export function getLogSettings(rules: LogPolicy['rules'], repo: string): LogSett
   return {
     readLogs: matching.find(({ readLogs }) => readLogs !== undefined)?.readLogs ?? true,
     testArtifacts: matching.find(({ testArtifacts }) => testArtifacts !== undefined)?.testArtifacts ?? [],
+    allowReruns: matching.find(({ allowReruns }) => allowReruns !== undefined)?.allowReruns ?? false,
   };
 }

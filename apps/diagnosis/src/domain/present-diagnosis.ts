@@ -8,6 +8,7 @@ import {
   type JobDiagnosis,
 } from '@crowsnest/contracts';
 import type { JobEvidence, StoredDiagnosis } from '@crowsnest/entities';
+import { findStepSignature, toSafeLine } from '@crowsnest/extractor';
 import { uniq } from 'es-toolkit';
 
 export const NO_EXPLANATION: Explanation = {
@@ -68,7 +69,7 @@ function presentJob(job: JobEvidence): JobDiagnosis {
     jobUrl: url,
     ...chosen,
     excerpt: log.excerpt,
-    step: log.step,
+    step: log.step ?? job.failedStep ?? null,
     // A log and a report spell the same test differently, and the report is the more reliable.
     failedTests: report.failedTests.length > 0 ? report.failedTests : log.failedTests,
     testFailures,
@@ -78,12 +79,20 @@ function presentJob(job: JobEvidence): JobDiagnosis {
 }
 
 /** The host knows best if its own runner failed. Otherwise the log does, unless it is unclear. */
-function chooseExplanation({ log, report, host }: JobEvidence): Explanation {
+function chooseExplanation({ log, report, host, failedStep }: JobEvidence): Explanation {
   if (host?.category === 'infrastructure' && log?.category !== 'infrastructure') return host;
   const clear = [log, report, host].find(
     (found) => found?.headline && (found.category !== 'unknown' || found.signature),
   );
-  return clear ?? host ?? log ?? report ?? NO_EXPLANATION;
+  if (clear) return clear;
+
+  // The log of a composite action names only the action's own steps.
+  const signature = findStepSignature(failedStep) ?? null;
+  const unclear = host ?? log ?? report;
+  if (!signature) return unclear ?? NO_EXPLANATION;
+  const headline =
+    unclear?.headline ?? toSafeLine(`The step "${failedStep}" failed`, DIAGNOSIS_LIMITS.headlineCharacters);
+  return { ...(unclear ?? NO_EXPLANATION), headline, signature };
 }
 
 function getPreview({ excerpt, keyLine, headline, failedTests }: Diagnosis): string[] {

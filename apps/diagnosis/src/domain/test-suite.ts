@@ -1,6 +1,13 @@
 /** How a test report changes what is known about a job's tests. Only tests that have failed are kept. */
 import { hash } from 'node:crypto';
-import { DIAGNOSIS_LIMITS, FLAKY_TEST_DAYS, SOURCES, truncate, type TestResultStatus } from '@crowsnest/contracts';
+import {
+  DIAGNOSIS_LIMITS,
+  FLAKY_TEST_DAYS,
+  getFailureId,
+  SOURCES,
+  truncate,
+  type TestResultStatus,
+} from '@crowsnest/contracts';
 import type { RunRef, StoredSuite, StoredTest, TestRun } from '@crowsnest/entities';
 import { hasName, type TestFailure, type TestReport } from '@crowsnest/extractor';
 import { addMilliseconds, DAY_MS } from '@crowsnest/utils';
@@ -14,6 +21,11 @@ export interface ReportedRun extends RunRef {
 
 /** For each run of the same commit, by its key: the tests that passed in it. */
 export type EarlierPasses = ReadonlyMap<string, readonly Uint8Array[]>;
+
+interface TestResult {
+  readonly run: TestRun;
+  readonly status: TestResultStatus;
+}
 
 /** A failure is compared with the passes of this many reports. */
 const RECENT_RUNS = 30;
@@ -53,7 +65,16 @@ export function applyReport(
   const key = source === SOURCES.githubActions ? shortHash([runId, runAttempt]) : reportId;
   const known = suite.runs.find((run) => run.key === key);
   const passedSets = uniqBy([...(known?.passedSets ?? []), ...(passedSet ? [passedSet] : [])], ({ digest }) => digest);
-  const run = { key, runId, commit, at: known?.at ?? at, passedSets: passedSets.slice(-MAX_PASSED_SETS_PER_RUN) };
+  const failureId = report.failures.length > 0 ? getFailureId(reported) : known?.failureId;
+  const run = {
+    ...known,
+    key,
+    runId,
+    commit,
+    failureId,
+    at: known?.at ?? at,
+    passedSets: passedSets.slice(-MAX_PASSED_SETS_PER_RUN),
+  };
   const runs = [run, ...suite.runs.filter((other) => other !== known)].sort((a, b) => b.at.localeCompare(a.at));
 
   const failures = new Map(report.failures.map((failure) => [failure.name, failure]));
@@ -67,6 +88,44 @@ export function applyReport(
     return hasName(report.passed, test.name) ? addResults(test, [[key, 'passed']], run, runs) : test;
   });
   return prune({ ...suite, seenReports: [...suite.seenReports, reportId].slice(-MAX_SEEN_REPORTS), runs, tests }, at);
+}
+
+/** Works out the flakes again after a cause or the infrastructure has come to explain a run's failure, or ceased to. */
+export function markExplainedRuns(suite: StoredSuite, isExplained: (failureId: string) => boolean): StoredSuite {
+  const runs = suite.runs.map((run) => {
+    const wanted = (run.failureId !== undefined && isExplained(run.failureId)) || undefined;
+    return wanted === run.isExplained ? run : { ...run, isExplained: wanted };
+  });
+  const changed = runs.filter((run) => !suite.runs.includes(run));
+  if (changed.length === 0) return suite;
+
+  const tests = suite.tests.map((test) => {
+    const results = getResults(new Map(test.results), runs);
+    let { flakes } = test;
+    for (const run of changed.filter(({ key }) => test.results.some(([known]) => known === key))) {
+      const revision = getRevision(run);
+      flakes = flakes.filter((flake) => !isSameRevision(flake.revision, revision));
+      if (isFlakyOn(revision, results)) flakes.push({ revision, at: run.at });
+    }
+    return { ...test, flakes };
+  });
+  return { ...suite, runs, tests: tests.sort(compareTests) };
+}
+
+function getResults(statuses: ReadonlyMap<string, TestResultStatus>, runs: readonly TestRun[]): TestResult[] {
+  return runs.flatMap((run) => {
+    const status = statuses.get(run.key);
+    return status ? [{ run, status }] : [];
+  });
+}
+
+function isFlakyOn(revision: string, results: readonly TestResult[]): boolean {
+  const statuses = results
+    .filter(
+      ({ run, status }) => isSameRevision(getRevision(run), revision) && (status === 'passed' || !run.isExplained),
+    )
+    .map(({ status }) => status);
+  return statuses.includes('flaky') || (statuses.includes('passed') && statuses.includes('failed'));
 }
 
 function addFailure(
@@ -94,16 +153,10 @@ function addResults(
   for (const [key, status] of [...test.results, ...added]) {
     if (SEVERITY[status] >= SEVERITY[statuses.get(key) ?? 'passed']) statuses.set(key, status);
   }
-  const results = runs.flatMap((known) => {
-    const status = statuses.get(known.key);
-    return status ? [{ run: known, status }] : [];
-  });
+  const results = getResults(statuses, runs);
 
   const revision = getRevision(run);
-  const onRevision = new Set(
-    results.filter((result) => isSameRevision(getRevision(result.run), revision)).map(({ status }) => status),
-  );
-  const isFlake = onRevision.has('flaky') || (onRevision.has('passed') && onRevision.has('failed'));
+  const isFlake = isFlakyOn(revision, results);
   // A later leg of the same run can turn a pass into a failure, and so take a flake back.
   const wasOverruled = test.results.some(([key, status]) => key === run.key && status !== statuses.get(key));
   const others = test.flakes.filter((flake) => !isSameRevision(flake.revision, revision));

@@ -1,5 +1,6 @@
 import { getFailureId, SOURCES } from '@crowsnest/contracts';
 import type { FetchTask, JobEvidence } from '@crowsnest/entities';
+import { findStepSignature } from '@crowsnest/extractor';
 import { Clock, Metrics } from '@crowsnest/platform';
 import { sleep } from '@crowsnest/utils';
 import { Injectable } from '@nestjs/common';
@@ -42,9 +43,10 @@ export class LogFetcher {
   ): Promise<HostError[]> {
     const { run } = task;
     if (!host || !settings.readLogs) {
-      const jobs = run.failedJobs.flatMap(({ name, url, reason }) =>
-        reason ? { name, url, host: explainFailureReason(reason) } : [],
-      );
+      const jobs = run.failedJobs.flatMap(({ name, url, reason, failedStep }) => {
+        if (reason) return { name, url, host: explainFailureReason(reason) };
+        return findStepSignature(failedStep) ? { name, url, failedStep } : [];
+      });
       await this.save(run, jobs, settings.readLogs ? undefined : READING_IS_OFF);
       return [];
     }
@@ -59,7 +61,9 @@ export class LogFetcher {
     } catch (error) {
       if (!(error instanceof HostError)) throw error;
       signal.throwIfAborted();
-      await this.save(run, [], this.toNote(task, error));
+      const inActions = run.failedJobs.filter(({ failedStep }) => findStepSignature(failedStep));
+      const named = inActions.map(({ name, url, failedStep }) => ({ name, url, failedStep }));
+      await this.save(run, named, this.toNote(task, error));
       return [error];
     }
   }
@@ -113,7 +117,14 @@ export class LogFetcher {
     const explained =
       explainFailureReason(job.reason) ?? (isUnclear ? await this.readAnnotations(run, host, job) : undefined);
     return {
-      evidence: { name: job.name, url: job.url, hostJobId: job.id, ...read, ...(explained && { host: explained }) },
+      evidence: {
+        name: job.name,
+        url: job.url,
+        hostJobId: job.id,
+        failedStep: job.failedStep,
+        ...read,
+        ...(explained && { host: explained }),
+      },
       error,
     };
   }

@@ -14,7 +14,7 @@ export class RunsConsumer {
     private readonly runs: RunsService,
     hosts: CiHosts,
   ) {
-    this.signs = [...hosts.sources, 'reason'].map((word) => `"${word}"`);
+    this.signs = [...[...hosts.sources, 'reason'].map((word) => `"${word}"`), 'Run ', '"Build '];
   }
 
   @EventPattern(TOPICS.workflowRuns)

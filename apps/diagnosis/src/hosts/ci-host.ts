@@ -9,6 +9,12 @@ export interface ReportFile {
   open(): Promise<AsyncIterable<Uint8Array>>;
 }
 
+/** `queued` means that the host asks for a pause, after which the request can be made again. */
+export type RerunOutcome =
+  | { readonly status: 'started'; readonly reason: null }
+  | { readonly status: 'refused' | 'unknown'; readonly reason: string }
+  | { readonly status: 'queued'; readonly reason: string; readonly waitMs: number };
+
 /** A CI system from which logs and test reports are fetched. Its methods and streams throw `HostError`. */
 export interface CiHost {
   /** In the order in which they failed, where that is known. */
@@ -17,6 +23,8 @@ export interface CiHost {
   /** The errors that the host has attached to a job. */
   listAnnotations(run: HostRun, job: FailedHostJob): Promise<string[]>;
   listReports(run: HostRun, artifactPatterns: readonly string[]): Promise<ReportFile[]>;
+  /** Asks for the run's failed jobs to run again. It does not throw `HostError`. */
+  rerun(repo: string, runId: string): Promise<RerunOutcome>;
   /** Aborts the calls in progress. */
   close(): void;
 }

@@ -1,9 +1,10 @@
 import { DIAGNOSIS_LIMITS, GITHUB_REPO_NAME, isRepoAllowed, LIMITS, parseWebUrl, truncate } from '@crowsnest/contracts';
-import type { GithubClient } from '@crowsnest/github';
+import { GithubUnavailableError, type GithubClient } from '@crowsnest/github';
+import { errorMessage } from '@crowsnest/utils';
 import { uniqBy } from 'es-toolkit';
 import { z } from 'zod';
 import type { FailedHostJob } from '../domain/fetch-task';
-import { HostError, type CiHost, type HostRun, type ReportFile } from './ci-host';
+import { HostError, type CiHost, type HostRun, type ReportFile, type RerunOutcome } from './ci-host';
 import type { GithubBudget } from './github-budget';
 import { callHost, streamFromHost } from './host-errors';
 
@@ -104,6 +105,24 @@ export class GithubHost implements CiHost {
       }));
   }
 
+  async rerun(repo: string, runId: string): Promise<RerunOutcome> {
+    try {
+      await this.github.post(`${getRepoPath({ repo })}/actions/runs/${runId}/rerun-failed-jobs`);
+      return { status: 'started', reason: null };
+    } catch (error) {
+      const reason = `${errorMessage(error).replace(/\.$/, '')}.`;
+      if (error instanceof GithubUnavailableError) {
+        if (error.retryAfterMs !== undefined) return { status: 'queued', reason, waitMs: error.retryAfterMs };
+        return { status: error.status === 401 ? 'refused' : 'unknown', reason };
+      }
+      const lacksRights = /not accessible|admin rights/i.test(reason);
+      return {
+        status: 'refused',
+        reason: lacksRights ? `${reason} GITHUB_TOKEN needs write access to Actions.` : reason,
+      };
+    }
+  }
+
   close(): void {
     this.github.close();
   }
@@ -135,7 +154,7 @@ export class GithubHost implements CiHost {
 }
 
 /** The name may come from a payload, and must not send the token to another route. */
-function getRepoPath({ repo }: HostRun): string {
+function getRepoPath({ repo }: Pick<HostRun, 'repo'>): string {
   if (!GITHUB_REPO_NAME.test(repo) || /(^|\/)\.+(\/|$)/.test(repo))
     throw new HostError(`${repo} is not a name that GitHub allows.`, false);
   return `/repos/${repo}`;

@@ -1,8 +1,9 @@
 import { LIMITS, parseWebUrl, toFailureReason, truncate } from '@crowsnest/contracts';
 import type { GitlabClient } from '@crowsnest/gitlab';
+import { errorMessage, MINUTE_MS } from '@crowsnest/utils';
 import { z } from 'zod';
 import type { FailedHostJob } from '../domain/fetch-task';
-import type { CiHost, HostRun, ReportFile } from './ci-host';
+import type { CiHost, HostRun, ReportFile, RerunOutcome } from './ci-host';
 import { callHost, streamFromHost } from './host-errors';
 
 const GITLAB = { name: 'GitLab', tokenAdvice: 'GITLAB_TOKEN needs the scope read_api, and the role Reporter.' };
@@ -58,13 +59,30 @@ export class GitlabHost implements CiHost {
     return Promise.resolve([{ open: () => streamFromHost(GITLAB, 'the test report', () => this.gitlab.stream(path)) }]);
   }
 
+  async rerun(repo: string, runId: string): Promise<RerunOutcome> {
+    try {
+      const path = `${getProjectPath({ repo, isPlain: true })}/pipelines/${runId}/retry`;
+      const { status, message, retryAfterMs = MINUTE_MS } = await this.gitlab.post(path);
+      if (status >= 200 && status < 300) return { status: 'started', reason: null };
+      const reason = `GitLab answers ${status}${message ? `: ${message.replace(/\.$/, '')}` : ''}.`;
+      if (status === 429) return { status: 'queued', reason, waitMs: retryAfterMs };
+      const advice =
+        status === 401 || status === 403
+          ? ' GITLAB_TOKEN needs the scope api, and the right to run this pipeline.'
+          : '';
+      return { status: status >= 500 ? 'unknown' : 'refused', reason: reason + advice };
+    } catch (error) {
+      return { status: 'unknown', reason: `GitLab did not answer: ${errorMessage(error)}.` };
+    }
+  }
+
   close(): void {
     this.gitlab.close();
   }
 }
 
 /** A token may report any project's id with its own repository's name, so only a webhook's id is trusted. */
-function getProjectPath({ repo, repoId, isPlain }: HostRun): string {
+function getProjectPath({ repo, repoId, isPlain }: Pick<HostRun, 'repo' | 'repoId' | 'isPlain'>): string {
   const id = !isPlain && /^\d+$/.test(repoId?.id ?? '') ? repoId?.id : undefined;
   return `/projects/${id ?? encodeURIComponent(repo)}`;
 }

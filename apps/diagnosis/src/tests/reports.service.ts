@@ -14,6 +14,7 @@ import {
 } from '../domain/test-suite';
 import { PassedTestsStore } from '../storage/passed-tests.store';
 import { SuitesStore } from '../storage/suites.store';
+import { FlakesService } from './flakes.service';
 
 /** Records each test report once in the history of its job's tests. */
 @Injectable()
@@ -21,12 +22,13 @@ export class ReportsService {
   constructor(
     private readonly suites: SuitesStore,
     private readonly passedTests: PassedTestsStore,
+    private readonly flakes: FlakesService,
   ) {}
 
-  record(run: ReportedRun, jobName: string | undefined, report: TestReport): Promise<void> {
+  async record(run: ReportedRun, jobName: string | undefined, report: TestReport): Promise<void> {
     const job = toJobRef(run, jobName);
     const jobKey = getJobKey(job);
-    return retryOnConflict(async () => {
+    await retryOnConflict(async () => {
       const before = await this.suites.find(jobKey);
       const suite = before?.value ?? { ...job, seenReports: [], runs: [], tests: [] };
       if (suite.seenReports.includes(getReportId(run, report))) return undefined;
@@ -40,6 +42,7 @@ export class ReportsService {
       const after = applyReport(suite, run, report, passedSet, earlierPasses);
       return (await this.suites.save(jobKey, before, after)) ? undefined : VERSION_CONFLICT;
     });
+    if (report.failures.length > 0) await this.flakes.reviewJob(jobKey);
   }
 
   private async loadEarlierPasses(

@@ -16,30 +16,49 @@ export class BackendReader {
     private readonly backends: BackendClient,
   ) {}
 
-  async get<Body>(
-    { service, path, response }: ReadRoute<Body>,
-    query: Record<string, string>,
-    caller: Caller | null,
-  ): Promise<Body> {
-    const url = `${path}?${new URLSearchParams(query).toString()}`;
-    const headers = { [IDENTITY_HEADER]: this.signer.sign({ caller }, { method: 'GET', url }) };
-    const { status, body } = await this.backends.send(service, { method: 'GET', path: url, headers });
-    if (status !== 200) throw new UnavailableError(`The ${service} service answers ${status}`);
-    return response.parse(JSON.parse(body.toString()));
+  async get<Body>(route: ReadRoute<Body>, query: Record<string, string>, caller: Caller | null): Promise<Body> {
+    const body = await this.read(route, `${route.path}?${new URLSearchParams(query).toString()}`, caller);
+    if (body === undefined) throw new UnavailableError(`The ${route.service} service answers 404`);
+    return body;
   }
 
-  async listAll<Item>(route: ReadRoute<Page<Item>>, caller: Caller | null): Promise<Item[]> {
+  /** Returns nothing if there is no such resource. */
+  findById<Body>(route: ReadRoute<Body>, id: string, caller: Caller | null): Promise<Body | undefined> {
+    return this.read(
+      route,
+      route.path.replace(':id', () => encodeURIComponent(id)),
+      caller,
+    );
+  }
+
+  async listAll<Item>(
+    route: ReadRoute<Page<Item>>,
+    caller: Caller | null,
+    query: Record<string, string> = {},
+  ): Promise<Item[]> {
     const items: Item[] = [];
     let cursor: string | null = null;
     do {
       const page: Page<Item> = await this.get(
         route,
-        { limit: String(LIMITS.pageItems), ...(cursor && { cursor }) },
+        { ...query, limit: String(LIMITS.pageItems), ...(cursor && { cursor }) },
         caller,
       );
       items.push(...page.items);
       cursor = page.nextCursor;
     } while (cursor);
     return items;
+  }
+
+  private async read<Body>(
+    { service, response }: ReadRoute<Body>,
+    url: string,
+    caller: Caller | null,
+  ): Promise<Body | undefined> {
+    const headers = { [IDENTITY_HEADER]: this.signer.sign({ caller }, { method: 'GET', url }) };
+    const { status, body } = await this.backends.send(service, { method: 'GET', path: url, headers });
+    if (status === 404) return undefined;
+    if (status !== 200) throw new UnavailableError(`The ${service} service answers ${status}`);
+    return response.parse(JSON.parse(body.toString()));
   }
 }

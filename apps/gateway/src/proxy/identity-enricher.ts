@@ -1,10 +1,13 @@
 import {
   ApiError,
   CONTENT_LIMITS,
+  isRed,
   isSameName,
+  LIMITS,
   newOrganizationSchema,
   radarPatchSchema,
   ROUTES,
+  truncate,
 } from '@crowsnest/contracts';
 import { getBodyBytes, parseGithubBody, PublicUrl, type Identity } from '@crowsnest/platform';
 import { Injectable } from '@nestjs/common';
@@ -12,6 +15,9 @@ import type { FastifyRequest } from 'fastify';
 import { z } from 'zod';
 import { UsersService } from '../accounts/users.service';
 import { BackendReader } from './backend-reader';
+
+const MAX_NAME_CHARACTERS = 60;
+const MAX_LINK_CHARACTERS = 250;
 
 const login = z.string().optional().catch(undefined);
 const userReferencesSchema = z.object({
@@ -23,7 +29,7 @@ const userReferencesSchema = z.object({
 const USER_REFERENCE_FIELDS = Object.keys(userReferencesSchema.shape);
 
 /**
- * Adds the users or channels that a request names to its identity, because they may be too new for the service to know.
+ * Adds the users, the channels or the ticket that a request names to its identity, because the service may not know them.
  */
 @Injectable()
 export class IdentityEnricher {
@@ -38,6 +44,7 @@ export class IdentityEnricher {
     const publicUrl = this.publicUrl.forRequest(request);
     if (request.routeOptions.config.route?.referencesChannels)
       return { caller, channels: await this.findChannels(request) };
+    if (request.routeOptions.config.route?.referencesTicket) return { caller, ticket: await this.findRedRuns(request) };
     if (request.routeOptions.config.route === ROUTES['enterprise-admin/create-org']) {
       const wanted = parseGithubBody(request, 'Organization', newOrganizationSchema);
       const { organization, owner } = await this.users.claimOrganization(wanted, caller?.login ?? null);
@@ -48,6 +55,32 @@ export class IdentityEnricher {
     const users = await Promise.all(named.filter((name) => name !== undefined).map((name) => this.users.find(name)));
     // The GitHub profiles are left out to keep the header small.
     return { caller, publicUrl, users: users.flatMap((user) => (user ? { ...user, github: undefined } : [])) };
+  }
+
+  /** The runs are left out where they are not needed. They are few and have short links, to keep the header small. */
+  private async findRedRuns({ params, method, caller }: FastifyRequest): Promise<Identity['ticket']> {
+    const { id } = params as { id: string };
+    const ticket = z.guid().safeParse(id).success
+      ? await this.backends.findById(ROUTES.getTicket, id, caller)
+      : undefined;
+    if (!ticket) return undefined;
+    const { repo } = ticket;
+    const workflows =
+      method === 'POST' && isRed(ticket) ? await this.backends.listAll(ROUTES.listWorkflows, caller, { repo }) : [];
+    const runs = workflows.flatMap(
+      ({ isRed: isWorkflowRed, status, source, runId, runAttempt, finishedAt, workflowName, runUrl }) =>
+        isWorkflowRed && status === 'failure' && runId !== null
+          ? {
+              source,
+              runId,
+              runAttempt,
+              finishedAt,
+              workflowName: workflowName ? truncate(workflowName, MAX_NAME_CHARACTERS) : undefined,
+              runUrl: runUrl && runUrl.length <= MAX_LINK_CHARACTERS ? runUrl : undefined,
+            }
+          : [],
+    );
+    return { ticketId: ticket.id, repo, runs: runs.slice(0, LIMITS.redWorkflowsShown) };
   }
 
   private async findChannels(request: FastifyRequest): Promise<Identity['channels']> {

@@ -26,7 +26,7 @@ export class ProxyService {
   async forward(service: BackendName, request: FastifyRequest, reply: FastifyReply): Promise<FastifyReply> {
     const { route } = request.routeOptions.config;
     const identity =
-      service === 'content' || route?.referencesUsers || route?.referencesChannels
+      service === 'content' || route?.referencesUsers || route?.referencesChannels || route?.referencesTicket
         ? await this.identityEnricher.getIdentity(request)
         : { caller: request.caller, publicUrl: this.publicUrl.forRequest(request) };
     const headers = filterHeaders(request.headers);

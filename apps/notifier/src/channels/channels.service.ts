@@ -109,6 +109,7 @@ export class ChannelsService {
       remindAfter = before.remindAfter,
     } = patch;
     const { repos = before.repos, teams = before.teams, isEnabled = before.isEnabled || url !== undefined } = patch;
+    const { priorities = before.priorities, groupByCause = before.groupByCause } = patch;
     if (channels.some((other) => other.id !== before.id && isSameName(other.name, name)))
       throw validationError([{ field: 'name', message: 'is taken' }], 'name-taken');
     if (secret && before.kind !== 'webhook')
@@ -129,6 +130,8 @@ export class ChannelsService {
       events: [...new Set(events)],
       repos: repos?.length ? repos : null,
       teams: teams?.length ? teams : null,
+      priorities: priorities?.length ? [...new Set(priorities)] : null,
+      groupByCause,
       ...((url ?? to ?? from) !== undefined && parseDestination(before.kind, given, this.mail)),
     };
   }

@@ -1,12 +1,15 @@
 import type { QueuedDelivery, StoredChannel } from '@crowsnest/entities';
 import type { Clock } from '@crowsnest/platform';
 import { groupBy, MINUTE_MS } from '@crowsnest/utils';
+import { partition } from 'es-toolkit/array';
 import pMap from 'p-map';
 import type { Logger } from 'pino';
+import { groupsByCause } from '../domain/channel';
 import { applyRetryReset, isOutdated, markFailed, MAX_PAUSE_MS, recordAttempt } from '../domain/delivery';
 import { createOrderingKeyFinder } from '../domain/delivery-queue';
 import { attachDiagnoses, getWantedDiagnosisIds } from '../domain/diagnoses';
-import { Pacing } from '../domain/pacing';
+import { Pacing, selectBatch } from '../domain/pacing';
+import { CausesStore } from '../storage/causes.store';
 import type { ChannelsStore } from '../storage/channels.store';
 import type { DeliveriesStore } from '../storage/deliveries.store';
 import type { DiagnosesStore } from '../storage/diagnoses.store';
@@ -18,7 +21,9 @@ export interface WorkerDependencies {
   readonly channels: ChannelsStore;
   readonly deliveries: DeliveriesStore;
   readonly diagnoses: DiagnosesStore;
+  readonly causes: CausesStore;
   readonly sender: SenderService;
+  readonly countGrouped: (count: number) => void;
   /** Returns false once another replica has taken over the sending. */
   readonly holdsLease: () => Promise<boolean>;
   /** Aborts an attempt that is in progress. A round's own signal only prevents the next attempt. */
@@ -61,16 +66,18 @@ export class ChannelWorker {
     if (now < this.pausedUntil && channel.isEnabled) return this.pausedUntil;
     const { due: queued, dropped, nextAt } = await this.readQueue(channel, new Date(now).toISOString());
     await this.dependencies.deliveries.save(channel.id, dropped);
-    const { ready: due, nextAt: waitEndsAt } = await this.withDiagnoses(queued, now);
-    const [first, ...rest] = due;
-    if (!first) return dropped.length > 0 ? now : Math.min(nextAt, waitEndsAt);
+    const ungrouped = await this.dropGrouped(channel, queued);
+    const { ready: due, nextAt: waitEndsAt } = await this.withDiagnoses(channel, ungrouped, now);
+    const batch = selectBatch(due);
+    const [first, ...rest] = batch;
+    if (!first) return dropped.length > 0 || ungrouped.length < queued.length ? now : Math.min(nextAt, waitEndsAt);
     if (channel.kind === 'webhook') return this.sendEach(channel, due, signal).then(() => now);
 
-    const readyAt = this.pacing.readyAt(due);
+    const readyAt = this.pacing.readyAt(batch);
     if (now < readyAt) return readyAt;
     const isDelivered = await this.attempt(
       channel,
-      this.pacing.shouldSummarize(due.length, now) ? [first, ...rest] : [first],
+      this.pacing.shouldSummarize(batch.length, now) ? [first, ...rest] : [first],
       signal,
     );
     this.pacing.recordSend(this.now(), isDelivered);
@@ -104,12 +111,38 @@ export class ChannelWorker {
     return { due, dropped, nextAt };
   }
 
-  private async withDiagnoses(due: QueuedDelivery[], now: number): Promise<ReturnType<typeof attachDiagnoses>> {
-    const { diagnoses } = this.dependencies;
+  /** Deletes the messages that a cause's own messages replace, and returns the others. */
+  private async dropGrouped(channel: StoredChannel, due: QueuedDelivery[]): Promise<QueuedDelivery[]> {
+    const { causes, deliveries, countGrouped } = this.dependencies;
+    if (!groupsByCause(channel)) return due;
+    const inCauses = await causes.findGrouped(due.flatMap(({ failureIds = [] }) => failureIds));
+    const [grouped, others] = partition(
+      due,
+      ({ failureIds = [], attempts }) =>
+        attempts === 0 && failureIds.length > 0 && failureIds.every((id) => inCauses.has(id)),
+    );
+    await deliveries.remove(channel.id, grouped);
+    this.pacing.recordGrouped(grouped);
+    countGrouped(grouped.length);
+    return others;
+  }
+
+  private async withDiagnoses(
+    channel: StoredChannel,
+    due: QueuedDelivery[],
+    now: number,
+  ): Promise<ReturnType<typeof attachDiagnoses>> {
+    const { diagnoses, causes } = this.dependencies;
     const ids = due.flatMap(getWantedDiagnosisIds);
     if (ids.length === 0) return { ready: due, nextAt: Infinity };
     const [byId, logSources] = await Promise.all([diagnoses.getMany(ids), diagnoses.getLogSources()]);
-    return attachDiagnoses(due, { byId, logSources }, now);
+    const mayJoin = groupsByCause(channel) && [...byId.values()].some(({ diagnosis }) => diagnosis.signature);
+    const open = (mayJoin ? await causes.list() : []).filter(({ cause }) => cause.status === 'open');
+    return attachDiagnoses(
+      due,
+      { byId, logSources, openSignatures: new Set(open.map(({ cause }) => cause.signature)) },
+      now,
+    );
   }
 
   private async sendEach(channel: StoredChannel, due: readonly QueuedDelivery[], signal: AbortSignal): Promise<void> {

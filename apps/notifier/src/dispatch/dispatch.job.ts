@@ -1,9 +1,10 @@
 import type { Lease } from '@crowsnest/dynamo';
 import { NotifierEntities } from '@crowsnest/entities';
-import { BackgroundJob, Clock, LeaseFactory, LOGGER } from '@crowsnest/platform';
+import { BackgroundJob, Clock, LeaseFactory, LOGGER, Metrics } from '@crowsnest/platform';
 import { errorMessage } from '@crowsnest/utils';
 import { Inject, Injectable } from '@nestjs/common';
 import type { Logger } from 'pino';
+import { CausesStore } from '../storage/causes.store';
 import { ChannelsStore } from '../storage/channels.store';
 import { DeliveriesStore } from '../storage/deliveries.store';
 import { DiagnosesStore } from '../storage/diagnoses.store';
@@ -31,6 +32,7 @@ export class DispatchJob extends BackgroundJob {
   private readonly lease: Lease;
   private readonly slots = new Map<string, WorkerSlot>();
   private readonly pollIntervalMs: number;
+  private readonly grouped: ReturnType<Metrics['counter']>;
   private readonly shutdown = new AbortController();
 
   constructor(
@@ -41,12 +43,19 @@ export class DispatchJob extends BackgroundJob {
     private readonly channels: ChannelsStore,
     private readonly deliveries: DeliveriesStore,
     private readonly diagnoses: DiagnosesStore,
+    private readonly causes: CausesStore,
     private readonly sender: SenderService,
+    metrics: Metrics,
   ) {
     const intervalMs = POLL_INTERVAL_MS[leases.isSingleProcess ? 'singleProcess' : 'replicated'];
     super(logger, intervalMs, 'Cannot send messages yet');
     this.pollIntervalMs = intervalMs;
     this.lease = leases.create(entities.table, 'sending');
+    this.grouped = metrics.counter(
+      'crowsnest_messages_grouped_total',
+      'Messages about tickets that were not sent because of a cause',
+      [],
+    );
   }
 
   retryNow(channelId: string): void {
@@ -78,7 +87,7 @@ export class DispatchJob extends BackgroundJob {
   }
 
   private getSlot(channelId: string): WorkerSlot {
-    const { clock, logger, channels, deliveries, diagnoses, sender } = this;
+    const { clock, logger, channels, deliveries, diagnoses, causes, sender } = this;
     const slot = this.slots.get(channelId) ?? {
       worker: new ChannelWorker({
         clock,
@@ -86,6 +95,8 @@ export class DispatchJob extends BackgroundJob {
         channels,
         deliveries,
         diagnoses,
+        causes,
+        countGrouped: (count) => this.grouped.inc(count),
         sender,
         holdsLease: () => this.lease.acquire(),
         abortSending: this.shutdown.signal,

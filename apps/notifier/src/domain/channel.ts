@@ -1,4 +1,12 @@
-import { isRepoAllowed, isSameName, overlapsWatchTarget, type Channel, type Notice } from '@crowsnest/contracts';
+import {
+  getPriority,
+  isRepoAllowed,
+  isSameName,
+  overlapsWatchTarget,
+  type CauseRepo,
+  type Channel,
+  type Notice,
+} from '@crowsnest/contracts';
 import type { StoredChannel } from '@crowsnest/entities';
 
 /** Makes the channel's pending retries due at once, because its earlier failures say nothing about how it is now. */
@@ -7,22 +15,43 @@ export function resetRetries(channel: StoredChannel): StoredChannel {
 }
 
 export function toChannelResponse(channel: StoredChannel, isForAdmin: boolean): Channel {
-  const { id, name, kind, events, repos, teams, remindAfter, isEnabled, createdAt } = channel;
-  return { id, name, kind, events, ...(isForAdmin && { repos, teams, remindAfter, isEnabled, createdAt }) };
+  const { id, name, kind, events, repos, teams, priorities = null, remindAfter, isEnabled, createdAt } = channel;
+  const settings = {
+    repos,
+    teams,
+    priorities,
+    groupByCause: groupsByCause(channel),
+    remindAfter,
+    isEnabled,
+    createdAt,
+  };
+  return { id, name, kind, events, ...(isForAdmin && settings) };
 }
 
-export function isSubscribed(
-  { isEnabled, events, repos, teams }: StoredChannel,
-  { event, repo, team, watch, activity }: Notice,
-): boolean {
-  if (!isEnabled || event === 'test' || !events.includes(event)) return false;
+/** A webhook's receiver is a program, which expects each ticket. */
+export function groupsByCause({ groupByCause, kind }: StoredChannel): boolean {
+  return groupByCause ?? kind !== 'webhook';
+}
+
+export function isSubscribed(channel: StoredChannel, { event, repo, team, ticket, watch, leftCause }: Notice): boolean {
+  const { isEnabled, events, repos } = channel;
+  if (!isEnabled || event === 'test' || !events.includes(event) || (leftCause && !groupsByCause(channel))) return false;
   const name = repo ?? '';
-  const fitsRepo = watch
+  if (ticket) return passesFilters(channel, { repo: name, team, priority: getPriority(ticket) });
+  // Teams and priorities apply only to tickets: a radar's owner has chosen the channel, and a failing watch can affect
+  // any team.
+  return watch
     ? (repos?.some((pattern) => overlapsWatchTarget(pattern, name)) ?? true)
     : isRepoAllowed(repos ?? undefined, name);
-  // The team filter applies only to tickets: a radar's owner has chosen the channel, and a failing watch can affect any
-  // team.
-  const hasTeam = !activity && !watch;
-  const fitsTeam = !teams || !hasTeam || teams.some((wanted) => isSameName(wanted, team ?? ''));
-  return fitsRepo && fitsTeam;
+}
+
+export function passesFilters(
+  { repos, teams, priorities }: StoredChannel,
+  { repo, team, priority }: Pick<CauseRepo, 'repo' | 'team' | 'priority'>,
+): boolean {
+  return (
+    isRepoAllowed(repos ?? undefined, repo) &&
+    (teams?.some((wanted) => isSameName(wanted, team ?? '')) ?? true) &&
+    (priorities?.includes(priority) ?? true)
+  );
 }

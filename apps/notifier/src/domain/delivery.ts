@@ -24,11 +24,12 @@ export const MAX_PAUSE_MS = DAY_MS;
 /** Small enough that one event's deliveries to all channels fit in one transaction. */
 const MAX_NOTICE_BYTES = 35_000;
 
-export function createDelivery(notice: Notice, now: Date): QueuedDelivery {
+export function createDelivery(notice: Notice, now: Date, failureIds?: string[]): QueuedDelivery {
   const createdAt = now.toISOString();
   return {
     id: `msg_${timeOrderedUuid().replaceAll('-', '')}`,
     notice: limitSize(notice),
+    failureIds,
     createdAt,
     queuedAt: createdAt,
     nextAttemptAt: createdAt,
@@ -72,7 +73,7 @@ export function isOutdated({ queuedAt }: QueuedDelivery, now: string): boolean {
 }
 
 export function requeue(before: QueuedDelivery, now: string): QueuedDelivery {
-  return { ...before, status: 'pending', queuedAt: now, failures: 0, nextAttemptAt: now };
+  return { ...before, failureIds: undefined, status: 'pending', queuedAt: now, failures: 0, nextAttemptAt: now };
 }
 
 function limitSize(notice: Notice): Notice {
@@ -83,7 +84,12 @@ function limitSize(notice: Notice): Notice {
     message: run.message && truncate(run.message, 500),
     failedJobs: [],
   });
-  const lean: Ticket = { ...cut(ticket), description: null, redWorkflows: ticket.redWorkflows.slice(0, 1) };
+  const lean: Ticket = {
+    ...cut(ticket),
+    description: null,
+    signatures: [],
+    redWorkflows: ticket.redWorkflows.slice(0, 1),
+  };
   return {
     ...notice,
     ticket: lean,

@@ -2,30 +2,34 @@
 import {
   DIAGNOSIS_LIMITS,
   getDiagnosisIds,
-  getFailureId,
   isFetchable,
   type DiagnosisSummary,
   type LogSources,
 } from '@crowsnest/contracts';
 import type { CopiedDiagnosis, QueuedDelivery } from '@crowsnest/entities';
 import { createOrderingKeyFinder } from './delivery-queue';
+import { getRunFailureId } from './ticket-failures';
 
 export interface KnownDiagnoses {
   readonly byId: ReadonlyMap<string, CopiedDiagnosis>;
   readonly logSources: LogSources | undefined;
+  /** The signatures of the open causes, if the channel groups by cause. */
+  readonly openSignatures?: ReadonlySet<string | null>;
 }
+
+/** A failure with the signature of an open cause joins it within a moment. Its message waits at most this much longer. */
+const JOIN_WAIT_SECONDS = 10;
 
 /** Returns none once a message has been tried, because a receiver expects each retry to have the same body. */
 export function getWantedDiagnosisIds({ notice: { ticket, change }, attempts }: QueuedDelivery): string[] {
-  const run = change?.run;
-  if (attempts > 0 || !ticket || run?.runId === undefined) return [];
-  return getDiagnosisIds(getFailureId({ ...run, repo: ticket.repo, runId: run.runId }));
+  const failureId = attempts === 0 && ticket && change && getRunFailureId(ticket, change);
+  return failureId ? getDiagnosisIds(failureId) : [];
 }
 
 /** A delivery that waits also holds back the later ones about its repository. `nextAt` is when the first wait ends. */
 export function attachDiagnoses(
   due: readonly QueuedDelivery[],
-  { byId, logSources }: KnownDiagnoses,
+  { byId, logSources, openSignatures }: KnownDiagnoses,
   now: number,
 ): { ready: QueuedDelivery[]; nextAt: number } {
   const getOrderingKey = createOrderingKeyFinder();
@@ -37,17 +41,18 @@ export function attachDiagnoses(
     if (heldBack.has(key)) continue;
     const ids = getWantedDiagnosisIds(delivery);
     const found = ids.flatMap((id) => byId.get(id)?.diagnosis ?? []);
-    const waitsUntil = ids.length > 0 && found.length === 0 ? getEndOfWait(delivery, logSources) : 0;
+    const diagnosis = found.find(({ headline }) => headline !== null);
+    const waitsUntil =
+      diagnosis && openSignatures?.has(diagnosis.signature)
+        ? Date.parse(delivery.createdAt) + 1000 * (DIAGNOSIS_LIMITS.waitSeconds + JOIN_WAIT_SECONDS)
+        : ids.length > 0 && found.length === 0
+          ? getEndOfWait(delivery, logSources)
+          : 0;
     if (waitsUntil > now) {
       heldBack.add(key);
       nextAt = Math.min(nextAt, waitsUntil);
     } else {
-      ready.push(
-        withDiagnosis(
-          delivery,
-          found.find(({ headline }) => headline !== null),
-        ),
-      );
+      ready.push(withDiagnosis(delivery, diagnosis));
     }
   }
   return { ready, nextAt };
@@ -68,7 +73,11 @@ function withDiagnosis(delivery: QueuedDelivery, diagnosis: DiagnosisSummary | u
   const { id, headline, category } = diagnosis;
   const isShown = getDiagnosisIds(notice.ticket.failureId ?? '').includes(id);
   const ticket = isShown
-    ? { ...notice.ticket, diagnosis: { id, headline, category, causeId: null }, diagnosisNote: null }
+    ? {
+        ...notice.ticket,
+        diagnosis: { id, headline, category, causeId: notice.ticket.diagnosis?.causeId ?? null },
+        diagnosisNote: null,
+      }
     : notice.ticket;
   return { ...delivery, notice: { ...notice, ticket, diagnosis } };
 }

@@ -14,10 +14,13 @@ import {
 } from '@crowsnest/contracts';
 import type { NotificationState, StoredChannel } from '@crowsnest/entities';
 import { isSubscribed } from './channel';
+import { getBreaks, getFailureIds, hasLeftCause } from './ticket-failures';
 
 export interface PendingNotification {
   readonly channel: StoredChannel;
   readonly notice: Notice;
+  /** The failures that it is about, if a cause could explain them. */
+  readonly failureIds?: string[];
 }
 
 export interface Decision {
@@ -36,10 +39,13 @@ export const decideTicketEvent: Rule<TicketEvent> = (
   const hasBroken = (change.turn === 'broke' && !change.isQuiet) || (before.isOwed === true && isRed(ticket));
   const isSameEpisode = before.open?.ticket.episode?.number === ticket.episode?.number;
   const { since = time, remindedAt = {} } = (isSameEpisode && before.open) || {};
+  const leftCause = !hasBroken && hasLeftCause(before.open?.ticket, ticket);
+  const breaks = leftCause ? undefined : getBreaks(before, ticket, change);
   const state = {
     seen,
     open: ticket.status === 'open' ? { ticket, since, remindedAt } : undefined,
-    isOwed: (hasBroken && snoozed) || undefined,
+    isOwed: ((hasBroken || leftCause) && snoozed) || undefined,
+    breaks: isRed(ticket) ? breaks : undefined,
   };
   if (snoozed || (change.isQuiet && !hasBroken)) return { state, notifications: [] };
 
@@ -47,8 +53,16 @@ export const decideTicketEvent: Rule<TicketEvent> = (
   const events = [hasBroken && 'broke', change.turn === 'fixed' && 'fixed', change.run && 'failure'].filter(
     Boolean,
   ) as ChannelEvent[];
-  const notices = events.map((event) => ({ event, repo: ticket.repo, team: ticket.team, ticket, change }));
-  return { state, notifications: buildNotifications(getChannelsCreatedBy(time, channels), notices) };
+  const about = { repo: ticket.repo, team: ticket.team, ticket, change };
+  const notices: Notice[] = [
+    ...(leftCause ? [{ event: 'broke' as const, ...about, leftCause }] : []),
+    ...events.map((event) => ({ event, ...about })),
+  ];
+  const notifications = buildNotifications(getChannelsCreatedBy(time, channels), notices).map((pending) => ({
+    ...pending,
+    failureIds: getFailureIds(pending.notice, breaks),
+  }));
+  return { state, notifications };
 };
 
 export const decideWatchEvent: Rule<WatchEvent> = (_, { subjectsequence: seen, time, data: { watch } }, channels) => ({

@@ -1,7 +1,7 @@
-import { isSnoozed, parseDuration, type Notice } from '@crowsnest/contracts';
+import { isExplainedByCauses, isSnoozed, parseDuration, type Notice } from '@crowsnest/contracts';
 import type { NotificationState, StoredChannel } from '@crowsnest/entities';
 import { addMilliseconds, latest } from '@crowsnest/utils';
-import { isSubscribed } from './channel';
+import { groupsByCause, isSubscribed } from './channel';
 import type { Decision } from './notification-rules';
 
 /** Returns nothing if no reminder is due. */
@@ -16,6 +16,7 @@ export function decideReminders(
   const due = channels.filter(
     (channel) =>
       isSubscribed(channel, notice) &&
+      !(groupsByCause(channel) && isExplainedByCauses(ticket)) &&
       addMilliseconds(latest([since, remindedAt[channel.id]]) ?? since, getReminderPeriodMs(channel)) <= now,
   );
   if (due.length === 0) return undefined;

@@ -1,5 +1,5 @@
 import { escapeAndTruncate } from './escape-and-truncate';
-import type { Message } from './message';
+import type { Message } from './types';
 
 const MAX_HEADLINE = 300;
 const MAX_DESCRIPTION = 4_096;

@@ -1,7 +1,9 @@
 /** Builds the text of a notification. Each transport escapes it in its own way. */
 import {
+  DEFAULT_PRIORITY,
   describeDuration,
   describeUnfixed,
+  getPriority,
   getRedFailure,
   isStartUnknown,
   shortCommit,
@@ -12,23 +14,8 @@ import {
   type Ticket,
 } from '@crowsnest/contracts';
 import { secondsBetween } from '@crowsnest/utils';
-
-export interface Link {
-  readonly label: string;
-  readonly url: string;
-}
-
-export interface Message {
-  readonly tone: 'bad' | 'good' | 'plain';
-  /** One line. */
-  readonly headline: string;
-  readonly lines: readonly string[];
-  /** The headline of the failure's diagnosis, which is also the first of `lines`. */
-  readonly reason?: string;
-  readonly logLines?: readonly string[];
-  /** The last link leads to Crowsnest's own page. */
-  readonly links: readonly [...Link[], Link];
-}
+import { buildCauseMessage } from './cause-message';
+import type { Message } from './types';
 
 export interface DatedNotice {
   readonly notice: Notice;
@@ -78,8 +65,10 @@ function findReason({ event, ticket, change, diagnosis }: Notice): string | unde
   return isAboutLatest ? ticket.diagnosis?.headline : undefined;
 }
 
-function buildRawMessage({ event, ticket, change, watch, activity }: Notice, now: string, base: string): Message {
-  if (ticket) return buildTicketMessage(event, ticket, change, now, base);
+function buildRawMessage(notice: Notice, now: string, base: string): Message {
+  const { ticket, cause, watch, activity } = notice;
+  if (ticket) return buildTicketMessage(notice, ticket, now, base);
+  if (cause) return buildCauseMessage(cause, now, base);
   if (activity) return buildActivityMessage(activity, base);
   if (!watch)
     return {
@@ -100,17 +89,16 @@ function buildRawMessage({ event, ticket, change, watch, activity }: Notice, now
   };
 }
 
-function buildTicketMessage(
-  event: Notice['event'],
-  ticket: Ticket,
-  change: HistoryEntry | undefined,
-  now: string,
-  base: string,
-): Message {
+function buildTicketMessage({ event, change, leftCause }: Notice, ticket: Ticket, now: string, base: string): Message {
   const page = { label: 'Open the ticket', url: `${base}/tickets/${ticket.id}` };
   const linksWith = (url: string | null | undefined): Message['links'] =>
     url ? [{ label: 'Open the run', url }, page] : [page];
-  const owners = [ticket.team && `Team: ${ticket.team}`, ticket.assignee && `Assignee: ${ticket.assignee}`]
+  const priority = getPriority(ticket);
+  const owners = [
+    priority !== DEFAULT_PRIORITY && `Priority: ${priority}`,
+    ticket.team && `Team: ${ticket.team}`,
+    ticket.assignee && `Assignee: ${ticket.assignee}`,
+  ]
     .filter(Boolean)
     .join(' · ');
   const red = ticket.redWorkflows
@@ -143,9 +131,9 @@ function buildTicketMessage(
   const name = change?.run ? workflowName : red || workflowName;
   return {
     tone: 'bad',
-    headline: `${ticket.repo} ${event === 'broke' ? 'broke' : 'failed'}${name ? `: ${name}` : ''}`,
+    headline: `${ticket.repo} ${leftCause ? 'is still red' : event === 'broke' ? 'broke' : 'failed'}${name ? `: ${name}` : ''}`,
     lines: [
-      describeBreak(change),
+      leftCause ? 'The cause that it was in no longer explains it.' : describeBreak(change),
       ...(change?.run ? [] : notes),
       truncate(message ?? '', MAX_DETAIL_CHARACTERS),
       [branch, commit && shortCommit(commit)].filter(Boolean).join(' at '),

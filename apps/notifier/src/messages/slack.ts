@@ -1,5 +1,5 @@
 import { escapeAndTruncate } from './escape-and-truncate';
-import type { Message } from './message';
+import type { Message } from './types';
 
 const MAX_SECTION = 3_000;
 const MAX_HEADER = 150;

@@ -1,7 +1,8 @@
 /** Combines many notifications into one message. */
 import { truncate, type Notice } from '@crowsnest/contracts';
 import { groupBy } from '@crowsnest/utils';
-import { buildMessage, isFixedByPass, type DatedNotice, type Message } from './message';
+import { buildMessage, isFixedByPass, type DatedNotice } from './message';
+import type { Message } from './types';
 
 type Category = Notice['event'] | 'recovery' | 'unfixed';
 
@@ -18,12 +19,13 @@ const PHRASES: Readonly<Record<Category, readonly [one: string, many: string]>> 
   signal: ['repository has a star signal', 'repositories have star signals'],
   release: ['repository has a release', 'repositories have releases'],
   prerelease: ['repository has a prerelease', 'repositories have prereleases'],
+  cause: ['cause has changed', 'causes have changed'],
   test: ['test', 'tests'],
 };
 
 export function buildSummary(all: readonly DatedNotice[], base: string): Message {
   const counts = [...groupBy(all, getCategory)].map(([category, notices]) => {
-    const { size } = new Set(notices.map(({ notice }) => notice.repo));
+    const { size } = new Set(notices.map(({ notice }) => notice.cause?.id ?? notice.repo));
     return `${size} ${PHRASES[category][size === 1 ? 0 : 1]}`;
   });
   // Watches come first, because a line that is cut off can be found in the list of tickets, and a watch cannot.

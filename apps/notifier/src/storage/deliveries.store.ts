@@ -42,6 +42,15 @@ export class DeliveriesStore {
     );
   }
 
+  /** Deletes deliveries that were never tried, from the log too. */
+  async remove(channelId: string, deliveries: readonly QueuedDelivery[]): Promise<void> {
+    const partitions = [notifierKeys.queue(channelId), notifierKeys.log(channelId)];
+    const groups = deliveries.map(({ id }) => ({
+      writes: partitions.map((PK) => this.documents.delete({ PK, SK: id })),
+    }));
+    await commitWriteGroups(this.dynamo, groups, () => undefined);
+  }
+
   async get(channelId: string, id: string): Promise<QueuedDelivery | undefined> {
     return /^msg_[\da-f]{32}$/.test(id)
       ? (await this.documents.get({ PK: notifierKeys.log(channelId), SK: id }))?.value

@@ -48,8 +48,8 @@ export class NotificationStatesStore {
   prepare(key: ItemKey, expectedVersion: number, { state, notifications }: Decision): StateUpdate {
     const now = this.clock.now();
     const expiresAt = state.open ? undefined : expiryAfter(now.toISOString(), LIMITS.historyDays);
-    const queued = notifications.flatMap(({ channel, notice }) =>
-      this.deliveries.buildWrites(channel.id, createDelivery(notice, now)),
+    const queued = notifications.flatMap(({ channel, notice, failureIds }) =>
+      this.deliveries.buildWrites(channel.id, createDelivery(notice, now, failureIds)),
     );
     return { key, writes: [this.documents.put(key, state, { expectedVersion, expiresAt }), ...queued] };
   }

@@ -6,7 +6,8 @@ import type { Settings } from '@crowsnest/settings';
 import { withTimeout } from '@crowsnest/utils';
 import type { SendResult } from '../domain/delivery';
 import { percentDecode } from '../domain/destination';
-import { toPlainText, type Message } from '../messages/message';
+import { toPlainText } from '../messages/message';
+import type { Message } from '../messages/types';
 import { TIMEOUT_MS, toFailedResult } from './send-errors';
 
 export interface Mail {

@@ -7,9 +7,10 @@ import type { Logger } from 'pino';
 import { Webhook } from 'standardwebhooks';
 import type { SendResult } from '../domain/delivery';
 import { toDiscordBody } from '../messages/discord';
-import { buildMessage, toPlainText, type Message } from '../messages/message';
+import { buildMessage, toPlainText } from '../messages/message';
 import { toSlackBody } from '../messages/slack';
 import { buildSummary } from '../messages/summary';
+import type { Message } from '../messages/types';
 import { postJson } from './http.client';
 import { sendMail } from './mail.client';
 import { MAIL_CONFIG, type MailConfig } from './mail.config';
@@ -73,7 +74,7 @@ export class SenderService {
         const id = hash('sha1', deliveries.map((delivery) => `${delivery.id} ${delivery.queuedAt}`).join());
         return sendMail(
           channel,
-          { message, id, threadId: second ? undefined : first.notice.ticket?.id },
+          { message, id, threadId: second ? undefined : (first.notice.ticket ?? first.notice.cause)?.id },
           this.mail,
           signal,
         );

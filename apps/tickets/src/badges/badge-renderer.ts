@@ -58,7 +58,8 @@ export class BadgeRenderer {
 
   private async countRed(badge: Badge): Promise<number> {
     let count = 0;
-    for await (const { repo, team } of this.redTickets.scanLongestFirst()) if (covers(badge, repo, team)) count++;
+    for await (const { value } of this.redTickets.scanLongestFirst())
+      if (covers(badge, value.repo, value.team)) count++;
     return count;
   }
 }

@@ -22,8 +22,8 @@ export class DiagnosesService {
 
   private async apply({ subjectsequence: sequence, time, data }: DiagnosisUpdated): Promise<void> {
     const { id, note } = data.diagnosis;
-    const jobs = data.jobs.flatMap(({ job, headline, category }) =>
-      headline === null ? [] : { job, headline, category },
+    const jobs = data.jobs.flatMap(({ job, headline, category, signature }) =>
+      headline === null ? [] : { job, headline, category, signature: signature ?? undefined },
     );
     const update = { repo: data.repo, repoId: data.repoId, acceptedAt: time, via: 'diagnosis' };
     const createCommand: CommandFactory = (receivedAt) => ({

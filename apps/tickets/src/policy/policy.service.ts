@@ -38,9 +38,20 @@ export class PolicyService {
 
   async get(scope: string): Promise<Policy> {
     const policy = (await this.store.getCurrent()).getPolicy(scope);
-    const { autoResolve, trackJobs, readLogs, testArtifacts, team, ignoreWorkflows } = policy;
+    const { autoResolve, trackJobs, readLogs, testArtifacts, allowReruns, team, priority, ignoreWorkflows } = policy;
     const expectRuns = policy.expectRuns.map(({ workflow, within }) => ({ workflow, within }));
-    return { repo: scope, autoResolve, trackJobs, readLogs, testArtifacts, team, ignoreWorkflows, expectRuns };
+    return {
+      repo: scope,
+      autoResolve,
+      trackJobs,
+      readLogs,
+      testArtifacts,
+      allowReruns,
+      team,
+      priority,
+      ignoreWorkflows,
+      expectRuns,
+    };
   }
 
   async list({ limit, cursor }: PageQuery): Promise<Page<PolicyRule>> {
@@ -98,6 +109,6 @@ function assertLogRulesFit(rules: readonly StoredRule[]): void {
   if (Buffer.byteLength(JSON.stringify(toLogRules(rules))) <= MAX_LOG_RULES_BYTES) return;
   throw new ApiError(
     'limit-reached',
-    'The rules that set readLogs or testArtifacts are over 250 KB together. Use a pattern to cover many repositories with one rule.',
+    'The rules that set readLogs, testArtifacts or allowReruns are over 250 KB together. Use a pattern to cover many repositories with one rule.',
   );
 }

@@ -9,7 +9,7 @@ import { RedTicketsStore, toRedTicket } from '../storage/red-tickets.store';
 import { ReposStore } from '../storage/repos.store';
 import { TalliesStore } from '../storage/tallies.store';
 import { TicketsStore } from '../storage/tickets.store';
-import { RollUpJob } from './roll-up.job';
+import { StatsRollUpJob } from './stats-roll-up.job';
 
 interface StatsData {
   readonly tallies: Tallies;
@@ -24,7 +24,7 @@ export class StatsService {
     private readonly redTickets: RedTicketsStore,
     private readonly repos: ReposStore,
     private readonly tickets: TicketsStore,
-    private readonly rollUpJob: RollUpJob,
+    private readonly rollUpJob: StatsRollUpJob,
   ) {}
 
   async get({ days, repo, team }: StatsQuery): Promise<Stats> {
@@ -56,7 +56,7 @@ export class StatsService {
   private async loadTeam(team: string | undefined, fromDate: string): Promise<StatsData> {
     await this.rollUpJob.run();
     const red: RedTicket[] = [];
-    for await (const entry of this.redTickets.scanLongestFirst(team ? undefined : MAX_LISTED)) {
+    for await (const { value: entry } of this.redTickets.scanLongestFirst(team ? undefined : MAX_LISTED)) {
       if ((!team || isSameName(entry.team ?? '', team)) && red.push(entry) === MAX_LISTED) break;
     }
     return { tallies: await this.tallies.getForTeam(team, fromDate), red };

@@ -1,13 +1,22 @@
 import { commitWriteGroups, type Dynamo, type StoreMigration } from '@crowsnest/dynamo';
-import { TicketEntities } from '@crowsnest/entities';
+import { countJournalSchema, parseStored, TicketEntities } from '@crowsnest/entities';
 import pMap from 'p-map';
+import { getCountChanges, getFacets } from '../domain/lists/facets';
 import type { Repo } from '../domain/repo/repo';
+import { CountersStore } from './counters.store';
+import { ListEntriesStore } from './list-entries.store';
 import { ReposStore } from './repos.store';
 import { RulesStore } from './rules.store';
+import { TicketsStore } from './tickets.store';
 
 const CONCURRENT_WRITES = 16;
 
-export const MIGRATIONS: readonly StoreMigration[] = [markReposWithoutTeam];
+export const MIGRATIONS: readonly StoreMigration[] = [migrateFormat1];
+
+async function migrateFormat1(dynamo: Dynamo): Promise<void> {
+  await markReposWithoutTeam(dynamo);
+  await indexTickets(dynamo);
+}
 
 /** Format 1 did not record whether a repository had ever had a team. One that has none now is taken to have had none. */
 async function markReposWithoutTeam(dynamo: Dynamo): Promise<void> {
@@ -20,4 +29,25 @@ async function markReposWithoutTeam(dynamo: Dynamo): Promise<void> {
     await commitWriteGroups(dynamo, [{ writes: [write] }], () => undefined);
   };
   await pMap(repos.scanByName(), mark, { concurrency: CONCURRENT_WRITES });
+}
+
+/** Format 1 had no lists by filter and no counters, and did not keep red and passing tickets apart in its index. */
+async function indexTickets(dynamo: Dynamo): Promise<void> {
+  const entities = new TicketEntities(dynamo);
+  const [tickets, listEntries] = [new TicketsStore(entities), new ListEntriesStore(entities)];
+  const counters = new CountersStore(dynamo, entities);
+  for await (const page of tickets.scanUnindexed()) {
+    const groups = page.map((ticket) => ({
+      writes: [tickets.putIfUnindexed(ticket), ...listEntries.update(undefined, ticket)],
+      journalEntry: JSON.stringify(getCountChanges(undefined, getFacets(ticket))),
+    }));
+    await commitWriteGroups(
+      dynamo,
+      groups,
+      () => undefined,
+      (lines) => counters.putJournal(lines.flatMap((line) => parseStored(countJournalSchema, line))),
+    );
+  }
+  await counters.countExistingRepos(await new ReposStore(entities).count());
+  while (await counters.rollUpJournals());
 }

@@ -1,5 +1,12 @@
 import { isStartUnknown, type Ticket } from '@crowsnest/contracts';
-import { countItems, DocumentStore, Dynamo, mergeSorted, type Write } from '@crowsnest/dynamo';
+import {
+  DocumentStore,
+  Dynamo,
+  mergeSorted,
+  type QueryOptions,
+  type StoredDocument,
+  type Write,
+} from '@crowsnest/dynamo';
 import { redTicketSchema, TicketEntities, ticketKeys, type RedTicket } from '@crowsnest/entities';
 import { Injectable } from '@nestjs/common';
 
@@ -8,10 +15,7 @@ import { Injectable } from '@nestjs/common';
 export class RedTicketsStore {
   private readonly entries: DocumentStore<RedTicket>;
 
-  constructor(
-    dynamo: Dynamo,
-    private readonly entities: TicketEntities,
-  ) {
+  constructor(dynamo: Dynamo, entities: TicketEntities) {
     this.entries = new DocumentStore(dynamo, entities.log, redTicketSchema);
   }
 
@@ -32,21 +36,17 @@ export class RedTicketsStore {
     return writes;
   }
 
-  async count(): Promise<number> {
-    const counts = await Promise.all(ticketKeys.redShards.map((shard) => countItems(this.entities.log, shard)));
-    return counts.reduce((sum, count) => sum + count);
-  }
-
-  scanLongestFirst(pageSize?: number): AsyncGenerator<RedTicket> {
+  /** Starts after the sort key `after`. */
+  scanLongestFirst(pageSize?: number, after?: string): AsyncGenerator<StoredDocument<RedTicket>> {
     return mergeSorted(
-      ticketKeys.redShards.map((shard) => this.scanShard(shard, pageSize)),
-      ({ redSince }) => redSince,
+      ticketKeys.redShards.map((shard) => this.scanShard(shard, { pageSize, after })),
+      ({ key }) => key.SK,
       false,
     );
   }
 
-  private async *scanShard(shard: string, pageSize?: number): AsyncGenerator<RedTicket[]> {
-    for await (const { value } of this.entries.query(shard, { pageSize })) yield [value];
+  private async *scanShard(shard: string, options: QueryOptions): AsyncGenerator<StoredDocument<RedTicket>[]> {
+    for await (const entry of this.entries.query(shard, options)) yield [entry];
   }
 }
 

@@ -2,8 +2,11 @@ import { TOPICS } from '@crowsnest/contracts';
 import { TicketEntities } from '@crowsnest/entities';
 import { provideEntities, provideOutbox } from '@crowsnest/platform';
 import { Module } from '@nestjs/common';
+import { CausesStore } from './causes.store';
+import { CountersStore } from './counters.store';
 import { EpisodesStore } from './episodes.store';
 import { HistoryStore } from './history.store';
+import { ListEntriesStore } from './list-entries.store';
 import { RedTicketsStore } from './red-tickets.store';
 import { ReposStore } from './repos.store';
 import { RulesStore } from './rules.store';
@@ -19,8 +22,11 @@ import { UnitOfWorkWriter } from './unit-of-work.writer';
   providers: [
     provideEntities(TicketEntities),
     provideOutbox(TOPICS.ticketEvents, (dynamo) => new TicketEntities(dynamo).log),
+    CausesStore,
+    CountersStore,
     EpisodesStore,
     HistoryStore,
+    ListEntriesStore,
     RedTicketsStore,
     ReposStore,
     RulesStore,
@@ -33,8 +39,11 @@ import { UnitOfWorkWriter } from './unit-of-work.writer';
   ],
   exports: [
     TicketEntities,
+    CausesStore,
+    CountersStore,
     EpisodesStore,
     HistoryStore,
+    ListEntriesStore,
     RedTicketsStore,
     ReposStore,
     RulesStore,

@@ -3,13 +3,12 @@ import { LIMITS } from '@crowsnest/contracts';
 import { DocumentStore, Dynamo, type StoredDocument, type Write } from '@crowsnest/dynamo';
 import {
   expiryAfter,
-  journalEntrySchema,
   journalSchema,
-  parseStored,
   tallyPageSchema,
   tallySchema,
   TicketEntities,
   ticketKeys,
+  toKeyText,
   type ItemKey,
   type JournalEntry,
   type Tallies,
@@ -53,15 +52,12 @@ export class TalliesStore {
     return this.pages.put(key, { version, tallies }, { expiresAt: getExpiry(lastDate) });
   }
 
-  /** Each element is a `JournalEntry` as JSON. */
-  putJournal(entries: readonly string[]): Write {
-    const byTeam = groupBy(
-      entries.map((json) => parseStored(journalEntrySchema, json)),
-      ({ team }) => team,
-    );
-    return this.putJournalEntries(
-      [...byTeam].map(([team, entries]) => ({ team, tallies: sumTallies(entries.map(({ tallies }) => tallies)) })),
-    );
+  putJournal(entries: readonly JournalEntry[]): Write[] {
+    const byTeam = [...groupBy(entries, ({ team }) => team)].map(([team, ofTeam]) => ({
+      team,
+      tallies: sumTallies(ofTeam.map(({ tallies }) => tallies)),
+    }));
+    return byTeam.length > 0 ? [this.putJournalEntries(byTeam)] : [];
   }
 
   putJournalEntries(entries: JournalEntry[]): Write {
@@ -155,10 +151,6 @@ function tryAddIncrement(
     increments.set(toKeyText(key), { key, tally: sum });
   }
   return true;
-}
-
-function toKeyText({ PK, SK }: ItemKey): string {
-  return `${SK} ${PK}`;
 }
 
 /** A little later than the last day on which a run can still be counted for that date. */

@@ -1,13 +1,22 @@
-import type { Ticket, TicketStatus } from '@crowsnest/contracts';
+import { DEFAULT_PRIORITY, getPriority, type Ticket } from '@crowsnest/contracts';
 import { buildPut, getItems, mergeSorted, queryPages, type Write } from '@crowsnest/dynamo';
-import { parseStored, ticketDetailsSchema, TicketEntities, ticketKeys, type TicketDetails } from '@crowsnest/entities';
+import {
+  parseStored,
+  ticketDetailsSchema,
+  TicketEntities,
+  ticketKeys,
+  type ListState,
+  type TicketDetails,
+} from '@crowsnest/entities';
+import { inBatches } from '@crowsnest/utils';
 import { Injectable } from '@nestjs/common';
 import type { FormattedItem } from 'dynamodb-toolbox/entity';
+import { ScanCommand } from 'dynamodb-toolbox/table/actions/scan';
+import { getListState } from '../domain/lists/facets';
+import type { Listed } from '../domain/lists/sorts';
+import { SHARD_OVERFETCH } from './list-entries.store';
 
 type TicketItem = FormattedItem<TicketEntities['ticket']>;
-
-/** Shards are uneven, and reading a little more from each at first is cheaper than asking again. */
-const SHARD_OVERFETCH = 1.4;
 
 @Injectable()
 export class TicketsStore {
@@ -19,16 +28,39 @@ export class TicketsStore {
   }
 
   /** Yields tickets by latest failure, newest first, reading about `expected` of them at a time. */
-  async *scanByLatestFailure(
-    statuses: readonly TicketStatus[],
-    expected: number,
-    before?: string,
-  ): AsyncGenerator<Ticket> {
-    const pages = statuses.map(ticketKeys.listShards).flatMap((shards) => {
+  async *scanByLatestFailure(states: readonly ListState[], expected: number, before?: string): AsyncGenerator<Ticket> {
+    const pages = states.map(ticketKeys.listShards).flatMap((shards) => {
       const limit = Math.ceil((SHARD_OVERFETCH * expected) / shards.length);
       return shards.map((shard) => this.scanShard(shard, limit, before));
     });
     for await (const item of mergeSorted(pages, ({ listOrder }) => listOrder, true)) yield fromItem(item);
+  }
+
+  /** Yields the tickets whose ids end these sort keys, in the same order, reading `batchSize` of them at a time. */
+  async *loadListed(keys: AsyncIterable<string>, batchSize: number): AsyncGenerator<Listed> {
+    const getId = (key: string): string => key.slice(key.lastIndexOf('#') + 1);
+    for await (const batch of inBatches(keys, batchSize)) {
+      const byId = new Map((await this.getMany(batch.map(getId))).map((ticket) => [ticket.id, ticket]));
+      for (const key of batch) {
+        const ticket = byId.get(getId(key));
+        if (ticket) yield { key, ticket };
+      }
+    }
+  }
+
+  /** Yields the tickets that format 1 left. It reads the whole table. */
+  async *scanUnindexed(): AsyncGenerator<Ticket[]> {
+    const command = this.entities.todos.build(ScanCommand).options({ consistent: true, limit: 500 });
+    for await (const { Items = [] } of command.paginate()) {
+      yield (Items as TicketItem[]).filter(({ priority }) => priority === undefined).map(fromItem);
+    }
+  }
+
+  /** The write succeeds only if the ticket is still as format 1 left it. */
+  putIfUnindexed(ticket: Ticket): Write {
+    const write = this.put(ticket, ticket.version);
+    if (write.Put) write.Put.ConditionExpression += ' AND attribute_not_exists(priority)';
+    return write;
   }
 
   put(ticket: Ticket, expectedVersion: number): Write {
@@ -47,6 +79,7 @@ export class TicketsStore {
       failureId = null,
       diagnosis = null,
       diagnosisNote = null,
+      signatures = [],
     } = ticket;
     const details: TicketDetails = {
       failedJobs,
@@ -63,9 +96,10 @@ export class TicketsStore {
       failureId,
       diagnosis,
       diagnosisNote,
+      signatures,
     };
     const item: TicketItem = {
-      listShard: ticketKeys.listShard(ticket),
+      listShard: ticketKeys.listShard(ticket.id, getListState(ticket)),
       listOrder: ticketKeys.listOrder(ticket),
       details: JSON.stringify(details),
       id: ticket.id,
@@ -80,6 +114,7 @@ export class TicketsStore {
       lastStatus: ticket.lastStatus,
       fingerprint: ticket.fingerprint,
       version: ticket.version,
+      priority: getPriority(ticket),
       description: ticket.description ?? undefined,
       workflowName: ticket.workflowName ?? undefined,
       runId: ticket.runId ?? undefined,
@@ -123,6 +158,7 @@ function fromItem(item: TicketItem): Ticket {
     fingerprint: item.fingerprint,
     mergedInto: item.mergedInto ?? null,
     version: item.version,
+    priority: item.priority ?? DEFAULT_PRIORITY,
   };
   return Object.assign(fields, parseStored(ticketDetailsSchema, item.details));
 }

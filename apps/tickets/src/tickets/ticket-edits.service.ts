@@ -1,32 +1,39 @@
 import {
   ApiError,
-  isSameName,
-  ME,
+  getCauseIds,
+  isExplainedByCauses,
+  isRed,
+  LIMITS,
   NOBODY,
-  TICKET_STATUSES,
   validationError,
+  type CauseTicketsPatch,
+  type PatchedCauseTickets,
   type PatchedTickets,
   type Ticket,
   type TicketPatch,
   type TicketsPatch,
 } from '@crowsnest/contracts';
-import { Clock, type Identity } from '@crowsnest/platform';
+import { Clock, findAssignee, type Identity } from '@crowsnest/platform';
 import { Injectable } from '@nestjs/common';
+import { partition } from 'es-toolkit/array';
 import pMap from 'p-map';
+import { CausesService } from '../causes/causes.service';
+import { toListName } from '../domain/lists/facets';
+import { matchTickets } from '../domain/lists/filters';
 import type { TicketEdit } from '../domain/ticket/commands';
+import { TicketFinder } from '../lists/ticket-finder';
 import { ReposService } from '../repos/repos.service';
-import { TicketsStore } from '../storage/tickets.store';
 import { TicketsService } from './tickets.service';
 
 const CONCURRENT_EDITS = 16;
-const TICKETS_PER_READ = 500;
 
 @Injectable()
 export class TicketEditsService {
   constructor(
     private readonly clock: Clock,
     private readonly tickets: TicketsService,
-    private readonly store: TicketsStore,
+    private readonly finder: TicketFinder,
+    private readonly causes: CausesService,
     private readonly repos: ReposService,
   ) {}
 
@@ -36,25 +43,21 @@ export class TicketEditsService {
     identity: Identity,
     expectedVersions?: readonly number[],
   ): Promise<Ticket> {
-    const edit = this.validate(patch, identity);
-    const ticket = await this.tickets.get(id);
-    const decision = await this.repos.execute(ticket.id, (now) => ({
-      type: 'editTicket',
-      edit,
-      expectedVersions,
-      cause: { at: now, actor: identity.caller?.login ?? null, via: 'api', traceparent: identity.traceparent },
-    }));
-    return decision?.state.ticket ?? ticket;
+    const edit = await this.toEdit(patch, identity);
+    return this.apply(await this.tickets.get(id), edit, identity, expectedVersions);
   }
 
   /** An invalid patch fails the whole request. A ticket that cannot be changed is listed in `refused`. */
   async updateMany({ ids, ...patch }: TicketsPatch, identity: Identity): Promise<PatchedTickets> {
-    this.validate(patch, identity);
-    const updateOne = (id: string): Promise<Ticket | PatchedTickets['refused'][number]> =>
-      this.update(id, patch, identity).catch((error: unknown) => {
+    const edit = await this.toEdit(patch, identity);
+    const updateOne = async (id: string): Promise<Ticket | PatchedTickets['refused'][number]> => {
+      try {
+        return await this.apply(await this.tickets.get(id), edit, identity);
+      } catch (error) {
         if (error instanceof ApiError) return { id, code: error.code, reason: error.message };
         throw error;
-      });
+      }
+    };
     const results = await pMap(new Set(ids), updateOne, { concurrency: CONCURRENT_EDITS });
     return {
       items: results.filter((result) => 'repo' in result),
@@ -62,27 +65,59 @@ export class TicketEditsService {
     };
   }
 
+  /** A ticket that is also red for another reason is left alone, so that a failure of its own is not silenced. */
+  async updateInCause(causeId: string, patch: CauseTicketsPatch, identity: Identity): Promise<PatchedCauseTickets> {
+    const [{ id }, edit] = [await this.causes.get(causeId), await this.toEdit(patch, identity)];
+    const filters = { cause: id, status: 'open' } as const;
+    const listed = await this.finder.readAll(filters, toListName('cause', id));
+    const [skipped, chosen] = partition(
+      listed.filter(matchTickets(filters, this.clock.now().toISOString())),
+      (ticket) => isRed(ticket) && !(isExplainedByCauses(ticket) && getCauseIds(ticket).length === 1),
+    );
+    const updated = await pMap(chosen, (ticket) => this.apply(ticket, edit, identity), {
+      concurrency: CONCURRENT_EDITS,
+    });
+    return {
+      changedCount: updated.filter(({ version }, index) => version !== chosen[index]?.version).length,
+      skippedCount: skipped.length,
+      skipped: skipped.slice(0, LIMITS.pageItems).map((ticket) => ({ id: ticket.id, repo: ticket.repo })),
+    };
+  }
+
   async unassignUsers(logins: ReadonlySet<string>): Promise<void> {
-    if (logins.size === 0) return;
-    for await (const { id, assignee } of this.store.scanByLatestFailure(TICKET_STATUSES, TICKETS_PER_READ)) {
-      if (assignee && logins.has(assignee)) {
+    for (const login of logins) {
+      for (const { id } of await this.finder.readAll({}, toListName('assignee', login))) {
         await this.repos.execute(id, (now) => ({ type: 'unassignUsers', logins, now }));
       }
     }
   }
 
-  /** Checks the snooze time, and resolves the assignee to a user. */
-  private validate(patch: TicketPatch, { caller, users = [] }: Identity): TicketEdit {
+  private async apply(
+    ticket: Ticket,
+    edit: TicketEdit,
+    { caller, traceparent }: Identity,
+    expectedVersions?: readonly number[],
+  ): Promise<Ticket> {
+    const decision = await this.repos.execute(ticket.id, (now) => ({
+      type: 'editTicket',
+      edit,
+      expectedVersions,
+      cause: { at: now, actor: caller?.login ?? null, via: 'api', traceparent },
+    }));
+    return decision?.state.ticket ?? ticket;
+  }
+
+  /** Checks the snooze time, and looks up the assignee and the cause. */
+  private async toEdit({ causeId, ...patch }: TicketPatch, identity: Identity): Promise<TicketEdit> {
     const { assignee, snoozedUntil } = patch;
     if (snoozedUntil && snoozedUntil <= this.clock.now().toISOString()) {
       throw validationError([{ field: 'snoozedUntil', message: 'must be in the future, or null' }]);
     }
-    if (!assignee) return patch;
-    if (assignee === NOBODY) return { ...patch, assignee: null };
-    const user = assignee === ME ? caller : users.find(({ login }) => isSameName(login, assignee));
-    if (!user || user.role === 'producer') {
-      throw validationError([{ field: 'assignee', message: 'is not a member or an admin here' }]);
-    }
-    return { ...patch, assignee: user.login, assigneeId: user.id };
+    const user = assignee ? findAssignee(assignee, identity) : undefined;
+    const moveTo =
+      causeId && causeId !== NOBODY ? await this.causes.get(causeId) : causeId === undefined ? undefined : null;
+    if (moveTo?.status === 'done')
+      throw new ApiError('cause-closed', 'The cause is over, so no ticket can be put in it.');
+    return { ...patch, moveTo, ...(assignee && { assignee: user?.login ?? null, assigneeId: user?.id }) };
   }
 }

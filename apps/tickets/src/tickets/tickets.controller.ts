@@ -1,18 +1,17 @@
 import {
-  ME,
   ROUTES,
-  type Caller,
+  type CauseTicketsPatch,
   type Episode,
   type HistoryEntry,
   type Page,
   type PageQuery,
+  type PatchedCauseTickets,
   type PatchedTickets,
   type Ticket,
   type TicketPatch,
-  type TicketQuery,
   type TicketsPatch,
 } from '@crowsnest/contracts';
-import { CurrentCaller, CurrentIdentity, Serves, type Identity } from '@crowsnest/platform';
+import { CurrentIdentity, Serves, type Identity } from '@crowsnest/platform';
 import { Body, Controller, Headers, Param, Query, Res } from '@nestjs/common';
 import type { FastifyReply } from 'fastify';
 import { TicketEditsService } from './ticket-edits.service';
@@ -25,20 +24,21 @@ export class TicketsController {
     private readonly edits: TicketEditsService,
   ) {}
 
-  @Serves(ROUTES.listTickets)
-  list(
-    @Query({ schema: ROUTES.listTickets.query }) query: TicketQuery,
-    @CurrentCaller() caller: Caller,
-  ): Promise<Page<Ticket>> {
-    return this.tickets.list(query.assignee === ME ? { ...query, assignee: caller.login } : query);
-  }
-
   @Serves(ROUTES.updateTickets)
   updateMany(
     @Body({ schema: ROUTES.updateTickets.body }) patch: TicketsPatch,
     @CurrentIdentity() identity: Identity,
   ): Promise<PatchedTickets> {
     return this.edits.updateMany(patch, identity);
+  }
+
+  @Serves(ROUTES.updateCauseTickets)
+  updateInCause(
+    @Param('id') id: string,
+    @Body({ schema: ROUTES.updateCauseTickets.body }) patch: CauseTicketsPatch,
+    @CurrentIdentity() identity: Identity,
+  ): Promise<PatchedCauseTickets> {
+    return this.edits.updateInCause(id, patch, identity);
   }
 
   @Serves(ROUTES.getTicket)

@@ -1,4 +1,6 @@
 import { Module } from '@nestjs/common';
+import { CausesModule } from '../causes/causes.module';
+import { ListsModule } from '../lists/lists.module';
 import { ReposModule } from '../repos/repos.module';
 import { StorageModule } from '../storage/storage.module';
 import { AssigneesConsumer } from './assignees.consumer';
@@ -7,7 +9,7 @@ import { TicketsController } from './tickets.controller';
 import { TicketsService } from './tickets.service';
 
 @Module({
-  imports: [ReposModule, StorageModule],
+  imports: [CausesModule, ListsModule, ReposModule, StorageModule],
   controllers: [AssigneesConsumer, TicketsController],
   providers: [TicketEditsService, TicketsService],
 })

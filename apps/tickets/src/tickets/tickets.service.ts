@@ -1,30 +1,18 @@
 import {
   ApiError,
   CursorCodec,
-  TICKET_STATUSES,
-  toFingerprint,
   type Episode,
   type HistoryEntry,
   type Page,
   type PageQuery,
   type Ticket,
-  type TicketQuery,
 } from '@crowsnest/contracts';
-import { sortKeySchema } from '@crowsnest/dynamo';
-import { ticketKeys } from '@crowsnest/entities';
-import { Clock } from '@crowsnest/platform';
 import { Injectable } from '@nestjs/common';
 import { z } from 'zod';
 import { EpisodesStore } from '../storage/episodes.store';
 import { HistoryStore } from '../storage/history.store';
-import { ReposStore } from '../storage/repos.store';
 import { TicketsStore } from '../storage/tickets.store';
-import { buildFilters } from './ticket-filters';
 
-/** The most tickets that one request reads while it looks for those that pass a filter. */
-const MAX_TICKETS_READ = 1_000;
-
-const ticketCursors = new CursorCodec('tickets', sortKeySchema);
 const positionSchema = z
   .int()
   .min(1)
@@ -36,9 +24,7 @@ const ticketIdSchema = z.guid();
 @Injectable()
 export class TicketsService {
   constructor(
-    private readonly clock: Clock,
     private readonly tickets: TicketsStore,
-    private readonly repos: ReposStore,
     private readonly history: HistoryStore,
     private readonly episodes: EpisodesStore,
   ) {}
@@ -47,29 +33,6 @@ export class TicketsService {
     const [ticket] = ticketIdSchema.safeParse(id).success ? await this.tickets.getMany([id.toLowerCase()]) : [];
     if (!ticket) throw new ApiError('not-found', 'There is no ticket with this id.');
     return ticket;
-  }
-
-  async list(query: TicketQuery): Promise<Page<Ticket>> {
-    const { status = query.red ? 'open' : undefined, repo, limit, cursor } = query;
-    const filters = buildFilters(query, this.clock.now().toISOString());
-    const before = ticketCursors.decode(cursor);
-    const statuses = status ? [status] : TICKET_STATUSES;
-    const candidates = repo
-      ? await this.findByRepo(repo, before)
-      : this.tickets.scanByLatestFailure(statuses, filters.length > 0 ? MAX_TICKETS_READ / 2 : limit + 1, before);
-
-    // Keyed by id, because a lagging index can show a ticket under both statuses.
-    const found = new Map<string, Ticket>();
-    let read = 0;
-    for await (const ticket of candidates) {
-      const passes = statuses.includes(ticket.status) && filters.every((filter) => filter(ticket));
-      if (passes && !found.has(ticket.id)) found.set(ticket.id, ticket);
-      if (found.size > limit) break;
-      if (++read === MAX_TICKETS_READ) {
-        return { items: [...found.values()], nextCursor: ticketCursors.encode(ticketKeys.listOrder(ticket)) };
-      }
-    }
-    return ticketCursors.page([...found.values()], limit, ticketKeys.listOrder);
   }
 
   async listHistory(id: string, { limit, cursor }: PageQuery): Promise<Page<HistoryEntry>> {
@@ -89,14 +52,5 @@ export class TicketsService {
       limit,
       ({ number }) => number,
     );
-  }
-
-  private async findByRepo(repo: string, before: string | undefined): Promise<Ticket[]> {
-    const tickets = await this.tickets.getMany(await this.repos.findIdsEverNamed(repo));
-    return tickets
-      .filter(
-        (ticket) => ticket.fingerprint === toFingerprint(repo) && (!before || ticketKeys.listOrder(ticket) < before),
-      )
-      .sort((a, b) => (ticketKeys.listOrder(a) < ticketKeys.listOrder(b) ? 1 : -1));
   }
 }

@@ -1,11 +1,12 @@
 import { z } from 'zod';
-import { durationSchema, lineSchema, parsedString, repoScopeSchema, teamSchema } from '../common/fields';
+import { durationSchema, keywordSchema, lineSchema, parsedString, repoScopeSchema, teamSchema } from '../common/fields';
 import { pageQuerySchema } from '../common/paging';
 import { timestampSchema } from '../common/timestamp';
 import { LIMITS } from '../limits';
+import { causeNoticeSchema } from './causes';
 import { diagnosisSummarySchema } from './diagnoses';
 import { activitySchema } from './momentum';
-import { normalizeKey } from './reports';
+import { PRIORITIES, prioritySchema } from './priority';
 import { historyEntrySchema, ticketSchema } from './tickets';
 import { watchSchema } from './watches';
 
@@ -21,16 +22,10 @@ export const CHANNEL_EVENTS = [
   'signal',
   'release',
   'prerelease',
+  'cause',
 ] as const;
 export type ChannelEvent = (typeof CHANNEL_EVENTS)[number];
 export const DEFAULT_CHANNEL_EVENTS: readonly ChannelEvent[] = ['broke', 'fixed', 'watch'];
-
-function keywordSchema<Word extends string>(words: readonly Word[]): z.ZodType<Word> {
-  return z.preprocess((input) => {
-    const bare = typeof input === 'string' ? normalizeKey(input) : undefined;
-    return words.find((word) => word === bare || `${word}s` === bare) ?? input;
-  }, z.enum(words));
-}
 
 const addresses = z.union(
   [z.string().max(LIMITS.urlCharacters), z.array(z.string().max(320)).max(LIMITS.mailRecipients)],
@@ -63,6 +58,13 @@ const settingFields = z.strictObject({
     .describe('By default `broke`, `fixed` and `watch`'),
   repos: z.array(repoScopeSchema).max(LIMITS.patternsPerRule).nullish().describe('Names or patterns; by default all'),
   teams: z.array(teamSchema).max(LIMITS.patternsPerRule).nullish().describe('By default all'),
+  priorities: z.array(keywordSchema(PRIORITIES)).max(20).nullish().describe('By default all'),
+  groupByCause: z
+    .boolean({ error: 'must be true or false' })
+    .optional()
+    .describe(
+      'Send messages about a cause in place of those about its tickets. By default it is off only for a webhook',
+    ),
   remindAfter: durationSchema.optional().describe('How long a ticket is open before each reminder; by default `24h`'),
 });
 
@@ -80,6 +82,8 @@ export const channelSchema = z
     events: z.array(z.enum(CHANNEL_EVENTS)),
     repos: z.array(z.string()).nullable().optional().describe('Only admins see this field and those after it'),
     teams: z.array(z.string()).nullable().optional(),
+    priorities: z.array(prioritySchema).nullable().optional(),
+    groupByCause: z.boolean().optional(),
     remindAfter: z.string().optional(),
     isEnabled: z.boolean().optional().describe('A 410 from the receiver turns it off'),
     createdAt: timestampSchema.optional(),
@@ -124,6 +128,8 @@ export const noticeSchema = z.object({
   ticket: ticketSchema.optional(),
   change: historyEntrySchema.optional(),
   diagnosis: diagnosisSummarySchema.optional().describe('Of the failure that the message is about, if it came in time'),
+  cause: causeNoticeSchema.optional(),
+  leftCause: z.boolean().optional().describe('True if the ticket is still red, but no longer because of a cause'),
   watch: watchSchema.optional(),
   activity: activitySchema.optional(),
 });

@@ -1,5 +1,5 @@
 import { v5 as nameBasedUuid } from 'uuid';
-import { normalizeKey } from './reports';
+import { normalizeKey } from '../text/normalize-key';
 import { FORGE_SOURCES } from './runs';
 
 /** Never change this, or how an id is made: the ids are stored. */

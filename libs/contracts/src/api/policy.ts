@@ -1,7 +1,8 @@
 import { z } from 'zod';
-import { durationSchema, lineSchema, repoScopeSchema, teamSchema } from '../common/fields';
+import { durationSchema, keywordSchema, lineSchema, repoScopeSchema, teamSchema } from '../common/fields';
 import { timestampSchema } from '../common/timestamp';
 import { LIMITS } from '../limits';
+import { PRIORITIES, prioritySchema } from './priority';
 
 /**
  * Detects regular expressions, which would silently match nothing as globs. Brackets and bars alone are allowed,
@@ -46,7 +47,12 @@ export const policyFieldsSchema = z.strictObject({
     .max(LIMITS.patternsPerRule)
     .nullish()
     .describe('Patterns of the names of the GitHub artifacts that hold test reports'),
+  allowReruns: z
+    .boolean({ error: 'must be true or false' })
+    .nullish()
+    .describe('Let members re-run failed jobs on GitHub and GitLab. This is off by default'),
   team: teamSchema.nullish(),
+  priority: keywordSchema(PRIORITIES).nullish().describe('The default is `normal`'),
   ignoreWorkflows: z
     .array(workflowPatternSchema)
     .max(LIMITS.patternsPerRule)
@@ -64,7 +70,9 @@ const resolvedFields = {
   trackJobs: z.boolean(),
   readLogs: z.boolean(),
   testArtifacts: z.array(z.string()),
+  allowReruns: z.boolean(),
   team: z.string().nullable(),
+  priority: prioritySchema,
   ignoreWorkflows: z.array(z.string()),
   expectRuns: z.array(z.object({ workflow: z.string(), within: z.string() })),
 };

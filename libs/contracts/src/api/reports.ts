@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { LIMITS } from '../limits';
+import { normalizeKey } from '../text/normalize-key';
 import { parseRepo, REPO_NAME_RULE } from '../text/repo-name';
 import { parseTimestamp, TIMESTAMP_RULE } from '../text/timestamps';
 import { truncate } from '../text/truncate';
@@ -17,11 +18,6 @@ const STATUS_BY_WORD = new Map(
     words.split(' ').map((word) => [word, status as ReportedStatus] as const),
   ),
 );
-
-/** Normalizes a key, so that `run_id`, `Run ID` and `runId` compare as equal. */
-export function normalizeKey(text: string): string {
-  return text.toLowerCase().replace(/[\s_-]/g, '');
-}
 
 const text = z
   .union([z.string(), z.number()], { error: ({ input }) => (input === undefined ? 'is required' : 'must be text') })

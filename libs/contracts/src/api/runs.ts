@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { timestampSchema } from '../common/timestamp';
 import { LIMITS } from '../limits';
-import { normalizeKey } from './reports';
+import { normalizeKey } from '../text/normalize-key';
 
 export const SOURCES = {
   githubActions: 'github-actions',

@@ -48,7 +48,5 @@ export const statsSchema = runStatisticsSchema
   .meta({ id: 'Stats' });
 export type Stats = z.infer<typeof statsSchema>;
 
-export const coverageSchema = z
-  .object({ repositories: z.int(), red: z.int() })
-  .describe('In a large fleet, these counts may be a few seconds old');
+export const coverageSchema = z.object({ repositories: z.int(), red: z.int() });
 export type Coverage = z.infer<typeof coverageSchema>;

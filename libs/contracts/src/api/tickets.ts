@@ -1,13 +1,15 @@
 import { z } from 'zod';
-import { lineSchema, parsedString, queryFlagSchema, teamSchema } from '../common/fields';
+import { keywordSchema, lineSchema, parsedString, queryFlagSchema, teamSchema } from '../common/fields';
 import { pageQuerySchema } from '../common/paging';
 import { timestampSchema } from '../common/timestamp';
 import { traceparentSchema } from '../common/trace';
 import { LIMITS } from '../limits';
 import { repoNameSchema } from '../text/repo-name';
 import { parseTimestamp, TIMESTAMP_RULE } from '../text/timestamps';
-import { ticketDiagnosisSchema } from './diagnoses';
+import { CATEGORIES, ticketDiagnosisSchema } from './diagnoses';
+import { DEFAULT_PRIORITY, PRIORITIES, prioritySchema, type Priority } from './priority';
 import { failedJobSchema, runDetailsSchema } from './runs';
+import { ticketSignatureSchema } from './signatures';
 import { redWorkflowSchema } from './workflows';
 
 export const TICKET_STATUSES = ['open', 'done'] as const;
@@ -62,10 +64,12 @@ export const ticketSchema = z
     mergedInto: z.uuid().nullable().describe('The ticket that this one was merged into after a rename'),
     version: z.int().min(1).describe('Grows by one with each change; also the `ETag`'),
     failedJobs: z.array(failedJobSchema).describe('The failed jobs of the latest failure, if they are known'),
-    // The API always has these three, but the events and notices that an earlier release left do not.
+    // The API always has these five, but the events and notices that an earlier release left do not.
     failureId: z.string().nullish().describe('The id of the latest failure, if it has a run id'),
     diagnosis: ticketDiagnosisSchema.nullish().describe('Why the latest failure happened'),
     diagnosisNote: z.string().nullish().describe('Why there is no diagnosis, if one was attempted'),
+    signatures: z.array(ticketSignatureSchema).optional().describe('Those of its recent failures, with their causes'),
+    priority: prioritySchema.optional(),
     repoUrl: z.string().nullable().describe("The repository's page, if its host is known"),
     team: z.string().nullable(),
     assignee: z.string().nullable(),
@@ -98,9 +102,35 @@ export function getRedFailure(ticket: Ticket): Pick<Ticket, 'workflowName' | 'ru
   return red ? { ...red, diagnosisNote: latest && ticket.diagnosisNote } : ticket;
 }
 
+export function getPriority({ priority = DEFAULT_PRIORITY }: Pick<Ticket, 'priority'>): Priority {
+  return priority;
+}
+
+/** Returns the causes for which a ticket is red. For a ticket that is not red, they are those of its latest episode. */
+export function getCauseIds(ticket: Ticket): string[] {
+  const { signatures = [], episode } = ticket;
+  return signatures.flatMap(({ causeId, status, lastFailedAt }) => {
+    const wasInEpisode = status !== 'removed' && lastFailedAt >= (episode?.openedAt ?? '');
+    return causeId && (isRed(ticket) ? status === 'red' : wasInEpisode) ? causeId : [];
+  });
+}
+
+/** Whether a ticket is red, and causes explain all that is red about it. */
+export function isExplainedByCauses(ticket: Ticket): boolean {
+  const explained = ticket.redWorkflows.filter(({ causeId, isSilent }) => causeId && !isSilent);
+  return isRed(ticket) && explained.length === ticket.redWorkflowCount;
+}
+
+export function isFlaky({ redWorkflows }: Pick<Ticket, 'redWorkflows'>): boolean {
+  return redWorkflows.some((workflow) => workflow.isFlaky);
+}
+
 export function isSnoozed({ snoozedUntil }: Pick<Ticket, 'snoozedUntil'>, now: string): boolean {
   return snoozedUntil !== null && snoozedUntil > now;
 }
+
+export const TICKET_SORTS = ['latestFailure', 'priority', 'timeRed', 'failures'] as const;
+export type TicketSort = (typeof TICKET_SORTS)[number];
 
 export const ticketQuerySchema = pageQuerySchema.extend({
   status: statusInputSchema.optional(),
@@ -113,16 +143,58 @@ export const ticketQuerySchema = pageQuerySchema.extend({
     .describe('The CI system of the latest failure, or of a red workflow'),
   snoozed: queryFlagSchema.optional(),
   red: queryFlagSchema.optional().describe('Whether it is open with a red workflow'),
+  cause: lineSchema(100)
+    .toLowerCase()
+    .optional()
+    .describe("A cause's id, or `@none` for the tickets that causes do not fully explain"),
+  category: keywordSchema(CATEGORIES)
+    .optional()
+    .describe("Of a red workflow's diagnosis or, if nothing is red, of the latest failure's"),
+  flaky: queryFlagSchema.optional().describe('Whether one of its red workflows is flaky'),
+  priority: keywordSchema(PRIORITIES).optional(),
+  sort: keywordSchema(TICKET_SORTS)
+    .optional()
+    .describe('The latest, the most urgent, the longest or the most come first. The default is `latestFailure`'),
   search: lineSchema(LIMITS.nameCharacters)
     .optional()
     .describe("Words in the repository's name, a workflow's, the message or the headline"),
 });
 export type TicketQuery = z.infer<typeof ticketQuerySchema>;
 
+export const ticketPageSchema = z.object({
+  items: z.array(ticketSchema),
+  nextCursor: z.string().nullable(),
+  total: z
+    .int()
+    .nullable()
+    .describe(
+      `The number of matches. Null only if counting them would take reading over ${LIMITS.ticketsReadPerList} tickets`,
+    ),
+});
+export type TicketPage = z.infer<typeof ticketPageSchema>;
+
+const choicesSchema = z.array(z.object({ value: z.string(), count: z.int().describe('Open and done tickets') }));
+
+export const ticketFiltersSchema = z
+  .object({
+    team: choicesSchema,
+    assignee: choicesSchema,
+    source: choicesSchema,
+    priority: choicesSchema,
+    category: choicesSchema,
+    cause: z.array(z.object({ value: z.uuid(), title: z.string() })).describe('The open ones'),
+  })
+  .meta({ id: 'TicketFilters' });
+export type TicketFilterChoices = z.infer<typeof ticketFiltersSchema>;
+
 export const ticketPatchSchema = z.strictObject({
   status: statusInputSchema.optional(),
   assignee: loginInputSchema.nullish().describe('A login or `@me`; null unassigns'),
   snoozedUntil: parsedString(parseTimestamp, TIMESTAMP_RULE).nullish().describe('Null ends the snooze'),
+  causeId: lineSchema(100)
+    .toLowerCase()
+    .nullish()
+    .describe('Puts its red workflows in this open cause, or with null takes them out of any, until they pass'),
 });
 export type TicketPatch = z.infer<typeof ticketPatchSchema>;
 
@@ -137,7 +209,7 @@ export const patchedTicketsSchema = z.object({
 });
 export type PatchedTickets = z.infer<typeof patchedTicketsSchema>;
 
-/** `updated` covers derived changes, such as the red workflows or the team, and is not stored in the history. */
+/** `updated` covers derived changes, such as the red workflows or the team, and is stored in the history only if a person moved the ticket to or from a cause. */
 export const ticketChangeTypeSchema = z.enum([
   'opened',
   'failed',
@@ -189,6 +261,7 @@ export const historyEntrySchema = z
     snoozedUntil: timestampSchema.optional(),
     previousRepo: z.string().optional().describe('The name before a rename'),
     mergedInto: z.uuid().optional(),
+    causeId: z.string().nullable().optional().describe('Set if a person put the ticket in a cause, or took it out'),
     traceparent: traceparentSchema,
   })
   .meta({ id: 'HistoryEntry' });

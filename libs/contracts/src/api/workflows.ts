@@ -26,6 +26,7 @@ export const redWorkflowSchema = z
       .optional()
       .describe('Why it is red in spite of later runs, as in "backend has not run since it failed"'),
     diagnosis: ticketDiagnosisSchema.optional().describe('Why the run that decides its verdict failed'),
+    causeId: z.string().optional().describe('The cause for which it is red'),
     lastGreenCommit: z.string().nullable(),
     firstRedCommit: z.string().nullable(),
     isSilent: z.boolean().describe('Whether it has missed a run that `expectRuns` asks for'),

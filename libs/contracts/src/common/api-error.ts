@@ -15,6 +15,8 @@ export const API_ERROR_STATUS = {
   'head-moved': 409,
   'name-taken': 409,
   'ticket-merged': 409,
+  'not-red': 409,
+  'cause-closed': 409,
   'not-replayable': 409,
   'already-tracked': 409,
   'not-tracked': 409,

@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { LIMITS } from '../limits';
 import { NO_CONTROL_CHARACTERS } from '../text/control-characters';
 import { parseDuration } from '../text/durations';
+import { normalizeKey } from '../text/normalize-key';
 import { parseRepo, repoPatternSchema } from '../text/repo-name';
 
 /** A schema that parses trimmed text with `read`, and fails with the message `rule` if that returns undefined. */
@@ -41,3 +42,11 @@ export const repoScopeSchema = parsedString(
     input.includes('*') ? repoPatternSchema.safeParse(input).data?.replace(/\*+/g, '*') : parseRepo(input)?.name,
   'must be owner/name, or a glob such as acme/* (not a regular expression)',
 );
+
+/** One of some words, in any letter case, with or without hyphens or a plural s. */
+export function keywordSchema<Word extends string>(words: readonly Word[]): z.ZodType<Word> {
+  return z.preprocess((input) => {
+    const bare = typeof input === 'string' ? normalizeKey(input) : undefined;
+    return words.find((word) => [word, `${word}s`].some((form) => normalizeKey(form) === bare)) ?? input;
+  }, z.enum(words));
+}

@@ -12,6 +12,14 @@ export interface Page<Item> {
   readonly nextCursor: string | null;
 }
 
+export interface CountedPage<Item> extends Page<Item> {
+  readonly total: number;
+}
+
+export function countedPageSchema<Item>(item: z.ZodType<Item>): z.ZodType<CountedPage<Item>> {
+  return z.object({ items: z.array(item), nextCursor: z.string().nullable(), total: z.int() });
+}
+
 export function pageSchema<Item>(item: z.ZodType<Item>): z.ZodType<Page<Item>> {
   return z.object({ items: z.array(item), nextCursor: z.string().nullable() });
 }

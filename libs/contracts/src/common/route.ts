@@ -25,6 +25,8 @@ export interface Route {
   readonly referencesUsers?: boolean;
   /** If true, the gateway passes the list of channels to the service. */
   readonly referencesChannels?: boolean;
+  /** If true, the gateway looks up the ticket in the path and passes its red runs to the service. */
+  readonly referencesTicket?: boolean;
   readonly tag: string;
   readonly summary: string;
   readonly description?: string;

@@ -62,7 +62,7 @@ export const TOPIC_CATALOG: Readonly<Record<Topic, TopicInfo>> = {
     summary: 'Each change of a ticket, with the ticket after it',
     key: "The ticket's id",
     writers: ['tickets'],
-    readers: ['content', 'momentum', 'notifier', 'gateway'],
+    readers: ['content', 'momentum', 'notifier', 'diagnosis', 'gateway'],
     messages: { ticketEvent: ticketEventSchema },
   },
   'account-events': {
@@ -87,14 +87,14 @@ export const TOPIC_CATALOG: Readonly<Record<Topic, TopicInfo>> = {
     messages: { momentumEvent: momentumEventSchema },
   },
   'diagnosis-events': {
-    summary: "Each change of a failure's diagnosis, and the CI hosts whose logs are being fetched",
-    key: "The failure's id",
+    summary: "Each change of a failure's diagnosis or of a cause, and the CI hosts whose logs are being fetched",
+    key: 'The id of the failure or of the cause',
     writers: ['diagnosis'],
-    readers: ['tickets', 'notifier'],
+    readers: ['tickets', 'notifier', 'diagnosis'],
     messages: { diagnosisEvent: diagnosisEventSchema },
   },
   'policy-events': {
-    summary: 'The rules of the policy that concern logs and test reports, after each change and every hour',
+    summary: 'The rules of the policy that concern logs, test reports and re-runs, after each change and every hour',
     key: '`policy`',
     writers: ['tickets'],
     readers: ['diagnosis'],

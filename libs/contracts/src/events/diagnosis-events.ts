@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { diagnosisSummarySchema } from '../api/diagnoses';
 import type { RunDetails } from '../api/runs';
 import { timestampSchema } from '../common/timestamp';
+import { causeUpdatedSchema } from './cause-events';
 import { cloudEventSchema, numberedEventSchema } from './cloud-event';
 import { repoUpdateSchema } from './run-events';
 
@@ -29,6 +30,7 @@ export type LogSources = z.infer<typeof logSourcesSchema>;
 
 export const diagnosisEventSchema = z.discriminatedUnion('type', [
   diagnosisUpdatedSchema,
+  causeUpdatedSchema,
   cloudEventSchema.extend({ type: z.literal(DIAGNOSIS_AVAILABLE), data: logSourcesSchema }),
 ]);
 export type DiagnosisEvent = z.infer<typeof diagnosisEventSchema>;

@@ -7,7 +7,12 @@ export const logPolicySchema = z.object({
   version: z.int().describe('Grows with each change. Events may repeat and arrive late, so the highest one stands'),
   rules: z
     .array(
-      z.object({ repo: z.string(), readLogs: z.boolean().optional(), testArtifacts: z.array(z.string()).optional() }),
+      z.object({
+        repo: z.string(),
+        readLogs: z.boolean().optional(),
+        testArtifacts: z.array(z.string()).optional(),
+        allowReruns: z.boolean().optional(),
+      }),
     )
     .describe('Every rule that sets one of these fields, the most specific first'),
 });

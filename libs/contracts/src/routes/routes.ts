@@ -1,6 +1,7 @@
 import { livenessSchema, metricsQuerySchema, readinessSchema } from '../api/health';
 import type { Route } from '../common/route';
 import { ACCOUNT_ROUTES } from './account-routes';
+import { CAUSE_ROUTES } from './cause-routes';
 import { CHANNEL_ROUTES } from './channel-routes';
 import { DIAGNOSIS_ROUTES } from './diagnosis-routes';
 import { GITHUB_ROUTES } from './github-routes';
@@ -41,6 +42,7 @@ export const ROUTES = {
   },
 
   ...DIAGNOSIS_ROUTES,
+  ...CAUSE_ROUTES,
   ...CHANNEL_ROUTES,
   ...MOMENTUM_ROUTES,
   ...GITHUB_ROUTES,

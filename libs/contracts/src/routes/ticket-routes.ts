@@ -6,6 +6,8 @@ import {
   episodeSchema,
   historyEntrySchema,
   patchedTicketsSchema,
+  ticketFiltersSchema,
+  ticketPageSchema,
   ticketPatchSchema,
   ticketQuerySchema,
   ticketSchema,
@@ -31,10 +33,17 @@ export const TICKET_ROUTES = {
   listTickets: {
     ...tickets,
     path: '/api/v1/tickets',
-    summary: 'List tickets, latest failure first',
+    summary: 'List tickets, by default latest failure first',
     description: 'With filters, a page can be short or empty while more follow: stop when `nextCursor` is null.',
     query: ticketQuerySchema,
-    response: pageSchema(ticketSchema),
+    response: ticketPageSchema,
+    errors: { 404: 'There is no such cause' },
+  },
+  getTicketFilters: {
+    ...tickets,
+    path: '/api/v1/tickets/filters',
+    summary: 'List the values that each filter has in the whole fleet',
+    response: ticketFiltersSchema,
   },
   updateTickets: {
     ...tickets,
@@ -71,7 +80,10 @@ export const TICKET_ROUTES = {
     body: ticketPatchSchema,
     bodyExample: { status: 'done' },
     response: ticketSchema,
-    errors: { 409: 'The ticket was merged into another', 412: 'The ticket has changed since that `ETag`' },
+    errors: {
+      409: 'The ticket was merged into another, or cannot be put in that cause',
+      412: 'The ticket has changed since that `ETag`',
+    },
   },
   listTicketHistory: {
     ...tickets,

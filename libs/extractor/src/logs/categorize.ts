@@ -18,8 +18,6 @@ export function categorize(lines: readonly ScoredLine[], keyIndex: number): Cate
   if (!key) return { category: 'unknown' };
   if (key.rule) return { category: key.rule.category, index: keyIndex };
 
-  const blamesCode = (line: ScoredLine): boolean =>
-    line.kind === 'error' || line.kind === 'test' || getTestName(line) !== undefined;
   const lastCodeFault = lines.findLastIndex(blamesCode);
   const infrastructureFault = findInfrastructureFault(lines, lastCodeFault);
   if (infrastructureFault >= 0) return { category: 'infrastructure', index: infrastructureFault };
@@ -28,6 +26,10 @@ export function categorize(lines: readonly ScoredLine[], keyIndex: number): Cate
   if (key.step.phase === 'setup') return { category: 'infrastructure', index: keyIndex };
   if (blamesCode(key) || isProgramError(key)) return { category: 'code', index: keyIndex };
   return lastCodeFault >= 0 ? { category: 'code', index: lastCodeFault } : { category: 'unknown' };
+}
+
+export function blamesCode(line: ScoredLine): boolean {
+  return line.kind === 'error' || line.kind === 'test' || getTestName(line) !== undefined;
 }
 
 /** A fault counts if the step ended soon after it, and no test or compiler failed in between. */

@@ -1,6 +1,6 @@
 import { DIAGNOSIS_LIMITS, type Explanation } from '@crowsnest/contracts';
 import { toSafeLine, toSafeText } from '../safe-text';
-import { categorize } from './categorize';
+import { blamesCode, categorize } from './categorize';
 import { completeMatch } from './complete-match';
 import { findFailedTests } from './failed-tests';
 import { getFingerprint, getFingerprints } from './fingerprint';
@@ -10,7 +10,7 @@ import type { LineClassifier } from './line-classifier';
 import type { PlainLine } from './log-line';
 import { scoreLines, selectFailedSteps, type ScoredLine } from './score-lines';
 import { selectExcerpt } from './select-excerpt';
-import { findSignature, toSignature } from './signature';
+import { findSignature, findStepSignature, toSignature } from './signature';
 
 export interface LogResult {
   readonly explanation: Explanation;
@@ -33,7 +33,7 @@ export function explainLines(
   const keyIndex = category === 'infrastructure' ? (categoryIndex ?? bestIndex) : bestIndex;
   const key = lines[keyIndex];
   const excerpt = selectExcerpt(lines, keyIndex, [keyIndex, categoryIndex ?? keyIndex]);
-  const signature = key && getSignature(key, excerpt);
+  const signature = key && (getSignature(key, excerpt) ?? getActionSignature(key, lines));
   const failedSteps = new Set(failed.map(({ step }) => step));
   const others = all.filter((line) => !failedSteps.has(line.step) && classifier.isSuspect(line));
   const fingerprints = getFingerprints([...failed, ...others.map((line) => classifier.classify(line))]);
@@ -74,4 +74,10 @@ function getSignature(key: ScoredLine, excerpt: readonly ScoredLine[]): string |
     if (signature && (!signature.startsWith('host:') || isFatalFault)) return signature;
   }
   return undefined;
+}
+
+/** A shared action is to blame for its own step, unless a compiler, a test or the machine has failed in it. */
+function getActionSignature(key: ScoredLine, lines: readonly ScoredLine[]): string | undefined {
+  const hasOtherCulprit = key.kind === 'infrastructure' || lines.some(blamesCode);
+  return hasOtherCulprit ? undefined : findStepSignature(key.step.name);
 }

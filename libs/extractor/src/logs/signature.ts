@@ -1,9 +1,5 @@
-/**
- * A signature is a kind of error and its subject, such as `host:registry.example.com`. Failures of different
- * repositories that share one probably have one cause, so an error without a subject has no signature.
- */
-
-export type SignatureKind = 'action' | 'workflow' | 'image' | 'package' | 'runner' | 'host' | 'rule';
+/** Finds the subject of an error. An error without one, such as an exit code or a failed test, has no signature. */
+import type { SignatureKind } from '@crowsnest/contracts';
 
 const HOST = String.raw`((?:[\w-]+\.)+[a-z][\w-]*|\d+(?:\.\d+){3})`;
 /** A URL that was requested, and not one that the message offers for further reading. */
@@ -94,4 +90,20 @@ export function toSignature(kind: SignatureKind, subject: string): string {
 /** Tools differ in whether they spell out Docker Hub and the default tag. */
 function normalizeImage(image: string): string {
   return image.toLowerCase().replace(/^(?:(?:index\.|registry-1\.)?docker\.io\/)?(?:library\/)?|:latest$/g, '');
+}
+
+const ACTION_STEP = new RegExp(String.raw`^(?:(?:Pre|Post) )?(?:Run|Build) ${ACTION}$`);
+/** These actions build, test or check the repository's own code, so unrelated repositories fail in them every day. */
+const RUNS_OWN_CODE =
+  /lint|test|build|compil|check(?!out)|valid|verif|scan|audit|analy[sz]|review|format|fmt|spell|coverage|benchmark|script|retry|command|shell|exec|\brun|emulator|deploy|publish|release|pre-commit|cargo|clippy|gradle|maven|cmake|make|cypress|playwright|chromatic|lighthouse|sonar|snyk|trivy|vuln|leaks|hog|semgrep|ruff|black|prettier|flake8|mypy|pyright|rubocop|tfsec|lychee|link|latex|jekyll|-vm\b|\bcross|xvfb/i;
+
+/** Returns the signature of a failed step that GitHub has named after its action, such as `Run acme/setup@v3`. */
+export function findStepSignature(step: string | null | undefined): string | undefined {
+  const action = ACTION_STEP.exec(step ?? '')?.[1];
+  if (action === undefined || action.startsWith('.')) return undefined;
+  const name = action.slice(action.indexOf('/') + 1, action.indexOf('@'));
+  const installsTool = /(?:^|[/-])(?:setup|install)(?:[/-]|$)/i.test(name);
+  // An action that is called only `action` or `github-action` goes by its owner's name.
+  const telling = /^(?:github-)?actions?$/i.test(name) ? action : name;
+  return installsTool || !RUNS_OWN_CODE.test(telling) ? toSignature('action', action) : undefined;
 }

@@ -1,5 +1,5 @@
 import { createHmac, createSecretKey, timingSafeEqual, type KeyObject } from 'node:crypto';
-import type { Caller, Channel, Organization, User } from '@crowsnest/contracts';
+import type { Caller, Channel, Organization, RedRuns, User } from '@crowsnest/contracts';
 
 export const IDENTITY_HEADER = 'x-crowsnest-identity';
 
@@ -24,6 +24,8 @@ export interface Identity {
   readonly organization?: Organization;
   /** Channels that the request names. */
   readonly channels?: readonly Pick<Channel, 'id' | 'name'>[];
+  /** The ticket that the request names. */
+  readonly ticket?: RedRuns;
 }
 
 /** Signs and verifies the identity that the gateway passes on. A signature is valid for one method and URL. */

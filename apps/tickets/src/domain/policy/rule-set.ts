@@ -1,5 +1,11 @@
 import { isDeepStrictEqual } from 'node:util';
-import { matchesPattern, parseDuration, type LogPolicy, type PolicyFields } from '@crowsnest/contracts';
+import {
+  DEFAULT_PRIORITY,
+  matchesPattern,
+  parseDuration,
+  type LogPolicy,
+  type PolicyFields,
+} from '@crowsnest/contracts';
 import type { StoredRule } from '@crowsnest/entities';
 import { LRUCache } from 'lru-cache';
 import { isPattern, type RepoPolicy } from './policy';
@@ -51,7 +57,9 @@ export class RuleSet {
       trackJobs: findRuleWith('trackJobs')?.trackJobs ?? true,
       readLogs: findRuleWith('readLogs')?.readLogs ?? true,
       testArtifacts: findRuleWith('testArtifacts')?.testArtifacts ?? [],
+      allowReruns: findRuleWith('allowReruns')?.allowReruns ?? false,
       team: findRuleWith('team')?.team ?? null,
+      priority: findRuleWith('priority')?.priority ?? DEFAULT_PRIORITY,
       ignoreWorkflows: ignoreRule?.ignoreWorkflows ?? [],
       ignoredBy: ignoreRule?.ignoredBy ?? ignoreRule?.updatedBy ?? null,
       expectRuns: expectRuns.map(({ workflow, within }) => ({
@@ -66,14 +74,24 @@ export class RuleSet {
 
 export function toLogRules(rules: readonly StoredRule[]): LogPolicy['rules'] {
   return rules
-    .filter(({ readLogs, testArtifacts }) => readLogs !== undefined || testArtifacts !== undefined)
-    .map(({ repo, readLogs, testArtifacts }) => ({ repo, readLogs, testArtifacts }));
+    .filter(({ readLogs, testArtifacts, allowReruns }) => (readLogs ?? testArtifacts ?? allowReruns) !== undefined)
+    .map(({ repo, readLogs, testArtifacts, allowReruns }) => ({ repo, readLogs, testArtifacts, allowReruns }));
 }
 
 /** Returns the rule that replaces `previous`, or nothing if it would set no field. */
 export function buildRule(
   header: Pick<StoredRule, 'repo' | 'updatedAt' | 'updatedBy'>,
-  { autoResolve, trackJobs, readLogs, testArtifacts, team, ignoreWorkflows, expectRuns }: PolicyFields,
+  {
+    autoResolve,
+    trackJobs,
+    readLogs,
+    testArtifacts,
+    allowReruns,
+    team,
+    priority,
+    ignoreWorkflows,
+    expectRuns,
+  }: PolicyFields,
   previous: StoredRule | undefined,
 ): StoredRule | undefined {
   const fields = {
@@ -81,7 +99,9 @@ export function buildRule(
     trackJobs: trackJobs ?? undefined,
     readLogs: readLogs ?? undefined,
     testArtifacts: testArtifacts ?? undefined,
+    allowReruns: allowReruns ?? undefined,
     team: team ?? undefined,
+    priority: priority ?? undefined,
     ignoreWorkflows: ignoreWorkflows ?? undefined,
     expectRuns: expectRuns ?? undefined,
   };

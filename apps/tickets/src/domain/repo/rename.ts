@@ -77,6 +77,8 @@ function mergeRepos(unit: UnitOfWork, renamed: Repo, byNewName: Repo, event: Nam
       ...target.ci,
       workflows: limitWorkflows(mergeWorkflowLists(target.ci.workflows, source.ci.workflows)),
       workflowList: target.ci.workflowList ?? source.ci.workflowList,
+      ...(source.ci.diagnoses && { diagnoses: [...source.ci.diagnoses, ...(target.ci.diagnoses ?? [])] }),
+      ...(source.ci.causeLinks && { causeLinks: [...source.ci.causeLinks, ...(target.ci.causeLinks ?? [])] }),
     },
   });
   renameRepo(unit, target.id, event);

@@ -57,6 +57,11 @@ export class UnitOfWork {
     return this.tickets.get(id) ?? this.snapshot.tickets.get(id);
   }
 
+  /** Returns the ticket as it was before this unit of work. */
+  findStoredTicket(id: string): Ticket | undefined {
+    return this.snapshot.tickets.get(id);
+  }
+
   findAlias(alias: string): Alias | undefined {
     return this.aliases.get(alias) ?? this.snapshot.aliases.get(alias);
   }

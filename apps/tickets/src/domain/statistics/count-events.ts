@@ -37,6 +37,9 @@ export function countEvents(
       const flakes = event.flakyWorkflow && { [toFlakeKey(context.repoName, event.flakyWorkflow)]: 1 };
       count(event.at, { runs: 1, failures: event.status === 'failure' ? 1 : 0, flakes });
     }
+    if (event.type === 'flakeCorrected') {
+      count(event.at, { flakes: { [toFlakeKey(context.repoName, event.workflow)]: event.change } });
+    }
     if (event.type === 'ticketChanged') {
       const { before, ticket, entry, recoveredAt, isCorrection } = event;
       if (ticket.episode && ticket.episode.number !== before?.episode?.number) {

@@ -14,10 +14,12 @@ export function summarizeDays(
     ...summarizeTally(total),
     episodesPerDay: total.episodes / dates.length,
     daily: dates.map((date) => ({ date, ...summarizeTally(tallies[date] ?? EMPTY_TALLY) })),
-    flakiest: getTopCounts(total.flakes ?? {}, MAX_LISTED).map(([key, flakes]) => {
-      const [repo, source, workflowName] = parseStored(flakeKeySchema, key);
-      return { repo, source, workflowName, flakes };
-    }),
+    flakiest: getTopCounts(total.flakes ?? {}, MAX_LISTED)
+      .filter(([, flakes]) => flakes > 0)
+      .map(([key, flakes]) => {
+        const [repo, source, workflowName] = parseStored(flakeKeySchema, key);
+        return { repo, source, workflowName, flakes };
+      }),
   };
 }
 

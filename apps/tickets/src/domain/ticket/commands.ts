@@ -7,11 +7,16 @@ import type {
   TicketPatch,
   WorkflowList,
 } from '@crowsnest/contracts';
-import type { KnownDiagnosis } from '@crowsnest/entities';
+import type { CauseLink, KnownCause, KnownDiagnosis } from '@crowsnest/entities';
 import type { ChangeCause } from './ticket-changes';
 
-/** `assignee` is the login of an existing user, spelled as in the account. */
-export type TicketEdit = TicketPatch & { readonly assigneeId?: string };
+export type CauseRef = Pick<KnownCause, 'id' | 'signature'>;
+
+/** `assignee` is the login of an existing user, spelled as in the account. `moveTo` is the cause that `causeId` names. */
+export type TicketEdit = Omit<TicketPatch, 'causeId'> & {
+  readonly assigneeId?: string;
+  readonly moveTo?: CauseRef | null;
+};
 
 /** A person edits the ticket through the API. */
 export interface EditTicket {
@@ -49,5 +54,6 @@ export type Command =
   | { readonly type: 'updateWorkflowList'; readonly list: WorkflowList; readonly now: string }
   | { readonly type: 'unassignUsers'; readonly logins: ReadonlySet<string>; readonly now: string }
   | { readonly type: 'recordDiagnosis'; readonly diagnosis: KnownDiagnosis }
+  | { readonly type: 'recordCause'; readonly link: CauseLink; readonly now: string }
   | EditTicket
   | SyncDiscussion;

@@ -1,5 +1,6 @@
 import type { Command } from './commands';
 import type { Decision } from './decision';
+import { recordCause } from './rules/causes';
 import { recordDuplicateRun, recordRunPart, restoreHostVerdicts } from './rules/corrections';
 import { recordDiagnosis } from './rules/diagnoses';
 import { syncDiscussion } from './rules/discussions';
@@ -45,6 +46,8 @@ export function decide(state: State, command: Command): Decision {
       return unassignUsers(state, command.logins, command.now);
     case 'recordDiagnosis':
       return recordDiagnosis(state, command.diagnosis);
+    case 'recordCause':
+      return recordCause(state, command.link, command.now);
     case 'editTicket':
       return editTicket(state, command);
     case 'syncDiscussion':

@@ -1,9 +1,11 @@
 /** The building blocks of the rules. */
+import { isDeepStrictEqual } from 'node:util';
+import type { Ticket } from '@crowsnest/contracts';
 import type { DomainEvent, TicketChanged } from './events';
 import { getDerivedFields } from './red-workflows';
 import { getDiagnosisFields } from './shown-diagnosis';
 import type { State } from './state';
-import type { TicketChange } from './ticket-changes';
+import { refreshTicket, type ChangeCause, type TicketChange } from './ticket-changes';
 import { withTurn } from './turns';
 
 export interface Decision {
@@ -25,21 +27,30 @@ export function chain(first: Decision, ...steps: Step[]): Decision {
   }, first);
 }
 
-/** Applies a change to the ticket, and brings the ticket's red workflows, team and diagnosis up to date with the state. */
+/** Applies a change to the ticket, and brings the ticket's derived fields up to date with the state. */
 export function changeTicket(
   state: State,
   change: TicketChange,
   { recoveredAt, isCorrection }: Pick<TicketChanged, 'recoveredAt' | 'isCorrection'> = {},
 ): Decision {
   const { before } = change;
-  const ticket = {
-    ...change.ticket,
-    ...getDerivedFields(state, change.ticket.status),
-    ...getDiagnosisFields(state.ci, change.ticket.failureId),
-  };
+  const ticket = withDerivedFields(state, change.ticket);
   const entry = withTurn(state, { before, ticket, entry: change.entry });
   return {
     state: { ...state, ticket },
     events: [{ type: 'ticketChanged', before, ticket, entry, recoveredAt, isCorrection }],
   };
+}
+
+/** Makes a change of type `updated`, unless the ticket's derived fields are up to date. */
+export function refreshDerivedFields(state: State, cause: ChangeCause): Decision {
+  const { ticket } = state;
+  if (!ticket || ticket.mergedInto || isDeepStrictEqual(ticket, withDerivedFields(state, ticket)))
+    return withoutEvents(state);
+  return changeTicket(state, refreshTicket(ticket, cause, { type: 'updated' }));
+}
+
+function withDerivedFields(state: State, ticket: Ticket): Ticket {
+  const updated = { ...ticket, ...getDerivedFields(state, ticket.status) };
+  return Object.assign(updated, getDiagnosisFields(state.ci, updated));
 }

@@ -23,6 +23,8 @@ export interface RunCounted {
 export type DomainEvent =
   | TicketChanged
   | RunCounted
+  /** A flake that was counted at the time `at` is taken back, or counted again. */
+  | { readonly type: 'flakeCorrected'; readonly at: string; readonly workflow: WorkflowRef; readonly change: 1 | -1 }
   | { readonly type: 'runIgnored' }
   | { readonly type: 'timerFired' }
   /** The ticket keeps its version, so that this cannot make a person's `If-Match` fail. */

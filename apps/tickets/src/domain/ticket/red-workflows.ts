@@ -8,11 +8,15 @@ import { describeRedJobs } from '../workflows/red-jobs';
 import { getActiveWorkflows } from '../workflows/retired';
 import { findLastGreenRun, getDecidingRun, getVerdict } from '../workflows/verdict';
 import { getExpectedRuns, type ExpectedRun } from './expected-runs';
-import { findWorkflowDiagnosis } from './shown-diagnosis';
+import { explainWorkflow } from './shown-diagnosis';
+import { getSignatures } from './signatures';
 import type { State } from './state';
 
 /** The fields of a ticket that are derived from its repository's workflows and policy. */
-export type DerivedFields = Pick<Ticket, 'team' | 'redWorkflows' | 'redWorkflowCount' | 'redSince' | 'passingSince'>;
+export type DerivedFields = Pick<
+  Ticket,
+  'team' | 'priority' | 'signatures' | 'redWorkflows' | 'redWorkflowCount' | 'redSince' | 'passingSince'
+>;
 
 type WorkflowFields = Omit<RedWorkflow, 'redSince' | 'firstRedCommit' | 'isSilent'>;
 
@@ -23,6 +27,8 @@ export function getDerivedFields(state: State, status: TicketStatus): DerivedFie
   const red = status === 'open' ? getRedWorkflows(state) : [];
   return {
     team: state.policy.team,
+    priority: state.policy.priority,
+    signatures: getSignatures(state, red),
     redWorkflows: red.slice(0, LIMITS.redWorkflowsShown),
     redWorkflowCount: red.length,
     redSince: red[0]?.redSince ?? null,
@@ -94,12 +100,11 @@ function toRedWorkflow(
   const redSince = firstRed?.at ?? overdue?.dueAt;
   if (!redSince) return undefined;
   const isStartUnknown = firstRed?.isStartUnknown === true && firstRed === workflow.runs.at(-1);
-  const diagnosis = findWorkflowDiagnosis(state.ci, workflow);
   return Object.assign(
     describeWorkflow(workflow),
     { redSince, firstRedCommit: (!isStartUnknown && firstRed?.commit) || null, isSilent: overdue !== undefined },
     isStartUnknown ? { isStartUnknown } : {},
-    diagnosis ? { diagnosis } : {},
+    explainWorkflow(state, workflow),
   );
 }
 

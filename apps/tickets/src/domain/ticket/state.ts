@@ -1,5 +1,12 @@
-import type { Ticket } from '@crowsnest/contracts';
-import type { KnownDiagnosis, MissedRun, StoredWorkflowList, WorkflowRef, WorkflowState } from '@crowsnest/entities';
+import { ApiError, type Ticket } from '@crowsnest/contracts';
+import type {
+  CauseLink,
+  KnownDiagnosis,
+  MissedRun,
+  StoredWorkflowList,
+  WorkflowRef,
+  WorkflowState,
+} from '@crowsnest/entities';
 import type { RepoPolicy } from '../policy/policy';
 
 /** Everything that the ticket rules know about one repository. */
@@ -28,6 +35,7 @@ export interface CiState {
   readonly latestFailure?: WorkflowRef & { readonly at: string };
   /** The diagnoses that the ticket shows, and those that have arrived before their runs. */
   readonly diagnoses?: readonly KnownDiagnosis[];
+  readonly causeLinks?: readonly CauseLink[];
   /** When a person last resolved the ticket, or the repository was retired. */
   readonly resolvedAt?: string;
   /** True if a person has reopened the ticket and no run has passed since. */
@@ -46,4 +54,9 @@ export const INITIAL_CI_STATE: CiState = { workflows: [], missedRuns: [] };
 
 export function updateCi(state: State, fields: Partial<CiState>): State {
   return { ...state, ci: { ...state.ci, ...fields } };
+}
+
+export function requireTicket({ ticket }: State): Ticket {
+  if (!ticket) throw new ApiError('not-found', 'There is no ticket with this id.');
+  return ticket;
 }

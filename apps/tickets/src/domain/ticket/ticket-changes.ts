@@ -182,11 +182,13 @@ export function renameTicket(before: Ticket, repo: string, cause: ChangeCause): 
 
 export function mergeTicket(before: Ticket, mergedInto: string, cause: ChangeCause): TicketChange {
   const episode = endEpisode(before, cause.at, null);
+  // The other ticket takes its place in its causes.
+  const signatures = (before.signatures ?? []).map((known) => ({ ...known, status: 'removed' as const, runs: [] }));
   return buildChange(
     before,
     cause,
     { type: 'merged', mergedInto },
-    { status: 'done', mergedInto, episode, snoozedUntil: null, ...NOT_RED },
+    { status: 'done', mergedInto, episode, snoozedUntil: null, signatures, ...NOT_RED },
   );
 }
 

@@ -1,14 +1,13 @@
 /** The list of a repository's workflows, each with its recent runs. */
 import { LIMITS, type Run } from '@crowsnest/contracts';
 import type { RunSummary, WorkflowState } from '@crowsnest/entities';
+import { addFlakes, detectFlake } from './flakes';
 import { findAllMatches, mergeRefs } from './matching';
 import { pruneRuns } from './prune-runs';
 import { getRunTime, hasFinishedBefore, isOlder } from './ranking';
-import { blameResumedParts, detectFlake, insertRun, type RecentRuns } from './recent-runs';
+import { blameResumedParts, insertRun, type RecentRuns } from './recent-runs';
 import { retireReplaced } from './retired';
 import { getVerdict } from './verdict';
-
-type Flakes = NonNullable<WorkflowState['flakes']>;
 
 export interface AddedRun {
   /** The run's workflow is the last. */
@@ -39,12 +38,13 @@ export function addRun(
   const { others, known: found } = extractWorkflow(workflows, run);
   const startsAfresh = found?.retiredAt !== undefined && !isRepeat && !hasFinishedBefore(run, found.retiredAt);
   const known = startsAfresh ? undefined : found;
-  const flake = detectFlake(run.source, known?.runs.filter((kept) => kept !== replaces) ?? [], summary);
+  const earlier = known?.runs.filter((kept) => kept !== replaces) ?? [];
+  const flake = detectFlake(run.source, earlier, inheritMove(summary, known), isRepeat);
   const inserted = insertRun(flake.runs, flake.run);
   const all = { source: run.source, runs: blameResumedParts(inserted) };
   const position = inserted.indexOf(flake.run);
   const isLatest = !known || position === 0;
-  const isNewFlake = flake.isNewFlake && !isRepeat;
+  const { isNewFlake } = flake;
 
   const added: WorkflowState = {
     runs: pruneRuns(all),
@@ -117,7 +117,8 @@ function getHeardAt(run: Run, known: WorkflowState | undefined, isRepeat = false
   return known && (isRepeat || known.heardAt > heardAt) ? known.heardAt : heardAt;
 }
 
-function addFlakes(known: Flakes | undefined, added: Flakes): Flakes {
-  if (!known) return added;
-  return { count: known.count + added.count, lastAt: known.lastAt > added.lastAt ? known.lastAt : added.lastAt };
+/** A person's choice of a cause covers the failures that follow, for as long as the workflow stays red. */
+function inheritMove(summary: RunSummary, known: WorkflowState | undefined): RunSummary {
+  const movedTo = known && summary.status === 'failure' ? getVerdict(known).redRuns[0]?.movedTo : undefined;
+  return movedTo === undefined ? summary : { ...summary, movedTo };
 }

@@ -8,6 +8,7 @@ import { addRun, type AddOptions } from '../../workflows/workflow-state';
 import { chain, changeTicket, withoutEvents, type Decision } from '../decision';
 import { updateCi, type State } from '../state';
 import { addFailedJobs, getCause, showFailure } from '../ticket-changes';
+import { reviewFlakes } from './flakes';
 import { reconcileTicket } from './reconcile';
 import { isRunIgnored, recordFailure, summarizeUnderPolicy } from './runs';
 
@@ -54,7 +55,8 @@ export function restoreHostVerdicts(state: State, poll: PolledWorkflows): Decisi
 function addReport(state: State, run: Run, options: AddOptions): Decision {
   const workflow = findWorkflow(state.ci.workflows, run);
   const ignored = isRunIgnored(state, run, workflow);
-  const summary = { ...summarizeUnderPolicy(state, run, ignored), isFlake: options.replaces?.isFlake };
+  const { isFlake, flakeAt, isFlakeRetracted } = options.replaces ?? {};
+  const summary = { ...summarizeUnderPolicy(state, run, ignored), isFlake, flakeAt, isFlakeRetracted };
   // The host's account of a failure is no news to a person who has resolved a job's account of it.
   const earlier = workflow && !summary.isPlain ? findSameReports(workflow, run)[0] : undefined;
   if (earlier) summary.forgotten = earlier.forgotten;
@@ -65,7 +67,9 @@ function addReport(state: State, run: Run, options: AddOptions): Decision {
   if (!state.ticket && added.isOpen && !summary.forgotten)
     return recordFailure(next, run, { opensTicket: true, isLatest: true });
   const pass = run.status === 'success' && !ignored ? run : undefined;
-  return reconcileTicket(next, getCause(run), { pass, isCorrection: pass !== undefined });
+  return chain(reviewFlakes(next), (current) =>
+    reconcileTicket(current, getCause(run), { pass, isCorrection: pass !== undefined }),
+  );
 }
 
 function findSameReports({ runs }: WorkflowState, run: Run): RunSummary[] {

@@ -3,9 +3,9 @@ import { isDeepStrictEqual } from 'node:util';
 import { getVerdict } from '../../workflows/verdict';
 import type { SyncDiscussion } from '../commands';
 import { chain, changeTicket, withoutEvents, type Decision } from '../decision';
-import type { State } from '../state';
+import { requireTicket, type State } from '../state';
 import { refreshTicket } from '../ticket-changes';
-import { applyEdit, requireTicket } from './edits';
+import { applyEdit } from './edits';
 
 export function syncDiscussion(state: State, command: SyncDiscussion): Decision {
   return chain(linkDiscussion(state, command), (current) => answerRequest(current, command));

@@ -1,9 +1,9 @@
-/** What people do to a ticket: assign, snooze, resolve and reopen. */
-import { ApiError, isRed, type Ticket } from '@crowsnest/contracts';
+/** What people do to a ticket: assign, snooze, resolve, reopen, and move it to or from a cause. */
+import { ApiError, isRed } from '@crowsnest/contracts';
 import type { EditTicket, TicketEdit } from '../commands';
 import { chain, changeTicket, withoutEvents, type Decision, type Step } from '../decision';
 import { getDerivedFields } from '../red-workflows';
-import { updateCi, type State } from '../state';
+import { requireTicket, updateCi, type State } from '../state';
 import {
   assignTicket,
   reopenTicket,
@@ -12,6 +12,7 @@ import {
   snoozeTicket,
   type ChangeCause,
 } from '../ticket-changes';
+import { moveToCause } from './causes';
 import { dismissAllFailures, mapDismissals } from './dismissals';
 
 export function editTicket(state: State, { edit, cause, expectedVersions }: EditTicket): Decision {
@@ -24,7 +25,7 @@ export function editTicket(state: State, { edit, cause, expectedVersions }: Edit
 
 /** Each field that differs from the ticket becomes one change. */
 export function applyEdit(state: State, edit: TicketEdit, cause: ChangeCause): Decision {
-  const { status, assignee, assigneeId, snoozedUntil } = edit;
+  const { status, assignee, assigneeId, snoozedUntil, moveTo } = edit;
   const ticket = requireTicket(state);
   const steps: Step[] = [];
   if (assignee !== undefined && assignee !== ticket.assignee) {
@@ -33,6 +34,7 @@ export function applyEdit(state: State, edit: TicketEdit, cause: ChangeCause): D
   if (snoozedUntil !== undefined && snoozedUntil !== ticket.snoozedUntil) {
     steps.push((current) => changeTicket(current, snoozeTicket(requireTicket(current), snoozedUntil, cause)));
   }
+  if (moveTo !== undefined) steps.push((current) => moveToCause(current, moveTo, cause));
   if (status !== undefined && status !== ticket.status) {
     steps.push((current) => (status === 'done' ? resolveByHand(current, cause) : reopenByHand(current, cause)));
   }
@@ -47,11 +49,6 @@ export function unassignUsers(state: State, logins: ReadonlySet<string>, now: st
   const { ticket } = state;
   if (!ticket?.assignee || !logins.has(ticket.assignee)) return withoutEvents(state);
   return changeTicket(state, assignTicket(ticket, null, { at: now, actor: null, via: 'accounts' }));
-}
-
-export function requireTicket({ ticket }: State): Ticket {
-  if (!ticket) throw new ApiError('not-found', 'There is no ticket with this id.');
-  return ticket;
 }
 
 function resolveByHand(state: State, cause: ChangeCause): Decision {

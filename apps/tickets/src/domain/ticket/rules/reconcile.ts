@@ -64,6 +64,14 @@ function getRecoveryTime(state: State, ticket: Ticket, pass: Run): string | unde
 }
 
 function isUpToDate(ticket: Ticket, derived: DerivedFields): boolean {
-  const { team, redWorkflows, redWorkflowCount, redSince, passingSince } = ticket;
-  return isDeepStrictEqual(derived, { team, redWorkflows, redWorkflowCount, redSince, passingSince });
+  const { team, priority, signatures, redWorkflows, redWorkflowCount, redSince, passingSince } = ticket;
+  return isDeepStrictEqual(derived, {
+    team,
+    priority,
+    signatures,
+    redWorkflows,
+    redWorkflowCount,
+    redSince,
+    passingSince,
+  });
 }

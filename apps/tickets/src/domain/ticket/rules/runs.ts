@@ -14,6 +14,7 @@ import type { DomainEvent } from '../events';
 import { updateCi, type CiState, type State } from '../state';
 import { countFailure, createTicket, getCause, type FailureEffect } from '../ticket-changes';
 import { IGNORED } from './dismissals';
+import { reviewFlakes } from './flakes';
 import { reconcileTicket } from './reconcile';
 
 /** Applies a run that has not been seen before. */
@@ -32,7 +33,8 @@ export function recordRun(state: State, run: Run): Decision {
     retiredAt: hasFinishedBefore(run, ci.retiredAt) ? ci.retiredAt : undefined,
     isHeldOpen: isFailure || ignored ? ci.isHeldOpen : undefined,
   });
-  const counted = { state: next, events: [toRunEvent(run, added, ignored)] };
+  const recorded = { state: next, events: [toRunEvent(run, added, ignored)] };
+  const counted = added.isNewFlake ? chain(recorded, reviewFlakes) : recorded;
   const reconcile: Step = (current) =>
     reconcileTicket(current, getCause(run), { pass: isFailure || ignored ? undefined : run });
   if (ignored || !isFailure) return chain(counted, reconcile);
@@ -57,7 +59,8 @@ export function recordPastRun(state: State, run: Run, isStartUnknown?: boolean):
   // A past failure is never news, so a resolution covers it even without `autoResolve`.
   if (run.status === 'failure' && hasFinishedBefore(run, resolvedAt)) summary.forgotten ??= resolvedAt;
   const added = addRun(workflows, run, summary);
-  return { state: updateCi(state, { workflows: added.workflows }), events: [toRunEvent(run, added, ignored)] };
+  const events = [toRunEvent(run, added, ignored)];
+  return chain({ state: updateCi(state, { workflows: added.workflows }), events }, reviewFlakes);
 }
 
 /** Counts one failure on the ticket, and creates the ticket if this is the first. */

@@ -1,0 +1,107 @@
+import { DIAGNOSIS_LIMITS, toFingerprint } from '@crowsnest/contracts';
+import {
+  commitWriteGroups,
+  countItems,
+  DocumentStore,
+  Dynamo,
+  type QueryOptions,
+  type StoredDocument,
+  type Write,
+} from '@crowsnest/dynamo';
+import {
+  DiagnosisEntities,
+  diagnosisKeys,
+  expiryAfter,
+  queuedRerunSchema,
+  storedRerunSchema,
+  type ItemKey,
+  type QueuedRerun,
+  type StoredRerun,
+} from '@crowsnest/entities';
+import { Injectable } from '@nestjs/common';
+
+/** A re-run is listed under its ticket and, if it was requested for a cause, under that too. */
+@Injectable()
+export class RerunsStore {
+  private readonly reruns: DocumentStore<StoredRerun>;
+  private readonly queue: DocumentStore<QueuedRerun>;
+
+  constructor(
+    private readonly dynamo: Dynamo,
+    private readonly entities: DiagnosisEntities,
+  ) {
+    // A re-run that has expired but still exists must be read too, or a versioned write to it could never succeed.
+    this.reruns = new DocumentStore(dynamo, entities.table, storedRerunSchema, () => new Date(0));
+    this.queue = new DocumentStore(dynamo, entities.table, queuedRerunSchema);
+  }
+
+  /** Returns the earlier requests for the same failures, by id. */
+  async findEarlier(reruns: readonly StoredRerun[]): Promise<Map<string, StoredDocument<StoredRerun>>> {
+    return new Map((await this.reruns.getMany(reruns.map(toTicketKey))).map((stored) => [stored.value.id, stored]));
+  }
+
+  /** Returns those that were added. Someone else has just requested the others. */
+  async add(
+    reruns: readonly StoredRerun[],
+    earlier: ReadonlyMap<string, StoredDocument<StoredRerun>>,
+  ): Promise<StoredRerun[]> {
+    const groups = reruns.map((rerun) => ({
+      rerun,
+      writes: [
+        ...this.put(rerun, earlier.get(rerun.id)?.version ?? 0),
+        ...(rerun.status === 'queued' ? [this.queue.put(toQueueKey(rerun), { rerun, isSending: false })] : []),
+      ],
+    }));
+    const added: StoredRerun[] = [];
+    await commitWriteGroups(this.dynamo, groups, (committed) => added.push(...committed.map(({ rerun }) => rerun)));
+    return added;
+  }
+
+  /** `id` is that of a ticket or of a cause. */
+  list(id: string, limit: number, options: QueryOptions): Promise<StoredDocument<StoredRerun>[]> {
+    return this.reruns.list(diagnosisKeys.reruns(id), options, limit);
+  }
+
+  count(id: string): Promise<number> {
+    return countItems(this.entities.table, diagnosisKeys.reruns(id));
+  }
+
+  async findNext(source: string): Promise<StoredDocument<QueuedRerun> | undefined> {
+    return (await this.queue.list(diagnosisKeys.rerunQueue(source), {}, 1))[0];
+  }
+
+  /** Returns false if another replica has taken it. */
+  markSending({ key, value, version }: StoredDocument<QueuedRerun>): Promise<boolean> {
+    return this.queue.commit(this.queue.put(key, { ...value, isSending: true }, { expectedVersion: version }));
+  }
+
+  /** A re-run that is still `queued` keeps its place. */
+  async saveResult(rerun: StoredRerun, queueVersion: number): Promise<void> {
+    const key = toQueueKey(rerun);
+    await this.queue.commit(
+      rerun.status === 'queued'
+        ? this.queue.put(key, { rerun, isSending: false }, { expectedVersion: queueVersion })
+        : this.queue.delete(key, queueVersion),
+      ...this.put(rerun, (await this.reruns.get(toTicketKey(rerun)))?.version ?? 0),
+    );
+  }
+
+  private put(rerun: StoredRerun, expectedVersion: number): Write[] {
+    const { id, repo, cause, requestedAt } = rerun;
+    const expiresAt = expiryAfter(requestedAt, DIAGNOSIS_LIMITS.retentionDays);
+    const inCause = cause && { PK: diagnosisKeys.reruns(cause.id), SK: `${toFingerprint(repo)} ${id}` };
+    return [
+      this.reruns.put(toTicketKey(rerun), rerun, { expectedVersion, expiresAt }),
+      ...(inCause ? [this.reruns.put(inCause, rerun, { expiresAt })] : []),
+    ];
+  }
+}
+
+function toTicketKey({ id, ticketId, run }: StoredRerun): ItemKey {
+  return { PK: diagnosisKeys.reruns(ticketId), SK: `${run.finishedAt}#${id}` };
+}
+
+/** A single ticket goes before the many of a cause. */
+function toQueueKey({ id, run, cause, requestedAt }: StoredRerun): ItemKey {
+  return { PK: diagnosisKeys.rerunQueue(run.source), SK: `${cause ? 1 : 0}#${requestedAt}#${id}` };
+}

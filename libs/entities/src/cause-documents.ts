@@ -1,0 +1,100 @@
+/** The JSON documents about signatures, causes and re-runs. */
+import { prioritySchema, RERUN_STATUSES, signatureStatusSchema, ticketStatusSchema } from '@crowsnest/contracts';
+import { z } from 'zod';
+
+const failedRunSchema = z.object({
+  source: z.string(),
+  runId: z.string(),
+  runAttempt: z.number(),
+  workflowName: z.string().optional(),
+  runUrl: z.string().optional(),
+  finishedAt: z.string(),
+});
+
+/** `TicketSignature` in `contracts` explains the fields. */
+export const storedSignatureSchema = z.object({
+  signature: z.string(),
+  causeId: z.string().nullable(),
+  status: signatureStatusSchema,
+  firstFailedAt: z.string(),
+  lastFailedAt: z.string(),
+  endedAt: z.string().optional(),
+  failureIds: z.array(z.string()),
+  diagnosisId: z.string().optional(),
+  headline: z.string().optional(),
+  runs: z.array(failedRunSchema),
+});
+
+export const causeMemberSchema = storedSignatureSchema.omit({ signature: true, causeId: true }).extend({
+  ticketId: z.string(),
+  repo: z.string(),
+  team: z.string().nullable(),
+  priority: prioritySchema,
+  isSnoozed: z.boolean(),
+});
+/** What one ticket says about one signature. */
+export type CauseMember = z.infer<typeof causeMemberSchema>;
+
+export const memberRecordSchema = z.object({
+  ticketVersion: z.number(),
+  latest: causeMemberSchema,
+  /** The last cause that the ticket joined, and what that cause counts it as. */
+  joined: z.object({ causeId: z.string(), member: causeMemberSchema }).optional(),
+});
+export type MemberRecord = z.infer<typeof memberRecordSchema>;
+
+const waitingSchema = causeMemberSchema.pick({ ticketId: true, status: true, firstFailedAt: true, lastFailedAt: true });
+export type WaitingMember = z.infer<typeof waitingSchema>;
+
+export const signatureStateSchema = z.object({
+  /** The signature's latest cause. */
+  causeId: z.string().optional(),
+  /** The tickets whose latest failures with the signature are in no cause. */
+  waiting: z.array(waitingSchema),
+});
+export type SignatureState = z.infer<typeof signatureStateSchema>;
+
+export const storedCauseSchema = z.object({
+  id: z.string(),
+  signature: z.string(),
+  status: ticketStatusSchema,
+  originalTitle: z.string(),
+  title: z.string().nullable(),
+  note: z.string().nullable(),
+  assignee: z.string().nullable(),
+  counts: z.record(signatureStatusSchema, z.number()),
+  /** Each team with its number of repositories. */
+  teams: z.array(z.tuple([z.string(), z.number()])),
+  firstMember: causeMemberSchema.pick({
+    ticketId: true,
+    repo: true,
+    firstFailedAt: true,
+    diagnosisId: true,
+    headline: true,
+  }),
+  /** A failure before this that is no longer red belongs to some earlier event. */
+  windowStart: z.string(),
+  /** When a repository last stopped being red for it, by the runs' own times. */
+  lastEndedAt: z.string().optional(),
+  createdAt: z.string(),
+  updatedAt: z.string(),
+});
+export type StoredCause = z.infer<typeof storedCauseSchema>;
+
+export const storedRerunSchema = z.object({
+  id: z.string(),
+  ticketId: z.string(),
+  repo: z.string(),
+  run: failedRunSchema,
+  /** Set if it was requested for a whole cause. */
+  cause: z.object({ id: z.string(), signature: z.string() }).optional(),
+  status: z.enum(RERUN_STATUSES),
+  reason: z.string().nullable(),
+  requestedBy: z.string(),
+  requestedAt: z.string(),
+});
+export type StoredRerun = z.infer<typeof storedRerunSchema>;
+
+/** `isSending` is set before the host is called, so that a crash cannot cause a second call. */
+export const queuedRerunSchema = z.object({ rerun: storedRerunSchema, isSending: z.boolean() });
+export type QueuedRerun = z.infer<typeof queuedRerunSchema>;

@@ -12,6 +12,8 @@ import { Toasts } from './ui/toasts';
 
 const StartPage = lazy(() => import('./start/start-page'));
 const TicketPage = lazy(() => import('./tickets/ticket-page'));
+const CausesPage = lazy(() => import('./causes/causes-page'));
+const CausePage = lazy(() => import('./causes/cause-page'));
 const HealthPage = lazy(() => import('./health/health-page'));
 const RadarsPage = lazy(() => import('./momentum/radars-page'));
 const MomentumPage = lazy(() => import('./momentum/momentum-page'));
@@ -50,6 +52,10 @@ function Pages(): ReactNode {
         <Redirect to="/" replace />
       </Route>
       <Route path="/tickets/:id">{({ id }) => <TicketPage key={id} id={id} />}</Route>
+      <Route path="/causes">
+        <CausesPage />
+      </Route>
+      <Route path="/causes/:id">{({ id }) => <CausePage key={id} id={id} />}</Route>
       <Route path="/start">
         <StartPage />
       </Route>

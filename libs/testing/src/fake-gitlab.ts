@@ -19,9 +19,12 @@ export interface FakePipeline {
   readonly sha: string;
   /** Only the latest try of each job. */
   jobs: FakeGitlabJob[];
+  /** Its branch is one on which the token may not run pipelines. */
+  readonly isProtected?: boolean;
+  retryCount?: number;
 }
 
-/** The parts of GitLab's REST API that serve jobs, logs and test reports, on loopback. */
+/** The parts of GitLab's REST API that serve jobs, logs and test reports and retry pipelines, on loopback. */
 export class FakeGitlab {
   readonly token = `glpat-${randomUUID()}`;
   readonly pipelines: FakePipeline[] = [];
@@ -34,6 +37,10 @@ export class FakeGitlab {
       const url = new URL(request.url ?? '', gitlab.url);
       gitlab.calls.push(url.pathname);
       const isAuthorized = request.headers['private-token'] === gitlab.token;
+      if (isAuthorized && request.method === 'POST') {
+        const [status, answer] = gitlab.retry(url);
+        return void response.writeHead(status, { 'content-type': 'application/json' }).end(JSON.stringify(answer));
+      }
       const body = isAuthorized ? gitlab.find(url) : undefined;
       if (typeof body === 'string') return void response.writeHead(200, { 'content-type': 'text/plain' }).end(body);
       const [status, message] = isAuthorized ? [404, '404 Not found'] : [401, '401 Unauthorized'];
@@ -69,12 +76,25 @@ export class FakeGitlab {
     };
   }
 
+  private retry({ pathname }: URL): [status: number, body: object] {
+    const [, project = '', id] = /^\/api\/v4\/projects\/([^/]+)\/pipelines\/(\d+)\/retry$/.exec(pathname) ?? [];
+    const pipeline = this.findPipelines(project).find((known) => known.id === Number(id));
+    if (!pipeline) return [404, { message: '404 Not found' }];
+    if (pipeline.isProtected) return [403, { message: '403 Forbidden' }];
+    pipeline.retryCount = (pipeline.retryCount ?? 0) + 1;
+    return [201, { id: pipeline.id, sha: pipeline.sha, status: 'pending' }];
+  }
+
+  private findPipelines(project: string): FakePipeline[] {
+    return this.pipelines.filter(({ project: { id, path } }) =>
+      [String(id), path].includes(decodeURIComponent(project)),
+    );
+  }
+
   private find({ pathname, searchParams }: URL): object | string | undefined {
     const [, project = '', kind, id, part] =
       /^\/api\/v4\/projects\/([^/]+)\/(jobs|pipelines)\/(\d+)\/(\w+)$/.exec(pathname) ?? [];
-    const pipelines = this.pipelines.filter(({ project: { id: projectId, path } }) =>
-      [String(projectId), path].includes(decodeURIComponent(project)),
-    );
+    const pipelines = this.findPipelines(project);
     if (kind === 'jobs' && part === 'trace')
       return pipelines.flatMap(({ jobs }) => jobs).find((job) => job.id === Number(id))?.trace;
 

@@ -146,3 +146,8 @@ function parseJson(text: string): unknown {
     return undefined;
   }
 }
+
+/** `list` fills in no path parameter, and `call` only one, so this fills in the first. */
+export function withId<R extends Route>(route: R, id: string): R {
+  return { ...route, path: route.path.replace(':id', () => encodeURIComponent(id)) };
+}

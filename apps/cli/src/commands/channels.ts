@@ -2,13 +2,13 @@ import {
   CHANNEL_EVENTS,
   CHANNEL_KINDS,
   isSameName,
+  PRIORITIES,
   ROUTES,
   type Channel,
   type ChannelDelivery,
-  type Route,
 } from '@crowsnest/contracts';
 import { Argument, type Command } from 'commander';
-import { ApiClient } from '../client/api-client';
+import { ApiClient, withId } from '../client/api-client';
 import { CliError, ExitCode } from '../output/cli-error';
 import { excerpt, formatAge, printList, printResult, sanitize, type Columns, type JsonOption } from '../output/print';
 import { collectCommaSeparated, parsePositiveInteger } from './options';
@@ -21,6 +21,8 @@ const COLUMNS: Columns<Channel> = {
   EVENTS: (channel) => channel.events.join(', '),
   REPOSITORIES: (channel) => channel.repos?.join(', ') ?? null,
   TEAMS: (channel) => channel.teams?.join(', ') ?? null,
+  PRIORITIES: (channel) => channel.priorities?.join(', ') ?? null,
+  'BY CAUSE': ({ groupByCause }) => (groupByCause === undefined ? null : groupByCause ? 'on' : 'off'),
 };
 
 const LOG_COLUMNS: Columns<ChannelDelivery> = {
@@ -50,6 +52,12 @@ export function addChannelCommands(program: Command): void {
     .option('--events <events>', CHANNEL_EVENTS.join(', '), collectCommaSeparated)
     .option('--repos <patterns>', 'such as "acme/*,tools/ci"', collectCommaSeparated)
     .option('--teams <names>', 'comma-separated team names', collectCommaSeparated)
+    .option('--priorities <names>', PRIORITIES.join(', '), collectCommaSeparated)
+    .option(
+      '--group-by-cause',
+      'send messages about a cause in place of those about its tickets (the default, except for a webhook)',
+    )
+    .option('--no-group-by-cause', 'send a message about each ticket')
     .option('--remind-after <time>', 'such as 24h')
     .option('--to <addresses>', 'for email')
     .option('--from <address>', 'for email')
@@ -78,7 +86,7 @@ export function addChannelCommands(program: Command): void {
     .option('--limit <count>', 'at most this many', parsePositiveInteger, 30)
     .option('--json', 'print a JSON array')
     .action(async (input: string, options: JsonOption & { limit: number }) => {
-      const route = forChannel(ROUTES.listChannelDeliveries, await findChannelId(input));
+      const route = withId(ROUTES.listChannelDeliveries, await findChannelId(input));
       printList(options, await new ApiClient().list(route, {}, options.limit), LOG_COLUMNS, 'No deliveries.');
     });
   channel
@@ -87,7 +95,7 @@ export function addChannelCommands(program: Command): void {
     .argument(...CHANNEL)
     .argument('<delivery>', 'as `channel log` shows it')
     .action(async (input: string, id: string) => {
-      const route = forChannel(ROUTES.resendChannelDelivery, await findChannelId(input));
+      const route = withId(ROUTES.resendChannelDelivery, await findChannelId(input));
       console.log(sanitize(`Queued again: ${(await new ApiClient().call(route, { id })).headline}`));
     });
   channel
@@ -98,11 +106,6 @@ export function addChannelCommands(program: Command): void {
       await new ApiClient().call(ROUTES.deleteChannel, { id: await findChannelId(input) });
       console.log('Removed.');
     });
-}
-
-/** `ApiClient` fills in only one path parameter, and none for a list, so this fills in the channel's. */
-function forChannel<R extends Route>(route: R, id: string): R {
-  return { ...route, path: route.path.replace(':id', id) };
 }
 
 async function findChannelId(input: string): Promise<string> {

@@ -1,4 +1,4 @@
-import { ALL_REPOS, ROUTES, type Expectation, type Policy, type PolicyRule } from '@crowsnest/contracts';
+import { ALL_REPOS, PRIORITIES, ROUTES, type Expectation, type Policy, type PolicyRule } from '@crowsnest/contracts';
 import { InvalidArgumentError, type Command } from 'commander';
 import { ApiClient } from '../client/api-client';
 import { printList, printResult, type Columns, type JsonOption } from '../output/print';
@@ -9,7 +9,9 @@ interface SetOptions extends JsonOption {
   readonly trackJobs?: boolean;
   readonly readLogs?: boolean;
   readonly testArtifact?: string[];
+  readonly allowReruns?: boolean;
   readonly team?: string;
+  readonly priority?: string;
   readonly ignore?: string[];
   readonly expect?: Expectation[];
 }
@@ -25,12 +27,16 @@ const COLUMNS: Columns<Partial<PolicyRule>> = {
   'TRACK JOBS': (rule) => formatSwitch(rule.trackJobs),
   'READ LOGS': (rule) => formatSwitch(rule.readLogs),
   ARTIFACTS: (rule) => rule.testArtifacts?.join(', ') || null,
+  PRIORITY: (rule) => rule.priority ?? null,
+  'RE-RUNS': (rule) => formatSwitch(rule.allowReruns),
 };
 
 export function addPolicyCommands(program: Command): void {
   const policy = program
     .command('policy')
-    .description('show and set teams, autoResolve, log reading, and ignored or expected workflows');
+    .description(
+      'show and set teams, priorities, autoResolve, log reading, re-runs, and ignored or expected workflows',
+    );
   policy
     .command('list', { isDefault: true })
     .description('list the rules')
@@ -58,17 +64,23 @@ export function addPolicyCommands(program: Command): void {
     .option('--no-read-logs', 'read no logs or test reports')
     .option('--test-artifact <pattern>', 'GitHub artifacts that hold test reports; may be repeated', collect)
     .option('--team <name>', 'the team that owns it; "" removes the field')
+    .option('--priority <priority>', `${PRIORITIES.join(', ')}; "" removes the field`)
+    .option('--allow-reruns', 'let members re-run failed jobs on GitHub and GitLab')
+    .option('--no-allow-reruns', 'allow no re-runs (the default)')
     .option('--ignore <pattern>', 'workflows that never count; may be repeated', collect)
     .option('--expect <workflow=time>', 'such as Nightly=26h; may be repeated', collectExpectation)
     .option('--json', 'print JSON')
     .action(async (repo: string, options: SetOptions) => {
-      const { autoResolve, trackJobs, readLogs, testArtifact, team, ignore, expect, json } = options;
+      const { autoResolve, trackJobs, readLogs, testArtifact, allowReruns, team, priority, ignore, expect, json } =
+        options;
       const body = {
         autoResolve,
         trackJobs,
         readLogs,
         testArtifacts: testArtifact?.filter(Boolean),
+        allowReruns,
         team: team === '' ? null : team,
+        priority: priority === '' ? null : priority,
         ignoreWorkflows: ignore?.filter(Boolean),
         expectRuns: expect,
       };

@@ -2,10 +2,14 @@ import { LIMITS, ME, parseDuration, ROUTES, type Ticket, type TicketPatch } from
 import type { Command } from 'commander';
 import { chunk } from 'es-toolkit';
 import { ApiClient } from '../client/api-client';
+import { findTickets, isPattern } from '../client/tickets';
 import { CliError, ExitCode } from '../output/cli-error';
 import { printResult, type JsonOption } from '../output/print';
 
-const TICKETS = ['<tickets...>', "repositories' names or URLs, or tickets' ids"] as const;
+export const TICKETS = [
+  '<tickets...>',
+  `repositories' names or URLs, patterns such as "acme/web-*", or tickets' ids`,
+] as const;
 const JSON_OPTION = ['--json', 'print the ticket as JSON, or an array for several'] as const;
 
 type Describe = (after: Ticket, before: Ticket) => string;
@@ -22,7 +26,7 @@ export function addTicketEditCommands(program: Command): void {
       .description(`${name} tickets`)
       .argument(...TICKETS)
       .option(...JSON_OPTION)
-      .action((tickets: string[], options: JsonOption) => edit(tickets, { status }, describe, options));
+      .action((tickets: string[], options: JsonOption) => editTickets(tickets, { status }, describe, options));
   }
   program
     .command('assign')
@@ -31,7 +35,7 @@ export function addTicketEditCommands(program: Command): void {
     .option('--to <login>', 'a login, or @none', ME)
     .option(...JSON_OPTION)
     .action((tickets: string[], options: JsonOption & { to: string }) =>
-      edit(
+      editTickets(
         tickets,
         { assignee: options.to },
         ({ repo, assignee }) => `${repo} is assigned to ${assignee ?? 'nobody'}.`,
@@ -47,31 +51,25 @@ export function addTicketEditCommands(program: Command): void {
     .action((tickets: string[], options: JsonOption & { until: string }) => {
       const describe: Describe = ({ repo, snoozedUntil }) =>
         `${repo} is ${snoozedUntil ? `snoozed until ${snoozedUntil}` : 'not snoozed'}.`;
-      return edit(tickets, { snoozedUntil: parseSnoozeEnd(options.until) }, describe, options);
+      return editTickets(tickets, { snoozedUntil: parseSnoozeEnd(options.until) }, describe, options);
     });
 }
 
-function parseSnoozeEnd(input: string): string | null {
+export function parseSnoozeEnd(input: string): string | null {
   if (input.toLowerCase() === 'now') return null;
   const seconds = parseDuration(input);
   return (seconds !== undefined && new Date(Date.now() + 1000 * seconds).toJSON()) || input;
 }
 
 /** Every ticket is found first, so that one wrong name changes nothing. */
-async function edit(
+export async function editTickets(
   names: readonly string[],
   patch: TicketPatch,
   describe: Describe,
   options: JsonOption,
 ): Promise<void> {
   const client = new ApiClient();
-  const before = new Map<string, Ticket>();
-  for (const name of names) {
-    const ticket = name.includes('/')
-      ? await findRepoTicket(client, name, patch)
-      : await client.call(ROUTES.getTicket, { id: name });
-    before.set(ticket.id, ticket);
-  }
+  const before = new Map((await findTickets(client, names, patch)).map((ticket) => [ticket.id, ticket]));
   const [edited, errors]: [Ticket[], string[]] = [[], []];
   for (const ids of chunk([...before.keys()], LIMITS.pageItems)) {
     const { items, refused } = await client.call(ROUTES.updateTickets, { body: { ids, ...patch } });
@@ -79,17 +77,6 @@ async function edit(
     errors.push(...refused.map(({ id, reason }) => `${before.get(id)?.repo}: ${reason}`));
   }
   const lines = edited.map((ticket) => describe(ticket, before.get(ticket.id) ?? ticket));
-  if (edited.length > 0) printResult(options, names.length === 1 ? edited[0] : edited, lines);
+  if (edited.length > 0) printResult(options, names.length === 1 && !names.some(isPattern) ? edited[0] : edited, lines);
   if (errors.length > 0) throw new CliError(ExitCode.failed, errors.join('\n'));
-}
-
-/**
- * A name that has belonged to several repositories has several tickets. This picks the latest one that needs the
- * change.
- */
-async function findRepoTicket(client: ApiClient, repo: string, { status = 'done' }: TicketPatch): Promise<Ticket> {
-  const tickets = await client.list(ROUTES.listTickets, { repo });
-  const ticket = tickets.find((candidate) => candidate.status !== status && !candidate.mergedInto) ?? tickets[0];
-  if (!ticket) throw new CliError(ExitCode.failed, `${repo} has no ticket.`);
-  return ticket;
 }

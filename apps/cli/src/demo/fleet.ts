@@ -1,7 +1,8 @@
 /** The made-up fleet, and its runs. */
 import { hash } from 'node:crypto';
+import type { Priority } from '@crowsnest/contracts';
 import { DAY_MS, HOUR_MS, MINUTE_MS } from '@crowsnest/utils';
-import { FAILURES, FLAKY_FAILURE, type DemoFailure } from './logs';
+import { FAILURES, FLAKY_FAILURE, OUTAGE_FAILURE, type DemoFailure } from './logs';
 import { createSeededRandom } from './seeded-random';
 
 export const OWNER = 'demo-harbor';
@@ -41,6 +42,31 @@ const FIXED_CHOICES: Readonly<Record<string, number>> = {
   'docs-site Deploy': 2,
 };
 
+/** A shared action has broken these. The first failed this many minutes ago, and the last few have passed since. */
+const OUTAGE = {
+  workflows: [
+    'ledger',
+    'auth',
+    'storefront',
+    'invoices',
+    'admin-console',
+    'feature-flags',
+    'tax-rules',
+    'emails',
+    'deploy-tools',
+    'backups',
+    'base-images',
+  ].map((repo) => `${repo} CI`),
+  minutesAgo: 48,
+  recoveredCount: 2,
+};
+
+export const PRIORITIES_BY_REPO: Readonly<Record<string, Priority>> = {
+  checkout: 'critical',
+  gateway: 'high',
+  'docs-site': 'low',
+};
+
 const FLAKY = ['storefront CI', 'ios-app CI', 'billing-api CI', 'recommender Nightly'];
 const DAYS = 30;
 
@@ -70,13 +96,12 @@ class Workflow {
     return `${this.repo} ${this.name}`;
   }
 
-  run(isRed: boolean, time: number, runAttempt = 1, isFlake = false): DemoRun {
+  run(isRed: boolean, time: number, runAttempt = 1, reason?: DemoFailure): DemoRun {
     if (runAttempt === 1) this.number++;
     const commit = hash('sha1', `${this.key} ${this.number}`);
     const runId = parseInt(commit.slice(0, 7), 16);
     const choices = FAILURES[this.name];
-    if (isRed && !this.isRed)
-      this.failure = isFlake ? FLAKY_FAILURE : choices[(FIXED_CHOICES[this.key] ?? runId) % choices.length];
+    if (isRed && !this.isRed) this.failure = reason ?? choices[(FIXED_CHOICES[this.key] ?? runId) % choices.length];
     const failure = isRed || this.isRed ? this.failure : undefined;
     this.isRed = isRed;
     const event = {
@@ -111,9 +136,9 @@ export class Fleet {
       .sort((a, b) => a.event.finishedAt.localeCompare(b.event.finishedAt));
   }
 
-  /** The workflows in `RED_HOURS` stay red. A few of the others break and get fixed. */
+  /** The workflows in `RED_HOURS` and in the outage stay as they are. A few of the others break and get fixed. */
   nextRun(now: number): DemoRun | undefined {
-    const others = this.workflows.filter(({ key }) => !(key in RED_HOURS));
+    const others = this.workflows.filter(({ key }) => !(key in RED_HOURS) && !OUTAGE.workflows.includes(key));
     const red = others.filter(({ isRed }) => isRed);
     const isFix = red.length > 3 * this.random();
     const from = isFix ? red : others;
@@ -132,11 +157,18 @@ export class Fleet {
     ) {
       const isFlake = FLAKY.includes(workflow.key) && this.random() < 0.2;
       const fails = isFlake || this.random() < 0.07;
-      runs.push(workflow.run(fails, time, 1, isFlake));
+      runs.push(workflow.run(fails, time, 1, isFlake ? FLAKY_FAILURE : undefined));
       if (fails)
         runs.push(
           workflow.run(false, time + (isFlake ? 12 : 15 + 400 * this.random() ** 3) * MINUTE_MS, isFlake ? 2 : 1),
         );
+    }
+    const place = OUTAGE.workflows.indexOf(workflow.key);
+    if (place >= 0) {
+      runs.push(workflow.run(true, now - (OUTAGE.minutesAgo - 3 * place) * MINUTE_MS, 1, OUTAGE_FAILURE));
+      if (place >= OUTAGE.workflows.length - OUTAGE.recoveredCount)
+        runs.push(workflow.run(false, now - 4 * MINUTE_MS, 2));
+      return runs;
     }
     // Today has its share of green runs, however early it is.
     if (!redHours) runs.push(workflow.run(false, now - this.random() * Math.min(HOUR_MS, now % DAY_MS)));

@@ -34,6 +34,13 @@ FAILED tests/e2e/test_checkout.py::test_guest_checkout - TimeoutError: Timeout 5
   ],
 };
 
+export const OUTAGE_FAILURE: DemoFailure = {
+  command: 'demo-harbor/setup-toolchain@v3',
+  output: `Resolving the toolchain for linux-x64
+Found version 3.8.1 in the manifest
+##[error]Error: Unable to locate executable file: harbor-install`,
+};
+
 export const FAILURES: Readonly<Record<'CI' | 'Deploy' | 'Nightly', readonly DemoFailure[]>> = {
   CI: [
     {

@@ -3,7 +3,7 @@ import { DAY_MS, groupBy, sleep } from '@crowsnest/utils';
 import { chunk } from 'es-toolkit';
 import pMap from 'p-map';
 import type { ApiClient } from '../client/api-client';
-import { OWNER, TEAMS, type DemoRun, type Fleet } from './fleet';
+import { OWNER, PRIORITIES_BY_REPO, TEAMS, type DemoRun, type Fleet } from './fleet';
 import { buildLog, buildReport } from './logs';
 import { callGithubApi, LOGINS, type DemoClients } from './seed-content';
 
@@ -19,7 +19,10 @@ export async function seedPolicy(admin: ApiClient): Promise<void> {
   });
   for (const [team, repos] of Object.entries(TEAMS)) {
     for (const name of repos)
-      await admin.call(ROUTES.putPolicy, { query: { repo: `${OWNER}/${name}` }, body: { team } });
+      await admin.call(ROUTES.putPolicy, {
+        query: { repo: `${OWNER}/${name}` },
+        body: { team, priority: PRIORITIES_BY_REPO[name] },
+      });
   }
 }
 

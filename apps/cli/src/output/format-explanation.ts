@@ -33,7 +33,7 @@ export function formatTestCounts(counts: TestCounts): string {
     .join(', ');
 }
 
-function formatExcerpt({ excerpt, keyLine }: Explanation): string[] {
+export function formatExcerpt({ excerpt, keyLine }: Pick<Explanation, 'excerpt' | 'keyLine'>): string[] {
   const width = String(excerpt.at(-1)?.line ?? '').length;
   return excerpt.map(
     ({ line, text }) =>

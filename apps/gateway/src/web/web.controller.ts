@@ -10,6 +10,7 @@ const SECTIONS = [
   'sign-in',
   'start',
   'tickets',
+  'causes',
   'health',
   'radars',
   'momentum',

@@ -8,7 +8,7 @@ const RECONNECT_MS = 2_000;
 /** The server pings every 10 s, so a longer silence is a dead connection that nobody has closed. */
 const MAX_SILENCE_MS = 25_000;
 const REFRESH_INTERVAL_MS = 1_000;
-const TICKET_QUERY_PATHS = /^\/api\/v1\/(tickets|workflows|coverage|diagnoses|tests)/;
+const TICKET_QUERY_PATHS = /^\/api\/v1\/(tickets|workflows|coverage|diagnoses|tests|causes)/;
 
 /** Keeps the displayed tickets up to date, and returns the state of the connection. */
 export function useLiveTickets(): Connection {

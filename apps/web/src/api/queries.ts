@@ -26,6 +26,8 @@ export interface ReadOptions extends Pick<Call, 'params' | 'query'> {
 /** A list that is read page by page. `data` is all that has been read. */
 export interface Listing<Item> {
   readonly data: Item[] | undefined;
+  /** The number of all items, if the list gives it. */
+  readonly total?: number;
   readonly error: Error | null;
   readonly refetch: () => unknown;
   readonly hasMore: boolean;
@@ -122,6 +124,7 @@ export function usePages<Item>(
   }, [isShort, isFetching, fetchNextPage, data]);
   return {
     data: isShort && items?.length === 0 ? undefined : items,
+    total: (data?.pages[0] as { total?: number | null } | undefined)?.total ?? undefined,
     error,
     refetch,
     hasMore: hasNextPage && !isShort,

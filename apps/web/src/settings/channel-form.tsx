@@ -1,8 +1,14 @@
-import type { Channel, ChannelEvent, ChannelKind, CreatedChannel } from '@crowsnest/contracts';
+import {
+  PRIORITIES,
+  type Channel,
+  type ChannelEvent,
+  type ChannelKind,
+  type CreatedChannel,
+} from '@crowsnest/contracts';
 import { useState, type ReactNode } from 'react';
 import { call } from '../api/client';
 import { Checkbox, CheckboxGroup, Field, Form, SelectField, type Values } from '../ui/form';
-import { Copyable } from '../ui/text';
+import { capitalize, Copyable } from '../ui/text';
 
 export const KINDS: Readonly<Record<ChannelKind, string>> = {
   slack: 'Slack',
@@ -17,6 +23,7 @@ const EVENTS: Readonly<Record<ChannelEvent, string>> = {
   watch: 'A watch has failed for 15 minutes',
   failure: 'Every failure',
   reminder: 'A ticket is left open',
+  cause: 'A cause opens, grows or ends, even without grouping',
   signal: 'A star signal on an attached radar',
   release: 'A release there',
   prerelease: 'A prerelease there',
@@ -27,7 +34,14 @@ export function ChannelForm({ channel, onDone }: { channel?: Channel; onDone: ()
   const [secret, setSecret] = useState<string>();
   const save = (values: Values): Promise<CreatedChannel> => {
     const texts = Object.fromEntries(['name', 'url', 'to', 'remindAfter'].map((name) => [name, values.text(name)]));
-    const body = { ...texts, events: values.all('events'), repos: values.list('repos'), teams: values.list('teams') };
+    const body = {
+      ...texts,
+      events: values.all('events'),
+      repos: values.list('repos'),
+      teams: values.list('teams'),
+      priorities: values.all('priorities'),
+      groupByCause: values.isOn('groupByCause'),
+    };
     if (!channel) return call('POST /api/v1/channels', { body: { ...body, kind } });
     return call('PATCH /api/v1/channels/:id', {
       params: { id: channel.id },
@@ -88,6 +102,18 @@ export function ChannelForm({ channel, onDone }: { channel?: Channel; onDone: ()
           defaultValue={channel?.teams?.join(', ')}
         />
       </div>
+      <CheckboxGroup
+        name="priorities"
+        label="Only these priorities"
+        options={PRIORITIES.map((priority) => [priority, capitalize(priority)])}
+        chosen={channel?.priorities ?? []}
+      />
+      <Checkbox
+        key={kind}
+        name="groupByCause"
+        label="Group by cause: one message in place of one for each ticket"
+        defaultChecked={channel?.groupByCause ?? kind !== 'webhook'}
+      />
       <Field name="remindAfter" label="Remind after" defaultValue={channel?.remindAfter ?? '24h'} />
       {channel && <Checkbox name="isEnabled" label="The channel is on" defaultChecked={channel.isEnabled} />}
     </Form>

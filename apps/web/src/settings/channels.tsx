@@ -54,8 +54,12 @@ export function Channels(): ReactNode {
                 { label: 'Events', cell: ({ events }) => events.join(', ') },
                 {
                   label: 'Of',
-                  cell: ({ repos, teams }) =>
-                    [...(repos ?? []), ...(teams ?? []).map((team) => `team ${team}`)].join(', ') || 'All',
+                  cell: ({ repos, teams, priorities }) =>
+                    [
+                      ...(repos ?? []),
+                      ...(teams ?? []).map((team) => `team ${team}`),
+                      ...(priorities ?? []).map((priority) => `${priority} priority`),
+                    ].join(', ') || 'All',
                 },
                 { label: 'Actions', kind: 'actions', cell: (channel) => <ChannelActions channel={channel} /> },
               ]}

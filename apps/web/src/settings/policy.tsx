@@ -1,4 +1,4 @@
-import type { PolicyRule } from '@crowsnest/contracts';
+import { PRIORITIES, type PolicyRule } from '@crowsnest/contracts';
 import type { ReactElement, ReactNode } from 'react';
 import { call } from '../api/client';
 import { useList } from '../api/queries';
@@ -7,6 +7,7 @@ import { Field, Form, SelectField, TextArea, type Values } from '../ui/form';
 import { Panel } from '../ui/page';
 import { Empty, QueryView } from '../ui/query-states';
 import { Table } from '../ui/table';
+import { capitalize } from '../ui/text';
 
 const INHERITED = <span className="muted">–</span>;
 
@@ -44,9 +45,11 @@ export function PolicyRules(): ReactNode {
             columns={[
               { label: 'Repositories', cell: ({ repo }) => <strong>{repo === '*' ? 'All (*)' : repo}</strong> },
               { label: 'Team', cell: ({ team }) => team ?? INHERITED },
+              { label: 'Priority', cell: ({ priority }) => (priority ? capitalize(priority) : INHERITED) },
               { label: 'Auto-resolve', cell: ({ autoResolve }) => formatSwitch(autoResolve) },
               { label: 'Track jobs', cell: ({ trackJobs }) => formatSwitch(trackJobs) },
               { label: 'Read logs', cell: ({ readLogs }) => formatSwitch(readLogs) },
+              { label: 'Re-runs', cell: ({ allowReruns }) => formatSwitch(allowReruns) },
               { label: 'Ignores', cell: ({ ignoreWorkflows }) => ignoreWorkflows?.join(', ') ?? INHERITED },
               { label: 'Expects', cell: (rule) => formatExpectations(rule)?.join(', ') ?? INHERITED },
               {
@@ -89,6 +92,8 @@ function RuleDialog({ rule, trigger }: { rule?: PolicyRule; trigger: ReactElemen
       autoResolve: values.text('autoResolve') && values.text('autoResolve') === 'true',
       trackJobs: values.text('trackJobs') && values.text('trackJobs') === 'true',
       readLogs: values.text('readLogs') && values.text('readLogs') === 'true',
+      allowReruns: values.text('allowReruns') && values.text('allowReruns') === 'true',
+      priority: values.text('priority'),
       testArtifacts: lines('testArtifacts'),
       ignoreWorkflows: lines('ignoreWorkflows'),
       expectRuns: lines('expectRuns')?.map((line) => ({
@@ -116,6 +121,12 @@ function RuleDialog({ rule, trigger }: { rule?: PolicyRule; trigger: ReactElemen
             required
           />
           <Field name="team" label="Team" defaultValue={rule?.team ?? ''} />
+          <SelectField
+            name="priority"
+            label="Priority"
+            defaultValue={rule?.priority ?? ''}
+            options={[['', ''], ...PRIORITIES.map((priority) => [priority, capitalize(priority)] as const)]}
+          />
           <SelectField
             name="autoResolve"
             label="Auto-resolve"
@@ -163,6 +174,16 @@ function RuleDialog({ rule, trigger }: { rule?: PolicyRule; trigger: ReactElemen
             label="Test artifacts"
             hint="GitHub artifacts that hold test reports. One pattern per line, such as junit-*"
             defaultValue={rule?.testArtifacts?.join('\n')}
+          />
+          <SelectField
+            name="allowReruns"
+            label="Re-runs"
+            defaultValue={String(rule?.allowReruns ?? '')}
+            options={[
+              ['', ''],
+              ['true', 'On: members may re-run failed jobs'],
+              ['false', 'Off: nothing is re-run'],
+            ]}
           />
         </Form>
       )}

@@ -14,7 +14,7 @@ import { Avatar, formatNumber } from '../ui/text';
 import { applyTheme, storedTheme, THEMES, type Theme } from './theme';
 
 const SECTIONS = [
-  { to: '/', label: 'Tickets', icon: Siren, covers: /^\/($|tickets|start)/ },
+  { to: '/', label: 'Tickets', icon: Siren, covers: /^\/($|tickets|causes|start)/ },
   { to: '/health', label: 'Health', icon: HeartPulse, covers: /^\/health/ },
   { to: '/radars', label: 'Radars', icon: Radar, covers: /^\/(radars|momentum)/ },
   { to: '/activity', label: 'Activity', icon: Activity, covers: /^\/activity/ },

@@ -34,7 +34,7 @@ async function patchAll(tickets: readonly Ticket[], patch: TicketPatch): Promise
 
 /** Restores the changed field of each ticket to its previous value. */
 async function restore(before: readonly Ticket[], patch: TicketPatch): Promise<void> {
-  const field = Object.keys(patch)[0] as keyof TicketPatch;
+  const field = Object.keys(patch)[0] as Exclude<keyof TicketPatch, 'causeId'>;
   const getPatchedValue = (ticket: Ticket): string | null =>
     field === 'snoozedUntil' && !isSnoozedAt(ticket, Date.now()) ? null : ticket[field];
   for (const value of new Set(before.map(getPatchedValue)))
@@ -48,7 +48,7 @@ function isSnoozedAt({ snoozedUntil }: Ticket, now: number): boolean {
   return snoozedUntil !== null && Date.parse(snoozedUntil) > now;
 }
 
-function getVerb({ status, assignee, snoozedUntil }: TicketPatch): string {
+export function getVerb({ status, assignee, snoozedUntil }: TicketPatch): string {
   if (status) return status === 'done' ? 'Resolved' : 'Reopened';
   if (assignee !== undefined) return assignee ? 'Assigned' : 'Unassigned';
   return snoozedUntil ? 'Snoozed' : 'Woke';

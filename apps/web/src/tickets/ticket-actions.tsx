@@ -1,13 +1,10 @@
 import type { Ticket, TicketPatch } from '@crowsnest/contracts';
 import { AlarmClock, Check, RotateCcw, UserPlus } from 'lucide-react';
-import { useState, type ReactNode } from 'react';
-import { Modal } from '../ui/dialog';
-import { Field, Form } from '../ui/form';
+import type { ReactNode } from 'react';
 import { MemberItems } from '../ui/member-items';
 import { Menu, MenuItem } from '../ui/menu';
 import type { Edit } from './edits';
-
-const SNOOZE_HOURS = { 'For an hour': 1, 'For 4 hours': 4, 'For a day': 24, 'For a week': 168 };
+import { SnoozeMenu } from './snooze-menu';
 
 /** Resolve, assign and snooze, for one ticket or many. In a row they are icons. */
 export function TicketActions({
@@ -19,9 +16,7 @@ export function TicketActions({
   edit: Edit;
   isInRow?: boolean;
 }): ReactNode {
-  const [isPickingTime, setPickingTime] = useState(false);
   const apply = (patch: TicketPatch): void => edit(tickets, patch);
-  const snoozeFor = (hours: number): void => apply({ snoozedUntil: hoursFromNow(hours) });
   const isDone = tickets.every(({ status }) => status === 'done');
   const getButtonProps = (verb: string, className = 'button'): object =>
     isInRow
@@ -46,24 +41,16 @@ export function TicketActions({
           <MenuItem onSelect={() => apply({ assignee: null })}>Nobody</MenuItem>
         )}
       </Menu>
-      <Menu
+      <SnoozeMenu
         trigger={
           <button type="button" {...getButtonProps('Snooze')}>
             <AlarmClock />
             {!isInRow && 'Snooze'}
           </button>
         }
-      >
-        {Object.entries(SNOOZE_HOURS).map(([label, hours]) => (
-          <MenuItem key={label} onSelect={() => snoozeFor(hours)}>
-            {label}
-          </MenuItem>
-        ))}
-        <MenuItem onSelect={() => setPickingTime(true)}>Until…</MenuItem>
-        {tickets.some(({ snoozedUntil }) => snoozedUntil) && (
-          <MenuItem onSelect={() => apply({ snoozedUntil: null })}>End the snooze</MenuItem>
-        )}
-      </Menu>
+        isSnoozed={tickets.some(({ snoozedUntil }) => snoozedUntil)}
+        onChoose={(snoozedUntil) => apply({ snoozedUntil })}
+      />
       <button
         type="button"
         {...getButtonProps(verb, isDone ? 'button' : 'button primary')}
@@ -72,31 +59,6 @@ export function TicketActions({
         {isDone ? <RotateCcw /> : <Check />}
         {!isInRow && verb}
       </button>
-      {isPickingTime && (
-        <Modal
-          title="Snooze"
-          description="Nobody is notified of a snoozed ticket."
-          onClose={() => setPickingTime(false)}
-        >
-          <Form
-            submit="Snooze"
-            onSubmit={(values) => endOfSnooze(values.text('until')).then((snoozedUntil) => apply({ snoozedUntil }))}
-            onDone={() => setPickingTime(false)}
-          >
-            <Field name="until" label="Until" type="datetime-local" required />
-          </Form>
-        </Modal>
-      )}
     </>
   );
-}
-
-function endOfSnooze(local = ''): Promise<string> {
-  return Date.parse(local) > Date.now()
-    ? Promise.resolve(new Date(local).toISOString())
-    : Promise.reject(new Error('Choose a time in the future.'));
-}
-
-function hoursFromNow(hours: number): string {
-  return new Date(Date.now() + hours * 3_600_000).toISOString();
 }

@@ -1,10 +1,10 @@
-import type { Ticket } from '@crowsnest/contracts';
 import { Search } from 'lucide-react';
 import { useEffect, useRef, type ReactNode } from 'react';
-import { useAll } from '../api/queries';
+import { useAll, useGet } from '../api/queries';
 import { Segments, SelectFilter, useUrlState } from '../ui/filters';
 import type { Options } from '../ui/form';
 import { useKeys } from '../ui/keys';
+import { capitalize } from '../ui/text';
 
 const TYPING_PAUSE_MS = 200;
 
@@ -13,6 +13,9 @@ const asOptions = (values: readonly (string | undefined)[]): Options =>
     .filter((value) => value !== undefined)
     .sort()
     .map((value) => [value, value]);
+
+const asWords = (choices: readonly { value: string }[] = []): Options =>
+  choices.map(({ value }) => [value, capitalize(value)]);
 
 export function TeamFilter(): ReactNode {
   const { data: rules = [] } = useAll('/api/v1/policy/rules');
@@ -25,8 +28,10 @@ export function TeamFilter(): ReactNode {
   );
 }
 
-export function TicketFilters({ tickets }: { tickets: readonly Ticket[] }): ReactNode {
-  const { data: members = [] } = useAll('/api/v1/members');
+export function TicketFilters(): ReactNode {
+  const { data: choices } = useGet('/api/v1/tickets/filters');
+  const getOptions = (name: 'assignee' | 'source'): Options =>
+    asOptions(choices?.[name].map(({ value }) => value) ?? []);
   return (
     <div className="toolbar">
       <Segments
@@ -40,22 +45,51 @@ export function TicketFilters({ tickets }: { tickets: readonly Ticket[] }): Reac
         ]}
       />
       <SearchBox />
-      <div className="filters">
+      <SelectFilter
+        name="sort"
+        label="Order"
+        options={[
+          ['', 'Latest failure first'],
+          ['priority', 'Highest priority first'],
+          ['timeRed', 'Longest red first'],
+          ['failures', 'Most failures first'],
+        ]}
+      />
+      <div className="filters wide">
         <TeamFilter />
         <SelectFilter
           name="assignee"
           label="Assignee"
+          options={[['', 'Anyone'], ['@me', 'Me'], ['@none', 'Nobody'], ...getOptions('assignee')]}
+        />
+        <SelectFilter name="source" label="CI system" options={[['', 'Any CI'], ...getOptions('source')]} />
+        <SelectFilter
+          name="priority"
+          label="Priority"
+          options={[['', 'Any priority'], ...asWords(choices?.priority)]}
+        />
+        <SelectFilter
+          name="cause"
+          label="Cause"
           options={[
-            ['', 'Anyone'],
-            ['@me', 'Me'],
-            ['@none', 'Nobody'],
-            ...asOptions(members.map(({ login }) => login)),
+            ['', 'Any cause'],
+            ['@none', 'No cause'],
+            ...(choices?.cause ?? []).map(({ value, title }) => [value, title] as const),
           ]}
         />
         <SelectFilter
-          name="source"
-          label="CI system"
-          options={[['', 'Any CI'], ...asOptions(tickets.map(({ source }) => source))]}
+          name="category"
+          label="Category"
+          options={[['', 'Any category'], ...asWords(choices?.category)]}
+        />
+        <SelectFilter
+          name="flaky"
+          label="Flaky"
+          options={[
+            ['', 'Flaky too'],
+            ['false', 'Not flaky'],
+            ['true', 'Only flaky'],
+          ]}
         />
         <SelectFilter
           name="snoozed"

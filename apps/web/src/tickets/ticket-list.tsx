@@ -1,12 +1,23 @@
 import type { Ticket } from '@crowsnest/contracts';
 import { useState, type ReactNode } from 'react';
 import { useKeys } from '../ui/keys';
-import { pluralize } from '../ui/text';
+import { formatNumber, pluralize } from '../ui/text';
 import type { Edit } from './edits';
 import { TicketActions } from './ticket-actions';
 import { TicketRow } from './ticket-row';
 
-export function TicketList({ tickets, edit }: { tickets: readonly Ticket[]; edit: Edit }): ReactNode {
+interface ListProps {
+  readonly tickets: readonly Ticket[];
+  /** The number of matches, if it is known. */
+  readonly total?: number;
+  readonly edit: Edit;
+  /** The title of the cause that it is folded under. Only the page's main list takes keys. */
+  readonly foldedUnder?: string;
+}
+
+export function TicketList({ tickets: listed, total, edit, foldedUnder }: ListProps): ReactNode {
+  // A ticket that moves while pages are being read can be on two of them.
+  const tickets = [...new Map(listed.map((ticket) => [ticket.id, ticket])).values()];
   // The selection is kept by id, because rows move as failures come in.
   const [currentId, setCurrentId] = useState<string>();
   const [selectedIds, setSelectedIds] = useState<ReadonlySet<string>>(new Set());
@@ -35,12 +46,13 @@ export function TicketList({ tickets, edit }: { tickets: readonly Ticket[]; edit
     const others = [...tickets.slice(place + 1), ...tickets.slice(0, place + 1).reverse()];
     moveTo(others.find((ticket) => !chosen.includes(ticket)));
   };
-  useKeys({
+  const keys = {
     j: () => moveTo(tickets[Math.min(place + 1, tickets.length - 1)]),
     k: () => moveTo(tickets[Math.max(place - 1, 0)]),
     x: () => current && toggle(current.id),
     e: resolve,
-  });
+  };
+  useKeys(foldedUnder ? {} : keys);
 
   return (
     <div className="panel">
@@ -52,20 +64,22 @@ export function TicketList({ tickets, edit }: { tickets: readonly Ticket[]; edit
           onChange={({ target }) => setSelectedIds(new Set(target.checked ? tickets.map(({ id }) => id) : []))}
         />
         <span className="grow" role="status">
-          {selected.length > 0 ? `${selected.length} selected` : `${pluralize(tickets.length, 'ticket')} shown`}
+          {selected.length > 0 ? `${selected.length} selected` : describeCount(tickets.length, total)}
         </span>
         {selected.length > 0 ? (
           <div className="actions">
             <TicketActions tickets={selected} edit={editSelected} />
           </div>
         ) : (
-          <span className="keys">
-            <kbd>j</kbd>
-            <kbd>k</kbd> move <kbd>x</kbd> select <kbd>e</kbd> resolve <kbd>z</kbd> undo
-          </span>
+          !foldedUnder && (
+            <span className="keys">
+              <kbd>j</kbd>
+              <kbd>k</kbd> move <kbd>x</kbd> select <kbd>e</kbd> resolve <kbd>z</kbd> undo
+            </span>
+          )
         )}
       </div>
-      <ul aria-label="Tickets">
+      <ul aria-label={foldedUnder ? `Tickets of ${foldedUnder}` : 'Tickets'}>
         {tickets.map((ticket) => (
           <TicketRow
             key={ticket.id}
@@ -79,4 +93,9 @@ export function TicketList({ tickets, edit }: { tickets: readonly Ticket[]; edit
       </ul>
     </div>
   );
+}
+
+function describeCount(shown: number, total: number | undefined): string {
+  if (total === undefined) return `${pluralize(shown, 'ticket')} shown`;
+  return total > shown ? `${formatNumber(shown)} of ${pluralize(total, 'ticket')}` : pluralize(shown, 'ticket');
 }

@@ -1,8 +1,10 @@
-import type { Ticket } from '@crowsnest/contracts';
+import { getCauseIds, type Ticket } from '@crowsnest/contracts';
 import type { ReactNode } from 'react';
 import { Link } from 'wouter';
 import { useGithub, type Issue } from '../api/github';
 import { useGet } from '../api/queries';
+import { RerunButton, Reruns } from '../causes/reruns';
+import { TicketCause } from '../causes/ticket-cause';
 import { TicketDiagnosis } from '../diagnosis/ticket-diagnosis';
 import { Comments } from '../repos/comments';
 import { Reactions } from '../repos/reactions';
@@ -13,11 +15,12 @@ import { Notice, State } from '../ui/state';
 import { Avatar, dateTime, ExternalLink, pluralize, Time } from '../ui/text';
 import { useTicketEdits } from './edits';
 import { TicketActions } from './ticket-actions';
-import { getTone, TicketStatusText } from './ticket-status';
+import { getTone, PriorityTag, TicketStatusText } from './ticket-status';
 import { Timeline } from './timeline';
 import { Workflows } from './workflows';
 
 const BACK = { label: 'Tickets', to: '/' };
+const RERUN_SOURCES = ['github-actions', 'gitlab-ci'];
 
 export default function TicketPage({ id }: { id: string }): ReactNode {
   const query = useGet('/api/v1/tickets/:id', { params: { id } });
@@ -31,7 +34,17 @@ export default function TicketPage({ id }: { id: string }): ReactNode {
       title={ticket?.repo ?? 'Ticket'}
       back={BACK}
       subtitle={ticket && <Summary ticket={ticket} />}
-      actions={ticket && !ticket.mergedInto && <TicketActions tickets={[ticket]} edit={edit} />}
+      actions={
+        ticket &&
+        !ticket.mergedInto && (
+          <>
+            {ticket.redWorkflows.some(({ source }) => RERUN_SOURCES.includes(source)) && (
+              <RerunButton path="/api/v1/tickets/:id/reruns" id={ticket.id} />
+            )}
+            <TicketActions tickets={[ticket]} edit={edit} />
+          </>
+        )
+      }
     >
       <QueryView query={query}>{(found) => <Details ticket={found} />}</QueryView>
     </Page>
@@ -48,6 +61,7 @@ function Summary({ ticket }: { ticket: Ticket }): ReactNode {
         </State>
       </strong>
       <span>{pluralize(occurrenceCount, 'failure')}</span>
+      <PriorityTag priority={ticket.priority} />
       {team && <Link href={`/?team=${encodeURIComponent(team)}`}>Team {team}</Link>}
       <span className="state">
         {assignee ? (
@@ -76,6 +90,9 @@ function Details({ ticket }: { ticket: Ticket }): ReactNode {
           After a rename, <Link href={`/tickets/${mergedInto}`}>another ticket</Link> now tracks this repository.
         </Notice>
       )}
+      {getCauseIds(ticket).map((id) => (
+        <TicketCause key={id} id={id} />
+      ))}
       <div className="columns">
         <div className="stack wide">
           <TicketDiagnosis ticket={ticket} />
@@ -104,6 +121,9 @@ function Details({ ticket }: { ticket: Ticket }): ReactNode {
           <Panel title="Workflows" isFlush>
             <Workflows ticket={ticket} />
           </Panel>
+          {RERUN_SOURCES.some((name) => [ticket, ...ticket.redWorkflows].some((from) => from.source === name)) && (
+            <Reruns path="/api/v1/tickets/:id/reruns" id={ticket.id} />
+          )}
           <Panel title="Episodes" isFlush>
             <Timeline ticket={ticket} />
           </Panel>

@@ -6,7 +6,7 @@ import { StateIcon } from '../ui/state';
 import { Avatar, dateTime, formatNumber, pluralize } from '../ui/text';
 import type { Edit } from './edits';
 import { TicketActions } from './ticket-actions';
-import { getTone, TicketStatusText } from './ticket-status';
+import { getTone, PriorityTag, TicketStatusText } from './ticket-status';
 
 interface RowProps {
   readonly ticket: Ticket;
@@ -41,6 +41,7 @@ export function TicketRow({ ticket, isCurrent, isSelected, onToggle, onFocus, ed
             <span className="muted">{repo.slice(0, cut)}</span>
             {repo.slice(cut)}
           </Link>
+          <PriorityTag priority={ticket.priority} />
           {named.map(({ workflowName, isFlaky, isSilent }, index) => (
             <span key={index} className="tag bad">
               {workflowName}
@@ -51,6 +52,7 @@ export function TicketRow({ ticket, isCurrent, isSelected, onToggle, onFocus, ed
             <span className="tag">+{redWorkflowCount - named.length}</span>
           )}
           {diagnosis?.category === 'infrastructure' && <span className="tag warn">Infrastructure</span>}
+          {redWorkflows.some(({ causeId }) => causeId) && <span className="tag">In a cause</span>}
           {snoozedUntil && (
             <span className="tag" title={`Until ${dateTime(snoozedUntil)}`}>
               <AlarmClock size={12} />

@@ -1,7 +1,7 @@
 import { isStartUnknown, type Ticket } from '@crowsnest/contracts';
 import type { ReactNode } from 'react';
 import type { Tone } from '../ui/state';
-import { Time } from '../ui/text';
+import { capitalize, Time } from '../ui/text';
 
 export function getTone({ status, redSince }: Ticket): Tone {
   return redSince ? 'bad' : status === 'open' ? 'good' : 'plain';
@@ -26,4 +26,10 @@ export function TicketStatusText({ ticket }: { ticket: Ticket }): ReactNode {
       <span>Open, nothing red</span>
     );
   return <span>Resolved {episode?.resolvedAt && <Time at={episode.resolvedAt} />}</span>;
+}
+
+const PRIORITY_CLASSES = { critical: 'tag bad', high: 'tag warn', low: 'tag' };
+
+export function PriorityTag({ priority = 'normal' }: Pick<Ticket, 'priority'>): ReactNode {
+  return priority !== 'normal' && <span className={PRIORITY_CLASSES[priority]}>{capitalize(priority)} priority</span>;
 }

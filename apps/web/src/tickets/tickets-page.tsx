@@ -1,17 +1,32 @@
+import type { Cause } from '@crowsnest/contracts';
 import { CircleCheck, EyeOff, SearchX } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Link, Redirect } from 'wouter';
-import { useGet, useList } from '../api/queries';
+import { isServiceMissing } from '../api/client';
+import { useAll, useGet, useList } from '../api/queries';
+import { OpenCauses } from '../causes/open-causes';
 import { useUrlState } from '../ui/filters';
 import { Page } from '../ui/page';
-import { Empty, QueryView } from '../ui/query-states';
+import { Empty, Loading, QueryView } from '../ui/query-states';
 import { formatNumber, pluralize } from '../ui/text';
 import { useTicketEdits } from './edits';
 import { TicketFilters } from './ticket-filters';
 import { TicketList } from './ticket-list';
 import { isUnreliable, useWatches, WatchWarnings } from './watch-warnings';
 
-const FILTERS = ['search', 'team', 'assignee', 'source', 'snoozed', 'owner', 'repo'];
+const FILTERS = [
+  'search',
+  'team',
+  'assignee',
+  'source',
+  'snoozed',
+  'owner',
+  'repo',
+  'priority',
+  'cause',
+  'category',
+  'flaky',
+];
 
 export function TicketsPage(): ReactNode {
   const [get] = useUrlState();
@@ -19,10 +34,26 @@ export function TicketsPage(): ReactNode {
   const filters = Object.fromEntries(FILTERS.map((name) => [name, get(name)]));
   const query = {
     ...filters,
+    sort: get('sort'),
     status: status === 'all' || status === 'red' ? undefined : status,
     red: status === 'red' || undefined,
   };
-  const tickets = useList('/api/v1/tickets', { query, atLeast: 20, keepsLast: true, refetchIntervalMs: 60_000 });
+  // With a narrower filter than a team, people are looking for particular tickets, and so none is folded away.
+  const showsCauses = (status === 'open' || status === 'red') && FILTERS.every((name) => name === 'team' || !get(name));
+  const openCauses = useAll('/api/v1/causes', {
+    query: { status: 'open' },
+    isEnabled: showsCauses,
+    refetchIntervalMs: 30_000,
+  });
+  const causes = (showsCauses && !openCauses.error ? (openCauses.data ?? []) : []).filter((cause) =>
+    hasTeam(cause, get('team')),
+  );
+  const tickets = useList('/api/v1/tickets', {
+    query: causes.length > 0 ? { ...query, cause: '@none' } : query,
+    atLeast: 20,
+    keepsLast: true,
+    refetchIntervalMs: 60_000,
+  });
   // The count may predate the first event until it has been refetched.
   const { data: coverage, isFetching } = useGet('/api/v1/coverage');
   const edit = useTicketEdits();
@@ -38,17 +69,29 @@ export function TicketsPage(): ReactNode {
       heading="Tickets"
       subtitle={subtitle}
       actions={
-        <Link className="button" href="/start">
-          Connect CI
-        </Link>
+        <>
+          {!isServiceMissing(openCauses.error) && (
+            <Link className="button" href="/causes">
+              Causes
+            </Link>
+          )}
+          <Link className="button" href="/start">
+            Connect CI
+          </Link>
+        </>
       }
     >
       <WatchWarnings />
-      <TicketFilters tickets={tickets.data ?? []} />
+      <TicketFilters />
+      {causes.length > 0 && <OpenCauses {...{ causes, query, edit }} />}
       <QueryView
         query={tickets}
         empty={
-          isFiltered ? (
+          causes.length > 0 ? (
+            <Empty title="No other tickets" />
+          ) : coverage?.red && !isFiltered ? (
+            <Loading />
+          ) : isFiltered ? (
             <Empty icon={SearchX} title="No ticket matches">
               <Link href="/">Clear the filters</Link>
             </Empty>
@@ -57,12 +100,14 @@ export function TicketsPage(): ReactNode {
           )
         }
       >
-        {(found) => (
-          <TicketList tickets={[...new Map(found.map((ticket) => [ticket.id, ticket])).values()]} edit={edit} />
-        )}
+        {(found) => <TicketList tickets={found} total={tickets.total} edit={edit} />}
       </QueryView>
     </Page>
   );
+}
+
+function hasTeam({ teams }: Cause, team: string | undefined): boolean {
+  return !team || team === '@none' || teams.some((known) => known.toLowerCase() === team.toLowerCase());
 }
 
 function AllClear(): ReactNode {

@@ -137,6 +137,7 @@ function describeEntry(entry: HistoryEntry): string {
     snoozed: `${who} snoozed it until ${snoozedUntil && dateTime(snoozedUntil)}`,
     unsnoozed: actor ? `${who} ended the snooze` : 'The snooze ended',
     renamed: `Renamed from ${previousRepo}`,
+    updated: entry.causeId ? `${who} put it in a cause` : `${who} took it out of its cause`,
     merged: 'Merged into another ticket',
   };
   return sentences[type] ?? 'Changed';

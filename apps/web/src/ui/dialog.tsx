@@ -57,16 +57,18 @@ export function Dialog({
 interface ConfirmProps {
   readonly verb: string;
   readonly what: string;
+  /** The button's text, if the verb alone would be unclear. */
+  readonly label?: string;
   readonly consequence: string;
   readonly act: () => Promise<unknown>;
   readonly isLarge?: boolean;
 }
 
 /** A button that asks for confirmation, for actions that cannot be undone. */
-export function Confirm({ verb, what, consequence, act, isLarge }: ConfirmProps): ReactNode {
+export function Confirm({ verb, what, label, consequence, act, isLarge }: ConfirmProps): ReactNode {
   const trigger = (
-    <button type="button" className={isLarge ? 'button' : 'button small quiet'} aria-label={`${verb} ${what}`}>
-      {verb}
+    <button type="button" className={isLarge ? 'button' : 'button small quiet'} aria-label={label ?? `${verb} ${what}`}>
+      {label ?? verb}
     </button>
   );
   return (

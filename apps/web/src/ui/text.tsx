@@ -90,3 +90,7 @@ export function Copyable({ text, label }: { text: string; label: string }): Reac
     </div>
   );
 }
+
+export function capitalize(word: string): string {
+  return word.charAt(0).toUpperCase() + word.slice(1);
+}

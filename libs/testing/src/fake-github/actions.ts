@@ -122,3 +122,15 @@ export function toRunPayload(repo: FakeRepo, run: FakeRun, attempt = run.attempt
 function withTotalCount(name: string, all: readonly unknown[], page: FakeResponse): FakeResponse {
   return { ...page, body: { total_count: all.length, [name]: page.body } };
 }
+
+/** Starts a new attempt, which a test can then finish. It is the only POST that the fake serves. */
+export function rerunFailedJobs(github: FakeGithubState, path: string): FakeResponse {
+  const [, name = '', id] = /^\/repos\/(.+)\/actions\/runs\/(\d+)\/rerun-failed-jobs$/.exec(path) ?? [];
+  const repo = [...github.repos.values()].find((known) => known.name.toLowerCase() === name.toLowerCase());
+  const run = repo?.runs.find((known) => known.id === Number(id));
+  if (!repo || !run) return NOT_FOUND;
+  if (repo.isReadOnly) return { status: 403, body: { message: 'Resource not accessible by personal access token' } };
+  if (!run.attempts.at(-1)?.conclusion) return { status: 403, body: { message: 'This workflow is already running' } };
+  run.attempts.push({});
+  return { status: 201, body: {} };
+}

@@ -5,7 +5,7 @@ import type { Cleanup } from '@crowsnest/platform';
 import { FakeStorage } from '../fake-storage';
 import { getGithubSchemas } from '../github-schemas';
 import { serveOnLoopback } from '../loopback';
-import { toRunPayload } from './actions';
+import { rerunFailedJobs, toRunPayload } from './actions';
 import {
   parseNodeId,
   type FakeAttempt,
@@ -149,6 +149,10 @@ export class FakeGithub implements FakeGithubState {
     if (url.pathname === '/graphql')
       return given ? this.graphql(body) : { status: 401, body: { message: 'Requires authentication' } };
 
+    if (request.method === 'POST') {
+      const answer = rerunFailedJobs(this, url.pathname);
+      return { ...answer, headers: this.charge(1) };
+    }
     const response = this.withEtag(
       handleRest(this, url, given === this.token, viewer),
       request.headers['if-none-match'],

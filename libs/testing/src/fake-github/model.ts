@@ -58,6 +58,8 @@ export interface FakeRepo {
   id: number;
   name: string;
   stars: number;
+  /** The token may read its runs, but not start any. */
+  isReadOnly?: boolean;
   description: string | null;
   isPrivate: boolean;
   createdAt: string;

@@ -32,6 +32,8 @@ describe('a ticket', () => {
     const ticket = await api.waitForDiscussedTicket('model/api');
     expect(ticketSchema.parse(ticket)).toEqual({
       ...run,
+      priority: 'normal',
+      signatures: [],
       id: ticket.id,
       status: 'open',
       title: 'Model/API workflow failing',

@@ -24,6 +24,18 @@ describe.each(samples)('the data of format %s', (name) => {
   async function expectComplete(installation) {
     const { api } = await installation.up(getFixedClockEnvironment(madeAt));
     expect(await readSampleResponses(api, sample)).toMatchObject(answers);
+    const tickets = await api.tickets();
+    for (const [query, repos] of [
+      ['team=core', ['acme/api', 'acme/web']],
+      ['assignee=mona&red=true&sort=failures', ['acme/api']],
+    ]) {
+      const { items, total } = (await api.get(`/api/v1/tickets?${query}`)).body;
+      expect([total, items.map(({ repo }) => repo).sort()]).toEqual([repos.length, repos]);
+    }
+    expect((await api.get('/api/v1/coverage')).body).toEqual({
+      repositories: tickets.length,
+      red: tickets.filter(({ redSince }) => redSince).length,
+    });
     expect(await continueUsingSample(api, sample)).toEqual(EXPECTED_AFTER_CONTINUING);
     expect(await api.waitForTicket('acme/api')).toMatchObject({ status: 'open', redWorkflowCount: 1 });
     await api.report({

@@ -2,6 +2,7 @@
 import type { IssuedToken, Radar, TrackedRepository } from '@crowsnest/contracts';
 import {
   buildJunitReport,
+  causeOutage,
   eventually,
   NO_GITHUB,
   type Api,
@@ -65,6 +66,9 @@ export async function fillSample(admin: Api, github: FakeGithub, now: Date): Pro
   await eventually(async () => {
     if (!(await mona.get<{ assignee: unknown }>(incident)).body.assignee) throw new Error('The discussion is behind');
   });
+  const cause = await causeOutage(admin, 'outage');
+  await done(mona.send('PATCH', `/api/v1/causes/${cause.id}`, { note: 'Ünder repair', assignee: 'mona' }));
+  for (const { repo } of await admin.tickets('owner=outage')) await admin.waitForDiscussedTicket(repo);
   await done(admin.post('/api/v1/channels', { kind: 'webhook', name: 'builds', url: NO_GITHUB, events: ['release'] }));
 
   await done(mona.post('/api/v3/user/repos', { name: 'notes', private: true }));
@@ -99,6 +103,11 @@ export async function fillSample(admin: Api, github: FakeGithub, now: Date): Pro
     'diagnoses',
     'tests?flaky=true',
     'log-rules',
+    'causes',
+    `causes/${cause.id}`,
+    `tickets?cause=${cause.id}&sort=failures`,
+    'tickets/filters',
+    'coverage',
     'badges',
     'channels',
     'radars',

@@ -1,6 +1,7 @@
 /** Creates the resource that each `{name}` in the route table refers to. */
+import { strictEqual } from 'node:assert';
 import type { Workflow } from '@crowsnest/contracts';
-import { eventually, uniqueName, type FakeRepo } from '@crowsnest/testing';
+import { causeOutage, eventually, uniqueName, type FakeRepo } from '@crowsnest/testing';
 import type { ScenarioContext } from './scenario-context';
 
 /** Every private resource contains this text, so that a leak shows in a response. */
@@ -76,6 +77,18 @@ export const RESOURCE_FACTORIES: Readonly<Record<string, ResourceFactory>> = {
     'failureId',
   ),
   logRule: (scenario) => postedByAdmin('/api/v1/log-rules', { title: 'Seats', pattern: uniqueName('seat') })(scenario),
+
+  cause: async ({ environment: { admin } }) => {
+    const owner = uniqueName('outage');
+    await admin.send('PUT', `/api/v1/policy?repo=${owner}/*`, { allowReruns: true });
+    const { id } = await causeOutage(admin, owner);
+    await eventually(async () =>
+      strictEqual((await admin.post(`/api/v1/causes/${id}/reruns`, { confirm: false })).status, 202),
+    );
+    return id;
+  },
+  ticketInCause: async (scenario) =>
+    (await scenario.environment.admin.tickets(await scenario.fill('cause={cause}')))[0]?.id ?? '',
 
   redRepo: async ({ environment: { admin } }) => {
     const repo = `acme/${uniqueName('red')}`;

@@ -200,6 +200,8 @@ describe('a policy', () => {
     const { body } = await api.get(`/api/v1/policy?repo=${owner}/web-shop`);
     expect(body).toEqual({
       repo: `${owner}/web-shop`,
+      allowReruns: false,
+      priority: 'normal',
       autoResolve: false,
       trackJobs: true,
       readLogs: true,

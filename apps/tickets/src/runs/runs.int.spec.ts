@@ -15,6 +15,7 @@ import { DAY_MS } from '@crowsnest/utils';
 import { afterAll, beforeAll, beforeEach, describe, expect, it } from '@jest/globals';
 import fc from 'fast-check';
 import { ticketsService } from '../app.module';
+import { ListsService } from '../lists/lists.service';
 import { HistoryStore } from '../storage/history.store';
 import { TicketEditsService } from '../tickets/ticket-edits.service';
 import { TicketsService } from '../tickets/tickets.service';
@@ -27,14 +28,15 @@ let host, one, two, owner;
 /** The service as one process has it, with caches of its own. */
 async function startReplica() {
   const { get } = await startService(ticketsService, host);
-  const [runs, tickets, edits, history, workflows] = [
+  const [runs, tickets, lists, edits, history, workflows] = [
     RunsService,
     TicketsService,
+    ListsService,
     TicketEditsService,
     HistoryStore,
     WorkflowsService,
   ].map(get);
-  return { apply: runs.apply.bind(runs), tickets, edits, history, workflows };
+  return { apply: runs.apply.bind(runs), tickets, lists, edits, history, workflows };
 }
 
 beforeAll(async () => {
@@ -48,7 +50,7 @@ const at = (second) => new Date(Date.UTC(2026, 0, 1, 0, 0, second)).toISOString(
 const run = ({ name = 'api', id, ...fields } = {}) =>
   buildRun({ repo: `${owner}/${name}`, repoId: id && { host: owner, id }, ...fields });
 const numbered = (number, fields) => run({ runId: String(number), finishedAt: at(number), ...fields });
-const findTickets = async (name = 'api') => (await one.tickets.list({ repo: `${owner}/${name}`, limit: 100 })).items;
+const findTickets = async (name = 'api') => (await one.lists.list({ repo: `${owner}/${name}`, limit: 100 })).items;
 const getCounts = async (name) => (await findTickets(name)).map(({ occurrenceCount }) => occurrenceCount);
 const listWorkflows = async (name = 'api', limit = 100) =>
   (await one.workflows.list({ repo: `${owner}/${name}`, limit })).items;

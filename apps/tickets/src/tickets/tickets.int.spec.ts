@@ -187,7 +187,11 @@ describe('the list', () => {
     for (const half of [0, 1])
       await fixture.recordRuns(range(510).map((number) => ({ repo: `heap/${half}-${number}`, status: 'failure' })));
     await eventually(async () => expect(await api.tickets('owner=heap')).toHaveLength(1_020));
-    expect((await api.get('/api/v1/tickets?owner=buried')).body).toEqual({ items: [], nextCursor: expect.any(String) });
+    expect((await api.get('/api/v1/tickets?owner=buried')).body).toEqual({
+      items: [],
+      nextCursor: expect.any(String),
+      total: 1,
+    });
     expect(await api.tickets('owner=buried')).toHaveLength(1);
   });
 });

@@ -266,3 +266,35 @@ describe('a rule', () => {
     expect(checkRulePattern(pattern)).toMatch(reason);
   });
 });
+
+describe('a failure in the step of a shared action', () => {
+  function getSignature(action, output) {
+    const reader = new LogReader({});
+    reader.write(
+      Buffer.from(`##[group]Run ${action}\nwith:\n  version: 3\n##[endgroup]\n${output}\nPost job cleanup.\n`),
+    );
+    return reader.finish().explanation.signature;
+  }
+
+  it.each([
+    [
+      'Acme/setup-toolchain@v3',
+      "##[error]TypeError: Cannot read properties of undefined (reading 'url')",
+      'action:acme/setup-toolchain@v3',
+    ],
+    [
+      'gradle/actions/setup-gradle@v4',
+      '##[error]The cache service has changed',
+      'action:gradle/actions/setup-gradle@v4',
+    ],
+    ['acme/setup-toolchain@v3', '##[error]getaddrinfo ENOTFOUND mirror.example', 'host:mirror.example'],
+    ['acme/setup-toolchain@v3', '##[error]No space left on device', null],
+    ['acme/ci@v3', 'src/cart.c:4:1: error: unknown type name\n##[error]Process completed with exit code 1.', null],
+    ['golangci/golangci-lint-action@v6', '##[error]issues found', null],
+    ['cypress-io/github-action@v6', '##[error]Could not find Cypress test run results', null],
+    ['./.github/actions/setup', '##[error]No such toolchain', null],
+    ['npx acme/tool@v3', '##[error]No such toolchain', null],
+  ])('%s with %j has the signature %s', (action, output, signature) => {
+    expect(getSignature(action, output)).toBe(signature);
+  });
+});

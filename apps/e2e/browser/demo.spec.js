@@ -29,7 +29,9 @@ test('the demo fills every page, and each is accessible, light and dark, wide an
   const folder = join(installation.home, 'real-data');
   const { api } = await installation.up({ CROWSNEST_DATA_DIR: folder }, ['--demo']);
   const { id } = await api.waitForTicket('demo-harbor/checkout');
+  const [cause] = await api.all('/api/v1/causes?status=open');
   const paths = {
+    ...{ causes: '/causes', cause: `/causes/${cause.id}` },
     ...{ tickets: '/', ticket: `/tickets/${id}`, start: '/start', health: '/health', radars: '/radars' },
     ...{ momentum: '/momentum/9001', activity: '/activity', repos: '/repos', owner: '/users/demo-harbor' },
     ...{ issues: '/repos/demo-harbor/runbooks', issue: '/repos/demo-harbor/runbooks/issues/2' },

@@ -63,8 +63,8 @@ const OUTAGE = {
 
 export const PRIORITIES_BY_REPO: Readonly<Record<string, Priority>> = {
   checkout: 'critical',
-  gateway: 'high',
-  'docs-site': 'low',
+  'billing-worker': 'high',
+  'design-system': 'low',
 };
 
 const FLAKY = ['storefront CI', 'ios-app CI', 'billing-api CI', 'recommender Nightly'];

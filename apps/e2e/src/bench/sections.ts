@@ -1,10 +1,12 @@
 /** The measurements that are not throughput workloads. */
 import { chromiumOptions } from '@crowsnest/testing';
+import { chromium } from '@playwright/test';
 import { measureCosts } from './cost';
 import { printCosts } from './cost-report';
-import { measureHomePage } from './home-page';
+import { measureHomePage, measureTablePage } from './home-page';
 import { measureIdleUsage } from './idle-usage';
 import { measureLatencies } from './latency';
+import { FLEET_SIZES, measureLists } from './lists';
 import { buildLargeLog, measureExtractor, measureLogUpload } from './logs';
 import { measureImport, measureQuietDay } from './momentum';
 import { measureQuietHour } from './polling';
@@ -122,6 +124,30 @@ export const SECTIONS: readonly Section[] = [
         100,
       );
       printResult('  the slowest webhook meanwhile', getSpread(runs.map((run) => run.slowestWebhookMs)), ' ms');
+    },
+  },
+  {
+    name: 'filters',
+    async run({ rounds }) {
+      const browser = await Promise.resolve()
+        .then(() => chromium.launch(chromiumOptions()))
+        .catch((error: Error) => console.log(`\nA cause's page: not measured. ${error.message}`));
+      const results = await measureLists(
+        rounds,
+        browser ? (api, path) => measureTablePage(browser, api, path) : undefined,
+      ).finally(() => browser?.close());
+      console.log(`\nA list in a fleet of ${FLEET_SIZES.map(rounded).join(' tickets, and of ')}:`);
+      for (const { name, small, large } of results) {
+        const ratio = large.median / small.median;
+        printResult(name, small, ' ms');
+        printResult(
+          '  the larger',
+          large,
+          ' ms',
+          `${rounded(ratio)} times as long`,
+          describeTarget('within twice', ratio <= 2),
+        );
+      }
     },
   },
   { name: 'cost', run: () => measureCosts().then(printCosts) },

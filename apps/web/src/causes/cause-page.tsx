@@ -5,11 +5,11 @@ import { useGet } from '../api/queries';
 import { LogExcerpt } from '../diagnosis/log-excerpt';
 import { Page, Panel, StatGrid } from '../ui/page';
 import { QueryView } from '../ui/query-states';
-import { State } from '../ui/state';
+import { StateIcon } from '../ui/state';
 import { dateTime, formatNumber, Time } from '../ui/text';
 import { CauseActions } from './cause-actions';
 import { CauseRepos } from './cause-repos';
-import { getCauseHeadline, getCauseTone, listTeams } from './cause-text';
+import { getCauseTone, listTeams } from './cause-text';
 import { Reruns } from './reruns';
 
 const MAX_TEAMS = 10;
@@ -37,15 +37,18 @@ function Summary({ cause }: { cause: Cause }): ReactNode {
   return (
     <div className="line wide">
       <strong className={`tone-${tone}`}>
-        <State tone={tone}>
+        <span className="cause-title">
+          <StateIcon tone={tone} />
           {closedAt ? (
             <span>
               Ended <Time at={closedAt} />
             </span>
           ) : (
-            getCauseHeadline(cause)
+            <span>
+              Open for <Time at={cause.firstFailure.at} isSpan />
+            </span>
           )}
-        </State>
+        </span>
       </strong>
       {teams.length > 0 && <span>Teams: {listTeams(cause, MAX_TEAMS)}</span>}
       <span>{assignee ? `Assigned to ${assignee}` : 'Unassigned'}</span>

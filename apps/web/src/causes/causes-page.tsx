@@ -4,7 +4,7 @@ import { Link } from 'wouter';
 import { useList } from '../api/queries';
 import { Page } from '../ui/page';
 import { Empty, QueryView } from '../ui/query-states';
-import { State } from '../ui/state';
+import { StateIcon } from '../ui/state';
 import { Table } from '../ui/table';
 import { pluralize, Time } from '../ui/text';
 import { getCauseTone, listTeams } from './cause-text';
@@ -33,9 +33,10 @@ export default function CausesPage(): ReactNode {
                 {
                   label: 'Cause',
                   cell: (cause) => (
-                    <State tone={getCauseTone(cause)}>
+                    <span className="cause-title">
+                      <StateIcon tone={getCauseTone(cause)} label={cause.status === 'open' ? 'Open' : 'Over'} />
                       <Link href={`/causes/${cause.id}`}>{cause.title}</Link>
-                    </State>
+                    </span>
                   ),
                 },
                 { label: 'Repositories', cell: describeProgress },

@@ -41,7 +41,9 @@ function CauseRow({ cause, ...fold }: FoldProps & { cause: Cause }): ReactNode {
           <Link className="cause-link" href={`/causes/${id}`}>
             {getCauseHeadline(cause)}
           </Link>
-          <p className="muted clip">{note ?? firstFailure.headline}</p>
+          <p className="muted clip">
+            {[listTeams(cause, MAX_TEAMS), note ?? firstFailure.headline].filter(Boolean).join(' · ')}
+          </p>
         </div>
         {assignee && (
           <span className="state">
@@ -49,7 +51,6 @@ function CauseRow({ cause, ...fold }: FoldProps & { cause: Cause }): ReactNode {
             {assignee}
           </span>
         )}
-        <span className="muted">{listTeams(cause, MAX_TEAMS)}</span>
         <span className="tag">
           {formatNumber(recoveredCount)} of {formatNumber(repoCount)} recovered
         </span>

@@ -1,4 +1,5 @@
 import { isStartUnknown, type Ticket } from '@crowsnest/contracts';
+import { ChevronDown, ChevronsUp, ChevronUp } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { Tone } from '../ui/state';
 import { capitalize, Time } from '../ui/text';
@@ -28,8 +29,20 @@ export function TicketStatusText({ ticket }: { ticket: Ticket }): ReactNode {
   return <span>Resolved {episode?.resolvedAt && <Time at={episode.resolvedAt} />}</span>;
 }
 
-const PRIORITY_CLASSES = { critical: 'tag bad', high: 'tag warn', low: 'tag' };
+const PRIORITY_TAGS = {
+  critical: { className: 'tag bad', Icon: ChevronsUp },
+  high: { className: 'tag warn', Icon: ChevronUp },
+  low: { className: 'tag', Icon: ChevronDown },
+};
 
 export function PriorityTag({ priority = 'normal' }: Pick<Ticket, 'priority'>): ReactNode {
-  return priority !== 'normal' && <span className={PRIORITY_CLASSES[priority]}>{capitalize(priority)} priority</span>;
+  if (priority === 'normal') return null;
+  const { className, Icon } = PRIORITY_TAGS[priority];
+  return (
+    <span className={className} title="Priority">
+      <Icon size={12} />
+      {capitalize(priority)}
+      <span className="unseen"> priority</span>
+    </span>
+  );
 }

@@ -31,6 +31,8 @@ export const causeMemberSchema = storedSignatureSchema.omit({ signature: true, c
   team: z.string().nullable(),
   priority: prioritySchema,
   isSnoozed: z.boolean(),
+  /** Set if it has failed anew since `firstFailedAt`, after it had stopped being red for the cause. */
+  failedAgainAt: z.string().optional(),
 });
 /** What one ticket says about one signature. */
 export type CauseMember = z.infer<typeof causeMemberSchema>;
@@ -43,14 +45,11 @@ export const memberRecordSchema = z.object({
 });
 export type MemberRecord = z.infer<typeof memberRecordSchema>;
 
-const waitingSchema = causeMemberSchema.pick({ ticketId: true, status: true, firstFailedAt: true, lastFailedAt: true });
-export type WaitingMember = z.infer<typeof waitingSchema>;
-
 export const signatureStateSchema = z.object({
-  /** The signature's latest cause. */
-  causeId: z.string().optional(),
-  /** The tickets whose latest failures with the signature are in no cause. */
-  waiting: z.array(waitingSchema),
+  /** The signature's latest causes. Only these can still change. */
+  causeIds: z.array(z.string()),
+  /** The tickets whose latest report has not been counted in a cause. */
+  waiting: z.array(z.string()),
 });
 export type SignatureState = z.infer<typeof signatureStateSchema>;
 
@@ -72,7 +71,7 @@ export const storedCauseSchema = z.object({
     diagnosisId: true,
     headline: true,
   }),
-  /** A failure before this that is no longer red belongs to some earlier event. */
+  /** One window before its earliest failure. A failure before this belongs to some earlier event. */
   windowStart: z.string(),
   /** When a repository last stopped being red for it, by the runs' own times. */
   lastEndedAt: z.string().optional(),

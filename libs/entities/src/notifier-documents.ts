@@ -87,6 +87,8 @@ const lastMessageSchema = z.object({
   isClosed: z.boolean(),
   /** How many of the channel's repositories were in the cause. */
   repoCount: z.number(),
+  /** The latest time at which one of them had turned red again. */
+  failedAgainAt: z.string().optional(),
   updateCount: z.number(),
 });
 /** What a channel last heard about a cause. */

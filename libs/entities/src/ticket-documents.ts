@@ -39,6 +39,8 @@ const runSummarySchema = z.object({
   isFlakeRetracted: z.boolean().optional(),
   /** Set if a person moved the workflow's red period to the cause with this signature or, with null, out of any. */
   movedTo: z.string().nullable().optional(),
+  /** True if the failure came after that move. */
+  isMoveInherited: z.boolean().optional(),
   /** A failure's jobs, except those that a run which is no longer kept has cleared. If absent, they are unknown. */
   failedJobs: z.array(z.string()).optional(),
   /** What the run says about its other jobs. `passed` holds hashes of their names, concatenated. */

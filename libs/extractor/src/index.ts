@@ -2,7 +2,7 @@ export { explainStream, type StreamResult } from './explain-stream';
 export type { LogResult } from './logs/explain-lines';
 export { LogReader, type LogOptions } from './logs/log-reader';
 export { checkRulePattern, type LogRule } from './logs/log-rules';
-export { findStepSignature } from './logs/signature';
+export { findStepSignature } from './logs/step-signature';
 export { runReadTask, type ReadResults, type ReadTask } from './read-task';
 export { explainReport } from './reports/explain-report';
 export { hasName, packNames } from './reports/name-set';

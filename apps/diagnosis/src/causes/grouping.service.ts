@@ -63,23 +63,26 @@ export class GroupingService {
         signature,
         reports.map(({ member }) => member.ticketId),
       );
-      const { causeId, waiting = [] } = stored.state?.value ?? {};
-      const latestCause = causeId ? await this.causes.find(causeId) : undefined;
+      const { causeIds = [], waiting = [] } = stored.state?.value ?? {};
+      const causes = await this.causes.getMany(causeIds);
       const records = new Map([...stored.records].map(([id, { value }]) => [id, value]));
-      const grouping = groupFailures({ signature, waiting, cause: latestCause?.value, records }, reports, {
-        settings: this.settings.causes,
-        newCause: { id: randomUUID(), originalTitle },
-        now: this.clock.now().toISOString(),
-      });
+      const grouping = groupFailures(
+        { signature, waiting, causes: causes.map(({ value }) => value), records },
+        reports,
+        {
+          settings: this.settings.causes,
+          newCause: { id: randomUUID(), originalTitle },
+          now: this.clock.now().toISOString(),
+        },
+      );
       const { cause, changes, isSettled } = grouping;
       if (grouping.records.size === 0) return isSettled;
 
       const writes = this.signatures.buildWrites(stored, grouping);
-      const before = cause?.id === causeId ? latestCause : undefined;
-      const isSaved =
-        cause && changes.length > 0
-          ? await this.causes.save(before, await this.replaceFirstMember(cause, changes), changes, writes)
-          : await this.signatures.commit(writes);
+      const before = causes.find(({ value }) => value.id === cause?.id);
+      const isSaved = cause
+        ? await this.causes.save(before, await this.replaceFirstMember(cause, changes), changes, writes)
+        : await this.signatures.commit(writes);
       if (isSaved && cause && !before) this.opened.inc({ kind: parseSignature(signature).kind });
       return isSaved ? isSettled : VERSION_CONFLICT;
     });
@@ -95,7 +98,7 @@ export class GroupingService {
     ];
     const [first] = members
       .filter(({ ticketId }) => !removedIds.includes(ticketId))
-      .sort((a, b) => (isEarlier(a, b) ? -1 : 1));
+      .sort((a, b) => (isEarlier(a, b, cause.windowStart) ? -1 : 1));
     return first ? { ...cause, firstMember: toFirstMember(first) } : cause;
   }
 

@@ -87,7 +87,7 @@ function chooseExplanation({ log, report, host, failedStep }: JobEvidence): Expl
   if (clear) return clear;
 
   // The log of a composite action names only the action's own steps.
-  const signature = findStepSignature(failedStep) ?? null;
+  const signature = findStepSignature(failedStep, log !== undefined) ?? null;
   const unclear = host ?? log ?? report;
   if (!signature) return unclear ?? NO_EXPLANATION;
   const headline =

@@ -1,6 +1,7 @@
 /** Decides which runs may be re-run. */
 import { hash } from 'node:crypto';
 import {
+  describeDuration,
   isFetchable,
   SOURCES,
   type FailedRun,
@@ -9,13 +10,16 @@ import {
   type RerunReceipt,
 } from '@crowsnest/contracts';
 import type { CauseMember, StoredRerun } from '@crowsnest/entities';
-import { addMilliseconds, HOUR_MS } from '@crowsnest/utils';
+import { addMilliseconds, HOUR_MS, MINUTE_MS } from '@crowsnest/utils';
 import { uniqBy } from 'es-toolkit';
 
 export const NOT_ALLOWED = 'The policy does not allow re-runs for this repository.';
 const NO_RUN = 'It has no red run with a run id.';
-/** A run that has waited longer than this is likely to have been overtaken by newer commits. */
-const MAX_WAIT_HOURS = 6;
+/**
+ * A re-run that waits can be overtaken by newer commits. This service sees that happen only for the tickets of a cause,
+ * so a single ticket's may wait less.
+ */
+const MAX_WAIT_MS = { cause: 6 * HOUR_MS, ticket: 10 * MINUTE_MS };
 
 const TOKEN_NAMES = new Map<string, string>([
   [SOURCES.githubActions, 'GITHUB_TOKEN'],
@@ -53,8 +57,9 @@ export function planReruns(
 
 /** Returns why a queued re-run is no longer wanted. `member` is what its cause knows about the ticket now. */
 export function findReasonToSkip(rerun: StoredRerun, member: CauseMember | undefined, now: string): string | undefined {
-  if (addMilliseconds(rerun.requestedAt, MAX_WAIT_HOURS * HOUR_MS) < now)
-    return `It waited for over ${MAX_WAIT_HOURS} hours.`;
+  const maxWaitMs = MAX_WAIT_MS[rerun.cause ? 'cause' : 'ticket'];
+  if (addMilliseconds(rerun.requestedAt, maxWaitMs) < now)
+    return `It waited for over ${describeDuration(maxWaitMs / 1000)}.`;
   const isStillRed = member?.runs.some((run) => getRerunId(rerun.ticketId, run) === rerun.id);
   return rerun.cause && !isStillRed ? 'This run no longer makes the repository red for the cause.' : undefined;
 }

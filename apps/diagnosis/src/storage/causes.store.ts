@@ -35,10 +35,14 @@ export class CausesStore {
     return this.causes.get(diagnosisKeys.cause(id));
   }
 
+  getMany(ids: readonly string[]): Promise<StoredDocument<StoredCause>[]> {
+    return this.causes.getMany(ids.map(diagnosisKeys.cause));
+  }
+
   /** Newest first. `after` is the `getCausePosition` of the last cause of the previous page. */
   async list(status: TicketStatus, limit: number, after?: string): Promise<StoredCause[]> {
     const listed = await this.listings.list(diagnosisKeys.causes(status), { isDescending: true, after }, limit);
-    const stored = await this.causes.getMany(listed.map(({ value: id }) => diagnosisKeys.cause(id)));
+    const stored = await this.getMany(listed.map(({ value: id }) => id));
     return listed.flatMap(
       ({ value: id }) => stored.find(({ value }) => value.id === id && value.status === status)?.value ?? [],
     );

@@ -40,7 +40,7 @@ export class SignaturesStore {
   /** Also reads the records of the waiting tickets. */
   async load(signature: string, ticketIds: readonly string[]): Promise<StoredSignature> {
     const state = await this.states.get(diagnosisKeys.signature(signature));
-    const ids = [...ticketIds, ...(state?.value.waiting ?? []).map(({ ticketId }) => ticketId)];
+    const ids = [...ticketIds, ...(state?.value.waiting ?? [])];
     const records = await this.records.getMany(ids.map((id) => diagnosisKeys.member(signature, id)));
     return { signature, state, records: new Map(records.map((record) => [record.value.latest.ticketId, record])) };
   }
@@ -50,13 +50,16 @@ export class SignaturesStore {
   }
 
   /** What has never been part of a cause expires. */
-  buildWrites({ signature, state, records: stored }: StoredSignature, { cause, waiting, records }: Grouping): Write[] {
+  buildWrites(
+    { signature, state, records: stored }: StoredSignature,
+    { causeIds, waiting, records }: Grouping,
+  ): Write[] {
     const expiresAt = expiryAfter(this.clock.now().toISOString(), DIAGNOSIS_LIMITS.retentionDays);
     return [
       this.states.put(
         diagnosisKeys.signature(signature),
-        { causeId: cause?.id, waiting },
-        { expectedVersion: state?.version ?? 0, expiresAt: cause ? undefined : expiresAt },
+        { causeIds, waiting },
+        { expectedVersion: state?.version ?? 0, expiresAt: causeIds.length > 0 ? undefined : expiresAt },
       ),
       ...[...records].map(([id, record]) =>
         this.records.put(diagnosisKeys.member(signature, id), record, {

@@ -143,6 +143,18 @@ describe('an outage', () => {
     await waitForCauses({ status: 'open', redCount: 2 });
   });
 
+  it('does not call a repository recovered that another workflow keeps red', async () => {
+    const slack = await addChannel('slack');
+    await causeOutage(api, owner);
+    await report(`${owner}/repo-1`, 'failure', { workflowName: 'Deploy', runId: 2 });
+    for (const number of [1, 2, 3]) await report(`${owner}/repo-${number}`, 'success', { runId: 3 });
+    await waitForCauses({ status: 'done', recoveredCount: 2, otherCount: 1 });
+    await slack.waitFor('^No repository is red for this any more', /repo-1 broke: Deploy/);
+    await report(`${owner}/repo-1`, 'success', { workflowName: 'Deploy', runId: 4 });
+    await waitForCauses({ recoveredCount: 3 });
+    await slack.waitFor('repo-1 is fixed');
+  });
+
   it('is the same with a second replica, and after every event is replayed', async () => {
     const replica = new Cleanup();
     cleanup.add(() => replica.run());

@@ -7,6 +7,7 @@ import { decideCauseMessages, NO_MESSAGES } from './cause-rules';
 const at = (minute) => new Date(Date.UTC(2026, 0, 1, 9, 12) + minute * MINUTE_MS).toISOString();
 const CAUSE = {
   id: 'cause-1',
+  createdAt: at(0),
   title: 'The action acme/setup-toolchain@v3 fails',
   signature: 'action:acme/setup-toolchain@v3',
   firstFailure: { at: at(0), headline: 'No such toolchain' },
@@ -25,6 +26,7 @@ const repos = (count, fields) =>
 function tell(fields, ...steps) {
   const channel = {
     id: 'one',
+    createdAt: at(-1),
     kind: 'slack',
     isEnabled: true,
     events: ['broke', 'fixed'],
@@ -74,6 +76,32 @@ describe('a channel', () => {
     for (const filter of [{ teams: ['ops'] }, { repos: ['other/*'] }, { priorities: ['critical'] }]) {
       expect(tell(filter, [0, repos(5)], [9, recovered(5)])).toEqual([]);
     }
+  });
+
+  it('hears that its own repositories have recovered, even while others are red', () => {
+    const [first, second] = repos(2);
+    const [, closing] = tell(
+      { teams: ['web'] },
+      [0, [first, second]],
+      [5, [first, { ...second, status: 'recovered' }]],
+    );
+    expect(closing).toMatchObject({
+      headline: expect.stringMatching(/^1 repository has recovered/),
+      lines: expect.arrayContaining(['Other repositories are still red for it.']),
+    });
+  });
+
+  it('hears that the outage is back, although one repository kept the cause open all along', () => {
+    const [dormant] = repos(1);
+    const steps = [
+      [0, repos(5)],
+      [5, [dormant, ...recovered(5).slice(1)]],
+      [600, [dormant, ...repos(5, { failedAgainAt: at(599) }).slice(1)]],
+    ];
+    expect(headlines({}, ...steps, [900, steps[2][1]])).toEqual([
+      `5 repositories fail ${SINCE}`,
+      `Update: 5 repositories fail ${SINCE}`,
+    ]);
   });
 
   it('is not told of a recovery unless every repository has passed', () => {

@@ -11,13 +11,18 @@ import {
   type SignatureStatus,
 } from '@crowsnest/contracts';
 import type { CauseMessages, CopiedCause, LastCauseMessage, StoredChannel } from '@crowsnest/entities';
-import { addMilliseconds, earliest, HOUR_MS, MINUTE_MS } from '@crowsnest/utils';
+import { addMilliseconds, earliest, HOUR_MS, latest, MINUTE_MS } from '@crowsnest/utils';
 import { sortBy, uniq } from 'es-toolkit/array';
 import { groupsByCause, passesFilters } from './channel';
 import type { PendingNotification } from './notification-rules';
 import { getReminderPeriodMs } from './reminders';
 
 type Change = CauseNotice['change'];
+
+interface Due {
+  readonly change: Change;
+  readonly at: string;
+}
 
 export interface CauseDecision {
   readonly messages: CauseMessages;
@@ -50,18 +55,28 @@ export function decideCauseMessages(
   for (const channel of channels) {
     const own = repos.filter((repo) => repo.status !== 'removed' && passesFilters(channel, repo));
     let last = before.byChannel[channel.id];
-    const findDue = (): { change: Change; at: string } | undefined =>
-      cause.status === 'open' ? findNextWhileOpen(channel, last, own, now) : findClosing(before, last, own, now);
+    // A channel that was added later knows nothing of a cause that is over for its own repositories.
+    const mayBeNews = !before.isClosed && (cause.status === 'done' || channel.createdAt <= cause.createdAt);
+    const findDue = (): Due | undefined =>
+      own.some(({ status }) => status === 'red')
+        ? findNextWhileRed(channel, last, own, now)
+        : findClosing(last, own, mayBeNews, now);
 
     const due = findDue();
     if (due && due.at <= now) {
       const { change } = due;
       // If the cause was over before the channel could hear of it, this one message stands for the opening too.
-      const standsFor: Change[] = change === 'closed' && !last ? ['opened', 'closed'] : [change];
+      const standsFor: Change[] = change === 'closed' && (!last || last.isClosed) ? ['opened', 'closed'] : [change];
       if (standsFor.some((kind) => wants(channel, kind)))
         notifications.push({ channel, notice: toNotice(cause, own, change) });
       const updateCount = (last?.updateCount ?? 0) + Number(change === 'grew');
-      last = { at: now, isClosed: change === 'closed', repoCount: own.length, updateCount };
+      last = {
+        at: now,
+        isClosed: change === 'closed',
+        repoCount: own.length,
+        failedAgainAt: getLastRelapse(own),
+        updateCount,
+      };
     }
     if (last) byChannel[channel.id] = last;
     const next = findDue();
@@ -73,15 +88,15 @@ export function decideCauseMessages(
   };
 }
 
-function findNextWhileOpen(
+function findNextWhileRed(
   channel: StoredChannel,
   last: LastCauseMessage | undefined,
   own: readonly CauseRepo[],
   now: string,
-): { change: Change; at: string } | undefined {
+): Due | undefined {
   if (!own.some(({ status, isSnoozed }) => status === 'red' && !isSnoozed)) return undefined;
   if (!last || last.isClosed) return { change: 'opened', at: now };
-  if (own.length > last.repoCount) {
+  if (hasGrown(last, own)) {
     const gapMs = UPDATE_GAPS_MS[Math.min(last.updateCount, UPDATE_GAPS_MS.length - 1)] ?? HOUR_MS;
     return { change: 'grew', at: addMilliseconds(last.at, gapMs) };
   }
@@ -90,14 +105,23 @@ function findNextWhileOpen(
     : undefined;
 }
 
+/** A cause is over for a channel once none of the channel's own repositories is red for it. */
 function findClosing(
-  before: CauseMessages,
   last: LastCauseMessage | undefined,
   own: readonly CauseRepo[],
+  mayBeNews: boolean,
   now: string,
-): { change: Change; at: string } | undefined {
-  const isNews = last ? !last.isClosed : !before.isClosed && own.some(({ isSnoozed }) => !isSnoozed);
+): Due | undefined {
+  const isNews = last ? !last.isClosed || hasGrown(last, own) : mayBeNews && own.some(({ isSnoozed }) => !isSnoozed);
   return isNews ? { change: 'closed', at: now } : undefined;
+}
+
+function hasGrown({ repoCount, failedAgainAt = '' }: LastCauseMessage, own: readonly CauseRepo[]): boolean {
+  return own.length > repoCount || (getLastRelapse(own) ?? '') > failedAgainAt;
+}
+
+function getLastRelapse(own: readonly CauseRepo[]): string | undefined {
+  return latest(own.map(({ failedAgainAt }) => failedAgainAt));
 }
 
 function wants(channel: StoredChannel, change: Change): boolean {

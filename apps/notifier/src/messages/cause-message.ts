@@ -22,10 +22,11 @@ export function buildCauseMessage(cause: CauseNotice, now: string, base: string)
     const stillRed = repos.filter(({ status }) => status === 'other');
     return {
       tone: isFixed ? 'good' : 'plain',
-      headline: `${isFixed ? `${countRepos(repoCount)} ${repoCount === 1 ? 'has' : 'have'} recovered` : 'No repository is red for this any more'}: ${cause.title}`,
+      headline: `${isFixed ? `${countRepos(repoCount)} ${repoCount === 1 ? 'has' : 'have'} recovered` : `${cause.status === 'open' ? 'None of these repositories' : 'No repository'} is red for this any more`}: ${cause.title}`,
       lines: [
         isFixed ? listRepos(repos, repoCount) : describeProgress(cause),
         stillRed.length > 0 ? `Still red: ${listRepos(stillRed, cause.otherCount)}` : '',
+        cause.status === 'open' ? 'Other repositories are still red for it.' : '',
         owners,
       ],
       links,

@@ -20,9 +20,10 @@ export class CountsService {
     private readonly rollUpJob: CountersRollUpJob,
   ) {}
 
-  /** The counters include every change that was stored before the call. */
+  /** The counters include every change that was stored before the call, unless the store takes no writes. */
   async load(scopes: readonly string[]): Promise<CountersByScope> {
-    await this.rollUpJob.run();
+    // Lists must still be readable on a full disk. The job's own next run reports the error.
+    await this.rollUpJob.run().catch(() => undefined);
     return new Map(
       await Promise.all(uniq(scopes).map(async (scope) => [scope, await this.counters.list(scope)] as const)),
     );

@@ -1,6 +1,7 @@
 import { DEFAULT_PRIORITY, getPriority, type Ticket } from '@crowsnest/contracts';
 import { buildPut, getItems, mergeSorted, queryPages, type Write } from '@crowsnest/dynamo';
 import {
+  listShardKeys,
   parseStored,
   ticketDetailsSchema,
   TicketEntities,
@@ -11,7 +12,6 @@ import {
 import { inBatches } from '@crowsnest/utils';
 import { Injectable } from '@nestjs/common';
 import type { FormattedItem } from 'dynamodb-toolbox/entity';
-import { ScanCommand } from 'dynamodb-toolbox/table/actions/scan';
 import { getListState } from '../domain/lists/facets';
 import type { Listed } from '../domain/lists/sorts';
 import { SHARD_OVERFETCH } from './list-entries.store';
@@ -48,11 +48,11 @@ export class TicketsStore {
     }
   }
 
-  /** Yields the tickets that format 1 left. It reads the whole table. */
+  /** Yields the tickets that format 1 left. It reads the index, because a service's role need not allow a scan. */
   async *scanUnindexed(): AsyncGenerator<Ticket[]> {
-    const command = this.entities.todos.build(ScanCommand).options({ consistent: true, limit: 500 });
-    for await (const { Items = [] } of command.paginate()) {
-      yield (Items as TicketItem[]).filter(({ priority }) => priority === undefined).map(fromItem);
+    for (const shard of [...listShardKeys('open', 8), ...listShardKeys('done', 2)]) {
+      for await (const items of this.scanShard(shard, 500))
+        yield items.filter(({ priority }) => priority === undefined).map(fromItem);
     }
   }
 

@@ -31,6 +31,7 @@ export const causeRepoSchema = z
     status: signatureStatusSchema,
     isSnoozed: z.boolean(),
     failedAt: timestampSchema.describe('When it first failed for this reason'),
+    failedAgainAt: timestampSchema.nullable().describe('When it last turned red for this reason again'),
     headline: z.string().nullable().describe('Null if a person put it in the cause'),
   })
   .meta({ id: 'CauseRepo' });

@@ -10,7 +10,8 @@ import type { LineClassifier } from './line-classifier';
 import type { PlainLine } from './log-line';
 import { scoreLines, selectFailedSteps, type ScoredLine } from './score-lines';
 import { selectExcerpt } from './select-excerpt';
-import { findSignature, findStepSignature, toSignature } from './signature';
+import { findSignature, findSplitSignature, toSignature } from './signature';
+import { findStepSignature } from './step-signature';
 
 export interface LogResult {
   readonly explanation: Explanation;
@@ -33,7 +34,8 @@ export function explainLines(
   const keyIndex = category === 'infrastructure' ? (categoryIndex ?? bestIndex) : bestIndex;
   const key = lines[keyIndex];
   const excerpt = selectExcerpt(lines, keyIndex, [keyIndex, categoryIndex ?? keyIndex]);
-  const signature = key && (getSignature(key, excerpt) ?? getActionSignature(key, lines));
+  const signature =
+    key && (getSignature(key, excerpt) ?? getSplitSignature(key, lines) ?? getActionSignature(key, lines));
   const failedSteps = new Set(failed.map(({ step }) => step));
   const others = all.filter((line) => !failedSteps.has(line.step) && classifier.isSuspect(line));
   const fingerprints = getFingerprints([...failed, ...others.map((line) => classifier.classify(line))]);
@@ -76,8 +78,16 @@ function getSignature(key: ScoredLine, excerpt: readonly ScoredLine[]): string |
   return undefined;
 }
 
+function getSplitSignature(key: ScoredLine, lines: readonly ScoredLine[]): string | undefined {
+  const earlier = lines.filter(({ step, number }) => step === key.step && number < key.number);
+  return findSplitSignature(
+    key.content,
+    earlier.map(({ content }) => content),
+  );
+}
+
 /** A shared action is to blame for its own step, unless a compiler, a test or the machine has failed in it. */
 function getActionSignature(key: ScoredLine, lines: readonly ScoredLine[]): string | undefined {
   const hasOtherCulprit = key.kind === 'infrastructure' || lines.some(blamesCode);
-  return hasOtherCulprit ? undefined : findStepSignature(key.step.name);
+  return hasOtherCulprit ? undefined : findStepSignature(key.step.name, true);
 }

@@ -292,9 +292,53 @@ describe('a failure in the step of a shared action', () => {
     ['acme/ci@v3', 'src/cart.c:4:1: error: unknown type name\n##[error]Process completed with exit code 1.', null],
     ['golangci/golangci-lint-action@v6', '##[error]issues found', null],
     ['cypress-io/github-action@v6', '##[error]Could not find Cypress test run results', null],
+    ['actions/setup-node@v4', '##[error]Dependencies lock file is not found', null],
     ['./.github/actions/setup', '##[error]No such toolchain', null],
     ['npx acme/tool@v3', '##[error]No such toolchain', null],
   ])('%s with %j has the signature %s', (action, output, signature) => {
     expect(getSignature(action, output)).toBe(signature);
+  });
+});
+
+describe('a signature', () => {
+  const HOST = 'nexus.acme.example';
+  const PIP_RETRY =
+    "WARNING: Retrying (Retry(total=0, connect=None)) after connection broken by 'NewConnectionError('Name or service not known')': /simple/requests/";
+
+  it.each([
+    [`error An unexpected error occurred: "https://${HOST}/a.tgz: ESOCKETTIMEDOUT".`, `host:${HOST}`],
+    [`error Error: https://${HOST}/a.tgz: Request failed "503 Service Unavailable"`, `host:${HOST}`],
+    [`go: example.com/a@v0.9.1: reading https://${HOST}/a/@v/v0.9.1.mod: 502 Bad Gateway`, `host:${HOST}`],
+    [`error NU1301: Unable to load the service index for source https://${HOST}/v3/index.json.`, `host:${HOST}`],
+    [
+      `Looking in indexes: https://${HOST}/simple\n${PIP_RETRY}\nERROR: No matching distribution found for requests==2.31.0`,
+      `host:${HOST}`,
+    ],
+    [
+      'ERROR: failed to solve: failed to resolve source metadata for docker.io/library/node:20: 429 Too Many Requests',
+      'host:registry-1.docker.io',
+    ],
+    [
+      "Unable to find image 'ghcr.io/acme/base:1.2' locally\ndocker: Error response from daemon: manifest unknown.",
+      'image:ghcr.io/acme/base:1.2',
+    ],
+    ['ERROR: failed to solve: acme/base:1.2: docker.io/acme/base:1.2: not found', 'image:acme/base:1.2'],
+    [
+      'go: example.com/lib@v1.2.3: reading example.com/lib/go.mod at revision v1.2.3: unknown revision v1.2.3',
+      'package:example.com/lib@v1.2.3',
+    ],
+    [
+      '➤ YN0082: │ @acme/ui@npm:^4.2.0: No candidates found\n➤ YN0000: · Failed with errors in 0s 300ms',
+      'package:@acme/ui@^4.2.0',
+    ],
+    ['Unable to resolve action acme/setup@v3, unable to find version v3', 'action:acme/setup@v3'],
+    ['Unable to resolve action acme/setup, repository not found', 'action:acme/setup'],
+    ['docker: Error response from daemon: pull access denied for app, repository does not exist', null],
+    ['E: Failed to fetch http://archive.ubuntu.com/pool/systemd-resolved_255_amd64.deb  404  Not Found', null],
+    ['Error: dial tcp 169.254.1.1:80: connect: connection timed out', null],
+  ])('of %j is %s', (output, signature) => {
+    const reader = new LogReader({});
+    reader.write(Buffer.from(`starting\n${output}\n`));
+    expect(reader.finish().explanation.signature).toBe(signature);
   });
 });

@@ -20,7 +20,7 @@ const recovery = (name, failed, ended, fields) =>
 /** Applies each batch as the service does, and returns every cause. */
 function group(batches, minRepos = 3) {
   const causes = new Map();
-  let snapshot = { signature: 'host:mirror.example', waiting: [], records: new Map() };
+  let snapshot = { signature: 'host:mirror.example', waiting: [], causes: [], records: new Map() };
   for (const batch of batches) {
     for (let reports = batch, isSettled = false; !isSettled; reports = []) {
       const newCause = { id: `cause ${causes.size + 1}`, originalTitle: 'The mirror' };
@@ -29,14 +29,19 @@ function group(batches, minRepos = 3) {
         newCause,
         now: at(9_000),
       });
-      const { waiting, cause, records } = result;
+      const { waiting, causeIds, cause, records } = result;
       expect(records.size).toBeLessThanOrEqual(30);
-      snapshot = { ...snapshot, waiting, cause, records: new Map([...snapshot.records, ...records]) };
-      if (cause) causes.set(cause.id, presentCause(cause));
+      if (cause) causes.set(cause.id, cause);
+      snapshot = {
+        ...snapshot,
+        waiting,
+        causes: causeIds.map((id) => causes.get(id)),
+        records: new Map([...snapshot.records, ...records]),
+      };
       ({ isSettled } = result);
     }
   }
-  return [...causes.values()];
+  return [...causes.values()].map(presentCause);
 }
 const inTurn = (...reports) => group(reports.map((one) => [one]));
 const OUTAGE = [report('a', 0), report('b', 10), report('c', 20)];
@@ -51,10 +56,30 @@ describe('a cause', () => {
     ]);
   });
 
-  it('takes in an older failure that is still red, but not one that was over long before', () => {
-    const earlier = [report('old', -2_000), recovery('past', -1_000, -990)];
-    expect(inTurn(...earlier, ...OUTAGE)).toMatchObject([{ repoCount: 4, recoveredCount: 0 }]);
-    expect(inTurn(...OUTAGE, ...earlier)).toMatchObject([{ repoCount: 4, recoveredCount: 0 }]);
+  it('leaves out a failure from over a window before its first, until that repository fails again', () => {
+    const earlier = [report('old', -2_000), recovery('past', -1_000, -990), report('near', -355)];
+    expect(inTurn(...earlier, ...OUTAGE)).toMatchObject([{ repoCount: 4, firstFailure: { repo: 'acme/near' } }]);
+    expect(inTurn(...OUTAGE, ...earlier)).toMatchObject([{ repoCount: 4, firstFailure: { repo: 'acme/near' } }]);
+    const again = report('old', -2_000, { ticketVersion: 2 });
+    again.member.lastFailedAt = at(900);
+    expect(inTurn(...earlier, ...OUTAGE, again)).toMatchObject([{ repoCount: 5, firstFailure: { repo: 'acme/near' } }]);
+  });
+
+  it('is kept apart from an earlier outage that is reported after it', () => {
+    const later = ['d', 'e', 'f'].map((name) => report(name, 4_000));
+    expect(inTurn(...later, ...OUTAGE, ...RECOVERY)).toMatchObject([
+      { status: 'open', repoCount: 3, firstFailure: { at: at(4_000) } },
+      { status: 'done', repoCount: 3, recoveredCount: 3 },
+    ]);
+  });
+
+  it('still follows its repositories once a newer cause has the signature', () => {
+    const ended = [...RECOVERY.slice(0, 2), recovery('c', 20, 50, { status: 'other' })];
+    const later = ['d', 'e', 'f'].map((name) => report(name, 100));
+    expect(inTurn(...OUTAGE, ...ended, ...later, recovery('c', 20, 50, { ticketVersion: 3 }))).toMatchObject([
+      { recoveredCount: 3 },
+      { redCount: 3 },
+    ]);
   });
 
   it('closes only once none is red for it, and counts only passes as recoveries', () => {

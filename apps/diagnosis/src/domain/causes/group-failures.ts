@@ -4,17 +4,18 @@
  */
 import { isDeepStrictEqual } from 'node:util';
 import { CAUSE_LIMITS } from '@crowsnest/contracts';
-import type { CauseMember, MemberRecord, StoredCause, WaitingMember } from '@crowsnest/entities';
+import type { CauseMember, MemberRecord, StoredCause } from '@crowsnest/entities';
 import type { Settings } from '@crowsnest/settings';
 import { addMilliseconds, DAY_MS, latest } from '@crowsnest/utils';
-import { maxBy, sortBy } from 'es-toolkit/array';
+import { maxBy, partition, sortBy } from 'es-toolkit/array';
 import { countChange, isEarlier, toFirstMember, type MemberChange } from './membership';
 
 export interface SignatureSnapshot {
   readonly signature: string;
-  readonly waiting: readonly WaitingMember[];
-  /** The signature's latest cause. */
-  readonly cause?: StoredCause;
+  /** The ids of the tickets whose latest report has not been counted in a cause. */
+  readonly waiting: readonly string[];
+  /** The signature's latest causes. */
+  readonly causes: readonly StoredCause[];
   /** By ticket id. It covers the waiting tickets and those of the reports. */
   readonly records: ReadonlyMap<string, MemberRecord>;
 }
@@ -32,11 +33,12 @@ export interface GroupingContext {
 }
 
 export interface Grouping {
-  readonly waiting: WaitingMember[];
-  readonly cause?: StoredCause;
+  readonly waiting: string[];
+  readonly causeIds: string[];
   /** Only those that have changed. */
   readonly records: ReadonlyMap<string, MemberRecord>;
-  /** The changes to the members of `cause`. */
+  /** One step changes at most one cause. */
+  readonly cause?: StoredCause;
   readonly changes: readonly MemberChange[];
   /** If false, save this, and call again without reports. */
   readonly isSettled: boolean;
@@ -45,6 +47,7 @@ export interface Grouping {
 /** Each ticket costs up to three of a transaction's 100 writes. */
 export const MAX_REPORTS = 25;
 const MAX_CHANGED_RECORDS = 30;
+const MAX_CLOSED_CAUSES = 4;
 /** How late a failure may be reported, and still count together with those that have ended. */
 const MAX_DELAY_MS = 7 * DAY_MS;
 
@@ -54,90 +57,107 @@ export function groupFailures(
   reports: readonly MemberReport[],
   context: GroupingContext,
 ): Grouping {
-  const waiting = new Map(
-    snapshot.waiting.filter(({ ticketId }) => snapshot.records.has(ticketId)).map((entry) => [entry.ticketId, entry]),
-  );
   const records = new Map<string, MemberRecord>();
-  const changes: MemberChange[] = [];
-  let { cause } = snapshot;
-
-  const join = (target: StoredCause, record: MemberRecord): StoredCause => {
-    const { latest: member, joined } = record;
-    const before = joined?.causeId === target.id ? joined.member : undefined;
-    const after =
-      before && before.firstFailedAt < member.firstFailedAt
-        ? { ...member, firstFailedAt: before.firstFailedAt }
-        : member;
-    waiting.delete(member.ticketId);
-    records.set(member.ticketId, { ...record, joined: { causeId: target.id, member: after } });
-    if (isDeepStrictEqual(before, after)) return target;
-    changes.push({ before, after });
-    return countChange(target, { before, after }, context.now);
-  };
-
+  const waiting = new Map(
+    snapshot.waiting.flatMap((id) => {
+      const record = snapshot.records.get(id);
+      return record ? [[id, record] as const] : [];
+    }),
+  );
   for (const { ticketVersion, member } of reports) {
-    const { ticketId, status, firstFailedAt, lastFailedAt } = member;
-    const { ticketVersion: knownVersion = 0, joined } = snapshot.records.get(ticketId) ?? {};
-    if (ticketVersion <= knownVersion) continue;
-    const record = { ticketVersion, latest: member, joined };
-    records.set(ticketId, record);
-
-    const isCounted = joined !== undefined && firstFailedAt <= joined.member.lastFailedAt;
-    const isInCause = cause && joined?.causeId === cause.id && (isCounted || cause.status === 'open');
-    if (cause && isInCause) cause = join(cause, record);
-    else if (status === 'removed' || (isCounted && status !== 'red')) waiting.delete(ticketId);
-    else waiting.set(ticketId, { ticketId, status, firstFailedAt, lastFailedAt });
+    const known = snapshot.records.get(member.ticketId);
+    if (ticketVersion <= (known?.ticketVersion ?? 0)) continue;
+    const record = { ticketVersion, latest: member, joined: known?.joined };
+    for (const byTicket of [records, waiting]) byTicket.set(member.ticketId, record);
   }
 
-  const getRecord = (id: string): MemberRecord => (records.get(id) ?? snapshot.records.get(id)) as MemberRecord;
-  const findNext = (): WaitingMember | undefined =>
-    maxBy(
-      [...waiting.values()].filter((entry) => cause && canJoin(cause, entry)),
-      (entry) => 2 * Number(entry.status === 'red') + Number(records.has(entry.ticketId)),
+  const causes = new Map(snapshot.causes.map((known) => [known.id, known]));
+  /** The red ones go first, so that a cause does not seem to be over halfway. */
+  const findNext = (causeId?: string): { record: MemberRecord; target: StoredCause } | undefined => {
+    const placed = [...waiting.values()].flatMap((record) => {
+      const target = findCause([...causes.values()], record);
+      return target && target.id === (causeId ?? target.id) ? { record, target } : [];
+    });
+    return maxBy(
+      placed,
+      ({ record: { latest: member } }) => 2 * Number(member.status === 'red') + Number(records.has(member.ticketId)),
     );
-  const findWindow = (): string | undefined =>
-    cause?.status === 'open' ? undefined : findWindowStart([...waiting.values()], context.settings);
+  };
+  const getCandidates = (): CauseMember[] => [...waiting.values()].filter(isCandidate).map(({ latest }) => latest);
 
-  const windowStart = changes.length === 0 && !findNext() ? findWindow() : undefined;
-  if (windowStart)
-    cause = openCause(
-      snapshot.signature,
-      [...waiting.keys()].map((id) => getRecord(id).latest),
-      windowStart,
-      context,
-    );
-  for (let next = findNext(); cause && next && records.size < MAX_CHANGED_RECORDS; next = findNext()) {
-    cause = join(cause, getRecord(next.ticketId));
+  const opened = findNext() ? undefined : openCause(snapshot.signature, getCandidates(), context);
+  if (opened) causes.set(opened.id, opened);
+  const causeId = findNext()?.target.id;
+  const changes: MemberChange[] = [];
+  for (let next = findNext(causeId); next && records.size < MAX_CHANGED_RECORDS; next = findNext(causeId)) {
+    const { record, target } = next;
+    const change = toChange(record, target);
+    waiting.delete(change.after.ticketId);
+    records.set(change.after.ticketId, { ...record, joined: { causeId: target.id, member: change.after } });
+    if (isDeepStrictEqual(change.before, change.after)) continue;
+    changes.push(change);
+    causes.set(target.id, countChange(target, change, context.settings.windowMs, context.now));
   }
-  const isSettled = !findNext() && !findWindow();
+
+  const isSettled = !findNext() && findWindowStart(getCandidates(), context.settings) === undefined;
+  const [open, closed] = partition([...causes.values()], ({ status }) => status === 'open');
   return {
-    waiting: isSettled ? prune([...waiting.values()]) : [...waiting.values()],
-    cause,
+    waiting: isSettled ? prune(getCandidates()) : [...waiting.keys()],
+    causeIds: [...sortBy(closed, ['windowStart']).slice(-MAX_CLOSED_CAUSES), ...open].map(({ id }) => id),
     records,
+    cause: changes.length > 0 ? causes.get(causeId ?? '') : undefined,
     changes,
     isSettled,
   };
 }
 
 /** A failure after a cause has closed is the start of something new. One that is only reported late is not. */
-function canJoin({ status, lastEndedAt = '', windowStart }: StoredCause, entry: WaitingMember): boolean {
-  const isInTime = status === 'open' || entry.firstFailedAt <= lastEndedAt;
-  return isInTime && (entry.status === 'red' || entry.lastFailedAt >= windowStart);
+function findCause(causes: readonly StoredCause[], record: MemberRecord): StoredCause | undefined {
+  const own = causes.find(({ id }) => id === record.joined?.causeId);
+  if (own && (own.status === 'open' || isCounted(record))) return own;
+  if (!isCandidate(record)) return undefined;
+
+  const { firstFailedAt, lastFailedAt, diagnosisId } = record.latest;
+  const byStart = sortBy(causes, ['windowStart']);
+  // A person may put a ticket in a cause however long it has been red.
+  if (diagnosisId === undefined) return byStart.findLast(({ status }) => status === 'open');
+  const begun = byStart.filter(({ windowStart }) => lastFailedAt >= windowStart);
+  const isDuring = ({ status, lastEndedAt = '' }: StoredCause): boolean =>
+    status === 'done' && firstFailedAt <= lastEndedAt;
+  return begun.findLast(({ status }) => status === 'open') ?? begun.findLast(isDuring);
+}
+
+/** Whether a cause has already counted the failures that the ticket last reported. */
+function isCounted({ latest, joined }: MemberRecord): boolean {
+  return joined !== undefined && latest.firstFailedAt <= joined.member.lastFailedAt;
+}
+
+function isCandidate(record: MemberRecord): boolean {
+  const { status } = record.latest;
+  return status === 'red' || (status !== 'removed' && !isCounted(record));
+}
+
+function toChange({ latest, joined }: MemberRecord, cause: StoredCause): MemberChange {
+  const before = joined?.causeId === cause.id ? joined.member : undefined;
+  if (!before || latest.firstFailedAt <= before.firstFailedAt) return { before, after: latest };
+  // The start of a long run of failures moves too, as the ticket forgets them.
+  const isRelapse = before.status !== 'red' || latest.firstFailedAt > before.lastFailedAt;
+  const failedAgainAt = isRelapse ? latest.firstFailedAt : before.failedAgainAt;
+  return { before, after: { ...latest, firstFailedAt: before.firstFailedAt, ...(failedAgainAt && { failedAgainAt }) } };
 }
 
 /** Returns the start of the first window in which enough different repositories failed. */
 function findWindowStart(
-  waiting: readonly WaitingMember[],
+  members: readonly CauseMember[],
   { minRepos, windowMs }: Settings['causes'],
 ): string | undefined {
-  const failures = sortBy(
-    waiting.flatMap(({ ticketId, firstFailedAt, lastFailedAt }) =>
+  const failures = members
+    .filter(({ diagnosisId }) => diagnosisId !== undefined)
+    .flatMap(({ ticketId, firstFailedAt, lastFailedAt }) =>
       [firstFailedAt, lastFailedAt].map((at) => ({ ticketId, at })),
-    ),
-    ['at'],
-  );
+    );
   const latestOfEach = new Map<string, string>();
-  for (const { ticketId, at } of failures) {
+  for (const { ticketId, at } of sortBy(failures, ['at'])) {
     latestOfEach.set(ticketId, at);
     const start = addMilliseconds(at, -windowMs);
     if ([...latestOfEach.values()].filter((other) => other >= start).length >= minRepos) return start;
@@ -145,16 +165,15 @@ function findWindowStart(
   return undefined;
 }
 
-/** It has no members yet. Every waiting failure that is red, or that is not older than the window, can join it. */
+/** Returns nothing if too few have failed within a window. The cause has no members yet, but all since then can join. */
 function openCause(
   signature: string,
-  waiting: readonly CauseMember[],
-  windowStart: string,
-  { newCause, now }: GroupingContext,
-): StoredCause {
-  const first = waiting
-    .filter(({ status, lastFailedAt }) => status === 'red' || lastFailedAt >= windowStart)
-    .reduce((best, member) => (isEarlier(member, best) ? member : best));
+  candidates: readonly CauseMember[],
+  { settings, newCause, now }: GroupingContext,
+): StoredCause | undefined {
+  const windowStart = findWindowStart(candidates, settings);
+  if (windowStart === undefined) return undefined;
+  const members = candidates.filter(({ lastFailedAt }) => lastFailedAt >= windowStart);
   return {
     ...newCause,
     signature,
@@ -164,18 +183,20 @@ function openCause(
     assignee: null,
     counts: { red: 0, other: 0, recovered: 0, resolved: 0, removed: 0 },
     teams: [],
-    firstMember: toFirstMember(first),
+    firstMember: toFirstMember(
+      members.reduce((best, member) => (isEarlier(member, best, windowStart) ? member : best)),
+    ),
     windowStart,
-    lastEndedAt: latest(waiting.map(({ firstFailedAt }) => firstFailedAt)),
+    lastEndedAt: addMilliseconds(windowStart, settings.windowMs),
     createdAt: now,
     updatedAt: now,
   };
 }
 
-function prune(waiting: readonly WaitingMember[]): WaitingMember[] {
-  const newest = latest(waiting.map(({ lastFailedAt }) => lastFailedAt)) ?? '';
-  const kept = waiting.filter(
-    ({ status, lastFailedAt }) => status === 'red' || addMilliseconds(lastFailedAt, MAX_DELAY_MS) >= newest,
-  );
-  return sortBy(kept, ['lastFailedAt']).slice(-CAUSE_LIMITS.waitingRepos);
+function prune(candidates: readonly CauseMember[]): string[] {
+  const newest = latest(candidates.map(({ lastFailedAt }) => lastFailedAt)) ?? '';
+  const recent = candidates.filter(({ lastFailedAt }) => addMilliseconds(lastFailedAt, MAX_DELAY_MS) >= newest);
+  return sortBy(recent, ['lastFailedAt'])
+    .slice(-CAUSE_LIMITS.waitingRepos)
+    .map(({ ticketId }) => ticketId);
 }

@@ -1,7 +1,7 @@
 /** What a ticket's changes do to the counts of a cause. */
 import { CAUSE_LIMITS, getPriority, type Ticket, type TicketSignature } from '@crowsnest/contracts';
 import type { CauseMember, StoredCause } from '@crowsnest/entities';
-import { latest } from '@crowsnest/utils';
+import { addMilliseconds, earliest, latest } from '@crowsnest/utils';
 import { omitBy } from 'es-toolkit/object';
 
 export interface MemberChange {
@@ -10,7 +10,10 @@ export interface MemberChange {
 }
 
 export function toMember(ticket: Ticket, found: TicketSignature): CauseMember {
-  const { status, firstFailedAt, lastFailedAt, endedAt, failureIds, diagnosisId, headline, runs } = found;
+  const { firstFailedAt, lastFailedAt, endedAt, failureIds, diagnosisId, headline, runs } = found;
+  // A repository has not recovered if something else has kept it red all along.
+  const hasStayedRed = ticket.redSince !== null && (endedAt === undefined || ticket.redSince <= endedAt);
+  const status = found.status === 'recovered' && hasStayedRed ? 'other' : found.status;
   return {
     ...{ ticketId: ticket.id, repo: ticket.repo, team: ticket.team, priority: getPriority(ticket) },
     ...{ isSnoozed: ticket.snoozedUntil !== null, status, firstFailedAt, lastFailedAt, failureIds, runs },
@@ -18,29 +21,38 @@ export function toMember(ticket: Ticket, found: TicketSignature): CauseMember {
   };
 }
 
-export function countChange(cause: StoredCause, { before, after }: MemberChange, now: string): StoredCause {
+export function countChange(
+  cause: StoredCause,
+  { before, after }: MemberChange,
+  windowMs: number,
+  now: string,
+): StoredCause {
   const counts = { ...cause.counts };
   if (before) counts[before.status]--;
   counts[after.status]++;
   const hasEnded = after.status !== 'red' && (before?.status ?? 'red') === 'red';
+  const failedAt = earliest([after.firstFailedAt, after.lastFailedAt].filter((at) => at >= cause.windowStart));
+  const windowStart =
+    earliest([cause.windowStart, failedAt && addMilliseconds(failedAt, -windowMs)]) ?? cause.windowStart;
   const isFirst =
     after.status !== 'removed' &&
-    (after.ticketId === cause.firstMember.ticketId || isEarlier(after, cause.firstMember));
+    (after.ticketId === cause.firstMember.ticketId || isEarlier(after, cause.firstMember, windowStart));
   return {
     ...cause,
     counts,
+    windowStart,
     status: counts.red > 0 ? 'open' : 'done',
     teams: countTeam(countTeam(cause.teams, before, -1), after, 1),
-    firstMember: isFirst ? mergeFirstMember(cause.firstMember, after) : cause.firstMember,
+    firstMember: isFirst ? mergeFirstMember(cause.firstMember, after, windowStart) : cause.firstMember,
     lastEndedAt: hasEnded ? latest([cause.lastEndedAt, after.endedAt ?? now]) : cause.lastEndedAt,
     updatedAt: now,
   };
 }
 
-/** A ticket that a person put in the cause has no log to show, and so comes last. */
-export function isEarlier(a: StoredCause['firstMember'], b: StoredCause['firstMember']): boolean {
+/** A ticket that was failing long before the others comes after them. One that a person put in has no log to show. */
+export function isEarlier(a: StoredCause['firstMember'], b: StoredCause['firstMember'], windowStart: string): boolean {
   const getKey = ({ diagnosisId, firstFailedAt, repo }: StoredCause['firstMember']): string =>
-    `${Number(diagnosisId === undefined)} ${firstFailedAt} ${repo}`;
+    `${Number(diagnosisId === undefined)} ${Number(firstFailedAt < windowStart)} ${firstFailedAt} ${repo}`;
   return getKey(a) < getKey(b);
 }
 
@@ -55,8 +67,12 @@ export function toFirstMember({
 }
 
 /** The first repository's later failures do not replace its first, but it may have a new name. */
-function mergeFirstMember(first: StoredCause['firstMember'], member: CauseMember): StoredCause['firstMember'] {
-  return isEarlier(member, first) ? toFirstMember(member) : { ...first, repo: member.repo };
+function mergeFirstMember(
+  first: StoredCause['firstMember'],
+  member: CauseMember,
+  windowStart: string,
+): StoredCause['firstMember'] {
+  return isEarlier(member, first, windowStart) ? toFirstMember(member) : { ...first, repo: member.repo };
 }
 
 function countTeam(teams: StoredCause['teams'], member: CauseMember | undefined, change: number): StoredCause['teams'] {

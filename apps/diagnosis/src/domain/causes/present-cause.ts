@@ -25,8 +25,18 @@ export function presentCause(cause: StoredCause): Cause {
 }
 
 export function presentMember(member: CauseMember): CauseRepo {
-  const { ticketId, repo, team, priority, status, isSnoozed, firstFailedAt: failedAt, headline = null } = member;
-  return { ticketId, repo, team, priority, status, isSnoozed, failedAt, headline };
+  const {
+    ticketId,
+    repo,
+    team,
+    priority,
+    status,
+    isSnoozed,
+    firstFailedAt: failedAt,
+    failedAgainAt = null,
+    headline = null,
+  } = member;
+  return { ticketId, repo, team, priority, status, isSnoozed, failedAt, failedAgainAt, headline };
 }
 
 export function toCauseEvent(cause: StoredCause, sequence: number, members: readonly CauseMember[]): CauseUpdated {

@@ -4,7 +4,7 @@ import { uniq } from 'es-toolkit';
 import { getRunKey, getVerdict } from '../workflows/verdict';
 import type { CiState } from './state';
 
-export interface RunDiagnosis extends Omit<KnownDiagnosis['jobs'][number], 'job'> {
+export interface RunDiagnosis extends Readonly<KnownDiagnosis['jobs'][number]> {
   readonly id: string;
   readonly failureId: string;
   /** True if every job that it explains has passed since. */
@@ -31,7 +31,7 @@ export function findRunDiagnosis(
   const found = uniq(diagnoses.map(({ repo }) => repo)).flatMap((repo) => {
     const failureId = getFailureId({ repo, source, runId, runAttempt, workflowName });
     return findDiagnoses(diagnoses, failureId).flatMap(({ id, jobs }) =>
-      jobs.map(({ job, ...fields }) => ({ id, failureId, isFixed: job !== null && fixedJobs.has(job), ...fields })),
+      jobs.map((found) => ({ id, failureId, isFixed: found.job !== null && fixedJobs.has(found.job), ...found })),
     );
   });
   return found.find(({ isFixed }) => !isFixed) ?? found[0];

@@ -25,8 +25,12 @@ export function getDiagnosisFields(
 
 /** Returns why a workflow is red, leaving out the jobs that have passed since. A field that is unknown is left out. */
 export function explainWorkflow(state: State, workflow: WorkflowState): Pick<RedWorkflow, 'diagnosis' | 'causeId'> {
-  const found = findRunDiagnosis(state.ci, workflow, getDecidingRun(workflow));
-  const { causeId = null } = getFailureGroups(state, workflow).find(({ status }) => status === 'red') ?? {};
+  const deciding = getDecidingRun(workflow);
+  const found = findRunDiagnosis(state.ci, workflow, deciding);
+  const { causeId = null } =
+    getFailureGroups(state, workflow).find(
+      ({ status, failures }) => status === 'red' && failures.some(({ run }) => run === deciding),
+    ) ?? {};
   const diagnosis = found?.isFixed === false && {
     id: found.id,
     headline: found.headline,

@@ -5,13 +5,14 @@ import {
   LIMITS,
   type FailedRun,
   type RedWorkflow,
+  type SignatureStatus,
   type TicketSignature,
 } from '@crowsnest/contracts';
 import type { RunSummary, WorkflowState } from '@crowsnest/entities';
 import { addMilliseconds, DAY_MS, groupBy, latest } from '@crowsnest/utils';
 import { orderBy, sortBy, uniq } from 'es-toolkit/array';
-import { getDecidingRun, getVerdict } from '../workflows/verdict';
-import { getFailureGroups, hasSignatures, type FailureGroup } from './failure-groups';
+import { getVerdict } from '../workflows/verdict';
+import { findCauseId, getFailureGroups, hasSignatures, type FailureGroup } from './failure-groups';
 import type { CiState, State } from './state';
 
 const KEPT_FOR_MS = 30 * DAY_MS;
@@ -57,7 +58,7 @@ function summarize({ repoName }: State, all: readonly [FailureGroup, ...FailureG
   const getRank = ({ status, lastFailedAt }: FailureGroup): string =>
     `${Number(status === 'red')}${Number(status === 'other')}${lastFailedAt}`;
   const main = all.reduce((best, group) => (getRank(group) > getRank(best) ? group : best));
-  const { signature, status } = main;
+  const { signature } = main;
   const groups = all.filter(
     (group) =>
       group === main ||
@@ -65,6 +66,10 @@ function summarize({ repoName }: State, all: readonly [FailureGroup, ...FailureG
         (group.endedAt ?? main.firstFailedAt) >= main.firstFailedAt &&
         group.workflow !== main.workflow),
   );
+
+  // It has recovered only if it has in every workflow.
+  const status =
+    main.status === 'recovered' && groups.some((group) => group.status === 'resolved') ? 'resolved' : main.status;
 
   const failures = sortBy(
     groups.flatMap(({ workflow, confirmed }) => confirmed.map((failure) => ({ workflow, ...failure }))),
@@ -85,7 +90,7 @@ function summarize({ repoName }: State, all: readonly [FailureGroup, ...FailureG
     failureIds: uniq(failureIds).slice(-MAX_FAILURE_IDS),
     runs: groups
       .filter((group) => group.status === 'red')
-      .flatMap(({ workflow }) => toFailedRun(workflow, getDecidingRun(workflow)) ?? [])
+      .flatMap(({ workflow, failures: own }) => own.slice(-1).flatMap(({ run }) => toFailedRun(workflow, run) ?? []))
       .slice(0, LIMITS.redWorkflowsShown),
     ...(endedAt && { endedAt }),
     ...(first && { diagnosisId: first.id, headline: first.headline }),
@@ -94,17 +99,28 @@ function summarize({ repoName }: State, all: readonly [FailureGroup, ...FailureG
 
 /** Its failures or their diagnoses are no longer kept. It stays on the ticket, so that its cause learns of its end. */
 function end(ci: CiState, known: TicketSignature, isTicketRed: boolean): TicketSignature {
-  const diagnosis = ci.diagnoses?.find(({ id }) => id === known.diagnosisId);
-  // A log has shown that the failure had another reason than its step suggested.
-  if (diagnosis?.jobs.every(({ signature }) => signature !== known.signature))
-    return { ...known, status: 'removed', runs: [] };
-  if (known.status !== 'red' && known.status !== 'other') return known;
+  return {
+    ...known,
+    causeId: findCauseId(ci, known) ?? known.causeId,
+    status: getFinalStatus(ci, known, isTicketRed),
+    runs: [],
+  };
+}
+
+function getFinalStatus(ci: CiState, known: TicketSignature, isTicketRed: boolean): SignatureStatus {
+  const signatures = ci.diagnoses?.find(({ id }) => id === known.diagnosisId)?.jobs.map(({ signature }) => signature);
+  // A better diagnosis has shown that the failure had another reason.
+  if (signatures && !signatures.includes(known.signature)) return 'removed';
+  if (known.status !== 'red' && known.status !== 'other') return known.status;
+
   const failing = ci.workflows.filter((workflow) => getVerdict(workflow).status === 'failure');
   const isStillFailing = ({ source, workflowName }: FailedRun): boolean =>
     failing.some((workflow) => workflow.source === source && workflow.workflowName === workflowName);
   const hasPassed = failing.length === 0 || (known.runs.length > 0 && !known.runs.some(isStillFailing));
-  const status = hasPassed && ci.workflows.length > 0 ? 'recovered' : isTicketRed ? 'other' : 'resolved';
-  return { ...known, status, runs: [] };
+  if (hasPassed && ci.workflows.length > 0) return 'recovered';
+  // The log of another job has arrived, whose fault goes first. It counts as if that had come first.
+  if (known.status === 'red' && signatures && signatures[0] !== known.signature) return 'removed';
+  return isTicketRed ? 'other' : 'resolved';
 }
 
 function toFailedRun(

@@ -120,5 +120,5 @@ function getHeardAt(run: Run, known: WorkflowState | undefined, isRepeat = false
 /** A person's choice of a cause covers the failures that follow, for as long as the workflow stays red. */
 function inheritMove(summary: RunSummary, known: WorkflowState | undefined): RunSummary {
   const movedTo = known && summary.status === 'failure' ? getVerdict(known).redRuns[0]?.movedTo : undefined;
-  return movedTo === undefined ? summary : { ...summary, movedTo };
+  return movedTo === undefined ? summary : { ...summary, movedTo, isMoveInherited: true };
 }

@@ -66,7 +66,7 @@ export const JAVASCRIPT: readonly LinePattern[] = [
   {
     kind: 'error',
     pattern:
-      /^(?:npm (?:ERR!|error) +(?:ERESOLVE |notarget No matching|404 +(?:Not Found|')|`npm ci` can only|[Mm]issing script)|ERR_PNPM_\w+|error (?:Couldn't find|Your lockfile|An unexpected error|\S+: The engine))/,
+      /^(?:npm (?:ERR!|error) +(?:ERESOLVE |notarget No matching|404 +(?:Not Found|')|`npm ci` can only|[Mm]issing script)|ERR_PNPM_\w+|(?:➤ )?YN0082: |error (?:Couldn't find|Your lockfile|An unexpected error|\S+: The engine))/,
   },
   { kind: 'mention', pattern: /^(?:npm (?:ERR!|error)|gyp ERR!) / },
 ];

@@ -1,7 +1,7 @@
 import { getCauseIds, getFailureId, isExplainedByCauses } from '@crowsnest/contracts';
 import { describe, expect, it } from '@jest/globals';
 import fc from 'fast-check';
-import { at, edit, failure, given, pass, REPO, runAt, Scenario, withJobs } from '../../../testing/scenario';
+import { at, edit, failure, fromJob, given, pass, REPO, runAt, Scenario, withJobs } from '../../../testing/scenario';
 import { countEvents } from '../../statistics/count-events';
 
 const SIGNATURE = 'package:left-pad@1.3.0';
@@ -69,6 +69,33 @@ describe('a ticket in a cause', () => {
     ]);
   });
 
+  it('has not recovered while another workflow that failed for it was only resolved', () => {
+    const deploy = { workflowName: 'Deploy' };
+    expect(getStatus(failure(0, deploy), diagnose(0, SIGNATURE, deploy), edit(2, { status: 'done' }), pass(3))).toBe(
+      'resolved',
+    );
+  });
+
+  it('stays in it while only another job fails for another reason', () => {
+    const red = [fromJob(1, 1, 'linux', 'failure'), diagnose(1, SIGNATURE, { job: 'linux' }), link(1)];
+    const lint = [fromJob(2, 2, 'lint', 'failure'), diagnose(2, undefined, { job: 'lint' })];
+    const [withLint, after] = [
+      getTicket(...red, ...lint),
+      getTicket(...red, ...lint, fromJob(3, 3, 'lint', 'success')),
+    ];
+    for (const { signatures } of [withLint, after])
+      expect(signatures).toMatchObject([{ status: 'red', runs: [{ runId: '1' }] }]);
+    expect([withLint, after].map(isExplainedByCauses)).toEqual([false, true]);
+  });
+
+  it("is removed if another job's log shows a fault in the code, even before it knows its cause", () => {
+    const both = diagnose(1, undefined, { job: 'test', sequence: 2 });
+    both.diagnosis.jobs.push(diagnose(1, SIGNATURE).diagnosis.jobs[0]);
+    expect(getTicket(failure(1), diagnose(1, SIGNATURE), both, link(1)).signatures).toMatchObject([
+      { status: 'removed', causeId: CAUSE.id },
+    ]);
+  });
+
   it('reports its recovery even if the diagnosed failure is no longer kept', () => {
     expect(getStatus(failure(2), failure(3), failure(4), pass(5))).toBe('recovered');
   });
@@ -105,6 +132,14 @@ describe("a person's move of a ticket", () => {
     expect(new Scenario(state).when(pass(3)).state.ticket.signatures).toMatchObject([
       { status: 'recovered', causeId: CAUSE.id },
     ]);
+  });
+
+  it('puts it in only until it clearly fails for something else', () => {
+    const moved = [failure(1), edit(2, { moveTo: CAUSE }), failure(3)];
+    expect(getTicket(...moved, diagnose(3, undefined, { category: 'unknown' })).signatures).toMatchObject([
+      { status: 'red' },
+    ]);
+    expect(getTicket(...moved, diagnose(3, undefined)).signatures).toMatchObject([{ status: 'other' }]);
   });
 
   it('is refused for a ticket that is not red', () => {

@@ -40,7 +40,7 @@ export function moveToCause(state: State, target: CauseRef | null, cause: Change
     workflows: state.ci.workflows.map((workflow) => ({
       ...workflow,
       runs: mapRuns(workflow.runs, (run) =>
-        redRuns.includes(run) ? { ...run, movedTo: target?.signature ?? null } : run,
+        redRuns.includes(run) ? { ...run, movedTo: target?.signature ?? null, isMoveInherited: undefined } : run,
       ),
     })),
   });

@@ -1,15 +1,17 @@
 import type {
+  Cause,
   DeadLetter,
   HistoryEntry,
   IssueMetric,
   Stats,
+  TicketPage,
   TrackedRepository,
   TrackedTest,
   WebhookMessage,
 } from '@crowsnest/contracts';
 import { eventually, scrape, sumMetric, type Api, type ApiResponse } from '@crowsnest/testing';
 import { errorMessage, groupBy, sleep } from '@crowsnest/utils';
-import { HOSTED, LOGS_OWNER, REPOS, type LoadGenerator } from './load-generator';
+import { HOSTED, LOG_ERROR, LOGS_OWNER, REPOS, type LoadGenerator } from './load-generator';
 
 interface Thread {
   readonly number: number;
@@ -45,6 +47,7 @@ async function findViolations(load: LoadGenerator): Promise<string[]> {
     ...(await findEventViolations(load)),
     ...(await findContentViolations(load)),
     ...(await findLogViolations(load)),
+    ...(await findCountViolations(load)),
     ...load.requestLog.findViolations('junk', junk),
   ];
 }
@@ -57,12 +60,28 @@ async function findLogViolations({ admin, requestLog }: LoadGenerator): Promise<
   return [
     ...requestLog.findViolations(
       'log',
-      tickets.flatMap(({ diagnosis }) => diagnosis?.headline ?? []),
+      tickets.flatMap(({ diagnosis }) => diagnosis?.headline.replace(LOG_ERROR, '') ?? []),
     ),
     ...requestLog.findViolations(
       'log',
       tests.flatMap(({ repo, results }) => results.map(() => toName(repo))),
     ),
+  ];
+}
+
+/** The one cause must have each repository that sent a log, and the counters must agree with the tickets. */
+async function findCountViolations({ admin }: LoadGenerator): Promise<string[]> {
+  const tickets = await admin.tickets();
+  const diagnosed = tickets.filter(({ diagnosis }) => diagnosis);
+  const expected = diagnosed.length >= 3 ? diagnosed.length : 0;
+  const causes = await admin.all<Cause>('/api/v1/causes');
+  const getTotal = async (query: string): Promise<number> =>
+    (await admin.get<TicketPage>(`/api/v1/tickets?${query}`)).body.total ?? NaN;
+  return [
+    ...compareCounts('causes', causes.length, Math.min(1, expected)),
+    ...compareCounts('repositories of the cause', causes[0]?.repoCount ?? 0, expected),
+    ...compareCounts('tickets counted in the cause', causes[0] ? await getTotal(`cause=${causes[0].id}`) : 0, expected),
+    ...compareCounts('tickets in the total', await getTotal(''), tickets.length),
   ];
 }
 

@@ -12,6 +12,8 @@ import { sleep } from '@crowsnest/utils';
 import { RequestLog } from './request-log';
 
 export const LOGS_OWNER = 'chaos-logs';
+/** Every log ends in this, so all of their repositories make up one cause. */
+export const LOG_ERROR = ': Could not resolve host: mirror.chaos.example';
 export const REPOS = Array.from({ length: 10 }, (_, number) => `chaos/repo-${number}`);
 export const HOSTED = '/api/v3/repos/writer/notes';
 
@@ -101,7 +103,7 @@ export class LoadGenerator {
     const repo = `${LOGS_OWNER}/${name.replace(' ', '-')}`;
     const steps = [
       () => this.writer.report({ repo, status: 'failure', runId: 1 }),
-      () => this.writer.post(`/api/v1/logs?repo=${repo}&runId=1`, name),
+      () => this.writer.post(`/api/v1/logs?repo=${repo}&runId=1`, name + LOG_ERROR),
       () => this.writer.post(`/api/v1/test-reports?repo=${repo}&runId=1`, buildJunitReport({ totals: 'flaky' })),
     ];
     let isAccepted = true;

@@ -9,7 +9,7 @@ import {
   type TicketQuery,
 } from '@crowsnest/contracts';
 import { LIST_STATES, type Facets, type ListState } from '@crowsnest/entities';
-import { getFacets, getListNames, SCOPES, toListName } from './facets';
+import { getFacets, getListNames, getListState, SCOPES, toListName } from './facets';
 
 export type Filters = Omit<TicketQuery, keyof PageQuery | 'sort'>;
 
@@ -67,24 +67,26 @@ export function matchFacets(filters: Filters): (facets: Partial<Facets>) => bool
 }
 
 export function matchTickets(filters: Filters, now: string): (ticket: Ticket) => boolean {
-  const { repo, owner, search } = filters;
+  const { repo, owner, search, team, assignee, source, priority, category, flaky, snoozed } = filters;
   const [matchesFacets, cause, words] = [
     matchFacets(filters),
     toName(filters.cause),
     search?.toLowerCase().split(/\s+/) ?? [],
   ];
-  return (ticket) => {
-    const facets = getFacets(ticket);
+  const needsFacets = [cause, team, assignee, source, priority, category, flaky, snoozed].some(
+    (value) => value !== undefined,
+  );
+  const hasFacets = (ticket: Ticket): boolean => {
+    if (!needsFacets) return matchesFacets({ state: getListState(ticket) });
     // The timer that ends a snooze may be a moment late.
-    facets.isSnoozed = isSnoozed(ticket, now);
-    return (
-      matchesFacets(facets) &&
-      (!cause || facets.causes.includes(cause)) &&
-      (!repo || ticket.fingerprint === toFingerprint(repo)) &&
-      (!owner || ticket.fingerprint.startsWith(`${toOwnerPath(owner)}/`)) &&
-      words.every((word) => getSearchedText(ticket).some((text) => text?.toLowerCase().includes(word)))
-    );
+    const facets = Object.assign(getFacets(ticket), { isSnoozed: isSnoozed(ticket, now) });
+    return matchesFacets(facets) && (!cause || facets.causes.includes(cause));
   };
+  return (ticket) =>
+    hasFacets(ticket) &&
+    (!repo || ticket.fingerprint === toFingerprint(repo)) &&
+    (!owner || ticket.fingerprint.startsWith(`${toOwnerPath(owner)}/`)) &&
+    words.every((word) => getSearchedText(ticket).some((text) => text?.toLowerCase().includes(word)));
 }
 
 function getSearchedText({

@@ -1,8 +1,7 @@
-import { putJobFirst } from '@crowsnest/contracts';
-import { getRedFailure } from '@crowsnest/contracts';
-import { ROUTES, type Diagnosis, type TrackedTest } from '@crowsnest/contracts';
+import { getRedFailure, putJobFirst, ROUTES, type Diagnosis, type TrackedTest } from '@crowsnest/contracts';
 import type { Command } from 'commander';
 import { ApiClient } from '../client/api-client';
+import { toShortId } from '../client/causes';
 import { CliError, ExitCode } from '../output/cli-error';
 import { formatExplanation } from '../output/format-explanation';
 import { excerpt, formatAge, printList, printResult, type Columns, type JsonOption } from '../output/print';
@@ -80,7 +79,8 @@ async function why(repo: string, options: JsonOption): Promise<void> {
     ...(job.job ? [`==> ${[job.job, job.jobUrl].filter(Boolean).join(' ')} <==`] : []),
     ...formatExplanation({ ...job, headline: job.headline ?? job.note }),
   ]);
-  printResult(options, diagnosis, lines);
+  const cause = shown.causeId ? ['', `It is part of a cause: crowsnest cause show ${toShortId(shown.causeId)}`] : [];
+  printResult(options, diagnosis, [...lines, ...cause]);
 }
 
 async function listTests({ repo, flaky, limit, json }: ListOptions): Promise<void> {

@@ -18,7 +18,13 @@ export class TicketFinder {
   ) {}
 
   /** Yields tickets in order, starting after the sort key `after`. About `wanted` matches will be taken. */
-  async *scan(filters: Filters, plan: Plan, order: Order, wanted: number, after?: string): AsyncGenerator<Listed> {
+  async *scan(
+    filters: Filters,
+    plan: Plan,
+    order: Order,
+    wanted: number,
+    after?: string,
+  ): AsyncGenerator<Listed, void> {
     const states = getStates(filters);
     if (order === 'latestFailure') {
       return yield* this.scanList(plan.list, states, toBatchSize(estimateReads(plan, plan.size, wanted)), after);
@@ -26,7 +32,8 @@ export class TicketFinder {
     // The other orders are indexed only for the whole fleet, so a short list is cheaper to sort here.
     const reads = estimateReads(plan, plan.stateSize, wanted);
     if (plan.size <= Math.min(reads, LIMITS.ticketsReadPerList)) {
-      return yield* sortTickets(await this.readAll(filters, plan.list), order, after);
+      yield* sortTickets(await this.readAll(filters, plan.list), order, after);
+      return;
     }
     const batchSize = toBatchSize(reads);
     const keys =
@@ -50,7 +57,7 @@ export class TicketFinder {
     states: readonly ListState[],
     batchSize: number,
     after?: string,
-  ): AsyncGenerator<Listed> {
+  ): AsyncGenerator<Listed, void> {
     if (list)
       return yield* this.tickets.loadListed(this.listEntries.scanList(list, states, batchSize, after), batchSize);
     for await (const ticket of this.tickets.scanByLatestFailure(states, batchSize, after)) {

@@ -17,42 +17,30 @@ import { TicketsStore } from './tickets.store';
 import { TimersStore } from './timers.store';
 import { UnitOfWorkWriter } from './unit-of-work.writer';
 
+const STORES = [
+  CausesStore,
+  CountersStore,
+  EpisodesStore,
+  HistoryStore,
+  ListEntriesStore,
+  RedTicketsStore,
+  ReposStore,
+  RulesStore,
+  RunPagesStore,
+  SnapshotLoader,
+  TalliesStore,
+  TicketsStore,
+  TimersStore,
+  UnitOfWorkWriter,
+];
+
 /** The stores are in one module because one transaction writes to most of them. */
 @Module({
   providers: [
     provideEntities(TicketEntities),
     provideOutbox(TOPICS.ticketEvents, (dynamo) => new TicketEntities(dynamo).log),
-    CausesStore,
-    CountersStore,
-    EpisodesStore,
-    HistoryStore,
-    ListEntriesStore,
-    RedTicketsStore,
-    ReposStore,
-    RulesStore,
-    RunPagesStore,
-    SnapshotLoader,
-    TalliesStore,
-    TicketsStore,
-    TimersStore,
-    UnitOfWorkWriter,
+    ...STORES,
   ],
-  exports: [
-    TicketEntities,
-    CausesStore,
-    CountersStore,
-    EpisodesStore,
-    HistoryStore,
-    ListEntriesStore,
-    RedTicketsStore,
-    ReposStore,
-    RulesStore,
-    RunPagesStore,
-    SnapshotLoader,
-    TalliesStore,
-    TicketsStore,
-    TimersStore,
-    UnitOfWorkWriter,
-  ],
+  exports: [TicketEntities, ...STORES],
 })
 export class StorageModule {}

@@ -37,7 +37,7 @@ export class TicketsStore {
   }
 
   /** Yields the tickets whose ids end these sort keys, in the same order, reading `batchSize` of them at a time. */
-  async *loadListed(keys: AsyncIterable<string>, batchSize: number): AsyncGenerator<Listed> {
+  async *loadListed(keys: AsyncIterable<string>, batchSize: number): AsyncGenerator<Listed, void> {
     const getId = (key: string): string => key.slice(key.lastIndexOf('#') + 1);
     for await (const batch of inBatches(keys, batchSize)) {
       const byId = new Map((await this.getMany(batch.map(getId))).map((ticket) => [ticket.id, ticket]));

@@ -17,6 +17,7 @@ const asOptions = (values: readonly (string | undefined)[]): Options =>
 const asWords = (choices: readonly { value: string }[] = []): Options =>
   choices.map(({ value }) => [value, capitalize(value)]);
 
+/** Also offers the teams that have never had a ticket. */
 export function TeamFilter(): ReactNode {
   const { data: rules = [] } = useAll('/api/v1/policy/rules');
   return (
@@ -30,7 +31,7 @@ export function TeamFilter(): ReactNode {
 
 export function TicketFilters(): ReactNode {
   const { data: choices } = useGet('/api/v1/tickets/filters');
-  const getOptions = (name: 'assignee' | 'source'): Options =>
+  const getOptions = (name: 'team' | 'assignee' | 'source'): Options =>
     asOptions(choices?.[name].map(({ value }) => value) ?? []);
   return (
     <div className="toolbar">
@@ -56,7 +57,7 @@ export function TicketFilters(): ReactNode {
         ]}
       />
       <div className="filters wide">
-        <TeamFilter />
+        <SelectFilter name="team" label="Team" options={[['', 'Any team'], ...getOptions('team')]} />
         <SelectFilter
           name="assignee"
           label="Assignee"

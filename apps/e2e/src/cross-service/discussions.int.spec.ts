@@ -230,7 +230,8 @@ describe("a ticket's discussion", () => {
       ).values(),
     ];
     await eventually(async () => {
-      const asked = distinct(contentEvents).filter(({ discussion }) => discussion.request);
+      // An event of the issue following its ticket has the id too, in a link, but no `discussion`.
+      const asked = distinct(contentEvents).filter(({ discussion }) => discussion?.request);
       requests = asked.length;
       expect(asked.map(({ actor }) => actor)).toEqual(asked.map(() => mona.login));
       expect(distinct(ticketEvents).filter(({ change }) => change.answers)).toHaveLength(requests);

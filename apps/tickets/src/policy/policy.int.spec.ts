@@ -212,6 +212,8 @@ describe('a policy', () => {
     });
     expect((await api.get('/api/v1/policy')).body).toEqual({
       repo: '*',
+      allowReruns: false,
+      priority: 'normal',
       autoResolve: false,
       trackJobs: true,
       readLogs: true,

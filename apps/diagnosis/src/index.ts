@@ -1,4 +1,3 @@
 export { diagnosisService } from './app.module';
 // Exported for tests that advance the clock.
 export { FetchJob } from './fetching/fetch.job';
-export { RerunJob } from './reruns/rerun.job';

@@ -2,4 +2,3 @@ export { notifierService } from './app.module';
 // Exported for tests that advance the clock.
 export { DispatchJob } from './dispatch/dispatch.job';
 export { RemindersJob } from './reminders/reminders.job';
-export { CausesJob } from './causes/causes.job';

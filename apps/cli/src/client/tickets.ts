@@ -1,4 +1,4 @@
-import { isRepoAllowed, ROUTES, type Ticket, type TicketPatch } from '@crowsnest/contracts';
+import { isPattern, isRepoAllowed, ROUTES, type Ticket, type TicketPatch } from '@crowsnest/contracts';
 import { uniqBy } from 'es-toolkit';
 import { CliError, ExitCode } from '../output/cli-error';
 import { ApiClient } from './api-client';
@@ -26,10 +26,6 @@ export async function findTickets(
     }
   }
   return uniqBy(found, ({ id }) => id);
-}
-
-export function isPattern(name: string): boolean {
-  return name.includes('*');
 }
 
 /**

@@ -25,7 +25,7 @@ import { parsePositiveInteger } from './options';
 import { addRerunOptions, rerun, type RerunOptions } from './reruns';
 import { editTickets, parseSnoozeEnd, TICKETS } from './ticket-edits';
 
-export const CAUSE = ['<cause>', 'its id, or a part of its title'] as const;
+const CAUSE = ['<cause>', 'its id, or a part of its title'] as const;
 
 const COLUMNS: Columns<Cause> = {
   ID: ({ id }) => toShortId(id),

@@ -10,7 +10,16 @@ import {
 import { Argument, type Command } from 'commander';
 import { ApiClient, withId } from '../client/api-client';
 import { CliError, ExitCode } from '../output/cli-error';
-import { excerpt, formatAge, printList, printResult, sanitize, type Columns, type JsonOption } from '../output/print';
+import {
+  excerpt,
+  formatAge,
+  formatSwitch,
+  printList,
+  printResult,
+  sanitize,
+  type Columns,
+  type JsonOption,
+} from '../output/print';
 import { collectCommaSeparated, parsePositiveInteger } from './options';
 
 const CHANNEL = ['<channel>', 'its name or id'] as const;
@@ -22,7 +31,7 @@ const COLUMNS: Columns<Channel> = {
   REPOSITORIES: (channel) => channel.repos?.join(', ') ?? null,
   TEAMS: (channel) => channel.teams?.join(', ') ?? null,
   PRIORITIES: (channel) => channel.priorities?.join(', ') ?? null,
-  'BY CAUSE': ({ groupByCause }) => (groupByCause === undefined ? null : groupByCause ? 'on' : 'off'),
+  'BY CAUSE': ({ groupByCause }) => formatSwitch(groupByCause),
 };
 
 const LOG_COLUMNS: Columns<ChannelDelivery> = {

@@ -1,4 +1,4 @@
-import { ROUTES, type Gate } from '@crowsnest/contracts';
+import { isPattern, ROUTES, type Gate } from '@crowsnest/contracts';
 import type { Command } from 'commander';
 import { ApiClient } from '../client/api-client';
 import { ExitCode } from '../output/cli-error';
@@ -21,7 +21,7 @@ export function addGateCommand(program: Command): void {
 }
 
 function describeOpen({ repo, repoCount }: Gate): string {
-  return repo.includes('*')
+  return isPattern(repo)
     ? `${repo} is green (${repoCount} ${repoCount === 1 ? 'repository' : 'repositories'}).`
     : `${repo} is green.`;
 }

@@ -1,7 +1,7 @@
 import { ALL_REPOS, PRIORITIES, ROUTES, type Expectation, type Policy, type PolicyRule } from '@crowsnest/contracts';
 import { InvalidArgumentError, type Command } from 'commander';
 import { ApiClient } from '../client/api-client';
-import { printList, printResult, type Columns, type JsonOption } from '../output/print';
+import { formatSwitch, printList, printResult, type Columns, type JsonOption } from '../output/print';
 import { collect } from './options';
 
 interface SetOptions extends JsonOption {
@@ -94,10 +94,6 @@ export function addPolicyCommands(program: Command): void {
       await new ApiClient().call(ROUTES.deletePolicy, { query: { repo } });
       console.log('Removed.');
     });
-}
-
-function formatSwitch(isOn: boolean | undefined): string | null {
-  return isOn === undefined ? null : isOn ? 'on' : 'off';
 }
 
 function collectExpectation(input: string, earlier: Expectation[] = []): Expectation[] {

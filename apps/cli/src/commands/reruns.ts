@@ -1,9 +1,9 @@
 import { createInterface } from 'node:readline/promises';
-import { ROUTES, type Rerun, type RerunReceipt } from '@crowsnest/contracts';
+import { isPattern, ROUTES, type Rerun, type RerunReceipt } from '@crowsnest/contracts';
 import { sleep } from '@crowsnest/utils';
 import type { Command } from 'commander';
 import { ApiClient, withId } from '../client/api-client';
-import { findTickets, isPattern } from '../client/tickets';
+import { findTickets } from '../client/tickets';
 import { CliError, ExitCode } from '../output/cli-error';
 import { formatNumber, printResult, sanitize, type JsonOption } from '../output/print';
 
@@ -77,11 +77,10 @@ export async function rerun(client: ApiClient, routes: RerunRoutes, id: string, 
     if (isQueued) await sleep(Math.max(MIN_POLL_MS, POLL_MS_PER_RUN * all.length));
   }
   if (options.json) printResult(options, { ...receipt, results }, []);
-  else
-    for (const { repo, reason } of receipt.refused.filter(
-      (refusal) => !results.some((result) => result.repo === refusal.repo),
-    ))
-      console.log(sanitize(`${repo}: refused. ${reason}`));
+  else {
+    const unreported = receipt.refused.filter(({ repo }) => !results.some((result) => result.repo === repo));
+    for (const refusal of unreported) console.log(sanitize(describeRefusal(refusal)));
+  }
   if (results.some(({ status }) => status === 'refused' || status === 'unknown')) process.exitCode = ExitCode.failed;
 }
 
@@ -103,9 +102,13 @@ function describeReceipt(
   return [
     `${formatNumber(queuedCount)} ${queuedCount === 1 ? 'run' : 'runs'} ${outcome}.`,
     ...(repeatedCount > 0 ? [`Requested already: ${formatNumber(repeatedCount)}.`] : []),
-    ...refused.map(({ repo, reason }) => `${repo}: refused. ${reason}`),
+    ...refused.map(describeRefusal),
     ...(refusedCount > refused.length ? [`Refused too: ${formatNumber(refusedCount - refused.length)} more.`] : []),
   ];
+}
+
+function describeRefusal({ repo, reason }: RerunReceipt['refused'][number]): string {
+  return `${repo}: refused. ${reason}`;
 }
 
 function describeResult({ repo, run, status, reason }: Rerun): string {

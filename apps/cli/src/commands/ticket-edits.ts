@@ -1,8 +1,8 @@
-import { LIMITS, ME, parseDuration, ROUTES, type Ticket, type TicketPatch } from '@crowsnest/contracts';
+import { isPattern, LIMITS, ME, parseDuration, ROUTES, type Ticket, type TicketPatch } from '@crowsnest/contracts';
 import type { Command } from 'commander';
 import { chunk } from 'es-toolkit';
 import { ApiClient } from '../client/api-client';
-import { findTickets, isPattern } from '../client/tickets';
+import { findTickets } from '../client/tickets';
 import { CliError, ExitCode } from '../output/cli-error';
 import { printResult, type JsonOption } from '../output/print';
 

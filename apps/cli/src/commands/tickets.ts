@@ -5,6 +5,7 @@ import {
   getRedFailure,
   isExplainedByCauses,
   isFlaky,
+  isPattern,
   isRed,
   isRepoAllowed,
   isSnoozed,
@@ -111,7 +112,7 @@ async function list({
   ...filters
 }: ListOptions): Promise<void> {
   const client = new ApiClient();
-  const pattern = repo?.includes('*') ? [repo.trim()] : undefined;
+  const pattern = repo && isPattern(repo) ? [repo.trim()] : undefined;
   const query = {
     ...filters,
     status: status === 'all' ? undefined : status,

@@ -58,6 +58,10 @@ export function formatNumber(count: number): string {
   return count.toLocaleString('en');
 }
 
+export function formatSwitch(isOn: boolean | undefined): string | null {
+  return isOn === undefined ? null : isOn ? 'on' : 'off';
+}
+
 export function excerpt(text: string | null, max: number): string | null {
   return text && truncate(sanitize(text).replace(/\s+/g, ' '), max);
 }

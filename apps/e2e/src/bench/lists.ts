@@ -23,7 +23,7 @@ interface Fleet {
 }
 
 export const FLEET_SIZES = [2_000, 20_000] as const;
-export const SMALL_CAUSE_SIZE = 5;
+const SMALL_CAUSE_SIZE = 5;
 const ASSIGNED = 5;
 const REQUESTS_PER_TRIAL = 30;
 const TICKETS = '/api/v1/tickets?limit=25';

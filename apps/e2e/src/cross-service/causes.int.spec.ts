@@ -16,22 +16,16 @@ import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, it } from
 import { range } from 'es-toolkit/math';
 import fc from 'fast-check';
 import { AllServicesFixture } from './all-services-fixture';
+import { getProducerSettings, WEBHOOK_SECRET } from './producer-settings';
 
-const SECRET = 'a-webhook-secret';
 const cleanup = new Cleanup();
 let fixture, api, github, gitlab, owner;
 beforeAll(async () => {
   gitlab = await FakeGitlab.start(cleanup);
-  const settings = {
-    GITLAB_URL: gitlab.url,
-    GITLAB_TOKEN: gitlab.token,
-    CROWSNEST_GITHUB_WEBHOOK_SECRET: SECRET,
-    CROWSNEST_GITLAB_WEBHOOK_SECRET: SECRET,
-  };
   ({ api, github } = fixture = await AllServicesFixture.open(
     cleanup,
     ['ingest', 'tickets', 'notifier', 'diagnosis'],
-    settings,
+    getProducerSettings(gitlab),
   ));
 });
 beforeEach(() => void (owner = uniqueName('org')));
@@ -271,7 +265,7 @@ describe('a re-run', () => {
     );
     for (const repo of repos) {
       const run = github.addRun(repo, 'failure', { jobs: [{ name: 'build', conclusion: 'failure', step, log: 410 }] });
-      await sendGithubWebhook(api, SECRET, github.webhookPayload(repo, run));
+      await sendGithubWebhook(api, WEBHOOK_SECRET, github.webhookPayload(repo, run));
     }
     const [{ id }] = await waitForCauses({ repoCount: 4, title: `The action ${owner}/setup-toolchain@v3 fails` });
     const path = `/api/v1/causes/${id}/reruns`;
@@ -316,7 +310,7 @@ describe('a re-run', () => {
     gitlab.pipelines.push(pipeline);
     await allow(`${owner}/*`, true);
     await api.post('/webhooks/gitlab', gitlab.webhookPayload(pipeline, fixture.clock.now()), {
-      'x-gitlab-token': SECRET,
+      'x-gitlab-token': WEBHOOK_SECRET,
       'x-gitlab-event': 'Pipeline Hook',
     });
     await report(`${owner}/api`, 'failure', { source: 'jenkins' });

@@ -17,22 +17,16 @@ import {
 } from '@crowsnest/testing';
 import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, it } from '@jest/globals';
 import { AllServicesFixture } from './all-services-fixture';
+import { getProducerSettings, WEBHOOK_SECRET } from './producer-settings';
 
-const SECRET = 'a-webhook-secret';
 const cleanup = new Cleanup();
 let fixture, api, github, gitlab, owner, repo;
 beforeAll(async () => {
   gitlab = await FakeGitlab.start(cleanup);
-  const settings = {
-    GITLAB_URL: gitlab.url,
-    GITLAB_TOKEN: gitlab.token,
-    CROWSNEST_GITHUB_WEBHOOK_SECRET: SECRET,
-    CROWSNEST_GITLAB_WEBHOOK_SECRET: SECRET,
-  };
   ({ api, github } = fixture = await AllServicesFixture.open(
     cleanup,
     ['ingest', 'tickets', 'content', 'notifier', 'diagnosis'],
-    settings,
+    getProducerSettings(gitlab),
   ));
   await waitUntilConsumed('notifier', TOPICS.diagnosisEvents, 1);
 });
@@ -51,7 +45,7 @@ const ERROR = "src/cart.ts(41,7): error TS2322: Type 'string' is not assignable 
 const githubLog = (output) =>
   `##[group]Run npm test\n##[endgroup]\n${output}\n##[error]Process completed with exit code 1.\n`;
 const failed = (name, log, fields) => ({ name, conclusion: 'failure', step: 'Test', log, ...fields });
-const sendRun = (run) => sendGithubWebhook(api, SECRET, github.webhookPayload(repo, run));
+const sendRun = (run) => sendGithubWebhook(api, WEBHOOK_SECRET, github.webhookPayload(repo, run));
 const failOnGithub = (...jobs) => sendRun(github.addRun(repo, 'failure', { jobs }));
 const countCalls = (route) => github.calls.filter((call) => call.includes(`/${repo.name}/`) && route.test(call)).length;
 const getDiagnosis = async () => (await api.all(`/api/v1/diagnoses?repo=${repo.name}`))[0];
@@ -268,7 +262,7 @@ describe('a failure on GitLab', () => {
   const send = (pipeline, webUrl) =>
     api.as(undefined).post('/webhooks/gitlab', gitlab.webhookPayload(pipeline, fixture.clock.now(), webUrl), {
       'x-gitlab-event': 'Pipeline Hook',
-      'x-gitlab-token': SECRET,
+      'x-gitlab-token': WEBHOOK_SECRET,
     });
   const cart = (status) => [{ classname: 'Cart', name: 'totals', status, system_output: '3 is not 4' }];
 

@@ -2,6 +2,7 @@ import {
   countRepos,
   describeCause,
   describeProgress,
+  haveAllRecovered,
   truncate,
   type CauseNotice,
   type CauseRepo,
@@ -18,11 +19,11 @@ export function buildCauseMessage(cause: CauseNotice, now: string, base: string)
     .filter(Boolean)
     .join(' · ');
   if (change === 'closed') {
-    const isFixed = repoCount > 0 && cause.recoveredCount === repoCount;
+    const isFixed = haveAllRecovered(cause);
     const stillRed = repos.filter(({ status }) => status === 'other');
     return {
       tone: isFixed ? 'good' : 'plain',
-      headline: `${isFixed ? `${countRepos(repoCount)} ${repoCount === 1 ? 'has' : 'have'} recovered` : `${cause.status === 'open' ? 'None of these repositories' : 'No repository'} is red for this any more`}: ${cause.title}`,
+      headline: `${describeEnd(cause)}: ${cause.title}`,
       lines: [
         isFixed ? listRepos(repos, repoCount) : describeProgress(cause),
         stillRed.length > 0 ? `Still red: ${listRepos(stillRed, cause.otherCount)}` : '',
@@ -50,6 +51,12 @@ export function buildCauseMessage(cause: CauseNotice, now: string, base: string)
     ],
     links,
   };
+}
+
+function describeEnd(cause: CauseNotice): string {
+  const { status, repoCount } = cause;
+  if (haveAllRecovered(cause)) return `${countRepos(repoCount)} ${repoCount === 1 ? 'has' : 'have'} recovered`;
+  return `${status === 'open' ? 'None of these repositories' : 'No repository'} is red for this any more`;
 }
 
 function listRepos(repos: readonly CauseRepo[], count: number): string {

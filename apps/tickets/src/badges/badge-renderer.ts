@@ -1,7 +1,6 @@
-import { ApiError, isRed, isRepoAllowed, isSameName, type Badge } from '@crowsnest/contracts';
+import { ApiError, isPattern, isRed, isRepoAllowed, isSameName, type Badge } from '@crowsnest/contracts';
 import { Injectable } from '@nestjs/common';
 import { LRUCache } from 'lru-cache';
-import { isPattern } from '../domain/policy/policy';
 import { RedTicketsStore } from '../storage/red-tickets.store';
 import { ReposStore } from '../storage/repos.store';
 import { RulesStore } from '../storage/rules.store';

@@ -44,8 +44,9 @@ export class CountersStore {
     const summed = [...groupBy(changes, ({ facets }) => JSON.stringify(facets)).values()]
       .map((same) => ({ facets: same[0].facets, change: sumBy(same, ({ change }) => change) }))
       .filter(({ change }) => change !== 0);
+    if (summed.length === 0) return [];
     const key = ticketKeys.countJournal(randomUUID(), new Date().toISOString());
-    return summed.length > 0 ? [this.journals.put(key, summed)] : [];
+    return [this.journals.put(key, summed)];
   }
 
   /** Counts the repositories that were there before anything was counted. Only the first call has an effect. */

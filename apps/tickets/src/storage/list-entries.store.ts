@@ -1,15 +1,13 @@
 import type { Ticket } from '@crowsnest/contracts';
-import { buildDelete, buildPut, mergeSorted, queryPages, type Write } from '@crowsnest/dynamo';
+import { buildDelete, buildPut, mergeSorted, type Write } from '@crowsnest/dynamo';
 import { TicketEntities, ticketKeys, type ListState } from '@crowsnest/entities';
 import { Injectable } from '@nestjs/common';
 import type { FormattedItem } from 'dynamodb-toolbox/entity';
 import { getFacets, getListNames } from '../domain/lists/facets';
 import { getSortKey } from '../domain/lists/sorts';
+import { getShards, scanDescending } from './list-index';
 
 const FAILURES_LIST = 'failures';
-
-/** Shards are uneven, and reading a little more from each at first is cheaper than asking again. */
-export const SHARD_OVERFETCH = 1.4;
 
 /** One small item for each list that a ticket is in. The table's index `GSI1` keeps each list in order. */
 @Injectable()
@@ -37,23 +35,16 @@ export class ListEntriesStore {
 
   /** Yields the sort keys of all tickets, most failures first. */
   scanByFailures(states: readonly ListState[], expected: number, before?: string): AsyncGenerator<string> {
-    const pages = states.map(ticketKeys.listShards).flatMap((shards) => {
-      const limit = Math.ceil((SHARD_OVERFETCH * expected) / shards.length);
-      return shards.map((shard) => this.scanPartition(ticketKeys.listPartition(FAILURES_LIST, shard), limit, before));
-    });
+    const pages = getShards(states, expected).map(({ shard, limit }) =>
+      this.scanPartition(ticketKeys.listPartition(FAILURES_LIST, shard), limit, before),
+    );
     return mergeSorted(pages, (key) => key, true);
   }
 
   private async *scanPartition(partition: string, limit: number, before?: string): AsyncGenerator<string[]> {
-    const query = {
-      IndexName: 'GSI1',
-      KeyConditionExpression: `GSI1PK = :partition${before ? ' AND GSI1SK < :before' : ''}`,
-      ExpressionAttributeValues: { ':partition': partition, ':before': before || undefined },
-      ScanIndexForward: false,
-      Limit: limit,
-    };
-    for await (const { Items = [] } of queryPages(this.entities.log, query))
-      yield Items.map(({ GSI1SK }) => GSI1SK as string);
+    const index = { table: this.entities.log, name: 'GSI1', partitionKey: 'GSI1PK', sortKey: 'GSI1SK' };
+    for await (const items of scanDescending<{ GSI1SK: string }>(index, partition, limit, before))
+      yield items.map(({ GSI1SK }) => GSI1SK);
   }
 }
 

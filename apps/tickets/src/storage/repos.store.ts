@@ -1,9 +1,8 @@
-import { matchesPattern, toFingerprint } from '@crowsnest/contracts';
+import { isPattern, matchesPattern, toFingerprint } from '@crowsnest/contracts';
 import { buildPut, countItems, getIndexedItems, getItems, type Write } from '@crowsnest/dynamo';
 import { TicketEntities, ticketKeys } from '@crowsnest/entities';
 import { Injectable } from '@nestjs/common';
 import { QueryCommand } from 'dynamodb-toolbox/table/actions/query';
-import { isPattern } from '../domain/policy/policy';
 import { hasName, toNameAlias, type Alias } from '../domain/repo/aliases';
 import type { Repo } from '../domain/repo/repo';
 import { parseRepo, serializeRepo } from './repo.mapper';

@@ -1,5 +1,5 @@
 import { DEFAULT_PRIORITY, getPriority, type Ticket } from '@crowsnest/contracts';
-import { buildPut, getItems, mergeSorted, queryPages, type Write } from '@crowsnest/dynamo';
+import { buildPut, getItems, mergeSorted, type Write } from '@crowsnest/dynamo';
 import {
   listShardKeys,
   parseStored,
@@ -14,7 +14,7 @@ import { Injectable } from '@nestjs/common';
 import type { FormattedItem } from 'dynamodb-toolbox/entity';
 import { getListState } from '../domain/lists/facets';
 import type { Listed } from '../domain/lists/sorts';
-import { SHARD_OVERFETCH } from './list-entries.store';
+import { getShards, scanDescending } from './list-index';
 
 type TicketItem = FormattedItem<TicketEntities['ticket']>;
 
@@ -29,10 +29,7 @@ export class TicketsStore {
 
   /** Yields tickets by latest failure, newest first, reading about `expected` of them at a time. */
   async *scanByLatestFailure(states: readonly ListState[], expected: number, before?: string): AsyncGenerator<Ticket> {
-    const pages = states.map(ticketKeys.listShards).flatMap((shards) => {
-      const limit = Math.ceil((SHARD_OVERFETCH * expected) / shards.length);
-      return shards.map((shard) => this.scanShard(shard, limit, before));
-    });
+    const pages = getShards(states, expected).map(({ shard, limit }) => this.scanShard(shard, limit, before));
     for await (const item of mergeSorted(pages, ({ listOrder }) => listOrder, true)) yield fromItem(item);
   }
 
@@ -125,16 +122,15 @@ export class TicketsStore {
     return buildPut(this.entities.ticket, item, expectedVersion);
   }
 
-  private async *scanShard(partition: string, limit: number, before?: string): AsyncGenerator<TicketItem[]> {
-    const query = {
-      IndexName: 'status-lastSeenAt',
-      KeyConditionExpression: `listShard = :shard${before ? ' AND listOrder < :before' : ''}`,
-      ExpressionAttributeValues: { ':shard': partition, ':before': before || undefined },
-      ScanIndexForward: false,
-      Limit: limit,
+  private scanShard(shard: string, limit: number, before?: string): AsyncGenerator<TicketItem[]> {
+    const index = {
+      table: this.entities.todos,
+      name: 'status-lastSeenAt',
+      partitionKey: 'listShard',
+      sortKey: 'listOrder',
     };
     // `Ticket` is a plain entity (see `HOT_PATH_ENTITIES`), and `fromItem` copies the attributes that it needs.
-    for await (const { Items = [] } of queryPages(this.entities.todos, query)) yield Items as TicketItem[];
+    return scanDescending<TicketItem>(index, shard, limit, before);
   }
 }
 

@@ -13,6 +13,7 @@ import {
   type TicketPatch,
   type TicketsPatch,
 } from '@crowsnest/contracts';
+import type { KnownCause } from '@crowsnest/entities';
 import { Clock, findAssignee, type Identity } from '@crowsnest/platform';
 import { Injectable } from '@nestjs/common';
 import { partition } from 'es-toolkit/array';
@@ -114,10 +115,16 @@ export class TicketEditsService {
       throw validationError([{ field: 'snoozedUntil', message: 'must be in the future, or null' }]);
     }
     const user = assignee ? findAssignee(assignee, identity) : undefined;
-    const moveTo =
-      causeId && causeId !== NOBODY ? await this.causes.get(causeId) : causeId === undefined ? undefined : null;
-    if (moveTo?.status === 'done')
-      throw new ApiError('cause-closed', 'The cause is over, so no ticket can be put in it.');
+    const moveTo = causeId === undefined ? undefined : await this.getTargetCause(causeId);
     return { ...patch, moveTo, ...(assignee && { assignee: user?.login ?? null, assigneeId: user?.id }) };
+  }
+
+  /** Returns null if the ticket is to be taken out of its cause. */
+  private async getTargetCause(id: string | null): Promise<KnownCause | null> {
+    if (!id || id === NOBODY) return null;
+    const cause = await this.causes.get(id);
+    if (cause.status === 'done')
+      throw new ApiError('cause-closed', 'The cause is over, so no ticket can be put in it.');
+    return cause;
   }
 }

@@ -1,4 +1,4 @@
-import { describeCause, type Cause } from '@crowsnest/contracts';
+import { describeCause, haveAllRecovered, type Cause } from '@crowsnest/contracts';
 import type { Tone } from '../ui/state';
 import { dateTime } from '../ui/text';
 
@@ -11,10 +11,9 @@ export function getCauseHeadline(cause: Cause): string {
   return `${describeCause(cause, cause.redCount)} since ${time}`;
 }
 
-/** Only passing runs make a cause green. */
-export function getCauseTone({ status, repoCount, recoveredCount }: Cause): Tone {
-  if (status === 'open') return 'bad';
-  return repoCount > 0 && recoveredCount === repoCount ? 'good' : 'plain';
+export function getCauseTone(cause: Cause): Tone {
+  if (cause.status === 'open') return 'bad';
+  return haveAllRecovered(cause) ? 'good' : 'plain';
 }
 
 export function listTeams({ teams }: Cause, max: number): string {

@@ -47,6 +47,11 @@ export function describeProgress({ redCount, recoveredCount, otherCount, resolve
   return parts.flatMap(([count, text]) => (count > 0 ? `${count.toLocaleString('en')} ${text}` : [])).join(', ');
 }
 
+/** Only passing runs count. A cause whose tickets were resolved by hand is over, but has not recovered. */
+export function haveAllRecovered({ repoCount, recoveredCount }: Pick<Cause, 'repoCount' | 'recoveredCount'>): boolean {
+  return repoCount > 0 && recoveredCount === repoCount;
+}
+
 export function countRepos(count: number): string {
   return `${count.toLocaleString('en')} ${count === 1 ? 'repository' : 'repositories'}`;
 }

@@ -1,3 +1,7 @@
+export function isPattern(text: string): boolean {
+  return text.includes('*');
+}
+
 /**
  * Whether the text fits a pattern in which `*` stands for any characters, slashes included.
  * Glob libraries compile to regular expressions, which a pattern with many stars can stall; this never backtracks.

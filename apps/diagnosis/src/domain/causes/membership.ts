@@ -34,16 +34,13 @@ export function countChange(
   const failedAt = earliest([after.firstFailedAt, after.lastFailedAt].filter((at) => at >= cause.windowStart));
   const windowStart =
     earliest([cause.windowStart, failedAt && addMilliseconds(failedAt, -windowMs)]) ?? cause.windowStart;
-  const isFirst =
-    after.status !== 'removed' &&
-    (after.ticketId === cause.firstMember.ticketId || isEarlier(after, cause.firstMember, windowStart));
   return {
     ...cause,
     counts,
     windowStart,
     status: counts.red > 0 ? 'open' : 'done',
     teams: countTeam(countTeam(cause.teams, before, -1), after, 1),
-    firstMember: isFirst ? mergeFirstMember(cause.firstMember, after, windowStart) : cause.firstMember,
+    firstMember: mergeFirstMember(cause.firstMember, after, windowStart),
     lastEndedAt: hasEnded ? latest([cause.lastEndedAt, after.endedAt ?? now]) : cause.lastEndedAt,
     updatedAt: now,
   };
@@ -72,7 +69,9 @@ function mergeFirstMember(
   member: CauseMember,
   windowStart: string,
 ): StoredCause['firstMember'] {
-  return isEarlier(member, first, windowStart) ? toFirstMember(member) : { ...first, repo: member.repo };
+  if (member.status === 'removed') return first;
+  if (isEarlier(member, first, windowStart)) return toFirstMember(member);
+  return member.ticketId === first.ticketId ? { ...first, repo: member.repo } : first;
 }
 
 function countTeam(teams: StoredCause['teams'], member: CauseMember | undefined, change: number): StoredCause['teams'] {

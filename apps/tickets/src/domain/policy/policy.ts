@@ -14,10 +14,6 @@ export interface RepoPolicy extends Omit<Policy, 'repo'> {
   readonly ignoredBy: string | null;
 }
 
-export function isPattern(text: string): boolean {
-  return text.includes('*');
-}
-
 /** Matches the workflow's name or id, ignoring case. A workflow with neither is treated as having an empty name. */
 export function matchesWorkflow(
   pattern: string,

@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import {
   DEFAULT_PRIORITY,
+  isPattern,
   matchesPattern,
   parseDuration,
   type LogPolicy,
@@ -8,7 +9,7 @@ import {
 } from '@crowsnest/contracts';
 import type { StoredRule } from '@crowsnest/entities';
 import { LRUCache } from 'lru-cache';
-import { isPattern, type RepoPolicy } from './policy';
+import type { RepoPolicy } from './policy';
 
 /** All policy rules at one moment. Each field of a policy comes from the most specific rule that sets it. */
 export class RuleSet {

@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { existsSync, readdirSync, readFileSync, readlinkSync, writeFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { Cleanup, createTempFolder, eventually, Installation, seedPostgres, TestProcess } from '@crowsnest/testing';
@@ -11,12 +11,16 @@ afterEach(() => cleanup.run());
 const unset = { CROWSNEST_ADMIN_TOKEN: undefined, CROWSNEST_GITHUB_WEBHOOK_SECRET: undefined };
 
 function listeningPorts(pid) {
-  const sockets = readdirSync(`/proc/${pid}/fd`).map((fd) => readlinkSync(`/proc/${pid}/fd/${fd}`));
+  // The process can close a descriptor after it has been listed.
+  const sockets = readdirSync(`/proc/${pid}/fd`)
+    .map((fd) => statSync(`/proc/${pid}/fd/${fd}`, { throwIfNoEntry: false }))
+    .filter((file) => file?.isSocket())
+    .map((socket) => socket.ino);
   return ['tcp', 'tcp6']
     .filter((table) => existsSync(`/proc/net/${table}`))
     .flatMap((table) => readFileSync(`/proc/net/${table}`, 'utf8').split('\n'))
     .map((line) => line.trim().split(/\s+/))
-    .filter((fields) => fields[3] === '0A' && sockets.includes(`socket:[${fields[9]}]`))
+    .filter((fields) => fields[3] === '0A' && sockets.includes(Number(fields[9])))
     .map((fields) => parseInt(fields[1].split(':')[1], 16));
 }
 

@@ -38,8 +38,13 @@ const options = {
 const entryPoints = [`${app}/src/main.ts`, `${app}/src/harness.ts`].filter(existsSync);
 const { metafile } = await build({ ...options, entryPoints });
 
-if ('apps/diagnosis/src/reading/input-reader.ts' in metafile.inputs) {
-  await build({ ...options, entryPoints: ['apps/diagnosis/src/reading/read-worker.ts'] });
+// The entry point of each worker thread, by the file that starts it.
+const WORKERS = {
+  'apps/diagnosis/src/reading/input-reader.ts': 'apps/diagnosis/src/reading/read-worker.ts',
+  'libs/embedded/src/postgres/postgres-thread.ts': 'libs/embedded/src/postgres/postgres-worker.ts',
+};
+for (const [parent, worker] of Object.entries(WORKERS)) {
+  if (parent in metafile.inputs) await build({ ...options, entryPoints: [worker] });
 }
 
 // Copied, not depended on: swagger-ui-dist brings an install script that reports to its makers.

@@ -3,6 +3,7 @@ import { DataFolder, type Settings } from '@crowsnest/settings';
 import { assertFormatSupported, errorCode, errorMessage, SetupError } from '@crowsnest/utils';
 import pRetry from 'p-retry';
 import pg from 'pg';
+import type { Logger } from 'pino';
 import { DataSource, MigrationExecutor, type EntityManager } from 'typeorm';
 import { ENTITIES } from './entities';
 import { MIGRATIONS } from './migrations';
@@ -28,12 +29,16 @@ const COMMON_OPTIONS = {
   applicationName: 'crowsnest',
 } as const;
 
-export async function connect({
-  momentum: { databaseUrl: url },
-  dataDir,
-}: Pick<Settings, 'momentum' | 'dataDir'>): Promise<Connection> {
+export type DatabaseSettings = Pick<Settings, 'momentum' | 'dataDir'>;
+
+export async function connect(
+  { momentum: { databaseUrl: url }, dataDir }: DatabaseSettings,
+  logger?: Logger,
+): Promise<Connection> {
   if (url) return { source: await connectToServer(url) };
-  const embedded = await EmbeddedPostgres.open(new DataFolder(dataDir).getPath('postgres'));
+  const embedded = await EmbeddedPostgres.open(new DataFolder(dataDir).getPath('postgres'), ({ message }) =>
+    logger?.error(message),
+  );
   // The embedded engine has one session, so a pool of one connection serializes all transactions.
   const singleSession = {
     poolSize: 1,

@@ -1,11 +1,18 @@
-import { HealthService, SETTINGS } from '@crowsnest/platform';
+import { HealthService, LOGGER, SETTINGS } from '@crowsnest/platform';
 import type { Settings } from '@crowsnest/settings';
 import { Module, type OnApplicationShutdown, type OnModuleInit } from '@nestjs/common';
+import type { Logger } from 'pino';
 import { Database } from './database';
 
 /** Opens and migrates PostgreSQL at the start, and closes it after everything else has stopped. */
 @Module({
-  providers: [{ provide: Database, inject: [SETTINGS], useFactory: (settings: Settings) => Database.open(settings) }],
+  providers: [
+    {
+      provide: Database,
+      inject: [SETTINGS, LOGGER],
+      useFactory: (settings: Settings, logger: Logger) => Database.open(settings, logger),
+    },
+  ],
   exports: [Database],
 })
 export class DatabaseModule implements OnModuleInit, OnApplicationShutdown {

@@ -1,8 +1,8 @@
 import type { Caller } from '@crowsnest/contracts';
-import type { Settings } from '@crowsnest/settings';
 import { errorMessage, UnavailableError } from '@crowsnest/utils';
+import type { Logger } from 'pino';
 import type { EntityManager } from 'typeorm';
-import { connect, migrate, type Connection } from './connect';
+import { connect, migrate, type Connection, type DatabaseSettings } from './connect';
 import { isTransientQueryError } from './transient-errors';
 
 /** One transaction. On the embedded engine it blocks all others, so keep it short and make no network calls in it. */
@@ -11,12 +11,12 @@ export type Sql = EntityManager;
 export class Database {
   private constructor(readonly connection: Connection) {}
 
-  static async openWithoutMigrating(settings: Pick<Settings, 'momentum' | 'dataDir'>): Promise<Database> {
-    return new Database(await connect(settings));
+  static async openWithoutMigrating(settings: DatabaseSettings, logger?: Logger): Promise<Database> {
+    return new Database(await connect(settings, logger));
   }
 
-  static async open(settings: Pick<Settings, 'momentum' | 'dataDir'>): Promise<Database> {
-    const database = await Database.openWithoutMigrating(settings);
+  static async open(settings: DatabaseSettings, logger?: Logger): Promise<Database> {
+    const database = await Database.openWithoutMigrating(settings, logger);
     await migrate(database.connection.source).catch(async (error: unknown) => {
       await database.close();
       throw error;
@@ -51,7 +51,7 @@ export class Database {
     const tables = await source.query<{ name: string }[]>(
       "SELECT tablename AS name FROM pg_tables WHERE schemaname = 'public'",
     );
-    // Vacuum one table at a time, because a query on the embedded engine blocks the whole process.
+    // Vacuum one table at a time, so that other transactions can run in between.
     for (const { name } of tables) await source.query(`VACUUM ANALYZE ${name}`);
     await source.query('CHECKPOINT');
   }

@@ -15,7 +15,7 @@ let folder, postgres, server, database;
 let handleConnection;
 
 function connectToPostgres(socket) {
-  const session = postgres.stream();
+  const session = postgres.stream().on('error', () => socket.destroy());
   session.once('connect', () => socket.pipe(session).pipe(socket));
   session.connect();
 }

@@ -85,9 +85,12 @@ export const SECTIONS: readonly Section[] = [
   {
     name: 'momentum',
     async run(_, { stars }) {
-      const { rows, seconds, slowestOtherMs } = await measureImport(stars);
+      const { rows, seconds, slowestOtherMs, webhookMs } = await measureImport(stars);
       console.log(
         `\nMomentum: ${rows.toLocaleString('en')} ${stars ? '' : 'made-up '}rows imported in ${rounded(seconds)} s; the slowest other request took ${rounded(slowestOtherMs)} ms.`,
+      );
+      console.log(
+        `A webhook's 99th percentile at 50/s was ${rounded(webhookMs.importing)} ms during the import, and ${rounded(webhookMs.idle)} ms before it.`,
       );
       const day = await measureQuietDay(10_000);
       console.log(

@@ -1,5 +1,5 @@
 import { ensureTables } from '@crowsnest/dynamo';
-import { findNonEmptyTable, loadDatabase, type SqlPart } from '@crowsnest/momentum';
+import { findNonEmptyTable, loadDatabase, prepareForLoad, type LeftOut, type SqlPart } from '@crowsnest/momentum';
 import type { Cleanup } from '@crowsnest/platform';
 import type { Settings } from '@crowsnest/settings';
 import { SetupError } from '@crowsnest/utils';
@@ -12,6 +12,8 @@ import { dumpTables, listStores, loadItems, readFormatRecord } from './tables';
 export interface RestoreResult extends ArchiveSummary {
   /** True if the archive holds webhook secrets that were not restored, because this installation has no data folder. */
   readonly leavesSecrets: boolean;
+  /** What the archive holds of other applications that shared the database. `counts` does not include it. */
+  readonly leftOut: LeftOut;
 }
 
 /**
@@ -43,6 +45,7 @@ export async function restore(
       `The target has data already, in ${data}. Restore into a new data folder, or new tables, topics and database.`,
     );
 
+  await prepareForLoad(database, formats.momentum ?? 0);
   await ensureTables(
     dynamo,
     stores.flatMap(({ specs }) => specs),
@@ -63,7 +66,7 @@ export async function restore(
       onProgress((done += countEntries(part)), total);
     }
   }
-  await loadDatabase(database, formats.momentum ?? 0, rows());
+  const leftOut = await loadDatabase(database, rows());
   for await (const part of readArchive(path)) {
     if (part.kind === 'items') await loadItems(dynamo, part.table, part.items);
     else if (part.kind === 'records') await loadRecords(bus, part);
@@ -73,7 +76,7 @@ export async function restore(
     onProgress((done += countEntries(part)), total);
   }
   await writeFormatRecords();
-  return { ...contents, leavesSecrets };
+  return { ...contents, counts: { ...counts, rows: counts.rows - leftOut.rows }, leavesSecrets, leftOut };
 }
 
 async function findExistingData({ dynamo, bus, database }: OfflineEngines): Promise<string | undefined> {

@@ -2,6 +2,7 @@ import type { Cleanup } from '@crowsnest/platform';
 import { readSettings } from '@crowsnest/settings';
 import type { Command } from 'commander';
 import type { ArchiveSummary } from '../backup/archive';
+import type { RestoreResult } from '../backup/restore';
 import { formatNumber, printResult, type JsonOption } from '../output/print';
 import { Progress } from '../output/progress';
 
@@ -43,6 +44,7 @@ async function restoreFile(path: string, options: JsonOption, cleanup: Cleanup):
   const restored = await restore(path, readSettings(process.env), cleanup, (done, total) => progress.show(done, total));
   printResult(options, restored, [
     `Restored ${describe(restored)}, from ${restored.header.createdAt}.`,
+    ...describeLeftOut(restored.leftOut),
     ...(restored.leavesSecrets
       ? ["Copy the old data folder's webhook secrets into settings, such as CROWSNEST_GITHUB_WEBHOOK_SECRET."]
       : []),
@@ -51,6 +53,14 @@ async function restoreFile(path: string, options: JsonOption, cleanup: Cleanup):
 
 function describe({ counts: { items, rows, records } }: ArchiveSummary): string {
   return `${formatNumber(items)} items, ${formatNumber(rows)} rows and ${formatNumber(records)} waiting events`;
+}
+
+function describeLeftOut({ tables, sequences, rows }: RestoreResult['leftOut']): string[] {
+  const parts = [
+    ...(tables.length > 0 ? [`${formatNumber(rows)} rows of the tables ${tables.join(', ')}`] : []),
+    ...(sequences.length > 0 ? [`the sequences ${sequences.join(', ')}`] : []),
+  ];
+  return parts.length > 0 ? [`Left out ${parts.join(', and ')}, which belong to another application.`] : [];
 }
 
 async function withCleanup(work: (cleanup: Cleanup) => Promise<void>): Promise<void> {

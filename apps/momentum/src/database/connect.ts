@@ -1,12 +1,13 @@
 import { EmbeddedPostgres } from '@crowsnest/embedded';
 import { DataFolder, type Settings } from '@crowsnest/settings';
-import { assertFormatSupported, errorCode, errorMessage, SetupError } from '@crowsnest/utils';
+import { errorCode, errorMessage, SetupError } from '@crowsnest/utils';
 import pRetry from 'p-retry';
 import pg from 'pg';
 import type { Logger } from 'pino';
-import { DataSource, MigrationExecutor, type EntityManager } from 'typeorm';
+import { DataSource } from 'typeorm';
 import { ENTITIES } from './entities';
 import { MIGRATIONS } from './migrations';
+import { findSchema } from './schema';
 import { isServerStarting } from './transient-errors';
 
 export interface Connection {
@@ -17,8 +18,6 @@ export interface Connection {
 
 const NO_SUCH_DATABASE = '3D000';
 const START_WAIT_SECONDS = 20;
-/** The key of an advisory lock. Any number that nothing else in the database uses will do. */
-const MIGRATION_LOCK = 7_301_001;
 
 const COMMON_OPTIONS = {
   type: 'postgres',
@@ -35,53 +34,31 @@ export async function connect(
   { momentum: { databaseUrl: url }, dataDir }: DatabaseSettings,
   logger?: Logger,
 ): Promise<Connection> {
-  if (url) return { source: await connectToServer(url) };
-  const embedded = await EmbeddedPostgres.open(new DataFolder(dataDir).getPath('postgres'), ({ message }) =>
-    logger?.error(message),
-  );
-  // The embedded engine has one session, so a pool of one connection serializes all transactions.
-  const singleSession = {
-    poolSize: 1,
-    connectTimeoutMS: 10_000,
-    extra: { idleTimeoutMillis: 0, stream: embedded.stream },
-  };
-  return {
-    source: await new DataSource({
-      ...COMMON_OPTIONS,
-      ...singleSession,
-      username: 'postgres',
-      database: 'postgres',
-      ssl: false,
-    }).initialize(),
-    embedded,
-  };
-}
-
-/** Runs the pending migrations under a lock, so that replicas can start at the same time. */
-export async function migrate(
-  source: DataSource,
-  step = (executor: MigrationExecutor): Promise<unknown> => executor.executePendingMigrations(),
-): Promise<void> {
-  const runner = source.createQueryRunner();
+  const path = new DataFolder(dataDir).getPath('postgres');
+  const embedded = url ? undefined : await EmbeddedPostgres.open(path, ({ message }) => logger?.error(message));
+  let source: DataSource | undefined;
   try {
-    await runner.startTransaction();
-    await runner.query('SELECT pg_advisory_xact_lock($1)', [MIGRATION_LOCK]);
-    assertFormatSupported("Momentum's database", await countAppliedMigrations(runner.manager), MIGRATIONS.length);
-    await step(new MigrationExecutor(source, runner));
-    await runner.commitTransaction();
+    source = await (embedded ? connectToEmbedded(embedded) : connectToServer(url as string));
+    await selectSchema(source);
+    return { source, embedded };
   } catch (error) {
-    await runner.rollbackTransaction().catch(() => undefined);
-    throw error instanceof SetupError ? error : new SetupError(`Cannot migrate PostgreSQL: ${errorMessage(error)}`);
-  } finally {
-    await runner.release();
+    await source?.destroy();
+    await embedded?.close();
+    throw error;
   }
 }
 
-export async function countAppliedMigrations(sql: EntityManager): Promise<number> {
-  const [found] = await sql.query<unknown[]>(
-    "SELECT FROM pg_tables WHERE schemaname = current_schema AND tablename = 'migrations'",
-  );
-  return found ? (await sql.query<unknown[]>('SELECT FROM migrations')).length : 0;
+/** TypeORM assumes the first schema on the search path, which need not be the one that holds the tables. */
+async function selectSchema({ driver, manager }: DataSource): Promise<void> {
+  const schema = await findSchema(manager);
+  Object.assign(driver, { schema, searchSchema: schema });
+}
+
+function connectToEmbedded({ stream }: EmbeddedPostgres): Promise<DataSource> {
+  // The embedded engine has one session, so a pool of one connection serializes all transactions.
+  const singleSession = { poolSize: 1, connectTimeoutMS: 10_000, extra: { idleTimeoutMillis: 0, stream } };
+  const login = { username: 'postgres', database: 'postgres', ssl: false };
+  return new DataSource({ ...COMMON_OPTIONS, ...singleSession, ...login }).initialize();
 }
 
 /** Waits for a server that is starting at the same time as Crowsnest. */

@@ -1,8 +1,8 @@
 import { Cleanup, engineEnvironment, onCluster, openTestHost } from '@crowsnest/testing';
 import { afterEach, describe, expect, it } from '@jest/globals';
 import { MomentumFixture } from '../testing/momentum-fixture';
-import { migrate } from './connect';
 import { Database } from './database';
+import { migrate } from './migrate';
 
 const cleanup = new Cleanup();
 afterEach(() => cleanup.run());

@@ -1,13 +1,22 @@
-/** Dumps and loads the database as JSON rows, a format that does not depend on the version of PostgreSQL. */
+/** Dumps and loads momentum's tables as JSON rows, a format that does not depend on the version of PostgreSQL. */
 import { SetupError } from '@crowsnest/utils';
 import pg from 'pg';
-import { countAppliedMigrations, migrate } from './connect';
 import type { Database, Sql } from './database';
+import { migrate } from './migrate';
 import { MIGRATIONS } from './migrations';
+import { countAppliedMigrations, listSequences, listTables } from './schema';
 
 export type SqlPart =
   | { readonly kind: 'rows'; readonly table: string; readonly rows: readonly unknown[] }
   | { readonly kind: 'sequence'; readonly name: string; readonly value: string };
+
+/** The parts of an archive that are not momentum's. */
+export interface LeftOut {
+  readonly tables: readonly string[];
+  readonly sequences: readonly string[];
+  /** The number of rows in those tables. */
+  readonly rows: number;
+}
 
 export const SQL_FORMAT = MIGRATIONS.length;
 
@@ -24,7 +33,8 @@ export function dumpDatabase(
   onPart: (part: SqlPart) => Promise<void>,
 ): Promise<number> {
   return database.asService(async (sql) => {
-    const tables = await listTables(sql);
+    const format = await countAppliedMigrations(sql);
+    const tables = listTables(format);
     if (tables.length > 0) await sql.query(`LOCK TABLE ${tables.map(quote).join()} IN SHARE MODE`);
     onLocked();
     for (const table of tables) {
@@ -36,47 +46,60 @@ export function dumpDatabase(
     }
     const sequences = await sql.query<{ name: string; value: string }[]>(
       `SELECT sequencename AS name, last_value::text AS value FROM pg_sequences
-       WHERE schemaname = current_schema AND last_value IS NOT NULL AND sequencename <> 'migrations_id_seq'`,
+       WHERE schemaname = current_schema AND last_value IS NOT NULL AND sequencename = ANY ($1)`,
+      [await listSequences(sql, format, tables)],
     );
     for (const sequence of sequences) await onPart({ kind: 'sequence', ...sequence });
-    return countAppliedMigrations(sql);
+    return format;
   });
 }
 
 export function findNonEmptyTable(database: Database): Promise<string | undefined> {
   return database.asService(async (sql) => {
-    for (const table of await listTables(sql))
+    for (const table of listTables(await countAppliedMigrations(sql)))
       if ((await sql.query<unknown[]>(`SELECT FROM ${quote(table)} LIMIT 1`)).length > 0) return table;
     return undefined;
   });
 }
 
-/** Replaces all rows, in one transaction, under the schema that they were dumped from. The next start migrates it. */
-export async function loadDatabase(database: Database, format: number, parts: AsyncIterable<SqlPart>): Promise<void> {
-  await migrate(database.connection.source, async (executor) => {
+/**
+ * Gives the database the tables of an archive's format, or throws and changes nothing. The next start migrates them.
+ */
+export function prepareForLoad(database: Database, format: number): Promise<void> {
+  return migrate(database.connection.source, async (executor) => {
     const pending = await executor.getPendingMigrations();
     const appliedCount = SQL_FORMAT - pending.length;
     if (appliedCount > format)
       throw new SetupError("The database has a later schema than the archive's. Restore into a new one.");
     for (const migration of pending.slice(0, format - appliedCount)) await executor.executeMigration(migration);
   });
-  await database.asService(async (sql) => {
-    const tables = await listTables(sql);
-    if (tables.length > 0) await sql.query(`TRUNCATE ${tables.map(quote).join()}`);
-    for await (const part of parts) {
-      if (part.kind === 'sequence') await sql.query('SELECT setval($1, $2)', [quote(part.name), part.value]);
-      else await insert(sql, part.table, part.rows);
-    }
-  });
 }
 
-/** Lists the tables in creation order, so that each comes after the tables that it references. */
-async function listTables(sql: Sql): Promise<string[]> {
-  const found = await sql.query<{ relname: string }[]>(
-    `SELECT relname FROM pg_class
-     WHERE relkind = 'r' AND relnamespace = current_schema::regnamespace AND relname <> 'migrations' ORDER BY oid`,
-  );
-  return found.map(({ relname }) => relname);
+/**
+ * Replaces all rows, in one transaction, after `prepareForLoad`. An older archive may also hold the tables and
+ * sequences of other applications. Those are left out, and returned.
+ */
+export function loadDatabase(database: Database, parts: AsyncIterable<SqlPart>): Promise<LeftOut> {
+  return database.asService(async (sql) => {
+    const format = await countAppliedMigrations(sql);
+    const tables = listTables(format);
+    const sequences = await listSequences(sql, format, tables);
+    const leftOut = { tables: new Set<string>(), sequences: new Set<string>(), rows: 0 };
+    // Not TRUNCATE, which fails if another application's table refers to one of these.
+    for (const table of tables.toReversed()) await sql.query(`DELETE FROM ${quote(table)}`);
+    for await (const part of parts) {
+      if (part.kind === 'sequence') {
+        if (sequences.includes(part.name)) await sql.query('SELECT setval($1, $2)', [quote(part.name), part.value]);
+        else leftOut.sequences.add(part.name);
+      } else if (tables.includes(part.table)) {
+        await insert(sql, part.table, part.rows);
+      } else {
+        leftOut.tables.add(part.table);
+        leftOut.rows += part.rows.length;
+      }
+    }
+    return { tables: [...leftOut.tables], sequences: [...leftOut.sequences], rows: leftOut.rows };
+  });
 }
 
 async function insert(sql: Sql, table: string, rows: readonly unknown[]): Promise<void> {

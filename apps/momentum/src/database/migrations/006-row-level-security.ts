@@ -31,20 +31,11 @@ const expose = (table: string): string => `
   DROP POLICY IF EXISTS callers_own ON ${table};
   ALTER TABLE ${table} DISABLE ROW LEVEL SECURITY;`;
 
-/** The role is never dropped, because roles are server-wide and other databases may use it. */
+/** `migrate` creates the role first, because it belongs to the server and not to one database. */
 export const enableRowLevelSecurity = migration(
   6,
   'EnableRowLevelSecurity',
   `
-  DO $$ BEGIN
-    IF NOT EXISTS (SELECT FROM pg_roles WHERE rolname = 'crowsnest_user') THEN
-      CREATE ROLE crowsnest_user NOLOGIN;
-      GRANT crowsnest_user TO CURRENT_USER;
-    ELSIF NOT pg_has_role('crowsnest_user', 'MEMBER') THEN
-      GRANT crowsnest_user TO CURRENT_USER;
-    END IF;
-  EXCEPTION WHEN duplicate_object OR unique_violation THEN NULL;
-  END $$;
   ${Object.entries(READABLE)
     .map(([table, rule]) => protect(table, rule, 'SELECT'))
     .join('')}

@@ -5,6 +5,7 @@ import { createRepoCache } from './004-repo-cache';
 import { createIndexes } from './005-indexes';
 import { enableRowLevelSecurity } from './006-row-level-security';
 import { createEventProjections } from './007-event-projections';
+import { protectRemainingTables } from './008-remaining-row-level-security';
 
 /** Never change a migration that has been released. */
 export const MIGRATIONS = [
@@ -15,4 +16,5 @@ export const MIGRATIONS = [
   createIndexes,
   enableRowLevelSecurity,
   createEventProjections,
+  protectRemainingTables,
 ];

@@ -20,5 +20,6 @@ export * from './logging';
 export * from './process';
 export * from './run-standalone';
 export * from './start-service';
+export * from './temp-file';
 export { Metrics, type MetricsJson } from './telemetry/metrics';
 export type { Tracer } from './telemetry/tracer';

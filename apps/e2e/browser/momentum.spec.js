@@ -75,3 +75,29 @@ test('imported history is charted with its gaps, compared and refreshed', async 
   await link(page, 'Activity').click();
   await expect(panel(page, 'Latest')).toContainText('v2.0.0');
 });
+
+test('an import shows its progress, and a bad row', async ({ page, api }) => {
+  const rows = Array.from(
+    { length: 20_000 },
+    (_, index) => `${daysAgo(1 + (index % 50))},acme/r${index % 401},${index}`,
+  );
+  const submit = async (lines) => {
+    const buffer = Buffer.from(['date,repo,stars', ...lines].join('\n'));
+    await page.getByLabel('File').setInputFiles({ name: 'stars.csv', mimeType: 'text/csv', buffer });
+    await button(page, 'Import').click();
+  };
+  await open(page, api, '/settings/import');
+  await submit([...rows, `${daysAgo(1)},acme/bad,many`]);
+  await expect(page.getByRole('alert')).toContainText('Line 20002, column stars');
+
+  // A stage can be over before a locator would see it.
+  await page.evaluate(() => {
+    globalThis.stages = new Set();
+    const record = () => globalThis.stages.add(document.querySelector('progress')?.ariaLabel ?? 'none');
+    new MutationObserver(record).observe(document.body, { subtree: true, childList: true, attributes: true });
+  });
+  await submit(rows);
+  await expect(panel(page, 'Imported')).toContainText('Rows20,000', { timeout: 90_000 });
+  expect(await page.evaluate(() => [...globalThis.stages])).toEqual(expect.arrayContaining(['Uploading', 'Storing']));
+  await expect(page.getByRole('progressbar')).toHaveCount(0);
+});

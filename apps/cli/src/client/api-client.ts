@@ -14,6 +14,8 @@ interface RequestOptions {
   readonly idempotencyKey?: string;
   readonly accept?: string;
   readonly timeoutMs?: number;
+  /** Is told how many bytes of a `Blob` have been sent. */
+  readonly onUpload?: (bytes: number) => void;
 }
 
 type ResponseBody<R> = R extends { response: z.ZodType<infer T> } ? T : undefined;
@@ -114,27 +116,38 @@ export class ApiClient {
 
   private request(
     { method, path }: Route,
-    { id = '', query = {}, body, idempotencyKey, accept }: RequestOptions,
+    { id = '', query = {}, body, idempotencyKey, accept, onUpload }: RequestOptions,
   ): Request {
     const url = new URL(this.settings.url + path.replace(/:\w+/, encodeURIComponent(id)));
     for (const [name, value] of Object.entries(query))
       if (value !== undefined) url.searchParams.set(name, String(value));
+    const counted = body instanceof Blob && onUpload && { size: body.size, stream: countBytes(body, onUpload) };
     return new Request(url, {
       method,
       headers: {
         authorization: `Bearer ${this.settings.token}`,
         ...(accept && { accept }),
         ...(body && { 'content-type': 'application/json' }),
+        ...(counted && { 'content-length': String(counted.size) }),
         ...(idempotencyKey && { 'idempotency-key': idempotencyKey }),
       },
       body: body instanceof Uint8Array || body instanceof Blob ? body : JSON.stringify(body),
+      ...(counted && { body: counted.stream, duplex: 'half' }),
       // A redirect would turn a report into a GET.
       redirect: 'manual',
     });
   }
 }
 
-function toExitCode(status: number): CliError['exitCode'] {
+async function* countBytes(blob: Blob, onSent: (bytes: number) => void): AsyncGenerator<Uint8Array> {
+  let bytes = 0;
+  for await (const chunk of blob.stream() as AsyncIterable<Uint8Array>) {
+    yield chunk;
+    onSent((bytes += chunk.length));
+  }
+}
+
+export function toExitCode(status: number): CliError['exitCode'] {
   if (status === 401 || status === 403) return ExitCode.denied;
   return status === 429 || status >= 500 ? ExitCode.unavailable : ExitCode.failed;
 }

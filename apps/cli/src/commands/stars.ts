@@ -1,14 +1,24 @@
 import { openAsBlob } from 'node:fs';
 import { open } from 'node:fs/promises';
 import { blob } from 'node:stream/consumers';
-import { NDJSON, ROUTES, type ImportLine, type ImportResult, type TrackedRepository } from '@crowsnest/contracts';
+import {
+  MEGABYTE,
+  NDJSON_ALL_STAGES,
+  ROUTES,
+  type ImportLine,
+  type ImportResult,
+  type TrackedRepository,
+} from '@crowsnest/contracts';
 import { errorMessage } from '@crowsnest/utils';
 import type { Command } from 'commander';
-import { ApiClient } from '../client/api-client';
+import { ApiClient, toExitCode } from '../client/api-client';
 import { CliError, ExitCode } from '../output/cli-error';
 import { formatNumber, printList, printResult, type Columns, type JsonOption } from '../output/print';
 import { Progress } from '../output/progress';
 import { parsePositiveInteger } from './options';
+
+/** A smaller file is uploaded and checked in a moment. */
+const MIN_BYTES_FOR_PROGRESS = MEGABYTE / 2;
 
 const COLUMNS: Columns<TrackedRepository> = {
   REPOSITORY: (repository) => repository.fullName,
@@ -47,16 +57,24 @@ export function addStarCommands(program: Command): void {
 }
 
 async function importFile(path: string, { dateFormat, json }: JsonOption & { dateFormat?: string }): Promise<void> {
-  const lines = new ApiClient().lines(ROUTES.importStarMetrics, {
+  const client = new ApiClient();
+  const body = await openUpload(path);
+  const [uploading, checking, storing] = [new Progress('uploaded'), new Progress('checked'), new Progress('rows')];
+  const showBytes = (stage: Progress, bytes: number, total: number): void => {
+    if (total >= MIN_BYTES_FOR_PROGRESS) stage.showBytes(bytes, total);
+  };
+  showBytes(uploading, 0, body.size);
+  const lines = client.lines(ROUTES.importStarMetrics, {
     query: { dateFormat },
-    body: await openUpload(path),
-    accept: NDJSON,
+    body,
+    accept: NDJSON_ALL_STAGES,
+    onUpload: (bytes) => showBytes(uploading, bytes, body.size),
   });
-  const progress = new Progress('rows');
   for await (const text of lines) {
     const line = JSON.parse(text) as ImportLine;
-    if ('done' in line) progress.show(line.done, line.total);
-    else if ('error' in line) throw new CliError(ExitCode.unavailable, line.error);
+    if ('checkedBytes' in line) showBytes(checking, line.checkedBytes, line.totalBytes);
+    else if ('done' in line) storing.show(line.done, line.total);
+    else if ('error' in line) throw new CliError(toExitCode(line.status ?? 503), line.error, line.code);
     else return printResult({ json }, line.result, formatImportResult(line.result));
   }
   throw new CliError(
@@ -79,13 +97,22 @@ async function exportSeries(repo: string): Promise<void> {
 /** A regular file is streamed. Anything else is read into memory first. */
 async function openUpload(path: string): Promise<Blob> {
   try {
-    if (path === '-') return await blob(process.stdin);
+    if (path === '-') return await blob(showReading(process.stdin));
     const file = await open(path);
-    if (!(await file.stat()).isFile()) return await blob(file.createReadStream());
+    if (!(await file.stat()).isFile()) return await blob(showReading(file.createReadStream()));
     await file.close();
     return await openAsBlob(path);
   } catch (error) {
     throw new CliError(ExitCode.usage, `Cannot read ${path}: ${errorMessage(error)}`);
+  }
+}
+
+async function* showReading(input: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {
+  const progress = new Progress('read');
+  let bytes = 0;
+  for await (const chunk of input) {
+    if ((bytes += chunk.length) >= MIN_BYTES_FOR_PROGRESS) progress.showBytes(bytes);
+    yield chunk;
   }
 }
 

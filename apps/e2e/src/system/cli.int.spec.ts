@@ -120,6 +120,22 @@ describe('the CLI', () => {
 });
 
 describe('the stars commands', () => {
+  it('shows every stage of a large import, and fails on a bad row that is found after the response began', async () => {
+    const rows = Array.from({ length: 20 }, (_, day) => `2025-01-${10 + day},large/repo,${day},${'x'.repeat(100_000)}`);
+    const csv = ['date,repo,stars,notes', ...rows].join('\n');
+    const { code, stdout, stderr } = await crowsnest('stars import - --json', {}, csv);
+    expect([code, JSON.parse(stdout).rows]).toEqual([0, 20]);
+    expect(stderr).toMatch(
+      /^(. MB read\n)+0% of 2 MB uploaded\n(.*uploaded\n){5,}0% of 2 MB checked\n(.*checked\n){3,}100% of 20 rows\n$/,
+    );
+
+    expect(await crowsnest('stars import -', {}, `${csv}\n2025-01-30,large/repo,many`)).toEqual({
+      code: 1,
+      stdout: '',
+      stderr: expect.stringMatching(/checked\nLine 22, column stars: .* Nothing was imported.\n$/),
+    });
+  });
+
   it('imports with progress, and can import its own export', async () => {
     const imported = await crowsnest(
       'stars import - --date-format DD/MM/YYYY',

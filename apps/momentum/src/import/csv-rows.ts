@@ -1,8 +1,9 @@
 import { pipeline } from 'node:stream/promises';
+import { setImmediate } from 'node:timers/promises';
 import { ApiError, normalizeKey } from '@crowsnest/contracts';
 import { CsvError, parse, type Options } from 'csv-parse';
 import { parse as parseAll } from 'csv-parse/sync';
-import type { TextSource } from './temp-file';
+import type { TextSource } from './upload';
 
 export type Column = 'date' | 'repo' | 'stars';
 
@@ -25,6 +26,8 @@ const HEADINGS: Record<Column, string[]> = {
 };
 const DELIMITERS = [',', ';', '\t', '|'];
 const MAX_LINES_ABOVE_HEADER = 50;
+/** Parsing this much takes about a millisecond. */
+const SLICE_BYTES = 4_096;
 const LENIENT_OPTIONS: Options = {
   relax_column_count: true,
   relax_quotes: true,
@@ -55,11 +58,26 @@ export async function forEachRow(text: TextSource, onRow: (row: CsvRow) => void)
     return null;
   };
   try {
-    await pipeline(text, parse({ ...LENIENT_OPTIONS, ltrim: delimiter !== '\t', delimiter, on_record }).resume());
+    await pipeline(
+      text,
+      sliceForParser,
+      parse({ ...LENIENT_OPTIONS, ltrim: delimiter !== '\t', delimiter, on_record }).resume(),
+    );
   } catch (error) {
     throw error instanceof CsvError
       ? new ApiError('bad-input', `Line ${line + 1} is not valid CSV: ${error.message.split(':')[0]}.`)
       : error;
+  }
+}
+
+/** Another request needs several turns of the event loop, and would wait for a whole chunk in each of them. */
+async function* sliceForParser(chunks: AsyncIterable<string>): AsyncGenerator<Buffer> {
+  for await (const chunk of chunks) {
+    const bytes = Buffer.from(chunk);
+    for (let start = 0; start < bytes.length; start += SLICE_BYTES) {
+      yield bytes.subarray(start, start + SLICE_BYTES);
+      await setImmediate();
+    }
   }
 }
 

@@ -7,7 +7,7 @@ import fc from 'fast-check';
 import { z } from 'zod';
 import { toDayNumber } from '../domain/days';
 import { StarFile } from './star-file';
-import { withTempFile } from './temp-file';
+import { withUpload } from './upload';
 
 const TODAY = toDayNumber(new Date('2026-01-01'));
 const ROWS = [
@@ -28,7 +28,7 @@ const historiesSchema = z
 async function tryImport(bytes) {
   try {
     const upload = Readable.from([bytes.subarray(0, 3), bytes.subarray(3)]);
-    const file = await withTempFile(upload, (text) => StarFile.read(text, undefined, TODAY));
+    const file = await withUpload(upload, (text) => StarFile.read(text, undefined, TODAY));
     return historiesSchema.parse([...file.histories(-Infinity)]);
   } catch (error) {
     if (error instanceof ApiError) return error;

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { gzipSync } from 'node:zlib';
-import { MEGABYTE } from '@crowsnest/contracts';
+import { MEGABYTE, NDJSON, NDJSON_ALL_STAGES } from '@crowsnest/contracts';
 import { Cleanup, getTestDataPath, shuffled } from '@crowsnest/testing';
 import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
 import { MomentumFixture } from '../testing/momentum-fixture';
@@ -92,5 +92,38 @@ describe('an import', () => {
       ({ weeklyChange }) => weeklyChange,
     );
     expect(movers).toEqual([...movers].sort((a, b) => b - a));
+  });
+});
+
+describe("an import's progress", () => {
+  const padded = (rows) => ['date,repo,stars,notes', ...rows.map((row) => `${row},${'é'.repeat(100_000)}`)].join('\n');
+
+  async function sendForLines(body, accept) {
+    const headers = { authorization: `Bearer ${api.token}`, accept };
+    const response = await fetch(`${api.url}/api/v1/star-metrics/import`, { method: 'POST', headers, body });
+    const lines = (await response.text()).trimEnd().split('\n');
+    return { status: response.status, lines: lines.map((line) => JSON.parse(line)) };
+  }
+
+  it('covers the check of the unpacked file if the client asks, and otherwise only the rows', async () => {
+    const csv = padded(createRows('progress/repo'));
+    const stored = [{ done: 11, total: 11 }, { result: expect.objectContaining({ rows: 11 }) }];
+    expect(await sendForLines(csv, NDJSON)).toEqual({ status: 200, lines: stored });
+
+    const { lines } = await sendForLines(gzipSync(csv), NDJSON_ALL_STAGES);
+    expect(lines.splice(-2)).toEqual(stored);
+    const totalBytes = Buffer.byteLength(csv);
+    expect([lines[0], lines.at(-1)]).toEqual([0, totalBytes].map((checkedBytes) => ({ checkedBytes, totalBytes })));
+    const steps = lines.slice(1).map(({ checkedBytes }, index) => checkedBytes - lines[index].checkedBytes);
+    expect(steps.filter((step) => step <= 0 || step > MEGABYTE)).toEqual([]);
+  });
+
+  it('ends with the bad row if the client asked for all stages, and otherwise gives way to a 400', async () => {
+    const csv = padded([...createRows('refused/repo'), '2025-01-21,refused/repo,many']);
+    const problem = { status: 400, code: 'bad-input', errors: [{ line: 13, field: 'stars' }] };
+    expect(await sendForLines(csv, NDJSON)).toMatchObject({ status: 400, lines: [problem] });
+    const { lines } = await sendForLines(csv, NDJSON_ALL_STAGES);
+    expect(lines.at(-1)).toMatchObject({ ...problem, error: expect.stringContaining('Line 13, column stars') });
+    expect(await find('refused/repo')).toBeUndefined();
   });
 });

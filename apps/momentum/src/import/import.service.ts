@@ -8,7 +8,7 @@ import { getFirstRetainedDay, toDayNumber } from '../domain/days';
 import { recordReadings } from '../storage/star-metrics.store';
 import { lockOrCreateByName } from './import.store';
 import { StarFile, type RepoHistory } from './star-file';
-import { withTempFile } from './temp-file';
+import { withUpload, type ReadListener } from './upload';
 
 /** Short transactions let other requests run during an import. */
 const ROWS_PER_TRANSACTION = 1_500;
@@ -26,9 +26,13 @@ export class ImportService {
    * Reads and checks the whole upload, and throws if any row is bad. The returned generator then stores the rows,
    * yielding progress and finally the result. If it stops part way, importing the file again completes the import.
    */
-  async start(upload: Readable, { dateFormat }: ImportQuery): Promise<AsyncGenerator<ImportLine>> {
+  async start(
+    upload: Readable,
+    { dateFormat }: ImportQuery,
+    onChecked?: ReadListener,
+  ): Promise<AsyncGenerator<ImportLine>> {
     const today = toDayNumber(this.clock.now());
-    return this.store(await withTempFile(upload, (text) => StarFile.read(text, dateFormat, today)));
+    return this.store(await withUpload(upload, (text) => StarFile.read(text, dateFormat, today), onChecked));
   }
 
   private async *store(file: StarFile): AsyncGenerator<ImportLine> {

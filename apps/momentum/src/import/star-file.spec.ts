@@ -3,12 +3,12 @@ import { describe, expect, it } from '@jest/globals';
 import { toDayNumber } from '../domain/days';
 import { parseCount, parseDate } from './cells';
 import { StarFile } from './star-file';
-import { withTempFile } from './temp-file';
+import { withUpload } from './upload';
 
 const day = (date) => toDayNumber(new Date(date));
 
 async function read(contents, order) {
-  const file = await withTempFile(Readable.from([Buffer.from(contents)]), (text) =>
+  const file = await withUpload(Readable.from([Buffer.from(contents)]), (text) =>
     StarFile.read(text, order, day('2026-01-01')),
   );
   return [...file.histories(0)].map(({ name, readings }) => [

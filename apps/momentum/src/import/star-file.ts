@@ -3,7 +3,7 @@ import { groupBy } from '@crowsnest/utils';
 import type { StarReading } from '../domain/signals';
 import { parseCount, parseDate, type AmbiguousDate } from './cells';
 import { forEachRow, type Column, type CsvRow } from './csv-rows';
-import type { TextSource } from './temp-file';
+import type { TextSource } from './upload';
 
 export interface RepoHistory {
   /** The spelling that the file uses on the latest day. */

@@ -76,7 +76,7 @@ export async function send<T>(
 }
 
 /** Reads either a problem document or an error in GitHub's format. */
-function toApiError(status: number, document: unknown): ApiError {
+export function toApiError(status: number, document: unknown): ApiError {
   const {
     code,
     detail,

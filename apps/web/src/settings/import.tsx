@@ -1,7 +1,7 @@
 import type { ImportResult } from '@crowsnest/contracts';
 import { useState, type ReactNode } from 'react';
 import { Link } from 'wouter';
-import { call } from '../api/client';
+import { importStars, type ImportProgress } from '../api/star-import';
 import { Field, Form, SelectField, type Values } from '../ui/form';
 import { Panel, StatGrid } from '../ui/page';
 import { Notice } from '../ui/state';
@@ -9,12 +9,12 @@ import { formatNumber } from '../ui/text';
 
 export function Import(): ReactNode {
   const [result, setResult] = useState<ImportResult>();
+  const [progress, setProgress] = useState<ImportProgress>();
   const upload = (values: Values): Promise<ImportResult> => {
     setResult(undefined);
-    return call('POST /api/v1/star-metrics/import', {
-      body: values.data.get('file') as File,
-      query: { dateFormat: values.text('dateFormat') },
-    });
+    return importStars(values.data.get('file') as File, values.text('dateFormat'), setProgress).finally(() =>
+      setProgress(undefined),
+    );
   };
   return (
     <>
@@ -41,6 +41,7 @@ export function Import(): ReactNode {
               ]}
             />
           </div>
+          {progress && <ProgressBar {...progress} />}
         </Form>
       </Panel>
       {result && (
@@ -59,5 +60,18 @@ export function Import(): ReactNode {
         </Panel>
       )}
     </>
+  );
+}
+
+function ProgressBar({ stage, done, total }: ImportProgress): ReactNode {
+  const percent = total > 0 ? Math.floor((100 * done) / total) : 0;
+  const amount = stage === 'Storing' ? `${formatNumber(done)} of ${formatNumber(total)} rows` : `${percent}%`;
+  return (
+    <div className="field">
+      <span>
+        {stage}: {amount}
+      </span>
+      <progress aria-label={stage} value={done} max={total} />
+    </div>
   );
 }

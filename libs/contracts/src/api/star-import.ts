@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import type { FieldError } from '../common/problem';
 
 export const importQuerySchema = z.strictObject({
   dateFormat: z
@@ -26,5 +27,15 @@ export type ImportResult = z.infer<typeof importResultSchema>;
 
 export const NDJSON = 'application/x-ndjson';
 
+/** The parameter of the `Accept` header that asks for progress while the file is checked, too. */
+export const ALL_STAGES = 'stages=all';
+export const NDJSON_ALL_STAGES = `${NDJSON}; ${ALL_STAGES}` as const;
+
 /** The lines of an import's response under `Accept: application/x-ndjson`. */
-export type ImportLine = { done: number; total: number } | { result: ImportResult } | { error: string };
+export type ImportLine =
+  // Only with `ALL_STAGES`.
+  | { checkedBytes: number; totalBytes: number }
+  | { done: number; total: number }
+  | { result: ImportResult }
+  // With `ALL_STAGES`, a file that is refused gives the other fields, as a problem document would.
+  | { error: string; status?: number; code?: string; errors?: readonly FieldError[] };

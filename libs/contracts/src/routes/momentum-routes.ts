@@ -160,7 +160,7 @@ export const MOMENTUM_ROUTES = {
     access: 'admin',
     summary: 'Import star history',
     description:
-      'Takes a CSV with the columns `date`, `repo` and `stars`, plain or gzipped. With `Accept: application/x-ndjson` it responds with lines of progress, followed by the result.',
+      'Takes a CSV with the columns `date`, `repo` and `stars`, plain or gzipped. With `Accept: application/x-ndjson` it responds with lines of progress, followed by the result. With `Accept: application/x-ndjson; stages=all` the lines begin while the file is checked, and a bad row is reported in the last line.',
     query: importQuerySchema,
     isUpload: true,
     response: importResultSchema,

@@ -1,10 +1,7 @@
-import { mkdtemp, open, rm } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
 import type { Readable } from 'node:stream';
 import { SIGNING_PRODUCERS } from '@crowsnest/contracts';
 import { dumpDatabase, type Database } from '@crowsnest/momentum';
-import { Cleanup, type Engines } from '@crowsnest/platform';
+import { Cleanup, TempFile, type Engines } from '@crowsnest/platform';
 import { VERSION, type DataFolder } from '@crowsnest/settings';
 import { SetupError } from '@crowsnest/utils';
 import { packArchive, toJsonLine } from './archive';
@@ -25,16 +22,14 @@ export interface ArchiveSources {
 export async function createArchive({ database, snapshot, folder }: ArchiveSources): Promise<Readable> {
   const cleanup = new Cleanup();
   try {
-    const scratch = await mkdtemp(join(tmpdir(), 'crowsnest-backup-'));
-    cleanup.add(() => rm(scratch, { recursive: true, force: true }));
-    const rows = await open(join(scratch, 'rows'), 'w+');
+    const rows = await TempFile.create();
     cleanup.add(() => rows.close());
 
     let snapshots!: ReturnType<ArchiveSources['snapshot']>;
     const momentum = await dumpDatabase(
       database,
       () => (snapshots = snapshot(cleanup)),
-      (part) => rows.appendFile(toJsonLine(part)),
+      (part) => rows.append(toJsonLine(part)),
     );
     const formats: Record<string, number> = {};
     for (const store of listStores(snapshots.dynamo)) {
@@ -47,7 +42,7 @@ export async function createArchive({ database, snapshot, folder }: ArchiveSourc
     assertStoreFormatsSupported('The store', { ...formats, momentum });
 
     async function* body(): AsyncGenerator<string | Buffer> {
-      yield* rows.createReadStream({ start: 0, autoClose: false });
+      yield* rows.read();
       for await (const part of dumpTables(snapshots.dynamo)) yield toJsonLine(part);
       for await (const part of dumpRecords(snapshots.backlog, Object.keys(formats))) yield toJsonLine(part);
       for (const producer of SIGNING_PRODUCERS) {

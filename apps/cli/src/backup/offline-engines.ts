@@ -4,6 +4,7 @@ import { createLogger, openEngines, type Cleanup, type Engines } from '@crowsnes
 import { DataFolder, type Settings } from '@crowsnest/settings';
 import { SetupError } from '@crowsnest/utils';
 import { openDataFolder } from '../installation/open-data-folder';
+import { retryWhileThrottled } from './throttling';
 
 export interface OfflineEngines extends Engines {
   readonly database: Database;
@@ -15,10 +16,15 @@ export function usesDataFolder({ kafka, dynamo, momentum }: Settings): boolean {
 }
 
 /** Opens the engines of an installation. Throws if its services are running. */
-export async function openOfflineEngines(settings: Settings, cleanup: Cleanup): Promise<OfflineEngines> {
+export async function openOfflineEngines(
+  settings: Settings,
+  cleanup: Cleanup,
+  onThrottled?: () => void,
+): Promise<OfflineEngines> {
   const folder = new DataFolder(settings.dataDir);
   if (usesDataFolder(settings)) await openDataFolder(folder, cleanup);
   const engines = await openEngines(settings, createLogger('error', settings.logFormat), cleanup);
+  retryWhileThrottled(engines.dynamo, { onWait: onThrottled });
   for (const topic of Object.values(TOPICS)) {
     for (const service of getConsumers(topic)) {
       if (!(await engines.bus.hasActiveMembers(service, topic))) continue;

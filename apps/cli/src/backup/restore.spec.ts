@@ -2,11 +2,15 @@ import { createHash } from 'node:crypto';
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { gunzipSync, gzipSync } from 'node:zlib';
+import { Database } from '@crowsnest/momentum';
+import { createLogger, openEngines } from '@crowsnest/platform';
 import { readSettings } from '@crowsnest/settings';
-import { Cleanup, createTempFolder } from '@crowsnest/testing';
-import { afterEach, describe, expect, it } from '@jest/globals';
+import { Cleanup, createTempFolder, seedPostgres } from '@crowsnest/testing';
+import { afterEach, beforeEach, describe, expect, it } from '@jest/globals';
 import { ExitCode } from '../output/cli-error';
+import { toJsonLine, verifyArchive } from './archive';
 import { restore } from './restore';
+import { listStores, readFormatRecord } from './tables';
 import { runWithCleanup } from './with-cleanup';
 
 const cleanup = new Cleanup();
@@ -46,5 +50,57 @@ describe('restore', () => {
       message: expect.stringMatching(message),
     });
     expect(existsSync(dataDir)).toBe(false);
+  });
+});
+
+describe('restore into a database that another application uses', () => {
+  let file, settings;
+  beforeEach(async () => {
+    const dataDir = createTempFolder(cleanup);
+    await seedPostgres(dataDir);
+    [file, settings] = [join(dataDir, 'a backup.gz'), readSettings({ CROWSNEST_DATA_DIR: dataDir })];
+  });
+
+  const run = () => Cleanup.around((opened) => restore(file, settings, opened, () => undefined));
+  async function query(text) {
+    const database = await Database.openWithoutMigrating(settings);
+    return database.asService((sql) => sql.query(text)).finally(() => database.close());
+  }
+
+  it("leaves out that application's part of an old archive, and leaves its tables alone", async () => {
+    const foreign = [
+      { kind: 'rows', table: 'orders', rows: [{ id: 1 }, { id: 2 }] },
+      { kind: 'rows', table: 'Not Here', rows: [{ id: 1 }] },
+      { kind: 'sequence', name: 'orders_id_seq', value: '2' },
+    ];
+    writeFileSync(file, archive);
+    const { counts } = await verifyArchive(file);
+    const lines = foreign.map(toJsonLine).join('');
+    writeFileSync(
+      file,
+      edited((text) => withNewChecksum(text.replace('\n', `\n${lines}`))),
+    );
+    await query('CREATE TABLE orders (id serial); INSERT INTO orders DEFAULT VALUES');
+
+    expect(await run()).toMatchObject({
+      counts,
+      leftOut: { tables: ['orders', 'Not Here'], sequences: ['orders_id_seq'], rows: 3 },
+    });
+    expect(
+      await query("SELECT id, nextval('orders_id_seq') AS next, EXISTS (SELECT FROM radars) AS restored FROM orders"),
+    ).toEqual([{ id: 1, next: 2, restored: true }]);
+  });
+
+  it('refuses a name clash, and leaves no store marked as being restored', async () => {
+    writeFileSync(file, archive);
+    await query('CREATE TABLE releases (id int)');
+    await expect(run()).rejects.toMatchObject({
+      name: 'SetupError',
+      message: expect.stringContaining('already has releases, which Crowsnest did not create'),
+    });
+    const { dynamo } = await openEngines(settings, createLogger('silent'), cleanup);
+    expect(await Promise.all(listStores(dynamo).map((store) => readFormatRecord(dynamo, store)))).toEqual(
+      listStores(dynamo).map(() => undefined),
+    );
   });
 });

@@ -25,6 +25,7 @@ export async function restore(
   settings: Settings,
   cleanup: Cleanup,
   onProgress: (done: number, total: number) => void,
+  onThrottled?: () => void,
 ): Promise<RestoreResult> {
   const contents = await verifyArchive(path);
   const {
@@ -33,7 +34,7 @@ export async function restore(
     counts,
   } = contents;
   assertStoreFormatsSupported("The archive's data", formats);
-  const target = await openOfflineEngines(settings, cleanup);
+  const target = await openOfflineEngines(settings, cleanup, onThrottled);
   const { dynamo, bus, database, folder } = target;
   const stores = listStores(dynamo);
   const formatRecords = await Promise.all(stores.map((store) => readFormatRecord(dynamo, store)));

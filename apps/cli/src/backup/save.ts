@@ -1,5 +1,5 @@
 import { createWriteStream, existsSync } from 'node:fs';
-import { rename, rm, stat } from 'node:fs/promises';
+import { rename, stat } from 'node:fs/promises';
 import type { Readable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import { ROUTES } from '@crowsnest/contracts';
@@ -8,27 +8,30 @@ import type { Cleanup } from '@crowsnest/platform';
 import { readSettings } from '@crowsnest/settings';
 import { errorCode, errorMessage, SetupError } from '@crowsnest/utils';
 import { ApiClient } from '../client/api-client';
+import { removeLeftovers } from '../installation/remove-leftovers';
 import { CliError, ExitCode } from '../output/cli-error';
 import { hasArchiveSignature, verifyArchive, type ArchiveSummary } from './archive';
 import { createArchive } from './create-archive';
 import { openOfflineEngines, usesDataFolder } from './offline-engines';
+import { reservePartialFile } from './partial-file';
 
 /** The file is created, or replaces an older archive, only after it has been read back and verified. */
 export async function saveBackup(
   path: string,
   cleanup: Cleanup,
   onProgress: (bytes: number) => void,
+  onThrottled?: () => void,
 ): Promise<ArchiveSummary> {
   if (existsSync(path) && (await stat(path)).size > 0 && !(await hasArchiveSignature(path)))
     throw new SetupError(`${path} exists and is not a Crowsnest archive, so it is not replaced.`);
-  const partialPath = `${path}.${process.pid}.partial`;
-  cleanup.add(() => rm(partialPath, { force: true }));
+  await removeLeftovers();
+  const partialPath = await reservePartialFile(path, cleanup);
 
-  const archive = await openArchive(cleanup);
-  const file = createWriteStream(partialPath, { mode: 0o600, flush: true });
+  const archive = await openArchive(cleanup, onThrottled);
+  const file = createWriteStream(partialPath, { flags: 'wx', mode: 0o600, flush: true });
   archive.on('data', () => onProgress(file.bytesWritten));
   await pipeline(archive, file).catch((error: unknown) => {
-    const isWriteError = /^E(NOSPC|ACCES|NOENT|ROFS|DQUOT|NOTDIR|PERM)$/.test(errorCode(error) ?? '');
+    const isWriteError = /^E(NOSPC|ACCES|NOENT|ROFS|DQUOT|NOTDIR|PERM|EXIST|NAMETOOLONG)$/.test(errorCode(error) ?? '');
     throw isWriteError
       ? new SetupError(`Cannot write ${path}: ${errorMessage(error)}`)
       : new CliError(ExitCode.unavailable, `The backup was interrupted: ${errorMessage(error)}`);
@@ -39,14 +42,14 @@ export async function saveBackup(
 }
 
 /** Downloads the archive if a server is configured or holds the data folder. Otherwise reads the engines directly. */
-async function openArchive(cleanup: Cleanup): Promise<Readable> {
+async function openArchive(cleanup: Cleanup, onThrottled?: () => void): Promise<Readable> {
   const download = (): Promise<Readable> => new ApiClient().download(ROUTES.getBackup);
   if (process.env.CROWSNEST_URL?.trim()) return download();
   const settings = readSettings(process.env);
   if (usesDataFolder(settings) && !existsSync(settings.dataDir))
     throw new SetupError(`There is nothing to back up: ${settings.dataDir} does not exist.`);
   try {
-    const { database, folder, bus, dynamo } = await openOfflineEngines(settings, cleanup);
+    const { database, folder, bus, dynamo } = await openOfflineEngines(settings, cleanup, onThrottled);
     return await createArchive({ database, folder, snapshot: () => ({ backlog: bus, dynamo }) });
   } catch (error) {
     if (error instanceof FolderInUseError) return download();

@@ -1,6 +1,7 @@
 import type { Cleanup } from '@crowsnest/platform';
 import { readSettings } from '@crowsnest/settings';
 import type { Command } from 'commander';
+import { once } from 'es-toolkit';
 import type { ArchiveSummary } from '../backup/archive';
 import type { RestoreResult } from '../backup/restore';
 import { formatNumber, printResult, type JsonOption } from '../output/print';
@@ -18,7 +19,7 @@ export function addBackupCommands(program: Command): void {
         const progress = new Progress('written');
         const saved = await (
           await import('../backup/save')
-        ).saveBackup(path, cleanup, (bytes) => progress.showBytes(bytes));
+        ).saveBackup(path, cleanup, (bytes) => progress.showBytes(bytes), noteThrottling(progress));
         printResult(options, saved, [`Saved ${describe(saved)} to ${path}. It holds secrets, so keep it private.`]);
       }),
     );
@@ -41,7 +42,13 @@ async function check(path: string, options: JsonOption): Promise<void> {
 async function restoreFile(path: string, options: JsonOption, cleanup: Cleanup): Promise<void> {
   const progress = new Progress('entries');
   const { restore } = await import('../backup/restore');
-  const restored = await restore(path, readSettings(process.env), cleanup, (done, total) => progress.show(done, total));
+  const restored = await restore(
+    path,
+    readSettings(process.env),
+    cleanup,
+    (done, total) => progress.show(done, total),
+    noteThrottling(progress),
+  );
   printResult(options, restored, [
     `Restored ${describe(restored)}, from ${restored.header.createdAt}.`,
     ...describeLeftOut(restored.leftOut),
@@ -49,6 +56,10 @@ async function restoreFile(path: string, options: JsonOption, cleanup: Cleanup):
       ? ["Copy the old data folder's webhook secrets into settings, such as CROWSNEST_GITHUB_WEBHOOK_SECRET."]
       : []),
   ]);
+}
+
+function noteThrottling(progress: Progress): () => void {
+  return once(() => progress.note('DynamoDB is throttling requests, so this will take longer.'));
 }
 
 function describe({ counts: { items, rows, records } }: ArchiveSummary): string {

@@ -1,4 +1,4 @@
-import { mkdtempSync, rmSync } from 'node:fs';
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { Bus } from '@crowsnest/bus';
@@ -8,6 +8,7 @@ import { readSettings, type ClientSettings, type Settings } from '@crowsnest/set
 import { PeriodicTask } from '@crowsnest/utils';
 import type { Logger } from 'pino';
 import { ApiClient } from '../client/api-client';
+import { DEMO_FOLDER_PREFIX, DEMO_MARKER } from '../installation/remove-leftovers';
 import { DemoGithub } from './demo-github';
 import { Fleet, OWNER } from './fleet';
 import { generateProjects, type Project } from './projects';
@@ -29,7 +30,8 @@ export class Demo {
   /** Uses only these of the user's settings, so that the demo cannot touch their data, engines or tokens. */
   static async prepare(cleanup: Cleanup): Promise<Demo> {
     const { HOST, PORT, CROWSNEST_ADMIN_TOKEN, CROWSNEST_PUBLIC_URL, CROWSNEST_LOG_LEVEL } = process.env;
-    const folder = mkdtempSync(join(tmpdir(), 'crowsnest-demo-'));
+    const folder = mkdtempSync(join(tmpdir(), DEMO_FOLDER_PREFIX));
+    writeFileSync(join(folder, DEMO_MARKER), '');
     process.once('exit', () => rmSync(folder, { recursive: true, force: true, maxRetries: 3 }));
     process.env.no_proxy = [process.env.no_proxy ?? process.env.NO_PROXY, '127.0.0.1'].filter(Boolean).join();
     const projects = generateProjects(Date.now());

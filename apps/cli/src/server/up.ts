@@ -25,6 +25,7 @@ import { ApiClient } from '../client/api-client';
 import { addWatch } from '../client/watches';
 import { BACKENDS } from '../installation/backends';
 import { openDataFolder } from '../installation/open-data-folder';
+import { removeLeftovers } from '../installation/remove-leftovers';
 import { CliError } from '../output/cli-error';
 import { formatWelcome } from './welcome';
 
@@ -43,6 +44,7 @@ export function up(options: UpOptions): Promise<never> {
 }
 
 async function startAll(cleanup: Cleanup, { watch = [], autoResolve, demo: isDemo }: UpOptions): Promise<void> {
+  await removeLeftovers();
   const demo = isDemo ? await (await import('../demo/demo')).Demo.prepare(cleanup) : undefined;
   const configured = demo?.settings ?? readSettings(process.env);
   const folder = new DataFolder(configured.dataDir);

@@ -15,7 +15,7 @@ export function planKafka(folder, [controller, plain, sasl, mutualTls, proxied, 
 
   /** `home` holds the two PEM files, as the broker sees it. */
   const properties = (bindHost, home) =>
-    Object.entries({
+    formatProperties({
       'process.roles': 'broker,controller',
       'node.id': 1,
       'controller.quorum.voters': `1@127.0.0.1:${controller}`,
@@ -40,13 +40,18 @@ export function planKafka(folder, [controller, plain, sasl, mutualTls, proxied, 
       'ssl.truststore.type': 'PEM',
       'ssl.truststore.location': `${home}/cert.pem`,
       'listener.name.mutual.ssl.client.auth': 'required',
-      'listener.name.sasl.sasl.enabled.mechanisms': 'PLAIN,SCRAM-SHA-256,SCRAM-SHA-512',
+      'listener.name.sasl.sasl.enabled.mechanisms': 'PLAIN,SCRAM-SHA-256,SCRAM-SHA-512,OAUTHBEARER',
       'listener.name.sasl.plain.sasl.jaas.config': login('plain.PlainLoginModule', `user_${username}="${password}"`),
       'listener.name.sasl.scram-sha-256.sasl.jaas.config': login('scram.ScramLoginModule'),
       'listener.name.sasl.scram-sha-512.sasl.jaas.config': login('scram.ScramLoginModule'),
-    })
-      .map(([name, value]) => `${name}=${value}\n`)
-      .join('');
+      // The broker's default validator takes unsigned JSON Web Tokens, and checks their expiry and scope.
+      'listener.name.sasl.oauthbearer.sasl.jaas.config': login(
+        'oauthbearer.OAuthBearerLoginModule',
+        'unsecuredLoginStringClaim_sub="broker" unsecuredValidatorRequiredScope="kafka"',
+      ),
+      // With this, the broker closes a connection whose token has expired.
+      'listener.name.sasl.oauthbearer.connections.max.reauth.ms': 3_600_000,
+    });
 
   return {
     folder,
@@ -54,7 +59,7 @@ export function planKafka(folder, [controller, plain, sasl, mutualTls, proxied, 
     pemFiles: [certFile, keystoreFile],
     properties,
     formatArguments: [
-      `--cluster-id=${randomBytes(16).toString('base64url')}`,
+      `--cluster-id=${createClusterId()}`,
       ...[256, 512].map((bits) => `--add-scram=SCRAM-SHA-${bits}=[name=${username},password=${password}]`),
     ],
     forTests: {
@@ -69,6 +74,39 @@ export function planKafka(folder, [controller, plain, sasl, mutualTls, proxied, 
       proxied: { listenPort: proxy, brokerPort: proxied },
     },
   };
+}
+
+/** The configuration of one node in a cluster of three. */
+export function planNode(index, brokerPort, controllerPorts, home) {
+  return {
+    'process.roles': 'broker,controller',
+    'node.id': index + 1,
+    'controller.quorum.voters': controllerPorts.map((port, voter) => `${voter + 1}@127.0.0.1:${port}`),
+    'controller.listener.names': 'CONTROLLER',
+    listeners: `PLAINTEXT://127.0.0.1:${brokerPort},CONTROLLER://127.0.0.1:${controllerPorts[index]}`,
+    'advertised.listeners': `PLAINTEXT://127.0.0.1:${brokerPort}`,
+    'log.dirs': `${home}/kafka-data`,
+    'default.replication.factor': 3,
+    'min.insync.replicas': 2,
+    'group.initial.rebalance.delay.ms': 0,
+    // Each broker coordinates some of the groups.
+    'offsets.topic.num.partitions': 6,
+    // A killed broker loses its partitions after 4 seconds, not 9, and gets them back soon after it has caught up.
+    'broker.heartbeat.interval.ms': 500,
+    'broker.session.timeout.ms': 4_000,
+    'leader.imbalance.check.interval.seconds': 5,
+  };
+}
+
+export function formatProperties(properties) {
+  return Object.entries(properties)
+    .filter(([, value]) => value !== undefined)
+    .map(([name, value]) => `${name}=${value}\n`)
+    .join('');
+}
+
+export function createClusterId() {
+  return randomBytes(16).toString('base64url');
 }
 
 /** The certificate is self-signed, so that it can serve as the broker's, the client's and the authority's. */

@@ -32,6 +32,8 @@ export const fileContents = z.string().transform((path, context) => {
 /** A token is sent in an HTTP header, so it must be ASCII. */
 export const token = z.string().regex(/^[\x21-\x7e]+$/, 'must be printable ASCII, with no spaces');
 
+export const awsRegion = z.string().regex(/^[a-z][a-z\d-]*$/, 'must be a region such as eu-west-1');
+
 export function wholeNumber(min: number, max: number): z.ZodType<number> {
   return z
     .string()

@@ -3,6 +3,7 @@ export * from './data-folder';
 export * from './env-file';
 export { localUrl } from './fields';
 export * from './server-settings';
+export type { OAuthSettings, SaslSettings } from './kafka-sasl-settings';
 export type { KafkaSettings } from './kafka-settings';
 export * from './version';
 export type { GithubSettings } from './github-settings';

@@ -1,20 +1,16 @@
 import { z } from 'zod';
-import { caseInsensitiveEnum, fileContents, flag, list, wholeNumber } from './fields';
-
-const SASL_MECHANISMS = ['plain', 'scram-sha-256', 'scram-sha-512'] as const;
+import type { Environment } from './env-file';
+import { fileContents, findMissingDependencies, flag, list, wholeNumber } from './fields';
+import { findSaslErrors, saslFields, saslSettings, type SaslSettings } from './kafka-sasl-settings';
 
 export interface KafkaSettings {
   readonly brokers: string[];
   readonly topicPrefix: string;
   readonly partitions: number;
-  /** If this is unset, the broker's default is used. */
+  /** If this is unset, it is found from the cluster. */
   readonly replicationFactor?: number;
   readonly tls?: { readonly ca?: string; readonly cert?: string; readonly key?: string };
-  readonly sasl?: {
-    readonly mechanism: (typeof SASL_MECHANISMS)[number];
-    readonly username: string;
-    readonly password: string;
-  };
+  readonly sasl?: SaslSettings;
 }
 
 function isBrokerAddress(address: string): boolean {
@@ -38,30 +34,30 @@ export const kafkaFields = z.object({
   KAFKA_TLS_CA_FILE: fileContents.optional(),
   KAFKA_TLS_CERT_FILE: fileContents.optional(),
   KAFKA_TLS_KEY_FILE: fileContents.optional(),
-  KAFKA_SASL_MECHANISM: caseInsensitiveEnum(SASL_MECHANISMS).default('plain'),
-  KAFKA_SASL_USERNAME: z.string().optional(),
-  KAFKA_SASL_PASSWORD: z.string().optional(),
+  ...saslFields.shape,
 });
 
 /** In each pair, the first setting requires the second. */
-export const KAFKA_DEPENDENCIES = [
-  ['KAFKA_SASL_MECHANISM', 'KAFKA_SASL_USERNAME'],
-  ['KAFKA_SASL_USERNAME', 'KAFKA_SASL_PASSWORD'],
-  ['KAFKA_SASL_PASSWORD', 'KAFKA_SASL_USERNAME'],
+const TLS_DEPENDENCIES = [
   ['KAFKA_TLS_CERT_FILE', 'KAFKA_TLS_KEY_FILE'],
   ['KAFKA_TLS_KEY_FILE', 'KAFKA_TLS_CERT_FILE'],
 ] as const;
 
+/** Returns the errors that involve more than one setting. */
+export function findKafkaErrors(given: Environment): string[] {
+  return [...findSaslErrors(given), ...findMissingDependencies(TLS_DEPENDENCIES, given)];
+}
+
 export function kafkaSettings(fields: z.infer<typeof kafkaFields>): KafkaSettings | undefined {
   if (!fields.KAFKA_BROKERS) return undefined;
   const { KAFKA_TLS_CA_FILE: ca, KAFKA_TLS_CERT_FILE: cert, KAFKA_TLS_KEY_FILE: key } = fields;
-  const { KAFKA_SASL_MECHANISM: mechanism, KAFKA_SASL_USERNAME: username, KAFKA_SASL_PASSWORD: password } = fields;
+  const needsTls = Boolean(ca ?? cert) || fields.KAFKA_SASL_MECHANISM === 'aws-msk-iam';
   return {
     brokers: fields.KAFKA_BROKERS,
     topicPrefix: fields.KAFKA_TOPIC_PREFIX,
     partitions: fields.KAFKA_PARTITIONS,
     replicationFactor: fields.KAFKA_REPLICATION_FACTOR,
-    tls: (fields.KAFKA_TLS ?? Boolean(ca ?? cert)) ? { ca, cert, key } : undefined,
-    sasl: username && password ? { mechanism, username, password } : undefined,
+    tls: (fields.KAFKA_TLS ?? needsTls) ? { ca, cert, key } : undefined,
+    sasl: saslSettings(fields, fields.KAFKA_BROKERS),
   };
 }

@@ -3,6 +3,7 @@ import { HOUR_MS } from '@crowsnest/utils';
 import { z } from 'zod';
 import type { Environment } from './env-file';
 import {
+  awsRegion,
   caseInsensitiveEnum,
   findMissingDependencies,
   flag,
@@ -14,7 +15,7 @@ import {
 } from './fields';
 import { GITHUB_DEPENDENCIES, githubFields, githubSettings, type GithubSettings } from './github-settings';
 import { ingestFields, ingestSettings, type IngestSettings } from './ingest-settings';
-import { KAFKA_DEPENDENCIES, kafkaFields, kafkaSettings, type KafkaSettings } from './kafka-settings';
+import { findKafkaErrors, kafkaFields, kafkaSettings, type KafkaSettings } from './kafka-settings';
 import { momentumFields, momentumSettings, type MomentumSettings } from './momentum-settings';
 import { trustedProxies } from './proxy-settings';
 
@@ -92,10 +93,7 @@ const serverFields = kafkaFields.extend({
   CROWSNEST_SMTP_URL: z.url({ protocol: /^smtps?$/, error: 'must be an smtp:// or smtps:// URL' }).optional(),
   CROWSNEST_MAIL_FROM: z.string().optional(),
   DYNAMODB_ENDPOINT: webUrl.optional(),
-  DYNAMODB_REGION: z
-    .string()
-    .regex(/^[a-z][a-z\d-]*$/, 'must be a region such as eu-west-1')
-    .optional(),
+  DYNAMODB_REGION: awsRegion.optional(),
   DYNAMODB_TABLE_PREFIX: z
     .string()
     .regex(/^[\w.-]{1,200}$/, 'must be letters, digits, dots, hyphens and underscores')
@@ -106,7 +104,8 @@ const serverFields = kafkaFields.extend({
 /** Reads the settings for `up`, or for `serve` if a service is given. */
 export function readSettings(environment: Environment, standaloneService?: ServiceName): Settings {
   const fields = parseEnvironment(serverFields, environment, (given) => [
-    ...findMissingDependencies([...KAFKA_DEPENDENCIES, ...GITHUB_DEPENDENCIES], given),
+    ...findKafkaErrors(given),
+    ...findMissingDependencies(GITHUB_DEPENDENCIES, given),
     ...(standaloneService ? findStandaloneErrors(standaloneService, given) : []),
   ]);
   const { DYNAMODB_ENDPOINT: endpoint, DYNAMODB_REGION: region } = fields;

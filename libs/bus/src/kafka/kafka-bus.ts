@@ -6,10 +6,11 @@ import type { Admin, Kafka } from 'kafkajs';
 import type { Logger } from 'pino';
 import type { BatchHandler, Bus, BusMessage, BusRecord, OffsetRange, Subscription, TailListener } from '../bus';
 import { fetchBacklog, readKafkaRanges } from './kafka-backlog';
-import { createKafkaClient, rootCause } from './kafka-client';
+import { kafkaClientFactory } from './kafka-client';
+import { innermostError, isConfigurationError, rootCause } from './kafka-errors';
 import { KafkaPublisher } from './kafka-publisher';
 import { KafkaSubscription } from './kafka-subscription';
-import { createMissingTopics, isConfigurationError } from './kafka-topics';
+import { createMissingTopics } from './kafka-topics';
 
 const REQUEST_TIMEOUT_MS = 4_000;
 /** Consumers get more time, because a request to join a group waits for the group's slowest member. */
@@ -17,6 +18,7 @@ const CONSUMER_REQUEST_TIMEOUT_MS = 30_000;
 const CHECK_TIMEOUT_MS = 2_000;
 
 export class KafkaBus implements Bus {
+  private readonly createClient: (requestTimeout: number) => Kafka;
   private readonly kafka: Kafka;
   private readonly publisher: KafkaPublisher;
   private admin: Admin | undefined;
@@ -28,7 +30,8 @@ export class KafkaBus implements Bus {
     private readonly settings: KafkaSettings,
     private readonly logger: Logger,
   ) {
-    this.kafka = createKafkaClient(settings, logger, REQUEST_TIMEOUT_MS);
+    this.createClient = kafkaClientFactory(settings, logger);
+    this.kafka = this.createClient(REQUEST_TIMEOUT_MS);
     this.publisher = new KafkaPublisher(this.kafka);
   }
 
@@ -39,7 +42,7 @@ export class KafkaBus implements Bus {
       await bus.checkTopics();
     } catch (error) {
       const cause = rootCause(error);
-      if (isConfigurationError(cause))
+      if (isConfigurationError(error))
         throw new SetupError(`Cannot use Kafka at ${settings.brokers.join(', ')}: ${cause}`);
       logger.warn({ cause }, 'Kafka does not answer yet; check KAFKA_BROKERS and KAFKA_TLS if this continues');
     }
@@ -68,7 +71,7 @@ export class KafkaBus implements Bus {
   subscribe(group: string, topic: Topic, handler: BatchHandler, onCaughtUp?: () => void): Subscription {
     const { topicPrefix } = this.settings;
     return new KafkaSubscription({
-      kafka: createKafkaClient(this.settings, this.logger, CONSUMER_REQUEST_TIMEOUT_MS),
+      kafka: this.createClient(CONSUMER_REQUEST_TIMEOUT_MS),
       groupId: this.getGroupId(group, topic),
       topic,
       topicPrefix,
@@ -92,7 +95,7 @@ export class KafkaBus implements Bus {
     ranges: readonly OffsetRange[],
     onRecords: (records: BusRecord[]) => Promise<void>,
   ): Promise<void> {
-    const kafka = createKafkaClient(this.settings, this.logger, CONSUMER_REQUEST_TIMEOUT_MS);
+    const kafka = this.createClient(CONSUMER_REQUEST_TIMEOUT_MS);
     return readKafkaRanges(kafka, { topic, topicPrefix: this.settings.topicPrefix }, ranges, onRecords);
   }
 
@@ -145,7 +148,7 @@ export class KafkaBus implements Bus {
     } catch (error) {
       this.admin = undefined;
       await admin.disconnect().catch(() => undefined);
-      throw new UnavailableError(`Kafka is unavailable: ${rootCause(error)}`);
+      throw new UnavailableError(`Kafka is unavailable: ${rootCause(error)}`, { cause: innermostError(error) });
     }
   }
 }

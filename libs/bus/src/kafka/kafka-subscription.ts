@@ -4,7 +4,8 @@ import { backoffMs, chunkByLimits, sleep, withTimeout, type ChunkLimit } from '@
 import type { Consumer, EachBatchPayload, Kafka } from 'kafkajs';
 import type { Logger } from 'pino';
 import type { BatchHandler, BusRecord, Subscription } from '../bus';
-import { RETRY_OPTIONS, rootCause } from './kafka-client';
+import { RETRY_OPTIONS } from './kafka-client';
+import { rootCause } from './kafka-errors';
 import { toRecords } from './kafka-records';
 
 export interface KafkaSubscriptionOptions {

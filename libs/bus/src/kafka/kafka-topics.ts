@@ -3,9 +3,11 @@ import type { KafkaSettings } from '@crowsnest/settings';
 import { partition } from 'es-toolkit';
 import type { Admin, ITopicConfig } from 'kafkajs';
 import pRetry from 'p-retry';
-import { rootCause } from './kafka-client';
+import { innermostError, rootCause } from './kafka-errors';
+import { findReplicationFactor } from './replication-factor';
 
-const BROKER_DEFAULT = -1;
+/** A broker gives the second answer whether or not the topic exists. */
+const MISSING_TOPIC_ERRORS = ['UNKNOWN_TOPIC_OR_PARTITION', 'TOPIC_AUTHORIZATION_FAILED'];
 const LEADER_RETRIES = { retries: 9, minTimeout: 10, maxTimeout: 400, randomize: true };
 
 /** Returns the optional topics that are missing, and that this client is not allowed to create. */
@@ -14,8 +16,7 @@ export async function createMissingTopics(
   settings: KafkaSettings,
   knownToBeRefused: ReadonlySet<Topic>,
 ): Promise<Set<Topic>> {
-  const existing = new Set(await admin.listTopics());
-  const missing = Object.values(TOPICS).filter((topic) => !existing.has(settings.topicPrefix + topic));
+  const missing = await findMissingTopics(admin, settings);
   const [optional, required] = partition(missing, (topic) => OPTIONAL_TOPICS.has(topic));
   await createTopics(admin, settings, required);
   if (optional.every((topic) => knownToBeRefused.has(topic))) return new Set(optional);
@@ -28,12 +29,31 @@ export async function createMissingTopics(
   }
 }
 
+/** Asks by name, because a list of all topics fails if anyone's topic is offline. */
+async function findMissingTopics(admin: Admin, { topicPrefix }: KafkaSettings): Promise<Topic[]> {
+  const allExist = async (topics: readonly Topic[]): Promise<boolean> => {
+    try {
+      await admin.fetchTopicMetadata({ topics: topics.map((topic) => topicPrefix + topic) });
+      return true;
+    } catch (error) {
+      if (MISSING_TOPIC_ERRORS.includes((innermostError(error) as { type?: string }).type ?? '')) return false;
+      throw error;
+    }
+  };
+  const topics = Object.values(TOPICS);
+  if (await allExist(topics)) return [];
+  // The error does not say which topic is missing.
+  const exists = await Promise.all(topics.map((topic) => allExist([topic])));
+  return topics.filter((_, index) => !exists[index]);
+}
+
 async function createTopics(admin: Admin, settings: KafkaSettings, names: readonly Topic[]): Promise<void> {
   if (names.length === 0) return;
+  const replicationFactor = settings.replicationFactor ?? (await findReplicationFactor(admin));
   const topics = names.map((name): ITopicConfig => ({
     topic: settings.topicPrefix + name,
     numPartitions: settings.partitions,
-    replicationFactor: settings.replicationFactor ?? BROKER_DEFAULT,
+    replicationFactor,
   }));
   // This also succeeds if another service has just created a topic.
   await admin.createTopics({ topics, waitForLeaders: false });
@@ -46,11 +66,4 @@ async function createTopics(admin: Admin, settings: KafkaSettings, names: readon
  */
 async function waitForLeaders(admin: Admin, topic: string): Promise<void> {
   await pRetry(() => admin.fetchTopicOffsets(topic), LEADER_RETRIES).catch(() => undefined);
-}
-
-/** Whether a failure is caused by the settings, so that retrying will not help. */
-export function isConfigurationError(cause: string): boolean {
-  return /SASL|authenticat|authoriz|certificate|altnames|SSL routines|PEM|replication|number of partitions/i.test(
-    cause,
-  );
 }

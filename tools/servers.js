@@ -14,14 +14,14 @@ export async function startServer(command, args, port, logFile, stops, options =
   const log = openSync(logFile, 'w');
   const server = spawn(command, args, { stdio: ['ignore', log, log], ...options });
   const exited = once(server, 'exit');
-  const kill = () => {
-    server.kill(options.killSignal ?? 'SIGKILL');
+  const kill = (signal = options.killSignal ?? 'SIGKILL') => {
+    server.kill(signal);
     return exited;
   };
   stops.push(kill);
-  for (let waits = 0; waits < 480 && server.exitCode === null; waits++) {
+  for (let waits = 0; waits < 1_200 && server.exitCode === null; waits++) {
     if (await isListening(port)) return kill;
-    await delay(250);
+    await delay(100);
   }
   throw new Error(`${command} did not start:\n${readFileSync(logFile, 'utf8')}`);
 }

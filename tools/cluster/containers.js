@@ -39,7 +39,7 @@ export async function startDynoxide(_folder, port, stops) {
 export async function startPostgres(_port, stops) {
   const container = await new (onLoopback(PostgreSqlContainer))(POSTGRES_IMAGE).start();
   stops.push(() => container.stop());
-  return container.getConnectionUri().replace(/\/[^/]+$/, '');
+  return { url: container.getConnectionUri().replace(/\/[^/]+$/, '') };
 }
 
 /** Returns the address of the plaintext broker, and the command of Kafka's own console producer. */

@@ -6,6 +6,7 @@ export interface TestCluster {
   readonly dynamoEndpoint: string;
   /** Without a database's name. */
   readonly postgresUrl: string;
+  /** Comma-separated, if there are several. */
   readonly broker: string;
   readonly secure: Readonly<
     Record<'saslBroker' | 'mutualBroker' | 'certFile' | 'keyFile' | 'username' | 'password', string>
@@ -14,6 +15,20 @@ export interface TestCluster {
   readonly proxied: { readonly listenPort: number; readonly brokerPort: number };
   /** The command of Kafka's own console producer, connected to `broker`. */
   readonly consoleProducer: readonly [string, ...string[]];
+}
+
+/** An engine that runs as a local process. */
+export interface EngineProcess {
+  /** Crashes the engine, unless a gentler signal is given, and waits until it has exited. */
+  stop(signal?: NodeJS.Signals): Promise<unknown>;
+  /** Starts it again on the same data, and waits until it listens. */
+  start(): Promise<void>;
+}
+
+export interface EngineProcesses {
+  readonly dynamo: EngineProcess;
+  readonly postgres: EngineProcess;
+  readonly brokers: readonly EngineProcess[];
 }
 
 /** `fetch` rejects this port without connecting, so a test that has no fake GitHub cannot reach the real one. */

@@ -23,7 +23,7 @@ async function findViolationsAfterLoad(isSabotaged) {
   writeFileSync(join(installation.home, 'hook.mjs'), SABOTAGE);
   writeFileSync(preload, "import { register } from 'node:module'; register('./hook.mjs', import.meta.url);");
   const { api } = await installation.up(isSabotaged ? { NODE_OPTIONS: `--import=${pathToFileURL(preload)}` } : {});
-  const load = await LoadGenerator.start(api, 1, cleanup);
+  const load = await LoadGenerator.start(api, { seed: 1 }, cleanup);
   await eventually(() => expect(load.requestLog.outcomes.size).toBeGreaterThan(100));
   return check(load);
 }

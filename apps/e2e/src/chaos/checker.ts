@@ -11,13 +11,21 @@ import type {
 } from '@crowsnest/contracts';
 import { eventually, scrape, sumMetric, type Api, type ApiResponse } from '@crowsnest/testing';
 import { errorMessage, groupBy, sleep } from '@crowsnest/utils';
-import { HOSTED, LOG_ERROR, LOGS_OWNER, REPOS, type LoadGenerator } from './load-generator';
+import { HOSTED, LOG_ERROR, LOGS_OWNER, NOTES, RACE_REPOS, REPOS, type LoadGenerator } from './load-generator';
 
 interface Thread {
   readonly number: number;
   readonly title: string;
   readonly body: string;
   readonly comments: number;
+  /** Only a comment has this. */
+  readonly issue_url?: string;
+}
+
+interface HostedRepo {
+  readonly name: string;
+  readonly issues: readonly Thread[];
+  readonly comments: readonly Thread[];
 }
 
 /** Longer than a dead notifier's lease plus a first retry. */
@@ -115,32 +123,44 @@ async function findEventViolations({ admin, requestLog, receiver }: LoadGenerato
 }
 
 async function findContentViolations({ admin, requestLog }: LoadGenerator): Promise<string[]> {
-  const issues = await getAllPages(admin, `${HOSTED}/issues?state=all`);
-  const discussed = issues.filter(({ comments }) => comments > 0);
-  const comments = (
-    await Promise.all(discussed.map(({ number }) => getAllPages(admin, `${HOSTED}/issues/${number}/comments?`)))
-  ).flat();
-  const numbers = issues.map(({ number }) => number).sort((a, b) => a - b);
-  const [tracked] = await admin.all<TrackedRepository>('/api/v1/repositories?repo=writer/notes');
+  const repos = await Promise.all([NOTES, ...RACE_REPOS].map((name) => readHostedRepo(admin, name)));
+  const issues = repos.flatMap((repo) => repo.issues);
+  const [tracked] = await admin.all<TrackedRepository>(`/api/v1/repositories?repo=writer/${NOTES}`);
   const readings = await admin.all<IssueMetric>(`/api/v1/repositories/${tracked?.githubRepoId}/issues`);
   return [
     ...requestLog.findViolations(
       'issue',
-      issues.map(({ title }) => title),
+      issues.map(({ body }) => body),
+    ),
+    ...requestLog.findViolations(
+      'edit',
+      issues.flatMap(({ title, body }) => (title === body ? [] : [title])),
     ),
     ...requestLog.findViolations(
       'comment',
-      comments.map(({ body }) => body),
+      repos.flatMap(({ comments }) => comments.map(({ body }) => body)),
     ),
+    ...repos.flatMap(findNumberingViolations),
+    ...compareCounts('open issues on the radar', readings.at(-1)?.openCount ?? 0, repos[0]?.issues.length ?? 0),
+  ];
+}
+
+async function readHostedRepo(admin: Api, name: string): Promise<HostedRepo> {
+  const issues = await getAllPages(admin, `${HOSTED}/${name}/issues?state=all`);
+  return { name, issues, comments: await getAllPages(admin, `${HOSTED}/${name}/issues/comments?`) };
+}
+
+/** Issue numbers must have no gaps, and each issue must count its own comments. */
+function findNumberingViolations({ name, issues, comments }: HostedRepo): string[] {
+  const numbers = issues.map(({ number }) => number).sort((a, b) => a - b);
+  const commentsByIssue = groupBy(comments, ({ issue_url: url }) => Number(url?.split('/').at(-1)));
+  return [
     ...numbers
       .filter((number, index) => number !== (numbers[index - 1] ?? 0) + 1)
-      .map((number) => `missing: a gapless run of issue numbers up to ${number}`),
-    ...compareCounts(
-      'comments that issues count',
-      discussed.reduce((sum, issue) => sum + issue.comments, 0),
-      comments.length,
+      .map((number) => `missing: a gapless run of issue numbers up to ${name}#${number}`),
+    ...issues.flatMap(({ number, comments: count }) =>
+      compareCounts(`comments counted on ${name}#${number}`, count, commentsByIssue.get(number)?.length ?? 0),
     ),
-    ...compareCounts('open issues on the radar', readings.at(-1)?.openCount ?? 0, issues.length),
   ];
 }
 

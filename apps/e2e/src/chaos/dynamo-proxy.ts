@@ -3,6 +3,8 @@ import { createServer, type IncomingMessage } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { text } from 'node:stream/consumers';
 import type { Cleanup } from '@crowsnest/testing';
+import { request as sendRequest } from 'undici';
+import { GradualTransactions, type Call, type Forward, type Reply } from './gradual-transactions';
 
 export const DYNAMO_FAULTS = [
   'lost replies',
@@ -10,35 +12,28 @@ export const DYNAMO_FAULTS = [
   'conflicts',
   'unprocessed keys',
   'a lagging index',
+  'half-visible transactions',
 ] as const;
 export type DynamoFault = (typeof DYNAMO_FAULTS)[number];
-
-interface Call {
-  readonly IndexName?: string;
-  readonly TransactItems?: unknown[];
-  readonly RequestItems?: Record<string, unknown[] | { Keys: unknown[] }>;
-}
-
-interface Reply {
-  readonly status: number;
-  readonly body: object;
-}
 
 const WRITES = /^(Put|Update|Delete|BatchWrite|TransactWrite)Item/;
 const CHANCE = 0.35;
 
 /** A proxy in front of a local DynamoDB that injects the faults which only Amazon's produces. */
 export class DynamoProxy {
-  fault?: DynamoFault;
   /** How often the current fault has been injected. */
   injectedCount = 0;
   url = '';
+  private fault?: DynamoFault;
+  private readonly transactions: GradualTransactions;
   private readonly indexReplies = new Map<string, Reply>();
 
   private constructor(
     private readonly endpoint: string,
     private readonly random: () => number,
-  ) {}
+  ) {
+    this.transactions = new GradualTransactions(random, () => this.shouldInject('half-visible transactions', 1));
+  }
 
   static async start(endpoint: string, random: () => number, cleanup: Cleanup): Promise<DynamoProxy> {
     const self = new DynamoProxy(endpoint, random);
@@ -55,25 +50,36 @@ export class DynamoProxy {
     return self;
   }
 
+  beginFault(fault: DynamoFault): void {
+    [this.fault, this.injectedCount] = [fault, 0];
+  }
+
+  /** Afterwards no transaction is half committed, so the engine can be killed. */
+  async endFault(): Promise<void> {
+    this.fault = undefined;
+    await this.transactions.idle();
+    this.indexReplies.clear();
+  }
+
   /** Throwing closes the connection without a response. */
   private async handle(request: IncomingMessage): Promise<Reply> {
     const json = await text(request);
     const [call, operation] = [JSON.parse(json) as Call, String(request.headers['x-amz-target']).replace(/.*\./, '')];
-    const forward = (changed = call): Promise<Reply> => this.forward(request, changed);
-    const shouldInject = (fault: DynamoFault, chance = CHANCE): boolean =>
-      this.fault === fault && this.random() < chance && ++this.injectedCount > 0;
+    const send: Forward = (sent, name = operation) => this.send(request, name, sent);
+    const forward = (changed = call): Promise<Reply> =>
+      WRITES.test(operation) ? this.transactions.write(changed, send) : send(changed);
 
-    if (WRITES.test(operation) && shouldInject('lost replies'))
+    if (WRITES.test(operation) && this.shouldInject('lost replies'))
       return forward().then(() => Promise.reject(new Error('lost')));
-    if (shouldInject('throttling')) return errorReply('ProvisionedThroughputExceededException');
-    if (call.TransactItems && shouldInject('conflicts')) {
+    if (this.shouldInject('throttling')) return errorReply('ProvisionedThroughputExceededException');
+    if (call.TransactItems && this.shouldInject('conflicts')) {
       const CancellationReasons = call.TransactItems.map((_, index) => ({
         Code: index ? 'None' : 'TransactionConflict',
       }));
       return errorReply('TransactionCanceledException', { CancellationReasons });
     }
-    if (call.RequestItems && shouldInject('unprocessed keys', 0.6)) return processHalf(call, forward);
-    if (call.IndexName && shouldInject('a lagging index', 1)) {
+    if (call.RequestItems && this.shouldInject('unprocessed keys', 0.6)) return processHalf(call, forward);
+    if (call.IndexName && this.shouldInject('a lagging index', 1)) {
       // The index keeps returning its first response, minus the latest entry.
       const reply = this.indexReplies.get(json) ?? (await forward());
       this.indexReplies.set(json, reply);
@@ -82,16 +88,23 @@ export class DynamoProxy {
     return forward();
   }
 
-  private async forward(request: IncomingMessage, call: Call): Promise<Reply> {
+  private shouldInject(fault: DynamoFault, chance = CHANCE): boolean {
+    return this.fault === fault && this.random() < chance && ++this.injectedCount > 0;
+  }
+
+  private async send(request: IncomingMessage, operation: string, call: Call): Promise<Reply> {
     const headers = Object.entries(request.headers).filter(([name]) =>
       /^(x-amz-|authorization|content-type)/.test(name),
     );
-    const response = await fetch(this.endpoint, {
+    const response = await sendRequest(this.endpoint, {
       method: 'POST',
-      headers: headers as [string, string][],
+      headers: {
+        ...Object.fromEntries(headers as [string, string][]),
+        'x-amz-target': `DynamoDB_20120810.${operation}`,
+      },
       body: JSON.stringify(call),
     });
-    return { status: response.status, body: (await response.json()) as object };
+    return { status: response.statusCode, body: (await response.body.json()) as object };
   }
 }
 

@@ -10,7 +10,7 @@ import { LoadGenerator } from './load-generator';
 
 /** `smallDisk` is a file system of its own, which this fills to the last byte. */
 export async function embeddedChaos(
-  { seed, isShort }: ChaosOptions,
+  { seed, isShort, faultCount }: ChaosOptions,
   smallDisk: string,
   cleanup: Cleanup,
 ): Promise<boolean> {
@@ -34,15 +34,16 @@ export async function embeddedChaos(
     balancer.urls[0] = server.api.url;
   };
   await restart();
-  const load = await LoadGenerator.start(admin, seed, cleanup);
-  const injectFault = (what: string, inject: () => Promise<unknown>): Promise<void> =>
-    run.injectFault(what, inject, createProgressProbe(admin));
+  const load = await LoadGenerator.start(admin, { seed }, cleanup);
+  const injectFault = (kind: string, inject: () => Promise<unknown>): Promise<void> =>
+    run.injectFaults([{ kind, inject }], createProgressProbe(admin));
 
-  for (let kill = 1; kill <= (isShort ? 2 : 20); kill++)
-    await injectFault('SIGKILL', () => restart({}, kill % 4 === 2));
+  // Three more faults follow these.
+  const kills = faultCount ? faultCount - 3 : isShort ? 2 : 20;
+  for (let kill = 1; kill <= kills; kill++) await injectFault('SIGKILL', () => restart({}, kill % 4 === 2));
   const fillDisk = async (): Promise<void> => {
     const filler = fill(smallDisk);
-    await sleep(isShort ? 4_000 : 15_000);
+    await sleep(isShort || faultCount ? 4_000 : 15_000);
     const { status } = await admin.report({ repo: 'chaos/too-much', status: 'success', message: 'x'.repeat(4_000) });
     if (status !== 503) run.violations.push(`disk: a report got ${status} on a full disk`);
     rmSync(filler);

@@ -15,13 +15,26 @@ export const LOGS_OWNER = 'chaos-logs';
 /** Every log ends in this, so all of their repositories make up one cause. */
 export const LOG_ERROR = ': Could not resolve host: mirror.chaos.example';
 export const REPOS = Array.from({ length: 10 }, (_, number) => `chaos/repo-${number}`);
-export const HOSTED = '/api/v3/repos/writer/notes';
+export const HOSTED = '/api/v3/repos/writer';
+/** This hosted repository is on a radar. */
+export const NOTES = 'notes';
+/** Each stream of races has its own repository, because one repository's writes wait for each other. */
+export const RACE_REPOS = ['race-1', 'race-2', 'race-3'];
 
 const SENDERS = 8;
-const MAX_PAUSE_MS = 250;
+/** A comment starts at most this long before or after the edit that it races. */
+const MAX_RACE_GAP_MS = 150;
 const MAX_SENT = 200_000;
 
-/** Sends events, issues and comments until it is stopped. Some are bad, and some come twice. */
+export interface LoadOptions {
+  readonly seed: number;
+  /** Set if the bus can be reached by external producers. */
+  readonly bus?: Bus;
+  /** The longest pause between two requests of one sender. */
+  readonly maxPauseMs?: number;
+}
+
+/** Sends events, issues, edits and comments until it is stopped. Some are bad, and some come twice. */
 export class LoadGenerator {
   readonly requestLog = new RequestLog();
   private readonly stopping = new AbortController();
@@ -34,14 +47,17 @@ export class LoadGenerator {
     /** Receives a message for every failure. */
     readonly receiver: FakeReceiver,
     private readonly random: () => number,
-    /** Set if the bus can be reached by external producers. */
     private readonly bus?: Bus,
   ) {}
 
-  static async start(admin: Api, seed: number, cleanup: Cleanup, bus?: Bus): Promise<LoadGenerator> {
+  static async start(
+    admin: Api,
+    { seed, bus, maxPauseMs = 250 }: LoadOptions,
+    cleanup: Cleanup,
+  ): Promise<LoadGenerator> {
     const [writer, receiver] = [await admin.createUser('writer'), await FakeReceiver.start(cleanup)];
     await admin.post('/api/v1/channels', { kind: 'webhook', url: receiver.url, events: ['failure'] });
-    await writer.post('/api/v3/user/repos', { name: 'notes' });
+    for (const name of [NOTES, ...RACE_REPOS]) await writer.post('/api/v3/user/repos', { name });
     const radar = (await writer.post<Radar>('/api/v1/radars', { name: 'Mine' })).body;
     // Momentum learns of the repository from an event, a moment later.
     for (
@@ -53,7 +69,7 @@ export class LoadGenerator {
       await sleep(200);
     }
     const load = new LoadGenerator(admin, writer, receiver, seededRandom(seed), bus);
-    load.senders = Promise.all(Array.from({ length: SENDERS }, () => load.keepSending()));
+    load.senders = Promise.all(Array.from({ length: SENDERS }, () => load.keepSending(maxPauseMs)));
     cleanup.add(() => load.stopping.abort());
     return load;
   }
@@ -63,18 +79,24 @@ export class LoadGenerator {
     await this.senders;
   }
 
-  private async keepSending(): Promise<void> {
+  /** Adds many races between edits and comments to the usual load, until the signal is aborted. */
+  async raceEdits(signal: AbortSignal): Promise<void> {
+    const keepRacing = async (repo: string): Promise<void> => {
+      while (!signal.aborted) await this.raceEditWithComments(repo);
+    };
+    await Promise.all(RACE_REPOS.map(keepRacing));
+  }
+
+  private async keepSending(maxPauseMs: number): Promise<void> {
     const { signal } = this.stopping;
     while (!signal.aborted && this.requestLog.outcomes.size < MAX_SENT) {
       const roll = this.random();
-      await (roll < 0.1
-        ? this.sendLog()
-        : roll < 0.6
-          ? this.sendEvent()
-          : roll < 0.8
-            ? this.sendIssue()
-            : this.sendComment());
-      await sleep(MAX_PAUSE_MS * this.random(), signal);
+      if (roll < 0.1) await this.sendLog();
+      else if (roll < 0.6) await this.sendEvent();
+      else if (roll < 0.75) await this.sendIssue(NOTES);
+      else if (roll < 0.8) await this.raceEditWithComments(NOTES);
+      else await this.sendComment(NOTES, (this.random() < 0.9 && this.oneOf(this.issueNumbers.slice(0, 5))) || 999_999);
+      await sleep(maxPauseMs * this.random(), signal);
     }
   }
 
@@ -124,20 +146,42 @@ export class LoadGenerator {
     ]);
   }
 
-  private async sendIssue(): Promise<void> {
+  /** The name is also the issue's body, because an edit replaces the title. Returns the number of a new issue. */
+  private async sendIssue(repo: string): Promise<number | undefined> {
     const title = this.requestLog.newName('issue');
     const assignees = this.random() < 0.1 ? ['nobody-here'] : [];
     const response = await this.writer
-      .post<{ number: number }>(`${HOSTED}/issues`, { title, assignees })
+      .post<{ number: number }>(`${HOSTED}/${repo}/issues`, { title, body: title, assignees })
       .catch(() => undefined);
     this.requestLog.record(title, [response?.status]);
-    if (response?.status === 201) this.issueNumbers.push(response.body.number);
+    if (response?.status !== 201) return undefined;
+    if (repo === NOTES) this.issueNumbers.push(response.body.number);
+    return response.body.number;
   }
 
-  private async sendComment(): Promise<void> {
+  /**
+   * A comment rewrites its issue to count itself, and must not bring back the old title. Concurrent requests use separate
+   * connections, which the balancers spread over the replicas. Each issue is edited once, so a lost edit stays lost.
+   */
+  private async raceEditWithComments(repo: string): Promise<void> {
+    const number = await this.sendIssue(repo);
+    if (number === undefined) return;
+    const title = this.requestLog.newName('edit');
+    const edit = async (): Promise<void> =>
+      this.requestLog.record(title, [
+        await getStatus(this.writer.send('PATCH', `${HOSTED}/${repo}/issues/${number}`, { title })),
+      ]);
+    const comment = (): Promise<void> => this.sendComment(repo, number);
+    await Promise.all(
+      [edit, comment, comment, comment].map((send) => sleep(MAX_RACE_GAP_MS * this.random()).then(send)),
+    );
+  }
+
+  private async sendComment(repo: string, number: number): Promise<void> {
     const body = this.requestLog.newName('comment');
-    const number = (this.random() < 0.9 && this.oneOf(this.issueNumbers.slice(0, 5))) || 999_999;
-    this.requestLog.record(body, [await getStatus(this.writer.post(`${HOSTED}/issues/${number}/comments`, { body }))]);
+    this.requestLog.record(body, [
+      await getStatus(this.writer.post(`${HOSTED}/${repo}/issues/${number}/comments`, { body })),
+    ]);
   }
 
   private oneOf<T>(items: readonly T[]): T | undefined {

@@ -1,6 +1,6 @@
 /** `accepted` is 2xx, `refused` is 4xx, and `unknown` is anything else. */
 export type RequestOutcome = 'accepted' | 'refused' | 'unknown';
-export type Kind = 'event' | 'issue' | 'comment' | 'log' | 'junk';
+export type Kind = 'event' | 'issue' | 'edit' | 'comment' | 'log' | 'junk';
 
 /** Records each request under a unique name, with the outcome that its sender saw. */
 export class RequestLog {
@@ -48,6 +48,6 @@ export class RequestLog {
       (['accepted', 'refused', 'unknown'] as const)
         .map((outcome) => `${this.getNames(kind, outcome).length} ${outcome}`)
         .join(', ');
-    return `events: ${counts('event')}; issues: ${counts('issue')}; comments: ${counts('comment')}; logs: ${counts('log')}`;
+    return `events: ${counts('event')}; issues: ${counts('issue')}; edits: ${counts('edit')}; comments: ${counts('comment')}; logs: ${counts('log')}`;
   }
 }

@@ -11,6 +11,8 @@ type Key = Record<string, string>;
 const MAX_KEYS_PER_GET = 100;
 const CONCURRENT_GETS = 4;
 const MAX_ATTEMPTS_WITHOUT_PROGRESS = 8;
+/** Far longer than a transaction takes to become visible. */
+const MAX_PARTIAL_READ_MS = 5_000;
 
 /** Returns the items that exist, in no particular order, with a strongly consistent read. Keys may repeat. */
 export async function batchGetRaw(table: Table, keys: readonly Key[]): Promise<StoredItem[]> {
@@ -83,6 +85,21 @@ export async function countItems(table: Table, partition: string, index = ''): P
   let count = 0;
   for await (const { Count = 0 } of queryPages(table, query)) count += Count;
   return count;
+}
+
+/**
+ * Repeats a read of several items until they fit together. DynamoDB can show some items of a transaction before the
+ * others, even to a strongly consistent read. Items that still differ after some seconds are returned as they are: their
+ * tables may have been restored to different moments, and that must not stop a service for good.
+ */
+export async function readUntilWhole<T>(read: () => Promise<T>, isWhole: (items: T) => boolean): Promise<T> {
+  const deadline = performance.now() + MAX_PARTIAL_READ_MS;
+  for (let attempt = 1; ; attempt++) {
+    const isLastAttempt = attempt > 1 && performance.now() > deadline;
+    const items = await read();
+    if (isWhole(items) || isLastAttempt) return items;
+    await sleep(backoffMs(attempt, 4, 250));
+  }
 }
 
 /** A batch call can succeed and still leave requests unprocessed. This sends those again until none is left. */

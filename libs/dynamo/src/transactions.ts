@@ -1,7 +1,9 @@
 import type { CancellationReason } from '@aws-sdk/client-dynamodb';
 import { TransactWriteCommand, type TransactWriteCommandInput } from '@aws-sdk/lib-dynamodb';
 import { MEGABYTE } from '@crowsnest/contracts';
+import type { ItemKey } from '@crowsnest/entities';
 import { backoffMs, chunkByLimits, errorName, sleep, UnavailableError, type ChunkLimit } from '@crowsnest/utils';
+import type { Table } from 'dynamodb-toolbox/table';
 import pMap from 'p-map';
 import type { Dynamo } from './dynamo';
 
@@ -116,4 +118,13 @@ function estimateBytes(value: unknown): number {
   let bytes = 3;
   for (const name in value) bytes += name.length + estimateBytes(value[name as keyof typeof value]);
   return bytes;
+}
+
+/**
+ * Returns true if the item does not exist, and no unfinished transaction is creating it. A read cannot tell that, but a
+ * write waits for such a transaction. This one changes nothing, and unlike a `ConditionCheck` needs no further right.
+ */
+export async function confirmAbsent(dynamo: Dynamo, table: Table, Key: ItemKey): Promise<boolean> {
+  const Delete = { TableName: table.getName(), Key, ConditionExpression: 'attribute_not_exists(PK)' };
+  return (await transact(dynamo, [{ writes: [{ Delete }] }])).length > 0;
 }

@@ -195,6 +195,8 @@ export const storedRepoSchema = z.object({
   hasNeverHadTeam: z.boolean().optional(),
   tallies: talliesSchema.default({}),
   timerAt: z.string().optional(),
+  ticketVersion: z.number().optional(),
+  mergeTargetVersion: z.number().optional(),
 });
 export type StoredRepo = z.infer<typeof storedRepoSchema>;
 
@@ -330,8 +332,8 @@ export const redTicketSchema = z.object({
 });
 export type RedTicket = z.infer<typeof redTicketSchema>;
 
-export const timerSchema = z.object({ id: z.string(), dueAt: z.string() });
-/** A time at which the repository `id` has to be looked at again. */
+export const timerSchema = z.object({ id: z.string(), dueAt: z.string(), repoVersion: z.number().optional() });
+/** A time at which the repository `id` has to be looked at again. It was set when that reached `repoVersion`. */
 export type Timer = z.infer<typeof timerSchema>;
 
 export const storedRuleSchema = z.object({
@@ -354,8 +356,9 @@ export const storedRuleSchema = z.object({
 });
 export type StoredRule = z.infer<typeof storedRuleSchema>;
 
-/** Only the item's version matters. */
-export const rulesVersionSchema = z.null();
+/** The rule that changed last, with a hash of its new content unless it was deleted. It is null in format 1. */
+export const rulesVersionSchema = z.object({ scope: z.string(), hash: z.string().optional() }).nullable();
+export type LastRuleChange = z.infer<typeof rulesVersionSchema>;
 
 export const sweepSchema = z.object({ scope: z.string(), changedAt: z.string() });
 /** A change of the rule for `scope` that has yet to be applied to the existing tickets. */

@@ -175,6 +175,8 @@ export class TicketEntities {
       holder: string(),
       /** Other repositories that have had this name. */
       namesakes: list(string()).optional(),
+      /** The holder has at least this version once the transaction that wrote the alias is fully visible. */
+      holderVersion: number().optional(),
       version: number(),
     }),
     computeKey: ticketKeys.alias,

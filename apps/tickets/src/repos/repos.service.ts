@@ -27,11 +27,17 @@ export class ReposService {
     private readonly updater: RepoUpdater,
   ) {}
 
-  /** Returns the decision that was saved, or nothing if there is no such repository. */
-  async execute(id: string, createCommand: CommandFactory): Promise<Decision | undefined> {
+  /**
+   * Returns the decision that was saved, or nothing if there is no such repository. `minVersion` is a version that the
+   * repository is known to have reached.
+   */
+  async execute(id: string, createCommand: CommandFactory, minVersion?: number): Promise<Decision | undefined> {
     const [saved] = await this.updater.update(
       async () => {
-        const [snapshot, rules] = await Promise.all([this.snapshots.loadById(id), this.rules.getCurrent()]);
+        const [snapshot, rules] = await Promise.all([
+          this.snapshots.loadByIds([id], minVersion),
+          this.rules.getCurrent(),
+        ]);
         return snapshot.repos.has(id) ? [{ snapshot, rules }] : [];
       },
       ({ snapshot, rules }) => {

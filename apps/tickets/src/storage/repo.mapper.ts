@@ -16,6 +16,8 @@ export function parseRepo({ id, version, state }: { id: string; version: number;
     hasNeverHadTeam,
     tallies,
     timerAt,
+    ticketVersion,
+    mergeTargetVersion,
     ...ci
   } = parseStored(storedRepoSchema, state);
   const { bequests, ...seenRuns } = memory;
@@ -28,10 +30,17 @@ export function parseRepo({ id, version, state }: { id: string; version: number;
     seenRuns: { inheritedPages: bequests, ...seenRuns },
     statistics: { brokenSince, lastRecovery, hasNeverHadTeam, tallies },
     timerAt,
+    ticketVersion,
+    mergeTargetVersion,
   };
 }
 
-export function serializeRepo({ identity, ci, seenRuns, statistics, lastAnsweredRequest, timerAt }: Repo): string {
+export type LinkedVersions = Pick<Repo, 'ticketVersion' | 'mergeTargetVersion'>;
+
+export function serializeRepo(
+  { identity, ci, seenRuns, statistics, lastAnsweredRequest, timerAt }: Repo,
+  { ticketVersion, mergeTargetVersion }: LinkedVersions,
+): string {
   const { recent, recentSince, pages, highestRunId, highestSealedRunId, inheritedPages, firstOrigins } = seenRuns;
   const { missedRuns, ...otherCiFields } = ci;
   const memory = {
@@ -43,7 +52,14 @@ export function serializeRepo({ identity, ci, seenRuns, statistics, lastAnswered
     bequests: inheritedPages,
     firstOrigins,
   };
-  const renamed = { silences: missedRuns, answered: lastAnsweredRequest, memory, timerAt };
+  const renamed = {
+    silences: missedRuns,
+    answered: lastAnsweredRequest,
+    memory,
+    timerAt,
+    ticketVersion,
+    mergeTargetVersion,
+  };
   // On Node 20, `Object.assign` is several times as fast as spreading.
   const stored: StoredRepo = Object.assign(renamed, identity, otherCiFields, statistics);
   return JSON.stringify(stored);

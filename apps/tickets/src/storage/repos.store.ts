@@ -1,11 +1,12 @@
 import { isPattern, matchesPattern, toFingerprint } from '@crowsnest/contracts';
-import { buildPut, countItems, getIndexedItems, getItems, type Write } from '@crowsnest/dynamo';
+import { buildPut, countItems, getIndexedItems, getItems, readUntilWhole, type Write } from '@crowsnest/dynamo';
 import { TicketEntities, ticketKeys } from '@crowsnest/entities';
 import { Injectable } from '@nestjs/common';
 import { QueryCommand } from 'dynamodb-toolbox/table/actions/query';
+import { uniqBy } from 'es-toolkit/array';
 import { hasName, toNameAlias, type Alias } from '../domain/repo/aliases';
 import type { Repo } from '../domain/repo/repo';
-import { parseRepo, serializeRepo } from './repo.mapper';
+import { parseRepo, serializeRepo, type LinkedVersions } from './repo.mapper';
 
 const REPOS_PER_READ = 50;
 
@@ -23,11 +24,20 @@ export class ReposStore {
     return (await getItems(this.entities.repo, keys)).map(parseRepo);
   }
 
-  /** Also returns every repository that one of them was merged into. */
+  /** Also returns every repository that one of them was merged into, as it was after that merge or later. */
   async getWithMergeTargets(ids: readonly string[]): Promise<Repo[]> {
     const repos = await this.getMany(ids);
-    const targets = repos.flatMap(({ identity }) => identity.mergedInto ?? []);
-    return targets.length > 0 ? [...repos, ...(await this.getWithMergeTargets(targets))] : repos;
+    const merged = repos.filter(({ identity }) => identity.mergedInto);
+    if (merged.length === 0) return repos;
+    const targets = await readUntilWhole(
+      () => this.getWithMergeTargets(merged.flatMap(({ identity }) => identity.mergedInto ?? [])),
+      (found) =>
+        merged.every(({ identity, mergeTargetVersion = 0 }) =>
+          found.some(({ id, version }) => id === identity.mergedInto && version >= mergeTargetVersion),
+        ),
+    );
+    // A target that was asked for too has been read twice, and the second copy is the newer.
+    return uniqBy([...targets, ...repos], ({ id }) => id);
   }
 
   /** Returns the ids of the repositories that have this name, or once had it. */
@@ -69,13 +79,17 @@ export class ReposStore {
     return countItems(this.entities.log, ticketKeys.repos, 'GSI1');
   }
 
-  putAlias(alias: Alias): Write {
-    return buildPut(this.entities.alias, { ...alias, version: alias.version + 1 }, alias.version);
+  putAlias(alias: Alias, holderVersion: number): Write {
+    return buildPut(this.entities.alias, { ...alias, holderVersion, version: alias.version + 1 }, alias.version);
   }
 
-  put(repo: Repo): Write {
+  put(repo: Repo, linked: LinkedVersions = repo): Write {
     const { id, version, identity } = repo;
     const listing = ticketKeys.repoListing(id, toFingerprint(identity.name));
-    return buildPut(this.entities.repo, { id, version: version + 1, state: serializeRepo(repo), ...listing }, version);
+    return buildPut(
+      this.entities.repo,
+      { id, version: version + 1, state: serializeRepo(repo, linked), ...listing },
+      version,
+    );
   }
 }

@@ -1,7 +1,9 @@
-import { buildPut, type Write } from '@crowsnest/dynamo';
+import { buildPut, confirmAbsent, Dynamo, type Write } from '@crowsnest/dynamo';
 import { hasExpired, TicketEntities, ticketKeys } from '@crowsnest/entities';
+import { retryOnConflict, VERSION_CONFLICT } from '@crowsnest/utils';
 import { Injectable } from '@nestjs/common';
 import { QueryCommand } from 'dynamodb-toolbox/table/actions/query';
+import { range } from 'es-toolkit/math';
 import { LRUCache } from 'lru-cache';
 import pMap from 'p-map';
 import { splitDedupKeys } from '../domain/deduplication/dedup-keys';
@@ -28,7 +30,10 @@ export class RunPagesStore {
     noUpdateTTL: true,
   });
 
-  constructor(private readonly entities: TicketEntities) {}
+  constructor(
+    private readonly dynamo: Dynamo,
+    private readonly entities: TicketEntities,
+  ) {}
 
   async read(ranges: Iterable<PageRange>, now: Date): Promise<SealedKeys> {
     const pageCounts = new Map<string, number>();
@@ -47,17 +52,37 @@ export class RunPagesStore {
     const { pages: pagesRead, keys } = this.cache.get(id) ?? { pages: 0, keys: new Set<string>() };
     if (pagesRead >= pages) return keys;
 
-    const [from, to] = [ticketKeys.runPage({ id, page: pagesRead + 1 }), ticketKeys.runPage({ id, page: pages })];
+    await retryOnConflict(async () => {
+      const found = await this.addKeys(keys, { id, pages }, pagesRead + 1, now);
+      // Pages expire oldest first. So unless the newest missing one is only late, all the missing ones have expired.
+      const missing = range(pagesRead + 1, pages + 1).findLast((page) => !found.has(page));
+      const isWhole =
+        !missing || (await confirmAbsent(this.dynamo, this.entities.log, ticketKeys.runPage({ id, page: missing })));
+      return isWhole ? undefined : VERSION_CONFLICT;
+    });
+    this.cache.set(id, { pages, keys });
+    return keys;
+  }
+
+  /** Returns the numbers of the pages that exist. */
+  private async addKeys(
+    keys: Set<string>,
+    { id, pages }: PageRange,
+    firstPage: number,
+    now: Date,
+  ): Promise<Set<number>> {
+    const [from, to] = [ticketKeys.runPage({ id, page: firstPage }), ticketKeys.runPage({ id, page: pages })];
     const command = this.entities.log
       .build(QueryCommand)
       .entities(this.entities.runPage)
       .query({ partition: from.PK, range: { between: [from.SK, to.SK] } })
       .options({ consistent: true });
+    const found = new Set<number>();
     for await (const { Items = [] } of command.paginate()) {
+      for (const { page } of Items) found.add(page);
       const livePages = Items.filter((page) => !hasExpired(page, now));
       for (const key of livePages.flatMap(({ marks }) => splitDedupKeys(marks))) keys.add(key);
     }
-    this.cache.set(id, { pages, keys });
-    return keys;
+    return found;
   }
 }

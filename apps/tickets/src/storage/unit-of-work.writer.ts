@@ -3,6 +3,7 @@ import { Outbox, type OutboxChange, type Write } from '@crowsnest/dynamo';
 import type { CountChange, JournalEntry } from '@crowsnest/entities';
 import { Injectable } from '@nestjs/common';
 import { getCountChanges, getFacets } from '../domain/lists/facets';
+import type { Repo } from '../domain/repo/repo';
 import type { UnitOfWork } from '../domain/repo/unit-of-work';
 import type { TicketChange } from '../domain/ticket/ticket-changes';
 import { CountersStore } from './counters.store';
@@ -41,12 +42,12 @@ export class UnitOfWorkWriter {
 
   prepare(unit: UnitOfWork): OutboxChange {
     const writes = [
-      ...[...unit.aliases.values()].map((alias) => this.repos.putAlias(alias)),
-      ...[...unit.repos.values()].map((repo) => this.repos.put(repo)),
+      ...[...unit.aliases.values()].map((alias) => this.repos.putAlias(alias, unit.getSavedVersion(alias.holder))),
+      ...[...unit.repos.values()].flatMap((repo) => this.writeRepo(repo, unit)),
       ...unit.runPages.map((page) => this.runPages.put(page)),
-      ...unit.tallyPages.map(({ id, tallies }) => this.tallies.putPage(id, unit.getRepo(id).version + 1, tallies)),
+      ...unit.tallyPages.map(({ id, tallies }) => this.tallies.putPage(id, unit.getSavedVersion(id), tallies)),
       ...(unit.teamHandover ? [this.tallies.putJournalEntries([unit.teamHandover])] : []),
-      ...unit.timers.map((timer) => this.timers.put(timer)),
+      ...unit.timers.map((timer) => this.timers.put({ ...timer, repoVersion: unit.getSavedVersion(timer.id) })),
       ...[...unit.tickets.values()].flatMap((ticket) => this.writeTicket(ticket, unit)),
     ];
     const line: JournalLine = { statistics: unit.journalEntry, counts: getUnitCountChanges(unit) };
@@ -67,6 +68,17 @@ export class UnitOfWorkWriter {
         ...this.counters.putJournal(lines.flatMap(({ counts }) => counts)),
       ];
     });
+  }
+
+  private writeRepo(repo: Repo, unit: UnitOfWork): Write[] {
+    const { id, identity } = repo;
+    const ticket = unit.findTicket(id);
+    const isMergedNow = identity.mergedInto !== undefined && unit.repos.has(identity.mergedInto);
+    const linked = {
+      ticketVersion: ticket?.version,
+      mergeTargetVersion: isMergedNow ? unit.getSavedVersion(identity.mergedInto) : repo.mergeTargetVersion,
+    };
+    return [this.repos.put(repo, linked)];
   }
 
   private writeTicket(ticket: Ticket, unit: UnitOfWork): Write[] {

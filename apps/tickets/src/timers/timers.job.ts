@@ -40,7 +40,7 @@ export class TimersJob extends BackgroundJob {
     const isCatchingUp = startedAt.getTime() - this.lastBehindAt < CATCH_UP_MS;
     const fire = async (timer: Timer): Promise<void> => {
       if (signal.aborted || (isCatchingUp && Date.parse(timer.dueAt) <= this.lastBehindAt)) return;
-      await this.repos.execute(timer.id, (now) => ({ type: 'fireTimer', now }));
+      await this.repos.execute(timer.id, (now) => ({ type: 'fireTimer', now }), timer.repoVersion);
       await this.timers.delete(timer);
     };
     const due = this.timers.scanDue(startedAt.toISOString());

@@ -8,6 +8,8 @@ export interface Alias {
   readonly holder: string;
   /** The ids of other repositories that have had this name. */
   readonly namesakes?: string[];
+  /** The version that the holder had when the alias was stored. */
+  readonly holderVersion?: number;
   /** The version that was read, or 0 for a new alias. */
   readonly version: number;
 }

@@ -22,6 +22,12 @@ export interface Repo {
   readonly statistics: RepoStatistics;
   /** When the next timer is due. Also derived. */
   readonly timerAt?: string;
+  /**
+   * The versions that its ticket and its merge target had when it was stored. A reader that finds a lower one has seen
+   * half of a transaction.
+   */
+  readonly ticketVersion?: number;
+  readonly mergeTargetVersion?: number;
 }
 
 export interface RepoIdentity {

@@ -62,6 +62,15 @@ export class UnitOfWork {
     return this.snapshot.tickets.get(id);
   }
 
+  findStoredRepo(id: string): Repo | undefined {
+    return this.snapshot.repos.get(id);
+  }
+
+  /** Returns the version that a repository has once this unit of work is saved. */
+  getSavedVersion(id: string): number {
+    return this.getRepo(id).version + Number(this.repos.has(id));
+  }
+
   findAlias(alias: string): Alias | undefined {
     return this.aliases.get(alias) ?? this.snapshot.aliases.get(alias);
   }

@@ -37,7 +37,7 @@ export function buildDelete({ table }: Entity, Key: Record<string, string>, expe
   return { Delete: { TableName: table.getName(), Key, ...versionCondition(expectedVersion) } };
 }
 
-type Condition = Pick<NonNullable<Write['Put']>, 'ConditionExpression' | 'ExpressionAttributeValues'>;
+export type Condition = Pick<NonNullable<Write['Put']>, 'ConditionExpression' | 'ExpressionAttributeValues'>;
 
 function versionCondition(version: number | undefined): Condition | undefined {
   if (version === undefined) return undefined;

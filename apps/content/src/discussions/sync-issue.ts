@@ -54,6 +54,8 @@ export async function syncIssue(edit: RepoEdit, { ticket, change }: TicketEvent[
 }
 
 async function newIssue(edit: RepoEdit, ticket: Ticket): Promise<Issue> {
+  const link = await edit.unit.get(Discussion, { ticket_id: ticket.id });
+  if (link) await edit.unit.guard(Issue, { scope: edit.repo.scope, issue_number: link.issue_number });
   const issue_number = await takeNumber(edit, 'Issue');
   edit.unit.put(Discussion, { ticket_id: ticket.id, issue_number });
   return {

@@ -1,5 +1,5 @@
 import { CONTENT_LIMITS, invalidField, isSameName, type NewFork } from '@crowsnest/contracts';
-import { Repository } from '@crowsnest/entities';
+import { Fork, Repository } from '@crowsnest/entities';
 import { Injectable } from '@nestjs/common';
 import { RepoWriter } from '../core/repo-writer';
 import { findOrganization, getLogin } from '../model/accounts';
@@ -29,6 +29,8 @@ export class ForkCommandsService {
       if (isSameName(getLogin(owner), repo.owner)) return repo;
       const known = await findForkByOwner(unit, repo, getLogin(owner));
       if (known) return known;
+      const link = await unit.get(Fork, { scope: repo.scope, fork_owner: getLogin(owner) });
+      if (link) await unit.guard(Repository, { scope: link.fork_scope });
 
       const { description, homepage, language, default_branch, is_private, scope: parent } = repo;
       const name = await findFreeName(unit, getLogin(owner), request.name ?? repo.repo_name);

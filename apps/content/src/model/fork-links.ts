@@ -73,6 +73,7 @@ async function findSourceLink(
 ): Promise<{ source: RepoEdit; link: Fork } | undefined> {
   const source = repo.parent === undefined ? undefined : await unit.get(Repository, { scope: repo.parent });
   const link = source && (await unit.get(Fork, { scope: source.scope, fork_owner }));
+  if (source && !link) await unit.guard(Fork, { scope: source.scope, fork_owner });
   return link && { source: new RepoEdit(unit, source, actor), link };
 }
 

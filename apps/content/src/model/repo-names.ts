@@ -41,7 +41,12 @@ export async function claimName(
   if (!(await isNameFree(unit, owner, repo_name, forScope))) {
     throw invalidField('Repository', 'name', 'already exists on this account', 'custom');
   }
-  const { scopes_given: given = 0, version = 0 } = (await unit.get(RepoName, { owner, repo_name })) ?? {};
+  const {
+    scopes_given: given = 0,
+    version = 0,
+    scope: lastHolder,
+  } = (await unit.get(RepoName, { owner, repo_name })) ?? {};
+  if (lastHolder !== undefined) await unit.guard(Repository, { scope: lastHolder });
   const scope = forScope ?? toScope(owner, repo_name, given + 1);
   unit.put(RepoName, { owner, repo_name, scope, scopes_given: forScope ? given : given + 1, version });
   return scope;

@@ -1,6 +1,15 @@
+import { randomUUID } from 'node:crypto';
 import { QueryCommand, UpdateCommand } from '@aws-sdk/lib-dynamodb';
 import { CONTENT_LIMITS } from '@crowsnest/contracts';
-import { batchGetRaw, buildDelete, buildPut, fromStoredItem, type StoredItem, type Write } from '@crowsnest/dynamo';
+import {
+  batchGetRaw,
+  buildDelete,
+  buildPut,
+  fromStoredItem,
+  type Condition,
+  type StoredItem,
+  type Write,
+} from '@crowsnest/dynamo';
 import {
   ContentEntities,
   IdBlocks,
@@ -12,10 +21,12 @@ import {
 import { Injectable } from '@nestjs/common';
 import DataLoader from 'dataloader';
 import { Reader, toKeyText, type FoundItem } from './reader';
-import type { StagedWrite } from './unit-of-work';
+import type { Read, StagedWrite } from './unit-of-work';
 
 export const IDS_PER_BLOCK = 100_000;
 
+/** A revision is random, because a count would start again for an item that is deleted and created anew. */
+const REVISION_LENGTH = 8;
 const MAX_ENTRIES_PER_QUERY = 500;
 /** Sorts after every position. */
 const LAST = '\x7f';
@@ -104,13 +115,17 @@ export class ContentTable {
     return [];
   }
 
-  toWrite({ kind, key, item, isRemoved, version }: StagedWrite): Write {
+  /** An item that was not read is written without a condition. It is either new, or a copy of one that has a condition. */
+  toWrite({ kind, key, item, isRemoved, version }: StagedWrite, read: Read | undefined): Write {
     const entity = this.entities.named(kind.name);
-    if (isRemoved) return buildDelete(entity, key, version);
     const values = version === undefined ? item : { ...item, version: version + 1 };
-    const write = buildPut(entity, values as StoredItem, version);
-    // The parser drops attributes that the schema does not name, so the index keys are added after it has run.
-    Object.assign(write.Put?.Item ?? {}, toIndexKeys(kind.getPlacements(item)));
+    const write = isRemoved ? buildDelete(entity, key, version) : buildPut(entity, values as StoredItem, version);
+    // The parser drops attributes that the schema does not name, so these are added after it has run.
+    if (write.Put?.Item) {
+      Object.assign(write.Put.Item, toIndexKeys(kind.getPlacements(item)));
+      if (version === undefined) write.Put.Item.revision = randomUUID().slice(0, REVISION_LENGTH);
+    }
+    if (version === undefined && read) Object.assign(write.Put ?? write.Delete ?? {}, toUnchangedCondition(read));
     return write;
   }
 
@@ -147,6 +162,17 @@ export class ContentTable {
 
   private decode(stored: StoredItem): FoundItem {
     const kind = stored[this.entities.table.entityAttributeSavedAs] as string;
-    return { kind, item: fromStoredItem(this.entities.named(kind), stored) };
+    return {
+      kind,
+      item: fromStoredItem(this.entities.named(kind), stored),
+      revision: stored.revision as string | undefined,
+    };
   }
+}
+
+function toUnchangedCondition({ found }: Read): Condition {
+  if (!found) return { ConditionExpression: 'attribute_not_exists(PK)' };
+  return found.revision === undefined
+    ? { ConditionExpression: 'attribute_exists(PK) AND attribute_not_exists(revision)' }
+    : { ConditionExpression: 'revision = :read', ExpressionAttributeValues: { ':read': found.revision } };
 }

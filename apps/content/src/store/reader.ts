@@ -4,6 +4,8 @@ import type { EntityDefinition, ItemKey } from '@crowsnest/entities';
 export interface FoundItem {
   readonly kind: string;
   readonly item: unknown;
+  /** Changes with every write of an item that has no `version`. It is absent in format 1. */
+  readonly revision?: string;
 }
 
 export function toKeyText({ PK, SK }: ItemKey): string {

@@ -1,6 +1,6 @@
 import { numberedEvent, type ContentChange, type ContentEvent, type ContentEventData } from '@crowsnest/contracts';
 import type { EntityDefinition, ItemKey } from '@crowsnest/entities';
-import { Reader, toKeyText } from './reader';
+import { Reader, toKeyText, type FoundItem } from './reader';
 
 export interface StagedWrite {
   readonly kind: EntityDefinition<unknown, unknown>;
@@ -9,6 +9,11 @@ export interface StagedWrite {
   readonly isRemoved: boolean;
   /** The version that was read, for kinds that have one. */
   readonly version?: number;
+}
+
+/** What the table held at a key when it was read. */
+export interface Read {
+  readonly found: FoundItem | undefined;
 }
 
 export interface PendingEvent {
@@ -20,13 +25,14 @@ export interface PendingEvent {
 }
 
 /**
- * Collects writes and events for one transaction. Reads through it see its writes. An item with a `version` is written
- * only if that version is unchanged. Every other item belongs to an account or a repository, which must be read before
- * it and written with it.
+ * Collects writes and events for one transaction. Reads through it see its writes. An item that was read is written only
+ * if it is still as it was read. Each item belongs to an account or a repository, which must be read before it and
+ * written with it.
  */
 export class UnitOfWork extends Reader {
   readonly staged: Map<string, StagedWrite>;
   readonly events: ContentEvent[] = [];
+  private readonly reads: Map<string, Read>;
 
   constructor(
     base: Reader,
@@ -35,12 +41,17 @@ export class UnitOfWork extends Reader {
     readonly now: string = new Date().toISOString(),
   ) {
     const staged = new Map<string, StagedWrite>();
-    super((key) => {
-      const write = staged.get(toKeyText(key));
-      if (!write) return base.find(key);
-      return Promise.resolve(write.isRemoved ? undefined : { kind: write.kind.name, item: write.item });
+    const reads = new Map<string, Read>();
+    super(async (key) => {
+      const keyText = toKeyText(key);
+      const write = staged.get(keyText);
+      if (write) return write.isRemoved ? undefined : { kind: write.kind.name, item: write.item };
+      const found = await base.find(key);
+      reads.set(keyText, { found });
+      return found;
     });
     this.staged = staged;
+    this.reads = reads;
   }
 
   put<Item extends Key & object, Key>(kind: EntityDefinition<Item, Key>, item: NoInfer<Item>): void {
@@ -49,6 +60,23 @@ export class UnitOfWork extends Reader {
 
   remove<Item extends Key & object, Key>(kind: EntityDefinition<Item, Key>, item: NoInfer<Item>): void {
     this.stage(kind, item, true);
+  }
+
+  /**
+   * Makes the transaction depend on an item that it does not change. This is for an item that another one leads to, and
+   * that may only seem to be missing or different because half of a transaction is visible.
+   */
+  async guard<Item extends Key & object, Key extends object>(
+    kind: EntityDefinition<Item, Key>,
+    key: NoInfer<Key>,
+  ): Promise<void> {
+    const item = await this.get(kind, key);
+    this.stage(kind, item ?? key, item === undefined);
+  }
+
+  /** Returns nothing if the item was not read. */
+  getRead(key: ItemKey): Read | undefined {
+    return this.reads.get(toKeyText(key));
   }
 
   emit({ subject, number, time, change, details }: PendingEvent): void {

@@ -50,6 +50,8 @@ export const signatureStateSchema = z.object({
   causeIds: z.array(z.string()),
   /** The tickets whose latest report has not been counted in a cause. */
   waiting: z.array(z.string()),
+  /** The versions that the last transaction gave to a cause and to the records of tickets, by their ids. */
+  written: z.record(z.string(), z.number()).optional(),
 });
 export type SignatureState = z.infer<typeof signatureStateSchema>;
 

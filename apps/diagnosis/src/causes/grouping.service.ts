@@ -63,8 +63,8 @@ export class GroupingService {
         signature,
         reports.map(({ member }) => member.ticketId),
       );
-      const { causeIds = [], waiting = [] } = stored.state?.value ?? {};
-      const causes = await this.causes.getMany(causeIds);
+      const { causes } = stored;
+      const waiting = stored.state?.value.waiting ?? [];
       const records = new Map([...stored.records].map(([id, { value }]) => [id, value]));
       const grouping = groupFailures(
         { signature, waiting, causes: causes.map(({ value }) => value), records },

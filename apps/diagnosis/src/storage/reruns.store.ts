@@ -4,6 +4,7 @@ import {
   countItems,
   DocumentStore,
   Dynamo,
+  readUntilWhole,
   type QueryOptions,
   type StoredDocument,
   type Write,
@@ -78,11 +79,16 @@ export class RerunsStore {
   /** A re-run that is still `queued` keeps its place. */
   async saveResult(rerun: StoredRerun, queueVersion: number): Promise<void> {
     const key = toQueueKey(rerun);
+    // The entry in the queue can be visible before the request that it was added with.
+    const request = await readUntilWhole(
+      () => this.reruns.get(toTicketKey(rerun)),
+      (stored) => stored?.value.requestedAt === rerun.requestedAt,
+    );
     await this.queue.commit(
       rerun.status === 'queued'
         ? this.queue.put(key, { rerun, isSending: false }, { expectedVersion: queueVersion })
         : this.queue.delete(key, queueVersion),
-      ...this.put(rerun, (await this.reruns.get(toTicketKey(rerun)))?.version ?? 0),
+      ...this.put(rerun, request?.version ?? 0),
     );
   }
 

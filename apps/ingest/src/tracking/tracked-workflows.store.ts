@@ -51,7 +51,7 @@ export class TrackedWorkflowsStore {
 
   /** Returns false if another writer was first. */
   save(
-    { repo, key, red: redBefore, versions }: TrackingState,
+    { repo, key, workflow: before, red: redBefore, versions }: TrackingState,
     workflow: TrackedWorkflow,
     red: RedWorkflows,
   ): Promise<boolean> {
@@ -63,7 +63,9 @@ export class TrackedWorkflowsStore {
         expiresAt,
       }),
     ];
-    if (!isDeepStrictEqual(red, redBefore)) {
+    // If the workflow turns while the list seems to agree already, the list that was read may be behind.
+    const hasTurned = workflow.redJobs.length > 0 !== before.redJobs.length > 0;
+    if (hasTurned || !isDeepStrictEqual(red, redBefore)) {
       writes.push(this.redLists.put(ingestKeys.redWorkflows(repo), red, { expectedVersion: versions.red }));
     }
     return this.workflows.commit(...writes);

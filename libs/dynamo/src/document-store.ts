@@ -89,6 +89,16 @@ export class DocumentStore<T> {
     return buildPut(this.entity, item, expectedVersion);
   }
 
+  /** For a copy of another service's data. The event's sequence number is its version, and an older one is refused. */
+  putIfNewer({ PK, SK }: ItemKey, value: T, version: number, expiresAt?: number): Write {
+    const write = buildPut(this.entity, { PK, SK, json: JSON.stringify(value), version, expiresAt });
+    Object.assign(write.Put ?? {}, {
+      ConditionExpression: 'attribute_not_exists(version) OR version <= :version',
+      ExpressionAttributeValues: { ':version': version },
+    });
+    return write;
+  }
+
   delete(key: ItemKey, expectedVersion?: number): Write {
     return buildDelete(this.entity, key, expectedVersion);
   }

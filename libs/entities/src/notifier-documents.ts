@@ -60,8 +60,8 @@ export const queuedDeliverySchema = z.object({
   /** The channel's `mends` at the last attempt. */
   mends: z.number().optional(),
 });
-/** One notice for one channel. */
-export type QueuedDelivery = z.infer<typeof queuedDeliverySchema>;
+/** One notice for one channel. If it was read from the queue, it has the version of its item there. */
+export type QueuedDelivery = z.infer<typeof queuedDeliverySchema> & { queueVersion?: number };
 
 export const notificationStateSchema = z.object({
   /** The sequence number of the subject's last event that was applied. */

@@ -11,6 +11,7 @@ import { sortKeySchema } from '@crowsnest/dynamo';
 import type { QueuedDelivery } from '@crowsnest/entities';
 import { Clock } from '@crowsnest/platform';
 import { Injectable } from '@nestjs/common';
+import { orderBy, uniqBy } from 'es-toolkit/array';
 import { DispatchJob } from '../dispatch/dispatch.job';
 import { resetRetries } from '../domain/channel';
 import { createDelivery, markFailed, recordAttempt, requeue } from '../domain/delivery';
@@ -36,13 +37,21 @@ export class DeliveriesService {
 
   async list(channelId: string, { status, limit, cursor }: ChannelDeliveryQuery): Promise<Page<ChannelDelivery>> {
     const { id } = await this.channels.get(channelId);
-    const found: ChannelDelivery[] = [];
-    let read = 0;
-    for await (const delivery of this.store.scanLog(id, cursors.decode(cursor), status ? MAX_READ / 4 : limit + 2)) {
-      if (delivery.status === (status ?? delivery.status) && found.push(toDeliveryResponse(delivery)) > limit) break;
-      if (++read === MAX_READ) return { items: found, nextCursor: cursors.encode(delivery.id) };
-    }
-    return cursors.page(found, limit, (delivery) => delivery.id);
+    const before = cursors.decode(cursor);
+    // The queue is read first, so that a delivery which moves to the log meanwhile is not missed.
+    const pending = (status ?? 'pending') === 'pending' ? await this.store.listPending(id, before, limit + 1) : [];
+    const { finished, stoppedAt } =
+      status === 'pending' ? { finished: [] } : await this.readLog(id, { status, limit }, before);
+    const found = orderBy(
+      uniqBy([...finished, ...pending], (delivery) => delivery.id),
+      ['id'],
+      ['desc'],
+    ).filter((delivery) => delivery.id >= (stoppedAt ?? ''));
+    const { items, nextCursor } = cursors.page(found, limit, (delivery) => delivery.id);
+    return {
+      items: items.map(toDeliveryResponse),
+      nextCursor: nextCursor ?? (stoppedAt ? cursors.encode(stoppedAt) : null),
+    };
   }
 
   /** A test message skips the queue and is not retried, because a person is waiting for the result. */
@@ -62,14 +71,30 @@ export class DeliveriesService {
 
   async resend(channelId: string, deliveryId: string): Promise<ChannelDelivery> {
     const channel = await this.channels.get(channelId);
-    const before = await this.store.get(channel.id, deliveryId);
-    if (!before) throw new ApiError('not-found', 'This channel has no delivery with this id.');
-    if (!channel.isEnabled)
-      throw new ApiError('channel-off', 'The channel is turned off. Set isEnabled, or give it a new URL.');
-    const delivery = requeue(before, this.clock.now().toISOString());
-    await this.store.save(channel.id, [delivery]);
+    const delivery = await this.store.requeue(channel.id, deliveryId, (before) => {
+      if (!channel.isEnabled)
+        throw new ApiError('channel-off', 'The channel is turned off. Set isEnabled, or give it a new URL.');
+      return requeue(before, this.clock.now().toISOString());
+    });
+    if (!delivery) throw new ApiError('not-found', 'This channel has no delivery with this id.');
     this.dispatchJob.retryNow(channel.id);
     return toDeliveryResponse(delivery);
+  }
+
+  /** `stoppedAt` is the id of the last delivery that was read, if too few of them matched. */
+  private async readLog(
+    channelId: string,
+    { status, limit }: Pick<ChannelDeliveryQuery, 'status' | 'limit'>,
+    before: string | undefined,
+  ): Promise<{ finished: QueuedDelivery[]; stoppedAt?: string }> {
+    const finished: QueuedDelivery[] = [];
+    let read = 0;
+    for await (const delivery of this.store.scanLog(channelId, before, status ? MAX_READ / 4 : limit + 2)) {
+      const isMatch = status ? delivery.status === status : delivery.status !== 'pending';
+      if (isMatch && finished.push(delivery) > limit) break;
+      if (++read === MAX_READ) return { finished, stoppedAt: delivery.id };
+    }
+    return { finished };
   }
 }
 

@@ -14,6 +14,7 @@ import type { ChannelsStore } from '../storage/channels.store';
 import type { DeliveriesStore } from '../storage/deliveries.store';
 import type { DiagnosesStore } from '../storage/diagnoses.store';
 import type { SenderService } from '../transports/sender.service';
+import { IdleScheduler } from './idle-scheduler';
 
 export interface WorkerDependencies {
   readonly clock: Clock;
@@ -23,6 +24,7 @@ export interface WorkerDependencies {
   readonly diagnoses: DiagnosesStore;
   readonly causes: CausesStore;
   readonly sender: SenderService;
+  readonly scheduler: IdleScheduler;
   readonly countGrouped: (count: number) => void;
   /** Returns false once another replica has taken over the sending. */
   readonly holdsLease: () => Promise<boolean>;
@@ -92,6 +94,7 @@ export class ChannelWorker {
     let [nextAt, read] = [Infinity, 0];
     const getOrderingKey = createOrderingKeyFinder();
     for await (const queued of this.dependencies.deliveries.scanQueue(channel.id)) {
+      await this.dependencies.scheduler.waitForTurn();
       const delivery = applyRetryReset(queued, channel.mends, now);
       const { nextAttemptAt, failures, error } = delivery;
       if (!channel.isEnabled || isOutdated(delivery, now)) {
@@ -165,7 +168,8 @@ export class ChannelWorker {
 
   /** Returns true if the message was delivered. After a crash before that is stored, the message is sent again. */
   private async attempt(channel: StoredChannel, batch: Batch, signal: AbortSignal): Promise<boolean> {
-    const { clock, logger, channels, deliveries, sender, holdsLease, abortSending } = this.dependencies;
+    const { clock, logger, channels, deliveries, sender, scheduler, holdsLease, abortSending } = this.dependencies;
+    await scheduler.waitForTurn();
     if (signal.aborted || !(await holdsLease())) return false;
     const outcome = await sender.send(channel, batch, abortSending);
     const { error, retryAfterMs, isThrottled, isGone } = outcome;

@@ -139,6 +139,54 @@ describe('a delivery', () => {
     await own.run();
   });
 
+  it.each([
+    ['discord', 404, '{"message": "Unknown Webhook", "code": 10015}', 'failed', false],
+    ['discord', 401, '{"message": "Invalid Webhook Token", "code": 50027}', 'failed', false],
+    ['slack', 404, 'no_service', 'failed', false],
+    ['slack', 404, '<h1>Not Found</h1>', 'pending', true],
+    ['webhook', 404, '', 'pending', true],
+  ])('tells from an answer of %s with %i and %j whether it is gone', async (kind, status, body, outcome, isEnabled) => {
+    const { receiver, path, log } = await fixture.addReceiverChannel(kind);
+    receiver.reply = () => ({ status, body });
+    await fixture.publishRuns(failure('api'));
+    await eventually(async () => {
+      expect(await log()).toMatchObject([{ status: outcome, error: `It answered ${status}` }]);
+      expect((await fixture.api.get(path)).body.isEnabled).toBe(isEnabled);
+    });
+  });
+
+  it('does not undo a request to send again with the result of an earlier attempt', async () => {
+    const { receiver, path, log, expectReceived } = await fixture.addReceiverChannel();
+    receiver.reply = async () => {
+      receiver.reply = undefined;
+      await fixture.api.post(`${path}/deliveries/${(await log())[0].id}/resend`);
+      return { status: 500, headers: { 'retry-after': '0' } };
+    };
+    await fixture.publishRuns(failure('api'));
+    await expectReceived('api broke');
+    await eventually(async () => expect(await log()).toMatchObject([{ status: 'sent', attempts: 1 }]));
+  });
+
+  it('lists pending and finished deliveries in one order', async () => {
+    const { receiver, path, expectReceived } = await fixture.addReceiverChannel();
+    receiver.reply = ({ body }) => (body.includes('/stuck') ? { status: 500 } : undefined);
+    for (const [index, name] of ['a', 'stuck', 'b'].entries()) {
+      await fixture.publishRuns(failure(name));
+      await eventually(() => expect(receiver.messages.length + receiver.refused.length).toBeGreaterThan(index));
+    }
+    await fixture.publishRuns(success('stuck'));
+    await expectReceived('a broke', 'b broke');
+    const list = async (query) =>
+      (await fixture.api.all(`${path}/deliveries?${query}`, 1)).map(({ repo }) => repo.split('/')[1]).join(' ');
+    await eventually(async () =>
+      expect([await list(''), await list('status=pending'), await list('status=sent')]).toEqual([
+        'stuck b stuck a',
+        'stuck stuck',
+        'b a',
+      ]),
+    );
+  });
+
   it('follows no redirect, and stops at a 410 until the channel is turned on', async () => {
     const [moved, target] = [await fixture.addReceiverChannel(), await FakeReceiver.start(cleanup)];
     moved.receiver.reply = () => ({ status: 307, headers: { location: target.url } });

@@ -10,6 +10,7 @@ import { DeliveriesStore } from '../storage/deliveries.store';
 import { DiagnosesStore } from '../storage/diagnoses.store';
 import { SenderService } from '../transports/sender.service';
 import { ChannelWorker } from './channel-worker';
+import { IdleScheduler } from './idle-scheduler';
 
 /** How soon the sending replica notices what another one has queued. A single process is woken directly. */
 const POLL_INTERVAL_MS = { replicated: 2_000, singleProcess: 10_000 };
@@ -45,6 +46,7 @@ export class DispatchJob extends BackgroundJob {
     private readonly diagnoses: DiagnosesStore,
     private readonly causes: CausesStore,
     private readonly sender: SenderService,
+    private readonly scheduler: IdleScheduler,
     metrics: Metrics,
   ) {
     const intervalMs = POLL_INTERVAL_MS[leases.isSingleProcess ? 'singleProcess' : 'replicated'];
@@ -87,7 +89,7 @@ export class DispatchJob extends BackgroundJob {
   }
 
   private getSlot(channelId: string): WorkerSlot {
-    const { clock, logger, channels, deliveries, diagnoses, causes, sender } = this;
+    const { clock, logger, channels, deliveries, diagnoses, causes, sender, scheduler } = this;
     const slot = this.slots.get(channelId) ?? {
       worker: new ChannelWorker({
         clock,
@@ -98,6 +100,7 @@ export class DispatchJob extends BackgroundJob {
         causes,
         countGrouped: (count) => this.grouped.inc(count),
         sender,
+        scheduler,
         holdsLease: () => this.lease.acquire(),
         abortSending: this.shutdown.signal,
       }),

@@ -1,5 +1,6 @@
 import {
   isRepeatFailure,
+  mergeBatchResults,
   parseEvents,
   toBatchResult,
   type BatchResult,
@@ -16,7 +17,9 @@ import {
 import { notifierKeys, type StoredChannel } from '@crowsnest/entities';
 import { groupBy, retryOnConflict, VERSION_CONFLICT } from '@crowsnest/utils';
 import { Injectable } from '@nestjs/common';
+import { chunk } from 'es-toolkit/array';
 import { DispatchJob } from '../dispatch/dispatch.job';
+import { IdleScheduler } from '../dispatch/idle-scheduler';
 import {
   decideEvents,
   decideMomentumEvent,
@@ -27,6 +30,9 @@ import {
 import { ChannelsStore } from '../storage/channels.store';
 import { NotificationStatesStore, type SubjectKind } from '../storage/notification-states.store';
 
+/** Ticket events are handled in steps that queue about this many deliveries at most, so that other work can go between. */
+const DELIVERIES_PER_STEP = 200;
+
 /** Turns events into queued deliveries, exactly once for each event and channel. */
 @Injectable()
 export class NotificationsService {
@@ -34,12 +40,20 @@ export class NotificationsService {
     private readonly channels: ChannelsStore,
     private readonly states: NotificationStatesStore,
     private readonly dispatchJob: DispatchJob,
+    private readonly scheduler: IdleScheduler,
   ) {}
 
   async handleTicketRecords(records: readonly BusRecord[]): Promise<BatchResult> {
     const channels = await this.channels.list();
-    const { events, rejections } = parseEvents(dropUnwantedFailures(records, channels), ticketEventSchema);
-    return toBatchResult(await this.applyEvents('TICKETS', events, decideTicketEvent, channels), rejections);
+    const wanted = dropUnwantedFailures(records, channels);
+    const steps = channels.length > 0 ? chunk(wanted, Math.ceil(DELIVERIES_PER_STEP / channels.length)) : [wanted];
+    const results: BatchResult[] = [];
+    for (const step of steps) {
+      if (channels.length > 0) await this.scheduler.waitForTurn();
+      const { events, rejections } = parseEvents(step, ticketEventSchema);
+      results.push(toBatchResult(await this.applyEvents('TICKETS', events, decideTicketEvent, channels), rejections));
+    }
+    return mergeBatchResults(results);
   }
 
   async handleWatchRecords(records: readonly BusRecord[]): Promise<BatchResult> {

@@ -55,7 +55,7 @@ export class CausesStore {
 
   /**
    * Takes the changed repositories, oldest change first. The cause is written last, so a repeat after a crash writes all
-   * of it again. One consumer at a time handles a cause's events, so this needs no version check.
+   * of it again.
    */
   async save(copy: CopiedCause, changed: readonly CauseRepoUpdate[]): Promise<void> {
     const { id, status } = copy.cause;
@@ -64,14 +64,18 @@ export class CausesStore {
     const repos = new Map(changed.map((repo) => [repo.ticketId, causeRepoSchema.parse(repo)]));
     const failures = new Map(changed.flatMap((repo) => repo.failureIds.map((failureId) => [failureId, repo.status])));
     await this.repos.commitEach([
-      ...[...repos].map(([SK, repo]) => this.repos.put({ PK: notifierKeys.causeRepos(id), SK }, repo, options)),
+      ...[...repos].map(([SK, repo]) =>
+        this.repos.putIfNewer({ PK: notifierKeys.causeRepos(id), SK }, repo, copy.sequence, options.expiresAt),
+      ),
       ...[...failures].map(([failureId, repoStatus]) => {
         const key = notifierKeys.failureCause(failureId);
         return repoStatus === 'removed' ? this.failures.delete(key) : this.failures.put(key, failureId, options);
       }),
     ]);
     const expiresAt = status === 'done' ? expiryAfter(now, CLOSED_CAUSE_DAYS) : undefined;
-    await this.causes.commit(this.causes.put({ PK: notifierKeys.causes, SK: id }, copy, { expiresAt }));
+    await this.causes.commit(
+      this.causes.putIfNewer({ PK: notifierKeys.causes, SK: id }, copy, copy.sequence, expiresAt),
+    );
   }
 
   /** Returns those of the failures that belong to a cause. */

@@ -8,10 +8,12 @@ import {
   type QueuedDelivery,
 } from '@crowsnest/entities';
 import { Clock } from '@crowsnest/platform';
+import { retryOnConflict, VERSION_CONFLICT } from '@crowsnest/utils';
 import { Injectable } from '@nestjs/common';
 
-const DELIVERIES_PER_READ = 250;
+const DELIVERIES_PER_READ = 100;
 
+/** A delivery is in its channel's queue while it is pending, and in the log afterwards. */
 @Injectable()
 export class DeliveriesStore {
   private readonly documents: DocumentStore<QueuedDelivery>;
@@ -24,16 +26,19 @@ export class DeliveriesStore {
     this.documents = new DocumentStore(dynamo, table, queuedDeliverySchema, clock.now);
   }
 
-  buildWrites(channelId: string, delivery: QueuedDelivery): Write[] {
-    const logged = { PK: notifierKeys.log(channelId), SK: delivery.id };
+  /** The writes succeed only if the delivery's place in the queue is still as it was read. */
+  buildWrites(channelId: string, { queueVersion = 0, ...delivery }: QueuedDelivery): Write[] {
     const queued = { PK: notifierKeys.queue(channelId), SK: delivery.id };
-    const options = { expiresAt: expiryAfter(delivery.queuedAt, LIMITS.channelLogDays) };
+    const expiresAt = expiryAfter(delivery.queuedAt, LIMITS.channelLogDays);
+    if (delivery.status === 'pending')
+      return [this.documents.put(queued, delivery, { expiresAt, expectedVersion: queueVersion })];
     return [
-      this.documents.put(logged, delivery, options),
-      delivery.status === 'pending' ? this.documents.put(queued, delivery, options) : this.documents.delete(queued),
+      this.documents.put({ PK: notifierKeys.log(channelId), SK: delivery.id }, delivery, { expiresAt }),
+      this.documents.delete(queued, queueVersion),
     ];
   }
 
+  /** Skips a delivery that someone has asked to be sent again since it was read. */
   async save(channelId: string, deliveries: readonly QueuedDelivery[]): Promise<void> {
     await commitWriteGroups(
       this.dynamo,
@@ -42,30 +47,52 @@ export class DeliveriesStore {
     );
   }
 
-  /** Deletes deliveries that were never tried, from the log too. */
-  async remove(channelId: string, deliveries: readonly QueuedDelivery[]): Promise<void> {
-    const partitions = [notifierKeys.queue(channelId), notifierKeys.log(channelId)];
-    const groups = deliveries.map(({ id }) => ({
-      writes: partitions.map((PK) => this.documents.delete({ PK, SK: id })),
-    }));
-    await commitWriteGroups(this.dynamo, groups, () => undefined);
+  /** Deletes deliveries that were never tried. */
+  remove(channelId: string, deliveries: readonly QueuedDelivery[]): Promise<void> {
+    return this.documents.commitEach(
+      deliveries.map(({ id, queueVersion }) =>
+        this.documents.delete({ PK: notifierKeys.queue(channelId), SK: id }, queueVersion),
+      ),
+    );
   }
 
-  async get(channelId: string, id: string): Promise<QueuedDelivery | undefined> {
-    return /^msg_[\da-f]{32}$/.test(id)
-      ? (await this.documents.get({ PK: notifierKeys.log(channelId), SK: id }))?.value
-      : undefined;
+  /** Puts a delivery in the queue again, as `change` returns it. Returns nothing if there is no such delivery. */
+  async requeue(
+    channelId: string,
+    id: string,
+    change: (before: QueuedDelivery) => QueuedDelivery,
+  ): Promise<QueuedDelivery | undefined> {
+    if (!/^msg_[\da-f]{32}$/.test(id)) return undefined;
+    return retryOnConflict(async () => {
+      const queued = await this.documents.get({ PK: notifierKeys.queue(channelId), SK: id });
+      const logged = await this.documents.get({ PK: notifierKeys.log(channelId), SK: id });
+      const before = queued ?? logged;
+      if (!before) return undefined;
+      const after = change({ ...before.value, queueVersion: queued?.version });
+      const unlog = logged ? [this.documents.delete(logged.key, logged.version)] : [];
+      return (await this.documents.commit(...this.buildWrites(channelId, after), ...unlog)) ? after : VERSION_CONFLICT;
+    });
   }
 
   /** Oldest first. */
   async *scanQueue(channelId: string): AsyncGenerator<QueuedDelivery> {
-    for await (const { value } of this.documents.query(notifierKeys.queue(channelId), {
+    for await (const { value, version } of this.documents.query(notifierKeys.queue(channelId), {
       pageSize: DELIVERIES_PER_READ,
     }))
-      yield value;
+      yield Object.assign(value, { queueVersion: version });
   }
 
   /** Newest first. */
+  async listPending(channelId: string, before: string | undefined, limit: number): Promise<QueuedDelivery[]> {
+    const stored = await this.documents.list(
+      notifierKeys.queue(channelId),
+      { after: before, isDescending: true },
+      limit,
+    );
+    return stored.map(({ value }) => value);
+  }
+
+  /** Newest first. In format 1, the log also has a copy of each pending delivery. */
   async *scanLog(channelId: string, before: string | undefined, pageSize: number): AsyncGenerator<QueuedDelivery> {
     for await (const { value } of this.documents.query(notifierKeys.log(channelId), {
       after: before,

@@ -34,11 +34,12 @@ export class DiagnosesStore {
     return new Map(stored.map(({ value }) => [value.diagnosis.id, value]));
   }
 
-  /** One consumer at a time handles a failure's events, so this needs no version check. */
   putMany(copies: readonly CopiedDiagnosis[]): Promise<void> {
     const expiresAt = expiryAfter(this.clock.now().toISOString(), RETENTION_DAYS);
     return this.diagnoses.commitEach(
-      copies.map((copy) => this.diagnoses.put(notifierKeys.diagnosis(copy.diagnosis.id), copy, { expiresAt })),
+      copies.map((copy) =>
+        this.diagnoses.putIfNewer(notifierKeys.diagnosis(copy.diagnosis.id), copy, copy.sequence, expiresAt),
+      ),
     );
   }
 

@@ -16,6 +16,7 @@ export async function postJson(
   body: string,
   headers: Record<string, string>,
   signal: AbortSignal,
+  isGone: (status: number, reply: string) => boolean = () => false,
 ): Promise<SendResult> {
   dispatcher ??= new EnvHttpProxyAgent({ connect: { lookup: guardedLookup } });
   const login =
@@ -45,7 +46,7 @@ export async function postJson(
       error: `It answered ${status}${remark}`,
       retryAfterMs,
       isThrottled: status === 429,
-      isGone: status === 410,
+      isGone: status === 410 || isGone(status, reply),
     };
   } catch (error) {
     return toFailedResult(error);

@@ -21,3 +21,13 @@ export function toFailedResult(error: unknown): SendResult {
   if (/^(ETLS|EPROTO$|ERR_SSL_)/.test(code)) return { error: 'TLS could not be set up' };
   return { error: ERROR_MESSAGES[code] ?? `The destination could not be reached (${code})` };
 }
+
+/** The webhook was deleted (404), or its token is wrong (401). Discord restricts an address that keeps trying either. */
+export function isDiscordWebhookGone(status: number): boolean {
+  return status === 404 || status === 401;
+}
+
+/** Only Slack's own words count, because a proxy in front of a Slack-compatible server may answer 404 for a while. */
+export function isSlackWebhookGone(status: number, reply: string): boolean {
+  return status === 404 && ['no_service', 'no_team', 'channel_not_found'].includes(reply.trim());
+}

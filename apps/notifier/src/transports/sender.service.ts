@@ -14,6 +14,7 @@ import type { Message } from '../messages/types';
 import { postJson } from './http.client';
 import { sendMail } from './mail.client';
 import { MAIL_CONFIG, type MailConfig } from './mail.config';
+import { isDiscordWebhookGone, isSlackWebhookGone } from './send-errors';
 
 /** Makes one attempt. It never throws. */
 @Injectable()
@@ -65,11 +66,11 @@ export class SenderService {
       case 'webhook':
         return this.sendSigned(channel, first, message, traceparent, signal);
       case 'slack':
-        return postJson(url, JSON.stringify(toSlackBody(message)), {}, signal);
+        return postJson(url, JSON.stringify(toSlackBody(message)), {}, signal, isSlackWebhookGone);
       case 'discord':
         // Without this, Discord reports success even if it drops the message.
         url.searchParams.set('wait', 'true');
-        return postJson(url, JSON.stringify(toDiscordBody(message)), {}, signal);
+        return postJson(url, JSON.stringify(toDiscordBody(message)), {}, signal, isDiscordWebhookGone);
       case 'email': {
         const id = hash('sha1', deliveries.map((delivery) => `${delivery.id} ${delivery.queuedAt}`).join());
         return sendMail(

@@ -1,6 +1,7 @@
 export type { BatchObserver } from './batch-processor';
 export * from './bus';
 export * from './bus-server';
+export * from './catch-up';
 export * from './dead-letters';
 export * from './event-message';
 export * from './batch-result';

@@ -15,6 +15,8 @@ export const LIMITS = {
   urlCharacters: 2_000,
   pageItems: 100,
   ticketsReadPerList: 1_000,
+  defaultGateWaitSeconds: 30,
+  maxGateWaitSeconds: 300,
   patternsPerToken: 50,
   workflowsPerRepo: 200,
   redWorkflowsShown: 10,

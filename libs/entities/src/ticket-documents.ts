@@ -332,6 +332,10 @@ export const redTicketSchema = z.object({
 });
 export type RedTicket = z.infer<typeof redTicketSchema>;
 
+export const failingRepoSchema = z.object({ id: z.string(), name: z.string(), isTicketRed: z.boolean() });
+/** A repository that is red, or that would be but for a resolution or the policy. */
+export type FailingRepo = z.infer<typeof failingRepoSchema>;
+
 export const timerSchema = z.object({ id: z.string(), dueAt: z.string(), repoVersion: z.number().optional() });
 /** A time at which the repository `id` has to be looked at again. It was set when that reached `repoVersion`. */
 export type Timer = z.infer<typeof timerSchema>;

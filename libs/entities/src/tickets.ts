@@ -22,7 +22,7 @@ const LIST_SHARDS: Record<ListState, number> = { red: 8, grouped: 2, passing: 2,
 /** Only a transaction that changes a count writes one of these, and each shard costs a listing one query. */
 const COUNT_JOURNAL_SHARDS = 2;
 /**
- * Never change this number: the keys of red tickets and timers are recomputed to delete them, so old items would be
+ * Never change this number: the keys of red tickets, failing repositories and timers are recomputed to delete them, so old items would be
  * left behind.
  */
 const MARKER_SHARDS = 4;
@@ -84,6 +84,8 @@ export const ticketKeys = {
   rollUps: (team: string | undefined): string => (team === undefined ? 'ROLL_UPS' : `ROLL_UPS#${team.toLowerCase()}`),
   redShards: listShardKeys('RED', MARKER_SHARDS),
   red: (id: string, since: string): ItemKey => ({ PK: `RED#${getShard(id, MARKER_SHARDS)}`, SK: `${since}#${id}` }),
+  failingShards: listShardKeys('FAILING', MARKER_SHARDS),
+  failing: (id: string): ItemKey => ({ PK: `FAILING#${getShard(id, MARKER_SHARDS)}`, SK: id }),
   timerShards: listShardKeys('TIMERS', MARKER_SHARDS),
   timer: (id: string, dueAt: string): ItemKey => ({
     PK: `TIMERS#${getShard(id, MARKER_SHARDS)}`,

@@ -1,11 +1,11 @@
 import { sleep } from '@crowsnest/utils';
 
 /** A guard against hangs, not a measure of speed. */
-const TIMEOUT_MS = Number(process.env.TEST_TIMEOUT_MS ?? 90_000);
+export const TEST_TIMEOUT_MS = Number(process.env.TEST_TIMEOUT_MS ?? 90_000);
 
 /** Tries until `check` stops throwing, and returns what it then returns. */
 export async function eventually<T>(check: () => T | Promise<T>): Promise<T> {
-  const giveUpAt = performance.now() + TIMEOUT_MS;
+  const giveUpAt = performance.now() + TEST_TIMEOUT_MS;
   for (let tries = 1; ; tries++) {
     try {
       return await check();

@@ -1,4 +1,4 @@
-import { eventMessage, type BusRecord } from '@crowsnest/bus';
+import { eventMessage, waitUntilCaughtUp, type BusRecord } from '@crowsnest/bus';
 import type { CloudEvent, Topic } from '@crowsnest/contracts';
 import {
   Cleanup,
@@ -9,10 +9,11 @@ import {
   type StartedService,
 } from '@crowsnest/platform';
 import type { Environment } from '@crowsnest/settings';
+import { timeoutSignal } from '@crowsnest/utils';
 import type { Api } from './api';
 import { engineEnvironment, onCluster } from './cluster';
 import { openTestHost, recordTopic } from './engines';
-import { eventually } from './eventually';
+import { TEST_TIMEOUT_MS } from './eventually';
 import { FakeGateway } from './fake-gateway';
 import { seedPostgres } from './postgres-template';
 import { TestClock } from './test-clock';
@@ -86,14 +87,8 @@ export class ServiceFixture {
 
   /** Waits until the service has handled everything that was published to the topic before this call. */
   async waitUntilConsumed(topic: Topic): Promise<void> {
-    const { bus } = this.host;
-    const published = await bus.getBacklog(this.definition.name, topic);
-    await eventually(async () => {
-      const current = await bus.getBacklog(this.definition.name, topic);
-      const isBehind = current.some(({ partition, position }) =>
-        published.some((range) => range.partition === partition && position < range.end),
-      );
-      if (isBehind) throw new Error(`${this.definition.name} has not consumed ${topic}`);
-    });
+    const { name } = this.definition;
+    const left = await waitUntilCaughtUp(this.host.bus, name, topic, timeoutSignal(TEST_TIMEOUT_MS));
+    if (left > 0) throw new Error(`${name} has not consumed ${topic}`);
   }
 }

@@ -1,6 +1,7 @@
 import {
   CATEGORIES,
   DEFAULT_PRIORITY,
+  describeBacklog,
   getPriority,
   getRedFailure,
   isExplainedByCauses,
@@ -10,6 +11,7 @@ import {
   isRepoAllowed,
   isSnoozed,
   isStartUnknown,
+  LIMITS,
   NOBODY,
   PRIORITIES,
   ROUTES,
@@ -18,11 +20,13 @@ import {
   type TicketStatus,
 } from '@crowsnest/contracts';
 import { Option, type Command } from 'commander';
+import { uniqBy } from 'es-toolkit/array';
 import { ApiClient } from '../client/api-client';
 import { findCauseId } from '../client/causes';
-import { ExitCode } from '../output/cli-error';
+import { CliError, ExitCode } from '../output/cli-error';
 import { excerpt, formatAge, printList, type Columns, type JsonOption } from '../output/print';
 import { parsePositiveInteger } from './options';
+import { createWaitOption, getGateTimeoutMs } from './wait-option';
 
 interface ListOptions extends JsonOption {
   readonly status: TicketStatus | 'all';
@@ -41,7 +45,10 @@ interface ListOptions extends JsonOption {
   readonly sort?: string;
   readonly limit?: number;
   readonly check?: boolean;
+  readonly wait?: number;
 }
+
+type Filters = Readonly<Record<string, string | undefined>>;
 
 const COLUMNS: Columns<Ticket> = {
   REPOSITORY: (ticket) => ticket.repo,
@@ -95,42 +102,62 @@ export function addTicketCommands(program: Command): void {
         'list the open ones with a red workflow, and exit 1 if there are any; see also `gate`',
       ).conflicts(['status', 'red']),
     )
+    .addOption(createWaitOption())
     .option('--json', 'print a JSON array')
     .action(list);
 }
 
 async function list({
   status,
-  repo,
   snoozed,
   red,
   flaky,
   cause,
   limit,
   check,
+  wait,
   json,
-  ...filters
+  ...others
 }: ListOptions): Promise<void> {
+  if (wait !== undefined && !check) throw new CliError(ExitCode.usage, '--wait needs --check.');
   const client = new ApiClient();
-  const pattern = repo && isPattern(repo) ? [repo.trim()] : undefined;
-  const query = {
-    ...filters,
-    status: status === 'all' ? undefined : status,
-    repo: pattern ? undefined : repo,
+  const filters = {
+    ...others,
     snoozed: snoozed?.toString(),
-    red: (check ?? red)?.toString(),
     flaky: flaky?.toString(),
     cause: cause === undefined || cause === NOBODY ? cause : await findCauseId(client, cause),
   };
-  const listed = await client.list(ROUTES.listTickets, query, pattern ? undefined : limit);
-  const tickets = listed.filter((ticket) => isRepoAllowed(pattern, ticket.repo)).slice(0, limit);
-  printList(
-    { json },
-    tickets,
-    COLUMNS,
-    check ? 'Nothing is red.' : status === 'all' ? 'No tickets.' : `No ${status} tickets.`,
+  if (check) return checkRed(client, filters, { limit, wait, json });
+  const tickets = await listMatching(
+    client,
+    { ...filters, status: status === 'all' ? undefined : status, red: red?.toString() },
+    limit,
   );
-  if (check && tickets.length > 0) process.exitCode = ExitCode.failed;
+  printList({ json }, tickets, COLUMNS, status === 'all' ? 'No tickets.' : `No ${status} tickets.`);
+}
+
+/** The exit code rests on one answer of the server. A list only completes the table, since paging can miss a ticket. */
+async function checkRed(
+  client: ApiClient,
+  filters: Filters,
+  { limit, wait, json }: Pick<ListOptions, 'limit' | 'wait' | 'json'>,
+): Promise<void> {
+  const { isGreen, backlog, items, hasMore } = await client.call(ROUTES.checkTickets, {
+    query: { ...filters, limit: LIMITS.pageItems, wait },
+    timeoutMs: getGateTimeoutMs(wait),
+  });
+  const listed = hasMore ? await listMatching(client, { ...filters, red: 'true' }, limit) : [];
+  const tickets = uniqBy([...listed, ...items], ({ id }) => id).slice(0, limit);
+  if (json || isGreen || tickets.length > 0) printList({ json }, tickets, COLUMNS, 'Nothing is red.');
+  if (backlog > 0) throw new CliError(ExitCode.failed, describeBacklog(backlog));
+  if (!isGreen) process.exitCode = ExitCode.failed;
+}
+
+/** The API's list takes a repository's name, but no pattern. */
+async function listMatching(client: ApiClient, { repo, ...query }: Filters, limit?: number): Promise<Ticket[]> {
+  if (!repo || !isPattern(repo)) return client.list(ROUTES.listTickets, { ...query, repo }, limit);
+  const listed = await client.list(ROUTES.listTickets, query);
+  return listed.filter((ticket) => isRepoAllowed([repo.trim()], ticket.repo)).slice(0, limit);
 }
 
 function formatStatus(ticket: Ticket): string {

@@ -1,6 +1,7 @@
 /** The measurements that are not throughput workloads. */
 import { chromiumOptions } from '@crowsnest/testing';
 import { chromium } from '@playwright/test';
+import { FAILURES, measureWithChannels } from './channels';
 import { measureCosts } from './cost';
 import { printCosts } from './cost-report';
 import { measureHomePage, measureTablePage } from './home-page';
@@ -12,7 +13,7 @@ import { measureImport, measureQuietDay } from './momentum';
 import { measureQuietHour } from './polling';
 import { measureReplicas } from './replicas';
 import { soak } from './soak';
-import { alternate, describeTarget, getSpread, percentile, printResult, rounded } from './statistics';
+import { alternate, describeTarget, getSpread, percentile, printResult, rounded, type Spread } from './statistics';
 import type { BenchContext } from './workload-runner';
 
 /** The flags of `npm run bench`. */
@@ -149,6 +150,25 @@ export const SECTIONS: readonly Section[] = [
           ' ms',
           `${rounded(ratio)} times as long`,
           describeTarget('within twice', ratio <= 2),
+        );
+      }
+    },
+  },
+  {
+    name: 'channels',
+    async run({ rounds }) {
+      console.log(`\n${rounded(FAILURES)} failures, until their tickets count them:`);
+      for (const failuresPerRequest of [1, 100]) {
+        const trials = new Map(
+          [0, 10].map((channels) => [channels, () => measureWithChannels({ channels, failuresPerRequest })]),
+        );
+        const [alone, hanging] = [...(await alternate(trials, rounds)).values()] as [Spread, Spread];
+        printResult(`${failuresPerRequest} a request, without channels`, alone, ' s');
+        printResult(
+          '  with 10 channels that hang',
+          hanging,
+          ' s',
+          describeTarget('at most a fifth longer', hanging.median <= 1.2 * alone.median),
         );
       }
     },

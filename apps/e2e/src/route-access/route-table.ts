@@ -79,6 +79,7 @@ export const ROUTE_TABLE: readonly RouteCase[] = [
   ['401 403 200 200 200', 'GET /api/v1/tickets', given('{ticket}')],
   ['401 403 200 200 200', 'PATCH /api/v1/tickets', body({ ids: ['{ticket}'], status: 'done' })],
   ['401 403 200 200 200', 'GET /api/v1/tickets/stream'],
+  ['401 403 200 200 200', 'GET /api/v1/tickets/check?wait=0'],
   ['401 403 200 200 200', 'GET /api/v1/tickets/filters'],
   ['401 403 200 200 200', 'GET /api/v1/tickets/{ticket}'],
   ['401 403 200 200 200', 'PATCH /api/v1/tickets/{ticket}', body({ status: 'done', assignee: '{owner}' })],

@@ -2,7 +2,7 @@ import { describe, expect, it } from '@jest/globals';
 import { decideGate } from './gate';
 
 const NOW = '2026-12-11T09:30:00.000Z';
-const GREEN = { repoCount: 2, failingCount: 0, failing: [] };
+const GREEN = { repoCount: 2, backlog: 0, failingCount: 0, failing: [] };
 const watch = (fields) => ({ target: 'acme/*', status: 'ok', isStale: false, refusedCount: 0, ...fields });
 const getMessages = (scope, workflows, ...watches) =>
   decideGate(scope, workflows, watches, NOW).reasons.map(({ message }) => message);
@@ -30,6 +30,13 @@ describe('the gate', () => {
       'acme/api: CI has been red for 3 d (backend has not run since it failed).',
       '2 more workflows are red.',
     ]);
+  });
+
+  it('is closed by reports that have not been applied', () => {
+    expect(decideGate('acme/*', { ...GREEN, backlog: 30_000 }, [], NOW)).toMatchObject({
+      isOpen: false,
+      reasons: [{ kind: 'backlog', message: expect.stringContaining('30,000 earlier events') }],
+    });
   });
 
   it('is closed by a name that matches nothing', () => {

@@ -1,5 +1,6 @@
 /** Decides whether it is safe to deploy. Whatever is in doubt closes the gate. */
 import {
+  describeBacklog,
   describeDuration,
   getWorkflowLabel,
   isRepoAllowed,
@@ -14,13 +15,14 @@ type Reason = Gate['reasons'][number];
 
 export function decideGate(
   scope: string,
-  { repoCount, failing, failingCount }: FailingWorkflows,
+  { repoCount, backlog, failing, failingCount }: FailingWorkflows,
   watches: readonly Watch[],
   now: string,
 ): Gate {
   const reasons: Reason[] = failing.map((workflow) => ({ kind: 'red', message: describeFailing(workflow, now) }));
   if (failingCount > failing.length)
     reasons.push({ kind: 'red', message: `${failingCount - failing.length} more workflows are red.` });
+  if (backlog > 0) reasons.push({ kind: 'backlog', message: describeBacklog(backlog) });
   if (repoCount === 0)
     reasons.push({
       kind: 'unknown',

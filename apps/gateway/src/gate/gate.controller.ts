@@ -8,7 +8,7 @@ export class GateController {
   constructor(private readonly gate: GateService) {}
 
   @Serves(ROUTES.getGate)
-  check(@Query({ schema: ROUTES.getGate.query }) { repo }: GateQuery, @CurrentCaller() caller: Caller): Promise<Gate> {
-    return this.gate.check(repo, caller);
+  check(@Query({ schema: ROUTES.getGate.query }) query: GateQuery, @CurrentCaller() caller: Caller): Promise<Gate> {
+    return this.gate.check(query, caller);
   }
 }

@@ -1,4 +1,4 @@
-import { ROUTES, type Caller, type Gate } from '@crowsnest/contracts';
+import { ROUTES, type Caller, type Gate, type GateQuery } from '@crowsnest/contracts';
 import { Clock, Metrics } from '@crowsnest/platform';
 import { Injectable } from '@nestjs/common';
 import { decideGate } from '../domain/gate';
@@ -17,10 +17,10 @@ export class GateService {
     this.checks = metrics.counter('crowsnest_gate_checks_total', 'Answers of the deploy gate', ['result']);
   }
 
-  async check(scope: string, caller: Caller): Promise<Gate> {
+  async check({ repo: scope, wait }: GateQuery, caller: Caller): Promise<Gate> {
     // The watches are read first, so that the verdicts are at least as new as the poll that vouches for them.
     const watches = await this.backends.listAll(ROUTES.listWatches, caller);
-    const workflows = await this.backends.get(ROUTES.listFailingWorkflows, { repo: scope }, caller);
+    const workflows = await this.backends.get(ROUTES.listFailingWorkflows, { repo: scope, wait: String(wait) }, caller);
     const gate = decideGate(scope, workflows, watches, this.clock.now().toISOString());
     this.checks.inc({ result: gate.isOpen ? 'open' : 'closed' });
     return gate;

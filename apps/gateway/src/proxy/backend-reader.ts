@@ -4,7 +4,7 @@ import type { BackendName } from '@crowsnest/settings';
 import { UnavailableError } from '@crowsnest/utils';
 import { Injectable } from '@nestjs/common';
 import type { z } from 'zod';
-import { BackendClient } from './backend.client';
+import { BackendClient, getTimeoutMs } from './backend.client';
 
 type ReadRoute<Body> = Route & { readonly service: BackendName; readonly response: z.ZodType<Body> };
 
@@ -50,13 +50,14 @@ export class BackendReader {
     return items;
   }
 
-  private async read<Body>(
-    { service, response }: ReadRoute<Body>,
-    url: string,
-    caller: Caller | null,
-  ): Promise<Body | undefined> {
+  private async read<Body>(route: ReadRoute<Body>, url: string, caller: Caller | null): Promise<Body | undefined> {
+    const { service, response } = route;
     const headers = { [IDENTITY_HEADER]: this.signer.sign({ caller }, { method: 'GET', url }) };
-    const { status, body } = await this.backends.send(service, { method: 'GET', path: url, headers });
+    const { status, body } = await this.backends.send(
+      service,
+      { method: 'GET', path: url, headers },
+      getTimeoutMs(route),
+    );
     if (status === 404) return undefined;
     if (status !== 200) throw new UnavailableError(`The ${service} service answers ${status}`);
     return response.parse(JSON.parse(body.toString()));

@@ -1,6 +1,6 @@
 import type { Server } from 'node:http';
 import type { Readable } from 'node:stream';
-import { ApiError } from '@crowsnest/contracts';
+import { ApiError, type Route } from '@crowsnest/contracts';
 import type { BackendName } from '@crowsnest/settings';
 import { errorMessage, UnavailableError, withTimeout } from '@crowsnest/utils';
 import type { OnApplicationShutdown } from '@nestjs/common';
@@ -11,6 +11,11 @@ import { sendInProcess, type BackendRequest, type BackendResponse } from './in-p
 
 const TIMEOUT_MS = 40_000;
 const TIMEOUTS = { connectTimeout: 3_000, headersTimeout: TIMEOUT_MS, bodyTimeout: TIMEOUT_MS };
+
+/** Returns nothing for a route that has the usual time limit. */
+export function getTimeoutMs({ maxWaitSeconds }: Pick<Route, 'maxWaitSeconds'> = {}): number | undefined {
+  return maxWaitSeconds && TIMEOUT_MS + 1000 * maxWaitSeconds;
+}
 
 /** Sends requests to the services behind the gateway. */
 export class BackendClient implements OnApplicationShutdown {
@@ -34,7 +39,7 @@ export class BackendClient implements OnApplicationShutdown {
       if (typeof address === 'object')
         return withTimeout(sendInProcess(address, request), timeoutMs ?? TIMEOUT_MS, 'The request');
       const signal = timeoutMs === undefined ? undefined : AbortSignal.timeout(timeoutMs);
-      const { statusCode, headers, body } = await pool.request({ signal, ...request });
+      const { statusCode, headers, body } = await pool.request({ signal, headersTimeout: timeoutMs, ...request });
       return { status: statusCode, headers, body: Buffer.from(await body.arrayBuffer()) };
     });
   }

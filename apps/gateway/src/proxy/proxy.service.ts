@@ -4,7 +4,7 @@ import { discardUnreadBody, IDENTITY_HEADER, IdentitySigner, PublicUrl } from '@
 import type { BackendName } from '@crowsnest/settings';
 import { Injectable } from '@nestjs/common';
 import type { FastifyReply, FastifyRequest } from 'fastify';
-import { BackendClient } from './backend.client';
+import { BackendClient, getTimeoutMs } from './backend.client';
 import { IdentityEnricher } from './identity-enricher';
 
 /** Hop-by-hop headers, and credentials, which stop at the gateway. */
@@ -40,12 +40,16 @@ export class ProxyService {
         .finally(() => discardUnreadBody(request));
       return reply.status(streamed.status).headers(filterHeaders(streamed.headers)).send(streamed.body);
     }
-    const response = await this.backends.send(service, {
-      method,
-      path,
-      headers,
-      body: request.body as Buffer | undefined,
-    });
+    const response = await this.backends.send(
+      service,
+      {
+        method,
+        path,
+        headers,
+        body: request.body as Buffer | undefined,
+      },
+      getTimeoutMs(route),
+    );
     return reply
       .status(response.status)
       .headers(filterHeaders(response.headers))

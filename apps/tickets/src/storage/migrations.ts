@@ -1,21 +1,26 @@
 import { commitWriteGroups, type Dynamo, type StoreMigration } from '@crowsnest/dynamo';
 import { countJournalSchema, parseStored, TicketEntities } from '@crowsnest/entities';
+import { chunk } from 'es-toolkit/array';
 import pMap from 'p-map';
 import { getCountChanges, getFacets } from '../domain/lists/facets';
 import type { Repo } from '../domain/repo/repo';
 import { CountersStore } from './counters.store';
+import { FailingReposStore } from './failing-repos.store';
 import { ListEntriesStore } from './list-entries.store';
 import { ReposStore } from './repos.store';
 import { RulesStore } from './rules.store';
+import { SnapshotLoader } from './snapshot.loader';
 import { TicketsStore } from './tickets.store';
 
 const CONCURRENT_WRITES = 16;
+const REPOS_PER_STEP = 400;
 
 export const MIGRATIONS: readonly StoreMigration[] = [migrateFormat1];
 
 async function migrateFormat1(dynamo: Dynamo): Promise<void> {
   await markReposWithoutTeam(dynamo);
   await indexTickets(dynamo);
+  await listFailingRepos(dynamo);
 }
 
 /** Format 1 did not record whether a repository had ever had a team. One that has none now is taken to have had none. */
@@ -50,4 +55,13 @@ async function indexTickets(dynamo: Dynamo): Promise<void> {
   }
   await counters.countExistingRepos(await new ReposStore(entities).count());
   while (await counters.rollUpJournals());
+}
+
+/** Format 1 had no list of the failing repositories. */
+async function listFailingRepos(dynamo: Dynamo): Promise<void> {
+  const entities = new TicketEntities(dynamo);
+  const [repos, failingRepos] = [new ReposStore(entities), new FailingReposStore(dynamo, entities)];
+  const snapshots = new SnapshotLoader(repos, new TicketsStore(entities));
+  for (const ids of chunk(await repos.listIdsMatching('*'), REPOS_PER_STEP))
+    await failingRepos.addMissing(await snapshots.loadByIds(ids));
 }

@@ -1,5 +1,13 @@
-import { isPattern, matchesPattern, toFingerprint } from '@crowsnest/contracts';
-import { buildPut, countItems, getIndexedItems, getItems, readUntilWhole, type Write } from '@crowsnest/dynamo';
+import { isPattern, isRepoAllowed, matchesPattern, toFingerprint } from '@crowsnest/contracts';
+import {
+  buildPut,
+  countItems,
+  getIndexedItems,
+  getItems,
+  queryPages,
+  readUntilWhole,
+  type Write,
+} from '@crowsnest/dynamo';
 import { TicketEntities, ticketKeys } from '@crowsnest/entities';
 import { Injectable } from '@nestjs/common';
 import { QueryCommand } from 'dynamodb-toolbox/table/actions/query';
@@ -9,6 +17,7 @@ import type { Repo } from '../domain/repo/repo';
 import { parseRepo, serializeRepo, type LinkedVersions } from './repo.mapper';
 
 const REPOS_PER_READ = 50;
+const IDS_PER_READ = 1_000;
 
 @Injectable()
 export class ReposStore {
@@ -73,6 +82,25 @@ export class ReposStore {
       if (!name.startsWith(prefix) || ++readCount > maxRead) return;
       if (matchesPattern(pattern, name)) yield repo;
     }
+  }
+
+  /** Reads only the index, which may lag. */
+  async listIdsMatching(pattern: string): Promise<string[]> {
+    const prefix = toFingerprint(pattern.slice(0, pattern.indexOf('*')));
+    const query = {
+      IndexName: 'GSI1',
+      KeyConditionExpression: `GSI1PK = :partition${prefix ? ' AND begins_with(GSI1SK, :prefix)' : ''}`,
+      ExpressionAttributeValues: { ':partition': ticketKeys.repos, ':prefix': prefix || undefined },
+      Limit: IDS_PER_READ,
+    };
+    const ids: string[] = [];
+    for await (const { Items = [] } of queryPages(this.entities.log, query)) {
+      for (const { GSI1SK: key } of Items as { GSI1SK: string }[]) {
+        const nameEnd = key.lastIndexOf('#');
+        if (isRepoAllowed([pattern], key.slice(0, nameEnd))) ids.push(key.slice(nameEnd + 1));
+      }
+    }
+    return ids;
   }
 
   count(): Promise<number> {

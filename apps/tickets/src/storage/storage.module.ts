@@ -5,6 +5,7 @@ import { Module } from '@nestjs/common';
 import { CausesStore } from './causes.store';
 import { CountersStore } from './counters.store';
 import { EpisodesStore } from './episodes.store';
+import { FailingReposStore } from './failing-repos.store';
 import { HistoryStore } from './history.store';
 import { ListEntriesStore } from './list-entries.store';
 import { RedTicketsStore } from './red-tickets.store';
@@ -21,6 +22,7 @@ const STORES = [
   CausesStore,
   CountersStore,
   EpisodesStore,
+  FailingReposStore,
   HistoryStore,
   ListEntriesStore,
   RedTicketsStore,

@@ -8,6 +8,7 @@ import type { UnitOfWork } from '../domain/repo/unit-of-work';
 import type { TicketChange } from '../domain/ticket/ticket-changes';
 import { CountersStore } from './counters.store';
 import { EpisodesStore } from './episodes.store';
+import { FailingReposStore } from './failing-repos.store';
 import { HistoryStore } from './history.store';
 import { ListEntriesStore } from './list-entries.store';
 import { RedTicketsStore } from './red-tickets.store';
@@ -33,6 +34,7 @@ export class UnitOfWorkWriter {
     private readonly history: HistoryStore,
     private readonly episodes: EpisodesStore,
     private readonly redTickets: RedTicketsStore,
+    private readonly failingRepos: FailingReposStore,
     private readonly listEntries: ListEntriesStore,
     private readonly counters: CountersStore,
     private readonly tallies: TalliesStore,
@@ -78,7 +80,7 @@ export class UnitOfWorkWriter {
       ticketVersion: ticket?.version,
       mergeTargetVersion: isMergedNow ? unit.getSavedVersion(identity.mergedInto) : repo.mergeTargetVersion,
     };
-    return [this.repos.put(repo, linked)];
+    return [this.repos.put(repo, linked), ...this.failingRepos.update(repo, unit)];
   }
 
   private writeTicket(ticket: Ticket, unit: UnitOfWork): Write[] {

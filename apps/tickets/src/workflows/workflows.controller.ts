@@ -1,8 +1,6 @@
 import {
   ROUTES,
   type Caller,
-  type FailingWorkflows,
-  type GateQuery,
   type Page,
   type RemoveWorkflowQuery,
   type Workflow,
@@ -19,11 +17,6 @@ export class WorkflowsController {
   @Serves(ROUTES.listWorkflows)
   list(@Query({ schema: ROUTES.listWorkflows.query }) query: WorkflowQuery): Promise<Page<Workflow>> {
     return this.workflows.list(query);
-  }
-
-  @Serves(ROUTES.listFailingWorkflows)
-  listFailing(@Query({ schema: ROUTES.listFailingWorkflows.query }) { repo }: GateQuery): Promise<FailingWorkflows> {
-    return this.workflows.listFailing(repo);
   }
 
   @Serves(ROUTES.removeWorkflow)

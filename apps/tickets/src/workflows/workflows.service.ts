@@ -1,10 +1,8 @@
 import {
   ApiError,
   CursorCodec,
-  LIMITS,
   toFingerprint,
   type Caller,
-  type FailingWorkflows,
   type Page,
   type Workflow,
   type WorkflowQuery,
@@ -14,7 +12,6 @@ import { ticketKeys, type WorkflowState } from '@crowsnest/entities';
 import { Injectable } from '@nestjs/common';
 import { z } from 'zod';
 import { toState, type Repo } from '../domain/repo/repo';
-import { getFailingWorkflows } from '../domain/ticket/failing-workflows';
 import { presentWorkflow } from '../domain/ticket/red-workflows';
 import { getWorkflowKey } from '../domain/workflows/matching';
 import { getActiveWorkflows } from '../domain/workflows/retired';
@@ -53,20 +50,6 @@ export class WorkflowsService {
     }
     const { items, nextCursor } = cursors.page(found, limit, ({ position }) => position);
     return { items: items.map(({ workflow }) => workflow), nextCursor };
-  }
-
-  async listFailing(scope: string): Promise<FailingWorkflows> {
-    const rules = await this.rules.getCurrent();
-    const result: FailingWorkflows = { repoCount: 0, failingCount: 0, failing: [] };
-    for await (const repo of this.repos.scanMatching(scope)) {
-      const failing = getFailingWorkflows(toState(repo, rules));
-      if (!failing) continue;
-      result.repoCount++;
-      result.failingCount += failing.length;
-      const room = LIMITS.pageItems - result.failing.length;
-      result.failing.push(...failing.slice(0, room).map((workflow) => ({ repo: repo.identity.name, ...workflow })));
-    }
-    return result;
   }
 
   async remove(name: string, key: string, { login }: Caller): Promise<void> {

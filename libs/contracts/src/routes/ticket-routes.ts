@@ -1,5 +1,11 @@
 import { badgeQuerySchema, badgeSchema, issuedBadgeSchema, newBadgeSchema } from '../api/badges';
-import { failingWorkflowsSchema, gateQuerySchema, gateSchema } from '../api/gate';
+import {
+  failingWorkflowsSchema,
+  gateQuerySchema,
+  gateSchema,
+  ticketCheckQuerySchema,
+  ticketCheckSchema,
+} from '../api/gate';
 import { policyBodySchema, policyQuerySchema, policyRuleSchema, policySchema } from '../api/policy';
 import { coverageSchema, statsQuerySchema, statsSchema } from '../api/stats';
 import {
@@ -16,6 +22,7 @@ import {
 import { removeWorkflowQuerySchema, workflowQuerySchema, workflowSchema } from '../api/workflows';
 import { pageQuerySchema, pageSchema } from '../common/paging';
 import type { Route } from '../common/route';
+import { LIMITS } from '../limits';
 
 const tickets = { service: 'tickets', tag: 'Tickets', access: 'member', method: 'GET', status: 200 } as const;
 const badges = { ...tickets, tag: 'Badges', path: '/api/v1/badges' } as const;
@@ -37,6 +44,17 @@ export const TICKET_ROUTES = {
     description: 'With filters, a page can be short or empty while more follow: stop when `nextCursor` is null.',
     query: ticketQuerySchema,
     response: ticketPageSchema,
+    errors: { 404: 'There is no such cause' },
+  },
+  checkTickets: {
+    ...tickets,
+    path: '/api/v1/tickets/check',
+    maxWaitSeconds: LIMITS.maxGateWaitSeconds,
+    summary: 'Ask whether any matching ticket is open and red',
+    description:
+      'Unlike a list, it first waits for the reports that were accepted before it, and no concurrent change can make it miss a red ticket. Go on only on 200 with `isGreen` true.',
+    query: ticketCheckQuerySchema,
+    response: ticketCheckSchema,
     errors: { 404: 'There is no such cause' },
   },
   getTicketFilters: {
@@ -109,6 +127,7 @@ export const TICKET_ROUTES = {
   listFailingWorkflows: {
     ...tickets,
     path: '/api/v1/workflows/failing',
+    maxWaitSeconds: LIMITS.maxGateWaitSeconds,
     summary: 'List the workflows that fail by their latest runs, even if a person has resolved the ticket',
     query: gateQuerySchema,
     response: failingWorkflowsSchema,
@@ -129,7 +148,7 @@ export const TICKET_ROUTES = {
     path: '/api/v1/gate',
     summary: 'Ask whether it is safe to deploy',
     description:
-      'The gate is closed for a failing workflow, for a name that matches no known repository, and for a watch whose results cannot be trusted. Deploy only on 200 with `isOpen` true.',
+      'The gate is closed for a failing workflow, for a name that matches no known repository, for a watch whose results cannot be trusted, and for earlier reports that are still not applied after the wait. Deploy only on 200 with `isOpen` true.',
     query: gateQuerySchema,
     response: gateSchema,
   },

@@ -58,9 +58,9 @@ export class LogSubscription implements Subscription {
   private async consume(signal: AbortSignal): Promise<void> {
     const { store, group, topic, handler, appended } = this.options;
     let position = store.getPosition(topic, group);
+    // The position is saved before the first batch, so that trimming takes this group into account.
+    await store.savePosition(topic, group, position);
     while (!signal.aborted) {
-      // The position is saved before the first batch, so that trimming takes this group into account.
-      await store.savePosition(topic, group, position);
       while (position >= store.getEndOffset(topic)) await once(appended, topic, { signal });
 
       const end = store.getEndOffset(topic);
@@ -70,9 +70,10 @@ export class LogSubscription implements Subscription {
       if (last) await handler(records, signal);
       this.consecutiveFailures = 0;
       position = last ? Number(last.offset) + 1 : end;
-      await this.yieldToRequests(position, performance.now() - startedAt, signal);
+      const batchMs = performance.now() - startedAt;
+      await store.savePosition(topic, group, position);
+      await this.yieldToRequests(position, batchMs, signal);
     }
-    await store.savePosition(topic, group, position);
   }
 
   /**

@@ -1,4 +1,4 @@
-import { PRIORITIES, type Ticket, type TicketSort } from '@crowsnest/contracts';
+import { getPriority, isRed, PRIORITIES, type Ticket, type TicketSort } from '@crowsnest/contracts';
 import { padNumber, ticketKeys } from '@crowsnest/entities';
 import type { Filters } from './filters';
 
@@ -49,4 +49,13 @@ export function narrowToSection(filters: Filters, { where }: Section): Filters |
   return priority === (where.priority ?? priority) && red === (where.red ?? red)
     ? { ...filters, priority, red }
     : undefined;
+}
+
+export function sortAll(tickets: readonly Ticket[], sort: TicketSort): Ticket[] {
+  return SECTIONS[sort].flatMap(({ where: { priority, red }, order }) => {
+    const inSection = tickets.filter(
+      (ticket) => getPriority(ticket) === (priority ?? getPriority(ticket)) && isRed(ticket) === (red ?? isRed(ticket)),
+    );
+    return sortTickets(inSection, order).map(({ ticket }) => ticket);
+  });
 }

@@ -24,6 +24,7 @@ export const LIMITS = {
   stepsPerJob: 3,
   jobNameCharacters: 100,
   jobsPerRun: 500,
+  jobsReadPerRun: 2_000,
   historyRuns: 200,
   teamCharacters: 100,
   policyRules: 10_000,

@@ -1,7 +1,9 @@
 import { hash } from 'node:crypto';
-import { LIMITS, truncate, type JobResults } from '@crowsnest/contracts';
+import { LIMITS, truncate, UNTRACKED_JOBS, type JobResults } from '@crowsnest/contracts';
 
 const HASH_LENGTH = 6;
+/** The jobs that a failed run skipped cannot be among its untracked failures, which helps to clear those later. */
+const RESERVED_FOR_SKIPPED = 100;
 
 /** A long name is cut, and ends in a hash of the whole, because matrix legs often differ only at the end. */
 export function toJobName(given: string): string {
@@ -13,13 +15,15 @@ export function toJobName(given: string): string {
 /** If two jobs share a name, the worse result stands. Past the limit, passes are dropped first. */
 export function cleanJobResults(given: JobResults): JobResults {
   const seen = new Set<string>();
-  let isCut = false;
   const clean = (names: readonly string[]): string[] =>
-    names.map(toJobName).filter((name) => {
-      if (seen.has(name)) return false;
-      isCut ||= seen.size === LIMITS.jobsPerRun;
-      return !isCut && seen.add(name);
-    });
-  const [failed, skipped, passed] = [clean(given.failed), clean(given.skipped), clean(given.passed)];
-  return { ...given, failed, passed, skipped, isComplete: given.isComplete && !isCut };
+    names.map(toJobName).filter((name) => !seen.has(name) && seen.add(name));
+  const [allFailed, allSkipped, allPassed] = [clean(given.failed), clean(given.skipped), clean(given.passed)];
+
+  const maxFailed = LIMITS.jobsPerRun - Math.min(allSkipped.length, RESERVED_FOR_SKIPPED);
+  const failed = allFailed.length > maxFailed ? [...allFailed.slice(0, maxFailed - 1), UNTRACKED_JOBS] : allFailed;
+  const skipped = allSkipped.slice(0, LIMITS.jobsPerRun - failed.length);
+  const passed = allPassed.slice(0, LIMITS.jobsPerRun - failed.length - skipped.length);
+  // A complete list clears every job that it neither fails nor skips, so it need not name those that passed.
+  const isComplete = given.isComplete && failed === allFailed && skipped.length === allSkipped.length;
+  return { ...given, failed, passed, skipped, isComplete };
 }

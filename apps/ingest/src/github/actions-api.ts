@@ -34,7 +34,7 @@ const refsSchema = z.array(z.object({ ref: z.string() }));
 /** `disabled_inactivity` is not listed: `expectRuns` should notice a workflow that GitHub disabled for being idle. */
 const RETIRED_STATES = new Set<unknown>(['deleted', 'disabled_manually', 'disabled_fork']);
 const MAX_WORKFLOW_PAGES = 3;
-const MAX_JOB_PAGES = LIMITS.jobsPerRun / 100;
+const MAX_JOB_PAGES = LIMITS.jobsReadPerRun / 100;
 const DOT_SEGMENT = /(^|\/)\.+(\/|$)/;
 
 /** The parts of GitHub's Actions API that are read here. */

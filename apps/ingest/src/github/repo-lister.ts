@@ -25,6 +25,8 @@ const MAX_PAGES = 100;
 export class RepoLister {
   /** The number of pages in the last read that counted against the rate limit. */
   cost = 0;
+  /** True if the last read stopped at the limit of repositories. */
+  isCutShort = false;
   readonly isOwnerPattern: boolean;
   private firstPage?: string;
   private pages = new Map<string, ListPage>();
@@ -67,6 +69,7 @@ export class RepoLister {
       path = page.next;
     }
     this.firstPage = firstPage;
+    this.isCutShort = pages.size === MAX_PAGES && [...pages.values()].at(-1)?.next !== undefined;
     this.pages = pages;
     return [...pages.values()].flatMap(({ repos }) => repos);
   }

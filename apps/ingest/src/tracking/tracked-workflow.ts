@@ -1,5 +1,5 @@
 /** What ingest remembers about a GitHub workflow, so that it reads a passing run's jobs only while that is needed. */
-import { createClearTest, LIMITS, truncate, UNKNOWN_JOB, type JobResults } from '@crowsnest/contracts';
+import { createClearTest, LIMITS, truncate, UNKNOWN_JOB, UNTRACKED_JOBS, type JobResults } from '@crowsnest/contracts';
 import type { RecentRun, TrackedWorkflow } from '@crowsnest/entities';
 import { groupBy } from '@crowsnest/utils';
 import { compareRanks, getRank, type GithubRun, type Rank } from '../github/github-run';
@@ -9,6 +9,7 @@ export const NEW_WORKFLOW: TrackedWorkflow = { redJobs: [], passes: [], unread: 
 /** If a failure arrives after more passes than this, the jobs of the earliest are not read and its verdict stands. */
 const MAX_PASSES = 20;
 const MAX_UNREAD = 3;
+const MAX_RED_JOBS = 2 * LIMITS.jobsPerRun;
 
 /** Tests whether a named job is red from a run before this one. */
 export function hasRedJobBefore({ redJobs }: TrackedWorkflow, rank: Rank): boolean {
@@ -25,7 +26,9 @@ export function addFailure(workflow: TrackedWorkflow, run: GithubRun, jobs: JobR
   const firstAndLatest = [...groupBy(all, ({ name }) => name).values()].flatMap((failures) =>
     failures.toSpliced(1, failures.length - 2),
   );
-  return { ...workflow, redJobs: firstAndLatest.slice(-2 * LIMITS.jobsPerRun) };
+  const [dropped, kept] = [firstAndLatest.slice(0, -MAX_RED_JOBS), firstAndLatest.slice(-MAX_RED_JOBS)];
+  const untracked = dropped.sort(compareRanks).filter((_, index) => index === 0 || index === dropped.length - 1);
+  return { ...workflow, redJobs: [...untracked.map((job) => ({ ...job, name: UNTRACKED_JOBS })), ...kept] };
 }
 
 /** Without `jobs`, the pass clears every earlier failure. */

@@ -81,10 +81,7 @@ export class WatchTracker {
         watched.map((repository) => [repository.id, { ...(this.schedules.get(repository.id) ?? fresh), repository }]),
       );
       this.listed = { at: now.toISOString(), skipped: repos.length - watched.length };
-      this.listingError =
-        repos.length === 0
-          ? new Error(describeEmptyList(this.watch.target, this.dependencies.budget.hasToken))
-          : undefined;
+      this.listingError = this.findListingProblem(repos.length);
     } catch (error) {
       this.listingError = toGithubError(error);
     }
@@ -175,6 +172,15 @@ export class WatchTracker {
       schedule.deepDueAt = now.getTime() + intervals * this.intervalMs;
     }
     return result.isComplete;
+  }
+
+  /** A list that lacks repositories makes the watch fail, so that their silence is not taken for green. */
+  private findListingProblem(count: number): Error | undefined {
+    const { target } = this.watch;
+    if (count === 0) return new Error(describeEmptyList(target, this.dependencies.budget.hasToken));
+    return this.listing.isCutShort
+      ? new Error(`${target} has more than ${count.toLocaleString('en')} repositories, and the rest are not polled`)
+      : undefined;
   }
 
   private nextListAfter(now: Date): number {

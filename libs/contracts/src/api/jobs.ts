@@ -5,6 +5,9 @@ import { matchesPattern } from '../text/patterns';
 /** Stands in a list of failed jobs for a failure that no named job explains. */
 export const UNKNOWN_JOB = '';
 
+/** Stands in a list of failed jobs for those that a limit left out. Only a run that lists all its jobs can clear it. */
+export const UNTRACKED_JOBS = '(jobs beyond the limit)';
+
 // zod counts UTF-16 units, and a character can take two.
 const jobNamesSchema = z.array(z.string().max(2 * LIMITS.jobNameCharacters)).max(LIMITS.jobsPerRun);
 
@@ -50,5 +53,6 @@ export function createSkipTest(skipped: readonly string[]): (job: string) => boo
 /** Returns a test of whether a run shows that a job which failed earlier now passes, or has been removed. */
 export function createClearTest({ failed, passed, skipped, isComplete }: JobResults): (job: string) => boolean {
   const isSkipped = createSkipTest(skipped);
-  return (job) => !failed.includes(job) && (passed.includes(job) || (isComplete && !isSkipped(job)));
+  const mayBeSkipped = (job: string): boolean => (job === UNTRACKED_JOBS ? skipped.length > 0 : isSkipped(job));
+  return (job) => !failed.includes(job) && (passed.includes(job) || (isComplete && !mayBeSkipped(job)));
 }

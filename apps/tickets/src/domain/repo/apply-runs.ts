@@ -1,4 +1,5 @@
 import type { Run } from '@crowsnest/contracts';
+import { difference } from 'es-toolkit/array';
 import { RunDeduplicator } from '../deduplication/run-deduplicator';
 import type { SealedKeys } from '../deduplication/seen-runs';
 import type { RuleSet } from '../policy/rule-set';
@@ -7,9 +8,9 @@ import { decide } from '../ticket/decide';
 import type { DomainEvent } from '../ticket/events';
 import { updateCi, type CiState } from '../ticket/state';
 import { getCause } from '../ticket/ticket-changes';
+import { limitWorkflows } from '../ticket/workflow-limits';
 import { findWorkflow } from '../workflows/matching';
 import { hasStartedAfter, isSameAttempt } from '../workflows/ranking';
-import { limitWorkflows } from '../workflows/workflow-state';
 import { applyDecision } from './apply-decision';
 import { identifyRepo } from './identify';
 import { expandHistory, isCountable } from './past-runs';
@@ -87,10 +88,14 @@ export function applyRuns(runs: readonly [Run, ...Run[]], context: RunsContext):
     unit.updateRepo(id, { seenRuns });
     unit.runPages.push(...newPages);
   }
-  if (state.ci !== unit.getRepo(id).ci) state = updateCi(state, { workflows: limitWorkflows(state.ci.workflows) });
+  const unlimited = state.ci.workflows;
+  const workflows = state.ci === unit.getRepo(id).ci ? unlimited : limitWorkflows(state.ci, state.policy);
+  if (workflows !== unlimited) state = updateCi(state, { workflows });
+  const hasShrunkRed = workflows !== unlimited && difference(workflows, unlimited).length > 0;
 
-  // After a rename or a merge, the ticket may not match its repository's workflows and policy yet.
-  if (!hasNewRuns || unit.aliases.size > 0) execute({ type: 'applyPolicy', cause: getCause(runs[0]), now: isoNow });
+  // After a rename, a merge or a limit, the ticket may not match its repository's workflows and policy yet.
+  if (!hasNewRuns || unit.aliases.size > 0 || hasShrunkRed)
+    execute({ type: 'applyPolicy', cause: getCause(runs[0]), now: isoNow });
   applyDecision(unit, { state, events }, isoNow);
   return { unit, results };
 }

@@ -2,8 +2,9 @@
 import type { RepoUpdate, Run } from '@crowsnest/contracts';
 import { inheritPages, sealRecentKeys } from '../deduplication/seen-runs';
 import { getCause, mergeTicket, renameTicket, reopenTicket } from '../ticket/ticket-changes';
+import { limitWorkflows } from '../ticket/workflow-limits';
 import { getRunTime } from '../workflows/ranking';
-import { limitWorkflows, mergeWorkflowLists } from '../workflows/workflow-state';
+import { mergeWorkflowLists } from '../workflows/workflow-state';
 import { appendAliases, getAliases, hasName, haveIdsFromSameHost, toNameAlias } from './aliases';
 import type { Repo } from './repo';
 import type { UnitOfWork } from './unit-of-work';
@@ -75,7 +76,10 @@ function mergeRepos(unit: UnitOfWork, renamed: Repo, byNewName: Repo, event: Nam
   unit.updateRepo(target.id, {
     ci: {
       ...target.ci,
-      workflows: limitWorkflows(mergeWorkflowLists(target.ci.workflows, source.ci.workflows)),
+      workflows: limitWorkflows({
+        ...target.ci,
+        workflows: mergeWorkflowLists(target.ci.workflows, source.ci.workflows),
+      }),
       workflowList: target.ci.workflowList ?? source.ci.workflowList,
       ...(source.ci.diagnoses && { diagnoses: [...source.ci.diagnoses, ...(target.ci.diagnoses ?? [])] }),
       ...(source.ci.causeLinks && { causeLinks: [...source.ci.causeLinks, ...(target.ci.causeLinks ?? [])] }),

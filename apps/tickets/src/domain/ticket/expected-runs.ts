@@ -1,11 +1,11 @@
 import { hash } from 'node:crypto';
 import { SOURCES } from '@crowsnest/contracts';
-import type { WorkflowRef, WorkflowState } from '@crowsnest/entities';
+import type { MissedRun, WorkflowRef, WorkflowState } from '@crowsnest/entities';
 import { addMilliseconds } from '@crowsnest/utils';
 import { isIgnored, matchesWorkflow } from '../policy/policy';
 import { toWorkflowRef } from '../workflows/matching';
 import { getActiveWorkflows } from '../workflows/retired';
-import type { State } from './state';
+import type { CiState, State } from './state';
 
 /** The next run that the policy's `expectRuns` requires of a workflow. */
 export interface ExpectedRun {
@@ -41,10 +41,19 @@ export function getAwaitedRuns(state: State): ExpectedRun[] {
   return getExpectedRuns(state).filter(({ key }) => !state.ci.missedRuns.some((missed) => missed.key === key));
 }
 
+/** Returns the workflow's missed run, if it has not reported since. */
+export function findMissedRun({ missedRuns }: CiState, workflow: WorkflowState): MissedRun | undefined {
+  return missedRuns.find(({ key }) => key === getSilenceKey(workflow, workflow.heardAt));
+}
+
+function getSilenceKey({ source, workflowId, workflowName }: WorkflowRef, since: string): string {
+  const identity = JSON.stringify([source, workflowId ?? workflowName, since]).toLowerCase();
+  return hash('sha256', identity, 'base64url').slice(0, 16);
+}
+
 function expectRun(ref: WorkflowRef, since: string, withinMs: number, workflow?: WorkflowState): ExpectedRun {
-  const identity = JSON.stringify([ref.source, ref.workflowId ?? ref.workflowName, since]).toLowerCase();
   return {
-    key: hash('sha256', identity, 'base64url').slice(0, 16),
+    key: getSilenceKey(ref, since),
     ref,
     workflow,
     withinMs,

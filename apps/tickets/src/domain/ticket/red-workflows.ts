@@ -11,6 +11,7 @@ import { getExpectedRuns, type ExpectedRun } from './expected-runs';
 import { explainWorkflow } from './shown-diagnosis';
 import { getSignatures } from './signatures';
 import type { State } from './state';
+import { isOverflowWorkflow } from './workflow-limits';
 
 /** The fields of a ticket that are derived from its repository's workflows and policy. */
 export type DerivedFields = Pick<
@@ -138,6 +139,8 @@ function describeWorkflow(workflow: WorkflowState): WorkflowFields {
   };
   if (origin) fields.origin = origin;
   if (repoUrl) fields.repoUrl = repoUrl;
+  if (isOverflowWorkflow(workflow))
+    fields.note = 'more workflows were red than can be tracked; remove this once they pass';
   return Object.assign(fields, describeRedJobs(workflow));
 }
 

@@ -1,5 +1,5 @@
 /** Decides whether a later run clears a job that failed. A pass may only clear what it ran. */
-import { SOURCES, UNKNOWN_JOB } from '@crowsnest/contracts';
+import { SOURCES, UNKNOWN_JOB, UNTRACKED_JOBS } from '@crowsnest/contracts';
 import type { RunSummary } from '@crowsnest/entities';
 import { getJobIndex } from './job-index';
 import { isSameAttempt } from './ranking';
@@ -28,6 +28,10 @@ export function clearsFailure(source: string, later: RunSummary, failure: JobFai
   )
     return false;
   if (isVerdictOnly) return true;
+  if (job === UNTRACKED_JOBS) {
+    const skippedBefore = failure.run.jobs?.skipped ?? [];
+    return jobs.isComplete && jobs.skipped.every((name) => skippedBefore.includes(name));
+  }
   const result = getJobIndex(later).getResult(job);
   return result === 'passed' || (result === 'absent' && jobs.isComplete);
 }

@@ -1,7 +1,8 @@
 /** Keeps only the runs that could matter when a late run arrives, without changing the workflow's verdict. */
-import type { Verdict } from '@crowsnest/contracts';
+import { UNTRACKED_JOBS, type Verdict } from '@crowsnest/contracts';
 import type { RunSummary } from '@crowsnest/entities';
-import { addMilliseconds } from '@crowsnest/utils';
+import { addMilliseconds, groupBy } from '@crowsnest/utils';
+import { uniq } from 'es-toolkit/array';
 import { getProtectedBranch, isOnSideBranch, type JobFailure } from './clearing';
 import { getJobIndex } from './job-index';
 import { getFailedJobs, getPassedHashes } from './run-summary';
@@ -15,8 +16,10 @@ const MAX_RUNS_PER_VERDICT = 2;
 const MAX_CLEARING_RUNS = 64;
 /** Only a workflow with hundreds of jobs comes near this. */
 const MAX_BYTES = 120_000;
+const MAX_GATHERED_JOB_BYTES = 30_000;
 
-export function pruneRuns(workflow: WorkflowRuns): Runs {
+/** With `maxBytes`, it keeps less than it would like to, but never forgets a job that is red. */
+export function pruneRuns(workflow: WorkflowRuns, maxBytes?: number): Runs {
   const { runs } = workflow;
   const { status, streak, redRuns, open } = getVerdict(workflow);
   const deciding = getLatestFailureOfEachJob(open);
@@ -33,13 +36,21 @@ export function pruneRuns(workflow: WorkflowRuns): Runs {
     runs.find((run) => run.status === 'success' && !run.jobs && !isOnSideBranch(run)),
   ].filter((run) => run !== undefined);
   const hasJobs = runs.some(({ jobs }) => jobs);
-  const kept = hasJobs ? limitBytes([...wanted, ...getRecentRuns(runs), ...getClearingRuns(runs)]) : new Set(wanted);
+  const kept =
+    hasJobs || maxBytes !== undefined
+      ? limitBytes([...wanted, ...getRecentRuns(runs), ...getClearingRuns(runs)], maxBytes ?? MAX_BYTES)
+      : new Set(wanted);
+  const gathered = gatherFailures(
+    open,
+    deciding.filter((run) => !kept.has(run)),
+  );
+  for (const run of gathered.keys()) kept.add(run);
 
   const shown = new Set([runs[0], ...deciding, runs.find((run) => run.status === 'failure')]);
   const remaining = runs
     .filter((run) => kept.has(run))
     .map((run) => {
-      const settled = withoutJobsClearedByOthers(workflow, run, kept);
+      const settled = gathered.get(run) ?? withoutJobsClearedByOthers(workflow, run, kept);
       return run.runUrl && !shown.has(run) ? { ...settled, runUrl: undefined } : settled;
     }) as Runs;
   return keepRedPasses(workflow, { source: workflow.source, runs: remaining }, kept);
@@ -87,16 +98,35 @@ function getCutoff([latest]: Runs): string {
   return addMilliseconds(latest.at, -TIME_TO_PROVE_REMOVAL_MS);
 }
 
-function limitBytes(wanted: readonly RunSummary[]): Set<RunSummary> {
+function limitBytes(wanted: readonly RunSummary[], maxBytes: number): Set<RunSummary> {
   const kept = new Set<RunSummary>();
   let bytes = 0;
   for (const run of new Set(wanted)) {
     bytes += Buffer.byteLength(JSON.stringify(run));
-    // The latest run and the latest open failure are always kept, so the limit cannot turn a workflow green.
-    if (bytes > MAX_BYTES && kept.size >= 2) break;
+    if (bytes > maxBytes && kept.size >= 2) break;
     kept.add(run);
   }
   return kept;
+}
+
+/**
+ * Takes failures that there is no room for, newest first. One of them stays, with the red jobs of all, and one more for
+ * those that are dismissed. Returns the two in their new form.
+ */
+function gatherFailures(open: readonly JobFailure[], dropped: readonly RunSummary[]): Map<RunSummary, RunSummary> {
+  const groups = groupBy(dropped, ({ forgotten }) => forgotten === undefined).values();
+  return new Map(
+    [...groups].map((group) => {
+      // It must be no easier to clear than any of the others.
+      const run = group.find((candidate) => getProtectedBranch(candidate) !== undefined) ?? group[0];
+      const members = new Set(group);
+      const jobs = uniq(open.filter((failure) => members.has(failure.run)).map(({ job }) => job));
+      let bytes = 0;
+      const fitting = jobs.filter((job) => (bytes += Buffer.byteLength(job) + 3) <= MAX_GATHERED_JOB_BYTES);
+      const failedJobs = fitting.length < jobs.length ? uniq([...fitting, UNTRACKED_JOBS]) : jobs;
+      return [run, { ...run, failedJobs, jobs: run.jobs && { ...run.jobs, skipped: [] } }];
+    }),
+  );
 }
 
 /** A job must not turn red again when the run that cleared it is dropped. */

@@ -1,5 +1,5 @@
 /** The list of a repository's workflows, each with its recent runs. */
-import { LIMITS, type Run } from '@crowsnest/contracts';
+import type { Run } from '@crowsnest/contracts';
 import type { RunSummary, WorkflowState } from '@crowsnest/entities';
 import { addFlakes, detectFlake } from './flakes';
 import { findAllMatches, mergeRefs } from './matching';
@@ -24,9 +24,6 @@ export interface AddOptions {
   /** True if the run has been reported before, and so does not show that the workflow still runs. */
   readonly isRepeat?: boolean;
 }
-
-/** Leaves room for the rest of a repository's state within DynamoDB's limit of 400 KB for an item. */
-const MAX_WORKFLOWS_BYTES = 250_000;
 
 /** Adds a run's summary to its workflow, and moves that workflow to the end of the list. */
 export function addRun(
@@ -69,22 +66,6 @@ export function mergeWorkflowLists(
     const { others, known } = extractWorkflow(workflows, added);
     return [...others, known ? mergeWorkflows(known, added) : added];
   }, target);
-}
-
-/** Drops the workflows that reported longest ago, green ones before red ones, but never the one that reported last. */
-export function limitWorkflows(workflows: readonly WorkflowState[]): WorkflowState[] {
-  const getBytes = (workflow: WorkflowState): number => Buffer.byteLength(JSON.stringify(workflow));
-  const kept = new Set(workflows);
-  let bytes = workflows.reduce((total, workflow) => total + getBytes(workflow), 0);
-
-  const earlier = workflows.slice(0, -1);
-  for (const verdict of ['success', 'failure']) {
-    for (const workflow of earlier) {
-      if (kept.size <= LIMITS.workflowsPerRepo && bytes <= MAX_WORKFLOWS_BYTES) return [...kept];
-      if (getVerdict(workflow).status === verdict && kept.delete(workflow)) bytes -= getBytes(workflow);
-    }
-  }
-  return [...kept];
 }
 
 /** A reference with both an id and a name can match two states, which are then merged. */

@@ -78,9 +78,17 @@ describe('on Kafka', () => {
       });
       await transaction[end]();
     }
-    const seen = recordTopic(bus, topic, cleanup);
+    const seen = recordTopic(bus, topic, cleanup, 'readers');
     await eventually(() => expect(seen.map(({ value }) => String(value))).toEqual(['a', 'b']));
     expect(seen[0].headers).toEqual({ twice: 'last' });
+
+    // The gates wait for a group's offset, so it must also pass a fetch that holds no record.
+    const aborted = await producer.transaction();
+    await aborted.send({ topic: topicPrefix + topic, messages: [{ value: 'aborted' }] });
+    await aborted.abort();
+    await eventually(async () =>
+      expect(await bus.getBacklog('readers', topic)).toEqual([{ partition: 0, position: 8, end: 8 }]),
+    );
   });
 
   it('delivers a compressed backlog in slices, and commits each', async () => {

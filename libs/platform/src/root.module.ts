@@ -9,6 +9,7 @@ import { BodyGuard } from './http/body.guard';
 import { CallerResolver } from './http/caller-resolver';
 import { DiskSpaceGuard } from './http/disk-space.guard';
 import { GatewayIdentityResolver } from './http/gateway-identity-resolver';
+import { LargeBodyReader } from './http/large-body-reader';
 import { MetricsController } from './http/metrics.controller';
 import { NotFoundController } from './http/not-found.controller';
 import type { ProblemFilter } from './http/problem.filter';
@@ -34,6 +35,8 @@ export class RootModule {
         { provide: APP_GUARD, useClass: BodyGuard },
         { provide: APP_PIPE, useClass: ZodValidationPipe },
         { provide: APP_FILTER, useValue: problemFilter },
+
+        LargeBodyReader,
 
         // The gateway has its own resolver, which checks tokens and sessions.
         ...(service.name === 'gateway' ? [] : [{ provide: CallerResolver, useClass: GatewayIdentityResolver }]),

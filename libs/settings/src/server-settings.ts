@@ -40,6 +40,8 @@ export interface Settings {
   readonly exportsTraces: boolean;
   readonly maxBacklog: number;
   readonly minFreeBytes: number;
+  /** The memory for large request bodies. */
+  readonly maxInFlightBytes: number;
   readonly requestTimeoutMs: number;
   /** Only `up --demo` sets it. */
   readonly isDemo: boolean;
@@ -74,6 +76,8 @@ const serverFields = kafkaFields.extend({
   OTEL_EXPORTER_OTLP_ENDPOINT: webUrl.optional(),
   OTEL_EXPORTER_OTLP_TRACES_ENDPOINT: webUrl.optional(),
   CROWSNEST_MAX_BACKLOG: wholeNumber(1, 1_000_000_000).default(500_000),
+  // Each half must hold the largest webhook.
+  CROWSNEST_MAX_IN_FLIGHT_MB: wholeNumber(50, 1_000_000).default(110),
   CROWSNEST_MIN_FREE_MB: wholeNumber(0, 1_000_000_000).default(100),
   CROWSNEST_REQUEST_SECONDS: wholeNumber(1, 86_400).default(120),
   CROWSNEST_INTERNAL_SECRET: z.string().optional(),
@@ -119,6 +123,7 @@ export function readSettings(environment: Environment, standaloneService?: Servi
     metricsToken: fields.CROWSNEST_METRICS_TOKEN,
     exportsTraces: Boolean(fields.OTEL_EXPORTER_OTLP_ENDPOINT ?? fields.OTEL_EXPORTER_OTLP_TRACES_ENDPOINT),
     maxBacklog: fields.CROWSNEST_MAX_BACKLOG,
+    maxInFlightBytes: fields.CROWSNEST_MAX_IN_FLIGHT_MB * MEGABYTE,
     minFreeBytes: fields.CROWSNEST_MIN_FREE_MB * MEGABYTE,
     requestTimeoutMs: fields.CROWSNEST_REQUEST_SECONDS * 1000,
     isDemo: false,

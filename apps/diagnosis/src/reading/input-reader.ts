@@ -30,6 +30,11 @@ export class InputReader {
     ]);
   }
 
+  /** The number of large inputs that wait for a worker. */
+  get waitingCount(): number {
+    return this.workers.queued();
+  }
+
   async read<Task extends ReadTask>(task: Task, stream: AsyncIterable<Uint8Array>): Promise<ReadResults[Task['kind']]> {
     const chunks = this.count(stream, task.kind === 'log' ? 'log' : 'report');
     try {

@@ -1,6 +1,6 @@
 import { gzipSync } from 'node:zlib';
 import { cloudEvent, POLICY_UPDATED, TOPICS } from '@crowsnest/contracts';
-import { buildJunitReport, buildZip, Cleanup, ServiceFixture, uniqueName } from '@crowsnest/testing';
+import { buildJunitReport, buildZip, Cleanup, eventually, ServiceFixture, uniqueName } from '@crowsnest/testing';
 import { afterAll, beforeAll, beforeEach, describe, expect, it } from '@jest/globals';
 import { diagnosisService } from '../app.module';
 import { InputReader } from '../reading/input-reader';
@@ -206,5 +206,19 @@ describe('an upload is not read', () => {
       { body: { warnings } },
     ]);
     expect([await listDiagnoses(), await listTests()]).toEqual([[], []]);
+  });
+});
+
+describe('an upload', () => {
+  it('is refused while too many others wait for a worker', async () => {
+    const { workers } = fixture.get(InputReader);
+    let release;
+    const released = new Promise((resolve) => (release = resolve));
+    const others = Array.from({ length: 204 }, () => workers.schedule(() => released));
+    await eventually(async () => expect((await uploadLog('runId=1', ERROR)).body.code).toBe('overloaded')).finally(
+      release,
+    );
+    await Promise.all(others);
+    expect((await uploadLog('runId=1', ERROR)).status).toBe(202);
   });
 });

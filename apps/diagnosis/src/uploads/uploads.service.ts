@@ -20,6 +20,9 @@ import { LogsService } from '../reading/logs.service';
 import { DiagnosesStore } from '../storage/diagnoses.store';
 import { ReportsService } from '../tests/reports.service';
 
+/** Each one that waits holds a connection, and the start of its body. */
+const MAX_WAITING_UPLOADS = 200;
+
 /** Each upload is read and stored before it is answered, and is safe to repeat. */
 @Injectable()
 export class UploadsService {
@@ -88,6 +91,8 @@ export class UploadsService {
     if (!isRepoAllowed(caller.repos, repo)) {
       throw validationError([{ field: 'repo', message: `${repo} is outside this token's patterns` }], 'forbidden');
     }
+    if (this.reader.waitingCount >= MAX_WAITING_UPLOADS)
+      throw new ApiError('overloaded', 'Too many logs and test reports are waiting to be read. Send this again later.');
     return (await this.policy.getSettings(repo)).readLogs;
   }
 }

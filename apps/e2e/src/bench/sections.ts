@@ -6,6 +6,7 @@ import { measureCosts } from './cost';
 import { printCosts } from './cost-report';
 import { measureHomePage, measureTablePage } from './home-page';
 import { measureIdleUsage } from './idle-usage';
+import { FLOODS, measureFlood } from './large-bodies';
 import { measureLatencies } from './latency';
 import { FLEET_SIZES, measureLists } from './lists';
 import { buildLargeLog, measureExtractor, measureLogUpload } from './logs';
@@ -169,6 +170,24 @@ export const SECTIONS: readonly Section[] = [
           hanging,
           ' s',
           describeTarget('at most a fifth longer', hanging.median <= 1.2 * alone.median),
+        );
+      }
+    },
+  },
+  {
+    name: 'large bodies',
+    async run({ rounds }) {
+      for (const [name, buildUploads] of Object.entries(FLOODS)) {
+        const runs = await repeat(rounds, () => measureFlood(buildUploads));
+        console.log(
+          `\n${name}, at once. Their statuses: ${runs.map(({ statuses }) => JSON.stringify(statuses)).join(' ')}`,
+        );
+        printResult('  extra memory', getSpread(runs.map((run) => run.extraMegabytes)), ' MB');
+        printUnder(
+          '  the slowest small webhook meanwhile',
+          runs.map((run) => run.slowestWebhookMs),
+          ' ms',
+          2_000,
         );
       }
     },

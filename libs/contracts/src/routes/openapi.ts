@@ -90,7 +90,7 @@ function getErrorResponses(route: Route): [string, string][] {
       413: `The body is over ${getBodyLimit(route) / MEGABYTE} MB, or holds too many entries`,
     }),
     ...(isGithubPath(route.path) && { 422: 'A field or a filter is not valid; `errors` names it' }),
-    429: 'Over the rate limit; see `Retry-After`',
+    429: 'Over the rate limit, or overloaded; see `Retry-After`',
     503: 'Something is down, and the outcome is unknown; see `Retry-After`',
     ...route.errors,
   });

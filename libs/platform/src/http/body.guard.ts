@@ -3,6 +3,7 @@ import { errorMessage } from '@crowsnest/utils';
 import { Injectable, type CanActivate, type ExecutionContext } from '@nestjs/common';
 import type { FastifyRequest } from 'fastify';
 import getRawBody from 'raw-body';
+import { LargeBodyReader, SMALL_BODY_BYTES } from './large-body-reader';
 import { bodyTooLarge } from './request-body';
 
 /**
@@ -11,6 +12,8 @@ import { bodyTooLarge } from './request-body';
  */
 @Injectable()
 export class BodyGuard implements CanActivate {
+  constructor(private readonly largeBodies: LargeBodyReader) {}
+
   canActivate(context: ExecutionContext): boolean | Promise<boolean> {
     const request = context.getArgByIndex<FastifyRequest>(0);
     const { headers, routeOptions } = request;
@@ -24,16 +27,22 @@ export class BodyGuard implements CanActivate {
     if (route.method === 'GET' || (length === 0 && !headers['transfer-encoding'])) return true;
     if (length > getBodyLimit(route)) throw bodyTooLarge(route);
     // The handler of an upload streams `request.raw` itself.
-    return route.isUpload === true || readBody(request, route);
+    return route.isUpload === true || this.readBody(request, route, length);
   }
-}
 
-async function readBody(request: FastifyRequest, route: Route): Promise<true> {
-  try {
-    request.body = await getRawBody(request.raw, { limit: getBodyLimit(route) });
-    return true;
-  } catch (error) {
-    if ((error as getRawBody.RawBodyError).type === 'entity.too.large') throw bodyTooLarge(route);
-    throw new ApiError('bad-input', `The body could not be read: ${errorMessage(error)}`);
+  private async readBody(request: FastifyRequest, route: Route, length: number): Promise<true> {
+    const limit = getBodyLimit(route);
+    // A request that the gateway hands over within the process is complete, and has been counted there.
+    const isSmall = request.raw.complete || (length > 0 && length <= SMALL_BODY_BYTES);
+    try {
+      request.body = await (isSmall
+        ? getRawBody(request.raw, { limit })
+        : this.largeBodies.read(request, length || limit));
+      return true;
+    } catch (error) {
+      if (error instanceof ApiError) throw error;
+      if ((error as getRawBody.RawBodyError).type === 'entity.too.large') throw bodyTooLarge(route);
+      throw new ApiError('bad-input', `The body could not be read: ${errorMessage(error)}`);
+    }
   }
 }

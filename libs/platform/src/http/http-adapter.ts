@@ -35,7 +35,7 @@ export function createHttpAdapter(
     skipMiddie: true,
   });
   const fastify = adapter.getInstance<FastifyInstance>();
-  fastify.decorateRequest('caller', null).decorateRequest('identity', null);
+  fastify.decorateRequest('caller', null).decorateRequest('identity', null).decorateRequest('releaseBody', null);
 
   // Fastify leaves every body unread. `BodyGuard` reads it once the caller is known.
   fastify.removeAllContentTypeParsers();
@@ -55,13 +55,13 @@ export function createHttpAdapter(
     done();
   });
 
-  // Disconnects a client that stops reading its response. Only the gateway has untrusted clients.
-  if (service === 'gateway') {
-    fastify.addHook('onSend', (_request, reply, _payload, done) => {
-      reply.raw.setTimeout(requestTimeoutMs);
-      done();
-    });
-  }
+  // Unlike `onResponse`, this runs when the work is over, even if the client has left.
+  fastify.addHook('onSend', (request, reply, _payload, done) => {
+    request.releaseBody?.();
+    // Disconnects a client that stops reading its response. Only the gateway has untrusted clients.
+    if (service === 'gateway') reply.raw.setTimeout(requestTimeoutMs);
+    done();
+  });
   return adapter;
 }
 

@@ -109,6 +109,8 @@ export class KafkaSubscription implements Subscription {
       await consumer.run({
         eachBatchAutoResolve: false,
         autoCommit: !onCaughtUp,
+        // Without it, a fetch that holds only transaction markers is never committed, and the gates would wait for it.
+        autoCommitThreshold: 1,
         partitionsConsumedConcurrently: CONCURRENT_PARTITIONS,
         eachBatch: (payload) => {
           const handling = this.handleBatch(payload, ended.signal);

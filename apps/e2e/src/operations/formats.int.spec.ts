@@ -32,10 +32,12 @@ describe.each(samples)('the data of format %s', (name) => {
       const { items, total } = (await api.get(`/api/v1/tickets?${query}`)).body;
       expect([total, items.map(({ repo }) => repo).sort()]).toEqual([repos.length, repos]);
     }
+    const red = tickets.filter(({ redSince }) => redSince);
     expect((await api.get('/api/v1/coverage')).body).toEqual({
       repositories: tickets.length,
-      red: tickets.filter(({ redSince }) => redSince).length,
+      red: red.length,
     });
+    expect((await api.get('/api/v1/tickets/check?repo=*')).body).toMatchObject({ isGreen: false, items: red });
     expect(await continueUsingSample(api, sample)).toEqual(EXPECTED_AFTER_CONTINUING);
     expect(await api.waitForTicket('acme/api')).toMatchObject({ status: 'open', redWorkflowCount: 1 });
     await api.report({

@@ -85,7 +85,7 @@ export const channelSchema = z
     priorities: z.array(prioritySchema).nullable().optional(),
     groupByCause: z.boolean().optional(),
     remindAfter: z.string().optional(),
-    isEnabled: z.boolean().optional().describe('A 410 from the receiver turns it off'),
+    isEnabled: z.boolean().optional().describe('It is turned off when the receiver says that it is gone'),
     createdAt: timestampSchema.optional(),
   })
   .meta({ id: 'Channel' });

@@ -91,6 +91,18 @@ describe('restore into a database that another application uses', () => {
     ).toEqual([{ id: 1, next: 2, restored: true }]);
   });
 
+  it("names the table if an old archive has that application's rows under one of our names", async () => {
+    const line = toJsonLine({ kind: 'rows', table: 'users', rows: [{ id: 1 }] });
+    writeFileSync(
+      file,
+      edited((text) => withNewChecksum(text.replace('\n', `\n${line}`))),
+    );
+    await expect(run()).rejects.toMatchObject({
+      name: 'SetupError',
+      message: expect.stringContaining("refuses the archive's rows of the table users"),
+    });
+  });
+
   it('refuses a name clash, and leaves no store marked as being restored', async () => {
     writeFileSync(file, archive);
     await query('CREATE TABLE releases (id int)');

@@ -1,10 +1,12 @@
 /** Dumps and loads momentum's tables as JSON rows, a format that does not depend on the version of PostgreSQL. */
 import { SetupError } from '@crowsnest/utils';
 import pg from 'pg';
+import { QueryFailedError } from 'typeorm';
 import type { Database, Sql } from './database';
 import { migrate } from './migrate';
 import { MIGRATIONS } from './migrations';
 import { countAppliedMigrations, listSequences, listTables } from './schema';
+import { isTransientQueryError } from './transient-errors';
 
 export type SqlPart =
   | { readonly kind: 'rows'; readonly table: string; readonly rows: readonly unknown[] }
@@ -92,7 +94,10 @@ export function loadDatabase(database: Database, parts: AsyncIterable<SqlPart>):
         if (sequences.includes(part.name)) await sql.query('SELECT setval($1, $2)', [quote(part.name), part.value]);
         else leftOut.sequences.add(part.name);
       } else if (tables.includes(part.table)) {
-        await insert(sql, part.table, part.rows);
+        await insert(sql, part.table, part.rows).catch((error: unknown) => {
+          if (!(error instanceof QueryFailedError) || isTransientQueryError(error)) throw error;
+          throw new SetupError(`PostgreSQL refuses the archive's rows of the table ${part.table}: ${error.message}.`);
+        });
       } else {
         leftOut.tables.add(part.table);
         leftOut.rows += part.rows.length;

@@ -8,7 +8,7 @@ import type { Cleanup } from '@crowsnest/platform';
 import { DAY_MS, errorCode } from '@crowsnest/utils';
 import { hasArchiveSignature } from './archive';
 
-/** Release 0.1 wrote no machine id. */
+/** The first release wrote no machine id. */
 const PARTIAL_NAME = /\.(?<pid>\d+)(?:-(?<machine>[0-9a-f]{12}))?\.partial$/;
 const PID_NAMESPACE = '/proc/self/ns/pid';
 const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
@@ -40,7 +40,7 @@ async function removeAbandoned(folder: string): Promise<void> {
 
 async function removeIfAbandoned(path: string, pid: number, machine: string | undefined): Promise<void> {
   const stats = await lstat(path);
-  // Other programs name their files like release 0.1 did.
+  // Other programs name their files as the first release did.
   if (!stats.isFile() || (!machine && !(await hasArchiveSignature(path)))) return;
   // The folder may be shared with another host or container, whose processes cannot be seen from here.
   const isAbandoned = machine === getMachineId() ? !isAnotherProcess(pid) : Date.now() - stats.mtimeMs > DAY_MS;

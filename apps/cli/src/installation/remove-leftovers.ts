@@ -10,7 +10,7 @@ export const DEMO_FOLDER_PREFIX = 'crowsnest-demo-';
 /** The file that tells a demo's data folder from a real one with a similar name. */
 export const DEMO_MARKER = 'demo';
 
-/** Release 0.1 kept one file in each of these folders. */
+/** The first release kept one file in each of these folders. */
 const OLD_FOLDER = /^crowsnest-(backup|import)-\w{6}$/;
 const OLD_FILES = ['rows', 'upload.csv'];
 /** Those folders do not name their process. It needed the file's name for a few minutes at most. */

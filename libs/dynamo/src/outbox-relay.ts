@@ -1,7 +1,7 @@
 import { serializedEventMessage, type Bus, type BusMessage, type EventHeaders } from '@crowsnest/bus';
 import type { Topic } from '@crowsnest/contracts';
 import type { OutboxItem } from '@crowsnest/entities';
-import { backoffMs, errorMessage, groupBy, sleep } from '@crowsnest/utils';
+import { backoffMs, errorMessage, groupBy, retryOnConflict, sleep, VERSION_CONFLICT } from '@crowsnest/utils';
 import { LRUCache } from 'lru-cache';
 import pMap from 'p-map';
 import type { Logger } from 'pino';
@@ -101,10 +101,16 @@ export class OutboxRelay {
   private async relay(items: readonly OutboxItem[]): Promise<void> {
     for (const { committedAt } of items) this.oldestAt = Math.min(this.oldestAt, Date.parse(committedAt));
     const bySubject = [...groupBy(items, ({ subject }) => subject).values()];
-    const complete = await pMap(bySubject, (subjectItems) => this.withEarlierItems(subjectItems), {
-      concurrency: CONCURRENT_LOOKUPS,
+    const due = await retryOnConflict(async () => {
+      const complete = await pMap(bySubject, (subjectItems) => this.withEarlierItems(subjectItems), {
+        concurrency: CONCURRENT_LOOKUPS,
+      });
+      // An earlier item that is missing has been published, unless its transaction is only half visible.
+      const afterGaps = complete.flatMap((subjectItems) => this.findItemsAfterGaps(subjectItems));
+      return afterGaps.length === 0 || (await this.store.confirmNoneBefore(afterGaps))
+        ? complete.flat()
+        : VERSION_CONFLICT;
     });
-    const due = complete.flat();
 
     const unpublished = due.filter(({ subject, last }) => last > (this.published.get(subject) ?? 0));
     for (const [topic, topicItems] of groupBy(unpublished, ({ topic }) => topic as Topic)) {
@@ -127,17 +133,20 @@ export class OutboxRelay {
   private async withEarlierItems(items: [OutboxItem, ...OutboxItem[]]): Promise<OutboxItem[]> {
     const [{ subject }] = items;
     items.sort((a, b) => a.first - b.first);
-
-    let next = (this.published.get(subject) ?? 0) + 1;
-    const isContiguous = items.every(({ first, last }) => {
-      const fits = first <= next;
-      next = Math.max(next, last + 1);
-      return fits;
-    });
-    if (isContiguous) return items;
+    if (this.findItemsAfterGaps(items).length === 0) return items;
 
     const stored: OutboxItem[] = [];
-    for await (const page of this.store.queryBySubject(subject, items.at(-1)?.first ?? 0)) stored.push(...page);
+    for await (const page of this.store.queryBySubject(subject, items.at(-1)?.last ?? 0)) stored.push(...page);
     return stored;
+  }
+
+  /** Takes one subject's items in order. Returns those whose previous event is neither among them nor known to be published. */
+  private findItemsAfterGaps(items: readonly OutboxItem[]): OutboxItem[] {
+    let reached = 0;
+    return items.filter(({ subject, first, last }) => {
+      const isAfterGap = first > Math.max(reached, this.published.get(subject) ?? 0) + 1;
+      reached = Math.max(reached, last);
+      return isAfterGap;
+    });
   }
 }

@@ -3,14 +3,19 @@ import { outboxKeys, type OutboxEntities, type OutboxItem } from '@crowsnest/ent
 import { QueryCommand, type Query } from 'dynamodb-toolbox/table/actions/query';
 import { chunk } from 'es-toolkit';
 import pMap from 'p-map';
+import type { Dynamo } from './dynamo';
 import { retryUnprocessed } from './reads';
+import { confirmAbsent } from './transactions';
 
 const MAX_DELETES_PER_CALL = 25;
 const CONCURRENT_DELETES = 16;
 
 /** Reads and deletes outbox items. Reads are strongly consistent, and return each subject's oldest items first. */
 export class OutboxStore {
-  constructor(private readonly entities: OutboxEntities) {}
+  constructor(
+    private readonly dynamo: Dynamo,
+    private readonly entities: OutboxEntities,
+  ) {}
 
   async *queryAll(): AsyncGenerator<OutboxItem[]> {
     for (const partition of outboxKeys.partitions) yield* this.pages({ partition });
@@ -19,6 +24,12 @@ export class OutboxStore {
   queryBySubject(subject: string, upTo: number): AsyncGenerator<OutboxItem[]> {
     const [from, to] = [outboxKeys.item({ subject, first: 0 }), outboxKeys.item({ subject, first: upTo })];
     return this.pages({ partition: from.PK, range: { between: [from.SK, to.SK] } });
+  }
+
+  /** Returns true if no item that ends just before one of these is stored, or is about to appear. */
+  confirmNoneBefore(items: readonly OutboxItem[]): Promise<boolean> {
+    const keys = items.map(({ subject, first }) => outboxKeys.item({ subject, first: first - 1 }));
+    return confirmAbsent(this.dynamo, this.entities.table, keys);
   }
 
   async remove(items: readonly OutboxItem[]): Promise<void> {

@@ -34,7 +34,7 @@ export class Outbox {
 
   constructor(private readonly options: OutboxOptions) {
     this.entities = new OutboxEntities(options.table);
-    this.relay = new OutboxRelay(new OutboxStore(this.entities), options.bus, options.logger);
+    this.relay = new OutboxRelay(new OutboxStore(options.dynamo, this.entities), options.bus, options.logger);
   }
 
   /**
@@ -50,7 +50,7 @@ export class Outbox {
           const first = last + 1;
           last += chunk.length;
           const events = chunk.map(({ json }) => json).join('\n');
-          const item = { subject, first, last, topic: this.options.topic, committedAt, events };
+          const item = { subject, first, last, position: last, topic: this.options.topic, committedAt, events };
           return { item, headers: chunk.map(({ headers }) => headers) };
         },
       );

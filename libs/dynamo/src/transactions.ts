@@ -121,10 +121,14 @@ function estimateBytes(value: unknown): number {
 }
 
 /**
- * Returns true if the item does not exist, and no unfinished transaction is creating it. A read cannot tell that, but a
+ * Returns true if none of the items exists, and no unfinished transaction is creating one. A read cannot tell that, but a
  * write waits for such a transaction. This one changes nothing, and unlike a `ConditionCheck` needs no further right.
  */
-export async function confirmAbsent(dynamo: Dynamo, table: Table, Key: ItemKey): Promise<boolean> {
-  const Delete = { TableName: table.getName(), Key, ConditionExpression: 'attribute_not_exists(PK)' };
-  return (await transact(dynamo, [{ writes: [{ Delete }] }])).length > 0;
+export async function confirmAbsent(dynamo: Dynamo, table: Table, keys: readonly ItemKey[]): Promise<boolean> {
+  const groups = keys.map((Key) => ({
+    writes: [{ Delete: { TableName: table.getName(), Key, ConditionExpression: 'attribute_not_exists(PK)' } }],
+  }));
+  let absentCount = 0;
+  await commitWriteGroups(dynamo, groups, (committed) => (absentCount += committed.length));
+  return absentCount === keys.length;
 }

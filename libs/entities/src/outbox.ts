@@ -10,9 +10,9 @@ const OUTBOX_SHARDS = 16;
 export const outboxKeys = {
   partitions: listShardKeys('OUTBOX', OUTBOX_SHARDS),
   getPartition: (subject: string): string => `OUTBOX#${getShard(subject, OUTBOX_SHARDS)}`,
-  item: ({ subject, first }: { subject: string; first: number }): ItemKey => ({
+  item: ({ subject, first, position = first }: { subject: string; first: number; position?: number }): ItemKey => ({
     PK: outboxKeys.getPartition(subject),
-    SK: `${subject}#${padNumber(first)}`,
+    SK: `${subject}#${padNumber(position)}`,
   }),
 };
 
@@ -26,6 +26,8 @@ export class OutboxEntities {
       subject: string().key(),
       first: number().key(),
       last: number(),
+      /** The number in its key. It is `last`, so that the next item knows this key. Format 1 has none, and used `first`. */
+      position: number().key().optional(),
       topic: string(),
       committedAt: string(),
       /** The events as JSON, one on each line. */

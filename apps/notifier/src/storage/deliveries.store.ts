@@ -1,5 +1,5 @@
 import { LIMITS } from '@crowsnest/contracts';
-import { commitWriteGroups, DocumentStore, Dynamo, type Write } from '@crowsnest/dynamo';
+import { commitWriteGroups, confirmAbsent, DocumentStore, Dynamo, type Write } from '@crowsnest/dynamo';
 import {
   expiryAfter,
   NotifierEntities,
@@ -21,9 +21,9 @@ export class DeliveriesStore {
   constructor(
     private readonly dynamo: Dynamo,
     clock: Clock,
-    { table }: NotifierEntities,
+    private readonly entities: NotifierEntities,
   ) {
-    this.documents = new DocumentStore(dynamo, table, queuedDeliverySchema, clock.now);
+    this.documents = new DocumentStore(dynamo, entities.table, queuedDeliverySchema, clock.now);
   }
 
   /** The writes succeed only if the delivery's place in the queue is still as it was read. */
@@ -65,9 +65,12 @@ export class DeliveriesStore {
     if (!/^msg_[\da-f]{32}$/.test(id)) return undefined;
     return retryOnConflict(async () => {
       const queued = await this.documents.get({ PK: notifierKeys.queue(channelId), SK: id });
-      const logged = await this.documents.get({ PK: notifierKeys.log(channelId), SK: id });
+      const logKey = { PK: notifierKeys.log(channelId), SK: id };
+      const logged = await this.documents.get(logKey);
       const before = queued ?? logged;
-      if (!before) return undefined;
+      // It may be on its way from the queue to the log.
+      if (!before)
+        return (await confirmAbsent(this.dynamo, this.entities.table, [logKey])) ? undefined : VERSION_CONFLICT;
       const after = change({ ...before.value, queueVersion: queued?.version });
       const unlog = logged ? [this.documents.delete(logged.key, logged.version)] : [];
       return (await this.documents.commit(...this.buildWrites(channelId, after), ...unlog)) ? after : VERSION_CONFLICT;

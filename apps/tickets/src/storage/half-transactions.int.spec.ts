@@ -1,5 +1,6 @@
+import { TOPICS } from '@crowsnest/contracts';
 import { commitWriteGroups } from '@crowsnest/dynamo';
-import { Cleanup, withHalfTransaction } from '@crowsnest/testing';
+import { Cleanup, eventually, parseRecords, withHalfTransaction } from '@crowsnest/testing';
 import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
 import { range } from 'es-toolkit/math';
 import { TicketsFixture } from '../testing/tickets-fixture';
@@ -56,6 +57,23 @@ describe('a reader that sees half of a transaction', () => {
     const runs = range(60).map((index) => ({ repo: 'acme/late-page', runId: String(index) }));
     await race(({ SK }) => SK?.startsWith('RUNS#'), record(...runs), record(runs[7]));
     expect(await fixture.findTicket('acme/late-page')).toMatchObject({ occurrenceCount: 60 });
+  });
+
+  it('publishes no event before an earlier one that is late', async () => {
+    const [repo, published] = ['acme/late-event', fixture.service.record(TOPICS.ticketEvents)];
+    const getNumbers = () =>
+      parseRecords(published).flatMap(({ data, subjectsequence }) =>
+        data.ticket.repo === repo ? subjectsequence : [],
+      );
+    await race(
+      ({ PK }) => PK?.startsWith('OUTBOX#'),
+      record({ repo, runId: '1' }),
+      async () => {
+        await record({ repo, runId: '2' })();
+        await eventually(() => expect(getNumbers()).toContain(2));
+      },
+    );
+    expect(getNumbers().slice(0, 2)).toEqual([1, 2]);
   });
 
   it('keeps both of two changes to a rule', async () => {

@@ -57,7 +57,7 @@ export class RunPagesStore {
       // Pages expire oldest first. So unless the newest missing one is only late, all the missing ones have expired.
       const missing = range(pagesRead + 1, pages + 1).findLast((page) => !found.has(page));
       const isWhole =
-        !missing || (await confirmAbsent(this.dynamo, this.entities.log, ticketKeys.runPage({ id, page: missing })));
+        !missing || (await confirmAbsent(this.dynamo, this.entities.log, [ticketKeys.runPage({ id, page: missing })]));
       return isWhole ? undefined : VERSION_CONFLICT;
     });
     this.cache.set(id, { pages, keys });

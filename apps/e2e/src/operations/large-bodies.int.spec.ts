@@ -8,9 +8,9 @@ import { AllServicesFixture } from '../cross-service/all-services-fixture';
 
 const cleanup = new Cleanup();
 const uploads = [];
-let api;
+let fixture, api;
 beforeAll(async () => {
-  ({ api } = await AllServicesFixture.open(cleanup, ['ingest'], { CROWSNEST_MAX_IN_FLIGHT_MB: '50' }));
+  ({ api } = fixture = await AllServicesFixture.open(cleanup, ['ingest'], { CROWSNEST_MAX_IN_FLIGHT_MB: '50' }));
 });
 afterEach(async () => {
   for (const upload of uploads.splice(0)) upload.destroy();
@@ -78,6 +78,22 @@ describe('large bodies', () => {
       return (await answered).statusCode;
     };
     expect([await send(JSON.stringify(buildBatch(100))), await send(' '.repeat(6 * MEGABYTE))]).toEqual([202, 413]);
+  });
+
+  it('do not wait for the response to an earlier one', async () => {
+    const { bus } = fixture.host;
+    let release;
+    const publishing = new Promise((reached) => {
+      bus.publish = (...call) => {
+        delete bus.publish;
+        reached();
+        return new Promise((resolve) => (release = resolve)).then(() => bus.publish(...call));
+      };
+    });
+    const held = api.report(buildBatch(1_000));
+    await publishing;
+    expect((await api.report(buildBatch(1_000)).finally(release)).status).toBe(202);
+    expect((await held).status).toBe(202);
   });
 
   it('free their budget if the client leaves without reading the answer', async () => {

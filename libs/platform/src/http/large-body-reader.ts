@@ -1,6 +1,7 @@
 import { Transform, type Readable } from 'node:stream';
 import { ApiError, MEGABYTE } from '@crowsnest/contracts';
 import type { Settings } from '@crowsnest/settings';
+import { sleep } from '@crowsnest/utils';
 import { Inject, Injectable } from '@nestjs/common';
 import type { FastifyRequest } from 'fastify';
 import getRawBody from 'raw-body';
@@ -22,15 +23,15 @@ const MAX_WAIT_MS = 5_000;
 /** While others wait, a body has to arrive at a pace that would complete it in this time. */
 const MAX_UPLOAD_MS = 10_000;
 const PACE_CHECK_MS = 500;
-/** Parsing blocks the thread. So few bytes are handled at a time, and small requests get a turn after each body. */
-const MAX_HANDLED_BYTES = 4 * MEGABYTE;
+/** Parsing blocks the thread, so small requests get this much time after each large body. */
 const PAUSE_MS_PER_MEGABYTE = 10;
 
 /** Reads large bodies within a budget of memory. Senders without a token have their own, so they cannot crowd others out. */
 @Injectable()
 export class LargeBodyReader {
   private readonly budgets: Readonly<Record<'anonymous' | 'authenticated', ByteBudget>>;
-  private readonly handling = new ByteBudget(MAX_HANDLED_BYTES);
+  /** When the next body may be handled. Those of up to a megabyte do not wait behind the larger ones. */
+  private readonly nextTurns = { medium: Promise.resolve(), large: Promise.resolve() };
   private readonly refusals: ReturnType<Metrics['counter']>;
 
   constructor(@Inject(SETTINGS) { maxInFlightBytes }: Pick<Settings, 'maxInFlightBytes'>, metrics: Metrics) {
@@ -53,14 +54,20 @@ export class LargeBodyReader {
     request.releaseBody = (): void => held.abort();
     const budget = this.budgets[request.caller ? 'authenticated' : 'anonymous'];
     const body = await getRawBody(this.meter(request.raw, budget, maxBytes, held.signal), { limit: maxBytes });
-    if (body.length <= SMALL_BODY_BYTES) return body;
-
-    const turn = new AbortController();
-    held.signal.addEventListener('abort', () =>
-      setTimeout(() => turn.abort(), (PAUSE_MS_PER_MEGABYTE * body.length) / MEGABYTE),
-    );
-    await this.handling.reserve(body.length, turn.signal);
+    if (body.length > SMALL_BODY_BYTES) await this.waitForTurn(body.length / MEGABYTE);
     return body;
+  }
+
+  /** A turn does not last until the response, so a slow store cannot keep other bodies waiting. */
+  private waitForTurn(megabytes: number): Promise<void> {
+    const size = megabytes > 1 ? 'large' : 'medium';
+    const turn = this.nextTurns[size];
+    this.nextTurns[size] = turn.then(async () => {
+      // The parsing begins during this first wait, which cannot end before it does.
+      if (size === 'large') await sleep(PAUSE_MS_PER_MEGABYTE);
+      await sleep(PAUSE_MS_PER_MEGABYTE * megabytes);
+    });
+    return turn;
   }
 
   /** Passes the body on, but stops once it is large, until the budget has room for all of it. */

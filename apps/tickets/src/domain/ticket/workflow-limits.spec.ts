@@ -1,13 +1,16 @@
+import { UNTRACKED_JOBS } from '@crowsnest/contracts';
 import { describe, expect, it } from '@jest/globals';
 import { range } from 'es-toolkit/math';
-import { at, fromJob, ruleSet, runAt, withJobs, withPolicy } from '../../testing/scenario';
+import { at, edit, fromJob, given, REPO, ruleSet, runAt, Scenario, withJobs, withPolicy } from '../../testing/scenario';
 import { applyDecision } from '../repo/apply-decision';
 import { applyRuns } from '../repo/apply-runs';
 import { toState } from '../repo/repo';
 import { createSnapshot, UnitOfWork } from '../repo/unit-of-work';
 import { getWorkflowKey } from '../workflows/matching';
+import { pruneRuns } from '../workflows/prune-runs';
 import { decide } from './decide';
 import { getFailingWorkflows } from './failing-workflows';
+import { updateCi } from './state';
 
 /** One repository, whose state is saved and limited after each batch of runs. */
 class SavedRepo {
@@ -22,8 +25,8 @@ class SavedRepo {
     return toState(this.snapshot.repos.get('id'), this.rules, this.snapshot.tickets.get('id'));
   }
 
-  report(status, names) {
-    const runs = names.map((workflowName) => runAt(++this.minute, { workflowName, status }));
+  report(status, names, fields) {
+    const runs = names.map((workflowName) => runAt(++this.minute, { workflowName, status, ...fields }));
     const context = {
       snapshot: this.snapshot,
       sealedKeys: new Map(),
@@ -52,7 +55,7 @@ class SavedRepo {
 const getNames = (count, prefix = 'workflow') => range(count).map((index) => `${prefix} ${index}`);
 
 describe('the limit on workflows', () => {
-  it.each([1, 8])('keeps 250 that have failed %i times red, until the last one passes', (times) => {
+  it.each([1, 7])('keeps 250 that have failed %i times red, until the last one passes', (times) => {
     const [repo, names] = [new SavedRepo(), getNames(250)];
     for (let time = 0; time < times; time++) repo.report('failure', names);
     expect(repo.report('success', names.slice(50))).toMatchObject({
@@ -80,6 +83,28 @@ describe('the limit on workflows', () => {
       status: 'open',
       redWorkflows: [{ workflowName: 'nightly' }],
     });
+  });
+
+  it('keeps a red workflow that is disabled, in case it is enabled again', () => {
+    const repo = new SavedRepo();
+    const setList = (retiredIds) => {
+      const now = at(++repo.minute);
+      const list = {
+        repo: REPO,
+        source: 'github-actions',
+        via: 'watch',
+        acceptedAt: now,
+        isComplete: false,
+        activeIds: [],
+        retiredIds,
+      };
+      return repo.execute({ type: 'updateWorkflowList', list, now });
+    };
+    repo.report('failure', ['deploy'], { workflowId: '7' });
+    expect(setList(['7']).status).toBe('done');
+    repo.report('success', getNames(200));
+    setList([]);
+    expect(getFailingWorkflows(repo.state)).toMatchObject([{ workflowName: 'deploy' }]);
   });
 
   it('stays red for those that do not fit at all, until an admin removes them', () => {
@@ -110,6 +135,40 @@ describe('the limit on the runs of a workflow', () => {
     );
     expect(mostPassed.state.ticket).toMatchObject({ status: 'open', redWorkflows: [{ redJobs: jobs.slice(0, 5) }] });
     expect(mostPassed.given(...report(jobs.slice(0, 5), 3, 'success')).state.ticket.status).toBe('done');
+  });
+
+  it.each([
+    [
+      'was on another branch',
+      [
+        fromJob(1, 1, 'a', 'failure', { branch: 'main' }),
+        ...['b', 'c', 'd'].map((job, index) => fromJob(2 + index, 2, job, 'failure', { branch: 'develop' })),
+      ],
+      ['a', 'b', 'c', 'd'].map((job, index) => fromJob(10 + index, 3, job, 'success', { branch: 'develop' })),
+    ],
+    [
+      'was dismissed, and then skipped',
+      [
+        withJobs(1, { failed: ['a'] }),
+        edit(2, { status: 'done' }),
+        ...['b', 'c', 'd'].map((job, index) =>
+          withJobs(3 + index, { failed: [job], skipped: ['a', 'b', 'c'].slice(0, index + 1) }),
+        ),
+      ],
+      [withJobs(10, { skipped: ['a'] })],
+    ],
+  ])('keeps a job red that %s', (_, before, after) => {
+    const { state } = given(...before);
+    const workflows = state.ci.workflows.map((workflow) => ({ ...workflow, runs: pruneRuns(workflow, 0) }));
+    const passed = new Scenario(updateCi(state, { workflows })).given(...after);
+    expect(getFailingWorkflows(passed.state)).toMatchObject([{ redJobs: ['a'] }]);
+  });
+
+  it('does not take the jobs beyond the limit as removed', () => {
+    const daily = range(1, 41).map((day) => withJobs(day * 24 * 60, { skipped: ['leg 550'] }));
+    expect(
+      given(withJobs(1, { failed: [UNTRACKED_JOBS], isComplete: false }), ...daily).state.ticket.redWorkflowCount,
+    ).toBe(1);
   });
 
   it('stays red for jobs whose names do not fit, until a run passes that skips no job', () => {

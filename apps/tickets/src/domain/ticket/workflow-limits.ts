@@ -53,8 +53,11 @@ export function limitWorkflows(ci: CiState, policy?: RepoPolicy): readonly Workf
   for (const workflow of [...failing, ...expected])
     if (isTooLarge()) replace(workflow, { ...workflow, runs: pruneRuns(workflow, 0) });
 
-  const [ignored, red] = partition(failing, (workflow) => policy !== undefined && isIgnored(policy, workflow));
-  for (const workflow of [...ignored, ...expected]) if (isTooLarge()) replace(workflow);
+  const [uncounted, red] = partition(
+    failing,
+    (workflow) => isRetired(ci.workflowList, workflow) || (policy !== undefined && isIgnored(policy, workflow)),
+  );
+  for (const workflow of [...uncounted, ...expected]) if (isTooLarge()) replace(workflow);
   if (!isTooLarge()) return [...kept.values()];
 
   for (const workflow of earlier) if (isTooLarge() || isOverflowWorkflow(workflow)) replace(workflow);
@@ -66,9 +69,9 @@ function getBytes(workflow: WorkflowState | undefined): number {
   return workflow ? Buffer.byteLength(JSON.stringify(workflow)) : 0;
 }
 
-/** A dismissed failure counts too, because it still closes the deploy gate. */
+/** A dismissed failure still closes the deploy gate, and a disabled workflow can be enabled again. */
 function isFailing(ci: CiState, workflow: WorkflowState): boolean {
-  if (isRetired(ci.workflowList, workflow)) return false;
+  if (workflow.retiredAt) return false;
   return getVerdict(workflow).status === 'failure' || findMissedRun(ci, workflow) !== undefined;
 }
 

@@ -16,7 +16,7 @@ const MAX_RUNS_PER_VERDICT = 2;
 const MAX_CLEARING_RUNS = 64;
 /** Only a workflow with hundreds of jobs comes near this. */
 const MAX_BYTES = 120_000;
-const MAX_GATHERED_JOB_BYTES = 30_000;
+const MAX_GATHERED_JOB_BYTES = 40_000;
 
 /** With `maxBytes`, it keeps less than it would like to, but never forgets a job that is red. */
 export function pruneRuns(workflow: WorkflowRuns, maxBytes?: number): Runs {
@@ -44,16 +44,16 @@ export function pruneRuns(workflow: WorkflowRuns, maxBytes?: number): Runs {
     open,
     deciding.filter((run) => !kept.has(run)),
   );
-  for (const run of gathered.keys()) kept.add(run);
+  const keptOrGathered = gathered.size > 0 ? new Set([...kept, ...gathered.keys()]) : kept;
 
   const shown = new Set([runs[0], ...deciding, runs.find((run) => run.status === 'failure')]);
   const remaining = runs
-    .filter((run) => kept.has(run))
+    .filter((run) => keptOrGathered.has(run))
     .map((run) => {
       const settled = gathered.get(run) ?? withoutJobsClearedByOthers(workflow, run, kept);
       return run.runUrl && !shown.has(run) ? { ...settled, runUrl: undefined } : settled;
     }) as Runs;
-  return keepRedPasses(workflow, { source: workflow.source, runs: remaining }, kept);
+  return keepRedPasses(workflow, { source: workflow.source, runs: remaining }, keptOrGathered);
 }
 
 /** A dismissed failure does not take the place of one that is not. */
@@ -110,21 +110,22 @@ function limitBytes(wanted: readonly RunSummary[], maxBytes: number): Set<RunSum
 }
 
 /**
- * Takes failures that there is no room for, newest first. One of them stays, with the red jobs of all, and one more for
- * those that are dismissed. Returns the two in their new form.
+ * Takes failures that there is no room for, newest first. Of those that the same runs could clear, the newest stays, with
+ * the red jobs of all. Returns the ones that stay, in their new form.
  */
 function gatherFailures(open: readonly JobFailure[], dropped: readonly RunSummary[]): Map<RunSummary, RunSummary> {
-  const groups = groupBy(dropped, ({ forgotten }) => forgotten === undefined).values();
+  const groups = [...groupBy(dropped, (run) => `${Boolean(run.forgotten)} ${getProtectedBranch(run)}`).values()];
   return new Map(
-    [...groups].map((group) => {
-      // It must be no easier to clear than any of the others.
-      const run = group.find((candidate) => getProtectedBranch(candidate) !== undefined) ?? group[0];
-      const members = new Set(group);
+    groups.map((group) => {
+      const [[run], members] = [group, new Set(group)];
       const jobs = uniq(open.filter((failure) => members.has(failure.run)).map(({ job }) => job));
       let bytes = 0;
-      const fitting = jobs.filter((job) => (bytes += Buffer.byteLength(job) + 3) <= MAX_GATHERED_JOB_BYTES);
+      const fitting = jobs.filter(
+        (job) => (bytes += Buffer.byteLength(job) + 3) <= MAX_GATHERED_JOB_BYTES / groups.length,
+      );
       const failedJobs = fitting.length < jobs.length ? uniq([...fitting, UNTRACKED_JOBS]) : jobs;
-      return [run, { ...run, failedJobs, jobs: run.jobs && { ...run.jobs, skipped: [] } }];
+      // What the run says about its other jobs is dropped, so it clears nothing any more.
+      return [run, { ...run, failedJobs, jobs: run.jobs && { passed: '', skipped: [], isComplete: false } }];
     }),
   );
 }

@@ -1,5 +1,5 @@
 /** Works out a workflow's verdict by replaying its runs in order, so the order of their arrival does not matter. */
-import { UNKNOWN_JOB, type Verdict } from '@crowsnest/contracts';
+import { UNKNOWN_JOB, UNTRACKED_JOBS, type Verdict } from '@crowsnest/contracts';
 import type { RunSummary, WorkflowState } from '@crowsnest/entities';
 import { addMilliseconds, DAY_MS } from '@crowsnest/utils';
 import { clearsFailure, isOnOtherBranch, type JobFailure } from './clearing';
@@ -92,6 +92,8 @@ function replay({ source, runs }: WorkflowRuns): WorkflowVerdict {
 /** Counts the runs that leave the job out, and returns true once they are enough. */
 function provesRemoval(run: RunSummary, failure: OpenFailure): boolean {
   const { job, lastSeenIn } = failure;
+  // No run has a job of that name, so its absence proves nothing.
+  if (job === UNTRACKED_JOBS) return false;
   if (!run.jobs || (job === UNKNOWN_JOB && !run.jobs.identifiesPipeline) || isOnOtherBranch(run, failure.run))
     return false;
   if (['skipped', 'failed'].includes(getJobIndex(run).getResult(job))) {

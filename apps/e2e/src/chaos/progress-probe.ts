@@ -16,12 +16,16 @@ export function probeConsumers(bus: Bus): ProgressProbe {
     );
     return async () => {
       const backlogs = await Promise.all(behind.map(({ group, topic }) => bus.getBacklog(group, topic)));
-      behind = behind.filter(({ targets }, index) =>
-        targets.some(({ partition, end }) =>
-          backlogs[index]?.some((range) => range.partition === partition && range.position < end),
-        ),
-      );
-      return behind.map(({ group, topic }) => `${group} on ${topic}`);
+      behind = behind
+        .map((reader, index) => ({
+          ...reader,
+          targets: reader.targets.flatMap(({ partition, end }) => {
+            const position = backlogs[index]?.find((range) => range.partition === partition)?.position ?? end;
+            return position < end ? [{ partition, position, end }] : [];
+          }),
+        }))
+        .filter(({ targets }) => targets.length > 0);
+      return behind.map(({ group, topic, targets }) => `${group} on ${topic} ${JSON.stringify(targets)}`);
     };
   };
 }

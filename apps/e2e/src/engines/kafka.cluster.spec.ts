@@ -1,10 +1,13 @@
 import { TOPICS } from '@crowsnest/contracts';
 import { Cleanup, engineEnvironment, eventually, openTestHost, recordTopic, testCluster } from '@crowsnest/testing';
 import { SetupError } from '@crowsnest/utils';
-import { afterEach, describe, expect, it } from '@jest/globals';
+import { afterEach, describe, expect, it, jest } from '@jest/globals';
 import kafkajs from 'kafkajs';
+import Broker from 'kafkajs/src/broker/index.js';
 import RequestQueue from 'kafkajs/src/network/requestQueue/index.js';
+import protocolErrors from 'kafkajs/src/protocol/error.js';
 
+const COORDINATOR_LOAD_IN_PROGRESS = 14;
 const topic = TOPICS.workflowEvents;
 const { broker, secure } = testCluster();
 const cleanup = new Cleanup();
@@ -116,6 +119,21 @@ describe('on Kafka', () => {
         [10_000, 2_000],
       ]),
     );
+  });
+
+  it('commits again after a failed commit, even if no more records come', async () => {
+    const { bus } = await open({ KAFKA_PARTITIONS: '1' });
+    // A broker answers this for a moment after it has become a group's coordinator.
+    const commit = jest
+      .spyOn(Broker.prototype, 'offsetCommit')
+      .mockRejectedValueOnce(protocolErrors.createErrorFromCode(COORDINATOR_LOAD_IN_PROGRESS));
+    cleanup.add(() => commit.mockRestore());
+    await bus.publish(topic, [{ key: null, value: Buffer.from('hello') }]);
+    const seen = recordTopic(bus, topic, cleanup, 'readers');
+    await eventually(async () =>
+      expect(await bus.getBacklog('readers', topic)).toEqual([{ partition: 0, position: 1, end: 1 }]),
+    );
+    expect(seen).toHaveLength(1);
   });
 
   it('sets no timer on an idle connection', async () => {

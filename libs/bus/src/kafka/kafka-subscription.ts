@@ -28,6 +28,8 @@ const SESSION_TIMEOUT_MS = 10_000;
 const HEARTBEAT_MS = 1_000;
 /** This is short, because a disconnect waits for the open fetch, and a rebalance is noticed only between fetches. */
 const MAX_FETCH_WAIT_MS = 500;
+/** This limits how long a consumer can have a wrong view of the partitions and their leaders. The default is 5 minutes. */
+const METADATA_MAX_AGE_MS = 10_000;
 const MISSING_TOPIC_CHECK_MS = 10_000;
 const CONCURRENT_PARTITIONS = 4;
 const DISCONNECT_TIMEOUT_MS = 5_000;
@@ -72,6 +74,7 @@ export class KafkaSubscription implements Subscription {
         rebalanceTimeout: 2 * SESSION_TIMEOUT_MS,
         heartbeatInterval: HEARTBEAT_MS,
         maxWaitTimeInMs: MAX_FETCH_WAIT_MS,
+        metadataMaxAge: METADATA_MAX_AGE_MS,
         allowAutoTopicCreation: false,
         retry: { ...RETRY_OPTIONS, restartOnFailure: () => Promise.resolve(false) },
       });
@@ -101,6 +104,9 @@ export class KafkaSubscription implements Subscription {
       if (!hasPosition) onCaughtUp?.();
       hasPosition = true;
     });
+    // kafkajs repeats a failed commit only with the next batch, so on a quiet topic a handled record would count as lag.
+    let commitHandled: (() => Promise<void>) | undefined;
+    consumer.on(consumer.events.HEARTBEAT, () => void commitHandled?.().catch(() => undefined));
     try {
       this.isTopicMissing = !(await ensureTopic());
       if (this.isTopicMissing) return await sleep(MISSING_TOPIC_CHECK_MS, ended.signal);
@@ -113,6 +119,7 @@ export class KafkaSubscription implements Subscription {
         autoCommitThreshold: 1,
         partitionsConsumedConcurrently: CONCURRENT_PARTITIONS,
         eachBatch: (payload) => {
+          if (!onCaughtUp) commitHandled = (): Promise<void> => payload.commitOffsetsIfNecessary();
           const handling = this.handleBatch(payload, ended.signal);
           this.activeBatches.add(handling);
           return handling.finally(() => this.activeBatches.delete(handling));

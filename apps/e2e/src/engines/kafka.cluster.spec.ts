@@ -136,6 +136,24 @@ describe('on Kafka', () => {
     expect(seen).toHaveLength(1);
   });
 
+  it('replaces a consumer whose commits keep failing, even if no more records come', async () => {
+    const { bus } = await open({ KAFKA_PARTITIONS: '1' });
+    // After a change of coordinator, a consumer can heartbeat to the new one and still commit to the old one.
+    const { offsetCommit } = Broker.prototype;
+    let firstMemberId;
+    const commit = jest.spyOn(Broker.prototype, 'offsetCommit').mockImplementation(function (request) {
+      firstMemberId ??= request.memberId;
+      if (request.memberId !== firstMemberId) return offsetCommit.call(this, request);
+      return Promise.reject(new Error('Broker 2 not found in the cached metadata'));
+    });
+    cleanup.add(() => commit.mockRestore());
+    await bus.publish(topic, [{ key: null, value: Buffer.from('hello') }]);
+    recordTopic(bus, topic, cleanup, 'readers');
+    await eventually(async () =>
+      expect(await bus.getBacklog('readers', topic)).toEqual([{ partition: 0, position: 1, end: 1 }]),
+    );
+  });
+
   it('sets no timer on an idle connection', async () => {
     await open();
     const queue = new RequestQueue({ logger: { debug: () => undefined } });

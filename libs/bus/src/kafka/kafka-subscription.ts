@@ -105,8 +105,9 @@ export class KafkaSubscription implements Subscription {
       hasPosition = true;
     });
     // kafkajs repeats a failed commit only with the next batch, so on a quiet topic a handled record would count as lag.
+    // If this attempt fails too, the consumer is replaced, because it may be committing to a former coordinator.
     let commitHandled: (() => Promise<void>) | undefined;
-    consumer.on(consumer.events.HEARTBEAT, () => void commitHandled?.().catch(() => undefined));
+    consumer.on(consumer.events.HEARTBEAT, () => void commitHandled?.().catch((error: unknown) => ended.abort(error)));
     try {
       this.isTopicMissing = !(await ensureTopic());
       if (this.isTopicMissing) return await sleep(MISSING_TOPIC_CHECK_MS, ended.signal);

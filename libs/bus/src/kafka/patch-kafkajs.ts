@@ -45,6 +45,7 @@ export function patchKafkajs(): void {
   askOnlyAboutNamedTopics();
   readMetadataWithoutCaching();
   keepMemberIds();
+  shareConcurrentJoins();
 }
 
 /** Only gzip is built in, and one batch in another codec would stop a consumer permanently. */
@@ -129,5 +130,20 @@ function keepMemberIds(): void {
   prototype.leave = async function (): Promise<void> {
     await leave.call(this);
     memberIds.delete(this.cluster.committedOffsetsByGroup);
+  };
+}
+
+/**
+ * A consumer has a fetch loop for each broker, and each rejoins the group when a leader moves. Overlapping joins can
+ * leave the consumer with a mix of the old and the new coordinator.
+ */
+function shareConcurrentJoins(): void {
+  const { prototype } = require('kafkajs/src/consumer/consumerGroup') as { prototype: ConsumerGroup };
+  const { joinAndSync } = prototype;
+  const joins = new WeakMap<ConsumerGroup, Promise<void>>();
+  prototype.joinAndSync = function (): Promise<void> {
+    const joining = joins.get(this) ?? joinAndSync.call(this).finally(() => joins.delete(this));
+    joins.set(this, joining);
+    return joining;
   };
 }

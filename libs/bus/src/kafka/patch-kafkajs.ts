@@ -36,6 +36,11 @@ interface ConsumerGroup {
   leave: (this: ConsumerGroup) => Promise<void>;
 }
 
+interface Runner {
+  running: boolean;
+  fetch: (this: Runner, nodeId: string) => Promise<unknown>;
+}
+
 const require = createRequire(import.meta.url);
 
 /** kafkajs has had no release since 2.2.4, so its known bugs are patched here, once per process. */
@@ -46,6 +51,7 @@ export function patchKafkajs(): void {
   readMetadataWithoutCaching();
   keepMemberIds();
   shareConcurrentJoins();
+  endFetchLoopsAfterStop();
 }
 
 /** Only gzip is built in, and one batch in another codec would stop a consumer permanently. */
@@ -145,5 +151,17 @@ function shareConcurrentJoins(): void {
     const joining = joins.get(this) ?? joinAndSync.call(this).finally(() => joins.delete(this));
     joins.set(this, joining);
     return joining;
+  };
+}
+
+/**
+ * kafkajs starts new fetch loops when the set of brokers changes, even if the consumer is stopping. A stopped consumer's
+ * fetch returns at once, so those loops would block the event loop forever. An error ends them.
+ */
+function endFetchLoopsAfterStop(): void {
+  const { prototype } = require('kafkajs/src/consumer/runner') as { prototype: Runner };
+  const { fetch } = prototype;
+  prototype.fetch = function (nodeId): Promise<unknown> {
+    return this.running ? fetch.call(this, nodeId) : Promise.reject(new Error('The consumer has stopped'));
   };
 }

@@ -7,6 +7,9 @@ export interface Replicated {
   readonly servers: Server[];
 }
 
+/** A service ends itself 20 s after SIGTERM at the latest. */
+const MAX_EXIT_MS = 40_000;
+
 /** Each service as separate processes behind a balancer. */
 export class Replicas {
   private constructor(
@@ -29,7 +32,10 @@ export class Replicas {
 
   /** Returns its exit code. */
   async restart(name: ServiceName, index: number, signal: NodeJS.Signals): Promise<number | null | undefined> {
-    const outcome = await this.services[name].servers[index]?.program.stop(signal);
+    const program = this.services[name].servers[index]?.program;
+    // A service that hangs is killed, and so has no exit code.
+    const timer = setTimeout(() => void program?.stop('SIGKILL'), MAX_EXIT_MS);
+    const outcome = await program?.stop(signal).finally(() => clearTimeout(timer));
     await this.launch(name, index);
     return outcome?.code;
   }

@@ -1,16 +1,19 @@
-import type {
-  Cause,
-  DeadLetter,
-  HistoryEntry,
-  IssueMetric,
-  Stats,
-  TicketPage,
-  TrackedRepository,
-  TrackedTest,
-  WebhookMessage,
+import type { Backlog } from '@crowsnest/bus';
+import {
+  TOPICS,
+  type Cause,
+  type DeadLetter,
+  type HistoryEntry,
+  type IssueMetric,
+  type Stats,
+  type TicketPage,
+  type TrackedRepository,
+  type TrackedTest,
+  type WebhookMessage,
 } from '@crowsnest/contracts';
 import { eventually, scrape, sumMetric, type Api, type ApiResponse } from '@crowsnest/testing';
 import { errorMessage, groupBy, sleep } from '@crowsnest/utils';
+import { sumBy } from 'es-toolkit/math';
 import { HOSTED, LOG_ERROR, LOGS_OWNER, NOTES, RACE_REPOS, REPOS, type LoadGenerator } from './load-generator';
 
 interface Thread {
@@ -165,7 +168,7 @@ function findNumberingViolations({ name, issues, comments }: HostedRepo): string
 }
 
 /** Counters are reset when a process dies, so they are checked against a known mix that is sent after the faults. */
-export async function checkOutcomes(admin: Api, scraped: readonly Api[]): Promise<string[]> {
+export async function checkOutcomes(admin: Api, scraped: readonly Api[], kafka?: Backlog): Promise<string[]> {
   const read = async (): Promise<number[]> => {
     const samples = (await Promise.all(scraped.map(scrape))).flat();
     const of = (outcome: string): number =>
@@ -175,7 +178,9 @@ export async function checkOutcomes(admin: Api, scraped: readonly Api[]): Promis
   await admin.send('PUT', '/api/v1/policy?repo=sums/*', { ignoreWorkflows: ['Stale'] });
   // Wait until every replica has reloaded the rules.
   await sleep(3_000);
-  const before = await read();
+  const countRecords = async (): Promise<number> =>
+    sumBy((await kafka?.getBacklog('tickets', TOPICS.workflowRuns)) ?? [], ({ end }) => end);
+  const [before, recordsBefore] = [await read(), await countRecords()];
   const runs = Array.from({ length: 30 }, (_, runId) => ({
     repo: `sums/repo-${runId % 6}`,
     status: 'success',
@@ -183,15 +188,18 @@ export async function checkOutcomes(admin: Api, scraped: readonly Api[]): Promis
     workflowName: runId < 25 ? 'CI' : 'Stale',
   }));
   await admin.report([...runs, ...runs.slice(0, 10)]);
+  // If a partition's leader has moved, the whole send is repeated, and the other partitions get their records twice.
+  const records = kafka ? (await countRecords()) - recordsBefore : 40;
+  const expected = [25, records - 30, 5, 0].join();
   const gains = await eventually(async () => {
     const gained = (await read()).map((total, index) => total - (before[index] ?? 0));
-    if (gained.reduce((sum, gain) => sum + gain) < 40)
-      throw new Error(`Of 40 events, only ${gained.join()} have an outcome`);
+    if (gained.reduce((sum, gain) => sum + gain) < records)
+      throw new Error(`Of ${records} events, only ${gained.join()} have an outcome`);
     return gained.join();
   });
-  return gains === '25,10,5,0'
+  return gains === expected
     ? []
-    : [`outcomes: applied, duplicate, ignored and dead-lettered are ${gains}, not 25,10,5,0`];
+    : [`outcomes: applied, duplicate, ignored and dead-lettered are ${gains}, not ${expected}`];
 }
 
 function compareCounts(what: string, found: number, wanted: number): string[] {

@@ -59,6 +59,7 @@ export async function clusterChaos(
   const outcomes = await checkOutcomes(
     admin,
     tickets.servers.map(({ api }) => api.as(metricsToken)),
+    bus,
   );
   return run.report(load.requestLog.summary(), [...violations, ...outcomes]);
 }

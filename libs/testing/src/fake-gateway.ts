@@ -114,7 +114,8 @@ export class FakeGateway {
   }
 
   private findNamedUsers({ url, body }: ProxiedRequest): User[] {
-    const words = new Set(`${url} ${body.toString()}`.toLowerCase().split(/[^a-z\d-]+/));
+    // The length is bounded, because an open repetition can overflow the stack on a body of megabytes.
+    const words = new Set(`${url} ${body.toString()}`.toLowerCase().match(/(?<![a-z\d-])[a-z\d-]{1,39}(?![a-z\d-])/g));
     return [...words].flatMap((word) => this.users.get(word) ?? []);
   }
 

@@ -189,7 +189,7 @@ export async function checkOutcomes(admin: Api, scraped: readonly Api[], kafka?:
   }));
   await admin.report([...runs, ...runs.slice(0, 10)]);
   // If a partition's leader has moved, the whole send is repeated, and the other partitions get their records twice.
-  const records = kafka ? (await countRecords()) - recordsBefore : 40;
+  const records = Math.max(40, (await countRecords()) - recordsBefore);
   const expected = [25, records - 30, 5, 0].join();
   const gains = await eventually(async () => {
     const gained = (await read()).map((total, index) => total - (before[index] ?? 0));

@@ -22,8 +22,8 @@ const LIST_SHARDS: Record<ListState, number> = { red: 8, grouped: 2, passing: 2,
 /** Only a transaction that changes a count writes one of these, and each shard costs a listing one query. */
 const COUNT_JOURNAL_SHARDS = 2;
 /**
- * Never change this number: the keys of red tickets, failing repositories and timers are recomputed to delete them, so old items would be
- * left behind.
+ * Never change this number: the keys of red tickets, failing repositories and timers are recomputed to delete them,
+ * so old items would be left behind.
  */
 const MARKER_SHARDS = 4;
 /**

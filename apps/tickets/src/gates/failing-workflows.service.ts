@@ -11,11 +11,9 @@ import { chunk, sortBy, union } from 'es-toolkit/array';
 import { toState } from '../domain/repo/repo';
 import { getFailingWorkflows } from '../domain/ticket/failing-workflows';
 import { FailingReposStore } from '../storage/failing-repos.store';
-import { ReposStore } from '../storage/repos.store';
+import { REPOS_PER_BATCH, ReposStore } from '../storage/repos.store';
 import { RulesStore } from '../storage/rules.store';
 import { BacklogService } from './backlog.service';
-
-const REPOS_PER_READ = 400;
 
 /** Finds the workflows that fail by their latest runs, for the deploy gate. */
 @Injectable()
@@ -31,7 +29,7 @@ export class FailingWorkflowsService {
     const backlog = await this.backlog.wait(wait);
     const rules = await this.rules.getCurrent();
     const found = new Map<string, FailingWorkflows['failing']>();
-    for (const ids of chunk(await this.findIds(scope), REPOS_PER_READ)) {
+    for (const ids of chunk(await this.findIds(scope), REPOS_PER_BATCH)) {
       for (const repo of await this.repos.getWithMergeTargets(ids)) {
         const { name } = repo.identity;
         const failing = isRepoAllowed([scope], name) ? getFailingWorkflows(toState(repo, rules)) : undefined;

@@ -15,12 +15,10 @@ import { sortAll } from '../domain/lists/sorts';
 import { toState } from '../domain/repo/repo';
 import { decide } from '../domain/ticket/decide';
 import { FailingReposStore } from '../storage/failing-repos.store';
-import { ReposStore } from '../storage/repos.store';
+import { REPOS_PER_BATCH, ReposStore } from '../storage/repos.store';
 import { RulesStore } from '../storage/rules.store';
 import { SnapshotLoader } from '../storage/snapshot.loader';
 import { BacklogService } from './backlog.service';
-
-const REPOS_PER_READ = 400;
 
 /** Answers whether any ticket that matches some filters is red. A ticket that is red throughout is never missed. */
 @Injectable()
@@ -65,7 +63,7 @@ export class TicketCheckService {
             .filter(({ name, isTicketRed }) => isTicketRed || isRepoAllowed(changedScopes, name))
             .map(({ id }) => id);
 
-    for (const batch of chunk(ids, REPOS_PER_READ)) {
+    for (const batch of chunk(ids, REPOS_PER_BATCH)) {
       const { repos, tickets } = await this.snapshots.loadByIds(batch);
       const now = this.clock.now().toISOString();
       const applyPolicy = { type: 'applyPolicy', cause: { at: now, actor: null, via: 'policy' }, now } as const;

@@ -54,7 +54,7 @@ export class FailingReposStore {
 }
 
 function toFailingRepo({ id, identity, ci }: Repo, ticket: Ticket | undefined): FailingRepo | undefined {
-  const isTicketRed = ticket !== undefined && isRed(ticket);
+  const isTicketRed = isRed(ticket);
   const isFailing = !identity.mergedInto && (isTicketRed || mayBeFailing(ci));
   return isFailing ? { id, name: identity.name, isTicketRed } : undefined;
 }

@@ -7,13 +7,12 @@ import type { Repo } from '../domain/repo/repo';
 import { CountersStore } from './counters.store';
 import { FailingReposStore } from './failing-repos.store';
 import { ListEntriesStore } from './list-entries.store';
-import { ReposStore } from './repos.store';
+import { REPOS_PER_BATCH, ReposStore } from './repos.store';
 import { RulesStore } from './rules.store';
 import { SnapshotLoader } from './snapshot.loader';
 import { TicketsStore } from './tickets.store';
 
 const CONCURRENT_WRITES = 16;
-const REPOS_PER_STEP = 400;
 
 export const MIGRATIONS: readonly StoreMigration[] = [migrateFormat1];
 
@@ -62,6 +61,6 @@ async function listFailingRepos(dynamo: Dynamo): Promise<void> {
   const entities = new TicketEntities(dynamo);
   const [repos, failingRepos] = [new ReposStore(entities), new FailingReposStore(dynamo, entities)];
   const snapshots = new SnapshotLoader(repos, new TicketsStore(entities));
-  for (const ids of chunk(await repos.listIdsMatching('*'), REPOS_PER_STEP))
+  for (const ids of chunk(await repos.listIdsMatching('*'), REPOS_PER_BATCH))
     await failingRepos.addMissing(await snapshots.loadByIds(ids));
 }

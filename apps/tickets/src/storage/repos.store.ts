@@ -16,6 +16,8 @@ import { hasName, toNameAlias, type Alias } from '../domain/repo/aliases';
 import type { Repo } from '../domain/repo/repo';
 import { parseRepo, serializeRepo, type LinkedVersions } from './repo.mapper';
 
+/** How many repositories of a long list of ids to hold in memory at a time. */
+export const REPOS_PER_BATCH = 400;
 const REPOS_PER_READ = 50;
 const IDS_PER_READ = 1_000;
 

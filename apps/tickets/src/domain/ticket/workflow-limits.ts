@@ -16,7 +16,7 @@ import type { CiState } from './state';
 const MAX_BYTES = 250_000;
 
 /** Stands for the red workflows that there is no room for. No run can clear it. */
-export const OVERFLOW_WORKFLOW = {
+const OVERFLOW_WORKFLOW = {
   source: 'crowsnest',
   workflowId: 'beyond-the-limit',
   workflowName: 'Workflows beyond the limit',

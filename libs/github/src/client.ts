@@ -9,6 +9,7 @@ import { Readable } from 'node:stream';
 import type { CachedValue } from './cached-value';
 import {
   GithubCredentialError,
+  GithubQueryTooLargeError,
   GithubRequestError,
   GithubUnavailableError,
   isSuspension,
@@ -54,7 +55,7 @@ interface RequestFailure {
   readonly status?: number;
   readonly response?: {
     headers: Record<string, string | undefined>;
-    data?: { message?: string; block?: { reason?: string } };
+    data?: { message?: string; block?: { reason?: string }; errors?: { message?: string }[] };
   };
 }
 
@@ -96,6 +97,8 @@ export class GithubClient {
         onSecondaryRateLimit: isWorthWaiting,
         // The plugin spaces GraphQL calls as writes, a second apart. Ours only read, and callers pace `post`.
         write: new Bottleneck.Group({ maxConcurrent: 1, minTime: 50 }),
+        // It also spaces searches 2 seconds apart, although their limit is counted by the minute.
+        search: new Bottleneck.Group({ maxConcurrent: 1, minTime: 200 }),
       },
     });
   }
@@ -179,6 +182,8 @@ export class GithubClient {
       const result = response.data as GraphqlResponse;
       if (result.errors?.some(({ type }) => type?.startsWith('RATE_LIMIT')))
         throw Object.assign(new Error('rate limit'), { response });
+      // The data may be there in part, with nulls at any depth.
+      if (result.errors?.some(({ type }) => type === 'RESOURCE_LIMITS_EXCEEDED')) throw new GithubQueryTooLargeError();
       if (!result.data) throw new Error(result.errors?.[0]?.message ?? 'The response holds no data');
       return result;
     });
@@ -248,9 +253,10 @@ export class GithubClient {
         status,
         `GitHub answers 404: the resource is deleted, ${owner ? 'or is private and the GitHub App is not installed on it' : 'private or not accessible with this token'}`,
       );
+    const reason = data.block?.reason ?? data.errors?.[0]?.message;
     return new GithubRequestError(
       status,
-      `GitHub answers ${status}: ${data.message ?? message}${data.block?.reason ? ` (${data.block.reason})` : ''}`,
+      `GitHub answers ${status}: ${data.message ?? message}${reason ? ` (${reason})` : ''}`,
     );
   }
 

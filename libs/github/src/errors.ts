@@ -27,6 +27,13 @@ export class GithubCredentialError extends GithubUnavailableError {
   }
 }
 
+/** A GraphQL query needs more of GitHub's resources than one query may use. A smaller one may work. */
+export class GithubQueryTooLargeError extends GithubUnavailableError {
+  constructor() {
+    super("The query exceeds GitHub's resource limits");
+  }
+}
+
 export function suspendedError(owner: string): GithubCredentialError {
   return new GithubCredentialError(`The GitHub App's installation on ${owner} is suspended`);
 }

@@ -1,10 +1,14 @@
 import { isSameName, upstreamRepoSchema, type UpstreamRepo } from '@crowsnest/contracts';
-import { GithubClient, GithubClients, RepoLister, type GithubReader } from '@crowsnest/github';
+import {
+  createLowPriorityWrapper,
+  GithubClient,
+  GithubClients,
+  RepoLister,
+  type GithubReader,
+} from '@crowsnest/github';
 import { Clock, Metrics, SETTINGS } from '@crowsnest/platform';
 import type { Settings } from '@crowsnest/settings';
 import { Inject, Injectable } from '@nestjs/common';
-import type { Counter } from 'prom-client';
-import { MirrorQuota } from './mirror-quota';
 
 /** Chooses the credential for each of the mirrors' calls to GitHub. */
 @Injectable()
@@ -13,17 +17,13 @@ export class UpstreamService {
   readonly webUrl: string;
   isClosed = false;
   private readonly clients: GithubClients;
-  private readonly quotas = new WeakMap<GithubClient, MirrorQuota>();
-  private readonly calls: Counter<'cost'>;
+  private readonly withQuota: (client: GithubClient) => GithubReader;
 
-  constructor(
-    @Inject(SETTINGS) { github }: Settings,
-    private readonly clock: Clock,
-    metrics: Metrics,
-  ) {
+  constructor(@Inject(SETTINGS) { github }: Settings, clock: Clock, metrics: Metrics) {
     this.webUrl = github.webUrl;
     this.clients = new GithubClients(github, clock.now);
-    this.calls = metrics.counter('crowsnest_mirror_calls_total', 'Calls that mirrors have made to GitHub', ['cost']);
+    const calls = metrics.counter('crowsnest_mirror_calls_total', 'Calls that mirrors have made to GitHub', ['cost']);
+    this.withQuota = createLowPriorityWrapper(clock.now, (isPaid) => calls.inc({ cost: isPaid ? 'paid' : 'free' }));
   }
 
   async forRepo(fullName: string): Promise<GithubReader> {
@@ -43,14 +43,6 @@ export class UpstreamService {
   close(): void {
     this.isClosed = true;
     this.clients.close();
-  }
-
-  private withQuota(client: GithubClient): MirrorQuota {
-    const quota =
-      this.quotas.get(client) ??
-      new MirrorQuota(client, this.clock.now, (isPaid) => this.calls.inc({ cost: isPaid ? 'paid' : 'free' }));
-    this.quotas.set(client, quota);
-    return quota;
   }
 }
 

@@ -1,16 +1,17 @@
-import { GithubClient, GithubUnavailableError, type GithubReader, type RestResponse } from '@crowsnest/github';
 import { MINUTE_MS, sleep } from '@crowsnest/utils';
+import type { GithubClient, GithubReader, RestResponse } from './client';
+import { GithubUnavailableError } from './errors';
 
-/** Mirrors stop when this much of the rate limit is left. Logs go on to 15%, and watches to 5%. */
+/** Calls stop when this much of the rate limit is left. Logs go on to 15%, and watches to 5%. */
 const RESERVED_FRACTION = 0.3;
-/** An import at the start of an hour must not use up what watches and logs need later in that hour. */
+/** Work at the start of an hour must not use up what watches and logs need later in that hour. */
 const SHARE = 0.3;
 /** GitHub's secondary limit is 900 calls a minute, free ones included, and watches may make 600. */
 const MS_PER_CALL = 200;
 const BURST_CALLS = 600;
 
-/** Wraps one GitHub client, and keeps mirrors within their part of its rate limit. */
-export class MirrorQuota implements GithubReader {
+/** Wraps one GitHub client, and keeps work that can wait, such as an import, within its part of the rate limit. */
+export class LowPriorityClient implements GithubReader {
   readonly hasToken: boolean;
   readonly installation: GithubClient['installation'];
   private window = { resetsAt: 0, paidCalls: 0 };
@@ -65,4 +66,17 @@ export class MirrorQuota implements GithubReader {
     if (isPaid) this.window.paidCalls++;
     this.onCall(isPaid);
   }
+}
+
+/** Returns a function that wraps each client once, so that all of a service's low-priority calls count together. */
+export function createLowPriorityWrapper(
+  now: () => Date,
+  onCall: (isPaid: boolean) => void,
+): (client: GithubClient) => LowPriorityClient {
+  const wrapped = new WeakMap<GithubClient, LowPriorityClient>();
+  return (client) => {
+    const wrapper = wrapped.get(client) ?? new LowPriorityClient(client, now, onCall);
+    wrapped.set(client, wrapper);
+    return wrapper;
+  };
 }

@@ -1,7 +1,9 @@
 import type { ServiceDefinition } from '@crowsnest/platform';
 import { Module } from '@nestjs/common';
 import { ActivityModule } from './activity/activity.module';
+import { ChartsModule } from './charts/charts.module';
 import { CiModule } from './ci/ci.module';
+import { FeedsModule } from './feeds/feeds.module';
 import { HostedModule } from './hosted/hosted.module';
 import { ImportModule } from './import/import.module';
 import { RadarsModule } from './radars/radars.module';
@@ -15,7 +17,9 @@ import { UsersModule } from './users/users.module';
 @Module({
   imports: [
     ActivityModule,
+    ChartsModule,
     CiModule,
+    FeedsModule,
     HostedModule,
     ImportModule,
     RadarsModule,

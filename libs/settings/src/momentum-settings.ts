@@ -10,6 +10,7 @@ export const momentumFields = z.object({
   CROWSNEST_RADARS_PER_USER: limit.default(5),
   CROWSNEST_REPOS_PER_RADAR: limit.default(25),
   CROWSNEST_REPOS_PER_USER: limit.default(50),
+  CROWSNEST_CANDIDATES_PER_RADAR: wholeNumber(1, 1_000).default(1_000),
   CROWSNEST_RADAR_NAME_LENGTH: wholeNumber(1, 1_000).default(50),
   CROWSNEST_SPIKE_STARS: count.default(100),
   CROWSNEST_SPIKE_GAIN: decimal.default(50),
@@ -28,6 +29,7 @@ export interface RadarLimits {
   readonly radarsPerUser: number;
   readonly reposPerRadar: number;
   readonly reposPerUser: number;
+  readonly candidatesPerRadar: number;
   readonly nameCharacters: number;
 }
 
@@ -57,6 +59,7 @@ export function momentumSettings(fields: z.infer<typeof momentumFields>): Moment
       radarsPerUser: fields.CROWSNEST_RADARS_PER_USER,
       reposPerRadar: fields.CROWSNEST_REPOS_PER_RADAR,
       reposPerUser: fields.CROWSNEST_REPOS_PER_USER,
+      candidatesPerRadar: fields.CROWSNEST_CANDIDATES_PER_RADAR,
       nameCharacters: fields.CROWSNEST_RADAR_NAME_LENGTH,
     },
     thresholds: {

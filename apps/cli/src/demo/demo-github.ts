@@ -1,9 +1,9 @@
+import type { Cleanup } from '@crowsnest/platform';
+import { DAY_MS, HOUR_MS } from '@crowsnest/utils';
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { text } from 'node:stream/consumers';
-import type { Cleanup } from '@crowsnest/platform';
-import { DAY_MS, HOUR_MS } from '@crowsnest/utils';
 import { OWNER, TEAMS } from './fleet';
 import type { Project } from './projects';
 
@@ -47,6 +47,12 @@ export class DemoGithub {
         .flat()
         .map((name, id) => ({ id, full_name: `${OWNER}/${name}` }));
     if (path.endsWith('/actions/runs')) return { workflow_runs: [] };
+    if (path === '/search/repositories')
+      return {
+        total_count: this.projects.length,
+        incomplete_results: false,
+        items: this.projects.map(toRestRepository),
+      };
     if (path.endsWith('/starred'))
       return this.projects.map((project) => ({
         starred_at: project.releases[1]?.publishedAt,
@@ -58,6 +64,7 @@ export class DemoGithub {
     );
     if (!project) return undefined;
     if (path.endsWith('/history')) return searchParams.get('page') === '1' ? toWeeklyStarHistory(project) : [];
+    if (path.endsWith('/issues')) return [];
     if (!path.endsWith('/releases')) return toRestRepository(project);
     return this.getVisibleReleases(project).map(({ tag, publishedAt }) => ({
       id: Math.floor(Date.parse(publishedAt) / 1000),
@@ -86,6 +93,7 @@ export class DemoGithub {
       nameWithOwner: name,
       description,
       isPrivate: false,
+      isArchived: false,
       stargazerCount: stars,
       createdAt: CREATED_AT,
       primaryLanguage: { name: language },

@@ -18,5 +18,6 @@ export async function seedRadars(admin: ApiClient, projects: readonly Project[],
   github.showsNewReleases = true;
   await Promise.all(tracked.map((project) => admin.call(ROUTES.refreshRepository, { id: String(project.id) })));
   await admin.call(ROUTES.addRadarRepo, { id, body: { repo: `${OWNER}/checkout` } });
+  await admin.call(ROUTES.createRadar, { body: { name: 'Taking off', source: { search: 'topic:demo', limit: 5 } } });
   await admin.call(ROUTES.syncStarred, { body: { login: 'demo' } });
 }

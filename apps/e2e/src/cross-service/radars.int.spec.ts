@@ -67,6 +67,23 @@ describe('a hosted repository on a radar', () => {
     expect(github.calls).toEqual([]);
   });
 
+  it.each(['name', 'imported id'])(
+    'takes over history that was imported before it was tracked by its %s',
+    async (by) => {
+      const { person, track } = await watcher();
+      const { full_name: name, id } = (await person.repos.get(await createRepo(person))).data;
+      const date = new Date(fixture.clock.now() - 5 * 86_400_000).toISOString().slice(0, 10);
+      const { body } = await api.post('/api/v1/star-metrics/import', `date,repo,stars\n${date},${name},7`);
+      const importedId = body.firstRepositories[0].githubRepoId;
+      await eventually(async () => expect((await track(by === 'name' ? name : importedId)).status).toBe(201));
+      expect(await api.all(`/api/v1/repositories?repo=${name}`)).toMatchObject([{ githubRepoId: id }]);
+      expect(await person.api.all(`/api/v1/repositories/${importedId}/stars`)).toMatchObject([
+        { starCount: 7 },
+        { starCount: 0 },
+      ]);
+    },
+  );
+
   it("is never a mirror, so the name still leads to GitHub's repository and its stars", async () => {
     const { id, name } = github.addContentRepo({ name: 'mirrored/api' });
     await api.post('/api/v1/mirrors', { target: name });
@@ -146,5 +163,81 @@ describe("a radar's channels", () => {
       expect(stable()).toEqual([`${repo.name} released v1`]);
     });
     expect(unattached()).toEqual([]);
+  });
+
+  async function addChannel(name, fields) {
+    const receiver = await FakeReceiver.start(cleanup);
+    const { body } = await api.post('/api/v1/channels', { kind: 'webhook', name, url: receiver.url, ...fields });
+    return { id: body.id, texts: () => receiver.messages.map(({ json }) => json.data.text) };
+  }
+
+  it('get a warning that says what to change, if they would get nothing', async () => {
+    await addChannel('Builds', { events: ['broke'] });
+    await addChannel('Trends', { events: ['signal'], digest: { day: 'friday', time: '9:00' } });
+    const { person, radar } = await watcher();
+    const save = async (fields) => (await person.api.send('PATCH', radar, fields)).body.warnings;
+    expect(await save({ channels: ['builds', 'trends'], digestChannels: ['builds', 'trends'] })).toEqual([
+      expect.stringMatching(/^The channel Builds takes neither signals nor releases.* --events broke,signal,release$/),
+      'The channel Builds has no weekly digest. Ask an admin to schedule one.',
+    ]);
+    expect(await save({ channels: ['trends'], digestChannels: [] })).toBeUndefined();
+  });
+
+  it("get only the radar's level of releases, and hear of its own newcomers", async () => {
+    const events = ['signal', 'release'];
+    const [picky, other] = [await addChannel('Picky', { events }), await addChannel('Bystander', { events })];
+    const [steady, riser] = [900, 10].map((stars) => github.addRepo({ name: `scouted/has-${stars}`, stars }));
+    const { person, radar, entries } = await watcher({
+      channels: ['picky'],
+      releaseLevel: 'minor',
+      source: { owner: 'scouted', limit: 1 },
+    });
+    const bystander = await watcher({ channels: ['bystander'] });
+    for (const { name } of [steady, riser]) await bystander.track(name);
+    await eventually(async () =>
+      expect(await entries()).toMatchObject([{ fullName: steady.name, syncState: 'synced' }]),
+    );
+
+    const publishedAt = fixture.clock.now().toISOString();
+    steady.releases = ['v1.1.0', 'v1.0.1'].map((tag, index) => ({ id: index + 1, tag, publishedAt }));
+    await person.api.post(`/api/v1/repositories/${steady.id}/refresh`);
+    riser.stars = 30;
+    fixture.clock.advance({ days: 1 });
+    await person.api.post(`${radar}/refresh`);
+    await eventually(() => {
+      expect(picky.texts().sort()).toEqual([
+        expect.stringContaining(`${riser.name} is new on the radar Mine\n\n+20 stars (+200%) in a day.`),
+        expect.stringContaining('released v1.1.0'),
+      ]);
+      expect(other.texts().sort()).toEqual(
+        ['v1.0.1', 'v1.1.0'].map((tag) => expect.stringContaining(`released ${tag}`)),
+      );
+    });
+  });
+
+  it("get the week's gains and releases of its public repositories in their digests", async () => {
+    const [joined, other] = [await addChannel('Weekly'), await addChannel('Unjoined')];
+    const radar = (await api.post('/api/v1/radars', { name: 'Scouting', digestChannels: ['weekly'] })).body.id;
+    const daysAgo = (days) => new Date(fixture.clock.now() - days * 86_400_000).toISOString();
+    const fields = {
+      history: Object.fromEntries(Array.from({ length: 20 }, (_, days) => [daysAgo(days).slice(0, 10), 3])),
+      releases: [
+        { id: 2, tag: 'v2', publishedAt: daysAgo(3) },
+        { id: 1, tag: 'v1', publishedAt: daysAgo(9) },
+      ],
+    };
+    for (const repo of [
+      github.addRepo({ ...fields, name: 'weekly/open' }),
+      github.addRepo({ ...fields, isPrivate: true }),
+    ])
+      await api.post(`/api/v1/radars/${radar}/repos`, { repo: repo.id });
+
+    expect((await api.get(`/api/v1/channels/${other.id}/digest`)).body.radars).toBeUndefined();
+    await api.post(`/api/v1/channels/${joined.id}/digest`);
+    await eventually(() =>
+      expect(joined.texts()).toEqual([
+        expect.stringContaining('Radar Scouting:\n• weekly/open: +21 stars, to 1,000\n• weekly/open released v2\n\n'),
+      ]),
+    );
   });
 });

@@ -82,6 +82,11 @@ export async function fillSample(admin: Api, github: FakeGithub, now: Date): Pro
   const tracked = github.addRepo({ name: 'acme/rising', releases: [{ id: 1, tag: 'v1', publishedAt: daysAgo(3) }] });
   const radar = await done(mona.post<Radar>('/api/v1/radars', { name: 'Tools', channels: ['builds'] }));
   await done(mona.post(`/api/v1/radars/${radar.id}/repos`, { repo: tracked.name }));
+  await done(mona.post(`/api/v1/radars/${radar.id}/feed`));
+  await done(mona.post('/api/v1/charts', { repos: [tracked.name] }));
+  const [hidden] = ['hidden', 'chosen'].map((name) => github.addRepo({ name: `scouted/${name}` }));
+  const scouted = await done(mona.post<Radar>('/api/v1/radars', { name: 'Scouted', source: { owner: 'scouted' } }));
+  await eventually(() => done(mona.send('DELETE', `/api/v1/radars/${scouted.id}/repos/${hidden?.id}`)));
   await done(
     admin.post(
       '/api/v1/star-metrics/import',
@@ -112,6 +117,9 @@ export async function fillSample(admin: Api, github: FakeGithub, now: Date): Pro
     'channels',
     'radars',
     `radars/${radar.id}/repos`,
+    `radars/${scouted.id}/hidden`,
+    'charts',
+    `repositories/${imported?.githubRepoId}/weekly-stars`,
     `repositories/${imported?.githubRepoId}/stars`,
     `repositories/${tracked.id}/releases`,
   ];

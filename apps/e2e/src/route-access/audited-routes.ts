@@ -16,7 +16,7 @@ const WRITES_OUTSIDE_THE_SET_UP = [
   // Content and momentum.
   /^\/api\/v3\//,
   /^\/api\/graphql$/,
-  /^\/api\/v1\/(radars|starred|repositories|star-metrics)\b/,
+  /^\/api\/v1\/(radars|charts|starred|repositories|star-metrics)\b/,
   // Its tools only comment, assign and resolve.
   /^\/mcp$/,
   // With a token there is no session to end.

@@ -38,6 +38,10 @@ function postedByAdmin(path: string, body: object, field = 'id'): ResourceFactor
   return async (scenario) => String((await scenario.request('admin', 'POST', path, body))[field]);
 }
 
+function keyOf(makeUrl: ResourceFactory): ResourceFactory {
+  return async (scenario) => (await makeUrl(scenario)).split('/').at(-1) ?? '';
+}
+
 function user(role: string): ResourceFactory {
   return async (scenario) => {
     const login = uniqueName(role);
@@ -160,7 +164,7 @@ export const RESOURCE_FACTORIES: Readonly<Record<string, ResourceFactory>> = {
     return (await admin.waitForDiscussedTicket(repo)).id;
   },
   badge: posted('/api/v1/badges', { repo: 'acme/*' }),
-  badgeKey: async (scenario) => (await posted('/api/v1/badges', {}, 'url')(scenario)).split('/').at(-1) ?? '',
+  badgeKey: keyOf(posted('/api/v1/badges', {}, 'url')),
   githubName: (scenario) => onGithub(scenario).name,
   watch: postedByAdmin('/api/v1/watches', { target: '{githubName}' }),
   mirror: postedByAdmin('/api/v1/mirrors', { target: '{githubName}', owner: 'mirrored' }),
@@ -187,6 +191,16 @@ export const RESOURCE_FACTORIES: Readonly<Record<string, ResourceFactory>> = {
 
   radar: posted('/api/v1/radars', { name: PRIVATE_TEXT }),
   tracked: posted('/api/v1/radars/{radar}/repos', { repo: '{githubName}' }, 'githubRepoId'),
+  hiddenRepo: async (scenario) => {
+    const repo = onGithub(scenario);
+    const { login } = scenario.environment.github.addUser({ login: uniqueName('fan'), starred: [repo] });
+    await scenario.request('owner', 'PATCH', '/api/v1/radars/{radar}', { source: { starredBy: login } });
+    await eventually(() => scenario.request('owner', 'DELETE', `/api/v1/radars/{radar}/repos/${repo.id}`));
+    return String(repo.id);
+  },
+  feedKey: keyOf(posted('/api/v1/radars/{radar}/feed', {}, 'url')),
+  chart: posted('/api/v1/charts', { repos: ['{githubName}'] }),
+  chartKey: keyOf(posted('/api/v1/charts', { repos: ['{githubName}'] }, 'url')),
   privateGithubName: (scenario) => onGithub(scenario, { isPrivate: true, description: PRIVATE_TEXT }).name,
   trackedByAdmin: async (scenario) => {
     const radar = await postedByAdmin('/api/v1/radars', { name: 'all' })(scenario);
@@ -250,7 +264,8 @@ export const VIEWS: Readonly<Record<string, readonly [viewer: 'owner' | 'admin',
   deadLetter: ['admin', '/api/v1/dead-letters/{deadLetter}'],
   channel: ['admin', '/api/v1/channels/{channel}', '/api/v1/channels/{channel}/deliveries'],
   tracker: ['admin', '/api/v1/trackers/{tracker}'],
-  radar: ['owner', '/api/v1/radars/{radar}'],
+  radar: ['owner', '/api/v1/radars/{radar}', '/api/v1/radars/{radar}/hidden'],
+  chart: ['owner', '/api/v1/charts'],
   org: ['owner', '/api/v3/orgs/{org}', '/api/v3/orgs/{org}/members', '/api/v3/orgs/{org}/repos'],
   repo: ['owner', REPO, `${REPO}/collaborators`, `${REPO}/labels`, `${REPO}/issues?state=all`],
   pull: ['owner', `${REPO}/pulls/{pull}`, `${REPO}/pulls/comments`],

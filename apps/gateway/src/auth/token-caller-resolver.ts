@@ -30,7 +30,7 @@ export class TokenCallerResolver extends CallerResolver {
   async identify(request: FastifyRequest, route: Route | undefined, reply: FastifyReply): Promise<Caller | null> {
     if (route?.access === 'public') return null;
     if (route?.access === 'signature') {
-      // Webhooks, badges and sign-ins have separate limits for each address, so that one cannot use up another's.
+      // Webhooks, badges, charts, feeds and sign-ins have separate limits for each address, so that one cannot use up another's.
       await this.rateLimiter.charge(`/${route.path.split('/')[1]} ${this.getClientAddress(request.raw)}`, reply);
       return null;
     }

@@ -33,6 +33,7 @@ export class ChannelDigestsService {
     return this.composer.compose(
       { days: DIGEST_DAYS, to, teams: teams ?? undefined, repos: repos ?? undefined },
       caller,
+      channel.id,
     );
   }
 
@@ -56,7 +57,7 @@ export class ChannelDigestsService {
   /** Returns false if another replica was first, or if the channel has changed. */
   async sendDue({ channelId, dueAt, from, to, teams, repos }: DueDigest): Promise<boolean> {
     const query = { from, to, teams: teams ?? undefined, repos: repos ?? undefined };
-    const digest = await this.composer.compose(query, SCHEDULER);
+    const digest = await this.composer.compose(query, SCHEDULER, channelId);
     const answer = await this.backends.post(INTERNAL_DIGEST_ROUTES.queue, channelId, { digest, dueAt }, SCHEDULER);
     return Boolean(answer?.delivery);
   }

@@ -1,5 +1,6 @@
 import {
   ApiError,
+  INTERNAL_DIGEST_ROUTES,
   isPattern,
   MAX_DIGEST_ITEMS,
   patternsOverlap,
@@ -8,6 +9,8 @@ import {
   type Caller,
   type Digest,
   type DigestQuery,
+  type RadarDigest,
+  type RadarDigestQuery,
   type RepoFilters,
 } from '@crowsnest/contracts';
 import { Clock } from '@crowsnest/platform';
@@ -34,7 +37,8 @@ export class DigestComposer {
     private readonly diagnosis: DiagnosisReader,
   ) {}
 
-  async compose({ days, from, to, teams, repos }: DigestQuery, caller: Caller): Promise<Digest> {
+  /** A channel's digest also has the radars that have joined it. */
+  async compose({ days, from, to, teams, repos }: DigestQuery, caller: Caller, channelId?: string): Promise<Digest> {
     const filters = { teams, repos };
     const matchesRepo = createRepoMatcher(this.backends, filters, caller);
     // The warnings are found first, so that the figures are at least as new as the checks that vouch for them.
@@ -54,6 +58,13 @@ export class DigestComposer {
       else if (!isNotConfigured(error)) throw error;
       return [null, null];
     });
+    const radars = await this.findRadars(channelId, { from: stats.from, to: stats.to, repos }, caller).catch(
+      (error: unknown) => {
+        if (error instanceof UnavailableError) warnings.push('The radars could not be read.');
+        else if (!isNotConfigured(error)) throw error;
+        return [];
+      },
+    );
     return {
       ...omit(stats, ['days', 'repo', 'team', 'episodesPerDay', 'daily', 'flakiest']),
       teams: teams ?? null,
@@ -62,8 +73,19 @@ export class DigestComposer {
       longestRed: stats.longestRed.slice(0, MAX_DIGEST_ITEMS),
       causes,
       flakyTests,
+      radars: radars.length > 0 ? radars : undefined,
       warnings: limitWarnings(warnings),
     };
+  }
+
+  private async findRadars(
+    channelId: string | undefined,
+    query: RadarDigestQuery,
+    caller: Caller,
+  ): Promise<RadarDigest[]> {
+    if (!channelId) return [];
+    const route = INTERNAL_DIGEST_ROUTES.listRadars;
+    return (await this.backends.get({ ...route, path: route.path.replace(':id', channelId) }, query, caller)).items;
   }
 
   private async checkBacklog(caller: Caller): Promise<string[]> {

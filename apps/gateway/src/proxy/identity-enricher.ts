@@ -84,11 +84,21 @@ export class IdentityEnricher {
   }
 
   private async findChannels(request: FastifyRequest): Promise<Identity['channels']> {
-    const { channels: named = [] } = tryParseBody(request, radarPatchSchema.pick({ channels: true }).loose()) ?? {};
-    if (named.length === 0) return [];
-    return (await this.backends.listAll(ROUTES.listChannels, request.caller))
+    const { channels = [], digestChannels = [] } =
+      tryParseBody(request, radarPatchSchema.pick({ channels: true, digestChannels: true }).loose()) ?? {};
+    const named = [...channels, ...digestChannels];
+    if (named.length === 0 || !request.caller) return [];
+    // Only admins see whether a channel is turned on and has a digest, which the warnings about it depend on.
+    return (await this.backends.listAll(ROUTES.listChannels, { ...request.caller, role: 'admin' }))
       .filter(({ id, name }) => named.some((input) => isSameName(input, id) || isSameName(input, name)))
-      .map(({ id, name }) => ({ id, name }));
+      .map(({ id, name, kind, events, isEnabled, digest }) => ({
+        id,
+        name,
+        kind,
+        events,
+        isEnabled,
+        hasDigest: Boolean(digest),
+      }));
   }
 }
 

@@ -1,22 +1,34 @@
-import { numberedEvent, type Activity, type MomentumEvent, type Page, type PageQuery } from '@crowsnest/contracts';
+import {
+  numberedEvent,
+  SIGNALS,
+  type Activity,
+  type MomentumEvent,
+  type Page,
+  type PageQuery,
+  type ReleaseTag,
+} from '@crowsnest/contracts';
 import { toJsonParameter, type Sql } from '../database/database';
 import { readPage } from '../database/paging';
 import { QUIET_DAYS } from '../domain/signals';
+import { selectPrecedingRelease, takesReleaseLevel } from './release-conditions';
 
 export interface NewActivity extends Pick<Activity, 'type' | 'occurredAt'> {
   readonly repositoryId: string;
-  /** The day number of a signal, or the id of a release. It makes the row unique. */
+  /** Makes the row unique: the id of a release, the id of a newcomer's row in `radar_seen_repos`, or else the day number. */
   readonly subject: number;
-  readonly details: Pick<Activity, 'metric' | 'release'>;
+  /** Set if only this radar's owner may see it. */
+  readonly radarId?: string;
+  readonly details: Pick<Activity, 'metric' | 'release' | 'releaseLevel' | 'stall' | 'radar' | 'reason'>;
   readonly isAnnounced: boolean;
 }
 
-interface ActivityRow {
+export interface ActivityRow {
   id: string;
   repository_id: string;
   type: Activity['type'];
   occurred_at: Date;
   details: NewActivity['details'];
+  preceding_release: ReleaseTag | null;
   github_id: number;
   full_name: string;
 }
@@ -29,25 +41,28 @@ export async function addActivity(sql: Sql, activity: readonly NewActivity[]): P
   if (activity.length === 0) return;
   const toAnnounce = await sql.query<(ActivityRow & { is_private: boolean; events: number; channels: string[] })[]>(
     `WITH added AS (
-       INSERT INTO activity (repository_id, type, subject, occurred_at, details, is_announced)
+       INSERT INTO activity (repository_id, type, subject, occurred_at, details, is_announced, radar_id)
        SELECT * FROM jsonb_to_recordset($1)
-         AS a("repositoryId" uuid, type text, subject bigint, "occurredAt" timestamptz, details jsonb, "isAnnounced" boolean)
+         AS a("repositoryId" uuid, type text, subject bigint, "occurredAt" timestamptz, details jsonb, "isAnnounced" boolean, "radarId" uuid)
        -- An announced signal suppresses the same signal for a week, even if a refresh has since replaced its reading.
-       WHERE type = 'release' OR NOT EXISTS (
+       WHERE type <> ALL ($2::text[]) OR NOT EXISTS (
          SELECT FROM activity announced WHERE announced.repository_id = a."repositoryId" AND announced.type = a.type
            AND announced.is_announced AND announced.subject BETWEEN a.subject - ${QUIET_DAYS} AND a.subject - 1
        )
        ON CONFLICT (repository_id, type, subject) DO UPDATE SET details = excluded.details, is_announced = excluded.is_announced
        WHERE NOT activity.is_announced RETURNING *
      )
-     SELECT added.*, github_id, full_name, is_private, events, ARRAY(
+     SELECT added.*, ${selectPrecedingRelease('added')} AS preceding_release, github_id, full_name, is_private, events, ARRAY(
        SELECT DISTINCT jsonb_array_elements_text(channels)
-       FROM radar_repos JOIN radars ON radars.id = radar_id JOIN users ON users.id = user_id
-       WHERE github_repo_id = r.github_id AND deleted_at IS NULL AND (tells_private OR NOT r.is_private) ORDER BY 1
+       FROM radar_repos JOIN radars ON radars.id = radar_repos.radar_id JOIN users ON users.id = user_id
+       WHERE github_repo_id = r.github_id AND deleted_at IS NULL AND (tells_private OR NOT r.is_private)
+         AND radars.id = coalesce(added.radar_id, radars.id)
+         AND (added.type <> 'release' OR ${takesReleaseLevel("added.details ->> 'releaseLevel'")})
+       ORDER BY 1
      ) AS channels
      FROM added JOIN repositories r ON r.id = repository_id
      WHERE is_announced ORDER BY occurred_at, subject, type`,
-    [toJsonParameter(activity)],
+    [toJsonParameter(activity), SIGNALS],
   );
   if (toAnnounce.length === 0) return;
 
@@ -75,11 +90,27 @@ export async function addActivity(sql: Sql, activity: readonly NewActivity[]): P
 
 /** Row-level security limits the list to the caller's radars. */
 export function listActivity(sql: Sql, query: PageQuery): Promise<Page<Activity>> {
-  const select = `SELECT a.*, github_id, full_name, extract(epoch FROM occurred_at) AS rank, a.id::text AS tie
+  const select = `SELECT a.*, ${selectPrecedingRelease('a')} AS preceding_release, github_id, full_name, extract(epoch FROM occurred_at) AS rank, a.id::text AS tie
     FROM activity a JOIN repositories r ON r.id = repository_id WHERE github_id IN (SELECT github_repo_id FROM radar_repos)`;
   return readPage(sql, { name: 'activity', select, parameters: [], isDescending: true }, query, toActivity);
 }
 
-function toActivity({ id, type, occurred_at, github_id, full_name, details }: ActivityRow): Activity {
-  return { id, type, occurredAt: occurred_at.toISOString(), githubRepoId: github_id, fullName: full_name, ...details };
+export function toActivity({
+  id,
+  type,
+  occurred_at,
+  github_id,
+  full_name,
+  details,
+  preceding_release,
+}: ActivityRow): Activity {
+  return {
+    id,
+    type,
+    occurredAt: occurred_at.toISOString(),
+    githubRepoId: github_id,
+    fullName: full_name,
+    ...details,
+    precedingRelease: preceding_release ?? undefined,
+  };
 }

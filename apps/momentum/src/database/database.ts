@@ -113,6 +113,11 @@ export async function switchToUser(sql: Sql, { id, role }: Pick<Caller, 'id' | '
   return sql;
 }
 
+/** Undoes `switchToUser`. */
+export async function switchToService(sql: Sql): Promise<void> {
+  await sql.query('SET LOCAL role TO DEFAULT');
+}
+
 /**
  * Serializes rows as one parameter for `jsonb_to_recordset`. PostgreSQL rejects NUL and lone surrogates, so they are
  * cleaned out.

@@ -1,6 +1,8 @@
 /** Properties are named as their columns, so that plain SQL gives the same rows. The migrations own the schema. */
-import type { SyncState } from '@crowsnest/contracts';
+import type { Momentum, RadarReleaseLevel, ReleaseLevel, Stall, SyncState } from '@crowsnest/contracts';
 import { EntitySchema, type ColumnType, type EntitySchemaColumnOptions } from 'typeorm';
+import type { StallState } from '../domain/stall';
+import type { BackfillPosition } from '../domain/weekly-history';
 
 const GENERATED = new Set(['repositories.full_name', 'issue_metrics.total_count']);
 
@@ -35,6 +37,8 @@ export interface User {
   /** The GitHub login whose stars were synced, at `last_sync`. */
   stars_login: string | null;
   last_sync: Date | null;
+  /** False if that sync stopped at its limit. */
+  has_all_stars: boolean;
   /** The number of the latest account event that was applied. */
   events_seen: number;
   created_at: Date;
@@ -44,6 +48,7 @@ export const User = defineEntity<User>('users', {
   uuid: ['id'],
   text: ['github_username', 'github_id', 'email', 'avatar_url', 'stars_login'],
   integer: ['events_seen'],
+  boolean: ['has_all_stars'],
   timestamptz: ['last_sync', 'created_at', 'deleted_at'],
 });
 
@@ -55,13 +60,17 @@ export interface Radar {
   channels: string[];
   /** True if an admin chose the channels. Only then are they notified about private repositories. */
   tells_private: boolean;
+  /** The ids of the channels whose weekly digests include the radar. */
+  digest_channels: string[];
+  release_level: RadarReleaseLevel;
+  feed_key_hash: string | null;
   created_at: Date;
   updated_at: Date;
 }
 export const Radar = defineEntity<Radar>('radars', {
   uuid: ['id', 'user_id'],
-  text: ['name'],
-  jsonb: ['channels'],
+  text: ['name', 'release_level', 'feed_key_hash'],
+  jsonb: ['channels', 'digest_channels'],
   boolean: ['tells_private'],
   timestamptz: ['created_at', 'updated_at'],
 });
@@ -71,10 +80,16 @@ export interface RadarRepo {
   radar_id: string;
   github_repo_id: number;
   added_at: Date;
+  /** False if the radar's source chose it, and may take it off again. */
+  is_pinned: boolean;
+  /** As of the last ranking. Null if it is not a candidate of the radar's source, or has too few readings. */
+  momentum: Momentum | null;
 }
 export const RadarRepo = defineEntity<RadarRepo>('radar_repos', {
   uuid: ['id', 'radar_id'],
   int8: ['github_repo_id'],
+  boolean: ['is_pinned'],
+  jsonb: ['momentum'],
   timestamptz: ['added_at'],
 });
 
@@ -89,8 +104,15 @@ export interface Repository {
   description: string | null;
   current_stars: number;
   weekly_change: number | null;
+  /** The day of the latest reading, on which `weekly_change` ends. */
+  last_reading_at: Date | null;
   language: string | null;
   is_private: boolean;
+  is_archived: boolean;
+  is_imported: boolean;
+  /** True if GitHub has refused the last request for it. It may have turned private. */
+  is_unreachable: boolean;
+  repo_created_at: Date | null;
   last_fetched: Date | null;
   created_at: Date;
   /** When it was last imported, or seen on a radar. */
@@ -106,6 +128,17 @@ export interface Repository {
   releases_mark: string | null;
   /** The sequence number of the repository's latest event. */
   events: number;
+  /** When to go on reading older weeks and closings from GitHub. Null if nothing is left to read. */
+  backfill_at: Date | null;
+  backfill_position: BackfillPosition | null;
+  has_all_weeks: boolean;
+  /** The latest days on which issues were closed, oldest first. */
+  closing_days: number[];
+  /** The day up to which `closing_days` is complete. Null if it may have a gap. */
+  closings_read_day: number | null;
+  stall: Stall | null;
+  /** Null until it has been determined once. */
+  stall_state: StallState | null;
 }
 export const Repository = defineEntity<Repository>('repositories', {
   uuid: ['id'],
@@ -120,10 +153,20 @@ export const Repository = defineEntity<Repository>('repositories', {
     'sync_state',
     'sync_error',
     'releases_mark',
+    'stall_state',
   ],
-  integer: ['current_stars', 'weekly_change', 'sync_failures', 'history_day', 'events'],
-  boolean: ['is_private'],
-  timestamptz: ['last_fetched', 'created_at', 'last_wanted_at', 'next_sync_at'],
+  integer: ['current_stars', 'weekly_change', 'sync_failures', 'history_day', 'events', 'closings_read_day'],
+  boolean: ['is_private', 'is_archived', 'is_imported', 'is_unreachable', 'has_all_weeks'],
+  jsonb: ['backfill_position', 'closing_days', 'stall'],
+  timestamptz: [
+    'last_fetched',
+    'created_at',
+    'last_wanted_at',
+    'next_sync_at',
+    'last_reading_at',
+    'repo_created_at',
+    'backfill_at',
+  ],
 });
 
 /** The sources of a reading, from the least trusted to the most. */
@@ -182,14 +225,18 @@ export interface Release {
   body: string | null;
   is_prerelease: boolean;
   published_at: Date;
+  /** Null if the tag is not a version number. */
+  level: ReleaseLevel | null;
+  /** When its tag first counted as a release. Null if it has only ever been a prerelease. */
+  stable_since: Date | null;
   created_at: Date;
 }
 export const Release = defineEntity<Release>('releases', {
   uuid: ['id', 'repository_id'],
   int8: ['github_id'],
-  text: ['version', 'tag_name', 'name', 'body'],
+  text: ['version', 'tag_name', 'name', 'body', 'level'],
   boolean: ['is_prerelease'],
-  timestamptz: ['published_at', 'created_at'],
+  timestamptz: ['published_at', 'stable_since', 'created_at'],
 });
 
 export interface RepoCache {

@@ -14,16 +14,24 @@ const WRITE = ['SELECT', 'INSERT', 'UPDATE', 'DELETE'];
 /** What the migrations grant to the role. */
 export const USER_PRIVILEGES: Readonly<Record<string, readonly string[]>> = {
   activity: READ,
+  candidate_repos: READ,
   ci_states: READ,
+  former_repository_ids: READ,
   issue_metrics: READ,
+  radar_candidates: READ,
   radar_repos: WRITE,
+  radar_seen_repos: READ,
+  radar_sources: READ,
   radars: WRITE,
   releases: READ,
   repo_cache: READ,
   repositories: READ,
+  star_chart_repos: READ,
+  star_charts: READ,
   star_metrics: READ,
   starred_repos: READ,
   users: READ,
+  weekly_star_metrics: READ,
 };
 
 /** Supabase's public API runs as these roles, and by default they get every right to each new table and sequence. */

@@ -13,3 +13,8 @@ export function startOfDay(day: number): Date {
 export function getFirstRetainedDay(now: Date, retentionDays: number): number {
   return retentionDays === 0 ? 0 : toDayNumber(now) - retentionDays;
 }
+
+/** Weeks begin on Sunday, as GitHub's do. Day 0 was a Thursday. */
+export function toWeekNumber(day: number): number {
+  return Math.floor((day + 4) / 7);
+}

@@ -1,5 +1,6 @@
 import { SIGNALS, type Signal } from '@crowsnest/contracts';
 import type { SignalThresholds } from '@crowsnest/settings';
+import { median } from 'es-toolkit';
 
 export interface StarReading {
   readonly day: number;
@@ -17,10 +18,10 @@ export interface ReadingAnalysis {
   readonly newSignals: readonly Signal[];
 }
 
-const WEEK_DAYS = 7;
+export const WEEK_DAYS = 7;
 export const QUIET_DAYS = WEEK_DAYS;
-const BASELINE_DAYS = 28;
-const MIN_BASELINE_DAYS = 7;
+export const BASELINE_DAYS = 28;
+export const MIN_BASELINE_DAYS = 7;
 const GLITCHES_TO_ACCEPT = 3;
 
 /** The most earlier readings that the analysis of one reading can depend on. */
@@ -40,14 +41,12 @@ export function analyzeReadings(readings: readonly StarReading[], thresholds: Si
   const accepted: StarReading[] = [];
   const changesByDay = new Map<number, number>();
   const lastFired = new Map<Signal, number>();
-  let glitches = 0;
+  const isAccepted = createGlitchFilter(thresholds);
 
   return readings.map((reading) => {
     const { day, stars } = reading;
     const last = accepted.at(-1);
-    if (last && isGlitch(reading, last, thresholds) && ++glitches < GLITCHES_TO_ACCEPT)
-      return { ...EMPTY_ANALYSIS, isHeld: true };
-    glitches = 0;
+    if (!isAccepted(reading)) return { ...EMPTY_ANALYSIS, isHeld: true };
     const week = accepted.slice(-WEEK_DAYS).filter((earlier) => earlier.day >= day - WEEK_DAYS);
     accepted.push(reading);
     if (!last) return EMPTY_ANALYSIS;
@@ -70,6 +69,25 @@ export function analyzeReadings(readings: readonly StarReading[], thresholds: Si
       newSignals,
     };
   });
+}
+
+/** The readings must be sorted by day. */
+export function dropGlitches<Reading extends StarReading>(
+  readings: readonly Reading[],
+  thresholds: SignalThresholds,
+): Reading[] {
+  return readings.filter(createGlitchFilter(thresholds));
+}
+
+/** Returns a function that is given each reading in order, and tells whether it is accepted. */
+function createGlitchFilter(thresholds: SignalThresholds): (reading: StarReading) => boolean {
+  let last: StarReading | undefined;
+  let glitches = 0;
+  return (reading) => {
+    if (last && isGlitch(reading, last, thresholds) && ++glitches < GLITCHES_TO_ACCEPT) return false;
+    [last, glitches] = [reading, 0];
+    return true;
+  };
 }
 
 export function isGlitch(
@@ -111,10 +129,4 @@ function getBaselineChanges(changesByDay: ReadonlyMap<number, number>, day: numb
     if (change !== undefined) baseline.push(change);
   }
   return baseline;
-}
-
-function median(values: number[]): number {
-  values.sort((a, b) => a - b);
-  const middle = (values.length - 1) / 2;
-  return (Number(values[Math.floor(middle)]) + Number(values[Math.ceil(middle)])) / 2;
 }

@@ -23,9 +23,6 @@ export interface SyncStatus {
 const FIRST_RETRY_MS = MINUTE_MS;
 const MAX_RETRY_MS = HOUR_MS;
 
-/**
- * A request that GitHub rejected is retried the next day. One that it could not answer is retried sooner, with backoff.
- */
 export function getStateAfterSync(
   { sync_failures }: Pick<SyncStatus, 'sync_failures'>,
   failure: unknown,
@@ -34,12 +31,18 @@ export function getStateAfterSync(
   const tomorrow = startOfDay(toDayNumber(now) + 1);
   if (failure === undefined)
     return { sync_state: 'synced', sync_error: null, sync_failures: 0, next_sync_at: tomorrow };
-  const backoffMs = Math.min(MAX_RETRY_MS, FIRST_RETRY_MS * 2 ** sync_failures);
-  const waitMs = (failure instanceof GithubUnavailableError ? failure.retryAfterMs : undefined) ?? backoffMs;
   return {
     sync_state: 'failed',
     sync_error: errorMessage(failure),
     sync_failures: sync_failures + 1,
-    next_sync_at: failure instanceof GithubRequestError ? tomorrow : new Date(now.getTime() + waitMs),
+    next_sync_at: getRetryTime(failure, sync_failures, now),
   };
+}
+
+/** A request that GitHub rejected is retried the next day. One that it could not answer is retried sooner, with backoff. */
+export function getRetryTime(failure: unknown, earlierFailures: number, now: Date): Date {
+  if (failure instanceof GithubRequestError) return startOfDay(toDayNumber(now) + 1);
+  const backoffMs = Math.min(MAX_RETRY_MS, FIRST_RETRY_MS * 2 ** earlierFailures);
+  const waitMs = (failure instanceof GithubUnavailableError ? failure.retryAfterMs : undefined) ?? backoffMs;
+  return new Date(now.getTime() + waitMs);
 }

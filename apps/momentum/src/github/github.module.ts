@@ -2,6 +2,7 @@ import { GithubClients } from '@crowsnest/github';
 import { Clock, SETTINGS } from '@crowsnest/platform';
 import type { Settings } from '@crowsnest/settings';
 import { Module } from '@nestjs/common';
+import { LowPriorityGithub } from './low-priority-github';
 
 @Module({
   providers: [
@@ -10,7 +11,8 @@ import { Module } from '@nestjs/common';
       inject: [SETTINGS, Clock],
       useFactory: ({ github }: Settings, clock: Clock) => new GithubClients(github, clock.now),
     },
+    LowPriorityGithub,
   ],
-  exports: [GithubClients],
+  exports: [GithubClients, LowPriorityGithub],
 })
 export class GithubModule {}

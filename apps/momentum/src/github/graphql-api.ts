@@ -1,5 +1,11 @@
+import {
+  GithubQueryTooLargeError,
+  GithubRequestError,
+  GithubUnavailableError,
+  type GithubClient,
+  type GraphqlResponse,
+} from '@crowsnest/github';
 import { hash } from 'node:crypto';
-import { GithubRequestError, GithubUnavailableError, type GithubClient, type GraphqlResponse } from '@crowsnest/github';
 import { z } from 'zod';
 import {
   computeIssueStatistics,
@@ -23,7 +29,7 @@ const RECENT_ISSUES = `recent: issues(states: CLOSED, first: 100, after: $after,
  * fingerprint of the releases is read here.
  */
 const REPOS_QUERY = `query ($ids: [ID!]!, $since: DateTime!, $after: String) { nodes(ids: $ids) { ... on Repository {
-  id databaseId nameWithOwner description isPrivate stargazerCount createdAt primaryLanguage { name }
+  id databaseId nameWithOwner description isPrivate isArchived stargazerCount createdAt primaryLanguage { name }
   latestRelease { databaseId }
   releases(first: 10, orderBy: { field: CREATED_AT, direction: DESC }) { totalCount nodes { databaseId publishedAt isPrerelease } }
   open: issues(states: OPEN) { totalCount }
@@ -43,6 +49,7 @@ const nodeSchema = z.object({
   nameWithOwner: z.string(),
   description: z.string().nullable(),
   isPrivate: z.boolean(),
+  isArchived: z.boolean(),
   stargazerCount: countSchema,
   createdAt: timestampSchema,
   primaryLanguage: z.object({ name: z.string() }).nullable(),
@@ -58,14 +65,13 @@ export interface Overview extends SyncResult {
   readonly releasesFingerprint?: string;
 }
 
-/** Returns one overview for each id, in the same order. A query that times out is split in half. */
+/** Returns one overview for each id, in the same order. A query that times out or is too large is split in half. */
 export async function fetchOverviews(github: GithubClient, ids: readonly string[], now: Date): Promise<Overview[]> {
   let response: GraphqlResponse;
   try {
     response = await github.graphql(REPOS_QUERY, { ids, since: getVelocityStart(now) });
   } catch (failure) {
-    const isTooSlow = failure instanceof GithubUnavailableError && (failure.status === 502 || failure.status === 504);
-    if (!isTooSlow || ids.length === 1 || !(await isGithubUp(github, now))) return ids.map(() => ({ failure }));
+    if (ids.length === 1 || !(await isTooLarge(github, failure, now))) return ids.map(() => ({ failure }));
     const firstHalf = await fetchOverviews(github, ids.slice(0, ids.length / 2), now);
     return [...firstHalf, ...(await fetchOverviews(github, ids.slice(ids.length / 2), now))];
   }
@@ -79,8 +85,10 @@ export async function fetchOverviews(github: GithubClient, ids: readonly string[
   return overviews;
 }
 
-/** An empty query distinguishes an outage of GitHub from repositories that are slow to query. */
-function isGithubUp(github: GithubClient, now: Date): Promise<boolean> {
+async function isTooLarge(github: GithubClient, failure: unknown, now: Date): Promise<boolean> {
+  if (failure instanceof GithubQueryTooLargeError) return true;
+  if (!(failure instanceof GithubUnavailableError && (failure.status === 502 || failure.status === 504))) return false;
+  // An empty query distinguishes an outage of GitHub from repositories that are slow to query.
   return github.graphql(REPOS_QUERY, { ids: [], since: getVelocityStart(now) }).then(
     () => true,
     () => false,
@@ -105,6 +113,7 @@ async function toOverview(github: GithubClient, rawNode: unknown, now: Date): Pr
     description: node.description,
     language: node.primaryLanguage?.name,
     private: node.isPrivate,
+    archived: node.isArchived,
     stargazers_count: node.stargazerCount,
     created_at: node.createdAt,
   });

@@ -1,7 +1,7 @@
-import { GithubRequestError, type GithubClient, type RestResponse } from '@crowsnest/github';
+import { undefinedIfRejected, type GithubClient, type GithubReader, type RestResponse } from '@crowsnest/github';
 import { z } from 'zod';
 import { toDayNumber } from '../domain/days';
-import type { StarReading } from '../domain/signals';
+import { ACTIVE_DAYS_KEPT, keepLatestDays } from '../domain/stall';
 import {
   computeIssueStatistics,
   countSchema,
@@ -27,15 +27,14 @@ const releaseSchema = z.object({
 });
 const issueSchema = z.object({
   created_at: timestampSchema,
+  updated_at: timestampSchema.optional(),
   closed_at: timestampSchema.nullish(),
   pull_request: z.unknown().optional(),
 });
-const weekSchema = z.object({ week: z.int(), days: z.array(countSchema) });
 
 export const RELEASES_PER_SYNC = 100;
 const MAX_PAGES = 10;
-const WEEKS_PER_PAGE = 30;
-const MAX_HISTORY_PAGES = 40;
+const MAX_CLOSING_PAGES = 3;
 
 /** Fetches by id, which survives a rename, or by name, which GitHub may redirect. */
 export async function fetchRepo(
@@ -110,46 +109,30 @@ export async function fetchIssueStatistics(
   );
 }
 
-/**
- * Computes the star count of each day from `from` to yesterday, by subtracting later stars from today's count. Daily
- * snapshots are taken at the start of a day, so missed days use `start` to match them. The first backfill uses `end`,
- * which leads up to the first snapshot.
- */
-export async function fetchStarHistory(
-  github: GithubClient,
-  repo: GithubRepo,
-  from: number,
-  today: number,
-  countAt: 'start' | 'end',
-): Promise<StarReading[]> {
-  const first = Math.max(from, repo.created_at ? toDayNumber(new Date(repo.created_at)) : 0);
-  const history: StarReading[] = [];
-  let stars = repo.stargazers_count;
-  try {
-    for (let page = 1; first < today && page <= (github.hasToken ? MAX_HISTORY_PAGES : 1); page++) {
-      const { body } = await github.get(
-        `/repos/${repo.full_name}/stargazers/history?per_page=${WEEKS_PER_PAGE}&page=${page}`,
-      );
-      const weeks = parseResponse(z.array(weekSchema), body);
-      const newestFirst = weeks.flatMap(({ week, days }) =>
-        days.map((gained, index) => ({ day: Math.round(week / 86_400) + index, gained })).reverse(),
-      );
-      for (const { day, gained } of newestFirst) {
-        if (day < first || stars < gained) return history;
-        if (day < today) history.push({ day, stars: countAt === 'start' ? stars - gained : stars });
-        stars -= gained;
-      }
-      if (weeks.length < WEEKS_PER_PAGE) break;
-    }
-  } catch (error) {
-    // Older servers do not have the route.
-    if (!(error instanceof GithubRequestError)) throw error;
+/** Returns the latest days on which issues were closed. GitHub cannot sort by that, and lists pull requests too. */
+export async function fetchClosingDays(github: GithubReader, fullName: string): Promise<number[]> {
+  const toDay = (instant: string): number => toDayNumber(new Date(instant));
+  const path = `/repos/${fullName}/issues?state=closed&sort=updated&direction=desc&per_page=100`;
+  const found: number[] = [];
+  let known: number[] = [];
+  // What was closed before this day may be on a page that has not been read.
+  let firstCompleteDay = 0;
+  for await (const { body, links } of paginate(github, path, MAX_CLOSING_PAGES)) {
+    const issues = parseResponse(z.array(issueSchema), body);
+    found.push(
+      ...issues.flatMap(({ pull_request, closed_at }) => (closed_at && !pull_request ? toDay(closed_at) : [])),
+    );
+    const oldestUpdate = links.next && issues.at(-1)?.updated_at;
+    firstCompleteDay = oldestUpdate ? toDay(oldestUpdate) : 0;
+    known = keepLatestDays(found.filter((day) => day >= firstCompleteDay));
+    if (known.length === ACTIVE_DAYS_KEPT) break;
   }
-  return history;
+  // If none was reached, assume the latest day that is possible, so that no stall is reported too early.
+  return known.length === 0 && firstCompleteDay > 0 ? [firstCompleteDay] : known;
 }
 
 export async function* paginate(
-  github: GithubClient,
+  github: GithubReader,
   path: string,
   maxPages: number,
   accept?: string,
@@ -162,9 +145,11 @@ export async function* paginate(
   }
 }
 
-/** Returns undefined if GitHub gives no link to the last page. */
+/** Returns undefined if GitHub gives no link to the last page, or if pull requests are turned off. */
 async function countOpenPulls(github: GithubClient, { full_name }: GithubRepo): Promise<number | undefined> {
-  const { body, links } = await github.get(`/repos/${full_name}/pulls?state=open&per_page=1`);
+  const response = await undefinedIfRejected(github.get(`/repos/${full_name}/pulls?state=open&per_page=1`));
+  if (!response) return undefined;
+  const { body, links } = response;
   if (!links.next) return parseResponse(z.array(z.unknown()), body).length;
   return Number(links.last && new URL(links.last).searchParams.get('page')) || undefined;
 }

@@ -1,9 +1,12 @@
 /** The data that is read from GitHub, in the same shape for REST and GraphQL. */
 import { GithubUnavailableError } from '@crowsnest/github';
 import { DAY_MS, HOUR_MS } from '@crowsnest/utils';
+import { mean } from 'es-toolkit';
 import { z } from 'zod';
 import type { IssueMetric, Release } from '../database/entities';
+import { toDayNumber } from '../domain/days';
 import type { StarReading } from '../domain/signals';
+import { keepLatestDays } from '../domain/stall';
 
 export const countSchema = z
   .int()
@@ -19,6 +22,7 @@ export const repoSchema = z.looseObject({
   description: z.string().nullish(),
   language: z.string().nullish(),
   private: z.boolean(),
+  archived: z.boolean().optional(),
   stargazers_count: countSchema,
   open_issues_count: countSchema.optional(),
   created_at: timestampSchema.nullish(),
@@ -30,8 +34,14 @@ export interface FetchedRepo {
   readonly etag?: string;
 }
 
-export type IssueStatistics = Pick<IssueMetric, 'open_count' | 'closed_count' | 'velocity' | 'avg_close_time'>;
-export type NewRelease = Omit<Release, 'id' | 'repository_id' | 'created_at'>;
+export interface IssueStatistics extends Pick<
+  IssueMetric,
+  'open_count' | 'closed_count' | 'velocity' | 'avg_close_time'
+> {
+  /** The days in the last week on which issues were closed. */
+  readonly closingDays: readonly number[];
+}
+export type NewRelease = Omit<Release, 'id' | 'repository_id' | 'created_at' | 'level' | 'stable_since'>;
 
 /**
  * The result of syncing one repository. An absent part could not be fetched or has not changed; it never means zero.
@@ -50,7 +60,7 @@ export interface ClosedIssue {
   readonly closedAt?: string | null;
 }
 
-const VELOCITY_DAYS = 7;
+export const VELOCITY_DAYS = 7;
 
 export function getVelocityStart(now: Date): string {
   return new Date(now.getTime() - VELOCITY_DAYS * DAY_MS).toISOString();
@@ -64,11 +74,17 @@ export function computeIssueStatistics(
   now: Date,
 ): IssueStatistics {
   const since = Date.parse(getVelocityStart(now));
-  const hours = recent.flatMap(({ createdAt, closedAt }) =>
-    closedAt && Date.parse(closedAt) >= since ? [(Date.parse(closedAt) - Date.parse(createdAt)) / HOUR_MS] : [],
+  const closed = recent.flatMap(({ createdAt, closedAt }) =>
+    closedAt && Date.parse(closedAt) >= since ? { createdAt, closedAt } : [],
   );
-  const avg_close_time = hours.length > 0 ? hours.reduce((sum, duration) => sum + duration) / hours.length : null;
-  return { open_count, closed_count, velocity: hours.length / VELOCITY_DAYS, avg_close_time };
+  const hours = closed.map(({ createdAt, closedAt }) => (Date.parse(closedAt) - Date.parse(createdAt)) / HOUR_MS);
+  return {
+    open_count,
+    closed_count,
+    velocity: closed.length / VELOCITY_DAYS,
+    avg_close_time: closed.length > 0 ? mean(hours) : null,
+    closingDays: keepLatestDays(closed.map(({ closedAt }) => toDayNumber(new Date(closedAt)))),
+  };
 }
 
 /** Extracts the version from a tag such as `v1.2.3` or `core@1.2.3-rc.1`. Any other tag is returned as it is. */

@@ -147,7 +147,15 @@ async function saveClosures(sql: Sql, events: readonly ContentEvent[]): Promise<
   await sql.query(`INSERT INTO hosted_closures SELECT * FROM ${recordset} WHERE closed_at IS NOT NULL`, [rows]);
 }
 
-function toFetchedRepo({ id, fullName, description, language, stars, createdAt }: HostedFacts): FetchedRepo {
+function toFetchedRepo({
+  id,
+  fullName,
+  description,
+  language,
+  stars,
+  isArchived,
+  createdAt,
+}: HostedFacts): FetchedRepo {
   return {
     repo: {
       id,
@@ -156,6 +164,7 @@ function toFetchedRepo({ id, fullName, description, language, stars, createdAt }
       description,
       language,
       private: false,
+      archived: isArchived,
       stargazers_count: stars,
       created_at: createdAt,
     },

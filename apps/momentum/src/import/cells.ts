@@ -11,12 +11,14 @@ export interface AmbiguousDate {
 const MONTHS = 'january february march april may june july august september october november december'.split(' ');
 const TIME_OF_DAY = /,?[ T]+\d{1,2}:\d{2}(:\d{2}([.,]\d+)?)?(\s?[ap]\.?m\.?)?$/i;
 const WEEKDAY = /^(mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,?\s+/i;
+/** What JavaScript's `Date` prints, as in star-history's export. Only the name of the zone is in the user's language. */
+const JAVASCRIPT_DATE = /^[a-z]{3} ([a-z]{3}) (\d{1,2}) (\d{4}) (\d\d:\d\d:\d\d) GMT([+-]\d{4})(?: ?\(.*)?$/is;
 /** Spreadsheets count days from the end of 1899. */
 const SERIAL_OF_1970 = 25_569;
 
 /** Returns the UTC day number, or both interpretations if the order of day and month is ambiguous. */
 export function parseDate(cell: string): number | AmbiguousDate | undefined {
-  const instant = parseTimestamp(cell);
+  const instant = parseTimestamp(cell.replace(JAVASCRIPT_DATE, '$2 $1 $3 $4 $5'));
   if (instant) return toDayNumber(new Date(instant));
   if (/^[3-6]\d{4}([.,]\d+)?$/.test(cell)) return parseInt(cell) - SERIAL_OF_1970;
 
@@ -33,6 +35,10 @@ export function parseDate(cell: string): number | AmbiguousDate | undefined {
   if (parseMonthName(second)) return toDay(third, second, first);
   const interpretations = { DMY: toDay(third, second, first), MDY: toDay(third, first, second) };
   return (interpretations.DMY ?? interpretations.MDY) === undefined ? undefined : interpretations;
+}
+
+export function isJavascriptDate(cell: string): boolean {
+  return JAVASCRIPT_DATE.test(cell.trim());
 }
 
 /** A count is an integer, so a separator before three digits is a thousands separator. */

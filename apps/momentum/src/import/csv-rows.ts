@@ -1,49 +1,27 @@
+import { ApiError, normalizeKey } from '@crowsnest/contracts';
+import { CsvError, parse } from 'csv-parse';
 import { pipeline } from 'node:stream/promises';
 import { setImmediate } from 'node:timers/promises';
-import { ApiError, normalizeKey } from '@crowsnest/contracts';
-import { CsvError, parse, type Options } from 'csv-parse';
-import { parse as parseAll } from 'csv-parse/sync';
+import { isJavascriptDate } from './cells';
+import { getParserOptions, HEADINGS, type Column, type Header } from './csv-header';
 import type { TextSource } from './upload';
-
-export type Column = 'date' | 'repo' | 'stars';
 
 export interface CsvRow extends Record<Column, string> {
   readonly line: number;
 }
 
-interface Header {
-  readonly delimiter: string;
-  readonly line: number;
-  readonly width: number;
-  readonly indexes: Record<Column, number>;
-}
-
-/** The accepted headings of each column, in order of preference. */
-const HEADINGS: Record<Column, string[]> = {
-  date: ['date', 'day', 'recordedat'],
-  repo: ['repo', 'repository', 'fullname'],
-  stars: ['stars', 'starcount', 'stargazerscount', 'stargazers'],
-};
-const DELIMITERS = [',', ';', '\t', '|'];
-const MAX_LINES_ABOVE_HEADER = 50;
 /** Parsing this much takes about a millisecond. */
 const SLICE_BYTES = 4_096;
-const LENIENT_OPTIONS: Options = {
-  relax_column_count: true,
-  relax_quotes: true,
-  ltrim: true,
-  record_delimiter: ['\r\n', '\n', '\r'],
-  max_record_size: 1_000_000,
-};
 
 /** Calls `onRow` for each row that is not blank. */
-export async function forEachRow(text: TextSource, onRow: (row: CsvRow) => void): Promise<void> {
-  const { delimiter, line: headerLine, width, indexes } = await findHeader(text);
+export async function forEachRow(text: TextSource, header: Header, onRow: (row: CsvRow) => void): Promise<void> {
+  const { delimiter, line: headerLine, width, indexes } = header;
   let line = 0;
-  const on_record = (cells: string[]): null => {
+  const on_record = (record: string[]): null => {
     // A quoted cell can span lines.
     const start = line + 1;
-    line = cells.reduce((end, cell) => end + (cell.match(/\r\n?|\n/g)?.length ?? 0), start);
+    line = record.reduce((end, cell) => end + (cell.match(/\r\n?|\n/g)?.length ?? 0), start);
+    const cells = joinZoneName(record, indexes.date, delimiter);
     if (start <= headerLine || cells.every((cell) => cell.trim() === '')) return null;
     if (cells.slice(width).some((cell) => cell.trim() !== '')) {
       throw new ApiError(
@@ -58,11 +36,7 @@ export async function forEachRow(text: TextSource, onRow: (row: CsvRow) => void)
     return null;
   };
   try {
-    await pipeline(
-      text,
-      sliceForParser,
-      parse({ ...LENIENT_OPTIONS, ltrim: delimiter !== '\t', delimiter, on_record }).resume(),
-    );
+    await pipeline(text, sliceForParser, parse({ ...getParserOptions(delimiter), on_record }).resume());
   } catch (error) {
     throw error instanceof CsvError
       ? new ApiError('bad-input', `Line ${line + 1} is not valid CSV: ${error.message.split(':')[0]}.`)
@@ -81,31 +55,12 @@ async function* sliceForParser(chunks: AsyncIterable<string>): AsyncGenerator<Bu
   }
 }
 
-async function findHeader(text: TextSource): Promise<Header> {
-  let start = '';
-  for await (start of text()) break;
-  const lines = start.split(/\r\n?|\n/, MAX_LINES_ABOVE_HEADER);
-  for (const index of lines.keys()) {
-    for (const delimiter of DELIMITERS) {
-      const [cells = []] = parseAll(lines.slice(index).join('\n'), {
-        ...LENIENT_OPTIONS,
-        to: 1,
-        ltrim: delimiter !== '\t',
-        delimiter,
-        skip_records_with_error: true,
-      });
-      const headings = cells.map(normalizeKey);
-      const [date = -1, repo = -1, stars = -1] = Object.values(HEADINGS).map((names) =>
-        headings.indexOf(names.find((name) => headings.includes(name)) ?? '\0'),
-      );
-      if (Math.min(date, repo, stars) >= 0)
-        return {
-          delimiter,
-          line: index + 1,
-          width: headings.findLastIndex(Boolean) + 1,
-          indexes: { date, repo, stars },
-        };
-    }
-  }
-  throw new ApiError('bad-input', 'The file needs a header row with the columns date, repo and stars.');
+/** star-history does not quote its dates, although the name of a zone has a comma in some languages. */
+function joinZoneName(cells: string[], dateIndex: number, delimiter: string): string[] {
+  const date = cells[dateIndex] ?? '';
+  if (!date.includes('(') || !isJavascriptDate(date)) return cells;
+  const end = cells.findIndex((cell, index) => index >= dateIndex && cell.trimEnd().endsWith(')'));
+  return end > dateIndex
+    ? cells.toSpliced(dateIndex, end - dateIndex + 1, cells.slice(dateIndex, end + 1).join(delimiter))
+    : cells;
 }

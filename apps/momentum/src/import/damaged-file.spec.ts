@@ -28,7 +28,7 @@ const historiesSchema = z
 async function tryImport(bytes) {
   try {
     const upload = Readable.from([bytes.subarray(0, 3), bytes.subarray(3)]);
-    const file = await withUpload(upload, (text) => StarFile.read(text, undefined, TODAY));
+    const file = await withUpload(upload, (text) => StarFile.read(text, {}, TODAY));
     return historiesSchema.parse([...file.histories(-Infinity)]);
   } catch (error) {
     if (error instanceof ApiError) return error;

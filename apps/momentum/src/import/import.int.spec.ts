@@ -25,7 +25,17 @@ const toCsv = (rows) => ['date,repo,stars', ...rows].join('\n');
 
 describe('an import', () => {
   it('gives the same in any row order, in parts, gzipped, or twice', async () => {
-    const result = { rows: 11, skipped: 0, repositories: 1, spikes: 1, breakouts: 1, coldStarts: 0, declines: 0 };
+    const firstRepositories = [{ githubRepoId: expect.any(Number), fullName: 'plain/repo' }];
+    const result = {
+      rows: 11,
+      skipped: 0,
+      repositories: 1,
+      firstRepositories,
+      spikes: 1,
+      breakouts: 1,
+      coldStarts: 0,
+      declines: 0,
+    };
     expect((await send(toCsv(createRows('plain/repo')))).body).toEqual(result);
     const expected = await getStarSeries('plain/repo');
     expect(expected.at(-1)).toMatchObject({
@@ -56,6 +66,12 @@ describe('an import', () => {
     expect((await api.all('/api/v1/activity')).map(({ type }) => type).sort()).toEqual(['breakout', 'spike']);
   });
 
+  it('takes the repository from the request, and says that it skipped a closing total', async () => {
+    const { body } = await send('date,day-stars,total-stars\n13-01-2025,5,105\nTotal,5,105', '?repo=single/repo');
+    expect(body).toMatchObject({ rows: 1, skipped: 1, message: 'Skipped the closing row of totals, on line 3.' });
+    expect(await find('single/repo')).toMatchObject({ ...body.firstRepositories[0], currentStars: 105 });
+  });
+
   it('imports nothing of a file with a bad row, and says where it is', async () => {
     const { body } = await send(toCsv([...createRows('bad/repo'), '2025-01-21,bad/repo,many']));
     expect(body).toMatchObject({ status: 400, errors: [{ line: 13, field: 'stars' }] });
@@ -80,6 +96,7 @@ describe('an import', () => {
       rows: 255_154,
       skipped: 0,
       repositories: 3_565,
+      firstRepositories: Array(20).fill(expect.any(Object)),
       spikes: 2,
       breakouts: 490,
       coldStarts: 11,

@@ -7,9 +7,9 @@ import { withUpload } from './upload';
 
 const day = (date) => toDayNumber(new Date(date));
 
-async function read(contents, order) {
+async function read(contents, dateFormat, repo) {
   const file = await withUpload(Readable.from([Buffer.from(contents)]), (text) =>
-    StarFile.read(text, order, day('2026-01-01')),
+    StarFile.read(text, { dateFormat, repo }, day('2026-01-01')),
   );
   return [...file.histories(0)].map(({ name, readings }) => [
     name,
@@ -29,6 +29,9 @@ describe('a cell', () => {
     '28-JAN-25',
     'Tuesday, January 28th, 2025',
     '45685',
+    'Tue Jan 28 2025 13:00:00 GMT+0100 (Central European Standard Time)',
+    'Mon Jan 27 2025 20:00:00 GMT-0800',
+    'Wed Jan 29 2025 05:00:00 GMT+0900 (日本標準時)',
   ])('is a date as %s', (cell) => expect(parseDate(cell)).toBe(day('2025-01-28')));
 
   it.each(['26-12-20', '2025-02-30', '31/31/2025', '2025', 'soon', '28 Foo 2025'])('rejects %s as a date', (cell) =>
@@ -100,5 +103,39 @@ describe('a file', () => {
     ['', 'no rows'],
   ])('is rejected with %j', async (rows, cause) => {
     await expect(read(`date,repo,stars\n${rows}`)).rejects.toThrow(cause);
+  });
+});
+
+describe("star-history's export", () => {
+  it.each([
+    'Central European Standard Time',
+    'Москва, стандартное время',
+    'GMT+03:00',
+    'Myanmar (Burma) Time',
+    'a, b, c',
+  ])('is read without a header, or with one, in the zone %s', async (zone) => {
+    const rows = [19, 20]
+      .map((date) => `acme/api,Wed Nov ${date} 2025 13:00:00 GMT+0100 (${zone}),${date}00\n`)
+      .join('');
+    const expected = [['acme/api', day('2025-11-19'), 1_900, day('2025-11-20'), 2_000]];
+    expect([await read(rows), await read(`Repository,Date,Stars\n${rows}`)]).toEqual([expected, expected]);
+  });
+});
+
+describe('a file of one repository', () => {
+  const FILE = 'date,day-stars,total-stars\n01-02-2025,5,105\n02-02-2025,7,112\n';
+
+  it.each(['', 'Total,12,112', 'TOTAL:,12,\n\n'])('is read day first, with the closing row "%s"', async (closing) => {
+    expect(await read(FILE + closing, undefined, 'acme/api')).toEqual([
+      ['acme/api', day('2025-02-01'), 105, day('2025-02-02'), 112],
+    ]);
+  });
+
+  it.each([
+    [FILE, undefined, "name the file's repository with --repo"],
+    [`${FILE}Total,12,112\n03-02-2025,1,113`, 'acme/api', 'Line 4, column date: "Total" must be a date'],
+    ['date,repo,stars\n2025-02-01,acme/web,5', 'acme/api', 'is not acme/api, which the request names'],
+  ])('is refused with the reason', async (file, repo, reason) => {
+    await expect(read(file, undefined, repo)).rejects.toThrow(reason);
   });
 });

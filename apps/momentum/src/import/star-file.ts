@@ -1,8 +1,10 @@
-import { ApiError, LIMITS, parseGithubRepoName, truncate, type ImportQuery } from '@crowsnest/contracts';
+import { ApiError, isSameName, LIMITS, parseGithubRepoName, truncate, type ImportQuery } from '@crowsnest/contracts';
 import { groupBy } from '@crowsnest/utils';
+import { partition } from 'es-toolkit';
 import type { StarReading } from '../domain/signals';
 import { parseCount, parseDate, type AmbiguousDate } from './cells';
-import { forEachRow, type Column, type CsvRow } from './csv-rows';
+import { findHeader, type Column } from './csv-header';
+import { forEachRow, type CsvRow } from './csv-rows';
 import type { TextSource } from './upload';
 
 export interface RepoHistory {
@@ -10,6 +12,8 @@ export interface RepoHistory {
   readonly name: string;
   /** At most one reading for each day. */
   readonly readings: StarReading[];
+  /** The readings from before the first day that is kept. */
+  readonly olderReadings: StarReading[];
 }
 
 interface SeenDate {
@@ -19,10 +23,14 @@ interface SeenDate {
 }
 
 const STARS_RANGE = 2 ** 31;
+const TOTAL_LABEL = /^((grand )?totals?|sum):?$/i;
 
 /** A validated file of star counts, held in memory at 8 bytes a row. */
 export class StarFile {
+  /** Without a closing row of totals. */
   rows = 0;
+  /** The line of that row, if there is one. */
+  totalLine?: number;
   /** Each row is packed into one number: the index of its date, and its star count. */
   private readonly byName = new Map<string, number[]>();
   private readonly dateIndexes = new Map<string | number, number>();
@@ -30,11 +38,19 @@ export class StarFile {
   private days: number[] = [];
 
   /** Throws at the first bad row. */
-  static async read(text: TextSource, order: ImportQuery['dateFormat'], today: number): Promise<StarFile> {
+  static async read(text: TextSource, { dateFormat, repo }: ImportQuery, today: number): Promise<StarFile> {
     const file = new StarFile();
-    await forEachRow(text, (row) => file.add(row));
+    const header = await findHeader(text, repo !== undefined);
+    let total: CsvRow | undefined;
+    await forEachRow(text, header, (row) => {
+      // Anywhere but at the end, such a row is an error.
+      if (total) file.add(total, repo);
+      total = TOTAL_LABEL.test(row.date || row.repo) ? row : undefined;
+      if (!total) file.add(row, repo);
+    });
+    file.totalLine = total?.line;
     if (file.rows === 0) throw new ApiError('bad-input', 'The file has no rows under its header.');
-    file.days = resolveDays(file.dates, order, today);
+    file.days = resolveDays(file.dates, dateFormat, header.usualDateFormat, today);
     return file;
   }
 
@@ -48,16 +64,21 @@ export class StarFile {
           stars: row % STARS_RANGE,
         })),
       );
-      const kept = rows.filter(({ day }) => day >= firstDay).sort((a, b) => a.day - b.day || a.stars - b.stars);
-      const readings = kept.filter(({ day }, index) => day !== kept[index + 1]?.day);
-      yield { name: readings.at(-1)?.name ?? '', readings, rows: rows.length, tooOld: rows.length - kept.length };
+      rows.sort((a, b) => a.day - b.day || a.stars - b.stars);
+      const distinct = rows.filter(({ day }, index) => day !== rows[index + 1]?.day);
+      const [readings, olderReadings] = partition(distinct, ({ day }) => day >= firstDay);
+      const tooOld = rows.filter(({ day }) => day < firstDay).length;
+      yield { name: distinct.at(-1)?.name ?? '', readings, olderReadings, rows: rows.length, tooOld };
     }
   }
 
-  private add(row: CsvRow): void {
+  private add(row: CsvRow, requestedRepo: string | undefined): void {
     const date = this.getDateIndex(row);
-    const name = this.byName.has(row.repo) ? row.repo : parseGithubRepoName(row.repo);
+    const given = row.repo || (requestedRepo ?? '');
+    const name = this.byName.has(given) ? given : parseGithubRepoName(given);
     if (!name) throw cellError(row, 'repo', 'must be owner/name');
+    if (requestedRepo && !isSameName(name, requestedRepo))
+      throw cellError(row, 'repo', `is not ${requestedRepo}, which the request names`);
     const stars = parseCount(row.stars);
     if (stars === undefined) throw cellError(row, 'stars', 'must be a whole number, 0 or more');
     const rows = this.byName.get(name) ?? [];
@@ -82,10 +103,15 @@ export class StarFile {
 }
 
 /** A file uses one order of day and month throughout, so a single 28/01 decides it for all dates. */
-function resolveDays(dates: readonly SeenDate[], requestedOrder: ImportQuery['dateFormat'], today: number): number[] {
+function resolveDays(
+  dates: readonly SeenDate[],
+  requestedOrder: ImportQuery['dateFormat'],
+  usualOrder: ImportQuery['dateFormat'],
+  today: number,
+): number[] {
   const ambiguous = dates.flatMap(({ date }) => (typeof date === 'number' ? [] : date));
   const decisive = ambiguous.find(({ DMY, MDY }) => DMY === undefined || MDY === undefined);
-  const order = requestedOrder ?? (decisive && (decisive.DMY === undefined ? 'MDY' : 'DMY'));
+  const order = requestedOrder ?? (decisive ? (decisive.DMY === undefined ? 'MDY' : 'DMY') : usualOrder);
   return dates.map(({ date, row }) => {
     if (typeof date !== 'number' && !order && date.DMY !== date.MDY) {
       throw cellError(row, 'date', 'could be day first or month first: set dateFormat to DMY or MDY');

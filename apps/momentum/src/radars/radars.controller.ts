@@ -1,11 +1,13 @@
 import {
   ROUTES,
   type Caller,
+  type HiddenRepo,
   type NewRadar,
   type Page,
   type PageQuery,
   type Radar,
   type RadarPatch,
+  type RadarRepoPatch,
   type RadarRepository,
   type RadarUsage,
   type RepoReference,
@@ -64,6 +66,11 @@ export class RadarsController {
     return this.radars.delete(id, caller);
   }
 
+  @Serves(ROUTES.refreshRadar)
+  refresh(@Param('id') id: string, @CurrentCaller() caller: Caller): Promise<Radar> {
+    return this.radars.refresh(id, caller);
+  }
+
   @Serves(ROUTES.listRadarRepos)
   listRepos(
     @Param('id') id: string,
@@ -82,6 +89,16 @@ export class RadarsController {
     return this.radarRepos.add(id, repo, caller);
   }
 
+  @Serves(ROUTES.updateRadarRepo)
+  updateRepo(
+    @Param('id') id: string,
+    @Param('githubRepoId') repoId: string,
+    @Body({ schema: ROUTES.updateRadarRepo.body }) patch: RadarRepoPatch,
+    @CurrentCaller() caller: Caller,
+  ): Promise<void> {
+    return this.radarRepos.update(id, repoId, patch, caller);
+  }
+
   @Serves(ROUTES.removeRadarRepo)
   removeRepo(
     @Param('id') id: string,
@@ -89,5 +106,23 @@ export class RadarsController {
     @CurrentCaller() caller: Caller,
   ): Promise<void> {
     return this.radarRepos.remove(id, repoId, caller);
+  }
+
+  @Serves(ROUTES.listHiddenRepos)
+  listHidden(
+    @Param('id') id: string,
+    @Query({ schema: ROUTES.listHiddenRepos.query }) query: PageQuery,
+    @CurrentCaller() caller: Caller,
+  ): Promise<Page<HiddenRepo>> {
+    return this.radarRepos.listHidden(id, query, caller);
+  }
+
+  @Serves(ROUTES.unhideRepo)
+  unhide(
+    @Param('id') id: string,
+    @Param('githubRepoId') repoId: string,
+    @CurrentCaller() caller: Caller,
+  ): Promise<void> {
+    return this.radarRepos.unhide(id, repoId, caller);
   }
 }

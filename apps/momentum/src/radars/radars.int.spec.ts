@@ -14,6 +14,13 @@ const countStatuses = (answers) =>
   answers.reduce((counts, { status }) => ({ ...counts, [status]: (counts[status] ?? 0) + 1 }), {});
 
 describe('a radar', () => {
+  it("may have the name of another of its owner's, with a warning", async () => {
+    const { api } = await fixture.createRadarOwner();
+    const { body } = await api.post('/api/v1/radars', { name: 'MINE' });
+    expect(body.warnings).toEqual(['You have another radar named MINE. Rename one to tell them apart.']);
+    expect((await api.send('PATCH', `/api/v1/radars/${body.id}`, { name: 'Other' })).body.warnings).toBeUndefined();
+  });
+
   it('is made, renamed and deleted by its owner, and is hidden from everyone else', async () => {
     const { api, radar, track } = await fixture.createRadarOwner();
     const { id } = github.addRepo();
@@ -222,5 +229,21 @@ describe('starred repositories', () => {
     expect((await api.get('/api/v1/starred')).status).toBe(503);
     github.outage = undefined;
     expect(github.schemaErrors).toEqual([]);
+  });
+});
+
+describe('my stars', () => {
+  it('can be searched, and say if there are more than were fetched', async () => {
+    const own = await MomentumFixture.start(cleanup, { GITHUB_TOKEN: '' });
+    const starred = Array.from({ length: 501 }, (_, index) =>
+      own.github.addRepo({ description: index === 400 ? '100% Rare' : null }),
+    );
+    own.github.addUser({ login: 'fan', starred });
+    await own.admin.post('/api/v1/starred/sync', { login: 'fan' });
+    expect((await own.admin.get('/api/v1/starred?search=rare+ACME+%25')).body).toMatchObject({
+      items: [{ githubRepoId: starred[400].id }],
+      fetchedCount: 500,
+      isComplete: false,
+    });
   });
 });

@@ -88,7 +88,7 @@ export class RepositoriesService {
     } catch (error) {
       if (!(error instanceof GithubRequestError)) throw error;
       await this.database.asService((sql) =>
-        sql.update(Repository, { id }, { sync_state: 'failed', sync_error: error.message }),
+        sql.update(Repository, { id }, { sync_state: 'failed', sync_error: error.message, is_unreachable: true }),
       );
     }
   }

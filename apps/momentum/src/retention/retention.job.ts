@@ -8,13 +8,14 @@ import { Database } from '../database/database';
 import { getFirstRetainedDay, startOfDay } from '../domain/days';
 import { MAX_STALE_MS } from '../domain/freshness';
 import { deleteOldClosures } from '../hosted/hosted.store';
+import { deleteUnusedCandidates } from '../sources/candidates.store';
 import { IS_TRACKED } from '../storage/repositories.store';
 
 const GRACE_DAYS = 90;
 /** How many repositories one statement works on, which keeps it short. */
 const REPOS_PER_STEP = 200;
 
-/** Deletes expired metrics, cache entries and untracked repositories. Releases are kept as long as their repository. */
+/** Deletes expired metrics, cache entries, candidates and untracked repositories. Releases and weekly counts stay with their repository. */
 @Injectable()
 export class RetentionJob extends BackgroundJob {
   constructor(
@@ -35,6 +36,7 @@ export class RetentionJob extends BackgroundJob {
 
     await query('DELETE FROM repo_cache WHERE expires_at < $1', ago(MAX_STALE_MS));
     await this.database.asService((sql) => deleteOldClosures(sql, now));
+    await this.database.asService((sql) => deleteUnusedCandidates(sql, now));
     const all = await query<{ id: string }[]>('SELECT id FROM repositories ORDER BY id');
     for (const ids of chunk(
       all.map(({ id }) => id),

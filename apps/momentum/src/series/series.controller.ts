@@ -7,12 +7,13 @@ import {
   type Release,
   type SeriesQuery,
   type StarMetric,
+  type WeeklyStars,
 } from '@crowsnest/contracts';
 import { CurrentCaller, Serves } from '@crowsnest/platform';
 import { Controller, Param, Query, Res } from '@nestjs/common';
 import type { FastifyReply } from 'fastify';
 import { SeriesService } from './series.service';
-import { ISSUES, RELEASES, STARS, type Series } from './series.store';
+import { ISSUES, RELEASES, STARS, WEEKLY_STARS, type Series } from './series.store';
 
 @Controller()
 export class SeriesController {
@@ -26,6 +27,16 @@ export class SeriesController {
     @Res({ passthrough: true }) reply: FastifyReply,
   ): Promise<Page<StarMetric> | string> {
     return this.respond(STARS, id, query, caller, reply);
+  }
+
+  @Serves(ROUTES.listWeeklyStars)
+  listWeeklyStars(
+    @Param('githubRepoId') id: string,
+    @Query({ schema: seriesQuerySchema }) query: SeriesQuery,
+    @CurrentCaller() caller: Caller,
+    @Res({ passthrough: true }) reply: FastifyReply,
+  ): Promise<Page<WeeklyStars> | string> {
+    return this.respond(WEEKLY_STARS, id, query, caller, reply);
   }
 
   @Serves(ROUTES.listIssueMetrics)

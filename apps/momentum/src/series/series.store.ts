@@ -1,9 +1,10 @@
 import type {
-  IssueMetric as PresentedIssueMetric,
   Page,
+  IssueMetric as PresentedIssueMetric,
   Release as PresentedRelease,
-  SeriesQuery,
   StarMetric as PresentedStarMetric,
+  SeriesQuery,
+  WeeklyStars,
 } from '@crowsnest/contracts';
 import { stringify } from 'csv-stringify/sync';
 import type { Sql } from '../database/database';
@@ -11,6 +12,7 @@ import type { IssueMetric, Release, Repository, StarMetric } from '../database/e
 import { readPage } from '../database/paging';
 import { toRelease } from '../storage/releases.store';
 import { toStarMetric } from '../storage/star-metrics.store';
+import type { WeeklyStarsRow } from '../storage/weekly-stars.store';
 
 export interface Series<Row, Item> {
   readonly name: string;
@@ -42,6 +44,18 @@ export const STARS: Series<StarMetric, PresentedStarMetric> = {
       'isBackfilled',
     ),
   },
+};
+
+export const WEEKLY_STARS: Series<WeeklyStarsRow, WeeklyStars> = {
+  name: 'weekly-stars',
+  source: '(SELECT *, week AS id FROM weekly_star_metrics)',
+  time: 'recorded_at',
+  toItem: (row) => ({
+    recordedAt: row.recorded_at.toISOString(),
+    starCount: row.star_count,
+    isBackfilled: row.origin === 'backfill',
+  }),
+  columns: { stars: 'starCount', isBackfilled: 'isBackfilled' },
 };
 
 export const ISSUES: Series<IssueMetric, PresentedIssueMetric> = {

@@ -1,11 +1,4 @@
-import {
-  ROUTES,
-  type Caller,
-  type Page,
-  type PageQuery,
-  type StarredRepository,
-  type StarredSync,
-} from '@crowsnest/contracts';
+import { ROUTES, type Caller, type StarredPage, type StarredRepoQuery, type StarredSync } from '@crowsnest/contracts';
 import { CurrentCaller, Serves } from '@crowsnest/platform';
 import { Body, Controller, Query } from '@nestjs/common';
 import { StarredService } from './starred.service';
@@ -16,9 +9,9 @@ export class StarredController {
 
   @Serves(ROUTES.listStarred)
   list(
-    @Query({ schema: ROUTES.listStarred.query }) query: PageQuery,
+    @Query({ schema: ROUTES.listStarred.query }) query: StarredRepoQuery,
     @CurrentCaller() caller: Caller,
-  ): Promise<Page<StarredRepository>> {
+  ): Promise<StarredPage> {
     return this.starred.list(query, caller);
   }
 

@@ -1,24 +1,19 @@
 import {
   validationError,
   type Caller,
-  type Page,
-  type PageQuery,
-  type StarredRepository,
+  type StarredPage,
+  type StarredRepoQuery,
   type StarredSync,
 } from '@crowsnest/contracts';
 import { GithubClients, GithubUnavailableError } from '@crowsnest/github';
 import { Clock } from '@crowsnest/platform';
 import { Injectable } from '@nestjs/common';
-import { z } from 'zod';
 import { Database } from '../database/database';
 import { User } from '../database/entities';
 import { getFreshness, isTooOldToServe, LIST_TTL_MS } from '../domain/freshness';
 import { toApiError, withGithubTimeout } from '../github/github-errors';
-import { paginate } from '../github/rest-api';
-import { parseResponse, repoSchema, timestampSchema } from '../github/schemas';
-import { listStarred, replaceStarred, type Star } from './starred.store';
-
-const starSchema = z.object({ starred_at: timestampSchema, repo: repoSchema });
+import { listStarredPages, type Star } from '../github/listing-api';
+import { listStarred, replaceStarred, type FetchedStars } from './starred.store';
 
 /** Each page holds 100 stars. Without a token, more pages would use up the 60 calls that are allowed in an hour. */
 const MAX_PAGES = { withToken: 20, withoutToken: 5 };
@@ -33,7 +28,7 @@ export class StarredService {
   ) {}
 
   /** Syncs first if the stored list is a day old. */
-  async list(query: PageQuery, caller: Caller): Promise<Page<StarredRepository>> {
+  async list(query: StarredRepoQuery, caller: Caller): Promise<StarredPage> {
     const now = this.clock.now();
     const { login, syncedAt } = await this.getSyncState(caller);
     if (login && !query.cursor && (!syncedAt || getFreshness(syncedAt, LIST_TTL_MS, now).isStale)) {
@@ -63,25 +58,19 @@ export class StarredService {
   private async fetchAndStore(login: string, caller: Caller): Promise<StarredSync> {
     const { stars, isComplete } = await withGithubTimeout(this.fetch(login), FETCH_TIMEOUT_MS);
     const now = this.clock.now();
-    await this.database.asService((sql) => replaceStarred(sql, caller.id, login, stars, now));
+    await this.database.asService((sql) => replaceStarred(sql, caller.id, login, { stars, isComplete }, now));
     return { login, count: stars.length, isComplete, syncedAt: now.toISOString() };
   }
 
   /** Private repositories are left out, because the server's token may belong to this user and so see them. */
-  private async fetch(login: string): Promise<{ stars: Star[]; isComplete: boolean }> {
+  private async fetch(login: string): Promise<FetchedStars> {
     const github = await this.github.forPublicData();
     const maxPages = github.hasToken ? MAX_PAGES.withToken : MAX_PAGES.withoutToken;
     const stars = new Map<number, Star>();
     let isComplete = true;
-    for await (const { body, links } of paginate(
-      github,
-      `/users/${login}/starred?per_page=100`,
-      maxPages,
-      'application/vnd.github.star+json',
-    )) {
-      for (const star of parseResponse(z.array(starSchema), body))
-        if (!star.repo.private) stars.set(star.repo.id, star);
-      isComplete = !links.next;
+    for await (const page of listStarredPages(github, login, maxPages)) {
+      for (const star of page.stars) if (!star.repo.private) stars.set(star.repo.id, star);
+      isComplete = !page.hasMore;
     }
     return { stars: [...stars.values()], isComplete };
   }

@@ -1,11 +1,13 @@
-import type { Signal, StarMetric as PresentedMetric } from '@crowsnest/contracts';
+import { SIGNALS, type StarMetric as PresentedMetric, type Signal } from '@crowsnest/contracts';
 import type { SignalThresholds } from '@crowsnest/settings';
 import { groupBy } from '@crowsnest/utils';
+import { partition } from 'es-toolkit';
 import { addActivity, type NewActivity } from '../activity/activity.store';
 import type { Sql } from '../database/database';
 import { ORIGINS, type Origin, type StarMetric } from '../database/entities';
 import { startOfDay } from '../domain/days';
 import { analyzeReadings, MAX_LOOKBACK_READINGS, type ReadingAnalysis, type StarReading } from '../domain/signals';
+import { deleteWeeklyReadings, saveWeeklyReadings } from './weekly-stars.store';
 
 export interface SourcedReading extends StarReading {
   readonly origin: Origin;
@@ -71,6 +73,7 @@ export async function recordReadings(
           id: repositoryId,
           stars: values.star_count,
           weekly: values.weekly_change,
+          day,
           is_fresh: originsByDay.get(day) === 'live',
         };
       if (originsByDay.has(day)) fired.push(...analysis.fired);
@@ -91,11 +94,14 @@ export async function recordReadings(
 
   if (changed.length === 0) return fired;
   await upsertMetrics(sql, changed);
+  const [held, accepted] = partition(changed, ({ is_held }) => is_held);
+  await deleteWeeklyReadings(sql, held);
+  await saveWeeklyReadings(sql, accepted);
   await sql.query(
     // Imported or backfilled history never replaces a current count from GitHub.
-    `UPDATE repositories r SET weekly_change = weekly,
+    `UPDATE repositories r SET weekly_change = weekly, last_reading_at = to_timestamp(day * 86400),
        current_stars = CASE WHEN is_fresh OR last_fetched IS NULL THEN stars ELSE current_stars END
-     FROM jsonb_to_recordset($1) AS l(id uuid, stars integer, weekly integer, is_fresh boolean) WHERE r.id = l.id`,
+     FROM jsonb_to_recordset($1) AS l(id uuid, stars integer, weekly integer, day bigint, is_fresh boolean) WHERE r.id = l.id`,
     [JSON.stringify(latest)],
   );
   await deleteOutdatedSignals(sql, nonEmpty, activity);
@@ -183,11 +189,12 @@ async function deleteOutdatedSignals(
 ): Promise<void> {
   await sql.query(
     `DELETE FROM activity a USING unnest($1::uuid[], $2::bigint[]) AS s(id, day)
-     WHERE a.repository_id = s.id AND a.type <> 'release' AND a.subject >= s.day AND NOT a.is_announced
+     WHERE a.repository_id = s.id AND a.type = ANY ($4) AND a.subject >= s.day AND NOT a.is_announced
        AND concat_ws(' ', a.repository_id, a.type, a.subject) <> ALL ($3::text[])`,
     [
       ...toStartParameters(starts),
       current.map(({ repositoryId, type, subject }) => `${repositoryId} ${type} ${subject}`),
+      SIGNALS,
     ],
   );
 }

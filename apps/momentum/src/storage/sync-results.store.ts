@@ -1,13 +1,18 @@
+import { GithubRequestError } from '@crowsnest/github';
 import type { SignalThresholds } from '@crowsnest/settings';
+import { pick } from 'es-toolkit';
 import { In } from 'typeorm';
 import { toJsonParameter, type Sql } from '../database/database';
-import { StarMetric } from '../database/entities';
+import { StarMetric, type Repository } from '../database/entities';
 import { startOfDay, toDayNumber } from '../domain/days';
 import { isGlitch } from '../domain/signals';
+import { keepLatestDays } from '../domain/stall';
 import { getStateAfterSync } from '../domain/sync-state';
-import type { SyncResult } from '../github/schemas';
+import { VELOCITY_DAYS, type SyncResult } from '../github/schemas';
+import { mergePlaceholders } from './placeholders.store';
 import { saveReleases } from './releases.store';
-import { lockRepositories, saveDetails } from './repositories.store';
+import { isHostedId, lockRepositories, saveDetails } from './repositories.store';
+import { updateStalls } from './stalls.store';
 import { recordReadings, type SourcedReading } from './star-metrics.store';
 
 export interface SaveOptions {
@@ -43,6 +48,17 @@ export async function saveSyncResults(
     now,
     thresholds,
   );
+  await mergePlaceholders(
+    sql,
+    entries.flatMap(({ repository, result: { fetched } }) =>
+      fetched ? [[fetched.repo.full_name, repository.id] as const] : [],
+    ),
+    thresholds,
+  );
+  // Releases come first, so that the notice of a signal can name the release before it.
+  for (const { repository, result } of entries)
+    if (result.releases) await saveReleases(sql, repository, result.releases.list, now);
+
   const updates = entries.map(({ repository: { id }, result: { fetched, history = [] } }) => {
     const readings: SourcedReading[] = history.map(({ day, stars }) => ({ day, stars, origin: 'backfill' }));
     if (fetched && shouldRecord(id, fetched.repo.stargazers_count))
@@ -63,19 +79,56 @@ export async function saveSyncResults(
       startOfDay(today),
     ],
   );
-  for (const { repository, result } of entries)
-    if (result.releases) await saveReleases(sql, repository, result.releases.list, now);
 
   const statuses = entries.map(({ repository, result }) => ({
     id: repository.id,
     history_day: result.history ? today : repository.history_day,
     releases_mark: result.releases?.fingerprint ?? repository.releases_mark,
+    is_unreachable: !result.fetched && (repository.is_unreachable || result.failure instanceof GithubRequestError),
     ...getStateAfterSync(repository, result.failure, now),
+    ...getBackfillState(repository, result, now),
   }));
+  const [first] = statuses;
+  if (!first) return;
+  const columns = Object.keys(first).filter((column) => column !== 'id');
   await sql.query(
-    `UPDATE repositories r SET (history_day, releases_mark, sync_state, sync_error, sync_failures, next_sync_at) =
-       (o.history_day, o.releases_mark, o.sync_state, o.sync_error, o.sync_failures, o.next_sync_at)
+    `UPDATE repositories r SET ${columns.map((column) => `${column} = o.${column}`).join()}
      FROM jsonb_populate_recordset(NULL::repositories, $1) o WHERE r.id = o.id`,
     [toJsonParameter(statuses)],
   );
+  await updateStalls(
+    sql,
+    entries.flatMap(({ repository, result }) => (result.fetched ? repository.id : [])),
+    now,
+  );
+}
+
+type BackfillState = Pick<
+  Repository,
+  'closing_days' | 'closings_read_day' | 'has_all_weeks' | 'backfill_position' | 'backfill_at'
+>;
+
+/** A sync reads the closings of one week, so a longer gap between syncs leaves something for the backfill job. */
+function getBackfillState(repository: Repository, { fetched, issues, failure }: SyncResult, now: Date): BackfillState {
+  const state = pick(repository, [
+    'closing_days',
+    'closings_read_day',
+    'has_all_weeks',
+    'backfill_position',
+    'backfill_at',
+  ]);
+  if (!fetched || (!issues && failure)) return state;
+  const today = toDayNumber(now);
+  const closing_days = keepLatestDays([...state.closing_days, ...(issues?.closingDays ?? [])]);
+  if (isHostedId(repository.github_id)) return { ...state, closing_days, closings_read_day: today, backfill_at: null };
+
+  const hasGap = state.closings_read_day !== null && state.closings_read_day <= today - VELOCITY_DAYS;
+  const hasAllClosings = !issues?.closed_count || (state.closings_read_day !== null && !hasGap);
+  return {
+    closing_days,
+    closings_read_day: hasAllClosings ? today : null,
+    has_all_weeks: state.has_all_weeks && !hasGap,
+    backfill_position: hasGap ? null : state.backfill_position,
+    backfill_at: state.backfill_at ?? (hasGap || !hasAllClosings ? now : null),
+  };
 }

@@ -5,8 +5,9 @@ import type { Repository } from '../database/entities';
 import { getFirstRetainedDay, toDayNumber } from '../domain/days';
 import { isGlitch } from '../domain/signals';
 import { fetchOverviews, type Overview } from '../github/graphql-api';
-import { fetchIssueStatistics, fetchReleases, fetchRepo, fetchStarHistory } from '../github/rest-api';
+import { fetchIssueStatistics, fetchReleases, fetchRepo } from '../github/rest-api';
 import type { FetchedRepo, SyncResult } from '../github/schemas';
+import { fetchStarHistory } from '../github/star-history-api';
 
 export interface ClaimedRepo {
   readonly repository: Repository;

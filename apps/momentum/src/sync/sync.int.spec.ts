@@ -1,5 +1,4 @@
-import { momentumEventSchema, TOPICS } from '@crowsnest/contracts';
-import { Cleanup, eventually, parseRecords, recordTopic } from '@crowsnest/testing';
+import { Cleanup, eventually } from '@crowsnest/testing';
 import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, it } from '@jest/globals';
 import { MomentumFixture } from '../testing/momentum-fixture';
 
@@ -9,14 +8,13 @@ describe.each([
 ])('%s', (_, settings) => {
   const hasToken = !('GITHUB_TOKEN' in settings);
   const cleanup = new Cleanup();
-  let fixture, github, published, me;
+  let fixture, github, me;
   beforeAll(async () => {
     ({ github } = fixture = await MomentumFixture.start(cleanup, settings));
-    published = recordTopic(fixture.service.host.bus, TOPICS.momentumEvents, cleanup);
   });
   beforeEach(async () => void (me = await fixture.createRadarOwner()));
   afterEach(async () => {
-    Object.assign(github, { outage: undefined, maxNodes: 100 });
+    Object.assign(github, { outage: undefined, maxNodes: 100, maxResolvedNodes: 100 });
     fixture.clock.advance({ hours: 24 });
     await me.api.send('DELETE', me.radar);
     expect(github.schemaErrors).toEqual([]);
@@ -41,19 +39,8 @@ describe.each([
     return repo;
   }
 
-  async function announced({ id }) {
-    await eventually(async () => expect(await fixture.query('SELECT * FROM outbox')).toEqual([]));
-    const [{ events }] = await fixture.query('SELECT events FROM repositories WHERE github_id = $1', id);
-    return eventually(() => {
-      const own = parseRecords(published)
-        .filter(({ subject }) => subject === String(id))
-        .map((event) => momentumEventSchema.parse(event));
-      expect(own.map(({ subjectsequence }) => subjectsequence)).toEqual(
-        Array.from({ length: events }, (_, index) => index + 1),
-      );
-      return own.map(({ data: { activity } }) => activity.release?.tagName ?? activity.type);
-    });
-  }
+  const announced = async ({ id }) =>
+    (await fixture.listAnnounced(id)).map(({ activity }) => activity.release?.tagName ?? activity.type);
 
   it('takes one snapshot a UTC day, and keeps history across a rename, separately from the next owner of the name', async () => {
     const repo = await tracked({ name: 'acme/first' });
@@ -88,6 +75,40 @@ describe.each([
     expect((await listed(await tracked({ areIssuesOff: true }))).syncState).toBe('synced');
   });
 
+  it('syncs a repository whose pull requests are turned off', async () => {
+    const repo = await tracked({ arePullsOff: true, issues: [{ createdAt: hoursAgo(5) }] });
+    expect([(await listed(repo)).syncState, await series(repo, 'issues')]).toMatchObject([
+      'synced',
+      [{ openCount: 1 }],
+    ]);
+  });
+
+  it('notifies once of a prerelease that is edited into a release, however often it changes back', async () => {
+    const release = { id: 1, tag: 'v2.0.0', publishedAt: hoursAgo(500), isPrerelease: true };
+    const repo = await tracked({ releases: [release] });
+    for (const isPrerelease of [false, true, false]) {
+      release.isPrerelease = isPrerelease;
+      await fixture.syncNextDay();
+    }
+    expect(await fixture.listAnnounced(repo.id)).toMatchObject([
+      { activity: { occurredAt: hoursAgo(48), release: { isPrerelease: false }, releaseLevel: 'major' } },
+    ]);
+    expect(await activity()).toEqual(['release v2.0.0']);
+  });
+
+  it('keeps one row for a tag that is made again, and notifies once as a prerelease and once as a release', async () => {
+    const repo = await tracked();
+    for (const [index, isPrerelease] of [true, true, false, false, false].entries()) {
+      repo.releases = [{ id: index + 1, tag: 'v1.0.0', publishedAt: hoursAgo(0), isPrerelease }];
+      await fixture.syncNextDay();
+    }
+    expect((await fixture.listAnnounced(repo.id)).map(({ activity }) => activity.release.isPrerelease)).toEqual([
+      true,
+      false,
+    ]);
+    expect([await activity(), await series(repo, 'releases')]).toMatchObject([['release v1.0.0'], [{ githubId: 5 }]]);
+  });
+
   it('notifies of each release once, except for drafts and the first sync', async () => {
     const draft = { id: 3, tag: 'core@2.0.0-rc.1', isPrerelease: true, body: 'Notes\u0000' };
     const repo = await tracked({
@@ -100,15 +121,15 @@ describe.each([
     expect(await series(repo, 'releases')).toMatchObject([{ version: '1.0.0', name: null }, { version: 'nightly' }]);
 
     draft.publishedAt = hoursAgo(2);
-    repo.releases[1] = { id: 4, tag: 'nightly', publishedAt: hoursAgo(1) };
+    repo.releases[1] = { id: 4, tag: 'nightly-2', publishedAt: hoursAgo(1) };
     await fixture.syncNextDay();
     github.calls.length = 0;
     await fixture.syncNextDay();
     expect(github.calls.filter((call) => call.endsWith('/releases'))).toEqual(
       hasToken ? [] : [`304 /repos/${repo.name}/releases`],
     );
-    expect(await activity()).toEqual(['release nightly', 'release core@2.0.0-rc.1']);
-    expect(await announced(repo)).toEqual(['core@2.0.0-rc.1', 'nightly']);
+    expect(await activity()).toEqual(['release nightly-2', 'release core@2.0.0-rc.1']);
+    expect(await announced(repo)).toEqual(['core@2.0.0-rc.1', 'nightly-2']);
     expect((await series(repo, 'releases'))[2]).toMatchObject({
       version: '2.0.0-rc.1',
       isPrerelease: true,
@@ -235,6 +256,34 @@ describe.each([
       expect(await counts(repos[0])).toEqual([1_000, 1_000]);
     },
   );
+
+  itWithToken("halves a query that exceeds GitHub's resource limits", async () => {
+    const repos = [];
+    for (let count = 0; count < 4; count++) repos.push(await tracked());
+    github.maxResolvedNodes = 2;
+    github.calls.length = 0;
+    await fixture.syncNextDay();
+    expect(github.calls).toEqual(Array(3).fill('200 /graphql'));
+    expect(await Promise.all(repos.map(counts))).toEqual(Array(4).fill([1_000, 1_000]));
+  });
+
+  itWithToken('shows a signal for as long as it fires, with the release before it, and notifies once', async () => {
+    const repo = await tracked();
+    repo.releases.push({ id: 1, tag: 'v2', publishedAt: hoursAgo(-1) });
+    for (let day = 0; day < 12; day++) {
+      repo.stars *= 2;
+      await fixture.syncNextDay();
+    }
+    expect(await listed(repo)).toMatchObject({
+      signals: expect.arrayContaining(['spike']),
+      precedingRelease: { tagName: 'v2' },
+    });
+    const spikes = (await fixture.listAnnounced(repo.id)).filter(({ activity }) => activity.type === 'spike');
+    expect(spikes).toMatchObject([{ activity: { precedingRelease: { tagName: 'v2' } } }]);
+
+    for (let day = 0; day < 7; day++) await fixture.syncNextDay();
+    expect(await listed(repo)).toMatchObject({ signals: [], precedingRelease: null });
+  });
 
   itWithToken('lets no glitch into the missed days, or over the snapshot of today', async () => {
     const repo = await tracked({ history: {}, createdAt: fixture.clock.now().toISOString() });

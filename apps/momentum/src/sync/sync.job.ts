@@ -4,6 +4,7 @@ import { chunkByLimits } from '@crowsnest/utils';
 import { Inject, Injectable } from '@nestjs/common';
 import type { Logger } from 'pino';
 import { OutboxRelayJob } from '../activity/outbox-relay.job';
+import { BackfillJob } from '../backfill/backfill.job';
 import { MOMENTUM_CONFIG, type MomentumConfig } from '../common/momentum.config';
 import { Database } from '../database/database';
 import { REPOS_PER_QUERY } from '../github/graphql-api';
@@ -32,6 +33,7 @@ export class SyncJob extends BackgroundJob {
     private readonly database: Database,
     private readonly github: GithubClients,
     private readonly relay: OutboxRelayJob,
+    private readonly backfill: BackfillJob,
   ) {
     super(logger, POLL_INTERVAL_MS, 'Cannot sync yet');
     metrics.addGithubQuotaGauges(github);
@@ -79,6 +81,7 @@ export class SyncJob extends BackgroundJob {
       await this.database.asService((sql) => saveSyncResults(sql, new Map(chunk), { now, thresholds, replacesToday }));
     }
     this.relay.wake();
+    this.backfill.wake();
     return results;
   }
 }

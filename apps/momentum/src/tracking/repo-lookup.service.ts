@@ -32,9 +32,9 @@ export class RepoLookupService {
     if ('id' in reference) {
       const { id } = reference;
       if (isHostedId(id)) return { hostedId: id };
-      const placeholder =
-        id < 0 ? await this.database.asUser(caller, (sql) => getRepository(sql, String(id))) : undefined;
-      return this.findOnGithub(placeholder?.full_name ?? id, caller);
+      if (id >= 0) return this.findOnGithub(id, caller);
+      const imported = await this.database.asUser(caller, (sql) => getRepository(sql, String(id)));
+      return this.find(imported.github_id < 0 ? { name: imported.full_name } : { id: imported.github_id }, caller);
     }
     const { name, host, isHosted } = reference;
     if (host) {

@@ -1,6 +1,7 @@
 /** Builds the text of a notification. Each transport escapes it in its own way. */
 import {
   DEFAULT_PRIORITY,
+  describeActivity,
   describeDuration,
   describeSuspects,
   describeUnfixed,
@@ -29,13 +30,6 @@ export interface DatedNotice {
 
 /** A phone shows no more, and the ticket has the rest. */
 const MAX_DETAIL_CHARACTERS = 700;
-
-const SIGNAL_PHRASES = {
-  spike: 'is spiking',
-  breakout: 'is breaking out',
-  coldStart: 'is off to a fast start',
-  decline: 'is losing stars',
-};
 
 export function buildMessage({ notice, createdAt }: DatedNotice, base: string): Message {
   const { tone, headline, lines, links } = buildRawMessage(notice, createdAt, base);
@@ -199,15 +193,15 @@ function describeFix({ status }: Ticket, change: HistoryEntry | undefined): stri
   return status === 'open' ? `${why} The ticket stays open until someone resolves it.` : why;
 }
 
-function buildActivityMessage({ type, fullName, githubRepoId, metric, release }: Activity, base: string): Message {
-  const links = [{ label: 'Open its momentum', url: `${base}/momentum/${githubRepoId}` }] as const;
-  if (type === 'release') {
-    const headline = `${fullName} ${release?.isPrerelease ? 'has a prerelease,' : 'released'} ${release?.tagName}`;
-    return { tone: 'plain', headline, lines: [release?.name === release?.tagName ? '' : (release?.name ?? '')], links };
-  }
-  const change = Math.round(metric?.dailyChange ?? 0).toLocaleString('en', { signDisplay: 'always' });
-  const lines = [`${change} stars in a day, to ${metric?.starCount.toLocaleString('en')}.`];
-  return { tone: type === 'decline' ? 'plain' : 'good', headline: `${fullName} ${SIGNAL_PHRASES[type]}`, lines, links };
+function buildActivityMessage(activity: Activity, base: string): Message {
+  const { type, githubRepoId } = activity;
+  const { headline, detail } = describeActivity(activity);
+  return {
+    tone: ['spike', 'breakout', 'coldStart', 'newcomer'].includes(type) ? 'good' : 'plain',
+    headline,
+    lines: [detail],
+    links: [{ label: 'Open its momentum', url: `${base}/momentum/${githubRepoId}` }],
+  };
 }
 
 function describeElapsed(since: string, now: string): string {

@@ -16,7 +16,7 @@ const PHRASES: Readonly<Record<Category, readonly [one: string, many: string]>> 
   reminder: ['ticket is still open', 'tickets are still open'],
   watch: ['watch has failed', 'watches have failed'],
   recovery: ['watch works again', 'watches work again'],
-  signal: ['repository has a star signal', 'repositories have star signals'],
+  signal: ['repository has a signal', 'repositories have signals'],
   release: ['repository has a release', 'repositories have releases'],
   prerelease: ['repository has a prerelease', 'repositories have prereleases'],
   cause: ['cause has changed', 'causes have changed'],

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { timestampSchema } from '../common/timestamp';
+import { activitySchema } from './momentum';
 import { periodQuerySchema, periodSchema } from './periods';
 import { comparedStatisticsSchema, repoFiltersSchema, statsSchema } from './stats';
 
@@ -13,6 +14,17 @@ export type DigestQuery = z.infer<typeof digestQuerySchema>;
 
 const filterFields = { teams: z.array(z.string()).nullable(), repos: z.array(z.string()).nullable() };
 const WITHOUT_DIAGNOSIS = 'Null if the diagnosis service is not installed or did not answer';
+
+export const radarDigestSchema = z.object({
+  name: z.string(),
+  topMovers: z.array(z.object({ githubRepoId: z.int(), fullName: z.string(), gain: z.int(), stars: z.int() })),
+  activity: z.array(activitySchema).describe('The newest signals and releases in the period'),
+  activityCount: z.int(),
+});
+export type RadarDigest = z.infer<typeof radarDigestSchema>;
+
+export const radarDigestQuerySchema = periodSchema.extend({ repos: repoFiltersSchema.shape.repos });
+export type RadarDigestQuery = z.infer<typeof radarDigestQuerySchema>;
 
 export const digestSchema = comparedStatisticsSchema
   .extend({
@@ -28,6 +40,10 @@ export const digestSchema = comparedStatisticsSchema
       .array(z.object({ repo: z.string(), job: z.string().nullable(), name: z.string(), flakeCount: z.int() }))
       .nullable()
       .describe(WITHOUT_DIAGNOSIS),
+    radars: z
+      .array(radarDigestSchema)
+      .optional()
+      .describe("The radars that have joined a channel's digest, if any have"),
     warnings: z.array(z.string()).describe('Why data may be missing, such as a watch that is failing or stale'),
   })
   .meta({ id: 'Digest' });

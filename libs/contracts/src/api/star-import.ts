@@ -1,7 +1,14 @@
 import { z } from 'zod';
+import { parsedString } from '../common/fields';
 import type { FieldError } from '../common/problem';
+import { LIMITS } from '../limits';
+import { parseGithubRepoName } from '../text/repo-name';
+import { repositorySchema } from './momentum';
 
 export const importQuerySchema = z.strictObject({
+  repo: parsedString(parseGithubRepoName, 'must be owner/name')
+    .optional()
+    .describe('The repository, for a file with no column of repositories'),
   dateFormat: z
     .string()
     .regex(/^(d+[^a-z]?m+|m+[^a-z]?d+)[^a-z]?y+$/i, 'must be DMY or MDY, or a pattern such as DD/MM/YYYY')
@@ -13,9 +20,12 @@ export type ImportQuery = z.infer<typeof importQuerySchema>;
 
 export const importResultSchema = z
   .object({
-    rows: z.int().describe('The number of rows that were imported'),
+    rows: z.int().describe('The number of rows that were imported as daily readings'),
     skipped: z.int(),
     repositories: z.int(),
+    firstRepositories: z
+      .array(repositorySchema.pick({ githubRepoId: true, fullName: true }))
+      .describe(`The first ${LIMITS.reposNamedByImport} of them`),
     spikes: z.int(),
     breakouts: z.int(),
     coldStarts: z.int(),

@@ -21,6 +21,7 @@ export const API_ERROR_STATUS = {
   'not-replayable': 409,
   'already-tracked': 409,
   'not-tracked': 409,
+  'no-source': 409,
   'already-watched': 409,
   'already-mirrored': 409,
   'import-incomplete': 409,

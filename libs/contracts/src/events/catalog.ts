@@ -90,7 +90,7 @@ export const TOPIC_CATALOG: Readonly<Record<Topic, TopicInfo>> = {
     messages: { contentEvent: contentEventSchema },
   },
   'momentum-events': {
-    summary: 'Signals and releases of tracked repositories',
+    summary: 'Signals, releases, newcomers and stalls of tracked repositories',
     key: "The repository's id",
     writers: ['momentum'],
     readers: ['notifier'],

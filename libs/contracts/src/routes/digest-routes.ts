@@ -1,6 +1,13 @@
 import { z } from 'zod';
 import { channelDeliverySchema } from '../api/channels';
-import { digestQuerySchema, digestSchema, digestToQueueSchema, dueDigestSchema } from '../api/digests';
+import {
+  digestQuerySchema,
+  digestSchema,
+  digestToQueueSchema,
+  dueDigestSchema,
+  radarDigestQuerySchema,
+  radarDigestSchema,
+} from '../api/digests';
 import type { Route } from '../common/route';
 
 const channelDigest = {
@@ -50,6 +57,16 @@ export const INTERNAL_DIGEST_ROUTES = {
     path: '/internal/digests/due',
     summary: 'List the digests that are due and not yet queued',
     response: z.object({ items: z.array(dueDigestSchema) }),
+  },
+  listRadars: {
+    ...notifier,
+    service: 'momentum',
+    method: 'GET',
+    path: '/internal/channels/:id/radars',
+    allowsMaintainers: true,
+    summary: "Summarize the radars that have joined a channel's digest",
+    query: radarDigestQuerySchema,
+    response: z.object({ items: z.array(radarDigestSchema) }),
   },
   queue: {
     ...notifier,

@@ -6,18 +6,29 @@ import {
   repositorySchema,
   seriesQuerySchema,
   starMetricSchema,
+  weeklyStarsSchema,
 } from '../api/momentum';
+import { hiddenRepoSchema } from '../api/radar-sources';
 import {
   newRadarSchema,
   radarLimitsSchema,
   radarPatchSchema,
+  radarRepoPatchSchema,
   radarRepoRequestSchema,
   radarRepoSchema,
   radarSchema,
-  starredRepoSchema,
+  starredPageSchema,
+  starredRepoQuerySchema,
   starredSyncRequestSchema,
   starredSyncSchema,
 } from '../api/radars';
+import {
+  issuedStarChartSchema,
+  keyUrlSchema,
+  newStarChartSchema,
+  starChartQuerySchema,
+  starChartSchema,
+} from '../api/star-charts';
 import { importQuerySchema, importResultSchema } from '../api/star-import';
 import { pageQuerySchema, pageSchema } from '../common/paging';
 import type { Route } from '../common/route';
@@ -25,6 +36,8 @@ import type { Route } from '../common/route';
 const radars = { service: 'momentum', tag: 'Radars', access: 'member', method: 'GET', status: 200 } as const;
 const momentum = { ...radars, tag: 'Momentum' } as const;
 const series = { ...momentum, query: seriesQuerySchema } as const;
+
+const charts = { ...radars, tag: 'Star charts', path: '/api/v1/charts' } as const;
 
 const RADAR = '/api/v1/radars/:id';
 const REPOSITORY = '/api/v1/repositories/:githubRepoId';
@@ -60,12 +73,20 @@ export const MOMENTUM_ROUTES = {
     ...radars,
     method: 'PATCH',
     path: RADAR,
-    summary: 'Rename a radar, or set its channels',
+    summary: 'Change a radar',
     referencesChannels: true,
     body: radarPatchSchema,
     response: radarSchema,
   },
   deleteRadar: { ...radars, method: 'DELETE', path: RADAR, summary: 'Delete a radar', status: 204 },
+  refreshRadar: {
+    ...radars,
+    method: 'POST',
+    path: `${RADAR}/refresh`,
+    summary: "List and rank the candidates of a radar's source now",
+    response: radarSchema,
+    errors: { 409: 'The radar has no source' },
+  },
   listRadarRepos: {
     ...radars,
     path: `${RADAR}/repos`,
@@ -84,19 +105,64 @@ export const MOMENTUM_ROUTES = {
     response: radarRepoSchema,
     errors: { 409: 'It is on this radar already', 422: 'The radar, or my radars together, are full' },
   },
+  updateRadarRepo: {
+    ...radars,
+    method: 'PATCH',
+    path: `${RADAR}/repos/:githubRepoId`,
+    summary: "Pin a repository, or let the radar's source replace it",
+    body: radarRepoPatchSchema,
+    bodyExample: { isPinned: true },
+    status: 204,
+    errors: { 409: 'The radar has no source' },
+  },
   removeRadarRepo: {
     ...radars,
     method: 'DELETE',
     path: `${RADAR}/repos/:githubRepoId`,
-    summary: 'Take a repository off a radar',
+    summary: 'Take a repository off a radar, and hide it from the source',
     status: 204,
+  },
+  listHiddenRepos: {
+    ...radars,
+    path: `${RADAR}/hidden`,
+    summary: "List the repositories that a radar's source may not choose",
+    query: pageQuerySchema,
+    response: pageSchema(hiddenRepoSchema),
+  },
+  unhideRepo: {
+    ...radars,
+    method: 'DELETE',
+    path: `${RADAR}/hidden/:githubRepoId`,
+    summary: "Let a radar's source choose a repository again",
+    status: 204,
+  },
+  createRadarFeed: {
+    ...radars,
+    method: 'POST',
+    path: `${RADAR}/feed`,
+    summary: "Create the URL of a radar's Atom feed, and revoke the previous one",
+    status: 201,
+    response: keyUrlSchema,
+  },
+  revokeRadarFeed: {
+    ...radars,
+    method: 'DELETE',
+    path: `${RADAR}/feed`,
+    summary: "Revoke a radar's feed",
+    status: 204,
+  },
+  showRadarFeed: {
+    ...radars,
+    path: '/feeds/:key',
+    access: 'signature',
+    summary: "Get a radar's signals and releases as Atom",
   },
   listStarred: {
     ...radars,
     path: '/api/v1/starred',
     summary: 'List my GitHub stars, as candidates for radars',
-    query: pageQuerySchema,
-    response: pageSchema(starredRepoSchema),
+    query: starredRepoQuerySchema,
+    response: starredPageSchema,
   },
   syncStarred: {
     ...radars,
@@ -141,6 +207,12 @@ export const MOMENTUM_ROUTES = {
     summary: 'List daily star counts, oldest first',
     response: pageSchema(starMetricSchema),
   },
+  listWeeklyStars: {
+    ...series,
+    path: `${REPOSITORY}/weekly-stars`,
+    summary: "List one star count for each week of the repository's life, oldest first",
+    response: pageSchema(weeklyStarsSchema),
+  },
   listIssueMetrics: {
     ...series,
     path: `${REPOSITORY}/issues`,
@@ -160,9 +232,40 @@ export const MOMENTUM_ROUTES = {
     access: 'admin',
     summary: 'Import star history',
     description:
-      'Takes a CSV with the columns `date`, `repo` and `stars`, plain or gzipped. With `Accept: application/x-ndjson` it responds with lines of progress, followed by the result. With `Accept: application/x-ndjson; stages=all` the lines begin while the file is checked, and a bad row is reported in the last line.',
+      'Takes a CSV with the columns `date`, `repo` and `stars`, or an export of star-history, plain or gzipped. With `Accept: application/x-ndjson` it responds with lines of progress, followed by the result. With `Accept: application/x-ndjson; stages=all` the lines begin while the file is checked, and a bad row is reported in the last line.',
     query: importQuerySchema,
     isUpload: true,
     response: importResultSchema,
+  },
+
+  createStarChart: {
+    ...charts,
+    method: 'POST',
+    summary: 'Create a star chart to embed, with a read-only key in its URL',
+    body: newStarChartSchema,
+    bodyExample: { repos: ['ollama/ollama'] },
+    status: 201,
+    response: issuedStarChartSchema,
+    errors: { 404: 'A repository does not exist, or is private', 422: 'The limit on charts has been reached' },
+  },
+  listStarCharts: {
+    ...charts,
+    summary: "List my star charts, or as an admin everyone's",
+    query: pageQuerySchema,
+    response: pageSchema(starChartSchema),
+  },
+  revokeStarChart: {
+    ...charts,
+    method: 'DELETE',
+    path: '/api/v1/charts/:id',
+    summary: "Revoke my star chart, or as an admin anyone's",
+    status: 204,
+  },
+  showStarChart: {
+    ...charts,
+    path: '/charts/:key',
+    access: 'signature',
+    summary: 'Get a star chart as SVG',
+    query: starChartQuerySchema,
   },
 } as const satisfies Record<string, Route>;

@@ -1,13 +1,14 @@
 /** The text of a digest, for channels and for previews. */
 import type { DigestSchedule } from '../api/digest-schedule';
-import type { Digest } from '../api/digests';
+import type { Digest, RadarDigest } from '../api/digests';
 import { countRepos } from './causes';
 import { describeDuration } from './durations';
 import { describePercentage } from './figures';
+import { describeActivity, formatSigned } from './momentum';
 import { describeFailureRateChange, describePeriod, describeRecoveryChange } from './statistics';
 import { truncate } from './truncate';
 
-/** These keep a digest within the 3,000 characters of a Slack section. */
+/** These keep a digest within the 3,000 characters of a Slack section. Radars come last, because they may not fit. */
 const MAX_WARNINGS = 5;
 const MAX_WARNING_CHARACTERS = 160;
 const MAX_NAME_CHARACTERS = 70;
@@ -18,7 +19,7 @@ export function describeDigestSchedule({ day, time, timeZone }: DigestSchedule):
 
 /** Warnings come first, so that they are never cut off. */
 export function describeDigest(digest: Digest): { headline: string; lines: string[] } {
-  const { teams, repos, warnings, causes, flakyTests } = digest;
+  const { teams, repos, warnings, causes, flakyTests, radars = [] } = digest;
   const scope = [teams?.join(', '), repos?.join(', ')].filter(Boolean).join(' in ');
   const shownWarnings = warnings.slice(0, MAX_WARNINGS).map((warning) => shorten(warning, MAX_WARNING_CHARACTERS));
   return {
@@ -41,8 +42,21 @@ export function describeDigest(digest: Digest): { headline: string; lines: strin
           ({ name, repo, flakeCount }) => `${shorten(name)} in ${shorten(repo, 40)}: ${count(flakeCount, 'flake')}`,
         ),
       ),
+      ...radars.flatMap(describeRadar),
     ],
   };
+}
+
+function describeRadar({ name, topMovers, activity, activityCount }: RadarDigest): string[] {
+  const movers = topMovers.map(
+    ({ fullName, gain, stars }) =>
+      `${shorten(fullName)}: ${formatSigned(gain)} stars, to ${stars.toLocaleString('en')}`,
+  );
+  const items = [...movers, ...activity.map((item) => shorten(describeActivity(item).headline, 100))];
+  const title = `Radar ${shorten(name)}:`;
+  return items.length === 0
+    ? [`${title} no gains, signals or releases`]
+    : toSection(title, items, movers.length + activityCount);
 }
 
 function describeRecovery(digest: Digest): string {

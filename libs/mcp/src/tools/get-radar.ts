@@ -1,4 +1,4 @@
-import { ROUTES, type RadarRepository } from '@crowsnest/contracts';
+import { describeStall, ROUTES, type RadarRepository } from '@crowsnest/contracts';
 import { z } from 'zod';
 import { count, cut, ToolError } from '../answer';
 import { parseId, unwrap } from '../references';
@@ -30,18 +30,26 @@ export const getRadar = defineTool({
     return {
       summary: [
         `The radar has ${count(radar.repoCount, 'repository', 'repositories')}.`,
+        Boolean(radar.sourceStatus?.message) && "Warning: The radar's source has a problem. See `sourceProblem`.",
         items.length > limit && `The list is cut to ${limit}. Raise \`limit\` to see more.`,
         !isComplete && `Only the first ${items.length} were compared.`,
         shown.some(({ isStale }) => isStale) && 'Warning: Some figures are out of date. They have `staleSince`.',
       ],
-      data: { radar: radar.name, url: `${publicUrl}/radars/${radar.id}`, repos: shown.map(presentRepo) },
+      data: {
+        radar: radar.name,
+        url: `${publicUrl}/radars/${radar.id}`,
+        sourceProblem: radar.sourceStatus?.message ?? undefined,
+        repos: shown.map(presentRepo),
+      },
     };
   },
 });
 
-/** Those without a figure come last. */
+/** Those without a figure for this week come last. */
 function byWeeklyChange(a: RadarRepository, b: RadarRepository): number {
-  return (b.weeklyChange ?? Number.MIN_SAFE_INTEGER) - (a.weeklyChange ?? Number.MIN_SAFE_INTEGER);
+  const rank = ({ weeklyChange, isReadingCurrent }: RadarRepository): number =>
+    (isReadingCurrent ? weeklyChange : null) ?? Number.MIN_SAFE_INTEGER;
+  return rank(b) - rank(a);
 }
 
 function presentRepo(repo: RadarRepository): object {
@@ -51,7 +59,12 @@ function presentRepo(repo: RadarRepository): object {
     description: cut(description, 150),
     stars: currentStars,
     weeklyChange,
+    weeklyChangeEndedAt: repo.isReadingCurrent ? undefined : (repo.lastReadingAt ?? undefined),
+    reason: repo.reason ?? undefined,
     signals,
+    precedingRelease: repo.precedingRelease ?? undefined,
+    isArchived: repo.isArchived || undefined,
+    stall: repo.stall ? describeStall(repo.stall) : undefined,
     latestRelease,
     staleSince: isStale ? (fetchedAt ?? 'never fetched') : undefined,
   };

@@ -11,6 +11,10 @@ interface RequestLine {
   readonly url: string;
 }
 
+export interface NamedChannel extends Pick<Channel, 'id' | 'name' | 'kind' | 'events' | 'isEnabled'> {
+  readonly hasDigest: boolean;
+}
+
 export interface Identity {
   /** This is null on routes that need no token. */
   readonly caller: Caller | null;
@@ -25,7 +29,7 @@ export interface Identity {
   /** The id of the mirror that this request creates, for which the gateway has reserved the owner's name. */
   readonly mirrorId?: string;
   /** Channels that the request names. */
-  readonly channels?: readonly Pick<Channel, 'id' | 'name'>[];
+  readonly channels?: readonly NamedChannel[];
   /** The ticket that the request names. */
   readonly ticket?: RedRuns;
 }

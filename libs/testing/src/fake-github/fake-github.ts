@@ -49,6 +49,9 @@ export class FakeGithub implements FakeGithubState {
   limitError = 'RATE_LIMITED';
   /** A GraphQL query for more nodes than this times out. */
   maxNodes = 100;
+  /** A GraphQL query for more nodes than this exceeds the resource limits, and the rest are null. */
+  maxResolvedNodes = 100;
+  searchTimesOutAfter?: number;
   /** The user who is signed in to GitHub during an OAuth flow. */
   visitor?: FakeUser;
   private readonly hour: FakeHour = { endsAt: 0, used: 0 };
@@ -245,7 +248,7 @@ export class FakeGithub implements FakeGithubState {
       return { status: 502, body: { message: 'We could not respond in time.' } };
     // The GraphQL library is slow to load, and most test files never need it.
     const { executeQuery } = await import('./graphql');
-    const { body, points } = await executeQuery(this, query, variables, caller);
+    const { body, points } = await executeQuery(this, query, variables, caller, this.maxResolvedNodes);
     this.points += points;
     return { body };
   }

@@ -26,6 +26,7 @@ export async function executeQuery(
   source: string,
   variableValues: Record<string, unknown>,
   caller: FakeCaller,
+  maxResolvedNodes: number,
 ): Promise<{ body: object; points: number }> {
   const schema = getGraphqlSchema();
   let document = validQueries.get(source);
@@ -37,7 +38,11 @@ export async function executeQuery(
   }
 
   let connections = 0;
-  const node = (id: string): object => {
+  const node = (id: string, index = 0): object => {
+    if (index >= maxResolvedNodes)
+      return new GraphQLError('Resource limits for this query exceeded.', {
+        extensions: { type: 'RESOURCE_LIMITS_EXCEEDED' },
+      });
     const repo = github.repos.get(parseNodeId(id));
     if (repo?.failure === 'null')
       return new GraphQLError('Something timed out', { extensions: { type: 'SERVICE_UNAVAILABLE' } });
@@ -79,6 +84,7 @@ function toRepositoryNode(repo: FakeRepo, countConnection: () => void): object {
     __typename: 'Repository',
     ...{ id: toNodeId(repo), databaseId: repo.id, nameWithOwner: repo.name, description: repo.description },
     isPrivate: repo.isPrivate,
+    isArchived: repo.isArchived ?? false,
     stargazerCount: repo.stars,
     createdAt: repo.createdAt,
     primaryLanguage: { name: 'Go' },

@@ -99,6 +99,7 @@ export interface FakeRepo {
   isFork?: boolean;
   isArchived?: boolean;
   areIssuesOff?: boolean;
+  arePullsOff?: boolean;
   /** A GraphQL query that asks for it times out. */
   isSlow?: boolean;
   /** `null` makes GraphQL return null for the repository, with a transient error. */
@@ -148,6 +149,8 @@ export interface FakeGithubState {
   /** The organizations that have not approved the OAuth app. */
   readonly restrictedOrganizations: string[];
   readonly storage: FakeStorage;
+  /** If set, searches for repositories time out after this many results. */
+  readonly searchTimesOutAfter?: number;
   now(): Date;
 }
 

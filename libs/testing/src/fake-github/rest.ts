@@ -17,12 +17,15 @@ import {
 import { getContent, listPropertyValues } from './ownership';
 import { buildObject, NOT_FOR_APPS, NOT_FOUND, paginate, withTotalCount } from './responses';
 
+const MAX_SEARCH_RESULTS = 1_000;
+
 export function handleRest(github: FakeGithubState, url: URL, caller: FakeCaller): FakeResponse {
   const { viewer, installation } = caller;
   const [, root, first = '', second = '', ...rest] = url.pathname.split('/');
   if (installation && root === 'user') return NOT_FOR_APPS;
   if (installation && url.pathname === '/installation/repositories')
     return listInstalledRepos(github, url, installation);
+  if (url.pathname === '/search/repositories') return searchRepos(github, url, caller);
   if (second === 'repos' || (root === 'user' && first === 'repos')) return listRepos(github, url, root, first, caller);
   if (root === 'user' && caller.isTokenOwner)
     return handleViewer({ id: 1, login: github.tokenOwner, starred: [], organizations: [] }, undefined);
@@ -86,6 +89,37 @@ function listRepos(
   if (owned.length === 0 || (root === 'orgs' && isUser)) return NOT_FOUND;
   const shown = owned.filter((repo) => !repo.isUnlisted && canSee(root === 'users' ? {} : caller, repo));
   return paginate('repos/list-for-org', url, shown, (repo) => buildObject('minimal-repository', withProperties(repo)));
+}
+
+/** Knows the qualifiers `topic:` and `created:>`. Any other term must be in the name. */
+function searchRepos(github: FakeGithubState, url: URL, caller: FakeCaller): FakeResponse {
+  const terms = url.searchParams.get('q')?.split(' ') ?? [];
+  if (terms.filter((term) => /^(AND|OR|NOT)$/.test(term)).length > 5) {
+    const error = {
+      message: 'More than five AND / OR / NOT operators were used.',
+      resource: 'Search',
+      field: 'q',
+      code: 'invalid',
+    };
+    return { status: 422, body: { message: 'Validation Failed', errors: [error] } };
+  }
+  const matches = ({ name, topics = [], createdAt }: FakeRepo, term: string): boolean => {
+    const [, qualifier, value = ''] = /^(topic:|created:>)?(.*)$/.exec(term) ?? [];
+    if (qualifier === 'topic:') return topics.includes(value);
+    return qualifier ? createdAt.slice(0, 10) > value : name.includes(value);
+  };
+  const all = [...github.repos.values()].filter(
+    (repo) => canSee(caller, repo) && terms.every((term) => matches(repo, term)),
+  );
+  const found = all.slice(0, github.searchTimesOutAfter);
+  if (url.searchParams.get('sort') === 'stars') found.sort((a, b) => b.stars - a.stars);
+  const page = paginate('search/repos', url, found.slice(0, MAX_SEARCH_RESULTS), (repo) =>
+    buildObject('repo-search-result-item', { ...toRepoFields(repo), score: 1 }),
+  );
+  return {
+    ...page,
+    body: { total_count: found.length, incomplete_results: found.length < all.length, items: page.body },
+  };
 }
 
 function listInstalledRepos(github: FakeGithubState, url: URL, installation: FakeInstallation): FakeResponse {
@@ -154,6 +188,7 @@ function handleRepo(github: FakeGithubState, repo: FakeRepo, tail: string, url: 
           }),
       );
     case 'pulls':
+      if (repo.arePullsOff) return NOT_FOUND;
       return paginate(
         'pulls/list',
         url,
@@ -162,9 +197,11 @@ function handleRepo(github: FakeGithubState, repo: FakeRepo, tail: string, url: 
       );
     case 'issues':
       if (repo.areIssuesOff) return { status: 410, body: { message: 'Issues are disabled for this repo' } };
-      return paginate('issues/list-for-repo', url, issues, ({ createdAt, closedAt = null, isPull }) =>
+      if (url.searchParams.get('sort') === 'updated') issues.sort((a, b) => getUpdateTime(b) - getUpdateTime(a));
+      return paginate('issues/list-for-repo', url, issues, ({ createdAt, closedAt = null, updatedAt, isPull }) =>
         buildObject('issue', {
           created_at: createdAt,
+          updated_at: updatedAt ?? closedAt ?? createdAt,
           closed_at: closedAt,
           pull_request: isPull ? { url: null, html_url: null, diff_url: null, patch_url: null } : undefined,
         }),

@@ -1,3 +1,6 @@
+import { createLifetimeHistory } from './009-lifetime-history';
+import { createRadarSources } from './010-radar-sources';
+import { createChartsAndFeeds } from './011-charts-and-feeds';
 import { createRadars } from './001-radars';
 import { createRepositories } from './002-repositories';
 import { createMetrics } from './003-metrics';
@@ -17,4 +20,7 @@ export const MIGRATIONS = [
   enableRowLevelSecurity,
   createEventProjections,
   protectRemainingTables,
+  createLifetimeHistory,
+  createRadarSources,
+  createChartsAndFeeds,
 ];

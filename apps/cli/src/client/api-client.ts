@@ -38,6 +38,10 @@ export class ApiClient {
 
   constructor(private readonly settings: ClientSettings = readClientSettings(process.env)) {}
 
+  get url(): string {
+    return this.settings.url;
+  }
+
   /** Retries while the server is unavailable, but only requests that are safe to repeat. */
   async call<R extends Route>(route: R, call: RequestOptions = {}): Promise<ResponseBody<R>> {
     const isRepeatable =
@@ -45,7 +49,8 @@ export class ApiClient {
     for (let attempt = 1; ; attempt++) {
       const result = await this.send(route, call);
       if ('body' in result) {
-        if (route.referencesTeams && !call.hidesWarnings) this.printWarnings(result.body as { warnings?: string[] });
+        if ((route.referencesTeams ?? route.referencesChannels) && !call.hidesWarnings)
+          this.printWarnings(result.body as { warnings?: string[] });
         return result.body as ResponseBody<R>;
       }
       const { exitCode, code } = result.failure;

@@ -102,3 +102,110 @@ test('an import shows its progress, and a bad row', async ({ page, api }) => {
   expect(await page.evaluate(() => [...globalThis.stages])).toEqual(expect.arrayContaining(['Uploading', 'Storing']));
   await expect(page.getByRole('progressbar')).toHaveCount(0);
 });
+
+const historyOf = (days, gain) =>
+  Object.fromEntries(Array.from({ length: days }, (_, ago) => [daysAgo(ago).slice(0, 10), gain]));
+
+test('a radar fills itself, its entries are pinned and hidden, and it has a feed', async ({ page, api, github }) => {
+  for (const gain of [10, 20, 30]) github.addRepo({ name: `scouted/gains-${gain}`, history: historyOf(6, gain) });
+  await open(page, api, '/radars');
+  await button(page, 'New radar').click();
+  await page.getByLabel('Name', { exact: true }).fill('Scouted');
+  await page.getByLabel('Fill it from').selectOption('owner');
+  await page.getByLabel('Login or search').fill('scouted');
+  await page.getByLabel('Most to choose').fill('2');
+  await button(page, 'Create').click();
+  await expect(row(page, 'scouted/')).toContainText([/gains-30.*\+180 stars \(\+22%\) in 7 days/, 'gains-20']);
+
+  await button(page, 'Hide scouted/gains-30').click();
+  // The table holds still under the pointer.
+  await page.mouse.move(0, 0);
+  await expect(row(page, 'scouted/')).toContainText(['gains-20', 'gains-10']);
+  await button(page, 'Pin scouted/gains-10').click();
+  await expect(button(page, 'Pin scouted/gains-10')).toHaveAttribute('aria-pressed', 'true');
+  await button(page, 'Unhide scouted/gains-30').click();
+  await expect(row(page, 'scouted/')).toHaveCount(3);
+
+  await submitDialog(page, button(page, 'Edit'), { 'Login or search': 'nobody' }, 'Save');
+  await expect(page.getByText('GitHub has no user or organization named nobody')).toBeVisible();
+  await expect(row(page, 'scouted/')).toHaveCount(3);
+
+  await submitDialog(page, button(page, 'Feed'), {}, 'Create a URL');
+  const feed = await fetch(api.url + new URL(await page.locator('.copyable code').textContent()).pathname);
+  expect(await feed.text()).toContain('<title type="text">Scouted</title>');
+});
+
+test('a lifetime chart has distinct ticks, a log scale and ages, and is embedded', async ({ page, api, github }) => {
+  const [old, young] = [800, 200].map((days) =>
+    github.addRepo({
+      name: `acme/aged-${days}`,
+      stars: days === 800 ? 131_200 : 200,
+      createdAt: daysAgo(days),
+      history: historyOf(days, 1),
+    }),
+  );
+  const { id } = (await api.post('/api/v1/radars', { name: 'Tools' })).body;
+  for (const repo of [old, young]) {
+    await api.post(`/api/v1/radars/${id}/repos`, { repo: repo.id });
+    await expect
+      .poll(
+        async () =>
+          (await api.all(`/api/v1/repositories/${repo.id}/weekly-stars`))[0].recordedAt <
+          daysAgo(repo === old ? 790 : 190),
+      )
+      .toBe(true);
+  }
+  await open(page, api, `/momentum/${old.id}`);
+  const ticks = (axis) => panel(page, 'Stars').locator(`.recharts-${axis}Axis-tick-labels text`);
+  await expect(ticks('y').first()).toHaveText(/^131,\d{3}$/);
+  const labels = await ticks('y').allTextContents();
+  expect(new Set(labels).size).toBe(labels.length);
+
+  await page.getByRole('radio', { name: 'All' }).click();
+  await expect(panel(page, 'Stars a week')).toBeVisible();
+  await choose(page, button(page, 'Compare'), young.name);
+  await page.getByRole('radio', { name: 'Log' }).click();
+  await page.getByRole('radio', { name: 'By age' }).click();
+  await expect(ticks('y')).toContainText(['10', '100', '1,000']);
+  await expect(ticks('x').last()).toHaveText(/^\d+ days$/);
+
+  await submitDialog(page, button(page, 'Embed'), {}, 'Create');
+  await expect(page.locator('.copyable code').first()).toHaveText(/\/charts\/\w+\.svg\?scale=log&align=age$/);
+  await expect.poll(() => page.getByAltText('The chart').evaluate((image) => image.naturalWidth)).toBe(800);
+  await page.goto(`${api.url}/radars`);
+  await submitDialog(page, button(page, `Revoke the chart of ${old.name}, ${young.name}`), {}, 'Revoke');
+  await expect(panel(page, 'Embedded charts')).toHaveCount(0);
+});
+
+test("old and weekly counts show as such, and other people's radars are not offered", async ({ page, api, github }) => {
+  const other = await api.createUser('scout', 'member');
+  const theirs = github.addRepo({ name: 'acme/theirs', history: historyOf(20, 30) });
+  await other.post(`/api/v1/radars/${(await other.post('/api/v1/radars', { name: 'Private' })).body.id}/repos`, {
+    repo: theirs.id,
+  });
+  const weekly = github.addRepo({ name: 'acme/weekly', stars: 1_050 });
+  const rows = [28, 21, 14, 7].map((days) => `${daysAgo(days)},acme/weekly,${1_050 - days}`);
+  await api.post('/api/v1/star-metrics/import', ['date,repo,stars', ...rows].join('\n'));
+  await api.post(`/api/v1/radars/${(await api.post('/api/v1/radars', { name: 'Tools' })).body.id}/repos`, {
+    repo: weekly.id,
+  });
+
+  await open(page, api, '/settings/import');
+  const old = Array.from({ length: 8 }, (_, day) => `${daysAgo(67 - day).slice(0, 10)},400,${1_000 + 400 * day}`);
+  const buffer = Buffer.from(['date,day-stars,total-stars', ...old].join('\n'));
+  await page.getByLabel('File').setInputFiles({ name: 'stars.csv', mimeType: 'text/csv', buffer });
+  await page.getByLabel('Repository').fill('acme/old');
+  await button(page, 'Import').click();
+  await link(panel(page, 'Imported'), 'acme/old').click();
+  await expect(page.locator('.statistics').first()).toContainText(/\+2,800 \(60 d ago\).*an import, up to/);
+  await page.getByRole('radio', { name: '30 days' }).click();
+  await expect(page.getByText('No star counts in the last 30 days')).toBeVisible();
+  await button(page, 'Compare').click();
+  await expect(page.getByRole('menuitemcheckbox')).toHaveText(['acme/weekly']);
+  await page.keyboard.press('Escape');
+
+  await link(page, 'Activity').click();
+  await expect(panel(page, 'Top movers').getByRole('listitem')).toHaveText(['acme/weekly+7']);
+  await link(page, 'Radars').click();
+  await expect(row(page, 'acme/weekly').locator('.recharts-line-curve')).toHaveAttribute('d', /^M[^M]+L[^M]+$/);
+});

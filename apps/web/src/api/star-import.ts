@@ -10,11 +10,12 @@ export interface ImportProgress {
 /** Uses `XMLHttpRequest`, because `fetch` does not report the progress of an upload. */
 export async function importStars(
   file: File,
-  dateFormat: string | undefined,
+  query: Readonly<Record<'repo' | 'dateFormat', string | undefined>>,
   onProgress: (progress: ImportProgress) => void,
 ): Promise<ImportResult> {
   const request = new XMLHttpRequest();
-  request.open('POST', `/api/v1/star-metrics/import${dateFormat ? `?${new URLSearchParams({ dateFormat })}` : ''}`);
+  const given = Object.entries(query).flatMap(([name, value]) => (value ? [[name, value]] : []));
+  request.open('POST', `/api/v1/star-metrics/import?${new URLSearchParams(given)}`);
   request.setRequestHeader('accept', NDJSON_ALL_STAGES);
   request.upload.onprogress = ({ loaded, total }) => onProgress({ stage: 'Uploading', done: loaded, total });
   request.onprogress = () => {

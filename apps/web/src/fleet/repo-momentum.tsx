@@ -3,16 +3,17 @@ import type { ReactNode } from 'react';
 import { Link } from 'wouter';
 import { isServiceMissing } from '../api/client';
 import { useAll } from '../api/queries';
+import { DataAge, WeeklyChange } from '../momentum/weekly-change';
 import { FactList, Panel } from '../ui/page';
 import { QueryView } from '../ui/query-states';
-import { formatNumber, signed, Time } from '../ui/text';
+import { formatNumber } from '../ui/text';
 
 /** Only a name that GitHub allows can have momentum. */
 const GITHUB_NAME = /^[\w.-]{1,100}\/[\w.-]{1,100}$/;
 
 export function RepoMomentum({ repo }: { repo: string }): ReactNode {
   const isEnabled = GITHUB_NAME.test(repo);
-  const tracked = useAll('/api/v1/repositories', { query: { repo }, isEnabled });
+  const tracked = useAll('/api/v1/repositories', { query: { repo, scope: 'mine' }, isEnabled });
   if (!isEnabled || isServiceMissing(tracked.error)) return null;
   const empty = (
     <p className="muted">
@@ -35,14 +36,14 @@ export function RepoMomentum({ repo }: { repo: string }): ReactNode {
 }
 
 function Figures({ repository }: { repository: TrackedRepository }): ReactNode {
-  const { githubRepoId, fullName, isHosted, currentStars, weeklyChange, fetchedAt } = repository;
+  const { githubRepoId, fullName, isHosted, currentStars } = repository;
   return (
     <>
       <FactList
         facts={[
           ['Stars', formatNumber(currentStars)],
-          ['In 7 days', weeklyChange === null ? '–' : signed(weeklyChange)],
-          ['Data from', fetchedAt ? <Time at={fetchedAt} /> : 'an import'],
+          ['In 7 days', <WeeklyChange repository={repository} />],
+          ['Data from', <DataAge repository={repository} />],
         ]}
       />
       <div className="line wide">

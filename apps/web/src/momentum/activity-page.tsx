@@ -1,17 +1,17 @@
-import type { Activity } from '@crowsnest/contracts';
+import { describeActivity, type Activity } from '@crowsnest/contracts';
 import { Tag } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Link } from 'wouter';
 import { useGet, useList } from '../api/queries';
-import { dayLabel } from '../ui/charts';
 import { Page, Panel } from '../ui/page';
 import { Empty, QueryView } from '../ui/query-states';
-import { formatNumber, signed } from '../ui/text';
+import { signed } from '../ui/text';
+import { fullDayLabel } from './days';
 import { SignalTag } from './signals';
 
 export default function ActivityPage(): ReactNode {
   const activity = useList('/api/v1/activity', { refetchIntervalMs: 60_000 });
-  const movers = useGet('/api/v1/repositories', { query: { sort: 'weeklyChange', limit: 10 } });
+  const movers = useGet('/api/v1/repositories', { query: { scope: 'mine', sort: 'weeklyChange', limit: 10 } });
   const nothing = (
     <Empty title="Nothing has happened yet">
       Signals and releases of the repositories on <Link href="/radars">your radars</Link> will show here.
@@ -31,10 +31,15 @@ export default function ActivityPage(): ReactNode {
             )}
           </QueryView>
         </Panel>
-        <Panel title="Top movers" note="Stars gained in 7 days, across all tracked repositories" isFlush>
+        <Panel title="Top movers" note="Stars gained this week, on your radars and in imported history" isFlush>
           <QueryView
-            query={{ ...movers, data: movers.data?.items.filter(({ weeklyChange }) => weeklyChange !== null) }}
-            empty={<Empty title="Nothing has a week of history yet" />}
+            query={{
+              ...movers,
+              data: movers.data?.items.filter(
+                ({ weeklyChange, isReadingCurrent }) => weeklyChange !== null && isReadingCurrent,
+              ),
+            }}
+            empty={<Empty title="Nothing has counts for this week" />}
           >
             {(found) => (
               <ol className="rows">
@@ -55,11 +60,9 @@ export default function ActivityPage(): ReactNode {
   );
 }
 
-function Item({
-  activity: { type, githubRepoId, fullName, occurredAt, metric, release },
-}: {
-  activity: Activity;
-}): ReactNode {
+function Item({ activity }: { activity: Activity }): ReactNode {
+  const { type, githubRepoId, fullName, occurredAt, release, radar } = activity;
+  const { detail } = describeActivity(activity);
   return (
     <li>
       <div className="grow">
@@ -75,15 +78,12 @@ function Item({
           ) : (
             <SignalTag signal={type} />
           )}
+          {radar && <Link href={`/radars/${radar.id}`}>{radar.name}</Link>}
         </div>
-        <p className="muted clip">
-          {metric
-            ? `${signed(Math.round(metric.dailyChange ?? 0))} stars in a day, to ${formatNumber(metric.starCount)}`
-            : [...new Set([release?.tagName, release?.name])].filter(Boolean).join(' · ')}
-        </p>
+        <p className="muted">{[release?.tagName, detail].filter(Boolean).join(' · ')}</p>
       </div>
       <time className="muted" dateTime={occurredAt}>
-        {dayLabel(occurredAt)}
+        {fullDayLabel(occurredAt)}
       </time>
     </li>
   );

@@ -12,3 +12,7 @@ export function listDays(instants: readonly string[]): string[] {
         toDate(new Date(first + day * DAY_MS).toISOString()),
       );
 }
+
+export function fullDayLabel(instant: string): string {
+  return new Date(instant).toLocaleDateString('en', { dateStyle: 'medium', timeZone: 'UTC' });
+}

@@ -1,15 +1,17 @@
-import type { Radar, RadarRepository } from '@crowsnest/contracts';
+import type { StarredPage, Radar, RadarRepository } from '@crowsnest/contracts';
 import { Star } from 'lucide-react';
-import type { ReactNode } from 'react';
+import { useState, type ReactNode } from 'react';
 import { useAction } from '../api/actions';
 import { call } from '../api/client';
 import { useList } from '../api/queries';
 import { ActionButton } from '../ui/action-button';
+import { useDebounced } from '../ui/debounce';
 import { Dialog } from '../ui/dialog';
 import { Field } from '../ui/fields';
 import { Form } from '../ui/form';
 import { QueryView } from '../ui/query-states';
-import { formatNumber } from '../ui/text';
+import { Notice } from '../ui/state';
+import { formatNumber, pluralize } from '../ui/text';
 
 interface StarsProps {
   readonly radar: Radar;
@@ -33,7 +35,10 @@ export function FromStars({ radar, entries }: StarsProps): ReactNode {
 }
 
 function Stars({ radar, entries }: StarsProps): ReactNode {
-  const starred = useList('/api/v1/starred');
+  const [typed, setTyped] = useState('');
+  const search = useDebounced(typed.trim());
+  const starred = useList('/api/v1/starred', { query: { search }, keepsLast: true });
+  const { fetchedCount = 0, isComplete = true } = (starred.firstPage ?? {}) as Partial<StarredPage>;
   const add = useAction((repo: number) =>
     call('POST /api/v1/radars/:id/repos', { params: { id: radar.id }, body: { repo } }),
   );
@@ -46,7 +51,22 @@ function Stars({ radar, entries }: StarsProps): ReactNode {
       >
         <Field name="login" label="GitHub login" placeholder="Leave blank to reuse the previous login" />
       </Form>
-      <QueryView query={starred} empty={<p className="muted">No stars have been fetched.</p>}>
+      {!isComplete && (
+        <Notice>Only the newest {formatNumber(fetchedCount)} stars were fetched. Add older ones by their names.</Notice>
+      )}
+      {fetchedCount > 0 && (
+        <input
+          type="search"
+          aria-label="Search the stars"
+          placeholder={`Search ${pluralize(fetchedCount, 'star')}`}
+          maxLength={255}
+          onChange={({ target }) => setTyped(target.value)}
+        />
+      )}
+      <QueryView
+        query={starred}
+        empty={<p className="muted">{search ? 'No star matches.' : 'No stars have been fetched.'}</p>}
+      >
         {(stars) => (
           <ul className="rows bare">
             {stars.map(({ githubRepoId, fullName, description, currentStars }) => (
@@ -58,7 +78,7 @@ function Stars({ radar, entries }: StarsProps): ReactNode {
                     {description && ` · ${description}`}
                   </p>
                 </div>
-                {entries.some((entry) => entry.githubRepoId === githubRepoId) ? (
+                {entries.some((entry) => entry.githubRepoId === githubRepoId && entry.isPinned) ? (
                   <span className="muted">Added</span>
                 ) : (
                   <ActionButton

@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import { useAll } from '../api/queries';
-import { Chart, compact } from '../ui/charts';
+import { Chart } from '../ui/charts';
 import { StatGrid } from '../ui/page';
 import { Empty, QueryView } from '../ui/query-states';
 import { duration, formatNumber } from '../ui/text';
@@ -37,7 +37,6 @@ export function IssueMetrics({ githubRepoId }: { githubRepoId: string }): ReactN
                 rows={rows}
                 series={[{ key: 'open', label: 'Open' }]}
                 format={formatNumber}
-                formatTick={compact}
                 isZoomed
                 height={160}
               />

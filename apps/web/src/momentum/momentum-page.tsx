@@ -1,4 +1,5 @@
-import type { Release, TrackedRepository } from '@crowsnest/contracts';
+import { describeStall, type Release, type TrackedRepository } from '@crowsnest/contracts';
+import type { UseQueryResult } from '@tanstack/react-query';
 import { RefreshCw } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Link } from 'wouter';
@@ -12,13 +13,21 @@ import { ForMembers } from '../ui/for-members';
 import { Page, Panel, StatGrid } from '../ui/page';
 import { Empty, QueryError, QueryView } from '../ui/query-states';
 import { Notice } from '../ui/state';
-import { formatNumber, signed, Time, useNow } from '../ui/text';
-import { Compare, useComparedHistories } from './compare';
-import { DAY_MS } from './days';
+import { formatNumber, Time } from '../ui/text';
+import { Compare, useComparedHistories, useHistories } from './compare';
+import { EmbedChart } from './embedded-charts';
 import { IssueMetrics } from './issue-metrics';
-import { StarCharts, type History } from './star-charts';
+import { StarCharts } from './star-charts';
+import type { History, View } from './star-rows';
+import { DataAge, WeeklyChange } from './weekly-change';
 
 const RELEASES_SHOWN = 8;
+const PERIODS = [
+  ['30', '30 days'],
+  ['90', '90 days'],
+  ['365', '1 year'],
+  ['all', 'All'],
+] as const;
 
 export default function MomentumPage({ id }: { id: string }): ReactNode {
   const params = { githubRepoId: id };
@@ -26,18 +35,24 @@ export default function MomentumPage({ id }: { id: string }): ReactNode {
   const { data: repository } = query;
   const refresh = useAction(() => call('POST /api/v1/repositories/:githubRepoId/refresh', { params }));
   const releases = useAll('/api/v1/repositories/:githubRepoId/releases', { params, query: { order: 'desc' } });
+  const [get] = useUrlState();
+  const others = useComparedHistories();
+  const isByAge = get('align') === 'age';
+  const usualDays = isByAge || repository?.isReadingCurrent === false ? 'all' : '90';
+  const view = { days: Number(get('days') ?? usualDays) || Infinity, isByAge, isLog: get('scale') === 'log' };
   const actions = repository && (
     <>
-      <Segments
-        name="days"
-        label="Period"
-        options={[
-          ['all', 'All'],
-          ['90', '90 days'],
-          ['30', '30 days'],
-        ]}
-      />
-      <Compare id={id} />
+      <Compare id={String(repository.githubRepoId)} />
+      <ForMembers>
+        <EmbedChart
+          repositories={[repository, ...others.flatMap(({ data }) => data?.repository ?? [])]}
+          look={{
+            scale: view.isLog ? 'log' : undefined,
+            align: isByAge ? 'age' : undefined,
+            days: Number.isFinite(view.days) ? view.days : undefined,
+          }}
+        />
+      </ForMembers>
       <Link className="button" href={getRepoPath(repository.fullName)}>
         Overview
       </Link>
@@ -59,7 +74,26 @@ export default function MomentumPage({ id }: { id: string }): ReactNode {
       actions={actions}
     >
       <QueryView query={query}>{(found) => <Overview repository={found} />}</QueryView>
-      <Stars id={id} name={repository?.fullName ?? 'Stars'} releases={releases.data ?? []} />
+      <div className="line wide">
+        <Segments name="days" label="Period" options={PERIODS} usual={usualDays} />
+        <Segments
+          name="scale"
+          label="Scale"
+          options={[
+            ['linear', 'Linear'],
+            ['log', 'Log'],
+          ]}
+        />
+        <Segments
+          name="align"
+          label="Alignment"
+          options={[
+            ['date', 'By date'],
+            ['age', 'By age'],
+          ]}
+        />
+      </div>
+      {repository && <Stars repository={repository} others={others} releases={releases.data ?? []} view={view} />}
       <div className="columns">
         <Panel title="Issues">
           <IssueMetrics githubRepoId={id} />
@@ -92,47 +126,48 @@ export default function MomentumPage({ id }: { id: string }): ReactNode {
   );
 }
 
-function Overview({
-  repository: { currentStars, weeklyChange, language, fetchedAt, isStale, syncError },
-}: {
-  repository: TrackedRepository;
-}): ReactNode {
+function Overview({ repository }: { repository: TrackedRepository }): ReactNode {
+  const { currentStars, language, isStale, syncError, isArchived, stall } = repository;
   return (
     <>
       {(isStale || syncError) && <Notice>This is out of date. {syncError ?? 'GitHub is not answering'}.</Notice>}
+      {isArchived && <Notice>This repository is archived.</Notice>}
+      {stall && <Notice>This repository has stalled. {describeStall(stall)}</Notice>}
       <StatGrid
         items={[
           ['Stars', formatNumber(currentStars)],
-          ['In 7 days', weeklyChange === null ? '–' : signed(weeklyChange)],
+          ['In 7 days', <WeeklyChange repository={repository} />],
           ['Language', language ?? '–'],
-          ['Data from', fetchedAt ? <Time at={fetchedAt} /> : 'an import'],
+          ['Data from', <DataAge repository={repository} />],
         ]}
       />
     </>
   );
 }
 
-function Stars({ id, name, releases }: { id: string; name: string; releases: readonly Release[] }): ReactNode {
-  const [get] = useUrlState();
-  const now = useNow();
-  const own = useAll('/api/v1/repositories/:githubRepoId/stars', { params: { githubRepoId: id } });
-  const others = useComparedHistories();
-  const from = now - (Number(get('days')) || Infinity) * DAY_MS;
-  const within = (history: History): History => ({
-    ...history,
-    metrics: history.metrics.filter(({ recordedAt }) => Date.parse(recordedAt) >= from),
-  });
+interface StarsProps {
+  readonly repository: TrackedRepository;
+  readonly others: readonly UseQueryResult<History>[];
+  readonly releases: readonly Release[];
+  readonly view: View;
+}
+
+function Stars({ repository, others, releases, view }: StarsProps): ReactNode {
+  const [own] = useHistories([String(repository.githubRepoId)]);
   return (
-    <QueryView query={own} empty={<Empty title="No star count has been read yet" />}>
-      {(metrics) => (
-        <>
-          {others.map((other, index) => other.error && <QueryError key={index} query={other} />)}
-          <StarCharts
-            histories={[{ name, metrics }, ...others.flatMap(({ data }) => data ?? [])].map(within)}
-            releases={releases}
-          />
-        </>
-      )}
-    </QueryView>
+    own && (
+      <QueryView query={own}>
+        {(history) => (
+          <>
+            {others.map((other, index) => other.error && <QueryError key={index} query={other} />)}
+            <StarCharts
+              histories={[history, ...others.flatMap(({ data }) => data ?? [])]}
+              releases={releases}
+              view={view}
+            />
+          </>
+        )}
+      </QueryView>
+    )
   );
 }

@@ -1,5 +1,5 @@
-import type { RadarRepository } from '@crowsnest/contracts';
-import { X } from 'lucide-react';
+import { describeStall, type Radar, type RadarRepository } from '@crowsnest/contracts';
+import { EyeOff, Pin, X } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Link } from 'wouter';
 import { useAction } from '../api/actions';
@@ -13,6 +13,7 @@ import { State } from '../ui/state';
 import { Table, type Column } from '../ui/table';
 import { formatNumber, signed, Time } from '../ui/text';
 import { SignalTag } from './signals';
+import { WeeklyChange } from './weekly-change';
 
 const NONE = <span className="muted">–</span>;
 
@@ -25,7 +26,7 @@ const COLUMNS: readonly Column<RadarRepository>[] = [
   {
     label: 'Repository',
     order: ({ fullName }) => fullName.toLowerCase(),
-    cell: ({ githubRepoId, fullName, description, syncError }) => (
+    cell: ({ githubRepoId, fullName, description, syncError, reason }) => (
       <div className="subject">
         <Link className="strong" href={`/momentum/${githubRepoId}`}>
           {fullName}
@@ -33,6 +34,7 @@ const COLUMNS: readonly Column<RadarRepository>[] = [
         <p className="muted clip" title={syncError ?? undefined}>
           {syncError ? <State tone="warn">{syncError}</State> : description}
         </p>
+        {reason && <p className="reason">{reason}</p>}
       </div>
     ),
   },
@@ -45,8 +47,8 @@ const COLUMNS: readonly Column<RadarRepository>[] = [
   {
     label: '7 days',
     kind: 'number',
-    order: (entry) => entry.weeklyChange,
-    cell: ({ weeklyChange }) => (weeklyChange === null ? NONE : <strong>{signed(weeklyChange)}</strong>),
+    order: (entry) => (entry.isReadingCurrent ? entry.weeklyChange : null),
+    cell: (entry) => <WeeklyChange repository={entry} />,
   },
   {
     label: '30 days',
@@ -58,12 +60,15 @@ const COLUMNS: readonly Column<RadarRepository>[] = [
   {
     label: 'Signals',
     order: ({ signals }) => -signals.length || null,
-    cell: ({ signals }) =>
-      signals.length > 0 ? (
+    cell: ({ signals, precedingRelease, isArchived, stall }) =>
+      signals.length > 0 || isArchived || stall ? (
         <div className="line">
           {signals.map((signal) => (
             <SignalTag key={signal} signal={signal} />
           ))}
+          {precedingRelease && <span className="muted">after {precedingRelease.tagName}</span>}
+          {isArchived && <SignalTag signal="archived" />}
+          {stall && <SignalTag signal="stalled" title={describeStall(stall)} />}
         </div>
       ) : (
         NONE
@@ -98,26 +103,52 @@ const COLUMNS: readonly Column<RadarRepository>[] = [
   },
 ];
 
-export function RadarTable({ id, entries }: { id: string; entries: readonly RadarRepository[] }): ReactNode {
+export function RadarTable({
+  radar: { id, source },
+  entries,
+}: {
+  radar: Radar;
+  entries: readonly RadarRepository[];
+}): ReactNode {
   const [get, set] = useUrlState();
-  const undoRemoval = useAction((repo: number) =>
-    call('POST /api/v1/radars/:id/repos', { params: { id }, body: { repo } }),
+  const undoRemoval = useAction(async ({ githubRepoId, isPinned }: RadarRepository) =>
+    isPinned
+      ? void (await call('POST /api/v1/radars/:id/repos', { params: { id }, body: { repo: githubRepoId } }))
+      : call('DELETE /api/v1/radars/:id/hidden/:githubRepoId', { params: { id, githubRepoId } }),
   );
-  const remove = useAction(async ({ githubRepoId, fullName }: RadarRepository) => {
-    await call('DELETE /api/v1/radars/:id/repos/:githubRepoId', { params: { id, githubRepoId } });
-    showToast({ text: `Removed ${fullName}.`, undo: () => undoRemoval.run(githubRepoId) });
+  const remove = useAction(async (entry: RadarRepository) => {
+    await call('DELETE /api/v1/radars/:id/repos/:githubRepoId', { params: { id, githubRepoId: entry.githubRepoId } });
+    showToast({ text: `${entry.isPinned ? 'Removed' : 'Hid'} ${entry.fullName}.`, undo: () => undoRemoval.run(entry) });
   });
+  const togglePin = useAction(({ githubRepoId, isPinned }: RadarRepository) =>
+    call('PATCH /api/v1/radars/:id/repos/:githubRepoId', {
+      params: { id, githubRepoId },
+      body: { isPinned: !isPinned },
+    }),
+  );
   const actions: Column<RadarRepository> = {
     label: 'Actions',
     kind: 'actions',
     cell: (entry) => (
       <ForMembers>
+        {source && (
+          <ActionButton
+            className={entry.isPinned ? 'button small' : 'button small quiet'}
+            aria-label={`Pin ${entry.fullName}`}
+            aria-pressed={entry.isPinned}
+            title={entry.isPinned ? 'Pinned: it stays on the radar' : 'Pin it, to keep it on the radar'}
+            onClick={() => togglePin.run(entry)}
+          >
+            <Pin fill={entry.isPinned ? 'currentColor' : 'none'} />
+          </ActionButton>
+        )}
         <ActionButton
           className="button small quiet"
-          aria-label={`Remove ${entry.fullName}`}
+          title={entry.isPinned ? 'Remove it' : 'Hide it from this radar'}
+          aria-label={`${entry.isPinned ? 'Remove' : 'Hide'} ${entry.fullName}`}
           onClick={() => remove.run(entry)}
         >
-          <X />
+          {entry.isPinned ? <X /> : <EyeOff />}
         </ActionButton>
       </ForMembers>
     ),
@@ -128,7 +159,7 @@ export function RadarTable({ id, entries }: { id: string; entries: readonly Rada
       rows={entries}
       getKey={(entry) => entry.githubRepoId}
       columns={[...COLUMNS, actions]}
-      sort={{ label: get('sort') ?? '7 days', isAscending: get('order') === 'asc' }}
+      sort={{ label: get('sort') ?? (source ? '' : '7 days'), isAscending: get('order') === 'asc' }}
       onSort={({ label, isAscending }) => set({ sort: label, order: isAscending ? 'asc' : undefined })}
     />
   );

@@ -13,12 +13,17 @@ import { useRememberedUrl } from '../ui/last-urls';
 import { NavTabs, Page, Panel } from '../ui/page';
 import { Empty, QueryView } from '../ui/query-states';
 import { Notice } from '../ui/state';
+import { EmbeddedCharts } from './embedded-charts';
 import { FromStars } from './from-stars';
 import { EditRadar, NewRadar } from './radar-dialogs';
+import { RadarFeed } from './radar-feed';
+import { HiddenRepos, SourceSummary } from './radar-source';
 import { RadarTable } from './radar-table';
 
+const REFETCH_INTERVAL_MS = 10_000;
+
 export default function RadarsPage({ id }: { id?: string }): ReactNode {
-  const radars = useAll('/api/v1/radars');
+  const radars = useAll('/api/v1/radars', { refetchIntervalMs: REFETCH_INTERVAL_MS });
   const { data: limits } = useGet('/api/v1/radars/limits');
   useRememberedUrl('/radars');
   const count = radars.data?.length ?? 0;
@@ -35,7 +40,8 @@ export default function RadarsPage({ id }: { id?: string }): ReactNode {
         query={radars}
         empty={
           <Empty icon={RadarIcon} title="You have no radar yet">
-            A radar is your own list of repositories, and shows which are taking off.
+            A radar shows which repositories are taking off. Add them yourself, or let it fill itself from an owner,
+            your stars or a search.
           </Empty>
         }
       >
@@ -57,6 +63,7 @@ export default function RadarsPage({ id }: { id?: string }): ReactNode {
           );
         }}
       </QueryView>
+      <EmbeddedCharts />
     </Page>
   );
 }
@@ -66,8 +73,12 @@ function RadarView({ radar, limits }: { radar: Radar; limits?: RadarUsage }): Re
   const params = { id: radar.id };
   // The deleted radar stays on screen until the list has been refetched, and must not be requested in the meantime.
   const [isDeleted, setDeleted] = useState(false);
-  const entries = useAll('/api/v1/radars/:id/repos', { params, refetchIntervalMs: 15_000, isEnabled: !isDeleted });
-  const isFull = radar.repoCount >= (limits?.reposPerRadar ?? Infinity);
+  const entries = useAll('/api/v1/radars/:id/repos', {
+    params,
+    refetchIntervalMs: REFETCH_INTERVAL_MS,
+    isEnabled: !isDeleted,
+  });
+  const isFull = radar.pinnedCount >= (limits?.reposPerRadar ?? Infinity);
   const remove = async (): Promise<void> => {
     await call('DELETE /api/v1/radars/:id', { params });
     flushSync(() => setDeleted(true));
@@ -76,6 +87,7 @@ function RadarView({ radar, limits }: { radar: Radar; limits?: RadarUsage }): Re
   const actions = (
     <ForMembers>
       <EditRadar radar={radar} />
+      <RadarFeed radar={radar} />
       <Confirm
         verb="Delete"
         what={radar.name}
@@ -85,36 +97,43 @@ function RadarView({ radar, limits }: { radar: Radar; limits?: RadarUsage }): Re
     </ForMembers>
   );
   return (
-    <Panel
-      title={radar.name}
-      note={limits && `${radar.repoCount} of ${limits.reposPerRadar} repositories`}
-      actions={actions}
-      isFlush
-    >
-      <div className="panel-body stack">
-        {limits && !isFull && limits.trackedRepos >= limits.reposPerUser && (
-          <Notice>Your radars are full. Only a repository that is on another can be added.</Notice>
-        )}
-        {isFull ? (
-          <Notice>This radar is full. Take a repository off it to add another.</Notice>
-        ) : (
-          <ForMembers>
-            <Form
-              submit="Add"
-              isInline
-              onSubmit={(values) =>
-                call('POST /api/v1/radars/:id/repos', { params, body: { repo: values.text('repo') } })
-              }
-              buttons={<FromStars radar={radar} entries={entries.data ?? []} />}
-            >
-              <Field name="repo" label="Repository" placeholder="owner/name or a URL" required />
-            </Form>
-          </ForMembers>
-        )}
-      </div>
-      <QueryView query={entries} empty={<Empty icon={RadarIcon} title="Nothing is on this radar yet" />}>
-        {(found) => <RadarTable id={radar.id} entries={found} />}
-      </QueryView>
-    </Panel>
+    <>
+      <Panel
+        title={radar.name}
+        note={limits && `${radar.repoCount} of ${limits.reposPerRadar} repositories`}
+        actions={actions}
+        isFlush
+      >
+        <div className="panel-body stack">
+          <SourceSummary radar={radar} />
+          {limits && radar.repoCount < limits.reposPerRadar && limits.trackedRepos >= limits.reposPerUser && (
+            <Notice>
+              Your radars are full. A repository can be added only if it is on another, or in place of one that a source
+              chose.
+            </Notice>
+          )}
+          {isFull ? (
+            <Notice>This radar is full. Take a repository off it to add another.</Notice>
+          ) : (
+            <ForMembers>
+              <Form
+                submit="Add"
+                isInline
+                onSubmit={(values) =>
+                  call('POST /api/v1/radars/:id/repos', { params, body: { repo: values.text('repo') } })
+                }
+                buttons={<FromStars radar={radar} entries={entries.data ?? []} />}
+              >
+                <Field name="repo" label="Repository" placeholder="owner/name or a URL" required />
+              </Form>
+            </ForMembers>
+          )}
+        </div>
+        <QueryView query={entries} empty={<Empty icon={RadarIcon} title="Nothing is on this radar yet" />}>
+          {(found) => <RadarTable radar={radar} entries={found} />}
+        </QueryView>
+      </Panel>
+      {!isDeleted && <HiddenRepos radar={radar} />}
+    </>
   );
 }

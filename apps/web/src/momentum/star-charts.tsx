@@ -1,49 +1,60 @@
-import type { Release, StarMetric } from '@crowsnest/contracts';
+import type { Release } from '@crowsnest/contracts';
 import type { ReactNode } from 'react';
 import { ReferenceDot, ReferenceLine } from 'recharts';
-import { Chart, compact, type ChartRow } from '../ui/charts';
+import { Chart, dayLabel, type ChartRow } from '../ui/charts';
 import { Panel } from '../ui/page';
-import { formatNumber, signed } from '../ui/text';
-import { listDays, toDate } from './days';
+import { Empty } from '../ui/query-states';
+import { formatNumber, pluralize, signed, useNow } from '../ui/text';
+import { DAY_MS, fullDayLabel, toDate } from './days';
 import { getSignalLabels } from './signals';
+import { toStarRows, type History, type View } from './star-rows';
 
-export interface History {
-  readonly name: string;
-  readonly metrics: readonly StarMetric[];
+interface StarChartsProps {
+  readonly histories: readonly History[];
+  readonly releases: readonly Release[];
+  readonly view: View;
 }
 
 /** More labels than this would run into each other. */
 const MAX_LABELLED = 6;
+const YEAR_DAYS = 365.25;
 
-/** Signals and releases are shown for the first history only. */
-export function StarCharts({
-  histories,
-  releases,
-}: {
-  histories: readonly History[];
-  releases: readonly Release[];
-}): ReactNode {
-  const dates = listDays(histories.flatMap(({ metrics }) => metrics.map(({ recordedAt }) => recordedAt)));
-  const byDate = histories.map(({ metrics }) => new Map(metrics.map((metric) => [toDate(metric.recordedAt), metric])));
+const LEGEND = (
+  <span className="legend">
+    <span>
+      <i className="key-dot" />
+      Signal
+    </span>
+    <span>
+      <i className="key-rule" />
+      Release
+    </span>
+  </span>
+);
+
+/** Signals and releases are marked for the first history only, and only if the rows are dates. */
+export function StarCharts({ histories, releases, view }: StarChartsProps): ReactNode {
+  const { isWeekly, totals, gains } = toStarRows(histories, view, useNow());
+  if (totals.length === 0) return <NoCounts histories={histories} view={view} />;
+
+  const hasMarks = !isWeekly && !view.isByAge;
+  const dates = new Set(hasMarks ? totals.map(({ date }) => date) : []);
   const released = new Map(
     releases
       .map(({ publishedAt, tagName }) => [toDate(publishedAt), tagName] as const)
-      .filter(([date]) => dates.includes(date)),
+      .filter(([date]) => dates.has(date)),
   );
-  const signalled = (histories[0]?.metrics ?? []).filter((metric) => getSignalLabels(metric).length > 0);
-  const getNote = (date: string): string => {
-    const metric = byDate[0]?.get(date);
-    return [...(metric ? getSignalLabels(metric) : []), released.get(date)].filter(Boolean).join(' · ');
-  };
-  const toRows = (field: 'starCount' | 'dailyChange'): ChartRow[] =>
-    dates.map((date) => ({
-      date,
-      note: getNote(date),
-      ...Object.fromEntries(byDate.map((metrics, index) => [`of${index}`, metrics.get(date)?.[field] ?? null])),
+  const signalled = new Map(
+    (histories[0]?.daily ?? [])
+      .map((metric) => [toDate(metric.recordedAt), getSignalLabels(metric)] as const)
+      .filter(([date, labels]) => dates.has(date) && labels.length > 0),
+  );
+  const withNotes = (rows: readonly ChartRow[]): ChartRow[] =>
+    rows.map((row) => ({
+      ...row,
+      note: [...(signalled.get(row.date) ?? []), released.get(row.date)].filter(Boolean).join(' · '),
     }));
-  const series = histories.map(({ name }, index) => ({ key: `of${index}`, label: name }));
-
-  const marks = (field: 'starCount' | 'dailyChange'): ReactNode => (
+  const marks = (rows: readonly ChartRow[]): ReactNode => (
     <>
       {[...released].map(([date, tag]) => (
         <ReferenceLine
@@ -58,58 +69,83 @@ export function StarCharts({
           }
         />
       ))}
-      {signalled.map((metric) => (
-        <ReferenceDot
-          key={metric.recordedAt}
-          x={toDate(metric.recordedAt)}
-          y={metric[field] ?? 0}
-          r={4.5}
-          fill="var(--mark)"
-          stroke="var(--surface)"
-          strokeWidth={1.5}
-        />
-      ))}
+      {rows
+        .filter(({ date, of0 }) => signalled.has(date) && of0 !== null)
+        .map(({ date, of0 }) => (
+          <ReferenceDot
+            key={date}
+            x={date}
+            y={Number(of0)}
+            r={4.5}
+            fill="var(--mark)"
+            stroke="var(--surface)"
+            strokeWidth={1.5}
+          />
+        ))}
     </>
   );
-  const key = (
-    <span className="legend">
-      <span>
-        <i className="key-dot" />
-        Signal
-      </span>
-      <span>
-        <i className="key-rule" />
-        Release
-      </span>
-    </span>
-  );
+
+  const series = histories.map(({ repository }, index) => ({ key: `of${index}`, label: repository.fullName }));
+  const isSparse = (key: string): boolean =>
+    !totals.some((row, index) => row[key] !== null && typeof totals[index + 1]?.[key] === 'number');
+  const shared = {
+    formatTick: formatNumber,
+    formatDate: getDateFormat(totals, view.isByAge),
+    connectsGaps:
+      isWeekly || series.some(({ key }) => isSparse(key) && totals.filter((row) => row[key] !== null).length > 1),
+  };
+  const gainsLabel = isWeekly ? 'Stars a week' : 'Stars a day';
   return (
     <>
-      <Panel title="Stars" actions={key}>
+      <Panel title="Stars" actions={hasMarks && LEGEND}>
         <Chart
           label="Stars in total"
-          rows={toRows('starCount')}
+          rows={withNotes(totals)}
           series={series}
           format={formatNumber}
-          formatTick={compact}
           isZoomed
+          isLog={view.isLog}
           height={280}
+          {...shared}
         >
-          {marks('starCount')}
+          {marks(totals)}
         </Chart>
       </Panel>
-      <Panel title="Stars a day">
+      <Panel title={gainsLabel}>
         <Chart
-          label="Stars a day"
-          rows={toRows('dailyChange')}
-          series={series.map((each) => ({ ...each, isBar: series.length === 1 }))}
+          label={gainsLabel}
+          rows={withNotes(gains)}
+          series={series.map((each) => ({ ...each, isBar: series.length === 1 && gains.length <= 120 }))}
           format={(value) => signed(Math.round(value))}
-          formatTick={compact}
           height={180}
+          {...shared}
         >
-          {marks('dailyChange')}
+          {marks(gains)}
         </Chart>
       </Panel>
     </>
   );
+}
+
+function NoCounts({ histories, view }: Omit<StarChartsProps, 'releases'>): ReactNode {
+  const latest = histories[0]?.weekly.at(-1)?.recordedAt;
+  return (
+    <Panel title="Stars">
+      {latest ? (
+        <Empty title={`No star counts in the ${view.isByAge ? 'first' : 'last'} ${view.days} days`}>
+          The latest is from {fullDayLabel(latest)}. Choose a longer period to see it.
+        </Empty>
+      ) : (
+        <Empty title="No star count has been read yet" />
+      )}
+    </Panel>
+  );
+}
+
+function getDateFormat(rows: readonly ChartRow[], isByAge: boolean): (date: string) => string {
+  const [first = '', last = ''] = [rows[0]?.date, rows.at(-1)?.date];
+  if (!isByAge) return Date.parse(first) < Date.now() - 180 * DAY_MS ? fullDayLabel : dayLabel;
+  return Number(last) - Number(first) < 3 * YEAR_DAYS
+    ? (days) => pluralize(Number(days), 'day')
+    : (days) => `${(Number(days) / YEAR_DAYS).toFixed(1)} years`;
 }

@@ -35,7 +35,7 @@ const EVENTS: Readonly<Record<ChannelEvent, string>> = {
   failure: 'Every failure',
   reminder: 'A ticket is left open',
   cause: 'A cause opens, grows or ends, even without grouping',
-  signal: 'A star signal on an attached radar',
+  signal: 'A signal, a newcomer or a stall on an attached radar',
   release: 'A release there',
   prerelease: 'A prerelease there',
 };

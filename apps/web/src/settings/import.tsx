@@ -14,15 +14,17 @@ export function Import(): ReactNode {
   const [progress, setProgress] = useState<ImportProgress>();
   const upload = (values: Values): Promise<ImportResult> => {
     setResult(undefined);
-    return importStars(values.data.get('file') as File, values.text('dateFormat'), setProgress).finally(() =>
-      setProgress(undefined),
-    );
+    return importStars(
+      values.data.get('file') as File,
+      { repo: values.text('repo'), dateFormat: values.text('dateFormat') },
+      setProgress,
+    ).finally(() => setProgress(undefined));
   };
   return (
     <>
       <Panel
         title="Import star history"
-        note="A CSV with the columns date, repo and stars. Importing a file again is safe."
+        note="A CSV with the columns date, repo and stars, or an export of star-history. Importing a file again is safe."
       >
         <Form submit="Import" onSubmit={upload} onDone={setResult}>
           <div className="columns">
@@ -43,6 +45,7 @@ export function Import(): ReactNode {
                 ['MDY', 'Month first'],
               ]}
             />
+            <Field name="repo" label="Repository" placeholder="owner/name" hint="Only if no column names it" />
           </div>
           {progress && <ProgressBar {...progress} />}
         </Form>
@@ -59,6 +62,18 @@ export function Import(): ReactNode {
               ]}
             />
             {result.message && <Notice>{result.message}</Notice>}
+            <div className="line wide">
+              {result.firstRepositories.map(({ githubRepoId, fullName }) => (
+                <Link key={githubRepoId} href={`/momentum/${githubRepoId}`}>
+                  {fullName}
+                </Link>
+              ))}
+              {result.repositories > result.firstRepositories.length && (
+                <span className="muted">
+                  and {formatNumber(result.repositories - result.firstRepositories.length)} more
+                </span>
+              )}
+            </div>
           </div>
         </Panel>
       )}

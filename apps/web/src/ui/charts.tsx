@@ -1,3 +1,4 @@
+import { maxBy, minBy, range } from 'es-toolkit';
 import type { ReactNode } from 'react';
 import {
   Bar,
@@ -17,7 +18,7 @@ export interface Series {
   readonly isBar?: boolean;
 }
 
-/** A row is one day. Null is a gap, and is drawn as one. */
+/** A row is usually one day. Null is a gap. */
 export type ChartRow = { readonly date: string } & Readonly<Record<string, string | number | null | undefined>>;
 
 interface ChartProps {
@@ -29,6 +30,11 @@ interface ChartProps {
   readonly ticks?: number[];
   /** Starts the axis near the lowest value, for a total whose changes matter more than its size. */
   readonly isZoomed?: boolean;
+  /** For values of 1 or more. */
+  readonly isLog?: boolean;
+  /** Draws lines across gaps, for values that are not expected in every row. */
+  readonly connectsGaps?: boolean;
+  readonly formatDate?: (date: string) => string;
   readonly height?: number;
   /** Markers to draw over the chart. */
   readonly children?: ReactNode;
@@ -36,9 +42,6 @@ interface ChartProps {
 
 /** Lines also differ in their dash pattern, not only in colour. */
 const DASHES = [undefined, '6 3', '2 3', '10 3 2 3', '12 4'];
-
-export const compact = (value: number): string =>
-  value.toLocaleString('en', { notation: 'compact', maximumFractionDigits: 1 });
 
 export function dayLabel(date: string): string {
   return new Date(date).toLocaleDateString('en', { month: 'short', day: 'numeric', timeZone: 'UTC' });
@@ -54,25 +57,30 @@ export function Chart({
   formatTick = format,
   ticks,
   isZoomed,
+  isLog,
+  connectsGaps,
+  formatDate = dayLabel,
   height = 220,
   children,
 }: ChartProps): ReactNode {
   const axis = { tickLine: false, axisLine: false, tick: { fill: 'var(--muted)', fontSize: 12 } };
-  const domain = ticks
-    ? [0, ticks.at(-1) ?? 0]
+  const fixedTicks = isLog ? getPowersOfTen(rows, series) : ticks;
+  const domain = fixedTicks
+    ? [isLog ? fixedTicks[0] : 0, fixedTicks.at(-1) ?? 0]
     : [isZoomed ? 'auto' : (least: number): number => Math.min(0, least), 'auto'];
   return (
     <figure className="chart">
       <ResponsiveContainer height={height} initialDimension={{ width: 300, height }}>
         <ComposedChart data={rows} title={label} margin={{ top: 18, right: 12, bottom: 0, left: 0 }}>
           <CartesianGrid vertical={false} stroke="var(--line)" />
-          <XAxis dataKey="date" tickFormatter={dayLabel} minTickGap={36} {...axis} />
+          <XAxis dataKey="date" tickFormatter={formatDate} minTickGap={36} {...axis} />
           <YAxis
             tickFormatter={formatTick}
-            ticks={ticks}
+            ticks={fixedTicks}
+            scale={isLog ? 'log' : 'auto'}
             domain={domain as never}
             allowDecimals={false}
-            width={52}
+            width={64}
             {...axis}
           />
           <Tooltip
@@ -81,7 +89,7 @@ export function Chart({
             content={({ active, label: date, payload }) =>
               active && payload.length > 0 ? (
                 <div className="tooltip">
-                  <strong>{dayLabel(String(date))}</strong>
+                  <strong>{formatDate(String(date))}</strong>
                   {payload.map(({ name, value }) => (
                     <span key={String(name)}>
                       {name}: {format(Number(value))}
@@ -111,11 +119,10 @@ export function Chart({
                 stroke={getSeriesColor(index)}
                 strokeDasharray={DASHES[index]}
                 strokeWidth={2}
+                connectNulls={connectsGaps}
                 isAnimationActive={false}
                 dot={({ cx, cy, index: day }) =>
-                  isSingleProcess(rows, key, day) && (
-                    <circle key={day} cx={cx} cy={cy} r={3} fill={getSeriesColor(index)} />
-                  )
+                  isIsolated(rows, key, day) && <circle key={day} cx={cx} cy={cy} r={3} fill={getSeriesColor(index)} />
                 }
               />
             ),
@@ -139,8 +146,18 @@ export function Chart({
   );
 }
 
-/** A day between two gaps has no line, so it gets a dot. */
-function isSingleProcess(rows: readonly ChartRow[], key: string, day: number): boolean {
+/** The powers of ten that enclose all values. */
+function getPowersOfTen(rows: readonly ChartRow[], series: readonly Series[]): number[] {
+  const exponents = rows
+    .flatMap((row) => series.map(({ key }) => row[key]))
+    .flatMap((value) => (typeof value === 'number' ? Math.log10(value) : []));
+  const first = Math.floor(minBy(exponents, Number) ?? 0);
+  const last = Math.max(first + 1, Math.ceil(maxBy(exponents, Number) ?? 0));
+  return range(first, last + 1).map((exponent) => 10 ** exponent);
+}
+
+/** A value between two gaps gets a dot. */
+function isIsolated(rows: readonly ChartRow[], key: string, day: number): boolean {
   const has = (index: number): boolean => typeof rows[index]?.[key] === 'number';
   return has(day) && !has(day - 1) && !has(day + 1);
 }
@@ -159,6 +176,7 @@ export function Sparkline({ values, label }: { values: readonly (number | null)[
         <YAxis hide domain={['dataMin', 'dataMax']} />
         <Line
           dataKey="value"
+          connectNulls
           stroke={getSeriesColor(0)}
           strokeWidth={1.5}
           dot={false}

@@ -65,6 +65,8 @@ export function Form<Result>({
       const accepted = await onSubmit(new Values(new FormData(form)));
       if (onDone) discardDrafts(draftKey);
       else clearSentInput(draftKey, sent);
+      // A cleared form takes the next entry at once, while the page is still being refetched.
+      isSending.current = onDone !== undefined;
       return accepted;
     });
     // An editor stays open if the user has gone on typing in it.
@@ -81,7 +83,9 @@ export function Form<Result>({
       setErrors(next);
       form.querySelector<HTMLElement>(`[name="${[...next.byField.keys()][0]}"]`)?.focus();
     },
-    onSettled: () => (isSending.current = false),
+    onSettled: (_result, error) => {
+      if (error ?? onDone) isSending.current = false;
+    },
   });
 
   // A form that creates something and then closes has no place for text that is typed meanwhile.

@@ -1,6 +1,9 @@
 /** The measurements that are not throughput workloads. */
+import { describePercentage } from '@crowsnest/contracts';
 import { chromiumOptions } from '@crowsnest/testing';
 import { chromium } from '@playwright/test';
+import { mapValues } from 'es-toolkit';
+import { measureCandidates } from './candidates';
 import { FAILURES, measureWithChannels } from './channels';
 import { measureCosts } from './cost';
 import { printCosts } from './cost-report';
@@ -14,11 +17,14 @@ import { buildLargeLog, measureExtractor, measureLogUpload } from './logs';
 import { measureMirrorImport, measureQuietMirror, MIRROR_SIZE } from './mirrors';
 import { measureImport, measureQuietDay } from './momentum';
 import { measureQuietHour } from './polling';
+import { replayRankings } from './ranking-replay';
 import { measureReplicas } from './replicas';
 import { measureSearch } from './search';
 import { soak } from './soak';
 import { alternate, describeTarget, getSpread, percentile, printResult, rounded, type Spread } from './statistics';
 import type { BenchContext } from './workload-runner';
+
+const GRAPHQL_POINTS_AN_HOUR = 5_000;
 
 /** The flags of `npm run bench`. */
 export interface Options extends Pick<BenchContext, 'peers' | 'rounds' | 'seconds' | 'profile'> {
@@ -101,6 +107,31 @@ export const SECTIONS: readonly Section[] = [
       console.log(
         `10,000 repositories synced on a quiet day for ${day.points} GraphQL points and ${day.restCalls} REST calls, in ${rounded(day.seconds)} s.`,
       );
+    },
+  },
+  {
+    name: 'candidates',
+    async run() {
+      const { firstFillSeconds, ...days } = await measureCandidates(1_000);
+      console.log(
+        `\nCandidates: a radar was filled from 1,000 in ${rounded(firstFillSeconds)} s. A day's calls, with those for its entries:`,
+      );
+      console.table(days);
+      const points = Math.max(...Object.values(days).map((day) => day.points));
+      console.log(
+        `The most points in a day are ${(100 * points) / GRAPHQL_POINTS_AN_HOUR}% of one hour's GraphQL quota.`,
+      );
+    },
+  },
+  {
+    name: 'ranking',
+    run(_, { stars }) {
+      if (!stars) return Promise.resolve(console.log('\nRanking: skipped, because it needs real counts from --stars.'));
+      console.log("\nRanking: the share of the next week's 25 biggest relative gainers that were on the radar");
+      console.table(
+        replayRankings(stars).map(({ shares, ...period }) => ({ ...period, ...mapValues(shares, describePercentage) })),
+      );
+      return Promise.resolve();
     },
   },
   {

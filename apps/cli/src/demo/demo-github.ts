@@ -1,5 +1,6 @@
 import type { Cleanup } from '@crowsnest/platform';
 import { DAY_MS, HOUR_MS } from '@crowsnest/utils';
+import { chunk } from 'es-toolkit';
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
@@ -63,7 +64,12 @@ export class DemoGithub {
       ({ id, name }) => `${path}/`.startsWith(`/repos/${name}/`) || path === `/repositories/${id}`,
     );
     if (!project) return undefined;
-    if (path.endsWith('/history')) return searchParams.get('page') === '1' ? toWeeklyStarHistory(project) : [];
+    if (path.endsWith('/history'))
+      return (
+        chunk(toWeeklyStarHistory(project), Number(searchParams.get('per_page')))[
+          Number(searchParams.get('page')) - 1
+        ] ?? []
+      );
     if (path.endsWith('/issues')) return [];
     if (!path.endsWith('/releases')) return toRestRepository(project);
     return this.getVisibleReleases(project).map(({ tag, publishedAt }) => ({
@@ -95,7 +101,7 @@ export class DemoGithub {
       isPrivate: false,
       isArchived: false,
       stargazerCount: stars,
-      createdAt: CREATED_AT,
+      createdAt: project.createdAt,
       primaryLanguage: { name: language },
       latestRelease: null,
       releases: { totalCount: this.getVisibleReleases(project).length, nodes: [] },
@@ -106,9 +112,7 @@ export class DemoGithub {
   }
 }
 
-const CREATED_AT = '2020-01-01T00:00:00Z';
-
-function toRestRepository({ id, name, description, language, stars }: Project): object {
+function toRestRepository({ id, name, description, language, stars, createdAt }: Project): object {
   return {
     id,
     node_id: String(id),
@@ -117,14 +121,14 @@ function toRestRepository({ id, name, description, language, stars }: Project): 
     language,
     private: false,
     stargazers_count: stars,
-    created_at: CREATED_AT,
+    created_at: createdAt,
   };
 }
 
 /** Returns weekly star counts, newest first. Weeks start on Sunday. */
 function toWeeklyStarHistory({ dailyGains }: Project): object[] {
   const [today, weekday] = [Math.floor(Date.now() / DAY_MS), new Date().getUTCDay()];
-  return Array.from({ length: Math.floor(dailyGains.length / 7) }, (_, weeksAgo) => ({
+  return Array.from({ length: Math.ceil((dailyGains.length + 6 - weekday) / 7) }, (_, weeksAgo) => ({
     week: ((today - weekday - 7 * weeksAgo) * DAY_MS) / 1000,
     days: Array.from({ length: 7 }, (_, day) => dailyGains[weekday + 7 * weeksAgo - day] ?? 0),
   }));

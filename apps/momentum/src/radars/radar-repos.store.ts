@@ -2,6 +2,7 @@
 import {
   ApiError,
   SIGNALS,
+  type Momentum,
   type Page,
   type PageQuery,
   type RadarRepository,
@@ -81,7 +82,8 @@ export function notOnRadarError(): ApiError {
 }
 
 function toRadarRepository(row: EntryRow, now: Date): RadarRepository {
-  const { is_pinned, momentum, ticket_id, red_since } = row;
+  const { is_pinned, ticket_id, red_since } = row;
+  const momentum = withOwnGain(row);
   const signals = SIGNALS.filter((_, index) => row.fired[index]);
   return {
     ...toTrackedRepository(row, LIST_TTL_MS, now),
@@ -97,4 +99,10 @@ function toRadarRepository(row: EntryRow, now: Date): RadarRepository {
       ? { status: red_since ? 'red' : 'green', ticketId: ticket_id, redSince: red_since?.toISOString() ?? null }
       : null,
   };
+}
+
+/** A repository that was tracked before it became a candidate has counts from other times of day. Only one gain is shown. */
+function withOwnGain({ momentum, weekly_change, last_reading_at }: EntryRow): Momentum | null {
+  if (!momentum || weekly_change === null || last_reading_at?.toISOString() !== momentum.recordedAt) return momentum;
+  return { ...momentum, gain: weekly_change, days: WEEK_DAYS };
 }

@@ -169,6 +169,17 @@ describe('a source', () => {
     expect(await newcomers([...github.repos.values()].at(-1))).toEqual([]);
   });
 
+  it('gives the same gain in its reason as in its weekly change, for a repository that was tracked before', async () => {
+    fixture.clock.advance({ hours: 25 - fixture.clock.now().getUTCHours() });
+    const [repo] = addMany(30);
+    await me.track(repo.id);
+    await setSource({ owner });
+    fixture.clock.advance({ hours: 11 });
+    expect(await me.api.all(`${me.radar}/repos`)).toMatchObject([
+      { weeklyChange: 210, reason: expect.stringMatching(/^\+210 stars/) },
+    ]);
+  });
+
   it('drops a repository that turns private', async () => {
     const [repo] = addMany(30, 20);
     await setSource({ owner });

@@ -1,11 +1,12 @@
 // `npm run bench`. docs/internals/performance.md has its flags.
 import { parseArgs } from 'node:util';
+import { installFirstRelease } from './first-release.js';
 import { ensureBuilt, ensureGithubSchemas } from './workspace.js';
 
 const [flag, text] = [{ type: 'boolean' }, { type: 'string' }];
 const { values } = parseArgs({
   options: {
-    ...{ peers: flag, cluster: flag, small: flag },
+    ...{ peers: flag, baseline: flag, cluster: flag, small: flag },
     ...{ only: text, seconds: text, rounds: text, stock: text, profile: text, stars: text, logs: text },
   },
 });
@@ -28,7 +29,7 @@ if (values.cluster) {
 async function benchmark(peers) {
   // It reads TEST_CLUSTER as it loads.
   const { benchmark } = await import('../dist/apps/e2e/main.mjs');
-  await benchmark({ ...options, peers });
+  await benchmark({ ...options, peers, firstRelease: values.baseline ? installFirstRelease() : undefined });
 }
 
 function parsePositiveInteger(name) {

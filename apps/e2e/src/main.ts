@@ -1,3 +1,4 @@
+import { Build } from './bench/build';
 import { availableParallelism, cpus } from 'node:os';
 import { Cleanup, createTempFolder, onCluster } from '@crowsnest/testing';
 import { DataSet } from './bench/data-set';
@@ -9,7 +10,10 @@ export function benchmark(options: Options): Promise<void> {
   return Cleanup.around(async (cleanup) => {
     const cacheFolder = options.stock ?? createTempFolder(cleanup);
     const largeDataSet = options.small ? undefined : new DataSet(100_000, cacheFolder);
-    const context: BenchContext = { ...options, dataSet: new DataSet(10_000, cacheFolder), largeDataSet };
+    const baseline = options.firstRelease
+      ? new DataSet(10_000, cacheFolder, Build.firstRelease(options.firstRelease))
+      : undefined;
+    const context: BenchContext = { ...options, dataSet: new DataSet(10_000, cacheFolder), largeDataSet, baseline };
 
     const isChosen = ({ name }: { name: string }): boolean => new RegExp(options.only ?? '', 'i').test(name);
     const groups = (onCluster ? [] : WORKLOAD_GROUPS)

@@ -1,8 +1,8 @@
-import { randomUUID } from 'node:crypto';
-import { join } from 'node:path';
 import { SERVICE_NAMES, type ServiceName } from '@crowsnest/contracts';
 import type { Cleanup } from '@crowsnest/platform';
 import type { BackendName, Environment } from '@crowsnest/settings';
+import { randomUUID } from 'node:crypto';
+import { join } from 'node:path';
 import { Api } from './api';
 import { engineEnvironment, NO_GITHUB, onCluster } from './cluster';
 import { getComposeContainer } from './compose';
@@ -27,6 +27,8 @@ export class Installation {
   constructor(
     private readonly cleanup: Cleanup,
     settings: Environment = {},
+    /** The command of another build, such as an earlier release. */
+    private readonly command = CROWSNEST,
   ) {
     this.home = createTempFolder(cleanup);
     this.environment = {
@@ -86,7 +88,7 @@ export class Installation {
   }
 
   spawn(args: readonly string[], settings: Environment = {}, input?: string | Buffer): TestProcess {
-    return this.execute([...CROWSNEST, ...args], { ...this.environment, ...settings }, input);
+    return this.execute([...this.command, ...args], { ...this.environment, ...settings }, input);
   }
 
   private async serveAllUntilHealthy(): Promise<Api> {

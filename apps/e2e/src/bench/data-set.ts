@@ -1,10 +1,11 @@
-import { cpSync, existsSync, mkdirSync, renameSync } from 'node:fs';
-import { join, resolve } from 'node:path';
-import { pathToFileURL } from 'node:url';
 import { Cleanup, Installation, waitUntilReady, type Server } from '@crowsnest/testing';
+import { cpSync, existsSync, mkdirSync, renameSync } from 'node:fs';
+import { join } from 'node:path';
+import { Build } from './build';
 import { buildFailure, buildReport, getRepoName, waitUntilIdle } from './failures';
 import { crowsnestTracker, seedIssues } from './issue-workloads';
 import { send } from './load';
+import { getProfilerSettings } from './profile';
 
 export interface RunningServer extends Server {
   readonly installation: Installation;
@@ -26,6 +27,7 @@ export class DataSet {
   constructor(
     readonly tickets: number,
     private readonly cacheFolder: string,
+    readonly build = Build.current,
   ) {}
 
   /** Returns names that are spread evenly over the data set. */
@@ -33,18 +35,14 @@ export class DataSet {
     return Array.from({ length: count }, (_, index) => getRepoName(Math.floor((index * this.tickets) / count)));
   }
 
-  /** With `profileFile`, SIGUSR2 starts and ends a profile. */
+  /** With `profileFile`, the server is ready for `withProfile`. */
   async run<T>(work: (server: RunningServer) => Promise<T>, profileFile?: string): Promise<T> {
     const filled = await (this.filling ??= this.fill());
     return Cleanup.around(async (cleanup) => {
-      const installation = new Installation(cleanup);
+      const installation = this.build.install(cleanup);
       cpSync(filled, join(installation.home, '.crowsnest'), { recursive: true });
-      const profiling = profileFile && {
-        NODE_OPTIONS: `--import=${pathToFileURL('tools/profiler.js').href}`,
-        PROFILE_FILE: resolve(profileFile),
-      };
       const startedAt = performance.now();
-      const server = await installation.up(profiling || {});
+      const server = await installation.up(getProfilerSettings(profileFile));
       await waitUntilReady(server.api);
       return work({ ...server, installation, startSeconds: (performance.now() - startedAt) / 1000 });
     });
@@ -52,11 +50,11 @@ export class DataSet {
 
   private async fill(): Promise<string> {
     const { tickets } = this;
-    const folder = join(this.cacheFolder, `${tickets}-tickets`);
+    const folder = join(this.cacheFolder, `${this.build.name}-${tickets}-tickets`);
     if (existsSync(folder)) return folder;
     console.error(`Filling a data folder with ${tickets.toLocaleString('en')} tickets. That takes minutes.`);
     await Cleanup.around(async (cleanup) => {
-      const installation = new Installation(cleanup);
+      const installation = this.build.install(cleanup);
       const { api, program } = await installation.up();
       let sent = 0;
       const next = (): object => buildFailure(getRepoName(Math.floor(sent++ / IN_A_ROW) % tickets));

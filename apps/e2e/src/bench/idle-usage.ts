@@ -4,7 +4,6 @@ import { sleep } from '@crowsnest/utils';
 import type { DataSet } from './data-set';
 
 export interface IdleUsage {
-  readonly startSeconds: number;
   readonly megabytes: number;
   /** CPU time, as a percentage of one core. */
   readonly cpuPercent: number;
@@ -15,12 +14,12 @@ const SETTLE_MS = 60_000;
 
 /** Starts a server on existing data, and leaves it alone. */
 export function measureIdleUsage(dataSet: DataSet, seconds: number): Promise<IdleUsage> {
-  return dataSet.run(async ({ api, startSeconds }) => {
+  return dataSet.run(async ({ api }) => {
     await sleep(SETTLE_MS);
     const before = await getUsage(api);
     await sleep(seconds * 1000);
     const { cpuSeconds, megabytes } = await getUsage(api);
-    return { startSeconds, megabytes, cpuPercent: (100 * (cpuSeconds - before.cpuSeconds)) / seconds };
+    return { megabytes, cpuPercent: (100 * (cpuSeconds - before.cpuSeconds)) / seconds };
   });
 }
 

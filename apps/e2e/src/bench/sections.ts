@@ -3,6 +3,7 @@ import { describePercentage } from '@crowsnest/contracts';
 import { chromiumOptions } from '@crowsnest/testing';
 import { chromium } from '@playwright/test';
 import { mapValues } from 'es-toolkit';
+import { BASELINE_SECTIONS } from './baseline-sections';
 import { measureCandidates } from './candidates';
 import { FAILURES, measureWithChannels } from './channels';
 import { measureCosts } from './cost';
@@ -30,6 +31,8 @@ const GRAPHQL_POINTS_AN_HOUR = 5_000;
 export interface Options extends Pick<BenchContext, 'peers' | 'rounds' | 'seconds' | 'profile'> {
   readonly only?: string;
   readonly small?: boolean;
+  /** The path of the first release's command. */
+  readonly firstRelease?: string;
   /** The folder in which filled data sets are kept between runs. */
   readonly stock?: string;
   readonly stars?: string;
@@ -63,22 +66,11 @@ export const SECTIONS: readonly Section[] = [
       printUnder('  99th percentile', at(0.99), ' ms', 100);
     },
   },
+  ...BASELINE_SECTIONS,
   {
-    name: 'start and idle',
-    async run({ dataSet, largeDataSet, rounds, seconds = 60 }) {
+    name: 'idle',
+    async run({ dataSet, rounds, seconds = 60 }) {
       const runs = await repeat(rounds, () => measureIdleUsage(dataSet, seconds));
-      printUnder(
-        'start with existing data',
-        runs.map(({ startSeconds }) => startSeconds),
-        ' s',
-        3,
-      );
-      if (largeDataSet) {
-        const starts = await repeat(rounds, () =>
-          largeDataSet.run(({ startSeconds }) => Promise.resolve(startSeconds)),
-        );
-        printResult('  with ten times the data', getSpread(starts), ' s');
-      }
       printUnder(
         'memory when idle',
         runs.map(({ megabytes }) => megabytes),

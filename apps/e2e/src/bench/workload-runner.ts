@@ -1,9 +1,7 @@
-import { existsSync, mkdirSync, rmSync } from 'node:fs';
-import { join } from 'node:path';
-import { eventually } from '@crowsnest/testing';
 import type { DataSet } from './data-set';
 import type { Measure } from './measure';
 import type { Peers } from './peer-workloads';
+import { getProfileFile, withProfile } from './profile';
 import { alternate, describeTarget, printResult, rounded, type Spread } from './statistics';
 import type { Workload, WorkloadGroup } from './workload';
 
@@ -11,6 +9,8 @@ export interface BenchContext {
   readonly dataSet: DataSet;
   /** A data set that is ten times as large as `dataSet`. */
   readonly largeDataSet?: DataSet;
+  /** The same data as in `dataSet`, for the first release. */
+  readonly baseline?: DataSet;
   readonly peers?: Peers;
   readonly rounds: number;
   readonly seconds?: number;
@@ -25,13 +25,16 @@ export async function runWorkloadGroup(
   { workloads, seconds: defaultSeconds }: WorkloadGroup,
   context: BenchContext,
 ): Promise<void> {
-  const { dataSet, largeDataSet, peers, rounds, seconds = defaultSeconds } = context;
+  const { dataSet, largeDataSet, baseline, peers, rounds, seconds = defaultSeconds } = context;
   const measure: Measure = (load) => load(WARM_UP_SECONDS).then(() => load(seconds));
 
   const trials = new Map<unknown, () => Promise<number>>();
   for (const workload of workloads) {
     trials.set(workload, () => runWorkload(workload, dataSet, seconds, context.profile));
     for (const { peer } of workload.comparisons ?? []) if (peers) trials.set(peer, () => peer.trial(peers, measure));
+    const { ceiling } = workload;
+    if (baseline) trials.set(`baseline ${workload.name}`, () => runWorkload(workload, baseline, seconds));
+    if (baseline && ceiling) trials.set(ceiling, () => ceiling.trial(measure));
     if (workload.runsOnLargeData && largeDataSet)
       trials.set(`grown ${workload.name}`, () => runWorkload(workload, largeDataSet, seconds, context.profile));
   }
@@ -47,6 +50,24 @@ export async function runWorkloadGroup(
       const targetNotes = times ? [describeTarget(`${times} times`, ratio >= times)] : [];
       printResult(`  ${peer.name}`, theirs, '/s', `Crowsnest does ${rounded(ratio)} times that`, ...targetNotes);
     }
+    const [before, ceiling] = [results.get(`baseline ${workload.name}`), results.get(workload.ceiling)];
+    if (before)
+      printResult(
+        `  ${baseline?.build.name}`,
+        before,
+        '/s',
+        `Crowsnest does ${rounded(own.median / before.median)} times that`,
+      );
+    if (ceiling && workload.ceiling) {
+      const [share, target] = [own.median / ceiling.median, workload.ceiling.share];
+      printResult(
+        '  the ceiling',
+        ceiling,
+        '/s',
+        `Crowsnest does ${rounded(100 * share)}% of that`,
+        describeTarget(`${100 * target}%`, share >= target),
+      );
+    }
     const grown = results.get(`grown ${workload.name}`);
     if (!grown) continue;
     const share = grown.median / own.median;
@@ -56,24 +77,11 @@ export async function runWorkloadGroup(
 }
 
 function runWorkload({ name, trial }: Workload, dataSet: DataSet, seconds: number, profiles?: string): Promise<number> {
-  const file = profiles && join(profiles, `${name.replace(/\W+/g, '-')}-${dataSet.tickets}.cpuprofile`);
-  if (file) {
-    mkdirSync(profiles, { recursive: true });
-    rmSync(file, { force: true });
-  }
+  const file = profiles && getProfileFile(profiles, `${name} ${dataSet.tickets}`);
   return dataSet.run(async (server) => {
     const measure: Measure = async (load) => {
       await load(WARM_UP_SECONDS);
-      if (!file) return load(seconds);
-      server.program.signal('SIGUSR2');
-      const result = await load(seconds);
-      server.program.signal('SIGUSR2');
-      await eventually(async () => {
-        if (!existsSync(file)) throw new Error(`${file} was not written`);
-        // The server responds only after it has finished writing the file.
-        await server.api.get('/healthz');
-      });
-      return result;
+      return withProfile(server, file, () => load(seconds));
     };
     return trial(server, measure, dataSet);
   }, file);

@@ -7,6 +7,8 @@ export interface Workload {
   readonly trial: (server: RunningServer, measure: Measure, dataSet: DataSet) => Promise<number>;
   /** `times` is the target. */
   readonly comparisons?: readonly { readonly peer: PeerWorkload; readonly times?: number }[];
+  /** The target, if it is also measured on the bare server that is the ceiling. */
+  readonly ceiling?: { readonly trial: (measure: Measure) => Promise<number>; readonly share: number };
   /** Whether it is also measured on ten times the data. */
   readonly runsOnLargeData?: boolean;
 }

@@ -1,5 +1,6 @@
-import { randomInt } from 'node:crypto';
 import type { Page } from '@crowsnest/contracts';
+import { randomInt } from 'node:crypto';
+import { measureCeiling } from './ceiling';
 import { FAILURES_PER_TICKET, type DataSet, type RunningServer } from './data-set';
 import { ExpectedCounts, getTickets } from './expected-counts';
 import { buildFailure, buildReport, githubDeliveries, waitUntilIdle } from './failures';
@@ -71,15 +72,18 @@ export const WORKLOAD_GROUPS: readonly WorkloadGroup[] = [
       {
         name: 'failures: one a request',
         trial: failures({}),
-        comparisons: [{ peer: ALERTA_FAILURES, times: 10 }, { peer: alertmanager(1) }],
+        comparisons: [{ peer: ALERTA_FAILURES, times: 12 }, { peer: alertmanager(1) }],
+        ceiling: { trial: (measure) => measureCeiling(measure, CONNECTIONS), share: 0.25 },
         runsOnLargeData: true,
       },
+      { name: 'failures: one a request, in 10,000 repositories', trial: failures({ repos: 10_000 }) },
       {
         name: 'failures: 100 a request',
         trial: failures({ perRequest: 100 }),
-        comparisons: [{ peer: ALERTA_FAILURES, times: 30 }, { peer: alertmanager(100) }],
+        comparisons: [{ peer: ALERTA_FAILURES, times: 40 }, { peer: alertmanager(100) }],
         runsOnLargeData: true,
       },
+      { name: 'failures: 100 a request, in 10,000 repositories', trial: failures({ repos: 10_000, perRequest: 100 }) },
     ],
   },
   {
@@ -107,7 +111,7 @@ export const WORKLOAD_GROUPS: readonly WorkloadGroup[] = [
       {
         name: 'tickets: list 100',
         trial: pages(100, () => ['/api/v1/tickets?limit=100']),
-        comparisons: [{ peer: ALERTA_LIST, times: 10 }],
+        comparisons: [{ peer: ALERTA_LIST, times: 20 }],
         runsOnLargeData: true,
       },
       {

@@ -12,7 +12,8 @@ const MONTHS = 'january february march april may june july august september octo
 const TIME_OF_DAY = /,?[ T]+\d{1,2}:\d{2}(:\d{2}([.,]\d+)?)?(\s?[ap]\.?m\.?)?$/i;
 const WEEKDAY = /^(mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,?\s+/i;
 /** What JavaScript's `Date` prints, as in star-history's export. Only the name of the zone is in the user's language. */
-const JAVASCRIPT_DATE = /^[a-z]{3} ([a-z]{3}) (\d{1,2}) (\d{4}) (\d\d:\d\d:\d\d) GMT([+-]\d{4})(?: ?\(.*)?$/is;
+const JAVASCRIPT_DATE =
+  /^[a-z]{3}\s+([a-z]{3})\s+(\d{1,2})\s+(\d{4})\s+(\d\d:\d\d:\d\d)\s+GMT([+-]\d{4})(?:\s*\(.*)?$/is;
 /** Spreadsheets count days from the end of 1899. */
 const SERIAL_OF_1970 = 25_569;
 

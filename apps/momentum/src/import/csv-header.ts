@@ -42,11 +42,17 @@ export async function findHeader(text: TextSource, hasRepo: boolean): Promise<He
   let start = '';
   for await (start of text()) break;
   const lines = start.split(/\r\n?|\n/, MAX_LINES_ABOVE_HEADER);
+  const readCells = (index: number, delimiter: string): string[] => {
+    const options = { ...getParserOptions(delimiter), to: 1, skip_records_with_error: true };
+    return parse(lines.slice(index).join('\n'), options)[0] ?? [];
+  };
   const headers = lines.flatMap((_, index) =>
-    DELIMITERS.flatMap((delimiter) => {
-      const options = { ...getParserOptions(delimiter), to: 1, skip_records_with_error: true };
-      const [cells = []] = parse(lines.slice(index).join('\n'), options);
-      return readHeadings(cells, delimiter, index + 1) ?? readStarHistoryRow(cells, delimiter, index) ?? [];
+    DELIMITERS.flatMap((delimiter): Header | [] => {
+      const cells = readCells(index, delimiter);
+      if (!isStarHistoryRow(cells)) return readHeadings(cells, delimiter, index + 1) ?? [];
+      // A damaged row above this one must get an error, and not be skipped as a title.
+      const line = lines.findIndex((_, above) => above === index || resemblesRow(readCells(above, delimiter)));
+      return { delimiter, line, width: 3, indexes: { repo: 0, date: 1, stars: 2 } };
     }),
   );
   // A row under a header can look like one of star-history's, which has no header. So the first match counts.
@@ -77,11 +83,10 @@ function readHeadings(cells: readonly string[], delimiter: string, line: number)
   };
 }
 
-function readStarHistoryRow(
-  [repo = '', date = '']: readonly string[],
-  delimiter: string,
-  line: number,
-): Header | undefined {
-  if (!isJavascriptDate(date) || !parseGithubRepoName(repo.trim())) return undefined;
-  return { delimiter, line, width: 3, indexes: { repo: 0, date: 1, stars: 2 } };
+function isStarHistoryRow([repo = '', date = '']: readonly string[]): boolean {
+  return isJavascriptDate(date) && Boolean(parseGithubRepoName(repo.trim()));
+}
+
+function resemblesRow([repo = '', date = '', stars = '']: readonly string[]): boolean {
+  return isJavascriptDate(date) || (Boolean(parseGithubRepoName(repo.trim())) && /\d/.test(date + stars));
 }

@@ -120,6 +120,28 @@ describe("star-history's export", () => {
     const expected = [['acme/api', day('2025-11-19'), 1_900, day('2025-11-20'), 2_000]];
     expect([await read(rows), await read(`Repository,Date,Stars\n${rows}`)]).toEqual([expected, expected]);
   });
+
+  const DATE = 'Wed Nov 19 2025 13:00:00 GMT+0100 (Central European Standard Time)';
+  const LAST_ROW = `acme/api,${DATE.replace('19', '20')},2000`;
+
+  it.each([
+    ['no-break spaces', `acme/api,${DATE.replaceAll(' ', '\u00a0')},1900`],
+    ['a date that was typed over', 'acme/api,2025-11-19,1900'],
+    ['titles above it', `Stars of acme/api\nacme/api,,\nProject,When,Count\nacme/api,${DATE},1900`],
+  ])('keeps a first row with %s', async (_, start) => {
+    expect(await read(`${start}\n${LAST_ROW}`)).toEqual([
+      ['acme/api', day('2025-11-19'), 1_900, day('2025-11-20'), 2_000],
+    ]);
+  });
+
+  it.each([
+    ['date', 'acme/api,soon,1900'],
+    ['date', 'acme/api,,1900'],
+    ['repo', `acme api,${DATE},1900`],
+    ['repo', `,${DATE},1900`],
+  ])('names the column %s of the damaged first row %s', async (column, row) => {
+    await expect(read(`${row}\n${LAST_ROW}`)).rejects.toThrow(`Line 1, column ${column}`);
+  });
 });
 
 describe('a file of one repository', () => {

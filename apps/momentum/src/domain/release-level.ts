@@ -6,10 +6,13 @@ interface Version {
   readonly major: number;
   readonly minor: number;
   readonly isFirstOfMinor: boolean;
+  readonly isPreview: boolean;
 }
 
 /** A single number counts only after a `v`, so that build numbers and dates do not. */
 const VERSION = /(?<![\d.])(?:v?(\d+)\.(\d+)((?:\.\d+)*)|(?<![a-z])v(\d+))/i;
+/** What follows the numbers in `2.0.0-rc.1` or `2.0.0b1`. Not every project marks these as prereleases on GitHub. */
+const PREVIEW_SUFFIX = /^[-._]?(?:(?:alpha|beta|rc|pre|preview|dev|canary|next|nightly|snapshot)(?![a-z])|[abm]\d)/i;
 
 /**
  * Returns which part of its version a release raises, or null if its tag has no version. A release can begin a new
@@ -19,7 +22,9 @@ export function getReleaseLevel(tag: string, earlierTags: readonly string[]): Re
   const version = parseVersion(tag);
   if (!version) return null;
   const { prefix, major, minor, isFirstOfMinor } = version;
-  const earlier = earlierTags.flatMap((other) => parseVersion(other) ?? []).filter((other) => other.prefix === prefix);
+  const earlier = earlierTags
+    .flatMap((other) => parseVersion(other) ?? [])
+    .filter((other) => other.prefix === prefix && !other.isPreview);
   const sameMajor = earlier.filter((other) => other.major === major);
   if (sameMajor.some((other) => other.minor === minor)) return 'patch';
 
@@ -38,5 +43,6 @@ function parseVersion(tag: string): Version | undefined {
     major: Number(major ?? onlyMajor),
     minor: Number(minor),
     isFirstOfMinor: !/[1-9]/.test(rest),
+    isPreview: PREVIEW_SUFFIX.test(tag.slice(match.index + match[0].length)),
   };
 }

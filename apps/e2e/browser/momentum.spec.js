@@ -204,6 +204,12 @@ test("old and weekly counts show as such, and other people's radars are not offe
   await expect(page.getByRole('menuitemcheckbox')).toHaveText(['acme/weekly']);
   await page.keyboard.press('Escape');
 
+  await page.keyboard.press('Control+k');
+  await page.keyboard.type('acme/');
+  await expect(page.getByRole('option', { name: /acme\/weekly/ })).toBeVisible();
+  await expect(page.getByRole('option', { name: /acme\/theirs/ })).toHaveCount(0);
+  await page.keyboard.press('Escape');
+
   await link(page, 'Activity').click();
   await expect(panel(page, 'Top movers').getByRole('listitem')).toHaveText(['acme/weekly+7']);
   await link(page, 'Radars').click();

@@ -1,8 +1,8 @@
 import { getRedFailure } from '@crowsnest/contracts';
 import { sortBy, uniqBy } from 'es-toolkit/array';
+import { isServiceMissing } from '../api/client';
 import { getRepoPath } from '../api/fleet';
 import { useGithubAll, type Repo } from '../api/github';
-import { isServiceMissing } from '../api/client';
 import { useAll, useGet, useList } from '../api/queries';
 import { useSession } from '../api/session';
 import { describeResult, getSearchPath, toLocalPath } from '../search/result-text';
@@ -40,7 +40,7 @@ export function useDestinations(text: string): {
     keepsLast: true,
   };
   const fleet = useList('/api/v1/fleet', searching);
-  const tracked = useList('/api/v1/repositories', searching);
+  const tracked = useList('/api/v1/repositories', { ...searching, query: { ...searching.query, scope: 'mine' } });
   const tickets = useGet('/api/v1/tickets', { ...searching, query: { ...searching.query, status: 'open' } });
   const hosted = useGithubAll<Repo>('/user/repos');
   const causes = useAll('/api/v1/causes', { query: { status: 'open' } });

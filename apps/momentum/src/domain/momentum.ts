@@ -48,6 +48,14 @@ export function computeMomentum(all: readonly StarReading[], thresholds: SignalT
   };
 }
 
+/** A repository had no stars on the day before its creation, so a new one has a gain from its first reading on. */
+export function prependCreation(readings: readonly StarReading[], createdDay: number): readonly StarReading[] {
+  const [first] = readings;
+  return first && first.stars > 0 && first.day >= createdDay
+    ? [{ day: createdDay - 1, stars: 0 }, ...readings]
+    : readings;
+}
+
 export function isMomentumCurrent({ recordedAt }: Momentum, now: Date): boolean {
   return toDayNumber(new Date(recordedAt)) >= getFirstCurrentDay(now);
 }

@@ -5,7 +5,7 @@ import { keyBy, sortBy } from 'es-toolkit';
 import { toJsonParameter, type Sql } from '../database/database';
 import { startOfDay, toDayNumber } from '../domain/days';
 import { getFirstCurrentDay } from '../domain/freshness';
-import { computeMomentum, MOMENTUM_DAYS } from '../domain/momentum';
+import { computeMomentum, MOMENTUM_DAYS, prependCreation } from '../domain/momentum';
 import type { Candidate } from '../domain/radar-filling';
 import { WEEK_DAYS, type StarReading } from '../domain/signals';
 import type { Listing } from '../github/listing-api';
@@ -169,7 +169,9 @@ async function upsertCandidates(
   if (rows.length === 0) return;
   const ranked = rows.map((row) => {
     const readings = toReadings(row.counts).slice(-CANDIDATE_DAYS - 1);
-    return withReadings({ ...row, counts: {}, momentum: computeMomentum(readings, thresholds) }, readings);
+    const { created_at } = row.details;
+    const known = created_at ? prependCreation(readings, toDayNumber(new Date(created_at))) : readings;
+    return withReadings({ ...row, counts: {}, momentum: computeMomentum(known, thresholds) }, readings);
   });
   await sql.query(
     `INSERT INTO candidate_repos SELECT * FROM jsonb_populate_recordset(NULL::candidate_repos, $1) ORDER BY github_id

@@ -180,6 +180,28 @@ describe('a source', () => {
     ]);
   });
 
+  it('counts all stars of a repository that is only days old as its gain', async () => {
+    addMany(10, 20, 30);
+    add('today', 0, { stars: 900, createdAt: `${fixture.date()}T01:00:00Z`, history: fixture.history(900) });
+    add('yesterday', 0, { stars: 505, createdAt: `${fixture.date(-1)}T01:00:00Z`, history: fixture.history(500, 5) });
+    await setSource({ owner });
+    expect(await me.api.all(`${me.radar}/repos`)).toMatchObject([
+      { name: 'today', reason: '+900 stars in a day.' },
+      { name: 'yesterday', reason: '+505 stars in 2 days.' },
+      { name: 'gains-30' },
+    ]);
+  });
+
+  it('announces nothing of its first filling, even if the first search is incomplete', async () => {
+    const repos = addMany(10, 20, 30);
+    github.searchTimesOutAfter = 1;
+    await setSource({ search: `topic:${owner}` });
+    github.searchTimesOutAfter = undefined;
+    fixture.clock.advance({ minutes: 1 });
+    await fixture.fillRadars();
+    expect([(await names()).length, await Promise.all(repos.map(newcomers))]).toEqual([3, [[], [], []]]);
+  });
+
   it('drops a repository that turns private', async () => {
     const [repo] = addMany(30, 20);
     await setSource({ owner });

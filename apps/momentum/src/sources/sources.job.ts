@@ -88,7 +88,7 @@ export class SourcesJob extends BackgroundJob {
       const resumeAt = hasMore ? (pausedUntil ?? now) : source.listing_due_at;
       await updateSource(sql, source.id, {
         due_at: resumeAt < source.listing_due_at ? resumeAt : source.listing_due_at,
-        has_been_ranked: source.has_been_ranked || !hasMore || isLaterDay,
+        has_been_ranked: source.has_been_ranked || (!hasMore && source.coverage !== 'incomplete') || isLaterDay,
       });
     });
     this.afterFill();

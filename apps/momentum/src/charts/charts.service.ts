@@ -12,7 +12,6 @@ import { Clock } from '@crowsnest/platform';
 import { Injectable } from '@nestjs/common';
 import { createKey, hashKey } from '../common/keys';
 import { Database } from '../database/database';
-import type { Repository } from '../database/entities';
 import { toDayNumber } from '../domain/days';
 import { RepoLookupService } from '../tracking/repo-lookup.service';
 import { TrackingService } from '../tracking/tracking.service';
@@ -34,20 +33,19 @@ export class ChartsService {
     const found = await Promise.all(repos.map((repo) => this.lookup.find(repo, { ...caller, role: 'member' })));
     const { key, keyHash: id } = createKey();
     const now = this.clock.now();
-    const saved: Repository[] = [];
-    const chart = await this.database.asService(async (sql) => {
+    const { chart, saved } = await this.database.asService(async (sql) => {
       await lockUser(sql, caller.id, now);
       if ((await countCharts(sql, caller.id)) >= LIMITS.chartsPerUser)
         throw new ApiError('limit-reached', `A user has at most ${LIMITS.chartsPerUser} charts. Revoke one first.`);
-      for (const repo of found) saved.push(await this.tracking.save(sql, repo, now));
+      const repositories = await this.tracking.saveAll(sql, found, now);
       await insertChart(
         sql,
         id,
-        saved.map((repository) => repository.id),
+        repositories.map((repository) => repository.id),
         caller,
         now,
       );
-      return getChart(sql, id);
+      return { chart: await getChart(sql, id), saved: repositories };
     });
     await Promise.all(saved.map((repository) => this.tracking.syncIfDue(repository)));
     return { chart, key };

@@ -7,9 +7,9 @@ import { Radar, RadarRepo, Repository } from '../database/entities';
 import { getFirstRetainedDay, toDayNumber } from '../domain/days';
 import { describeMomentum, isMomentumCurrent } from '../domain/momentum';
 import { chooseEntries } from '../domain/radar-filling';
-import { getRepository, resumeTracking, saveDetails } from '../storage/repositories.store';
+import { getRepository, lockByGithubIds, resumeTracking, saveDetails } from '../storage/repositories.store';
 import { recordReadings } from '../storage/star-metrics.store';
-import { listCandidates, lockCandidates, toReadings, type CandidateRow } from './candidates.store';
+import { CANDIDATE_DAYS, listCandidates, lockCandidates, toReadings, type CandidateRow } from './candidates.store';
 import { markEntriesSeen } from './seen-repos.store';
 import { findSource } from './sources.store';
 
@@ -43,8 +43,11 @@ export async function fillRadar(sql: Sql, radarId: string, now: Date, config: Mo
     .filter(({ radar_id, is_pinned }) => radar_id === radarId && !is_pinned)
     .map((entry) => entry.github_repo_id);
   await sql.delete(RadarRepo, { radar_id: radarId, github_repo_id: In(difference(before, chosen)) });
-  const added = await lockCandidates(sql, difference(chosen, before));
-  const repositories = await startTracking(sql, added, now, config);
+  const addedIds = difference(chosen, before);
+  // As in a sync, repositories are locked all at once, and before candidates.
+  const stored = await lockByGithubIds(sql, addedIds);
+  const added = await lockCandidates(sql, addedIds);
+  const repositories = await startTracking(sql, added, stored, now, config);
   await sql.query(
     'INSERT INTO radar_repos (radar_id, github_repo_id, added_at, is_pinned) SELECT $1, unnest($2::bigint[]), $3, false',
     [radarId, added.map(({ github_id }) => github_id), now],
@@ -83,12 +86,15 @@ export async function fillRadar(sql: Sql, radarId: string, now: Date, config: Mo
 async function startTracking(
   sql: Sql,
   candidates: readonly CandidateRow[],
+  stored: readonly Repository[],
   now: Date,
   { thresholds, retentionDays }: MomentumConfig,
 ): Promise<Map<number, Repository>> {
   const repositories = new Map<number, Repository>();
   for (const { github_id, details, fetched_at, counts, history } of candidates) {
-    await saveDetails(sql, [{ repo: details }], fetched_at, thresholds);
+    // The listing may be from before it turned private, so only a sync can show that it is back.
+    if (!stored.some((row) => row.github_id === github_id && row.is_unreachable))
+      await saveDetails(sql, [{ repo: details }], fetched_at, thresholds);
     const repository = await getRepository(sql, String(github_id));
     repositories.set(github_id, repository);
     await resumeTracking(sql, [repository.id], now);
@@ -99,7 +105,8 @@ async function startTracking(
       .filter(({ day }) => day >= firstDay && day < toDayNumber(now))
       .map((reading) => ({ ...reading, origin: 'backfill' as const }));
     await recordReadings(sql, [{ repositoryId: repository.id, readings }], thresholds);
-    if (history === 'read' && firstDay <= fetchedDay)
+    // If more days are kept than a candidate has, the first sync reads them.
+    if (history === 'read' && firstDay <= fetchedDay && firstDay >= fetchedDay - CANDIDATE_DAYS)
       await sql.update(Repository, { id: repository.id }, { history_day: fetchedDay });
   }
   return repositories;

@@ -202,6 +202,17 @@ describe('a source', () => {
     expect([(await names()).length, await Promise.all(repos.map(newcomers))]).toEqual([3, [[], [], []]]);
   });
 
+  it('does not bring a repository back into a chart after GitHub has stopped showing it', async () => {
+    const [second, best] = addMany(10, 20);
+    const { url } = (await me.api.post('/api/v1/charts', { repos: [second.name] })).body;
+    await setSource({ owner, limit: 1 });
+    second.failure = 404;
+    await me.api.post(`/api/v1/repositories/${second.id}/refresh`);
+    await me.api.send('DELETE', `${me.radar}/repos/${best.id}`);
+    const chart = await fetch(me.api.url + new URL(url).pathname);
+    expect(await chart.text()).toContain('No public repository to show');
+  });
+
   it('drops a repository that turns private', async () => {
     const [repo] = addMany(30, 20);
     await setSource({ owner });
@@ -209,6 +220,14 @@ describe('a source', () => {
     await nextDay();
     expect(await names()).toEqual(['gains-20']);
   });
+});
+
+it('a chosen entry gets daily counts for the whole retention, even if that is longer than a candidate has them', async () => {
+  const longer = await MomentumFixture.start(cleanup, { CROWSNEST_METRIC_RETENTION_DAYS: '150' });
+  const { id } = longer.github.addRepo({ name: 'acme/old', history: longer.history(Array(200).fill(1)) });
+  await longer.admin.post('/api/v1/radars', { name: 'Auto', source: { owner: 'acme' } });
+  await longer.fillRadars();
+  expect(await longer.admin.all(`/api/v1/repositories/${id}/stars`)).toHaveLength(151);
 });
 
 describe("a radar's owner", () => {

@@ -42,6 +42,11 @@ export function lockRepositories(sql: Sql, ids: readonly string[]): Promise<Repo
   return sql.query('SELECT * FROM repositories WHERE id = ANY ($1) ORDER BY id FOR UPDATE', [ids]);
 }
 
+/** Locks those that are stored, in the same order as `lockRepositories`. */
+export function lockByGithubIds(sql: Sql, githubIds: readonly number[]): Promise<Repository[]> {
+  return sql.query('SELECT * FROM repositories WHERE github_id = ANY ($1) ORDER BY id FOR UPDATE', [githubIds]);
+}
+
 /** A cache entry that cannot be parsed counts as a miss. */
 export function toFetchedRepo(entry: RepoCache | null | undefined): FetchedRepo | undefined {
   const repo = repoSchema.safeParse(entry?.cached_data).data;

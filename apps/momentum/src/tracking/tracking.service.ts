@@ -1,12 +1,13 @@
 import { Clock } from '@crowsnest/platform';
 import { Inject, Injectable } from '@nestjs/common';
+import { sortBy } from 'es-toolkit';
 import { MOMENTUM_CONFIG, type MomentumConfig } from '../common/momentum.config';
 import type { Sql } from '../database/database';
 import type { Repository } from '../database/entities';
 import { withGithubTimeout } from '../github/github-errors';
 import { getHostedRepo } from '../hosted/hosted.store';
 import { mergePlaceholders } from '../storage/placeholders.store';
-import { getRepository, isHostedId, resumeTracking, saveDetails } from '../storage/repositories.store';
+import { getRepository, isHostedId, lockByGithubIds, resumeTracking, saveDetails } from '../storage/repositories.store';
 import { SyncJob } from '../sync/sync.job';
 import type { FoundRepo } from './repo-lookup.service';
 
@@ -36,9 +37,23 @@ export class TrackingService {
     return saved;
   }
 
+  /** Takes locks in the order in which a sync does, so that the two cannot deadlock. Keeps the order of `found`. */
+  async saveAll(sql: Sql, found: readonly FoundRepo[], now: Date): Promise<Repository[]> {
+    const inOrder = sortBy(found, [getGithubId]);
+    for (const repo of inOrder) if ('hostedId' in repo) await getHostedRepo(sql, repo.hostedId);
+    await lockByGithubIds(sql, found.map(getGithubId));
+    const saved: Repository[] = [];
+    for (const repo of inOrder) saved[found.indexOf(repo)] = await this.save(sql, repo, now);
+    return saved;
+  }
+
   /** The repository is tracked whatever happens here. A slow sync continues, and a failed one shows in `syncState`. */
   async syncIfDue({ id, github_id, next_sync_at }: Repository): Promise<void> {
     if (next_sync_at <= this.clock.now() || isHostedId(github_id))
       await withGithubTimeout(this.syncJob.syncNow(id)).catch(() => undefined);
   }
+}
+
+function getGithubId(found: FoundRepo): number {
+  return 'hostedId' in found ? found.hostedId : found.fetched.repo.id;
 }

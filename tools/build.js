@@ -1,13 +1,15 @@
 // Usage: node tools/build.js apps/<name>
-// swc compiles the TypeScript (esbuild cannot emit decorator metadata); esbuild joins the workspace's files.
-// npm packages stay external, so whatever is imported at run time belongs in "dependencies".
-import { cpSync, existsSync, readFileSync, rmSync } from 'node:fs';
+// swc compiles the TypeScript (esbuild cannot emit decorator metadata); esbuild joins the files.
+import { execFileSync } from 'node:child_process';
+import { cpSync, existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { transformFile } from '@swc/core';
 import { build } from 'esbuild';
+import { bundledPackagesOptions, formatLicenses } from './bundled-packages.js';
 
 const app = process.argv[2];
 const outdir = `dist/${app}`;
 const { version } = JSON.parse(readFileSync('package.json', 'utf8'));
+const bundlesPackages = app === 'apps/cli';
 
 const swc = {
   name: 'swc',
@@ -26,7 +28,7 @@ const options = {
   tsconfig: 'tsconfig.base.json',
   bundle: true,
   splitting: true,
-  packages: 'external',
+  ...(bundlesPackages ? bundledPackagesOptions : { packages: 'external' }),
   platform: 'node',
   format: 'esm',
   target: 'node20',
@@ -36,7 +38,7 @@ const options = {
   plugins: [swc],
 };
 const entryPoints = [`${app}/src/main.ts`, `${app}/src/harness.ts`].filter(existsSync);
-const { metafile } = await build({ ...options, entryPoints });
+const { inputs } = (await build({ ...options, entryPoints })).metafile;
 
 // The entry point of each worker thread, by the file that starts it.
 const WORKERS = {
@@ -44,11 +46,19 @@ const WORKERS = {
   'libs/embedded/src/postgres/postgres-thread.ts': 'libs/embedded/src/postgres/postgres-worker.ts',
 };
 for (const [parent, worker] of Object.entries(WORKERS)) {
-  if (parent in metafile.inputs) await build({ ...options, entryPoints: [worker] });
+  if (parent in inputs) Object.assign(inputs, (await build({ ...options, entryPoints: [worker] })).metafile.inputs);
+}
+if (bundlesPackages) writeFileSync(`${outdir}/LICENSES.md`, formatLicenses(Object.keys(inputs)));
+
+if ('libs/embedded/src/postgres/create-database.ts' in inputs) {
+  cpSync(
+    execFileSync(process.execPath, ['tools/empty-database.js'], { encoding: 'utf8' }),
+    `${outdir}/empty-database.tgz`,
+  );
 }
 
 // Copied, not depended on: swagger-ui-dist brings an install script that reports to its makers.
-if ('apps/gateway/src/docs/docs.service.ts' in metafile.inputs) {
+if ('apps/gateway/src/docs/docs.service.ts' in inputs) {
   cpSync('apps/gateway/docs-page', `${outdir}/docs-page`, { recursive: true });
   for (const file of ['swagger-ui-bundle.js', 'swagger-ui.css', 'LICENSE', 'NOTICE']) {
     cpSync(`node_modules/swagger-ui-dist/${file}`, `${outdir}/docs-page/${file}`);

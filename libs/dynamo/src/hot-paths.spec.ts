@@ -1,4 +1,4 @@
-import { ContentEntities, OutboxEntities, TicketEntities } from '@crowsnest/entities';
+import { ContentEntities, DocumentEntities, OutboxEntities, TicketEntities } from '@crowsnest/entities';
 import { describe, expect, it } from '@jest/globals';
 import { Entity } from 'dynamodb-toolbox/entity';
 import { item, list, map, string } from 'dynamodb-toolbox/schema';
@@ -6,7 +6,11 @@ import { HOT_PATH_ENTITIES } from './hot-paths';
 
 const connection = { tablePrefix: '' };
 const tickets = new TicketEntities(connection);
-const otherEntities = [...Object.values(tickets), new OutboxEntities(tickets.log).item];
+const otherEntities = [
+  ...Object.values(tickets),
+  new OutboxEntities(tickets.log).item,
+  new DocumentEntities(tickets.log).document,
+];
 
 function findEntity(name) {
   const other = otherEntities.find((entity) => entity instanceof Entity && entity.entityName === name);

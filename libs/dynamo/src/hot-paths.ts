@@ -11,6 +11,10 @@ export const HOT_PATH_ENTITIES: ReadonlySet<string> = new Set([
   'HistoryPage',
   'ListEntry',
   'Unsent',
+  // The toolbox took 6% of opening a ticket.
+  'Alias',
+  'Document',
+  'Discussion',
   // The toolbox took 14% of creating an issue, 23% of creating a comment and 17% of getting an issue.
   'Issue',
   'IssueComment',

@@ -1,7 +1,15 @@
 import { serializedEventMessage, type Bus, type BusMessage, type EventHeaders } from '@crowsnest/bus';
 import type { Topic } from '@crowsnest/contracts';
 import type { OutboxItem } from '@crowsnest/entities';
-import { backoffMs, errorMessage, groupBy, retryOnConflict, sleep, VERSION_CONFLICT } from '@crowsnest/utils';
+import {
+  atMostEntries,
+  backoffMs,
+  errorMessage,
+  groupBy,
+  retryOnConflict,
+  sleep,
+  VERSION_CONFLICT,
+} from '@crowsnest/utils';
 import { LRUCache } from 'lru-cache';
 import pMap from 'p-map';
 import type { Logger } from 'pino';
@@ -27,7 +35,7 @@ export class OutboxRelay {
 
   private queue: OutboxItem[] = [];
   /** For each subject, the sequence number up to which all events are known to be published. This saves a query. */
-  private readonly published = new LRUCache<string, number>({ max: 100_000 });
+  private readonly published = new LRUCache<string, number>(atMostEntries(100_000));
   /** Saves parsing the events of the items that this process has committed. */
   private readonly knownHeaders = new WeakMap<OutboxItem, readonly EventHeaders[]>();
   private mustSweepAll = true;

@@ -13,7 +13,7 @@ export function isDocumentCommand(command: SdkCommand): boolean {
   return getClientCommand(command) !== undefined;
 }
 
-/** Returns DynamoDB's name for the command's operation, such as `BatchGetItem`. */
+/** Returns DynamoDB's name for the command's operation, such as `BatchGetItem`. The bundler may rename a class, as to `_QueryCommand2`. */
 export function getOperation(command: SdkCommand): string {
-  return (getClientCommand(command) ?? command).constructor.name.replace(/Command$/, '');
+  return (getClientCommand(command) ?? command).constructor.name.replace(/^_|Command\d*$/g, '');
 }

@@ -1,8 +1,11 @@
 import { SetupError } from '@crowsnest/utils';
+import { setFlagsFromString } from 'node:v8';
 import { Cleanup } from './cleanup';
 
 /** Node's default buffer pool of 8 KB holds only a few events, and each new pool costs an allocation. */
 const BUFFER_POOL_BYTES = 64 * 1024;
+/** By default, V8 lets a busy heap grow to four times its live size before it collects. */
+const HEAP_GROWTH_PERCENT = 80;
 const DRAIN_TIMEOUT_MS = 20_000;
 /** One Ctrl-C arrives twice, from the terminal and from npm, so a second signal within this time is ignored. */
 const DUPLICATE_SIGNAL_MS = 1_000;
@@ -10,6 +13,7 @@ const DUPLICATE_SIGNAL_MS = 1_000;
 /** Starts a server, and at SIGINT or SIGTERM drains it and exits. A second signal exits at once. */
 export async function runUntilSignalled(start: (cleanup: Cleanup) => Promise<void>): Promise<never> {
   Buffer.poolSize = BUFFER_POOL_BYTES;
+  setFlagsFromString(`--heap-growing-percent=${HEAP_GROWTH_PERCENT}`);
   const cleanup = new Cleanup();
   const signalled = nextSignal();
   try {

@@ -30,7 +30,7 @@ export * from './mutations';
 export * from './octokit';
 export * from './oidc-provider';
 export * from './outage';
-export * from './postgres-template';
+export * from './prepare-postgres';
 export * from './producer-webhooks';
 export * from './receivers';
 export * from './runs';

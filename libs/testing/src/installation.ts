@@ -2,12 +2,10 @@ import { SERVICE_NAMES, type ServiceName } from '@crowsnest/contracts';
 import type { Cleanup } from '@crowsnest/platform';
 import type { BackendName, Environment } from '@crowsnest/settings';
 import { randomUUID } from 'node:crypto';
-import { join } from 'node:path';
 import { Api } from './api';
 import { engineEnvironment, NO_GITHUB, onCluster } from './cluster';
 import { getComposeContainer } from './compose';
 import { eventually } from './eventually';
-import { seedPostgres } from './postgres-template';
 import { createTempFolder } from './temp-folder';
 import { CROWSNEST, TestProcess, type ProcessResult } from './test-process';
 
@@ -51,7 +49,6 @@ export class Installation {
   }
 
   async up(settings?: Environment, flags: readonly string[] = []): Promise<Server> {
-    if (!this.environment.CROWSNEST_DATA_DIR) await seedPostgres(join(this.home, '.crowsnest'));
     return this.waitUntilListening(this.spawn(['up', ...flags], settings));
   }
 

@@ -15,7 +15,7 @@ import { engineEnvironment } from './cluster';
 import { openTestHost, recordTopic } from './engines';
 import { TEST_TIMEOUT_MS } from './eventually';
 import { FakeGateway } from './fake-gateway';
-import { preparePostgres } from './postgres-template';
+import { preparePostgres } from './prepare-postgres';
 import { TestClock } from './test-clock';
 
 export interface ServiceFixtureOptions {

@@ -7,3 +7,4 @@ export * from './retry';
 export * from './time';
 export * from './waiting';
 export * from './nearest-name';
+export * from './lru';

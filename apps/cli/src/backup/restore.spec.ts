@@ -5,7 +5,7 @@ import { gunzipSync, gzipSync } from 'node:zlib';
 import { Database } from '@crowsnest/momentum';
 import { createLogger, openEngines } from '@crowsnest/platform';
 import { readSettings } from '@crowsnest/settings';
-import { Cleanup, createTempFolder, seedPostgres } from '@crowsnest/testing';
+import { Cleanup, createTempFolder } from '@crowsnest/testing';
 import { afterEach, beforeEach, describe, expect, it } from '@jest/globals';
 import { ExitCode } from '../output/cli-error';
 import { toJsonLine, verifyArchive } from './archive';
@@ -57,7 +57,6 @@ describe('restore into a database that another application uses', () => {
   let file, settings;
   beforeEach(async () => {
     const dataDir = createTempFolder(cleanup);
-    await seedPostgres(dataDir);
     [file, settings] = [join(dataDir, 'a backup.gz'), readSettings({ CROWSNEST_DATA_DIR: dataDir })];
   });
 

@@ -8,7 +8,6 @@ import {
 } from '@crowsnest/platform';
 import { DataFolder, FolderSecrets, type Settings } from '@crowsnest/settings';
 import type { Logger } from 'pino';
-import { assertStoreFormatsSupported } from '../backup/formats';
 import { listStores, readFormatRecord } from '../backup/tables';
 
 /**
@@ -33,6 +32,8 @@ export async function encryptInstallation(
   await assertStoresReadable(dynamo, keyring);
   const keyId = keyring.currentKeyId;
   if (!keyId) return;
+  // This loads every service, which a start without a key does later, while PostgreSQL opens.
+  const { assertStoreFormatsSupported } = await import('../backup/formats');
   for (const store of listStores(dynamo)) {
     const record = await readFormatRecord(dynamo, store);
     if (record) assertStoreFormatsSupported('The store', { [store.service]: record.format });

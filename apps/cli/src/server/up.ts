@@ -1,15 +1,6 @@
 import { getWatchHost, ROUTES } from '@crowsnest/contracts';
-import { Disk } from '@crowsnest/embedded';
-import { gatewayService } from '@crowsnest/gateway';
-import { Database } from '@crowsnest/momentum';
-import {
-  createLogger,
-  openEngines,
-  runUntilSignalled,
-  startService,
-  type Cleanup,
-  type StartedService,
-} from '@crowsnest/platform';
+import { Disk, EmbeddedPostgres } from '@crowsnest/embedded';
+import { createLogger, openEngines, runUntilSignalled, type Cleanup } from '@crowsnest/platform';
 import {
   DataFolder,
   FolderSecrets,
@@ -21,12 +12,10 @@ import {
   type Settings,
 } from '@crowsnest/settings';
 import { SetupError } from '@crowsnest/utils';
-import type { Readable } from 'node:stream';
-import { createArchive } from '../backup/create-archive';
+import type { Logger } from 'pino';
 import { ApiClient } from '../client/api-client';
 import { addWatch } from '../client/watches';
 import type { ConfigFile } from '../config/config-file';
-import { BACKENDS } from '../installation/backends';
 import { assertInstallationReadable, encryptInstallation } from '../installation/encryption';
 import { openDataFolder } from '../installation/open-data-folder';
 import { removeLeftovers } from '../installation/remove-leftovers';
@@ -60,6 +49,7 @@ async function startAll(cleanup: Cleanup, { watch = [], autoResolve, demo: isDem
   await assertInstallationReadable(configured, logger);
   const folder = new DataFolder(configured.dataDir);
   await openDataFolder(folder, cleanup);
+  if (!configured.momentum.databaseUrl) openPostgresEarly(folder, logger, cleanup);
   const engines = await openEngines(configured, logger, cleanup);
   const secrets = new FolderSecrets(folder, keyring);
   await encryptInstallation(engines, secrets, keyring, logger);
@@ -78,14 +68,8 @@ async function startAll(cleanup: Cleanup, { watch = [], autoResolve, demo: isDem
     gatewayUrl: (): string => url,
   };
 
-  // Stopped in reverse: the gateway finishes its requests while the others still serve.
-  const started = new Map<string, StartedService>();
-  for (const [name, service] of Object.entries(BACKENDS)) started.set(name, await startService(service, host));
-  const backends = Object.fromEntries([...started].map(([name, { server }]) => [name, server]));
-  const [{ snapshot }, database] = [engines, started.get('momentum')?.get(Database)];
-  const archive =
-    snapshot && database && ((): Promise<Readable> => createArchive({ database, snapshot, secrets, keyring }));
-  const gateway = await startService(gatewayService(backends, archive), { ...host, settings: { ...settings, tls } });
+  const { startServices } = await import('./start-services');
+  const gateway = await startServices(host, { snapshot: engines.snapshot, secrets, tls });
   url = await gateway.listen();
 
   const server = { url, token: localToken, tlsFingerprint: tls?.certificate.fingerprint256 };
@@ -103,6 +87,14 @@ async function startAll(cleanup: Cleanup, { watch = [], autoResolve, demo: isDem
   await demo?.fill({ ...server, bus: engines.bus, logger });
   const { url: signInLink } = await client.call(ROUTES.createSignInLink);
   console.log(formatWelcome({ url, signInLink, configured, tls, folder, watchNotes: notes }));
+}
+
+/** Its thread starts while this one loads the services. They share the instance, and report it if it cannot be opened. */
+function openPostgresEarly(folder: DataFolder, logger: Logger, cleanup: Cleanup): void {
+  const opening = EmbeddedPostgres.open(folder.getPath('postgres'), ({ message }) => logger.error(message)).catch(
+    () => undefined,
+  );
+  cleanup.add(async () => (await opening)?.close());
 }
 
 async function applyAtStart(client: ApiClient, file: ConfigFile): Promise<void> {

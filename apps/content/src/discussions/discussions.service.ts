@@ -10,7 +10,7 @@ import { INCIDENTS_SCOPE, SYSTEM_ACCOUNT } from '../model/incidents';
 import { RepoEdit } from '../model/repo-edit';
 import { addRepo } from '../model/repo-ownership';
 import { WriteQueues } from '../store/write-queues';
-import { findIssue, syncIssue } from './sync-issue';
+import { findIssue, mayChangeIssue, syncIssue } from './sync-issue';
 
 /**
  * This many new issues, each with its link and its comment, fit in one transaction. A person's write never waits behind
@@ -44,7 +44,7 @@ export class DiscussionsService implements OnModuleInit {
     const copyAll = async (ticketEvents: readonly TicketEvent[]): Promise<void> => {
       for (const [index, { data }] of ticketEvents.entries()) {
         const isRepeat = data.change.type === 'failed' && index > 0;
-        if (!isRepeat) results.push(await this.copy(data));
+        if (!isRepeat) results.push(mayChangeIssue(data) ? await this.copy(data) : 'ignored');
       }
     };
     await pMap(groupBy(events, ({ subject }) => subject).values(), copyAll, { concurrency: CONCURRENT_TICKETS });
@@ -60,8 +60,9 @@ export class DiscussionsService implements OnModuleInit {
       const repo = await unit.get(Repository, { scope: INCIDENTS_SCOPE });
       if (!repo) throw new Error("The tickets' repository is missing");
       const edit = new RepoEdit(unit, repo, SYSTEM_ACCOUNT.login, data.change.traceparent);
-      // A transaction's commands share their reads. Made one by one, they take so long that another replica always commits first.
-      await Promise.all([...this.queued].map(({ ticket }) => findIssue(edit, ticket.id)));
+      // The first command reads for the whole transaction. Made one by one, the reads take so long that another replica always commits first.
+      const [first] = this.queued;
+      if (data === first) await Promise.all([...this.queued].map(({ ticket }) => findIssue(edit, ticket.id)));
       return syncIssue(edit, data);
     });
     return copying.finally(() => this.queued.delete(data));

@@ -1,7 +1,7 @@
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { EmbeddedPostgres } from '@crowsnest/embedded';
-import { Cleanup, createTempFolder, seedPostgres } from '@crowsnest/testing';
+import { Cleanup, createTempFolder } from '@crowsnest/testing';
 import { afterEach, beforeEach, describe, expect, it } from '@jest/globals';
 import pg from 'pg';
 
@@ -9,7 +9,6 @@ const cleanup = new Cleanup();
 let path, crashes;
 beforeEach(async () => {
   const folder = createTempFolder(cleanup);
-  await seedPostgres(folder);
   [path, crashes] = [join(folder, 'postgres'), []];
 });
 afterEach(() => cleanup.run());

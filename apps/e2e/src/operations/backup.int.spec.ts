@@ -13,7 +13,6 @@ import {
   Installation,
   onCluster,
   openTestHost,
-  seedPostgres,
 } from '@crowsnest/testing';
 import { afterEach, beforeEach, describe, expect, it } from '@jest/globals';
 import { AllServicesFixture } from '../cross-service/all-services-fixture';
@@ -41,10 +40,8 @@ const EMBEDDED = {
 const getFolder = ({ home }) => join(home, '.crowsnest');
 
 /** On this run's kind of engines, unless the settings say otherwise. */
-async function installed(settings) {
-  const installation = new Installation(cleanup, { ...SAMPLE_SETTINGS, ...settings });
-  await seedPostgres(getFolder(installation));
-  return installation;
+function installed(settings) {
+  return new Installation(cleanup, { ...SAMPLE_SETTINGS, ...settings });
 }
 
 async function succeeds(installation, ...args) {
@@ -59,7 +56,7 @@ describe('a backup', () => {
   it('goes from a running laptop to other engines and back, with equal answers', async () => {
     const github = await FakeGithub.start(cleanup);
     const settings = { GITHUB_API_URL: github.url, GITHUB_TOKEN: github.token, CROWSNEST_GITHUB_WEBHOOK_SECRET: '' };
-    const laptop = await installed({ ...settings, ...EMBEDDED });
+    const laptop = installed({ ...settings, ...EMBEDDED });
     const first = await laptop.up();
     const sample = await fillSample(first.api, github, new Date());
     const answers = await readSampleResponses(first.api, sample);
@@ -68,7 +65,7 @@ describe('a backup', () => {
     expect(await laptop.run(['restore', file])).toEqual(failedWith(/is in use/));
     await first.program.stop();
 
-    const other = await installed(settings);
+    const other = installed(settings);
     await succeeds(other, 'restore', file);
     const second = await other.up();
     expect(await readSampleResponses(second.api, sample)).toEqual(answers);
@@ -84,7 +81,7 @@ describe('a backup', () => {
     await succeeds(other, 'backup', file);
     expect(await other.run(['restore', file])).toEqual(failedWith(/has data already/));
 
-    const home = await installed({ ...settings, ...EMBEDDED });
+    const home = installed({ ...settings, ...EMBEDDED });
     await succeeds(home, 'restore', file);
     const { api } = await home.up();
     expect(await readSampleResponses(api, sample)).toEqual(answers);
@@ -93,7 +90,7 @@ describe('a backup', () => {
 
   it("keeps a digest's schedule, and a tracker that goes on to close the item that it made before", async () => {
     const [jira, receiver] = [await FakeJira.start(cleanup), await FakeReceiver.start(cleanup, 'webhook')];
-    const source = await installed(EMBEDDED);
+    const source = installed(EMBEDDED);
     const { api, program } = await source.up();
     const digest = { day: 'friday', time: '16:00', timeZone: 'Europe/Berlin' };
     await api.post('/api/v1/channels', { kind: 'webhook', url: receiver.url, digest });
@@ -108,7 +105,7 @@ describe('a backup', () => {
     await program.stop();
     await succeeds(source, 'backup', file);
 
-    const target = await installed();
+    const target = installed();
     await succeeds(target, 'restore', file);
     const restored = (await target.up()).api;
     expect(await restored.all('/api/v1/channels')).toMatchObject([{ digest }]);
@@ -118,7 +115,7 @@ describe('a backup', () => {
   });
 
   it('includes the events in topics and outboxes, and applies them once, even if its restore is run twice', async () => {
-    const source = await installed();
+    const source = installed();
     const running = new Cleanup();
     cleanup.add(() => running.run());
     const fixture = await AllServicesFixture.open(running, ['ingest', 'tickets'], {
@@ -141,7 +138,7 @@ describe('a backup', () => {
     await running.run();
     const { checksum } = await succeeds(source, 'backup', file);
 
-    const target = await installed();
+    const target = installed();
     await succeeds(target, 'restore', file);
     const { dynamo } = await openTestHost(running, { ...target.environment, CROWSNEST_DATA_DIR: getFolder(target) });
     await new StoreFormat(dynamo, tablesByService(dynamo).tickets).write({ format: 1, restoring: checksum });
@@ -164,7 +161,7 @@ describe('a backup', () => {
 
 (onCluster ? describe.skip : describe)('on the embedded engines', () => {
   it('a backup under load holds all that was accepted before it, once', async () => {
-    const source = await installed();
+    const source = installed();
     const { api } = await source.up();
     let [accepted, isDone] = [0, false];
     const send = async () => {
@@ -177,7 +174,7 @@ describe('a backup', () => {
     await succeeds(source, 'backup', file).finally(() => (isDone = true));
     await load;
 
-    const target = await installed();
+    const target = installed();
     await succeeds(target, 'restore', file);
     const restored = (await target.up()).api;
     await restored.waitUntilApplied('acme/repo-0');

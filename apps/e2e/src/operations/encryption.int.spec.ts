@@ -16,7 +16,6 @@ import {
   Installation,
   onCluster,
   openTestHost,
-  seedPostgres,
   waitUntilReady,
 } from '@crowsnest/testing';
 import { afterEach, beforeEach, describe, expect, it } from '@jest/globals';
@@ -139,7 +138,6 @@ describe('with an encryption key', () => {
     await rotated.stop();
 
     const target = createInstallation();
-    await seedPostgres(getFolder(target));
     await succeeds(target, ['restore', file], withKeys(newKey, oldKey));
     expect(findInFiles(target, secrets)).toEqual([]);
     const restored = await start(target, withKeys(newKey));
@@ -186,7 +184,6 @@ describe('with an encryption key', () => {
     for (const [name, bytes] of removed) writeFileSync(join(getFolder(source), name), bytes);
 
     expect(await succeeds(source, ['secrets', 'discard', '--yes'], withKeys(newKey))).toContain('Deleted: admin-token');
-    await seedPostgres(getFolder(target));
     expect(await succeeds(target, ['restore', file, '--discard-secrets'], withKeys(newKey))).toContain('channel email');
     for (const installation of [source, target]) {
       const { api, stop } = await start(installation, withKeys(newKey));
@@ -210,7 +207,6 @@ describe('with an encryption key', () => {
     expect(secrets).not.toEqual([]);
 
     const target = createInstallation();
-    await seedPostgres(getFolder(target));
     await succeeds(target, ['restore', archive], withKeys(newKey));
     expect(findInFiles(target, secrets)).toEqual([]);
     expect(findIn(await readItems(target), secrets)).toEqual([]);

@@ -5,7 +5,7 @@ import { tablesByService } from '@crowsnest/entities';
 import { Database } from '@crowsnest/momentum';
 import { notifierService } from '@crowsnest/notifier';
 import { startService } from '@crowsnest/platform';
-import { Cleanup, eventually, Installation, onCluster, openTestHost, seedPostgres } from '@crowsnest/testing';
+import { Cleanup, eventually, Installation, onCluster, openTestHost } from '@crowsnest/testing';
 import { afterEach, describe, expect, it } from '@jest/globals';
 import { extract } from 'tar';
 import { FORMATS_FOLDER, getFixedClockEnvironment } from './format-sample';
@@ -65,7 +65,6 @@ describe.each(samples)('the data of format %s', (name) => {
 
   embedded('restores from its archive', async () => {
     const installation = new Installation(cleanup, SAMPLE_SETTINGS);
-    await seedPostgres(join(installation.home, '.crowsnest'));
     expect(await installation.run(['restore', join(FORMATS_FOLDER, name, 'archive.ndjson.gz')])).toMatchObject({
       code: 0,
     });
@@ -91,7 +90,6 @@ describe('a start', () => {
 
   it('refuses a newer database', async () => {
     const { settings } = await openTestHost(cleanup);
-    if (!onCluster) await seedPostgres(settings.dataDir);
     const database = await Database.open(settings);
     await database.asService((sql) =>
       sql.query("INSERT INTO migrations (timestamp, name) VALUES (1000000000999, 'Later')"),

@@ -1,6 +1,6 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { Cleanup, createTempFolder, eventually, Installation, seedPostgres, waitUntilReady } from '@crowsnest/testing';
+import { Cleanup, createTempFolder, eventually, Installation, waitUntilReady } from '@crowsnest/testing';
 import { afterEach, beforeEach, describe, expect, it } from '@jest/globals';
 
 const cleanup = new Cleanup();
@@ -50,7 +50,6 @@ describe('the embedded PostgreSQL', () => {
   });
 
   it('does not acknowledge a commit that it cannot sync, says why, and recovers with the disk', async () => {
-    await seedPostgres(dataDir);
     const { api, program } = await installation.up();
     await api.post('/api/v1/radars', { name: 'before' });
 

@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { existsSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { join } from 'node:path';
-import { Cleanup, createTempFolder, eventually, Installation, seedPostgres, TestProcess } from '@crowsnest/testing';
+import { Cleanup, createTempFolder, eventually, Installation, TestProcess } from '@crowsnest/testing';
 import { afterAll, afterEach, beforeAll, describe, expect, it } from '@jest/globals';
 
 const cleanup = new Cleanup();
@@ -74,7 +74,6 @@ describe('crowsnest up', () => {
     cleanup.add(() => taken.close());
     await once(taken, 'listening');
     const installation = new Installation(cleanup);
-    await seedPostgres(join(installation.home, '.crowsnest'));
     const failure = (message) => ({ code: 1, stdout: '', stderr: expect.stringMatching(message) });
 
     expect(await installation.run(['up'], { PORT: String(taken.address().port) })).toEqual(

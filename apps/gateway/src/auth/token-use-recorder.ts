@@ -1,5 +1,5 @@
 import { Clock, LOGGER } from '@crowsnest/platform';
-import { errorMessage, MINUTE_MS } from '@crowsnest/utils';
+import { atMostEntries, errorMessage, MINUTE_MS } from '@crowsnest/utils';
 import { Inject, Injectable } from '@nestjs/common';
 import { LRUCache } from 'lru-cache';
 import type { Logger } from 'pino';
@@ -10,7 +10,7 @@ const INTERVAL_MS = 10 * MINUTE_MS;
 /** Stores when each token was last used, with at most one write per token and replica in 10 minutes. */
 @Injectable()
 export class TokenUseRecorder {
-  private readonly savedAt = new LRUCache<string, number>({ max: 100_000 });
+  private readonly savedAt = new LRUCache<string, number>(atMostEntries(100_000));
 
   constructor(
     @Inject(LOGGER) private readonly logger: Logger,

@@ -7,7 +7,7 @@ import {
   type GraphqlLookups,
   type GraphqlRequest,
 } from '@crowsnest/contracts';
-import { IDENTITY_HEADER, IdentitySigner, PublicUrl } from '@crowsnest/platform';
+import { PublicUrl } from '@crowsnest/platform';
 import { Injectable } from '@nestjs/common';
 import type { FastifyRequest } from 'fastify';
 import { BackendClient } from '../proxy/backend.client';
@@ -22,7 +22,6 @@ const MAX_ROUNDS = 3;
 export class GraphqlService {
   constructor(
     private readonly publicUrl: PublicUrl,
-    private readonly signer: IdentitySigner,
     private readonly backends: BackendClient,
     private readonly lookups: GraphqlLookupService,
   ) {}
@@ -46,8 +45,7 @@ export class GraphqlService {
       'content-type': 'application/json',
       'x-request-id': request.id,
       traceparent: request.span.traceparent,
-      [IDENTITY_HEADER]: this.signer.sign(identity, { method, url: path }),
     };
-    return this.backends.send(service, { method, path, headers, body: Buffer.from(JSON.stringify(body)) });
+    return this.backends.send(service, { method, path, headers, identity, body: Buffer.from(JSON.stringify(body)) });
   }
 }

@@ -8,7 +8,6 @@ import {
   type Page,
   type Route,
 } from '@crowsnest/contracts';
-import { IDENTITY_HEADER, IdentitySigner } from '@crowsnest/platform';
 import type { BackendName } from '@crowsnest/settings';
 import { UnavailableError } from '@crowsnest/utils';
 import { Injectable } from '@nestjs/common';
@@ -23,10 +22,7 @@ type Query = Readonly<Record<string, string | readonly string[] | undefined>>;
 /** Calls another service's routes on behalf of a caller. */
 @Injectable()
 export class BackendReader {
-  constructor(
-    private readonly signer: IdentitySigner,
-    private readonly backends: BackendClient,
-  ) {}
+  constructor(private readonly backends: BackendClient) {}
 
   async get<Body>(route: BackendRoute<Body>, query: Query, caller: Caller | null): Promise<Body> {
     const parameters = Object.entries(query).flatMap(([name, value = []]) =>
@@ -95,13 +91,10 @@ export class BackendReader {
     publicUrl?: string,
   ): Promise<Body | undefined> {
     const { service, method, response } = route;
-    const headers = {
-      [IDENTITY_HEADER]: this.signer.sign({ caller, publicUrl }, { method, url }),
-      ...(content && { 'content-type': 'application/json' }),
-    };
+    const headers = content ? { 'content-type': 'application/json' } : {};
     const { status, body } = await this.backends.send(
       service,
-      { method, path: url, headers, body: content },
+      { method, path: url, headers, identity: { caller, publicUrl }, body: content },
       getTimeoutMs(route),
     );
     if (status === 404) return undefined;

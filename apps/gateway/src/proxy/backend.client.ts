@@ -1,9 +1,10 @@
-import type { Server } from 'node:http';
-import type { Readable } from 'node:stream';
 import { ApiError, type Route } from '@crowsnest/contracts';
+import { IDENTITY_HEADER, type IdentitySigner } from '@crowsnest/platform';
 import type { BackendName } from '@crowsnest/settings';
 import { errorMessage, UnavailableError, withTimeout } from '@crowsnest/utils';
 import type { OnApplicationShutdown } from '@nestjs/common';
+import type { Server } from 'node:http';
+import type { Readable } from 'node:stream';
 import { Pool, type Dispatcher } from 'undici';
 import type { BackendAddresses } from '../common/gateway.options';
 import { createInMemoryConnector } from './in-memory-connector';
@@ -21,7 +22,10 @@ export function getTimeoutMs({ maxWaitSeconds }: Pick<Route, 'maxWaitSeconds'> =
 export class BackendClient implements OnApplicationShutdown {
   private readonly pools = new Map<BackendName, Pool>();
 
-  constructor(private readonly addresses: BackendAddresses) {
+  constructor(
+    private readonly addresses: BackendAddresses,
+    private readonly signer: IdentitySigner,
+  ) {
     for (const [name, address] of Object.entries(addresses) as [BackendName, string | Server | undefined][]) {
       if (typeof address === 'string') this.pools.set(name, new Pool(new URL(address).origin, TIMEOUTS));
       else if (address)
@@ -42,17 +46,32 @@ export class BackendClient implements OnApplicationShutdown {
         return withTimeout(sendInProcess(address, request), timeoutMs ?? TIMEOUT_MS, 'The request');
       }
       const signal = timeoutMs === undefined ? undefined : AbortSignal.timeout(timeoutMs);
-      const { statusCode, headers, body } = await pool.request({ signal, headersTimeout: timeoutMs, ...request });
+      const { statusCode, headers, body } = await pool.request({
+        signal,
+        headersTimeout: timeoutMs,
+        ...this.sign(request),
+      });
       return { status: statusCode, headers, body: Buffer.from(await body.arrayBuffer()) };
     });
   }
 
   /** For requests that may take minutes and stream their progress. */
-  stream(name: BackendName, request: Dispatcher.RequestOptions): Promise<BackendResponse<Readable>> {
+  stream(name: BackendName, request: BackendRequest<Readable>): Promise<BackendResponse<Readable>> {
     return this.call(name, async (pool) => {
-      const { statusCode, headers, body } = await pool.request({ headersTimeout: 0, ...request });
+      const { statusCode, headers, body } = await pool.request({ headersTimeout: 0, ...this.sign(request) });
       return { status: statusCode, headers, body };
     });
+  }
+
+  private sign({
+    method,
+    path,
+    headers,
+    identity,
+    body,
+  }: BackendRequest<Buffer | Readable>): Dispatcher.RequestOptions {
+    const signed = this.signer.sign(identity, { method, url: path });
+    return { method, path, headers: { ...headers, [IDENTITY_HEADER]: signed }, body };
   }
 
   private async call<Result>(name: BackendName, perform: (pool: Pool) => Promise<Result>): Promise<Result> {

@@ -1,6 +1,6 @@
 import { readinessSchema, ROUTES } from '@crowsnest/contracts';
 import { Disk } from '@crowsnest/embedded';
-import { HealthService, IDENTITY_HEADER, IdentitySigner, Metrics, type MetricsJson } from '@crowsnest/platform';
+import { HealthService, Metrics, type MetricsJson } from '@crowsnest/platform';
 import type { BackendName } from '@crowsnest/settings';
 import { Injectable, Optional, type OnModuleInit } from '@nestjs/common';
 import { BackendClient } from './backend.client';
@@ -14,7 +14,6 @@ const GATEWAY = { id: '00000000-0000-0000-0000-000000000000', login: 'crowsnest'
 export class HealthAggregator implements OnModuleInit {
   constructor(
     private readonly metrics: Metrics,
-    private readonly signer: IdentitySigner,
     private readonly backends: BackendClient,
     private readonly health: HealthService,
     @Optional() private readonly disk?: Disk,
@@ -48,10 +47,11 @@ export class HealthAggregator implements OnModuleInit {
   }
 
   private async getJson(name: BackendName, path: string): Promise<unknown> {
-    const headers = {
-      [IDENTITY_HEADER]: this.signer.sign({ caller: GATEWAY }, { method: 'GET', url: path }),
-    };
-    const { body } = await this.backends.send(name, { method: 'GET', path, headers }, TIMEOUT_MS);
+    const { body } = await this.backends.send(
+      name,
+      { method: 'GET', path, headers: {}, identity: { caller: GATEWAY } },
+      TIMEOUT_MS,
+    );
     return JSON.parse(body.toString());
   }
 }

@@ -1,11 +1,13 @@
+import { IN_PROCESS_IDENTITY, type Identity } from '@crowsnest/platform';
 import type { IncomingHttpHeaders, Server } from 'node:http';
 import { Readable, Writable } from 'node:stream';
 
-export interface BackendRequest {
+export interface BackendRequest<Body = Buffer> {
   readonly method: string;
   readonly path: string;
   readonly headers: IncomingHttpHeaders;
-  readonly body?: Buffer;
+  readonly identity: Identity;
+  readonly body?: Body;
 }
 
 export interface BackendResponse<Body = Buffer | string> {
@@ -31,12 +33,14 @@ class InProcessRequest extends Readable {
   readonly url: string;
   readonly headers: IncomingHttpHeaders;
   readonly complete = true;
+  readonly [IN_PROCESS_IDENTITY]: Identity;
 
-  constructor({ method, path, headers, body }: BackendRequest) {
+  constructor({ method, path, headers, identity, body }: BackendRequest) {
     super();
     this.method = method;
     this.url = path;
     this.headers = headers;
+    this[IN_PROCESS_IDENTITY] = identity;
     if (body?.length) {
       headers['content-length'] = String(body.length);
       this.push(body);

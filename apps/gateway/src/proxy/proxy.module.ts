@@ -1,3 +1,4 @@
+import { IdentitySigner } from '@crowsnest/platform';
 import { Module } from '@nestjs/common';
 import { AccountsModule } from '../accounts/accounts.module';
 import { GATEWAY_OPTIONS, type GatewayOptions } from '../common/gateway.options';
@@ -16,8 +17,8 @@ import { TeamWarnings } from './team-warnings';
   providers: [
     {
       provide: BackendClient,
-      inject: [GATEWAY_OPTIONS],
-      useFactory: ({ addresses }: GatewayOptions) => new BackendClient(addresses),
+      inject: [GATEWAY_OPTIONS, IdentitySigner],
+      useFactory: ({ addresses }: GatewayOptions, signer: IdentitySigner) => new BackendClient(addresses, signer),
     },
     BackendReader,
     HealthAggregator,

@@ -1,5 +1,5 @@
 import { RELEASED_OWNER_HEADER } from '@crowsnest/contracts';
-import { discardUnreadBody, IDENTITY_HEADER, IdentitySigner, PublicUrl, type Identity } from '@crowsnest/platform';
+import { discardUnreadBody, PublicUrl, type Identity } from '@crowsnest/platform';
 import type { BackendName } from '@crowsnest/settings';
 import { Injectable } from '@nestjs/common';
 import type { FastifyReply, FastifyRequest } from 'fastify';
@@ -23,12 +23,11 @@ export interface ForwardOptions {
   readonly beforeReply?: (response: { status: number; headers: IncomingHttpHeaders }) => Promise<void>;
 }
 
-/** Forwards a request to the service that owns its route, with the body unchanged and a signed identity header. */
+/** Forwards a request to the service that owns its route, with the body unchanged and the caller's identity. */
 @Injectable()
 export class ProxyService {
   constructor(
     private readonly publicUrl: PublicUrl,
-    private readonly signer: IdentitySigner,
     private readonly backends: BackendClient,
     private readonly identityEnricher: IdentityEnricher,
     private readonly teamWarnings: TeamWarnings,
@@ -48,11 +47,11 @@ export class ProxyService {
     const headers = filterHeaders(request.headers);
     headers['x-request-id'] = request.id;
     headers.traceparent = request.span.traceparent;
-    headers[IDENTITY_HEADER] = this.signer.sign({ ...identity, ...options.identity }, request);
+    Object.assign(identity, options.identity);
     const { method, url: path } = request;
     if (route?.isUpload) {
       const streamed = await this.backends
-        .stream(service, { method, path, headers, body: copyUpload(request) })
+        .stream(service, { method, path, headers, identity, body: copyUpload(request) })
         .finally(() => discardUnreadBody(request));
       return reply.status(streamed.status).headers(filterHeaders(streamed.headers)).send(streamed.body);
     }
@@ -62,6 +61,7 @@ export class ProxyService {
         method,
         path,
         headers,
+        identity,
         body: request.body as Buffer | undefined,
       },
       getTimeoutMs(route),

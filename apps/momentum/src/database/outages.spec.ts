@@ -3,7 +3,7 @@ import { readFileSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { EmbeddedPostgres } from '@crowsnest/embedded';
-import { Cleanup, createTempFolder, eventually, seedPostgres } from '@crowsnest/testing';
+import { Cleanup, createTempFolder, eventually } from '@crowsnest/testing';
 import { sleep, UnavailableError } from '@crowsnest/utils';
 import { afterAll, afterEach, beforeAll, describe, expect, it } from '@jest/globals';
 import { Database } from './database';
@@ -43,7 +43,6 @@ async function dropConnections() {
 // The real driver talks to the embedded engine through a Unix socket, which a test can cut.
 beforeAll(async () => {
   folder = createTempFolder(cleanup);
-  await seedPostgres(folder);
   postgres = await EmbeddedPostgres.open(join(folder, 'postgres'));
   cleanup.add(() => postgres.close());
   handleConnection = connectToPostgres;

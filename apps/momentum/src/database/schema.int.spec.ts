@@ -1,4 +1,4 @@
-import { Cleanup, onCluster, openTestHost, seedPostgres } from '@crowsnest/testing';
+import { Cleanup, onCluster, openTestHost } from '@crowsnest/testing';
 import { afterEach, beforeEach, describe, expect, it } from '@jest/globals';
 import { Database } from './database';
 import { dumpDatabase } from './dump';
@@ -10,7 +10,6 @@ const cleanup = new Cleanup();
 let database, source;
 beforeEach(async () => {
   const { settings } = await openTestHost(cleanup);
-  if (!onCluster) await seedPostgres(settings.dataDir);
   database = await Database.openWithoutMigrating(settings);
   cleanup.add(() => database.close());
   ({ source } = database.connection);

@@ -1,14 +1,11 @@
 import { unknownCauseError, type CauseUpdated } from '@crowsnest/contracts';
-import type { CauseLink, KnownCause } from '@crowsnest/entities';
+import type { KnownCause } from '@crowsnest/entities';
 import { groupBy } from '@crowsnest/utils';
 import { Injectable } from '@nestjs/common';
 import { maxBy, sortBy } from 'es-toolkit/array';
-import pMap from 'p-map';
 import { z } from 'zod';
-import { ReposService } from '../repos/repos.service';
+import { ReposService, type CommandFactory } from '../repos/repos.service';
 import { CausesStore } from '../storage/causes.store';
-
-const CONCURRENT_REPOS = 16;
 
 /** Follows the diagnosis service's causes, and links their tickets to them. */
 @Injectable()
@@ -30,22 +27,17 @@ export class CausesService {
       const { title, signature, status } = data.cause;
       await this.store.save({ id, sequence: subjectsequence, title, signature, status });
 
-      const links = new Map<string, CauseLink>();
+      const commands = new Map<string, CommandFactory>();
       for (const {
         subjectsequence: sequence,
         data: { repos },
       } of sortBy(ofCause, ['subjectsequence'])) {
         for (const { ticketId, failedAt, lastFailedAt } of repos) {
-          links.set(ticketId, { causeId: id, signature, sequence, firstFailedAt: failedAt, lastFailedAt });
+          const link = { causeId: id, signature, sequence, firstFailedAt: failedAt, lastFailedAt };
+          commands.set(ticketId, (now) => ({ type: 'recordCause', link, now }));
         }
       }
-      await pMap(
-        links,
-        ([ticketId, link]) => this.repos.execute(ticketId, (now) => ({ type: 'recordCause', link, now })),
-        {
-          concurrency: CONCURRENT_REPOS,
-        },
-      );
+      await this.repos.executeEach(commands);
     }
   }
 }

@@ -2,11 +2,8 @@ import type { EventResult } from '@crowsnest/bus';
 import type { ContentEvent } from '@crowsnest/contracts';
 import { groupBy } from '@crowsnest/utils';
 import { Injectable } from '@nestjs/common';
-import pMap from 'p-map';
 import type { SyncDiscussion } from '../domain/ticket/commands';
-import { ReposService } from '../repos/repos.service';
-
-const CONCURRENT_TICKETS = 16;
+import { ReposService, type CommandFactory } from '../repos/repos.service';
 
 /** Links each ticket to its discussion, and applies what people ask of the ticket by editing that issue. */
 @Injectable()
@@ -15,15 +12,18 @@ export class DiscussionsService {
 
   async handle(events: readonly ContentEvent[]): Promise<EventResult[]> {
     const results: EventResult[] = [];
-    const handleInOrder = async ([id, ticketEvents]: [string | undefined, ContentEvent[]]): Promise<void> => {
-      if (!id) return;
-      for (const event of ticketEvents) {
-        const decision = await this.repos.execute(id, (now) => toCommand(event, now));
-        if (decision) results.push(decision.events.length > 0 ? 'applied' : 'duplicate');
+    const byTicket = [...groupBy(events, ({ data }) => data.discussion?.ticketId)];
+    // Each round takes every ticket's next event.
+    for (let round = 0, waiting = byTicket; waiting.length > 0; round++) {
+      const commands = new Map<string, CommandFactory>();
+      for (const [id, ticketEvents] of waiting) {
+        const event = ticketEvents[round];
+        if (id && event) commands.set(id, (now) => toCommand(event, now));
       }
-    };
-    const byTicket = groupBy(events, ({ data }) => data.discussion?.ticketId);
-    await pMap(byTicket, handleInOrder, { concurrency: CONCURRENT_TICKETS });
+      for (const { events } of await this.repos.executeEach(commands))
+        results.push(events.length > 0 ? 'applied' : 'duplicate');
+      waiting = waiting.filter(([, ticketEvents]) => ticketEvents.length > round + 1);
+    }
     return results;
   }
 }

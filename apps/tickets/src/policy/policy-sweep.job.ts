@@ -1,19 +1,18 @@
 import { BackgroundJob, Clock, LOGGER } from '@crowsnest/platform';
-import { addMilliseconds } from '@crowsnest/utils';
+import { addMilliseconds, inBatches } from '@crowsnest/utils';
 import { Inject, Injectable } from '@nestjs/common';
-import pMap from 'p-map';
 import type { Logger } from 'pino';
 import { getsFirstTeam } from '../domain/repo/apply-decision';
-import { toState, type Repo } from '../domain/repo/repo';
+import { toState } from '../domain/repo/repo';
 import { canPolicyAffect } from '../domain/ticket/rules/policy';
-import { ReposService } from '../repos/repos.service';
+import { ReposService, type CommandFactory } from '../repos/repos.service';
 import { ReposStore } from '../storage/repos.store';
 import { RulesStore } from '../storage/rules.store';
 
 const INTERVAL_MS = 5_000;
 /** By this time, runs that were decided under the old rule have been stored, and the index lists their repositories. */
 const SWEEP_DELAY_MS = 3_000;
-const CONCURRENT_REPOS = 8;
+const REPOS_PER_BATCH = 100;
 
 /** Applies each changed rule to the repositories that it covers. */
 @Injectable()
@@ -47,20 +46,19 @@ export class PolicySweepJob extends BackgroundJob {
     if (expectsNamedWorkflows) await this.repos.ensureExists(scope);
 
     const cause = { at: this.clock.now().toISOString(), actor: null, via: 'policy' };
-    const applyPolicy = async (repo: Repo): Promise<void> => {
-      const state = toState(repo, rules);
-      if (!canPolicyAffect(state) && !getsFirstTeam(repo.statistics, state.policy)) return;
-      await this.repos.execute(repo.id, (now) => ({ type: 'applyPolicy', cause, now }));
-    };
-    await pMap(untilAborted(this.reposStore.scanMatching(scope, maxRepos), signal), applyPolicy, {
-      concurrency: CONCURRENT_REPOS,
-    });
+    const applyPolicy: CommandFactory = (now) => ({ type: 'applyPolicy', cause, now });
+    for await (const repos of inBatches(this.reposStore.scanMatching(scope, maxRepos), REPOS_PER_BATCH)) {
+      if (signal?.aborted) return;
+      const affected = repos.filter((repo) => {
+        const state = toState(repo, rules);
+        return canPolicyAffect(state) || getsFirstTeam(repo.statistics, state.policy);
+      });
+      await this.repos.executeEach(new Map(affected.map(({ id }) => [id, applyPolicy])));
+    }
   }
-}
 
-async function* untilAborted<T>(items: AsyncIterable<T>, signal?: AbortSignal): AsyncGenerator<T> {
-  for await (const item of items) {
-    if (signal?.aborted) return;
-    yield item;
+  /** Saves waiting for the next interval. */
+  wakeWhenSweepIsDue(): void {
+    setTimeout(() => this.wake(), SWEEP_DELAY_MS).unref();
   }
 }

@@ -116,6 +116,7 @@ export class PolicyService {
         : VERSION_CONFLICT;
     });
     this.publisherJob.wake();
+    this.sweepJob.wakeWhenSweepIsDue();
     await this.sweepJob.sweep(scope, MAX_REPOS_BEFORE_RESPONSE);
     return this.get(scope);
   }

@@ -1,7 +1,9 @@
 import { MEGABYTE } from '@crowsnest/contracts';
 import { LRUCache } from 'lru-cache';
 import type { Level, Snapshot } from '../level';
+import type { Range } from './dynalite';
 import type { Item } from './protocol';
+import { QueryCache, type CachedQuery } from './query-cache';
 
 export interface StoredItem {
   readonly item: Item;
@@ -41,6 +43,7 @@ export class CommittedStore implements Layer {
     maxSize: MAX_CACHED_JSON_LENGTH,
     sizeCalculation: ({ length }) => length,
   });
+  private readonly queries = new QueryCache();
   private commits = 0;
   /** Nothing is cached during a write or after a failed one, because the value may be about to change. */
   private isStable = true;
@@ -68,9 +71,19 @@ export class CommittedStore implements Layer {
     return read;
   }
 
+  /** Returns what `cacheQuery` was given for this range, if that is still what is stored. */
+  findQuery(range: Range): CachedQuery | undefined {
+    return this.queries.get(range);
+  }
+
+  cacheQuery(range: Range, query: CachedQuery, view: ReadView): void {
+    if (this.isStable && view.commits === this.commits) this.queries.set(range, query);
+  }
+
   /** Must not be called concurrently. */
   async write({ writes, items }: Changes): Promise<void> {
     for (const key of items.keys()) this.cache.delete(key);
+    this.queries.invalidate(writes.keys());
     this.isStable = false;
     await this.level.writeDurably(writes);
     this.isStable = true;

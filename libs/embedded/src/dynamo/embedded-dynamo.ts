@@ -87,7 +87,7 @@ export class EmbeddedDynamo {
         return runAction(new StagingArea(this.catalog, this.committed), operation, request);
       case 'Query':
       case 'Scan':
-        return runAction(new RangeReader(this.committed, this.catalog, view), operation, request);
+        return runAction(new RangeReader(this.committed, this.catalog, operation, view), operation, request);
       case 'PutItem':
       case 'UpdateItem':
       case 'DeleteItem':

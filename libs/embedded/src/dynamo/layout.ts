@@ -19,3 +19,8 @@ export function indexPrefix(table: string, index: string): string {
 export function expiryPrefix(epochSeconds: number): string {
   return `${EXPIRY_PREFIX}${sortableNumber(Math.max(0, Math.floor(epochSeconds)))}/`;
 }
+
+/** Returns the key of an item or an index entry up to the end of its partition key, which follows two slashes. */
+export function getPartitionPrefix(key: string): string {
+  return key.slice(0, key.indexOf('/', key.indexOf('//') + 2));
+}

@@ -15,52 +15,80 @@ export class RangeReader implements ActionStore {
   constructor(
     private readonly committed: CommittedStore,
     private readonly catalog: Catalog,
+    private readonly operation: 'Query' | 'Scan',
     private readonly asOf?: ReadView,
   ) {}
 
   async readRange(table: TableDescription, indexName: string | undefined, range: Range): Promise<RangeRead> {
     const { committed, asOf } = this;
-    if (!indexName) return this.readPage(itemPrefix(table.TableName), range, asOf, parseItem);
+    const bounds = toLevelRange(
+      indexName ? indexPrefix(table.TableName, indexName) : itemPrefix(table.TableName),
+      range,
+    );
+    const names = indexName ? getProjectedNames(table, indexName) : undefined;
+    const createPage = (view?: ReadView): Page =>
+      new Page(range.limit, indexName ? (key): StoredItem => this.readIndexedItem(key, names, view) : parseItem);
+
+    const isCacheable = this.operation === 'Query' && !asOf;
+    const cached = isCacheable && committed.findQuery(bounds);
+    if (cached) {
+      const page = createPage();
+      page.addAll(cached.values);
+      // The items of an index may have shrunk, so that more of them fit than were read.
+      if (page.isTruncated || !cached.isTruncated) return page;
+    }
 
     // An index holds only keys, so its entries and their items are read from one snapshot.
     const view = asOf ?? committed.openView();
-    const names = getProjectedNames(table, indexName);
-    const readIndexedItem = (key: string): StoredItem => {
-      const stored = committed.readItem(key, view);
-      if (!stored) throw new Error(`The index ${indexName} points to an item that is missing`);
-      return names ? { item: pick(stored.item, names), length: key.length } : stored;
-    };
     try {
-      return await this.readPage(indexPrefix(table.TableName, indexName), range, view, readIndexedItem);
+      const page = createPage(view);
+      await this.fill(page, bounds, view);
+      if (isCacheable) committed.cacheQuery(bounds, page, view);
+      return page;
     } finally {
       if (!asOf) await view.snapshot.close();
     }
   }
 
-  private async readPage(
-    prefix: string,
-    range: Range,
-    view: ReadView | undefined,
-    toItem: (value: string) => StoredItem,
-  ): Promise<RangeRead> {
-    const options = Object.assign(toLevelRange(prefix, range), {
-      snapshot: view?.snapshot,
-      highWaterMarkBytes: 256 * 1024,
-    });
-    const values = this.committed.level.values(options);
-    const items: Item[] = [];
+  private async fill(page: Page, bounds: Range, { snapshot }: ReadView): Promise<void> {
+    const iterator = this.committed.level.values({ snapshot, highWaterMarkBytes: 256 * 1024, ...bounds });
     try {
-      for (let length = 0; ;) {
-        const read = await values.nextv(ITEMS_PER_READ);
-        if (read.length === 0) return { items, isTruncated: false };
-        for (const value of read) {
-          const stored = toItem(value);
-          length += stored.length;
-          if (items.push(stored.item) === range.limit || length >= MEGABYTE) return { items, isTruncated: true };
-        }
+      while (!page.isTruncated) {
+        const values = await iterator.nextv(ITEMS_PER_READ);
+        if (values.length === 0) return;
+        page.addAll(values);
       }
     } finally {
-      await values.close();
+      await iterator.close();
+    }
+  }
+
+  private readIndexedItem(key: string, names: string[] | undefined, view?: ReadView): StoredItem {
+    const stored = this.committed.readItem(key, view);
+    if (!stored) throw new Error('An index points to an item that is missing');
+    return names ? { item: pick(stored.item, names), length: key.length } : stored;
+  }
+}
+
+/** Takes values until it has as many items as the limit, or a megabyte of them. */
+class Page implements RangeRead {
+  readonly values: string[] = [];
+  readonly items: Item[] = [];
+  isTruncated = false;
+  private length = 0;
+
+  constructor(
+    private readonly limit: number,
+    private readonly toItem: (value: string) => StoredItem,
+  ) {}
+
+  addAll(values: readonly string[]): void {
+    for (const value of values) {
+      if (this.isTruncated) return;
+      const { item, length } = this.toItem(value);
+      this.values.push(value);
+      this.length += length;
+      this.isTruncated = this.items.push(item) === this.limit || this.length >= MEGABYTE;
     }
   }
 }

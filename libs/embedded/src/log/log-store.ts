@@ -28,7 +28,9 @@ export class LogStore {
   ) {}
 
   static async open(path: string): Promise<LogStore> {
-    const level = await openLevel<Buffer>(path, { valueEncoding: 'buffer' });
+    // Records are read in order and resemble each other, so large blocks compress them well and leave little to compact.
+    const sizes = { blockSize: 64 * 1024, writeBufferSize: 16 * MEGABYTE, cacheSize: MEGABYTE };
+    const level = await openLevel<Buffer>(path, { valueEncoding: 'buffer', ...sizes });
     const ends = Object.values(TOPICS).map((topic) => [topic, Number(level.getSync(endKey(topic)) ?? 0)] as const);
     return new LogStore(level, new Map(ends));
   }

@@ -1,36 +1,25 @@
-import { execFile } from 'node:child_process';
-import { randomUUID } from 'node:crypto';
 import { existsSync } from 'node:fs';
-import { open, readdir, rename, rm } from 'node:fs/promises';
+import { mkdir, open, readdir, rename, rm } from 'node:fs/promises';
 import { createRequire } from 'node:module';
 import { basename, dirname, join } from 'node:path';
-import { promisify } from 'node:util';
 import pMap from 'p-map';
 import { CAN_SYNC_FOLDERS } from './durability';
 
-const CONCURRENT_SYNCS = 8;
+const CONCURRENT_SYNCS = 16;
 
 export async function ensureDatabase(path: string): Promise<void> {
   await removeUnfinished(path);
   if (!existsSync(path)) await create(path);
 }
 
-/**
- * Creates the database in a child process, which frees 700 MB when it exits. The folder is renamed once it is complete
- * and on disk, so that neither a crash nor a power cut can leave a partial database.
- */
+/** The folder is renamed once it is complete and on disk, so that neither a crash nor a power cut leaves a partial database. */
 async function create(path: string): Promise<void> {
-  // The name is unique, because the child process of a killed start may still be writing its own folder.
-  const draft = `${path}.draft-${randomUUID()}`;
-  const script =
-    'require(process.argv[1]).PGlite.create(process.argv[2]).then((db) => db.close()).then(() => process.exit(0))';
-  await promisify(execFile)(process.execPath, [
-    '-e',
-    script,
-    createRequire(import.meta.url).resolve('@electric-sql/pglite'),
-    draft,
-  ]);
-  // PGlite runs `initdb` in memory, and copies the result to the folder without syncing it.
+  const draft = `${path}.draft`;
+  await mkdir(draft, { mode: 0o700 });
+  // `tools/build.js` puts this file beside the bundle. Under Jest, `tools/jest-resolver.cjs` finds it.
+  const file = createRequire(import.meta.url).resolve('./empty-database.tgz');
+  const { extract } = await import('tar');
+  extract({ file, cwd: draft, strict: true, sync: true });
   const entries = await readdir(draft, { recursive: true, withFileTypes: true });
   await pMap(entries, (entry) => sync(join(entry.parentPath, entry.name), entry.isDirectory()), {
     concurrency: CONCURRENT_SYNCS,

@@ -2,7 +2,7 @@ import { ApiError, type Caller, type Route } from '@crowsnest/contracts';
 import { Injectable } from '@nestjs/common';
 import type { FastifyRequest } from 'fastify';
 import { CallerResolver } from './caller-resolver';
-import { IDENTITY_HEADER, IdentitySigner } from './identity';
+import { IDENTITY_HEADER, IdentitySigner, IN_PROCESS_IDENTITY, type Identity } from './identity';
 
 /** The resolver of every service behind the gateway: it accepts only an identity that the gateway signed. */
 @Injectable()
@@ -13,7 +13,9 @@ export class GatewayIdentityResolver extends CallerResolver {
 
   identify(request: FastifyRequest, route: Route | undefined): Caller | null {
     if (route?.access === 'public') return null;
-    const identity = this.signer.verify(request.headers[IDENTITY_HEADER], request);
+    const identity =
+      (request.raw as { [IN_PROCESS_IDENTITY]?: Identity })[IN_PROCESS_IDENTITY] ??
+      this.signer.verify(request.headers[IDENTITY_HEADER], request);
     if (!identity) {
       throw new ApiError(
         'unauthenticated',

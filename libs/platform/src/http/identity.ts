@@ -2,6 +2,8 @@ import type { Caller, Channel, Organization, RedRuns, User } from '@crowsnest/co
 import { createHmac, createSecretKey, timingSafeEqual, type KeyObject } from 'node:crypto';
 
 export const IDENTITY_HEADER = 'x-crowsnest-identity';
+/** A request that never leaves the process has its identity under this key, which no request from a socket can have. */
+export const IN_PROCESS_IDENTITY = Symbol('identity');
 
 /** How long a signature is valid. This allows for clock differences between machines. */
 const LIFETIME_MS = 5 * 60_000;

@@ -9,6 +9,7 @@ import {
   type PolicyTeams,
 } from '@crowsnest/contracts';
 import type { StoredRule } from '@crowsnest/entities';
+import { atMostEntries } from '@crowsnest/utils';
 import { LRUCache } from 'lru-cache';
 import { isDeepStrictEqual } from 'node:util';
 import { DerivedTeams } from './derived-teams';
@@ -22,7 +23,7 @@ export class RuleSet {
   private readonly byScope: ReadonlyMap<string, StoredRule>;
   /** Most specific first. */
   private readonly patternRules: readonly { readonly pattern: string; readonly rule: StoredRule }[];
-  private readonly policies = new LRUCache<string, RepoPolicy>({ max: 20_000 });
+  private readonly policies = new LRUCache<string, RepoPolicy>(atMostEntries(20_000));
   private teams?: PolicyTeams['items'];
 
   constructor(

@@ -1,12 +1,14 @@
 import { LIMITS, problemSchema, type Page, type Route } from '@crowsnest/contracts';
-import { readClientSettings, type ClientSettings } from '@crowsnest/settings';
+import { readClientSettings, VERSION, type ClientSettings } from '@crowsnest/settings';
 import { backoffMs, errorMessage, sleep } from '@crowsnest/utils';
+import type { Agent, IncomingMessage } from 'node:http';
 import { createInterface } from 'node:readline';
-import { Readable } from 'node:stream';
-import type { Agent } from 'undici';
+import type { Readable } from 'node:stream';
+import { text as readText } from 'node:stream/consumers';
 import type { z } from 'zod';
 import { CliError, ExitCode } from '../output/cli-error';
 import { sanitize } from '../output/print';
+import { sendRequest, type RequestBody } from './send-request';
 
 interface RequestOptions {
   /** The path's parameter, or all of them in order. */
@@ -88,20 +90,20 @@ export class ApiClient {
 
   async download(route: Route, call: RequestOptions = {}): Promise<Readable> {
     try {
-      const response = await this.fetch(this.request(route, call));
-      if (response.status !== route.status || !response.body)
-        throw this.toResponseError(response, parseJson(await response.text()));
-      return Readable.fromWeb(response.body);
+      const response = await this.request(route, call);
+      if (response.statusCode !== route.status)
+        throw this.toResponseError(response, parseJson(await readText(response)));
+      return response;
     } catch (error) {
       throw error instanceof CliError ? error : this.unreachable(error);
     }
   }
 
   /** Sends one request, and returns the response whatever its status. */
-  async exchange(route: Endpoint, call: RequestOptions): Promise<{ response: Response; text: string }> {
+  async exchange(route: Endpoint, call: RequestOptions): Promise<{ response: IncomingMessage; text: string }> {
     try {
-      const response = await this.fetch(this.request(route, call), AbortSignal.timeout(call.timeoutMs ?? TIMEOUT_MS));
-      return { response, text: await response.text() };
+      const response = await this.request(route, call, AbortSignal.timeout(call.timeoutMs ?? TIMEOUT_MS));
+      return { response, text: await readText(response) };
     } catch (error) {
       throw this.unreachable(error);
     }
@@ -111,7 +113,7 @@ export class ApiClient {
     route: Route,
     call: RequestOptions,
   ): Promise<{ body: unknown } | { failure: CliError; retryAfterMs?: number }> {
-    let response: Response;
+    let response: IncomingMessage;
     let text: string;
     try {
       ({ response, text } = await this.exchange(route, call));
@@ -120,18 +122,11 @@ export class ApiClient {
     }
 
     const document = parseJson(text);
-    if (response.status === route.status && (document !== undefined || !route.response)) return { body: document };
+    if (response.statusCode === route.status && (document !== undefined || !route.response)) return { body: document };
     return {
       failure: this.toResponseError(response, document),
-      retryAfterMs: 1000 * Number(response.headers.get('retry-after')),
+      retryAfterMs: 1000 * Number(response.headers['retry-after']),
     };
-  }
-
-  private async fetch(request: Request, signal?: AbortSignal): Promise<Response> {
-    const { tlsFingerprint } = this.settings;
-    if (tlsFingerprint)
-      this.pinnedAgent ??= import('./pinned-agent').then(({ createPinnedAgent }) => createPinnedAgent(tlsFingerprint));
-    return fetch(request, { signal, dispatcher: (await this.pinnedAgent) as RequestInit['dispatcher'] });
   }
 
   /** Each page of a list repeats its warnings, but they are printed once. */
@@ -149,45 +144,50 @@ export class ApiClient {
     );
   }
 
-  private toResponseError(response: Response, document: unknown): CliError {
+  private toResponseError({ statusCode: status = 0 }: IncomingMessage, document: unknown): CliError {
     const problem = problemSchema.safeParse(document).data;
     const detail =
       problem?.detail ??
-      `${this.settings.url} answered ${response.status}, and does not look like a Crowsnest server. Check CROWSNEST_URL.`;
-    return new CliError(toExitCode(response.status), detail, problem?.code, problem?.errors);
+      `${this.settings.url} answered ${status}, and does not look like a Crowsnest server. Check CROWSNEST_URL.`;
+    return new CliError(toExitCode(status), detail, problem?.code, problem?.errors);
   }
 
-  private request(
+  private async request(
     { method, path }: Endpoint,
     { id = '', query = {}, body, idempotencyKey, accept, onUpload }: RequestOptions,
-  ): Request {
+    signal?: AbortSignal,
+  ): Promise<IncomingMessage> {
     const ids = [id].flat();
     const url = new URL(this.settings.url + path.replace(/:\w+/g, () => encodeURIComponent(ids.shift() ?? '')));
     for (const [name, value] of Object.entries(query))
       for (const item of [value ?? []].flat()) url.searchParams.append(name, String(item));
-    const counted = body instanceof Blob && onUpload && { size: body.size, stream: countBytes(body, onUpload) };
-    return new Request(url, {
-      method,
-      headers: {
-        authorization: `Bearer ${this.settings.token}`,
-        ...(accept && { accept }),
-        ...(body && { 'content-type': 'application/json' }),
-        ...(counted && { 'content-length': String(counted.size) }),
-        ...(idempotencyKey && { 'idempotency-key': idempotencyKey }),
-      },
-      body: body instanceof Uint8Array || body instanceof Blob ? body : JSON.stringify(body),
-      ...(counted && { body: counted.stream, duplex: 'half' }),
-      // A redirect would turn a report into a GET.
-      redirect: 'manual',
-    });
+    const { token, tlsFingerprint } = this.settings;
+    if (tlsFingerprint)
+      this.pinnedAgent ??= import('./pinned-agent').then(({ PinnedAgent }) => new PinnedAgent(tlsFingerprint));
+    const content = body && toContent(body, onUpload);
+    const headers = {
+      authorization: `Bearer ${token}`,
+      'user-agent': `crowsnest/${VERSION}`,
+      ...(accept && { accept }),
+      ...(content && { 'content-type': 'application/json', 'content-length': content.length }),
+      ...(idempotencyKey && { 'idempotency-key': idempotencyKey }),
+    };
+    return sendRequest(url, { method, headers, signal, agent: await this.pinnedAgent }, content?.body);
   }
 }
 
-async function* countBytes(blob: Blob, onSent: (bytes: number) => void): AsyncGenerator<Uint8Array> {
+function toContent(body: object, onUpload: RequestOptions['onUpload']): { body: RequestBody; length: number } {
+  if (body instanceof Blob) return { body: countBytes(body, onUpload), length: body.size };
+  const bytes = body instanceof Uint8Array ? body : Buffer.from(JSON.stringify(body));
+  return { body: bytes, length: bytes.length };
+}
+
+async function* countBytes(blob: Blob, onSent?: (bytes: number) => void): AsyncGenerator<Uint8Array> {
   let bytes = 0;
   for await (const chunk of blob.stream() as AsyncIterable<Uint8Array>) {
     yield chunk;
-    onSent((bytes += chunk.length));
+    bytes += chunk.length;
+    onSent?.(bytes);
   }
 }
 

@@ -25,11 +25,6 @@ async function serve({ readOnly }: { readOnly?: boolean }): Promise<void> {
 /** The settings are read each time, because a local server has a new token after a restart. */
 async function send({ method, path, body }: ApiRequest): Promise<ApiResponse> {
   const { response, text } = await new ApiClient().exchange({ method, path }, { body });
-  const { status, headers } = response;
-  return {
-    status,
-    location: headers.get('location') ?? undefined,
-    retryAfter: headers.get('retry-after') ?? undefined,
-    text,
-  };
+  const { statusCode: status = 0, headers } = response;
+  return { status, location: headers.location, retryAfter: headers['retry-after'], text };
 }

@@ -1,12 +1,13 @@
 /** Reads a large log with the extractor alone, and through a running server while signed webhooks arrive. */
+import { MEGABYTE, type UploadReceipt } from '@crowsnest/contracts';
+import { runReadTask } from '@crowsnest/extractor';
+import { Cleanup, Installation, seededRandom, type Api } from '@crowsnest/testing';
+import { sleep } from '@crowsnest/utils';
 import { randomUUID } from 'node:crypto';
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { MEGABYTE, type UploadReceipt } from '@crowsnest/contracts';
-import { runReadTask } from '@crowsnest/extractor';
-import { Cleanup, Installation, seededRandom, sendGithubWebhook, WEBHOOK_SAMPLES } from '@crowsnest/testing';
-import { sleep } from '@crowsnest/utils';
 import { getUsage } from './idle-usage';
+import { measureWebhooksDuring, type WebhookLatency } from './webhook-latency';
 
 export interface LogMeasurement {
   /** Of the server's CPU time on all cores, which includes receiving the log and answering the webhooks. */
@@ -14,13 +15,13 @@ export interface LogMeasurement {
   readonly megabytesPerSecond: number;
   /** The peak of the resident memory, less what it was before. */
   readonly extraMegabytes: number;
-  readonly slowestWebhookMs: number;
+  readonly webhookMs: WebhookLatency;
 }
 
 const LOG_BYTES = 100 * MEGABYTE;
 const ERROR = 'src/cart.c:4:1: error: unknown type name';
 const SECRET = randomUUID();
-const PROBE_INTERVAL_MS = 250;
+const SAMPLE_INTERVAL_MS = 250;
 
 /** With a folder, the log is made of the `.log` files in it. Otherwise it is made up. */
 export function buildLargeLog(folder?: string): Buffer {
@@ -56,35 +57,29 @@ export async function measureExtractor(log: Buffer): Promise<number> {
 export function measureLogUpload(log: Buffer): Promise<LogMeasurement> {
   return Cleanup.around(async (cleanup) => {
     const { api } = await new Installation(cleanup, { CROWSNEST_GITHUB_WEBHOOK_SECRET: SECRET }).up();
-    const probe = async (): Promise<number> => {
-      const startedAt = performance.now();
-      const { status } = await sendGithubWebhook(api, SECRET, WEBHOOK_SAMPLES.github.payload);
-      if (status !== 202) throw new Error(`A webhook was answered with ${status}`);
-      return performance.now() - startedAt;
-    };
-    await probe();
-    await sleep(5_000);
-
-    const before = await getUsage(api);
-    const startedAt = performance.now();
-    let seconds: number | undefined;
-    const upload = api
-      .post<UploadReceipt>('/api/v1/logs?repo=acme/api&runId=1', log)
-      .finally(() => (seconds = (performance.now() - startedAt) / 1000));
-    let [peakMegabytes, slowestWebhookMs] = [before.megabytes, 0];
-    while (seconds === undefined) {
-      slowestWebhookMs = Math.max(slowestWebhookMs, await probe());
-      peakMegabytes = Math.max(peakMegabytes, (await getUsage(api)).megabytes);
-      await sleep(PROBE_INTERVAL_MS);
-    }
-    if (!(await upload).body.headline) throw new Error('The log was not explained');
-    const cpuSeconds = (await getUsage(api)).cpuSeconds - before.cpuSeconds;
-    const megabytes = log.length / MEGABYTE;
-    return {
-      megabytesPerCpuSecond: megabytes / cpuSeconds,
-      megabytesPerSecond: megabytes / seconds,
-      extraMegabytes: peakMegabytes - before.megabytes,
-      slowestWebhookMs,
-    };
+    const { result, webhookMs } = await measureWebhooksDuring(api, SECRET, () => timeUpload(api, log));
+    return { ...result, webhookMs };
   });
+}
+
+async function timeUpload(api: Api, log: Buffer): Promise<Omit<LogMeasurement, 'webhookMs'>> {
+  const before = await getUsage(api);
+  const startedAt = performance.now();
+  let seconds: number | undefined;
+  const upload = api
+    .post<UploadReceipt>('/api/v1/logs?repo=acme/api&runId=1', log)
+    .finally(() => (seconds = (performance.now() - startedAt) / 1000));
+  let peakMegabytes = before.megabytes;
+  while (seconds === undefined) {
+    peakMegabytes = Math.max(peakMegabytes, (await getUsage(api)).megabytes);
+    await sleep(SAMPLE_INTERVAL_MS);
+  }
+  if (!(await upload).body.headline) throw new Error('The log was not explained');
+  const cpuSeconds = (await getUsage(api)).cpuSeconds - before.cpuSeconds;
+  const megabytes = log.length / MEGABYTE;
+  return {
+    megabytesPerCpuSecond: megabytes / cpuSeconds,
+    megabytesPerSecond: megabytes / seconds,
+    extraMegabytes: peakMegabytes - before.megabytes,
+  };
 }

@@ -1,21 +1,21 @@
 import { MirrorSyncJob } from '@crowsnest/content';
 import type { Mirror } from '@crowsnest/contracts';
 import { Cleanup } from '@crowsnest/platform';
-import { FakeGithub, Installation, sendGithubWebhook, TestClock, type Api, type FakeRepo } from '@crowsnest/testing';
+import { FakeGithub, Installation, TestClock, type Api, type FakeRepo } from '@crowsnest/testing';
 import { MINUTE_MS, sleep } from '@crowsnest/utils';
 import { AllServicesFixture } from '../cross-service/all-services-fixture';
 import { expectEqual } from './load';
+import { measureWebhooksDuring, type WebhookLatency } from './webhook-latency';
 
 export const MIRROR_SIZE = { threads: 10_000, comments: 30_000 };
 
 export interface ImportMeasurement {
   readonly seconds: number;
   readonly calls: number;
-  /** The milliseconds that each webhook of a run took to be answered during the import. */
-  readonly webhookLatencies: number[];
+  readonly webhookMs: WebhookLatency;
 }
 
-const WEBHOOK_INTERVAL_MS = 100;
+const POLL_INTERVAL_MS = 200;
 const MAX_IMPORT_MS = 15 * MINUTE_MS;
 const PARAGRAPH = 'The build fails on the second run, after the cache has been restored. See the log for the details. ';
 
@@ -24,33 +24,29 @@ export function measureMirrorImport(): Promise<ImportMeasurement> {
   return Cleanup.around(async (cleanup) => {
     const github = await FakeGithub.start(cleanup);
     const { name } = addLargeRepo(github);
-    const other = github.addRepo();
     const installation = new Installation(cleanup, {
       GITHUB_API_URL: github.url,
       GITHUB_TOKEN: github.token,
       CROWSNEST_RATE_LIMIT: '1000000',
     });
     const api = await installation.start();
-    const payload = github.webhookPayload(other, github.addRun(other, 'success', { branch: 'topic' }));
-
-    const startedAt = performance.now();
-    const { id } = (await api.post<Mirror>('/api/v1/mirrors', { target: name })).body;
-    const webhookLatencies: number[] = [];
-    while ((await getMirror(api, id)).status !== 'ok') {
-      if (performance.now() - startedAt > MAX_IMPORT_MS) throw new Error('The import has not finished');
-      const sentAt = performance.now();
-      expectEqual(
-        'The answer to a webhook',
-        (await sendGithubWebhook(api, installation.webhookSecret, payload)).status,
-        202,
-      );
-      webhookLatencies.push(performance.now() - sentAt);
-      await sleep(WEBHOOK_INTERVAL_MS);
-    }
-    const measured = { seconds: (performance.now() - startedAt) / 1000, calls: github.calls.length, webhookLatencies };
-    await checkCounts(api, id, github);
-    return measured;
+    const { result, webhookMs } = await measureWebhooksDuring(api, installation.webhookSecret, () =>
+      timeImport(api, name),
+    );
+    const calls = github.calls.length;
+    await checkCounts(api, result.id, github);
+    return { seconds: result.seconds, calls, webhookMs };
   });
+}
+
+async function timeImport(api: Api, target: string): Promise<{ id: string; seconds: number }> {
+  const startedAt = performance.now();
+  const { id } = (await api.post<Mirror>('/api/v1/mirrors', { target })).body;
+  while ((await getMirror(api, id)).status !== 'ok') {
+    if (performance.now() - startedAt > MAX_IMPORT_MS) throw new Error('The import has not finished');
+    await sleep(POLL_INTERVAL_MS);
+  }
+  return { id, seconds: (performance.now() - startedAt) / 1000 };
 }
 
 /** Counts the calls of the hour after the import, in which nothing changes. It ends with a full pass. */

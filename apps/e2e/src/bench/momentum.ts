@@ -1,29 +1,18 @@
-import { existsSync, readFileSync } from 'node:fs';
 import type { ImportResult, Radar } from '@crowsnest/contracts';
 import { Database, SyncJob } from '@crowsnest/momentum';
-import {
-  type Api,
-  Cleanup,
-  Installation,
-  sendGithubWebhook,
-  TestClock,
-  toNodeId,
-  WEBHOOK_SAMPLES,
-} from '@crowsnest/testing';
+import { Cleanup, Installation, TestClock, toNodeId, type Api } from '@crowsnest/testing';
 import { sleep } from '@crowsnest/utils';
+import { existsSync, readFileSync } from 'node:fs';
 import { AllServicesFixture } from '../cross-service/all-services-fixture';
-import { percentile } from './statistics';
+import { measureWebhooksDuring, type WebhookLatency } from './webhook-latency';
 
 export interface ImportMeasurement {
   readonly rows: number;
   readonly seconds: number;
   /** The slowest of the requests for radars that are repeated during the import. */
   readonly slowestOtherMs: number;
-  /** The 99th percentile of the time to answer a webhook, before the import and during it. */
-  readonly webhookMs: Readonly<Record<'idle' | 'importing', number>>;
+  readonly webhookMs: WebhookLatency;
 }
-
-const WEBHOOK_INTERVAL_MS = 20;
 
 /** With no file, it makes up 250,000 rows. */
 export async function measureImport(path: string | undefined): Promise<ImportMeasurement> {
@@ -32,40 +21,26 @@ export async function measureImport(path: string | undefined): Promise<ImportMea
     const installation = new Installation(cleanup, { CROWSNEST_METRIC_RETENTION_DAYS: '0' });
     const api = await installation.start();
     const body = path ? readFileSync(path) : generateCsv();
-    const measureWebhooks = (until: Promise<unknown>): Promise<number> =>
-      measureWebhookP99(api, installation.webhookSecret, until);
-    // The first round warms the server up.
-    await measureWebhooks(sleep(2_000));
-    const idle = await measureWebhooks(sleep(5_000));
-    const startedAt = performance.now();
-    let [isDone, slowestOtherMs] = [false, 0];
-    const importing = api.post<ImportResult>('/api/v1/star-metrics/import', body).finally(() => (isDone = true));
-    const webhooks = measureWebhooks(importing);
-    while (!isDone) {
-      const askedAt = performance.now();
-      if ((await api.get('/api/v1/radars')).status !== 200) throw new Error('Another route failed during the import');
-      slowestOtherMs = Math.max(slowestOtherMs, performance.now() - askedAt);
-      await sleep(50);
-    }
-    const { status, body: result } = await importing;
-    if (status !== 200) throw new Error(`The import was answered with ${JSON.stringify(result)}`);
-    const seconds = (performance.now() - startedAt) / 1000;
-    return { rows: result.rows, seconds, slowestOtherMs, webhookMs: { idle, importing: await webhooks } };
+    const { result, webhookMs } = await measureWebhooksDuring(api, installation.webhookSecret, () =>
+      timeImport(api, body),
+    );
+    return { ...result, webhookMs };
   });
 }
 
-/** Sends at a fixed rate, without waiting for answers, so that a stall counts for every webhook that it delays. */
-async function measureWebhookP99(api: Api, secret: string, until: Promise<unknown>): Promise<number> {
-  const send = async (): Promise<number> => {
-    const sentAt = performance.now();
-    const { status } = await sendGithubWebhook(api, secret, WEBHOOK_SAMPLES.github.payload);
-    if (status !== 202) throw new Error(`A webhook was answered with ${status}`);
-    return performance.now() - sentAt;
-  };
-  const latencies: Promise<number>[] = [];
-  const timer = setInterval(() => latencies.push(send()), WEBHOOK_INTERVAL_MS);
-  await until.finally(() => clearInterval(timer));
-  return percentile(await Promise.all(latencies), 0.99);
+async function timeImport(api: Api, body: Buffer | string): Promise<Omit<ImportMeasurement, 'webhookMs'>> {
+  const startedAt = performance.now();
+  let [isDone, slowestOtherMs] = [false, 0];
+  const importing = api.post<ImportResult>('/api/v1/star-metrics/import', body).finally(() => (isDone = true));
+  while (!isDone) {
+    const askedAt = performance.now();
+    if ((await api.get('/api/v1/radars')).status !== 200) throw new Error('Another route failed during the import');
+    slowestOtherMs = Math.max(slowestOtherMs, performance.now() - askedAt);
+    await sleep(50);
+  }
+  const { status, body: result } = await importing;
+  if (status !== 200) throw new Error(`The import was answered with ${JSON.stringify(result)}`);
+  return { rows: result.rows, seconds: (performance.now() - startedAt) / 1000, slowestOtherMs };
 }
 
 function generateCsv(): string {

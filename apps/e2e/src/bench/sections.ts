@@ -3,6 +3,7 @@ import { describePercentage } from '@crowsnest/contracts';
 import { chromiumOptions } from '@crowsnest/testing';
 import { chromium } from '@playwright/test';
 import { mapValues } from 'es-toolkit';
+import { measureActiveFleets } from './active-fleets';
 import { BASELINE_SECTIONS } from './baseline-sections';
 import { measureCandidates } from './candidates';
 import { FAILURES, measureWithChannels } from './channels';
@@ -13,7 +14,7 @@ import { measureHomePage, measureTablePage } from './home-page';
 import { measureIdleUsage } from './idle-usage';
 import { FLOODS, measureFlood } from './large-bodies';
 import { measureLatencies } from './latency';
-import { FLEET_SIZES, measureLists } from './lists';
+import { FLEET_SIZES, measureLists, type Comparison } from './lists';
 import { buildLargeLog, measureExtractor, measureLogUpload } from './logs';
 import { measureMirrorImport, measureQuietMirror, MIRROR_SIZE } from './mirrors';
 import { measureImport, measureQuietDay } from './momentum';
@@ -23,6 +24,7 @@ import { measureReplicas } from './replicas';
 import { measureSearch } from './search';
 import { soak } from './soak';
 import { alternate, describeTarget, getSpread, percentile, printResult, rounded, type Spread } from './statistics';
+import { printWebhookLatency } from './webhook-latency';
 import type { BenchContext } from './workload-runner';
 
 const GRAPHQL_POINTS_AN_HOUR = 5_000;
@@ -56,6 +58,20 @@ function printUnder(name: string, values: readonly number[], unit: string, limit
   printResult(name, spread, unit, describeTarget(`under ${limit}${unit}`, spread.median < limit));
 }
 
+function printComparisons(comparisons: readonly Comparison[]): void {
+  for (const { name, small, large } of comparisons) {
+    const ratio = large.median / small.median;
+    printResult(name, small, ' ms');
+    printResult(
+      '  the larger',
+      large,
+      ' ms',
+      `${rounded(ratio)} times as long`,
+      describeTarget('within twice', ratio <= 2),
+    );
+  }
+}
+
 export const SECTIONS: readonly Section[] = [
   {
     name: 'latency',
@@ -87,14 +103,16 @@ export const SECTIONS: readonly Section[] = [
   },
   {
     name: 'momentum',
-    async run(_, { stars }) {
-      const { rows, seconds, slowestOtherMs, webhookMs } = await measureImport(stars);
-      console.log(
-        `\nMomentum: ${rows.toLocaleString('en')} ${stars ? '' : 'made-up '}rows imported in ${rounded(seconds)} s; the slowest other request took ${rounded(slowestOtherMs)} ms.`,
+    async run({ rounds }, { stars }) {
+      const runs = await repeat(rounds, () => measureImport(stars));
+      console.log(`\nMomentum: ${rounded(runs[0]?.rows ?? 0)} ${stars ? '' : 'made-up '}rows`);
+      printResult('  import', getSpread(runs.map(({ seconds }) => seconds)), ' s');
+      printResult(
+        '  the slowest request for radars meanwhile',
+        getSpread(runs.map((run) => run.slowestOtherMs)),
+        ' ms',
       );
-      console.log(
-        `A webhook's 99th percentile at 50/s was ${rounded(webhookMs.importing)} ms during the import, and ${rounded(webhookMs.idle)} ms before it.`,
-      );
+      printWebhookLatency(runs);
       const day = await measureQuietDay(10_000);
       console.log(
         `10,000 repositories synced on a quiet day for ${day.points} GraphQL points and ${day.restCalls} REST calls, in ${rounded(day.seconds)} s.`,
@@ -139,13 +157,18 @@ export const SECTIONS: readonly Section[] = [
   },
   {
     name: 'mirrors',
-    async run() {
-      const { seconds, calls, webhookLatencies } = await measureMirrorImport();
+    async run({ rounds }) {
+      const runs = await repeat(rounds, measureMirrorImport);
+      const calls = Math.max(...runs.map((run) => run.calls));
       console.log(`\nMirrors: ${MIRROR_SIZE.threads} issues and pull requests with ${MIRROR_SIZE.comments} comments`);
-      printUnder('  import', [seconds], ' s', 120);
+      printUnder(
+        '  import',
+        runs.map(({ seconds }) => seconds),
+        ' s',
+        120,
+      );
       printUnder('  calls', [calls], ' calls', 600);
-      printResult('  a webhook meanwhile: median', getSpread([percentile(webhookLatencies, 0.5)]), ' ms');
-      printResult('  99th percentile', getSpread([percentile(webhookLatencies, 0.99)]), ' ms');
+      printWebhookLatency(runs);
       const { charged, free } = await measureQuietMirror();
       console.log(`A simulated quiet hour, with a full pass, then costs ${charged} calls; ${free} more were free.`);
       if (calls >= 600 || charged > 20) throw new Error('That is too much of the rate limit');
@@ -181,7 +204,7 @@ export const SECTIONS: readonly Section[] = [
         ' MB',
         100,
       );
-      printResult('  the slowest webhook meanwhile', getSpread(runs.map((run) => run.slowestWebhookMs)), ' ms');
+      printWebhookLatency(runs);
     },
   },
   {
@@ -195,17 +218,15 @@ export const SECTIONS: readonly Section[] = [
         browser ? (api, path) => measureTablePage(browser, api, path) : undefined,
       ).finally(() => browser?.close());
       console.log(`\nA list in a fleet of ${FLEET_SIZES.map(rounded).join(' tickets, and of ')}:`);
-      for (const { name, small, large } of results) {
-        const ratio = large.median / small.median;
-        printResult(name, small, ' ms');
-        printResult(
-          '  the larger',
-          large,
-          ' ms',
-          `${rounded(ratio)} times as long`,
-          describeTarget('within twice', ratio <= 2),
-        );
-      }
+      printComparisons(results);
+    },
+  },
+  {
+    name: 'active fleets',
+    async run({ rounds }) {
+      const results = await measureActiveFleets(rounds);
+      console.log(`\nA request with ${FLEET_SIZES.map(rounded).join(' failing repositories, and with ')}:`);
+      printComparisons(results);
     },
   },
   {

@@ -30,8 +30,14 @@ export function measureMirrorImport(): Promise<ImportMeasurement> {
       CROWSNEST_RATE_LIMIT: '1000000',
     });
     const api = await installation.start();
-    const { result, webhookMs } = await measureWebhooksDuring(api, installation.webhookSecret, () =>
-      timeImport(api, name),
+    // A failure would make Crowsnest fetch its log, and 50 of those a second would use up the rate limit.
+    const other = github.addRepo();
+    const payload = github.webhookPayload(other, github.addRun(other, 'success', { branch: 'topic' }));
+    const { result, webhookMs } = await measureWebhooksDuring(
+      api,
+      installation.webhookSecret,
+      () => timeImport(api, name),
+      payload,
     );
     const calls = github.calls.length;
     await checkCounts(api, result.id, github);

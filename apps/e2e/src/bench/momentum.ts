@@ -1,5 +1,5 @@
 import type { ImportResult, Radar } from '@crowsnest/contracts';
-import { Database, SyncJob } from '@crowsnest/momentum';
+import { BackfillJob, Database, SyncJob } from '@crowsnest/momentum';
 import { Cleanup, Installation, TestClock, toNodeId, type Api } from '@crowsnest/testing';
 import { sleep } from '@crowsnest/utils';
 import { existsSync, readFileSync } from 'node:fs';
@@ -86,6 +86,8 @@ export async function measureQuietDay(repos: number): Promise<SyncMeasurement> {
        ) INSERT INTO radar_repos (radar_id, github_repo_id, added_at) SELECT $4, github_id, $3 FROM added`,
       ...[all.map(({ id }) => id), all.map(toNodeId), clock.now(), radarId],
     );
+    // Their older history is read once, and is not part of a day's cost.
+    await fixture.get('momentum', BackfillJob)?.stop();
     await sync();
 
     for (const repo of all) repo.stars += repo.id % 20;

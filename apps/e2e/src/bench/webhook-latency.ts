@@ -15,11 +15,18 @@ export async function measureWebhooksDuring<Result>(
   api: Api,
   secret: string,
   work: () => Promise<Result>,
+  payload: object = WEBHOOK_SAMPLES.github.payload,
 ): Promise<{ result: Result; webhookMs: WebhookLatency }> {
-  await measureUntil(api, secret, sleep(WARM_UP_MS));
-  const idle = await measureUntil(api, secret, sleep(IDLE_MS));
+  const send = async (): Promise<number> => {
+    const sentAt = performance.now();
+    const { status } = await sendGithubWebhook(api, secret, payload);
+    if (status !== 202) throw new Error(`A webhook was answered with ${status}`);
+    return performance.now() - sentAt;
+  };
+  await measureUntil(send, sleep(WARM_UP_MS));
+  const idle = await measureUntil(send, sleep(IDLE_MS));
   const working = work();
-  const busy = await measureUntil(api, secret, working);
+  const busy = await measureUntil(send, working);
   return { result: await working, webhookMs: { idle, busy } };
 }
 
@@ -38,13 +45,7 @@ export function printWebhookLatency(runs: readonly { webhookMs: WebhookLatency }
 }
 
 /** Sends at a fixed rate, without waiting for answers, so that a stall counts for every webhook that it delays. */
-async function measureUntil(api: Api, secret: string, end: Promise<unknown>): Promise<number> {
-  const send = async (): Promise<number> => {
-    const sentAt = performance.now();
-    const { status } = await sendGithubWebhook(api, secret, WEBHOOK_SAMPLES.github.payload);
-    if (status !== 202) throw new Error(`A webhook was answered with ${status}`);
-    return performance.now() - sentAt;
-  };
+async function measureUntil(send: () => Promise<number>, end: Promise<unknown>): Promise<number> {
   const latencies: Promise<number>[] = [];
   const timer = setInterval(() => latencies.push(send()), INTERVAL_MS);
   await end.finally(() => clearInterval(timer));

@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { setImmediate } from 'node:timers/promises';
 import { DescribeTimeToLiveCommand } from '@aws-sdk/client-dynamodb';
 import {
   BatchWriteCommand,
@@ -138,6 +139,37 @@ describe('a table', () => {
     await send(new PutCommand(put('a', { GSI1PK: PK, GSI1SK: '3', hidden: true }).Put));
     await send(new PutCommand(put('b').Put));
     expect(await query('GSI1PK', 'GSI1')).toEqual([{ PK, SK: 'a', GSI1PK: PK, GSI1SK: '3' }]);
+  });
+
+  it('shows each kind of change to a query that was asked before', async () => {
+    const indexed = (SK, GSI1SK) => put(SK, { GSI1PK: PK, GSI1SK });
+    const list = async () => [
+      (await query()).map(({ SK, note = '' }) => SK + note),
+      (await query('GSI1PK', 'GSI1')).map(({ SK }) => SK),
+    ];
+    expect(await list()).toEqual([[], []]);
+    await transact([indexed('a', '1'), indexed('b', '2')]);
+    expect(await list()).toEqual([
+      ['a', 'b'],
+      ['a', 'b'],
+    ]);
+    await transact([put('a', { GSI1PK: PK, GSI1SK: '3', note: '!' })]);
+    expect(await list()).toEqual([
+      ['a!', 'b'],
+      ['b', 'a'],
+    ]);
+    await transact([{ Delete: { TableName, Key: { PK, SK: 'b' } } }]);
+    expect(await list()).toEqual([['a!'], ['a']]);
+  });
+
+  it('shows a write to the next query, even if another query ran during that write', async () => {
+    for (const SK of range(30)) {
+      let isWritten = false;
+      const writing = transact([put(SK)]).finally(() => (isWritten = true));
+      for (let reads = 0; !isWritten && reads < 100; reads++) await Promise.all([query(), setImmediate()]);
+      await writing;
+      expect(await query()).toHaveLength(Number(SK) + 1);
+    }
   });
 
   it('pages through many items with one index key', async () => {

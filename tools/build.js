@@ -4,7 +4,7 @@ import { execFileSync } from 'node:child_process';
 import { cpSync, existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { transformFile } from '@swc/core';
 import { build } from 'esbuild';
-import { bundledPackagesOptions, formatLicenses } from './bundled-packages.js';
+import { assertNoBundledCommonJsImports, bundledPackagesOptions, formatLicenses } from './bundled-packages.js';
 
 const app = process.argv[2];
 const outdir = `dist/${app}`;
@@ -48,7 +48,10 @@ const WORKERS = {
 for (const [parent, worker] of Object.entries(WORKERS)) {
   if (parent in inputs) Object.assign(inputs, (await build({ ...options, entryPoints: [worker] })).metafile.inputs);
 }
-if (bundlesPackages) writeFileSync(`${outdir}/LICENSES.md`, formatLicenses(Object.keys(inputs)));
+if (bundlesPackages) {
+  assertNoBundledCommonJsImports(inputs);
+  writeFileSync(`${outdir}/LICENSES.md`, formatLicenses(Object.keys(inputs)));
+}
 
 if ('libs/embedded/src/postgres/create-database.ts' in inputs) {
   cpSync(

@@ -74,6 +74,7 @@ describe('the embedded PostgreSQL', () => {
   });
 
   it('says why it cannot open a damaged database', async () => {
+    await (await EmbeddedPostgres.open(path)).close();
     writeFileSync(join(path, 'global/pg_control'), Buffer.alloc(8_192, 1));
     await expect(open()).rejects.toMatchObject({
       name: 'SetupError',

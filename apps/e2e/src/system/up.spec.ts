@@ -1,5 +1,6 @@
 import { once } from 'node:events';
 import { existsSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { createServer as createHttpServer } from 'node:http';
 import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { Cleanup, createTempFolder, eventually, Installation, TestProcess } from '@crowsnest/testing';
@@ -40,11 +41,36 @@ describe('crowsnest up', () => {
     }
 
     expect(await new TestProcess(['sh', '-c', command], createTempFolder(cleanup)).finished).toMatchObject({ code: 0 });
-    const ticket = await api.as(token).waitForTicket('acme/api');
+    const ticket = await eventually(async () => {
+      const [found] = await api.as(token).tickets();
+      expect(found).toMatchObject({ repo: 'acme/api', discussion: { number: 1 } });
+      return found;
+    });
     const { code, stdout, stderr } = await program.stop('SIGINT');
     expect([code, stderr, stdout.includes(token)]).toEqual([0, '', false]);
 
     expect(await (await installation.up()).api.as(token).tickets()).toEqual([ticket]);
+  });
+
+  it("signs its requests to DynamoDB with the credentials of the user's AWS profile", async () => {
+    const authorizations = [];
+    const dynamo = createHttpServer((request, response) => {
+      authorizations.push(request.headers.authorization);
+      response.writeHead(500).end();
+    }).listen(0, '127.0.0.1');
+    cleanup.add(() => dynamo.close().closeAllConnections());
+    await once(dynamo, 'listening');
+    const file = join(createTempFolder(cleanup), 'credentials');
+    writeFileSync(file, '[work]\naws_access_key_id = FROMPROFILE\naws_secret_access_key = secret\n');
+
+    new Installation(cleanup).spawn(['up'], {
+      DYNAMODB_ENDPOINT: `http://127.0.0.1:${dynamo.address().port}`,
+      AWS_REGION: 'eu-west-1',
+      AWS_PROFILE: 'work',
+      AWS_SHARED_CREDENTIALS_FILE: file,
+      AWS_EC2_METADATA_DISABLED: 'true',
+    });
+    await eventually(() => expect(authorizations[0]).toContain('Credential=FROMPROFILE/'));
   });
 
   describe('while it is running', () => {

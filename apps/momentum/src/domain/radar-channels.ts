@@ -1,5 +1,4 @@
-import { acceptsEvent, isSameName, validationError, type ChannelEvent } from '@crowsnest/contracts';
-import type { NamedChannel } from '@crowsnest/platform';
+import { acceptsEvent, isSameName, validationError, type ChannelEvent, type NamedChannel } from '@crowsnest/contracts';
 import { union } from 'es-toolkit';
 
 const RADAR_EVENTS: readonly ChannelEvent[] = ['signal', 'release', 'prerelease'];

@@ -69,7 +69,7 @@ async function* listPages(
   { owner, starredBy, search = '' }: RadarSource,
   maxPages: number,
   now: Date,
-): AsyncGenerator<ListedPage> {
+): AsyncGenerator<ListedPage, void> {
   if (owner !== undefined) return yield* listOwnedPages(await clients.forOwner(owner), owner, maxPages);
   const github = await clients.forPublicData();
   if (starredBy === undefined) return yield* listSearchPages(github, replaceAgeQualifiers(search, now), maxPages);
@@ -77,8 +77,12 @@ async function* listPages(
     yield { repos: stars.map(({ repo }) => repo), hasMore };
 }
 
-async function* listOwnedPages(github: GithubReader, owner: string, maxPages: number): AsyncGenerator<ListedPage> {
-  async function* list(path: string): AsyncGenerator<ListedPage> {
+async function* listOwnedPages(
+  github: GithubReader,
+  owner: string,
+  maxPages: number,
+): AsyncGenerator<ListedPage, void> {
+  async function* list(path: string): AsyncGenerator<ListedPage, void> {
     for await (const { body, links } of paginate(github, `${path}&sort=pushed&per_page=${PER_PAGE}`, maxPages))
       yield { repos: parseResponse(z.array(repoSchema), body), hasMore: links.next !== undefined };
   }
@@ -91,7 +95,11 @@ async function* listOwnedPages(github: GithubReader, owner: string, maxPages: nu
 }
 
 /** GitHub gives no link beyond its 1,000th result, so only `total_count` shows that there are more. */
-async function* listSearchPages(github: GithubReader, search: string, maxPages: number): AsyncGenerator<ListedPage> {
+async function* listSearchPages(
+  github: GithubReader,
+  search: string,
+  maxPages: number,
+): AsyncGenerator<ListedPage, void> {
   // The best matches change from day to day, and a candidate needs readings on many days.
   const sort = /(^|\s)sort:/i.test(search) ? '' : '&sort=stars';
   const path = `/search/repositories?q=${encodeURIComponent(search)}${sort}&per_page=${PER_PAGE}`;

@@ -9,8 +9,9 @@ import {
   type RadarPatch,
   type RadarSource,
   type RadarUsage,
+  type NamedChannel,
 } from '@crowsnest/contracts';
-import { Clock, type NamedChannel } from '@crowsnest/platform';
+import { Clock } from '@crowsnest/platform';
 import { Inject, Injectable } from '@nestjs/common';
 import { randomUUID } from 'node:crypto';
 import { MOMENTUM_CONFIG, type MomentumConfig } from '../common/momentum.config';

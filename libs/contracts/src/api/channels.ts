@@ -138,6 +138,11 @@ export const channelSchema = z
   .meta({ id: 'Channel' });
 export type Channel = z.infer<typeof channelSchema>;
 
+/** What the gateway tells a service about a channel that a request names. */
+export interface NamedChannel extends Pick<Channel, 'id' | 'name' | 'kind' | 'events' | 'isEnabled'> {
+  readonly hasDigest: boolean;
+}
+
 export const createdChannelSchema = channelSchema.extend({
   secret: z.string().optional().describe('The signing secret of a webhook. It is shown only once'),
 });

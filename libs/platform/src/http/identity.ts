@@ -1,4 +1,4 @@
-import type { Caller, Channel, Organization, RedRuns, User } from '@crowsnest/contracts';
+import type { Caller, NamedChannel, Organization, RedRuns, User } from '@crowsnest/contracts';
 import { createHmac, createSecretKey, timingSafeEqual, type KeyObject } from 'node:crypto';
 
 export const IDENTITY_HEADER = 'x-crowsnest-identity';
@@ -11,10 +11,6 @@ const LIFETIME_MS = 5 * 60_000;
 interface RequestLine {
   readonly method: string;
   readonly url: string;
-}
-
-export interface NamedChannel extends Pick<Channel, 'id' | 'name' | 'kind' | 'events' | 'isEnabled'> {
-  readonly hasDigest: boolean;
 }
 
 export interface Identity {

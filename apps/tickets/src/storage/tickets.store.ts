@@ -1,4 +1,4 @@
-import { DEFAULT_PRIORITY, getPriority, type Ticket } from '@crowsnest/contracts';
+import { DEFAULT_PRIORITY, getPriority, type Ticket, MEGABYTE } from '@crowsnest/contracts';
 import { buildPut, getItems, mergeSorted, type Write } from '@crowsnest/dynamo';
 import {
   listShardKeys,
@@ -11,6 +11,7 @@ import {
 } from '@crowsnest/entities';
 import { inBatches } from '@crowsnest/utils';
 import { Injectable } from '@nestjs/common';
+import { LRUCache } from 'lru-cache';
 import type { FormattedItem } from 'dynamodb-toolbox/entity';
 import { getListState } from '../domain/lists/facets';
 import type { Listed } from '../domain/lists/sorts';
@@ -18,19 +19,29 @@ import { getShards, scanDescending } from './list-index';
 
 type TicketItem = FormattedItem<TicketEntities['ticket']>;
 
+const MAX_CACHED_DETAILS_LENGTH = MEGABYTE;
+
 @Injectable()
 export class TicketsStore {
+  /** The first pages of the main list are asked for again and again. The key is the stored JSON, so no entry is ever stale. */
+  private readonly listedDetails = new LRUCache<string, TicketDetails>({
+    maxSize: MAX_CACHED_DETAILS_LENGTH,
+    sizeCalculation: (_, json) => json.length,
+    memoMethod: parseDetails,
+  });
+
   constructor(private readonly entities: TicketEntities) {}
 
   async getMany(ids: readonly string[]): Promise<Ticket[]> {
     const keys = ids.map((id) => ({ id }));
-    return (await getItems(this.entities.ticket, keys)).map(fromItem);
+    return (await getItems(this.entities.ticket, keys)).map((item) => fromItem(item));
   }
 
   /** Yields tickets by latest failure, newest first, reading about `expected` of them at a time. */
   async *scanByLatestFailure(states: readonly ListState[], expected: number, before?: string): AsyncGenerator<Ticket> {
     const pages = getShards(states, expected).map(({ shard, limit }) => this.scanShard(shard, limit, before));
-    for await (const item of mergeSorted(pages, ({ listOrder }) => listOrder, true)) yield fromItem(item);
+    for await (const item of mergeSorted(pages, ({ listOrder }) => listOrder, true))
+      yield fromItem(item, this.listedDetails.memo(item.details));
   }
 
   /** Yields the tickets whose ids end these sort keys, in the same order, reading `batchSize` of them at a time. */
@@ -49,7 +60,7 @@ export class TicketsStore {
   async *scanUnindexed(): AsyncGenerator<Ticket[]> {
     for (const shard of [...listShardKeys('open', 8), ...listShardKeys('done', 2)]) {
       for await (const items of this.scanShard(shard, 500))
-        yield items.filter(({ priority }) => priority === undefined).map(fromItem);
+        yield items.filter(({ priority }) => priority === undefined).map((item) => fromItem(item));
     }
   }
 
@@ -134,7 +145,11 @@ export class TicketsStore {
   }
 }
 
-function fromItem(item: TicketItem): Ticket {
+function parseDetails(json: string): TicketDetails {
+  return parseStored(ticketDetailsSchema, json);
+}
+
+function fromItem(item: TicketItem, details = parseDetails(item.details)): Ticket {
   const fields: Omit<Ticket, keyof TicketDetails> = {
     id: item.id,
     status: item.status,
@@ -156,5 +171,5 @@ function fromItem(item: TicketItem): Ticket {
     version: item.version,
     priority: item.priority ?? DEFAULT_PRIORITY,
   };
-  return Object.assign(fields, parseStored(ticketDetailsSchema, item.details));
+  return Object.assign(fields, details);
 }

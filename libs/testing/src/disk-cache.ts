@@ -4,7 +4,7 @@ import { dirname, join } from 'node:path';
 import { z } from 'zod';
 
 /** Holds what is slow to compute and is the same for every test file. `npm ci` empties it. */
-export const CACHE_FOLDER = join(process.cwd(), 'node_modules/.cache/crowsnest');
+const CACHE_FOLDER = join(process.cwd(), 'node_modules/.cache/crowsnest');
 
 /** Returns the cached text, and creates it on first use. `name` must change whenever the text would. */
 export function readThroughCache(name: string, create: () => string): string {

@@ -20,8 +20,8 @@ export class DiscussionsService {
         const event = ticketEvents[round];
         if (id && event) commands.set(id, (now) => toCommand(event, now));
       }
-      for (const { events } of await this.repos.executeEach(commands))
-        results.push(events.length > 0 ? 'applied' : 'duplicate');
+      for (const decision of await this.repos.executeEach(commands))
+        results.push(decision.events.length > 0 ? 'applied' : 'duplicate');
       waiting = waiting.filter(([, ticketEvents]) => ticketEvents.length > round + 1);
     }
     return results;

@@ -5,14 +5,13 @@ import type { Logger } from 'pino';
 import { getsFirstTeam } from '../domain/repo/apply-decision';
 import { toState } from '../domain/repo/repo';
 import { canPolicyAffect } from '../domain/ticket/rules/policy';
-import { ReposService, type CommandFactory } from '../repos/repos.service';
+import { REPOS_PER_ROUND, ReposService, type CommandFactory } from '../repos/repos.service';
 import { ReposStore } from '../storage/repos.store';
 import { RulesStore } from '../storage/rules.store';
 
 const INTERVAL_MS = 5_000;
 /** By this time, runs that were decided under the old rule have been stored, and the index lists their repositories. */
 const SWEEP_DELAY_MS = 3_000;
-const REPOS_PER_BATCH = 100;
 
 /** Applies each changed rule to the repositories that it covers. */
 @Injectable()
@@ -47,7 +46,7 @@ export class PolicySweepJob extends BackgroundJob {
 
     const cause = { at: this.clock.now().toISOString(), actor: null, via: 'policy' };
     const applyPolicy: CommandFactory = (now) => ({ type: 'applyPolicy', cause, now });
-    for await (const repos of inBatches(this.reposStore.scanMatching(scope, maxRepos), REPOS_PER_BATCH)) {
+    for await (const repos of inBatches(this.reposStore.scanMatching(scope, maxRepos), REPOS_PER_ROUND)) {
       if (signal?.aborted) return;
       const affected = repos.filter((repo) => {
         const state = toState(repo, rules);

@@ -19,7 +19,7 @@ import { RepoUpdater } from './repo-updater';
 export type CommandFactory = (now: string) => Command;
 
 /** Limits how much one round holds in memory, and how long it keeps requests waiting. */
-const REPOS_PER_ROUND = 100;
+export const REPOS_PER_ROUND = 100;
 
 /** Executes commands on repositories. Runs must be deduplicated, and go through `RunsService` instead. */
 @Injectable()

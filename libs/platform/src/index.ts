@@ -27,3 +27,4 @@ export * from './start-service';
 export * from './temp-file';
 export { Metrics, type MetricsJson } from './telemetry/metrics';
 export type { Tracer } from './telemetry/tracer';
+export * from './url-keys';

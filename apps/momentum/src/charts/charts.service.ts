@@ -8,9 +8,8 @@ import {
   type StarChart,
   type StarChartQuery,
 } from '@crowsnest/contracts';
-import { Clock } from '@crowsnest/platform';
+import { Clock, createKey, hashKey } from '@crowsnest/platform';
 import { Injectable } from '@nestjs/common';
-import { createKey, hashKey } from '../common/keys';
 import { Database } from '../database/database';
 import { toDayNumber } from '../domain/days';
 import { RepoLookupService } from '../tracking/repo-lookup.service';

@@ -7,9 +7,8 @@ import {
   type RadarDigest,
   type RadarDigestQuery,
 } from '@crowsnest/contracts';
-import { Clock } from '@crowsnest/platform';
+import { Clock, createKey, hashKey } from '@crowsnest/platform';
 import { Inject, Injectable } from '@nestjs/common';
-import { createKey, hashKey } from '../common/keys';
 import { MOMENTUM_CONFIG, type MomentumConfig } from '../common/momentum.config';
 import { Database } from '../database/database';
 import { Radar } from '../database/entities';

@@ -9,9 +9,8 @@ import {
 } from '@crowsnest/contracts';
 import { DocumentStore, Dynamo, sortKeySchema } from '@crowsnest/dynamo';
 import { storedBadgeSchema, TicketEntities, ticketKeys } from '@crowsnest/entities';
-import { AuditLog, Clock } from '@crowsnest/platform';
+import { AuditLog, Clock, createKey, hashKey } from '@crowsnest/platform';
 import { Injectable } from '@nestjs/common';
-import { hash, randomBytes } from 'node:crypto';
 import { BadgeRenderer } from './badge-renderer';
 
 const cursors = new CursorCodec('badges', sortKeySchema);
@@ -32,9 +31,9 @@ export class BadgesService {
   }
 
   async create({ repo, team }: NewBadge, caller: Caller): Promise<{ badge: Badge; key: string }> {
-    const key = randomBytes(16).toString('hex');
+    const { key, keyHash } = createKey();
     const badge = {
-      id: toBadgeId(key),
+      id: keyHash,
       repo,
       team: team ?? null,
       createdAt: this.clock.now().toISOString(),
@@ -70,7 +69,7 @@ export class BadgesService {
 
   /** Returns the badge as SVG. `repo` picks one of the repositories that it covers. */
   async render(key: string, repo: string | undefined): Promise<string> {
-    const stored = await this.badges.get(ticketKeys.badge(toBadgeId(key)));
+    const stored = await this.badges.get(ticketKeys.badge(hashKey(key)));
     if (!stored) throw new ApiError('bad-signature', "The badge's key is wrong, or has been revoked.");
     return this.renderer.render(stored.value, repo);
   }
@@ -80,8 +79,4 @@ export class BadgesService {
     if (!stored) throw new ApiError('not-found', 'There is no badge with this id.');
     return stored.value;
   }
-}
-
-function toBadgeId(key: string): string {
-  return hash('sha256', key).slice(0, 32);
 }

@@ -109,16 +109,10 @@ export class OutboxRelay {
   private async relay(items: readonly OutboxItem[]): Promise<void> {
     for (const { committedAt } of items) this.oldestAt = Math.min(this.oldestAt, Date.parse(committedAt));
     const bySubject = [...groupBy(items, ({ subject }) => subject).values()];
-    const due = await retryOnConflict(async () => {
-      const complete = await pMap(bySubject, (subjectItems) => this.withEarlierItems(subjectItems), {
-        concurrency: CONCURRENT_LOOKUPS,
-      });
-      // An earlier item that is missing has been published, unless its transaction is only half visible.
-      const afterGaps = complete.flatMap((subjectItems) => this.findItemsAfterGaps(subjectItems));
-      return afterGaps.length === 0 || (await this.store.confirmNoneBefore(afterGaps))
-        ? complete.flat()
-        : VERSION_CONFLICT;
-    });
+    for (const subjectItems of bySubject) subjectItems.sort((a, b) => a.first - b.first);
+    // Until the first sweep has ended, the table can hold items of format 1, whose keys cannot be predicted.
+    const isComplete = this.sweptAt > 0 && (await this.isNothingMissing(bySubject));
+    const due = isComplete ? bySubject.flat() : await this.addMissingItems(bySubject);
 
     const unpublished = due.filter(({ subject, last }) => last > (this.published.get(subject) ?? 0));
     for (const [topic, topicItems] of groupBy(unpublished, ({ topic }) => topic as Topic)) {
@@ -127,6 +121,21 @@ export class OutboxRelay {
     }
     for (const { subject, last } of unpublished) this.published.set(subject, last);
     await this.store.remove(due);
+  }
+
+  /** An earlier item that is not stored has been published, unless its transaction is only half visible. */
+  private async isNothingMissing(bySubject: readonly OutboxItem[][]): Promise<boolean> {
+    const afterGaps = bySubject.flatMap((subjectItems) => this.findItemsAfterGaps(subjectItems));
+    return afterGaps.length === 0 || this.store.confirmNoneBefore(afterGaps);
+  }
+
+  private addMissingItems(bySubject: readonly [OutboxItem, ...OutboxItem[]][]): Promise<OutboxItem[]> {
+    return retryOnConflict(async () => {
+      const complete = await pMap(bySubject, (subjectItems) => this.withEarlierItems(subjectItems), {
+        concurrency: CONCURRENT_LOOKUPS,
+      });
+      return (await this.isNothingMissing(complete)) ? complete.flat() : VERSION_CONFLICT;
+    });
   }
 
   private toMessages(item: OutboxItem): BusMessage[] {
@@ -140,7 +149,6 @@ export class OutboxRelay {
    */
   private async withEarlierItems(items: [OutboxItem, ...OutboxItem[]]): Promise<OutboxItem[]> {
     const [{ subject }] = items;
-    items.sort((a, b) => a.first - b.first);
     if (this.findItemsAfterGaps(items).length === 0) return items;
 
     const stored: OutboxItem[] = [];

@@ -15,6 +15,7 @@ export * from './diagnosis-documents';
 export * from './documents';
 export * from './ingest';
 export * from './ingest-documents';
+export * from './never-indexed';
 export * from './notifier';
 export * from './notifier-documents';
 export * from './outbox';

@@ -1,6 +1,7 @@
 import { loadKafkaBus, type Backlog, type Bus } from '@crowsnest/bus';
 import { Dynamo } from '@crowsnest/dynamo';
 import { EmbeddedDynamo, EmbeddedLog } from '@crowsnest/embedded';
+import { isNeverIndexed } from '@crowsnest/entities';
 import { DataFolder, type Settings } from '@crowsnest/settings';
 import type { Logger } from 'pino';
 import type { Cleanup } from './cleanup';
@@ -27,7 +28,7 @@ export async function openEngines(settings: EngineSettings, logger: Logger, clea
 
   const { remote, tablePrefix } = settings.dynamo;
   if (remote) return { bus, dynamo: closeOnCleanup(cleanup, Dynamo.remote(remote, tablePrefix)) };
-  const engine = closeOnCleanup(cleanup, await EmbeddedDynamo.open(folder.getPath('dynamodb'), logger));
+  const engine = closeOnCleanup(cleanup, await EmbeddedDynamo.open(folder.getPath('dynamodb'), logger, isNeverIndexed));
   const dynamo = closeOnCleanup(cleanup, Dynamo.inProcess(engine, tablePrefix));
   const compact = (): Promise<void> => engine.compact();
   if (!(bus instanceof EmbeddedLog)) return { bus, dynamo, compact };

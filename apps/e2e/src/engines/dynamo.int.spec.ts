@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { setImmediate } from 'node:timers/promises';
 import { DescribeTimeToLiveCommand } from '@aws-sdk/client-dynamodb';
 import {
+  BatchGetCommand,
   BatchWriteCommand,
   GetCommand,
   paginateQuery,
@@ -87,6 +88,10 @@ describe('a transaction', () => {
   it.each([
     ['101 actions', () => range(101).map((SK) => put(SK))],
     ['one item twice', () => [put('a'), put('a')]],
+    ['an empty key', () => [put('a'), put('')]],
+    ['a key of the wrong type', () => [put('a'), put(1)]],
+    ['an index key of the wrong type', () => [put('a'), put('b', { GSI1PK: 1, GSI1SK: 'b' })]],
+    ['a condition that does not parse', () => [put('a'), put('b', {}, { ConditionExpression: 'a = = b' })]],
     ['over 4 MB', () => range(12).map((SK) => put(SK, { text: 'x'.repeat(390_000) }))],
     ['an item over 400 KB, counted in bytes', () => [put('a'), put('b', { text: '€'.repeat(140_000) })]],
   ])('is rejected with %s', async (_, actions) => {
@@ -170,6 +175,16 @@ describe('a table', () => {
       await writing;
       expect(await query()).toHaveLength(Number(SK) + 1);
     }
+  });
+
+  it('rejects a batch that is too large, or names an item twice', async () => {
+    const read = (SKs) =>
+      send(new BatchGetCommand({ RequestItems: { [TableName]: { Keys: SKs.map((SK) => ({ PK, SK })) } } }));
+    const write = (SKs) =>
+      send(new BatchWriteCommand({ RequestItems: { [TableName]: SKs.map((SK) => ({ PutRequest: { Item: { PK, SK } } })) } }));
+    for (const request of [() => read(range(101)), () => read(['a', 'a']), () => write(range(26)), () => write(['a', 'a'])])
+      await expect(request()).rejects.toMatchObject({ name: 'ValidationException' });
+    expect(await query()).toEqual([]);
   });
 
   it('pages through many items with one index key', async () => {

@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { GetCommand, PutCommand, QueryCommand } from '@aws-sdk/lib-dynamodb';
+import { GetCommand, PutCommand, QueryCommand, TransactWriteCommand } from '@aws-sdk/lib-dynamodb';
 import { TOPICS } from '@crowsnest/contracts';
 import { Dynamo, ensureTables } from '@crowsnest/dynamo';
 import { EmbeddedDynamo, EmbeddedLog } from '@crowsnest/embedded';
@@ -87,7 +87,7 @@ describe('the embedded DynamoDB', () => {
   });
 
   async function openEngine() {
-    const engine = await EmbeddedDynamo.open(createTempFolder(cleanup), logger);
+    const engine = await EmbeddedDynamo.open(createTempFolder(cleanup), logger, ({ PK }) => PK === 'unindexed');
     cleanup.add(() => engine.close());
     const dynamo = Dynamo.inProcess(engine, '');
     await ensureTables(dynamo, [sharedTable('things', dynamo)], true);
@@ -148,5 +148,24 @@ describe('the embedded DynamoDB', () => {
 
     expect((await send(QueryCommand, inIndex('all'))).Items.map(({ SK }) => SK)).toEqual(['lasting', 'renewed']);
     expect((await send(GetCommand, { Key: { PK: 'a', SK: 'old' } })).Item).toBeUndefined();
+  });
+
+  it('goes by the latest expiry of an item that it has replaced without reading it', async () => {
+    const { engine, send } = await openEngine();
+    const PK = 'unindexed';
+    const write = (action) => send(TransactWriteCommand, { TransactItems: [action] });
+    const put = (SK, expiresAt) => write({ Put: { TableName: 'things', Item: { PK, SK, expiresAt } } });
+    const listAt = async (seconds) => {
+      await engine.removeExpired(new Date(1000 * seconds));
+      const query = { KeyConditionExpression: 'PK = :key', ExpressionAttributeValues: { ':key': PK } };
+      return (await send(QueryCommand, query)).Items.map(({ SK }) => SK);
+    };
+    for (const SK of ['deleted', 'lasting', 'old', 'renewed']) await put(SK, 100);
+    await write({ Delete: { TableName: 'things', Key: { PK, SK: 'deleted' } } });
+    await put('lasting', undefined);
+    await put('renewed', 300);
+
+    expect(await listAt(200)).toEqual(['lasting', 'renewed']);
+    expect(await listAt(400)).toEqual(['lasting']);
   });
 });

@@ -1,7 +1,13 @@
 import { prefixUpperBound, type Level } from '../level';
 import { validateRequest, type Callback } from './dynalite';
 import { TABLES_PREFIX } from './layout';
-import { dynamoError, type Request, type TableDescription } from './protocol';
+import { dynamoError, type Request, type TableDescription, type WriteRequest } from './protocol';
+
+/**
+ * Returns true for keys whose items never have the key attributes of an index. A write to such a key need not read the
+ * earlier item. That matters because LevelDB answers reads of absent keys by compacting, which can take a whole core.
+ */
+export type NeverIndexedKeys = (key: { PK: string; SK: string }) => boolean;
 
 /**
  * Stores the table descriptions. It replaces dynalite's catalog, which creates a table in two steps, so that a crash
@@ -11,12 +17,13 @@ export class Catalog {
   private constructor(
     private readonly level: Level,
     private readonly tables: Map<string, TableDescription>,
+    private readonly neverIndexedKeys?: NeverIndexedKeys,
   ) {}
 
-  static async open(level: Level): Promise<Catalog> {
+  static async open(level: Level, neverIndexedKeys?: NeverIndexedKeys): Promise<Catalog> {
     const stored = await level.values({ gte: TABLES_PREFIX, lt: prefixUpperBound(TABLES_PREFIX) }).all();
     const tables = stored.map((json) => JSON.parse(json) as TableDescription);
-    return new Catalog(level, new Map(tables.map((table) => [table.TableName, table])));
+    return new Catalog(level, new Map(tables.map((table) => [table.TableName, table])), neverIndexedKeys);
   }
 
   get(name: unknown): TableDescription {
@@ -27,6 +34,11 @@ export class Catalog {
 
   /** `get` with the callback signature that dynalite uses. */
   readonly getTable = (name: string, done: Callback<TableDescription>): void => done(null, this.get(name));
+
+  isNeverIndexed({ Item, Key }: WriteRequest): boolean {
+    const { PK, SK } = Item ?? Key ?? {};
+    return this.neverIndexedKeys?.({ PK: PK?.S ?? '', SK: SK?.S ?? '' }) ?? false;
+  }
 
   list(): object {
     return { TableNames: [...this.tables.keys()].sort() };

@@ -9,6 +9,7 @@ export interface StoredItem {
   readonly item: Item;
   /** The length of the item's JSON. */
   readonly length: number;
+  readonly isCacheable?: boolean;
 }
 
 /** A source of items by key. The items are shared, and must not be modified. */
@@ -89,7 +90,7 @@ export class CommittedStore implements Layer {
     this.isStable = true;
     const sinceCommit = ++this.commits;
     for (const [key, stored] of items) {
-      if (stored) this.cache.set(key, { item: stored.item, length: stored.length, sinceCommit });
+      if (stored?.isCacheable) this.cache.set(key, { item: stored.item, length: stored.length, sinceCommit });
     }
   }
 }

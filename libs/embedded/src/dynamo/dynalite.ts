@@ -4,6 +4,7 @@ import { cacheConditions, type ConditionParser } from './condition-cache';
 import {
   dynamoError,
   pick,
+  validationError,
   type AttributeValue,
   type Item,
   type KeySchema,
@@ -74,6 +75,8 @@ interface Internals {
     keyNames: string[],
     done: Callback<object>,
   ): void;
+  validateItem(item: Item, table: TableDescription): Error | undefined;
+  validateKey(key: Item, table: TableDescription): Error | undefined;
   matchesExprFilter(item: Item, expression: unknown): boolean;
   mapPaths(paths: unknown, item: Item): Item;
 }
@@ -86,6 +89,8 @@ interface Rules {
 interface Validations {
   checkTypes(request: Request, types: unknown): Request;
   checkValidations(request: Request, types: unknown, custom: unknown, store: unknown): void;
+  /** Returns a message if an expression is not valid, and otherwise adds the parsed expressions to the request. */
+  validateExpressions(request: Request): string | undefined;
 }
 
 type Action = (store: ActionStore, request: Request, done: Callback<object>) => void;
@@ -161,7 +166,7 @@ function loadOperation(operation: string): { rules: Rules; action: Action } {
  * These requests are already checked by the compiler, and validating each attribute again is a large part of their
  * cost.
  */
-const TYPED_OPERATIONS = new Set(['PutItem', 'DeleteItem', 'BatchGetItem', 'BatchWriteItem', 'Query']);
+const TYPED_OPERATIONS = new Set(['PutItem', 'DeleteItem', 'Query']);
 
 export function validateRequest(operation: string, request: Request): Request {
   const { types, custom } = loadOperation(operation).rules;
@@ -178,6 +183,25 @@ export function runAction(store: ActionStore, operation: string, request: Reques
       (error, response) => (error ? reject(error) : resolve(response ?? {})),
     );
   });
+}
+
+/** Checks the attributes of the table's key and of its indexes' keys. */
+export function assertValidItem(item: Item, table: TableDescription): void {
+  const error = internals.validateItem(item, table);
+  if (error) throw error;
+}
+
+export function assertValidKey(key: Item, table: TableDescription): void {
+  const error = internals.validateKey(key, table);
+  if (error) throw error;
+}
+
+/** Whether the request's `ConditionExpression` holds. It does if there is none. */
+export function matchesCondition(request: Request, item: Item = {}): boolean {
+  const message = validations.validateExpressions(request);
+  if (message) throw validationError(message);
+  const condition = request._condition as { expression: unknown } | undefined;
+  return !condition || internals.matchesExprFilter(item, condition.expression);
 }
 
 /** Gives a dynalite error the name that the AWS SDK would. Other errors are returned unchanged. */

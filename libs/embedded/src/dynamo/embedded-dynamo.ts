@@ -2,10 +2,11 @@ import { MEGABYTE } from '@crowsnest/contracts';
 import { GroupCommit, PeriodicTask } from '@crowsnest/utils';
 import type { Logger } from 'pino';
 import { openLevel, prefixUpperBound, type Level } from '../level';
-import { Catalog } from './catalog';
+import { Catalog, type NeverIndexedKeys } from './catalog';
 import { CommittedStore, type ReadView } from './committed-store';
 import { runAction, toSdkError } from './dynalite';
-import { EXPIRY_PREFIX, expiryPrefix, getTableName } from './layout';
+import { batchGet, batchWrite } from './item-operations';
+import { EXPIRY_PREFIX, expiryPrefix } from './layout';
 import { dynamoError, type Request } from './protocol';
 import { RangeReader } from './range-reader';
 import { StagingArea } from './staging-area';
@@ -17,7 +18,7 @@ const EXPIRY_INTERVAL_MS = 60_000;
 const EXPIRIES_PER_WRITE = 500;
 
 /**
- * DynamoDB for one process. dynalite's actions write to a staging area. The requests that were queued together reach
+ * DynamoDB for one process. Requests write to a staging area. The requests that were queued together reach
  * LevelDB as one synced batch, so an item, its indexes and its transaction are written atomically.
  */
 export class EmbeddedDynamo {
@@ -37,9 +38,9 @@ export class EmbeddedDynamo {
     );
   }
 
-  static async open(path: string, logger: Logger): Promise<EmbeddedDynamo> {
+  static async open(path: string, logger: Logger, neverIndexedKeys?: NeverIndexedKeys): Promise<EmbeddedDynamo> {
     const level = await openLevel<string>(path, { writeBufferSize: 16 * MEGABYTE, cacheSize: 16 * MEGABYTE });
-    return new EmbeddedDynamo(level, await Catalog.open(level), logger);
+    return new EmbeddedDynamo(level, await Catalog.open(level, neverIndexedKeys), logger);
   }
 
   /** Accepts and returns DynamoDB's JSON as objects, and throws errors with DynamoDB's names. */
@@ -65,7 +66,7 @@ export class EmbeddedDynamo {
     while (!signal?.aborted) {
       const pointers = await this.level.keys(due).all();
       if (pointers.length === 0) return;
-      await this.write((staging) => Promise.resolve(pointers.forEach((pointer) => this.expire(staging, pointer))));
+      await this.write((staging) => pointers.forEach((pointer) => staging.expire(pointer)));
       due.gt = pointers.at(-1) ?? due.lt;
     }
   }
@@ -82,8 +83,9 @@ export class EmbeddedDynamo {
 
   private run(operation: string, request: Request, view?: ReadView): Promise<object> | object {
     switch (operation) {
-      case 'GetItem':
       case 'BatchGetItem':
+        return batchGet(this.committed, this.catalog, request);
+      case 'GetItem':
         return runAction(new StagingArea(this.catalog, this.committed), operation, request);
       case 'Query':
       case 'Scan':
@@ -91,10 +93,11 @@ export class EmbeddedDynamo {
       case 'PutItem':
       case 'UpdateItem':
       case 'DeleteItem':
-      case 'BatchWriteItem':
         return this.write((staging) => runAction(staging, operation, request));
+      case 'BatchWriteItem':
+        return this.write((staging) => batchWrite(staging, request));
       case 'TransactWriteItems':
-        return this.write((staging) => transact(staging, this.catalog, request));
+        return this.write((staging) => transact(staging, request));
       case 'CreateTable':
         return this.catalog.create(request);
       case 'DescribeTable':
@@ -111,11 +114,11 @@ export class EmbeddedDynamo {
   }
 
   /** An error is returned only after its group is synced, because it may depend on an earlier write in that group. */
-  private async write<T>(work: (staging: StagingArea) => Promise<T>): Promise<T> {
+  private async write<T>(work: (staging: StagingArea) => T | Promise<T>): Promise<T> {
     let result!: Promise<T>;
     await this.writes.add(async (group) => {
       const staging = group.overlay();
-      result = work(staging);
+      result = Promise.resolve(staging).then(work);
       await result.then(
         () => group.merge(staging),
         () => undefined,
@@ -129,13 +132,5 @@ export class EmbeddedDynamo {
     await this.level.recover();
     for (const write of writes) await write(group);
     if (group.writes.size > 0) await this.committed.write(group);
-  }
-
-  private expire(staging: StagingArea, pointer: string): void {
-    // The expiry entry is gone if the item was deleted, or its expiry was extended, since it was listed.
-    const key = staging.read(pointer);
-    if (key === undefined) return;
-    staging.reindex(this.catalog.get(getTableName(key)), staging.readItem(key)?.item, null);
-    staging.deleteItem(key);
   }
 }

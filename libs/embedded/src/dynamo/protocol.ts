@@ -13,6 +13,12 @@ export interface AttributeValue {
 export type Item = Record<string, AttributeValue>;
 export type Request = Record<string, unknown>;
 
+/** A request with `Item` puts it, and one with `Key` deletes it. */
+export interface WriteRequest extends Request {
+  Item?: Item;
+  Key?: Item;
+}
+
 export type KeySchema = { AttributeName: string }[];
 
 export interface IndexDescription {
@@ -34,6 +40,10 @@ export interface TableDescription {
 /** An error as the SDK would throw it. */
 export function dynamoError(name: string, message: string, details: object = {}): Error {
   return Object.assign(new Error(message), { name }, details);
+}
+
+export function validationError(message: string): Error {
+  return dynamoError('ValidationException', message);
 }
 
 export function pick(item: Item, names: readonly string[]): Item {

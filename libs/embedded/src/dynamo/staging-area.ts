@@ -1,8 +1,8 @@
 import type { Catalog } from './catalog';
 import type { Changes, Layer, StoredItem } from './committed-store';
 import { itemKey, MAX_ITEM_BYTES, type ActionStore, type Callback, type ItemAccess } from './dynalite';
-import { expiryPrefix, indexPrefix, itemPrefix } from './layout';
-import { dynamoError, getIndexes, itemBytes, type AttributeValue, type Item, type TableDescription } from './protocol';
+import { expiryPrefix, getTableName, indexPrefix, itemPrefix } from './layout';
+import { getIndexes, itemBytes, validationError, type AttributeValue, type Item, type TableDescription } from './protocol';
 
 /** A TTL attribute that is not a number is ignored. */
 const NEVER = Number.MAX_SAFE_INTEGER;
@@ -13,7 +13,7 @@ export class StagingArea implements ActionStore, Layer, Changes {
   readonly items = new Map<string, StoredItem | undefined>();
 
   constructor(
-    private readonly catalog: Catalog,
+    readonly catalog: Catalog,
     private readonly base: Layer,
   ) {}
 
@@ -23,6 +23,15 @@ export class StagingArea implements ActionStore, Layer, Changes {
 
   readItem(key: string): StoredItem | undefined {
     return this.items.has(key) ? this.items.get(key) : this.base.readItem(key);
+  }
+
+  putItem(key: string, item: Item, { isCacheable } = { isCacheable: true }): void {
+    const json = JSON.stringify(item);
+    // No character takes more than three bytes, so most items need no counting.
+    if (json.length * 3 > MAX_ITEM_BYTES && itemBytes(item) > MAX_ITEM_BYTES)
+      throw validationError('Item size has exceeded the maximum allowed size');
+    this.writes.set(key, json);
+    this.items.set(key, { item, length: json.length, isCacheable });
   }
 
   deleteItem(key: string): void {
@@ -50,14 +59,7 @@ export class StagingArea implements ActionStore, Layer, Changes {
       lock: (_key, locked): void => locked((done) => done),
       get: (key, done): void => done(null, this.readItem(prefix + key)?.item),
       put: (key, item, done): void => {
-        const json = JSON.stringify(item);
-        // No character takes more than three bytes, so most items need no counting.
-        if (json.length * 3 > MAX_ITEM_BYTES && itemBytes(item) > MAX_ITEM_BYTES) {
-          return done(dynamoError('ValidationException', 'Item size has exceeded the maximum allowed size'));
-        }
-        const storedKey = prefix + key;
-        this.writes.set(storedKey, json);
-        this.items.set(storedKey, { item, length: json.length });
+        this.putItem(prefix + key, item);
         done(null);
       },
       del: (key, done): void => {
@@ -68,28 +70,43 @@ export class StagingArea implements ActionStore, Layer, Changes {
   }
 
   /** Updates the item's index entries and its expiry entry. */
-  reindex(table: TableDescription, before: Item | undefined, after: Item | null): void {
-    let ownKey: string | undefined;
-    const getKey = (item: Item): string => (ownKey ??= itemKey(item, table));
-    const getStoredKey = (item: Item): string => itemPrefix(table.TableName) + getKey(item);
+  reindex(table: TableDescription, before: Item | undefined, after: Item | null, knownKey?: string): void {
+    const prefix = itemPrefix(table.TableName);
+    const key = knownKey ?? prefix + itemKey(after ?? before ?? {}, table);
     const move = (names: readonly string[], getPointerKey: (item: Item) => string): void => {
       const [oldItem, newItem] = [before, after].map((item) =>
         item && names.every((name) => name in item) ? item : undefined,
       );
       if (oldItem && newItem && names.every((name) => isSameScalar(oldItem[name], newItem[name]))) return;
       if (oldItem) this.writes.set(getPointerKey(oldItem), undefined);
-      if (newItem) this.writes.set(getPointerKey(newItem), getStoredKey(newItem));
+      if (newItem) this.writes.set(getPointerKey(newItem), key);
     };
 
     for (const { IndexName, KeySchema } of getIndexes(table)) {
       move(
         KeySchema.map(({ AttributeName }) => AttributeName),
-        (item) => indexPrefix(table.TableName, IndexName) + itemKey(item, table, KeySchema) + getKey(item),
+        (item) => indexPrefix(table.TableName, IndexName) + itemKey(item, table, KeySchema) + key.slice(prefix.length),
       );
     }
     const { TimeToLiveAttribute: expiry } = table;
-    if (expiry) move([expiry], (item) => expiryPrefix(Number(item[expiry]?.N ?? NEVER)) + getStoredKey(item));
+    if (expiry) move([expiry], (item) => getExpiryKey(item[expiry], key));
   }
+
+  /** Deletes an expiry entry that is due, and its item unless that has another expiry by now. */
+  expire(expiryKey: string): void {
+    const key = this.read(expiryKey);
+    if (key === undefined) return;
+    this.writes.set(expiryKey, undefined);
+    const table = this.catalog.get(getTableName(key));
+    const item = this.readItem(key)?.item;
+    if (!item || getExpiryKey(item[table.TimeToLiveAttribute ?? ''], key) !== expiryKey) return;
+    this.reindex(table, item, null, key);
+    this.deleteItem(key);
+  }
+}
+
+function getExpiryKey(expiresAt: AttributeValue | undefined, storedKey: string): string {
+  return expiryPrefix(Number(expiresAt?.N ?? NEVER)) + storedKey;
 }
 
 function isSameScalar(a: AttributeValue = {}, b: AttributeValue = {}): boolean {

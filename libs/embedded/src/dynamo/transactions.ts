@@ -4,23 +4,18 @@
  */
 import { MEGABYTE } from '@crowsnest/contracts';
 import { errorName } from '@crowsnest/utils';
-import type { Catalog } from './catalog';
-import { itemKey, runAction, toSdkError } from './dynalite';
-import { itemPrefix } from './layout';
-import { dynamoError, itemBytes, type Item, type Request } from './protocol';
+import { runAction, toSdkError } from './dynalite';
+import { assertValidBatch, getStoredKey, writeItem } from './item-operations';
+import { dynamoError, itemBytes, validationError, type Item, type Request, type WriteRequest } from './protocol';
 import type { StagingArea } from './staging-area';
 
 const MAX_ACTIONS = 100;
 const MAX_BYTES = 4 * MEGABYTE;
 
-/** A condition check runs as a delete whose effect is discarded. */
-const OPERATIONS = { Put: 'PutItem', Update: 'UpdateItem', Delete: 'DeleteItem', ConditionCheck: 'DeleteItem' };
-type Kind = keyof typeof OPERATIONS;
+type Kind = 'Put' | 'Update' | 'Delete' | 'ConditionCheck';
 
-interface ActionRequest extends Request {
+interface ActionRequest extends WriteRequest {
   TableName: string;
-  Item?: Item;
-  Key?: Item;
   ReturnValuesOnConditionCheckFailure?: string;
 }
 
@@ -30,27 +25,21 @@ interface Reason {
 }
 
 /** Throws if any action fails. The caller must then discard the staging area, so each transaction needs its own. */
-export async function transact(staging: StagingArea, catalog: Catalog, request: Request): Promise<object> {
-  const actions = ((request.TransactItems ?? []) as Partial<Record<Kind, ActionRequest>>[]).flatMap(
-    (action) => Object.entries(action) as [Kind, ActionRequest][],
-  );
-  if (actions.length < 1 || actions.length > MAX_ACTIONS) {
-    throw validationError(`TransactItems must have a length between 1 and ${MAX_ACTIONS}`);
-  }
+export async function transact(staging: StagingArea, request: Request): Promise<object> {
+  const actions = ((request.TransactItems ?? []) as Partial<Record<Kind, ActionRequest>>[]).map((entry) => {
+    const [[kind, action]] = Object.entries(entry) as [[Kind, ActionRequest]];
+    const table = staging.catalog.get(action.TableName);
+    return { kind, action, table, key: getStoredKey(table, action) };
+  });
+  assertValidBatch(actions, MAX_ACTIONS);
 
   const reasons: Reason[] = [];
-  const touched = new Set<string>();
-  for (const [kind, action] of actions) {
-    const conditionHolds = await tryAction(
-      kind === 'ConditionCheck' ? staging.overlay() : staging,
-      OPERATIONS[kind],
-      action,
-    );
-    // Only now is the key known to be valid.
-    const { TableName, Item, Key } = action;
-    const key = itemPrefix(TableName) + itemKey(Item ?? Key ?? {}, catalog.get(TableName));
-    if (touched.has(key)) throw validationError('Transaction request cannot include multiple operations on one item');
-    touched.add(key);
+  for (const { kind, action, table, key } of actions) {
+    // A condition check runs as a delete whose effect is discarded.
+    const conditionHolds =
+      kind === 'Update'
+        ? await tryUpdate(staging, action)
+        : writeItem(kind === 'ConditionCheck' ? staging.overlay() : staging, table, key, action);
 
     const wantsItem = action.ReturnValuesOnConditionCheckFailure === 'ALL_OLD';
     reasons.push(
@@ -74,16 +63,12 @@ function isTooLarge(staging: StagingArea): boolean {
   return written.reduce((total, { item }) => total + itemBytes(item), 0) > MAX_BYTES;
 }
 
-function tryAction(staging: StagingArea, operation: string, action: Request): Promise<boolean> {
-  return runAction(staging, operation, action).then(
+function tryUpdate(staging: StagingArea, action: Request): Promise<boolean> {
+  return runAction(staging, 'UpdateItem', action).then(
     () => true,
     (error: unknown) => {
       if (errorName(toSdkError(error)) === 'ConditionalCheckFailedException') return false;
       throw error;
     },
   );
-}
-
-function validationError(message: string): Error {
-  return dynamoError('ValidationException', message);
 }

@@ -11,6 +11,7 @@ beforeAll(async () => {
   api = fixture.api;
   await fixture.putPolicy('acme/*', { team: 'Core' });
   await fixture.putPolicy('acme/ignored', { ignoreWorkflows: ['*'] });
+  for (const scope of ['acme/red', 'acme/*-docs', 'acme/absent']) await fixture.putPolicy(scope, { team: 'Docs' });
   await fixture.recordRuns([
     ...['Acme/API', 'acme/api-docs', 'tools/日本語'].map((repo) => ({ repo, status: 'success' })),
     ...['acme/ignored', 'acme/red', 'acme/resolved'].map((repo) => ({ repo })),
@@ -40,20 +41,26 @@ describe('the fleet', () => {
     ['repo=tools/*', ['tools/日本語']],
     ['search=DOCS acme', ['acme/api-docs']],
     ['team=@none', ['tools/日本語']],
-    ['team=core&status=green', ['Acme/API', 'acme/api-docs']],
+    ['team=core&status=green', ['Acme/API']],
+    ['team=docs', ['acme/api-docs', 'acme/red']],
+    ['team=docs&repo=acme/r*', ['acme/red']],
+    ['team=other', []],
     ['repo=nobody/*', []],
   ])('is filtered by %s', async (query, expected) => {
     expect(await list(query)).toEqual(expected);
   });
 
-  it.each(['', 'repo=acme/*', 'status=green'])('gives the same one at a time, with "%s"', async (query) => {
-    const names = [];
-    for (let cursor = ''; cursor !== null;) {
-      const { body } = await api.get(`/api/v1/fleet?${query}&limit=1${cursor && `&cursor=${cursor}`}`);
-      expect(body.items.length).toBeLessThanOrEqual(1);
-      names.push(...body.items.map(({ repo }) => repo));
-      cursor = body.nextCursor;
-    }
-    expect(names).toEqual(await list(query));
-  });
+  it.each(['', 'repo=acme/*', 'status=green', 'team=docs'])(
+    'gives the same one at a time, with "%s"',
+    async (query) => {
+      const names = [];
+      for (let cursor = ''; cursor !== null;) {
+        const { body } = await api.get(`/api/v1/fleet?${query}&limit=1${cursor && `&cursor=${cursor}`}`);
+        expect(body.items.length).toBeLessThanOrEqual(1);
+        names.push(...body.items.map(({ repo }) => repo));
+        cursor = body.nextCursor;
+      }
+      expect(names).toEqual(await list(query));
+    },
+  );
 });

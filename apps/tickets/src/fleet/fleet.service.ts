@@ -13,6 +13,7 @@ import {
 import { sortKeySchema } from '@crowsnest/dynamo';
 import { Injectable } from '@nestjs/common';
 import { chunk, keyBy } from 'es-toolkit';
+import { planKeyPrefixes } from '../domain/lists/name-prefixes';
 import { RuleSet } from '../domain/policy/rule-set';
 import { presentFleetRepo } from '../domain/repo/fleet-repo';
 import { toState } from '../domain/repo/repo';
@@ -60,10 +61,13 @@ export class FleetService {
       words.every((word) => fingerprint.includes(word)) &&
       (teams?.some((team) => isSameName(rules.getPolicy(fingerprint).team ?? NOBODY, team)) ?? true);
     const maxListed = status ? LIMITS.fleetPageItems : limit;
+    const after = cursors.decode(cursor);
+    const teamScopes =
+      !teams || teams.includes(NOBODY) ? [ALL_REPOS] : teams.flatMap((team) => rules.getTeamScopes(team));
 
     const listed: RepoListing[] = [];
     let [readCount, lastKey] = [0, ''];
-    for await (const listing of this.repos.scanListings(scope, cursors.decode(cursor))) {
+    for await (const listing of this.repos.scanListings(planKeyPrefixes(scope, teamScopes, after), after)) {
       const isListed = isMatch(listing);
       if (readCount++ === LIMITS.namesReadPerFleetPage || (isListed && listed.length === maxListed))
         return { listed, stoppedAt: lastKey };

@@ -47,10 +47,8 @@ export class FailingWorkflowsService {
   /** The index can miss a repository that is new or is being renamed. The list of failing ones cannot. */
   private async findIds(scope: string): Promise<string[]> {
     if (!isPattern(scope)) return this.repos.findIdsEverNamed(scope);
-    const [failing, indexed] = await Promise.all([this.failingRepos.list(scope), this.repos.listIdsMatching(scope)]);
-    return union(
-      failing.map(({ id }) => id),
-      indexed,
-    );
+    const failing: string[] = [];
+    for await (const { id } of this.failingRepos.scan(scope)) failing.push(id);
+    return union(failing, await this.repos.listIdsMatching(scope));
   }
 }

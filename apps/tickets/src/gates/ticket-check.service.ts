@@ -7,18 +7,20 @@ import {
   type TicketCheckQuery,
 } from '@crowsnest/contracts';
 import { Clock } from '@crowsnest/platform';
+import { inBatches } from '@crowsnest/utils';
 import { Injectable } from '@nestjs/common';
-import { chunk } from 'es-toolkit/array';
 import { CausesService } from '../causes/causes.service';
 import { matchTickets } from '../domain/lists/filters';
 import { sortAll } from '../domain/lists/sorts';
 import { toState } from '../domain/repo/repo';
 import { decide } from '../domain/ticket/decide';
 import { FailingReposStore } from '../storage/failing-repos.store';
-import { REPOS_PER_BATCH, ReposStore } from '../storage/repos.store';
+import { ReposStore } from '../storage/repos.store';
 import { RulesStore } from '../storage/rules.store';
 import { SnapshotLoader } from '../storage/snapshot.loader';
 import { BacklogService } from './backlog.service';
+
+const REPOS_PER_READ = 100;
 
 /** Answers whether any ticket that matches some filters is red. A ticket that is red throughout is never missed. */
 @Injectable()
@@ -56,14 +58,8 @@ export class TicketCheckService {
   private async *scanCandidates(scope: string | undefined): AsyncGenerator<Ticket> {
     const changedScopes = (await this.rules.listPendingSweeps()).map(({ value }) => value.scope);
     const rules = await this.rules.getCurrent();
-    const ids =
-      scope && !isPattern(scope)
-        ? await this.repos.findIdsEverNamed(scope)
-        : (await this.failingRepos.list(scope))
-            .filter(({ name, isTicketRed }) => isTicketRed || isRepoAllowed(changedScopes, name))
-            .map(({ id }) => id);
 
-    for (const batch of chunk(ids, REPOS_PER_BATCH)) {
+    for await (const batch of inBatches(this.scanIds(scope, changedScopes), REPOS_PER_READ)) {
       const { repos, tickets } = await this.snapshots.loadByIds(batch);
       const now = this.clock.now().toISOString();
       const applyPolicy = { type: 'applyPolicy', cause: { at: now, actor: null, via: 'policy' }, now } as const;
@@ -75,5 +71,11 @@ export class TicketCheckService {
         if (ticket) yield ticket;
       }
     }
+  }
+
+  private async *scanIds(scope: string | undefined, changedScopes: readonly string[]): AsyncGenerator<string> {
+    if (scope && !isPattern(scope)) return yield* await this.repos.findIdsEverNamed(scope);
+    for await (const { id, name, isTicketRed } of this.failingRepos.scan(scope))
+      if (isTicketRed || isRepoAllowed(changedScopes, name)) yield id;
   }
 }

@@ -5,13 +5,13 @@ import {
   type Caller,
   type Coverage,
   type TicketFilterChoices,
-  type TicketPage,
   type TicketQuery,
 } from '@crowsnest/contracts';
 import { CurrentCaller, Serves } from '@crowsnest/platform';
-import { Controller, Query } from '@nestjs/common';
+import { Controller, Header, Query } from '@nestjs/common';
 import { CountsService } from './counts.service';
 import { ListsService } from './lists.service';
+import { serializePage } from './page-serializer';
 
 @Controller()
 export class ListsController {
@@ -21,17 +21,19 @@ export class ListsController {
   ) {}
 
   @Serves(ROUTES.listTickets)
-  list(
+  @Header('content-type', 'application/json; charset=utf-8')
+  async list(
     @Query({ schema: ROUTES.listTickets.query }) query: TicketQuery,
     @CurrentCaller() caller: Caller,
-  ): Promise<TicketPage> {
+  ): Promise<Buffer> {
     const { teams = [], login } = caller;
     const ofMyTeams = teams.length === 1 ? { team: teams[0] } : { team: undefined, anyTeam: teams };
-    return this.lists.list({
+    const page = await this.lists.list({
       ...query,
       ...(query.assignee === ME && { assignee: login }),
       ...(query.team === MY_TEAMS && ofMyTeams),
     });
+    return serializePage(page);
   }
 
   @Serves(ROUTES.getTicketFilters)

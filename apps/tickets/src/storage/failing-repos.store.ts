@@ -1,14 +1,16 @@
-import { isDeepStrictEqual } from 'node:util';
 import { isRed, isRepoAllowed, type Ticket } from '@crowsnest/contracts';
-import { DocumentStore, Dynamo, type Write } from '@crowsnest/dynamo';
+import { DocumentStore, Dynamo, mergeSorted, type StoredDocument, type Write } from '@crowsnest/dynamo';
 import { expiryAfter, failingRepoSchema, TicketEntities, ticketKeys, type FailingRepo } from '@crowsnest/entities';
+import { inBatches } from '@crowsnest/utils';
 import { Injectable } from '@nestjs/common';
+import { isDeepStrictEqual } from 'node:util';
 import type { Repo } from '../domain/repo/repo';
 import { UnitOfWork, type Snapshot } from '../domain/repo/unit-of-work';
 import { mayBeFailing } from '../domain/ticket/failing-workflows';
 
 /** Longer than any reading of the list takes. */
 const MERGED_ENTRY_DAYS = 1;
+const FIRST_PAGE_SIZE = 50;
 
 /**
  * One small item for each repository that may be failing. The gates read these, and not an index: an index lags, and its
@@ -22,13 +24,12 @@ export class FailingReposStore {
     this.entries = new DocumentStore(dynamo, log, failingRepoSchema);
   }
 
-  /** Without a `scope`, which is a name or a pattern, it returns all. */
-  async list(scope?: string): Promise<FailingRepo[]> {
-    const shards = await Promise.all(ticketKeys.failingShards.map((shard) => this.entries.list(shard)));
+  /** Without a `scope`, which is a name or a pattern, it yields all. */
+  async *scan(scope?: string): AsyncGenerator<FailingRepo> {
+    const shards = ticketKeys.failingShards.map((shard) => this.scanShard(shard));
     const patterns = scope === undefined ? undefined : [scope];
-    return shards.flatMap((shard) =>
-      shard.map(({ value }) => value).filter(({ name }) => isRepoAllowed(patterns, name)),
-    );
+    for await (const { value } of mergeSorted(shards, ({ key }) => key.SK, false))
+      if (isRepoAllowed(patterns, value.name)) yield value;
   }
 
   update(repo: Repo, unit: UnitOfWork): Write[] {
@@ -50,6 +51,14 @@ export class FailingReposStore {
     await this.entries.commitEach(
       entries.map((entry) => this.entries.put(ticketKeys.failing(entry.id), entry, { expectedVersion: 0 })),
     );
+  }
+
+  /** The first page is short, because a check ends as soon as it has found enough red tickets. */
+  private async *scanShard(shard: string): AsyncGenerator<StoredDocument<FailingRepo>[]> {
+    const first = await this.entries.list(shard, {}, FIRST_PAGE_SIZE);
+    const after = first[FIRST_PAGE_SIZE - 1]?.key.SK;
+    yield first;
+    if (after) yield* inBatches(this.entries.query(shard, { after }), FIRST_PAGE_SIZE);
   }
 }
 

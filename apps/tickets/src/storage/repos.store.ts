@@ -12,6 +12,8 @@ import { TicketEntities, ticketKeys } from '@crowsnest/entities';
 import { Injectable } from '@nestjs/common';
 import { QueryCommand } from 'dynamodb-toolbox/table/actions/query';
 import { uniqBy } from 'es-toolkit/array';
+import { pMapIterable } from 'p-map';
+import { getKeyPrefix } from '../domain/lists/name-prefixes';
 import { hasName, toNameAlias, type Alias } from '../domain/repo/aliases';
 import type { Repo } from '../domain/repo/repo';
 import { parseRepo, serializeRepo, type LinkedVersions } from './repo.mapper';
@@ -19,7 +21,8 @@ import { parseRepo, serializeRepo, type LinkedVersions } from './repo.mapper';
 /** How many repositories of a long list of ids to hold in memory at a time. */
 export const REPOS_PER_BATCH = 400;
 const REPOS_PER_READ = 50;
-const IDS_PER_READ = 1_000;
+const IDS_PER_READ = 250;
+const CONCURRENT_QUERIES = 8;
 const LAST_CHARACTER = '\u{10ffff}';
 
 /** A repository's entry in the index of names. */
@@ -97,30 +100,20 @@ export class ReposStore {
   /** Reads only the index, which may lag. */
   async listIdsMatching(pattern: string): Promise<string[]> {
     const ids: string[] = [];
-    for await (const { fingerprint, id } of this.scanListings(pattern))
+    for await (const { fingerprint, id } of this.scanPrefix(getKeyPrefix(pattern)))
       if (isRepoAllowed([pattern], fingerprint)) ids.push(id);
     return ids;
   }
 
-  /** Yields the index's entries that have the name, or that start like the pattern, beginning after the key `after`. */
-  async *scanListings(scope: string, after = ''): AsyncGenerator<RepoListing> {
-    const prefix = toFingerprint(isPattern(scope) ? scope.slice(0, scope.indexOf('*')) : `${scope}#`);
-    const from = after.startsWith(prefix) ? after : prefix;
-    const query = {
-      IndexName: 'GSI1',
-      KeyConditionExpression: `GSI1PK = :partition${prefix ? ' AND GSI1SK BETWEEN :from AND :to' : from && ' AND GSI1SK >= :from'}`,
-      ExpressionAttributeValues: {
-        ':partition': ticketKeys.repos,
-        ':from': from || undefined,
-        ':to': prefix ? prefix + LAST_CHARACTER : undefined,
-      },
-      Limit: IDS_PER_READ,
+  /** Yields the index's entries whose keys have one of the prefixes, in that order, beginning after the key `after`. */
+  async *scanListings(prefixes: readonly string[], after?: string): AsyncGenerator<RepoListing> {
+    const start = async (prefix: string): Promise<[IteratorResult<RepoListing>, AsyncGenerator<RepoListing>]> => {
+      const listings = this.scanPrefix(prefix, after);
+      return [await listings.next(), listings];
     };
-    for await (const { Items = [] } of queryPages(this.entities.log, query)) {
-      for (const { GSI1SK: key } of Items as { GSI1SK: string }[]) {
-        const nameEnd = key.lastIndexOf('#');
-        if (key !== after) yield { key, fingerprint: key.slice(0, nameEnd), id: key.slice(nameEnd + 1) };
-      }
+    for await (const [first, rest] of pMapIterable(prefixes, start, { concurrency: CONCURRENT_QUERIES })) {
+      if (!first.done) yield first.value;
+      yield* rest;
     }
   }
 
@@ -140,5 +133,25 @@ export class ReposStore {
       { id, version: version + 1, state: serializeRepo(repo, linked), ...listing },
       version,
     );
+  }
+
+  private async *scanPrefix(prefix: string, after = ''): AsyncGenerator<RepoListing> {
+    const from = after.startsWith(prefix) ? after : prefix;
+    const query = {
+      IndexName: 'GSI1',
+      KeyConditionExpression: `GSI1PK = :partition${prefix ? ' AND GSI1SK BETWEEN :from AND :to' : from && ' AND GSI1SK >= :from'}`,
+      ExpressionAttributeValues: {
+        ':partition': ticketKeys.repos,
+        ':from': from || undefined,
+        ':to': prefix ? prefix + LAST_CHARACTER : undefined,
+      },
+      Limit: IDS_PER_READ,
+    };
+    for await (const { Items = [] } of queryPages(this.entities.log, query)) {
+      for (const { GSI1SK: key } of Items as { GSI1SK: string }[]) {
+        const nameEnd = key.lastIndexOf('#');
+        if (key !== after) yield { key, fingerprint: key.slice(0, nameEnd), id: key.slice(nameEnd + 1) };
+      }
+    }
   }
 }

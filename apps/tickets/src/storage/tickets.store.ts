@@ -1,4 +1,4 @@
-import { DEFAULT_PRIORITY, getPriority, type Ticket, MEGABYTE } from '@crowsnest/contracts';
+import { DEFAULT_PRIORITY, getPriority, MEGABYTE, type Ticket } from '@crowsnest/contracts';
 import { buildPut, getItems, mergeSorted, type Write } from '@crowsnest/dynamo';
 import {
   listShardKeys,
@@ -11,37 +11,32 @@ import {
 } from '@crowsnest/entities';
 import { inBatches } from '@crowsnest/utils';
 import { Injectable } from '@nestjs/common';
-import { LRUCache } from 'lru-cache';
 import type { FormattedItem } from 'dynamodb-toolbox/entity';
+import { LRUCache } from 'lru-cache';
 import { getListState } from '../domain/lists/facets';
 import type { Listed } from '../domain/lists/sorts';
 import { getShards, scanDescending } from './list-index';
 
 type TicketItem = FormattedItem<TicketEntities['ticket']>;
 
-const MAX_CACHED_DETAILS_LENGTH = MEGABYTE;
+const MAX_CACHED_DETAILS_LENGTH = MEGABYTE / 2;
 
 @Injectable()
 export class TicketsStore {
-  /** The first pages of the main list are asked for again and again. The key is the stored JSON, so no entry is ever stale. */
-  private readonly listedDetails = new LRUCache<string, TicketDetails>({
-    maxSize: MAX_CACHED_DETAILS_LENGTH,
-    sizeCalculation: (_, json) => json.length,
-    memoMethod: parseDetails,
-  });
+  /** The first pages of the main list are asked for again and again. */
+  private readonly listed = new LRUCache<string, Ticket>({ maxSize: MAX_CACHED_DETAILS_LENGTH });
 
   constructor(private readonly entities: TicketEntities) {}
 
   async getMany(ids: readonly string[]): Promise<Ticket[]> {
     const keys = ids.map((id) => ({ id }));
-    return (await getItems(this.entities.ticket, keys)).map((item) => fromItem(item));
+    return (await getItems(this.entities.ticket, keys)).map(fromItem);
   }
 
   /** Yields tickets by latest failure, newest first, reading about `expected` of them at a time. */
   async *scanByLatestFailure(states: readonly ListState[], expected: number, before?: string): AsyncGenerator<Ticket> {
     const pages = getShards(states, expected).map(({ shard, limit }) => this.scanShard(shard, limit, before));
-    for await (const item of mergeSorted(pages, ({ listOrder }) => listOrder, true))
-      yield fromItem(item, this.listedDetails.memo(item.details));
+    for await (const item of mergeSorted(pages, ({ listOrder }) => listOrder, true)) yield this.fromListedItem(item);
   }
 
   /** Yields the tickets whose ids end these sort keys, in the same order, reading `batchSize` of them at a time. */
@@ -60,7 +55,7 @@ export class TicketsStore {
   async *scanUnindexed(): AsyncGenerator<Ticket[]> {
     for (const shard of [...listShardKeys('open', 8), ...listShardKeys('done', 2)]) {
       for await (const items of this.scanShard(shard, 500))
-        yield items.filter(({ priority }) => priority === undefined).map((item) => fromItem(item));
+        yield items.filter(({ priority }) => priority === undefined).map(fromItem);
     }
   }
 
@@ -133,6 +128,14 @@ export class TicketsStore {
     return buildPut(this.entities.ticket, item, expectedVersion);
   }
 
+  private fromListedItem(item: TicketItem): Ticket {
+    const cached = this.listed.get(item.id);
+    if (cached?.version === item.version && cached.updatedAt === item.updatedAt) return cached;
+    const ticket = fromItem(item);
+    this.listed.set(item.id, ticket, { size: item.details.length });
+    return ticket;
+  }
+
   private scanShard(shard: string, limit: number, before?: string): AsyncGenerator<TicketItem[]> {
     const index = {
       table: this.entities.todos,
@@ -145,11 +148,7 @@ export class TicketsStore {
   }
 }
 
-function parseDetails(json: string): TicketDetails {
-  return parseStored(ticketDetailsSchema, json);
-}
-
-function fromItem(item: TicketItem, details = parseDetails(item.details)): Ticket {
+function fromItem(item: TicketItem): Ticket {
   const fields: Omit<Ticket, keyof TicketDetails> = {
     id: item.id,
     status: item.status,
@@ -171,5 +170,5 @@ function fromItem(item: TicketItem, details = parseDetails(item.details)): Ticke
     version: item.version,
     priority: item.priority ?? DEFAULT_PRIORITY,
   };
-  return Object.assign(fields, details);
+  return Object.assign(fields, parseStored(ticketDetailsSchema, item.details));
 }

@@ -9,7 +9,7 @@ import {
   type PolicyTeams,
 } from '@crowsnest/contracts';
 import type { StoredRule } from '@crowsnest/entities';
-import { atMostEntries } from '@crowsnest/utils';
+import { atMostEntries, groupBy } from '@crowsnest/utils';
 import { LRUCache } from 'lru-cache';
 import { isDeepStrictEqual } from 'node:util';
 import { DerivedTeams } from './derived-teams';
@@ -25,6 +25,7 @@ export class RuleSet {
   private readonly patternRules: readonly { readonly pattern: string; readonly rule: StoredRule }[];
   private readonly policies = new LRUCache<string, RepoPolicy>(atMostEntries(20_000));
   private teams?: PolicyTeams['items'];
+  private scopesByTeam?: ReadonlyMap<string | undefined, string[]>;
 
   constructor(
     readonly all: readonly StoredRule[],
@@ -61,6 +62,14 @@ export class RuleSet {
   /** Returns the teams that rules name, and the derived ones that no rule overrides. */
   listTeams(): PolicyTeams['items'] {
     return (this.teams ??= this.countTeams());
+  }
+
+  /** Returns names and patterns, in lower case, that together cover all of a team's repositories. */
+  getTeamScopes(team: string): readonly string[] {
+    this.scopesByTeam ??= groupBy([...this.byScope.keys(), ...this.derivedTeams.listRepos()], (scope) =>
+      (this.byScope.get(scope)?.team ?? this.derivedTeams.find(scope)?.team)?.toLowerCase(),
+    );
+    return this.scopesByTeam.get(team.toLowerCase()) ?? [];
   }
 
   /** Returns every team that a repository in the scope could have, with null for none. It may name too many, never too few. */

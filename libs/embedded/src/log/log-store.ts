@@ -9,13 +9,19 @@ export interface Append {
   readonly messages: readonly BusMessage[];
 }
 
-/** Batches grow with the backlog, which is what lets a consumer catch up. */
-export const MAX_BATCH_RECORDS = 10_000;
 const MAX_BATCH_BYTES = 8 * MEGABYTE;
 
 const recordKey = (topic: Topic, offset: number): string => `record/${topic}/${sortableNumber(offset)}`;
 const endKey = (topic: Topic): string => `end/${topic}`;
 const positionKey = (topic: Topic, group: string): string => `position/${topic}/${group}`;
+
+/**
+ * Batches grow with the backlog. A large batch of runs lets the tickets service write each repository once for many of
+ * them. On the other topics it would only cost memory, once for each consumer.
+ */
+export function getMaxBatchRecords(topic: Topic): number {
+  return topic === TOPICS.workflowRuns ? 10_000 : 1_000;
+}
 
 /** The log's layout in LevelDB: each topic is one partition. */
 export class LogStore {
@@ -62,7 +68,7 @@ export class LogStore {
 
   async read(topic: Topic, from: number, end = this.getEndOffset(topic), snapshot?: Snapshot): Promise<BusRecord[]> {
     const isKept = !snapshot && from >= (this.trimmedTo.get(topic) ?? 0);
-    const recent = isKept && this.recent.get(topic)?.slice(from, Math.min(end, from + MAX_BATCH_RECORDS));
+    const recent = isKept && this.recent.get(topic)?.slice(from, Math.min(end, from + getMaxBatchRecords(topic)));
     if (recent) return recent;
 
     const iterator = this.level.iterator({
@@ -72,7 +78,7 @@ export class LogStore {
       highWaterMarkBytes: MAX_BATCH_BYTES,
     });
     try {
-      return (await iterator.nextv(MAX_BATCH_RECORDS)).map(([key, bytes]) => ({
+      return (await iterator.nextv(getMaxBatchRecords(topic))).map(([key, bytes]) => ({
         topic,
         partition: 0,
         offset: String(Number(key.slice(key.lastIndexOf('/') + 1))),

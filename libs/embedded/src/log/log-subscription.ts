@@ -3,7 +3,7 @@ import type { BatchHandler, Subscription } from '@crowsnest/bus';
 import type { Topic } from '@crowsnest/contracts';
 import { backoffMs, errorMessage, sleep } from '@crowsnest/utils';
 import type { Logger } from 'pino';
-import { MAX_BATCH_RECORDS, type LogStore } from './log-store';
+import { getMaxBatchRecords, type LogStore } from './log-store';
 
 export interface LogSubscriptionOptions {
   readonly store: LogStore;
@@ -83,7 +83,7 @@ export class LogSubscription implements Subscription {
   private async yieldToRequests(position: number, batchMs: number, signal: AbortSignal): Promise<void> {
     const { store, topic } = this.options;
     const until = performance.now() + Math.min(MAX_YIELD_MS, 2 * batchMs) - YIELD_SLICE_MS;
-    const isWorthWaiting = (waiting: number): boolean => waiting >= MIN_BACKLOG_TO_YIELD && waiting < MAX_BATCH_RECORDS;
+    const isWorthWaiting = (waiting: number): boolean => waiting >= MIN_BACKLOG_TO_YIELD && waiting < getMaxBatchRecords(topic);
     while (performance.now() < until && isWorthWaiting(store.getEndOffset(topic) - position) && !signal.aborted) {
       const before = performance.eventLoopUtilization();
       await sleep(YIELD_SLICE_MS, signal);

@@ -1,4 +1,5 @@
 import { createRequire } from 'node:module';
+import { setFlagsFromString } from 'node:v8';
 import { Worker } from 'node:worker_threads';
 import { errorMessage } from '@crowsnest/utils';
 import type { WorkerReply, WorkerRequest } from './postgres-worker';
@@ -10,6 +11,12 @@ interface PendingReply {
 
 /** The code of the error with which requests fail once the thread has ended. It is PostgreSQL's `crash_shutdown`. */
 const CRASH_SHUTDOWN = '57P02';
+
+/**
+ * How much a WebAssembly function must run before V8 optimizes it. At the default of 1.8 million, V8 optimizes code that
+ * PostgreSQL needs only to start, which slows the start down and takes 35 MB.
+ */
+const WASM_TIERING_BUDGET = 300_000_000;
 
 /** Runs PGlite in a worker thread, so that neither a sync nor a long query delays the rest of the process. */
 export class PostgresThread {
@@ -26,6 +33,7 @@ export class PostgresThread {
     path: string,
     private readonly onCrash?: (error: Error) => void,
   ) {
+    setFlagsFromString(`--wasm-tiering-budget=${WASM_TIERING_BUDGET}`);
     // `tools/build.js` puts this file beside the bundle. Under Jest, `tools/jest-resolver.cjs` compiles it.
     const file = createRequire(import.meta.url).resolve('./postgres-worker.mjs');
     this.worker = new Worker(file, { workerData: path })

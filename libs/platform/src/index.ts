@@ -15,6 +15,7 @@ export * from './http/caller-resolver';
 export * from './http/find-assignee';
 export { DiskSpaceGuard } from './http/disk-space.guard';
 export * from './http/identity';
+export * from './http/keyed-files';
 export * from './http/param-decorators';
 export * from './http/parse-request';
 export * from './http/public-url';

@@ -8,7 +8,7 @@ import {
   type StarChart,
   type StarChartQuery,
 } from '@crowsnest/contracts';
-import { CurrentCaller, PublicUrl, Serves } from '@crowsnest/platform';
+import { buildKeyedUrl, CurrentCaller, PublicUrl, sendKeyedFile, Serves } from '@crowsnest/platform';
 import { Body, Controller, Param, Query, Req, Res } from '@nestjs/common';
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import { ChartsService } from './charts.service';
@@ -29,7 +29,7 @@ export class ChartsController {
     const { chart, key } = await this.charts.create(input, caller);
     return {
       ...chart,
-      url: this.publicUrl.forRequest(request) + ROUTES.showStarChart.path.replace(':key', `${key}.svg`),
+      url: buildKeyedUrl(this.publicUrl.forRequest(request), ROUTES.showStarChart, key, 'svg'),
     };
   }
 
@@ -47,13 +47,11 @@ export class ChartsController {
   }
 
   @Serves(ROUTES.showStarChart)
-  async show(
-    @Param('key') key: string,
+  show(
+    @Param('key') fileName: string,
     @Query({ schema: ROUTES.showStarChart.query }) query: StarChartQuery,
     @Res() reply: FastifyReply,
   ): Promise<void> {
-    const svg = await this.charts.render(key.replace(/\.svg$/, ''), query);
-    // GitHub's image proxy would otherwise keep the chart for days, even after its key is revoked.
-    await reply.type('image/svg+xml; charset=utf-8').header('cache-control', 'no-cache').send(svg);
+    return sendKeyedFile(reply, fileName, 'svg', (key) => this.charts.render(key, query));
   }
 }

@@ -6,7 +6,7 @@ import {
   type RadarDigest,
   type RadarDigestQuery,
 } from '@crowsnest/contracts';
-import { CurrentCaller, PublicUrl, Serves } from '@crowsnest/platform';
+import { CurrentCaller, PublicUrl, sendKeyedFile, Serves } from '@crowsnest/platform';
 import { Controller, Param, Query, Req, Res } from '@nestjs/common';
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import { FeedsService } from './feeds.service';
@@ -33,9 +33,10 @@ export class FeedsController {
   }
 
   @Serves(ROUTES.showRadarFeed)
-  async show(@Param('key') key: string, @Res() reply: FastifyReply): Promise<void> {
-    const feed = await this.feeds.render(key.replace(/\.atom$/, ''), this.publicUrl.forRequest(reply.request));
-    await reply.type('application/atom+xml; charset=utf-8').header('cache-control', 'no-cache').send(feed);
+  show(@Param('key') fileName: string, @Res() reply: FastifyReply): Promise<void> {
+    return sendKeyedFile(reply, fileName, 'atom', (key) =>
+      this.feeds.render(key, this.publicUrl.forRequest(reply.request)),
+    );
   }
 
   @Serves(INTERNAL_DIGEST_ROUTES.listRadars)

@@ -7,7 +7,7 @@ import {
   type RadarDigest,
   type RadarDigestQuery,
 } from '@crowsnest/contracts';
-import { Clock, createKey, hashKey } from '@crowsnest/platform';
+import { buildKeyedUrl, Clock, createKey, hashKey } from '@crowsnest/platform';
 import { Inject, Injectable } from '@nestjs/common';
 import { MOMENTUM_CONFIG, type MomentumConfig } from '../common/momentum.config';
 import { Database } from '../database/database';
@@ -83,5 +83,5 @@ export class FeedsService {
 }
 
 function toFeedUrl(publicUrl: string, key: string): string {
-  return publicUrl + ROUTES.showRadarFeed.path.replace(':key', `${key}.atom`);
+  return buildKeyedUrl(publicUrl, ROUTES.showRadarFeed, key, 'atom');
 }

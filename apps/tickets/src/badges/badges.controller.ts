@@ -8,7 +8,7 @@ import {
   type Page,
   type PageQuery,
 } from '@crowsnest/contracts';
-import { CurrentCaller, PublicUrl, Serves } from '@crowsnest/platform';
+import { buildKeyedUrl, CurrentCaller, PublicUrl, sendKeyedFile, Serves } from '@crowsnest/platform';
 import { Body, Controller, Param, Query, Req, Res } from '@nestjs/common';
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import { BadgesService } from './badges.service';
@@ -27,7 +27,7 @@ export class BadgesController {
     @Req() request: FastifyRequest,
   ): Promise<IssuedBadge> {
     const { badge, key } = await this.badges.create(input, caller);
-    return { ...badge, url: this.publicUrl.forRequest(request) + ROUTES.showBadge.path.replace(':key', `${key}.svg`) };
+    return { ...badge, url: buildKeyedUrl(this.publicUrl.forRequest(request), ROUTES.showBadge, key, 'svg') };
   }
 
   @Serves(ROUTES.listBadges)
@@ -41,13 +41,11 @@ export class BadgesController {
   }
 
   @Serves(ROUTES.showBadge)
-  async show(
-    @Param('key') key: string,
+  show(
+    @Param('key') fileName: string,
     @Query({ schema: ROUTES.showBadge.query }) { repo }: BadgeQuery,
     @Res() reply: FastifyReply,
   ): Promise<void> {
-    const svg = await this.badges.render(key.replace(/\.svg$/, ''), repo);
-    // GitHub's image proxy would otherwise cache the badge for days.
-    await reply.type('image/svg+xml; charset=utf-8').header('cache-control', 'no-cache').send(svg);
+    return sendKeyedFile(reply, fileName, 'svg', (key) => this.badges.render(key, repo));
   }
 }

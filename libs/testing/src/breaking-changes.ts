@@ -39,7 +39,6 @@ type Use = 'sent' | 'read';
 
 const UPPER_BOUNDS = ['maximum', 'maxLength', 'maxItems'];
 const LOWER_BOUNDS = ['minimum', 'minLength', 'minItems'];
-const ROLES = ['producer', 'member', 'admin'];
 
 export function findBreakingChanges(before: ApiDocument, after: ApiDocument): string[] {
   const schemas = new SchemaPair(before, after);
@@ -77,15 +76,13 @@ function compareOperations(
     properties: Object.fromEntries(parameters.map(({ name, schema }) => [name, schema])),
     required: parameters.filter(({ required }) => required).map(({ name }) => name),
   });
-  const getRoleRank = ({ description = '' }: Operation): number =>
-    ROLES.indexOf(/Least role: `(\w+)`/.exec(description)?.[1] ?? '');
   const compareContent = (part: string, was: Content, is: Content, use: Use): string[] =>
     Object.entries(was?.content ?? {}).flatMap(([type, { schema }]) => {
       const now = is?.content?.[type];
       return now ? schemas.compare(`${where} ${part}`, schema, now.schema, use) : `${where} ${part} is gone`;
     });
   return [
-    ...(getRoleRank(current) > getRoleRank(old) ? [`${where} needs a higher role`] : []),
+    ...(hasLostRole(old, current) ? [`${where} needs a higher role`] : []),
     ...schemas.compare(`${where} parameters`, toParameterSchema(old), toParameterSchema(current), 'sent'),
     ...compareContent('body', old.requestBody, current.requestBody, bodyUse),
     ...Object.entries(old.responses).flatMap(([status, response]) =>
@@ -94,6 +91,16 @@ function compareOperations(
         : `${where} ${status} is gone`,
     ),
   ];
+}
+
+function hasLostRole(old: Operation, current: Operation): boolean {
+  const allowed = getAllowedRoles(current);
+  return allowed !== undefined && (getAllowedRoles(old)?.some((role) => !allowed.includes(role)) ?? true);
+}
+
+/** Reads the line that starts with `Roles:`. Returns undefined for an operation that needs no token. */
+function getAllowedRoles({ description = '' }: Operation): string[] | undefined {
+  return /^Roles: .*/m.exec(description)?.[0].match(/`\w+`/g) ?? undefined;
 }
 
 class SchemaPair {

@@ -55,7 +55,7 @@ describe('a change', () => {
     ['openapi', (d) => (body(d).required = ['status']), 'body.status is now required'],
     ['openapi', (d) => body(d).properties.status.enum.pop(), 'status has lost a value'],
     ['openapi', (d) => (d.paths['/api/v1/tickets'].get.parameters[0].schema.maximum = 10), 'limit has a tighter bound'],
-    ['openapi', (d) => (patch(d).description = 'Least role: `admin`.'), 'needs a higher role'],
+    ['openapi', (d) => (patch(d).description = patch(d).description.replace('`member`, ', '')), 'needs a higher role'],
     ['asyncapi', (d) => (d.channels['ticket-events'].address = 'tickets'), 'ticket-events ticketEvent is gone'],
     ['asyncapi', (d) => (ticket(d).properties.occurrenceCount.type = 'string'), 'occurrenceCount has another type'],
     ['asyncapi', (d) => run(d)[0].properties.data.required.push('branch'), 'data.branch is now required'],

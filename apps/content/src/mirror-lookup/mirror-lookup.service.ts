@@ -5,6 +5,7 @@ import {
   type MirrorLookup,
   type MirrorLookupQuery,
   type MirrorOwners,
+  type User,
 } from '@crowsnest/contracts';
 import { Injectable } from '@nestjs/common';
 import { uniqBy } from 'es-toolkit';
@@ -23,14 +24,10 @@ export class MirrorLookupService {
   ) {}
 
   async listOwners(caller: Caller): Promise<MirrorOwners> {
-    const [reader, viewer] = [this.table.reader(), await this.contexts.getViewer(caller, [])];
+    const viewer = await this.contexts.getViewer(caller, []);
     const owners = new Set<string>();
-    for (const { id, owner } of await this.mirrors.list()) {
-      if (owners.has(owner)) continue;
-      const copies = await this.mirrors.listRepos(id);
-      const visible = await Promise.all(copies.map(({ scope }) => findVisibleRepo(reader, scope, viewer)));
-      if (visible.some(Boolean)) owners.add(owner);
-    }
+    for (const { id, owner } of await this.mirrors.list())
+      if (!owners.has(owner) && (await this.hasVisibleRepo(id, viewer))) owners.add(owner);
     return { items: [...owners].map((login) => ({ login })) };
   }
 
@@ -54,5 +51,14 @@ export class MirrorLookupService {
       mirror: { repo, upstreamUrl: found.mirror.upstream_url, syncedAt: found.mirror.synced_at ?? null },
       pullRequests: uniqBy(pulls.flat(), ({ number }) => number),
     };
+  }
+
+  private async hasVisibleRepo(mirrorId: string, viewer: User): Promise<boolean> {
+    const reader = this.table.reader();
+    for await (const scopes of this.mirrors.listScopes(mirrorId)) {
+      const visible = await Promise.all(scopes.map((scope) => findVisibleRepo(reader, scope, viewer)));
+      if (visible.some(Boolean)) return true;
+    }
+    return false;
   }
 }

@@ -1,4 +1,3 @@
-import type { MirrorSyncState } from '@crowsnest/entities';
 import {
   MirrorItem,
   mirrorRanges,
@@ -9,6 +8,7 @@ import {
   type ItemOf,
   type KeyRange,
   type StoredMirror,
+  type MirrorSyncState,
 } from '@crowsnest/entities';
 import { Injectable } from '@nestjs/common';
 import { ContentTable } from '../store/content-table';
@@ -46,6 +46,15 @@ export class MirrorsStore {
     return items.map(({ upstream_id, scope, json }) => {
       return { mirrorId, upstreamId: upstream_id, scope, state: parseStored(syncStateSchema, json) };
     });
+  }
+
+  /** Yields the scopes of a mirror's repositories in growing pages, for a caller that may stop at the first. */
+  async *listScopes(mirrorId: string): AsyncGenerator<string[]> {
+    for await (const entries of this.table.entries(mirrorRanges.syncStates(mirrorId), {
+      isDescending: false,
+      wanted: 1,
+    }))
+      yield entries.map(({ item }) => (item as ItemOf<typeof SyncStateItem>).scope);
   }
 
   /** Runs a command that reads or changes mirrors. */

@@ -79,6 +79,29 @@ describe('a mirror', () => {
     expect(await getStatuses()).toEqual([200, 404, 404, 404]);
   });
 
+  it("lists its owner to someone who may see only one of the owner's repositories, whichever that is", async () => {
+    const reader = await api.createUser('reader');
+    const names = Array.from({ length: 6 }, (_, index) => `many/repo-${index}`);
+    for (const name of names) github.addContentRepo({ name, isPrivate: true });
+    await fixture.mirror('many/*');
+    const listOwners = async () => (await reader.get('/api/v1/mirror-owners')).body.items;
+    for (const name of names) {
+      expect(await listOwners()).toEqual([]);
+      await api.send('PUT', `/api/v3/repos/${name}/collaborators/reader`, {});
+      expect(await listOwners()).toEqual([{ login: 'many' }]);
+      await api.send('DELETE', `/api/v3/repos/${name}/collaborators/reader`);
+    }
+  });
+
+  it('does not claim that an open pull request can be merged', async () => {
+    const { name, content } = github.addContentRepo();
+    content.addThread({ pull: { head: 'topic', sha: 'a'.repeat(40) } });
+    await fixture.mirror(name);
+    const [owner, repo] = name.split('/');
+    const { data } = await fixture.octokit.pulls.get({ owner, repo, pull_number: 1 });
+    expect(data).toMatchObject({ state: 'open', mergeable: null, mergeable_state: 'unknown' });
+  });
+
   it('is refused if GitHub does not show it, if it exists, or if its name is taken', async () => {
     await api.createUser('local');
     for (const name of ['local/api', 'twice/api']) github.addContentRepo({ name });

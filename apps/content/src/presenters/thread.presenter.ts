@@ -101,11 +101,13 @@ export async function presentListedPull(view: View, repo: Repository, pull: Pull
 
 export async function presentFullPull(view: View, repo: Repository, pull: PullRequest): Promise<Json> {
   const { status, is_draft, comments, review_comments, closed_by } = pull;
+  // A mirror does not know whether GitHub has found conflicts.
+  const isMergeable = status === 'open' && !repo.mirror;
   return Object.assign(await presentPull(view, repo, pull), {
     merged: status === 'merged',
     merged_by: status === 'merged' && closed_by ? await presentLogin(view, closed_by) : null,
-    mergeable: status === 'open' ? true : null,
-    mergeable_state: status !== 'open' ? 'unknown' : is_draft ? 'draft' : 'clean',
+    mergeable: isMergeable ? true : null,
+    mergeable_state: status === 'open' && is_draft ? 'draft' : isMergeable ? 'clean' : 'unknown',
     maintainer_can_modify: false,
     comments,
     review_comments,

@@ -5,8 +5,8 @@ import {
   type MirrorLookup,
   type MirrorLookupQuery,
   type MirrorOwners,
-  type User,
 } from '@crowsnest/contracts';
+import type { User } from '@crowsnest/entities';
 import { Injectable } from '@nestjs/common';
 import { uniqBy } from 'es-toolkit';
 import { ContextService } from '../core/context.service';

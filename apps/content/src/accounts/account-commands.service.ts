@@ -64,7 +64,7 @@ export class AccountCommandsService {
     });
   }
 
-  /** Anyone may leave. */
+  /** A member may remove themselves. Removing anyone else takes an owner. */
   removeMembership(login: string, username: string, viewer: User): Promise<void> {
     return this.manage(login, viewer, isSameName(username, viewer.username), async (unit, organization) => {
       const membership = orNotFound(await findMembership(unit, organization, username));

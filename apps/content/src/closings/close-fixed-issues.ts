@@ -2,6 +2,7 @@
 import { CONTENT_LIMITS, invalidField } from '@crowsnest/contracts';
 import { PendingClosing, Repository, type PullRequest, type User } from '@crowsnest/entities';
 import { uniqBy } from 'es-toolkit/array';
+import type { IssueReference } from '../model/closing-references';
 import { getTicketId } from '../model/incidents';
 import { getPermission, hasPermission } from '../model/permissions';
 import { RepoEdit } from '../model/repo-edit';
@@ -9,7 +10,6 @@ import { findRepo } from '../model/repo-names';
 import { withState, type Thread } from '../model/thread';
 import { findThread, saveThread } from '../model/threads.store';
 import type { UnitOfWork } from '../store/unit-of-work';
-import type { IssueReference } from '../model/closing-references';
 
 /** Closing one can take five writes: the issue, its summary, its milestone, its repository and the event. */
 const ISSUES_PER_TRANSACTION = 15;
@@ -17,8 +17,8 @@ const ISSUES_PER_TRANSACTION = 15;
 type IssueKey = PendingClosing['issues'][number];
 
 /**
- * Call it in the merge's transaction, as the last step. What does not fit is recorded in that transaction for
- * `ClosingJob`, and it then returns true.
+ * Call it in the merge's transaction, as the last step. Returns true if some issues did not fit, and
+ * have been recorded in that transaction for `ClosingJob`.
  */
 export async function closeFixedIssues(
   { unit, repo }: RepoEdit,

@@ -19,7 +19,7 @@ export class CollaboratorCommandsService {
     });
   }
 
-  /** Anyone may leave. */
+  /** A collaborator may remove themselves. Removing anyone else takes admin rights. */
   remove(context: RepoContext, input: string): Promise<void> {
     return this.writer.editAccess(
       context,

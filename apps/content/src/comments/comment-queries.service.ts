@@ -16,7 +16,7 @@ import type { RepoContext } from '../model/context';
 import { getNumber, getThreadType, isPull, type Thread } from '../model/thread';
 import { getPull, getThread } from '../model/threads.store';
 import { readPage, type Listing, type ListPage } from '../paging/read-page';
-import { fromRange, fromReferences, toSortable, ROWS_PER_LOAD, sortedBy, type Source } from '../paging/sources';
+import { fromRange, fromReferences, sortedBy, toSortable, type Source } from '../paging/sources';
 import { ContentTable, type Entry } from '../store/content-table';
 import type { Reader } from '../store/reader';
 import { ThreadSummariesService } from '../summaries/thread-summaries.service';
@@ -56,17 +56,14 @@ export class CommentQueriesService {
         ? (await this.findUpdated(repo, list, since)).length
         : sumBy(
             await this.summaries.getAll(repo),
-            (of) => (list === 'LINE' ? of.pull?.lineComments : of.comments) ?? 0,
+            ({ pull, comments }) => (list === 'LINE' ? pull?.lineComments : comments) ?? 0,
           );
     return readPage(this.table, { sources: [buildRepoSource(repo, list, query)], isDescending, total }, query);
   }
 
   /** Reads only keys. The comments of deleted threads are left out. */
   private async findUpdated(repo: Repository, list: CommentList, since: string): Promise<Entry[]> {
-    const found: Entry[] = [];
-    const slice = { isDescending: false, lowest: since, wanted: ROWS_PER_LOAD };
-    for await (const entries of this.table.entries(commentRanges.byUpdate(repo.scope, list), slice))
-      found.push(...entries);
+    const found = await this.table.allEntries(commentRanges.byUpdate(repo.scope, list), { lowest: since });
     if (found.length === 0) return found;
     const numbers = new Set((await this.summaries.getAll(repo)).map(({ number }) => number));
     return found.filter(({ key }) => numbers.has(getThreadNumberOfCommentKey(key)));

@@ -2,7 +2,7 @@ import { commentBodySchema, commentQuerySchema, newReviewCommentSchema, ROUTES }
 import { Serves } from '@crowsnest/platform';
 import { Controller } from '@nestjs/common';
 import { InRepo, type RepoCall } from '../http/call.decorators';
-import { getCommentList } from '../http/comment-list';
+import { getRequestedCommentList } from '../http/comment-list';
 import { presentComment } from '../presenters/comment.presenter';
 import type { Json } from '../presenters/view';
 import { CommentCommandsService } from './comment-commands.service';
@@ -19,7 +19,7 @@ export class CommentsController {
 
   @Serves(ROUTES['issues/list-comments'], ROUTES['pulls/list-review-comments'])
   async listForThread(@InRepo() call: RepoCall): Promise<Json[]> {
-    const list = getCommentList(call);
+    const list = getRequestedCommentList(call);
     const query = call.query(RESOURCES[list], commentQuerySchema);
     const page = await this.queries.listForThread(
       call,
@@ -32,7 +32,7 @@ export class CommentsController {
 
   @Serves(ROUTES['issues/list-comments-for-repo'], ROUTES['pulls/list-review-comments-for-repo'])
   async listForRepo(@InRepo() call: RepoCall): Promise<Json[]> {
-    const list = getCommentList(call);
+    const list = getRequestedCommentList(call);
     const query = call.query(RESOURCES[list], commentQuerySchema);
     const page = await this.queries.listForRepo(call, list, query);
     return call.page(query, page, (comment) => presentComment(call, call.repo, comment));
@@ -55,7 +55,7 @@ export class CommentsController {
 
   @Serves(ROUTES['issues/get-comment'], ROUTES['pulls/get-review-comment'])
   async get(@InRepo() call: RepoCall): Promise<Json> {
-    const comment = await this.queries.get(call, getCommentList(call), call.number('comment_id'));
+    const comment = await this.queries.get(call, getRequestedCommentList(call), call.number('comment_id'));
     return presentComment(call, call.repo, comment);
   }
 
@@ -64,16 +64,16 @@ export class CommentsController {
     return presentComment(
       call,
       call.repo,
-      await this.commands.update(call, getCommentList(call), call.number('comment_id'), parseBody(call)),
+      await this.commands.update(call, getRequestedCommentList(call), call.number('comment_id'), parseBody(call)),
     );
   }
 
   @Serves(ROUTES['issues/delete-comment'], ROUTES['pulls/delete-review-comment'])
   delete(@InRepo() call: RepoCall): Promise<void> {
-    return this.commands.delete(call, getCommentList(call), call.number('comment_id'));
+    return this.commands.delete(call, getRequestedCommentList(call), call.number('comment_id'));
   }
 }
 
 function parseBody(call: RepoCall): string {
-  return call.body(RESOURCES[getCommentList(call)], commentBodySchema).body;
+  return call.body(RESOURCES[getRequestedCommentList(call)], commentBodySchema).body;
 }

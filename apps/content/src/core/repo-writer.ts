@@ -14,7 +14,7 @@ type Step<T> = (edit: RepoEdit, granted: Permission) => Promise<T>;
 export class RepoWriter {
   constructor(private readonly queues: WriteQueues) {}
 
-  /** A mirror refuses it. */
+  /** Runs `step` if the viewer has the needed permission, and the repository is not a mirror. */
   edit<T>(context: RepoContext, needed: Permission, step: Step<T>, queueName = context.repo.scope): Promise<T> {
     return this.run(context, queueName, (edit, granted) => {
       assertNotMirror(edit.repo);

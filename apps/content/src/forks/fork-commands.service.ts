@@ -9,7 +9,7 @@ import { isNameFree } from '../model/repo-names';
 import { addRepo, requireMembership } from '../model/repo-ownership';
 import type { Reader } from '../store/reader';
 
-const MAX_SUFFIXES = 50;
+const MAX_NAME_SUFFIX = 50;
 
 @Injectable()
 export class ForkCommandsService {
@@ -50,7 +50,7 @@ export class ForkCommandsService {
 }
 
 async function findFreeName(reader: Reader, owner: string, wanted: string): Promise<string> {
-  for (let clashes = 0; clashes <= MAX_SUFFIXES; clashes++) {
+  for (let clashes = 0; clashes <= MAX_NAME_SUFFIX; clashes++) {
     const suffix = clashes > 0 ? `-${clashes}` : '';
     const name = wanted.slice(0, CONTENT_LIMITS.repoNameCharacters - suffix.length) + suffix;
     if (await isNameFree(reader, owner, name)) return name;

@@ -1,8 +1,7 @@
 import { truncate } from '@crowsnest/contracts';
 import { isNil, once } from 'es-toolkit';
-import { countItems, readRun, type Listing } from '../paging/read-page';
-import { fromReferences, toSortable, type Row, type Source } from '../paging/sources';
-import type { Reader } from '../store/reader';
+import { filterListing, toListing } from '../paging/listings';
+import { countItems, readItems, type Listing } from '../paging/read-page';
 import { GraphqlApiError } from './api-errors';
 import type { GraphqlContext } from './graphql-context';
 
@@ -88,41 +87,6 @@ export function emptyConnection(): object {
   return EMPTY_CONNECTION;
 }
 
-export function toListing<Item>(items: readonly Item[]): Listing<Item> {
-  const source = fromReferences(
-    [...items.entries()],
-    ([index]) => toSortable(index),
-    ([, item]) => Promise.resolve(item),
-  );
-  return { sources: [source], isDescending: false, total: items.length };
-}
-
-/** Converts the items of a list. It keeps the total, so use `filterListing` to leave any out. */
-export function mapListing<Item, Result>(listing: Listing<Item>, convert: (item: Item) => Result): Listing<Result> {
-  return { ...filterListing(listing, convert), total: listing.total };
-}
-
-/** Converts the items of a list, and leaves out those for which `resolve` gives undefined. */
-export function filterListing<Item, Result>(
-  { sources, isDescending }: Listing<Item>,
-  resolve: (item: Item, reader: Reader) => Result | undefined | Promise<Result | undefined>,
-  beforeLoad?: () => void,
-): Listing<Result> {
-  const convertRow = ({ position, load }: Row<Item>): Row<Result> => ({
-    position,
-    load: async (reader) => {
-      beforeLoad?.();
-      const item = await load(reader);
-      return item === undefined ? undefined : resolve(item, reader);
-    },
-  });
-  const convertSource = (source: Source<Item>): Source<Result> =>
-    async function* (slice, table) {
-      for await (const rows of source(slice, table)) yield rows.map(convertRow);
-    };
-  return { sources: sources.map(convertSource), isDescending };
-}
-
 export function encodeCursor(position: string): string {
   return Buffer.from(`cursor:${position}`).toString('base64url');
 }
@@ -164,7 +128,7 @@ async function readEdges<Item>(
   const { size, isBackward, cursor } = parsePaging(args);
   const after = cursor && decodeCursor(cursor);
   const ordered = { ...listing, isDescending: listing.isDescending !== isBackward };
-  const { items, positions, hasMore } = await readRun(context.services.table, ordered, { size, skip: 0, after });
+  const { items, positions, hasMore } = await readItems(context.services.table, ordered, { size, skip: 0, after });
   const page = items.map((node, index) => ({ node, cursor: encodeCursor(positions[index] ?? '') }));
   return isBackward
     ? { edges: page.reverse(), hasPreviousPage: hasMore, hasNextPage: cursor !== undefined }

@@ -35,7 +35,7 @@ export interface GraphqlResult {
 const VALIDATION_RULES = specifiedRules.filter((rule) => rule !== OverlappingFieldsCanBeMergedRule);
 
 /** The fields and inputs that need the list of accounts. */
-const USES_ACCOUNTS = /\b(?:assigneeIds|assignableUsers|mentionableUsers)\b/;
+const FIELDS_NEEDING_ACCOUNTS = /\b(?:assigneeIds|assignableUsers|mentionableUsers)\b/;
 
 /** Checks a request and runs it. If `context.lookups` has needs afterwards, the result is incomplete. */
 export async function executeRequest(request: GraphqlRequest, context: GraphqlContext): Promise<GraphqlResult> {
@@ -63,7 +63,7 @@ function prepareMutation({ query, variables }: GraphqlRequest, { call, lookups, 
     throw new ApiError('forbidden', 'This needs the role member, and the token has the role viewer.');
   services.diskSpace.assertHasSpace();
   // A mutation cannot be run twice, so it asks for everything before it starts.
-  if (USES_ACCOUNTS.test(`${query} ${JSON.stringify(variables)}`)) lookups.getAccounts();
+  if (FIELDS_NEEDING_ACCOUNTS.test(`${query} ${JSON.stringify(variables)}`)) lookups.getAccounts();
   lookups.close();
 }
 

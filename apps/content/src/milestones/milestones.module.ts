@@ -8,6 +8,5 @@ import { MilestonesController } from './milestones.controller';
   imports: [ContentCoreModule],
   controllers: [MilestonesController],
   providers: [MilestoneCommandsService, MilestoneQueriesService],
-  exports: [MilestoneCommandsService, MilestoneQueriesService],
 })
 export class MilestonesModule {}

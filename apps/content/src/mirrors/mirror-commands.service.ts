@@ -18,7 +18,7 @@ import { Injectable } from '@nestjs/common';
 import { union } from 'es-toolkit';
 import { ContentTable } from '../store/content-table';
 import type { Command } from '../store/write-queues';
-import { findNameObstacle, findObstacle } from './copy/copy-repo';
+import { findConflict, findNameConflict } from './copy/copy-repo';
 import { UpstreamService } from './github/upstream.service';
 import { endRepo, MirrorEndingService, type Ending } from './mirror-ending.service';
 import { mirrorNotFound, MirrorQueriesService, type RepoProgress } from './mirror-queries.service';
@@ -50,8 +50,8 @@ export class MirrorCommandsService {
       const advice = "A mirror of owner/* covers all of that owner's repositories.";
       throw new ApiError('limit-reached', `There can be at most ${LIMITS.mirrors} mirrors. ${advice}`);
     }
-    const obstacle = await this.checkTarget(target, owner);
-    if (obstacle) throw obstacle;
+    const conflict = await this.checkTarget(target, owner);
+    if (conflict) throw conflict;
 
     const createdAt = this.clock.now().toISOString();
     const mirror = storedMirrorSchema.parse({ id, target, owner, createdAt, createdBy: caller.login });
@@ -129,8 +129,8 @@ export class MirrorCommandsService {
     const reader = this.table.reader();
     const isOwnerPattern = target.endsWith('/*');
     const [upstream] = await this.lookUp(target);
-    if (isOwnerPattern) return findNameObstacle(reader, owner);
-    return upstream ? findObstacle(reader, owner, upstream) : findNameObstacle(reader, owner, target.split('/')[1]);
+    if (isOwnerPattern) return findNameConflict(reader, owner);
+    return upstream ? findConflict(reader, owner, upstream) : findNameConflict(reader, owner, target.split('/')[1]);
   }
 
   /** Throws if GitHub refuses the target. Returns nothing if GitHub is unavailable. */

@@ -7,8 +7,8 @@ import {
   syncStateSchema,
   type ItemOf,
   type KeyRange,
-  type StoredMirror,
   type MirrorSyncState,
+  type StoredMirror,
 } from '@crowsnest/entities';
 import { Injectable } from '@nestjs/common';
 import { ContentTable } from '../store/content-table';
@@ -76,10 +76,7 @@ export class MirrorsStore {
   }
 
   private async readAll<Item>(range: KeyRange): Promise<Item[]> {
-    const items: Item[] = [];
-    for await (const entries of this.table.entries(range, { isDescending: false, wanted: 500 }))
-      items.push(...entries.map(({ item }) => item as Item));
-    return items;
+    return (await this.table.allEntries(range)).map(({ item }) => item as Item);
   }
 }
 

@@ -44,7 +44,7 @@ export function toPlaceholderUser(stored: string): User | undefined {
 }
 
 /** True for an owner whose mirrors have all been removed. A local account may then take its name. */
-export function isUnusedPlaceholder({ is_placeholder, public_repos, private_repos }: Account): boolean {
+function isUnusedPlaceholder({ is_placeholder, public_repos, private_repos }: Account): boolean {
   return is_placeholder === true && public_repos + private_repos === 0;
 }
 

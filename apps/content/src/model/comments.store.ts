@@ -1,4 +1,4 @@
-import { notFound } from '@crowsnest/contracts';
+import { orNotFound } from '@crowsnest/contracts';
 import {
   CommentId,
   getCommentList,
@@ -14,6 +14,11 @@ import type { UnitOfWork } from '../store/unit-of-work';
 import type { Thread } from './thread';
 
 export type Comment = IssueComment | PRComment;
+
+interface CommentInThread {
+  readonly comment: Comment;
+  readonly thread: Thread;
+}
 
 export function isOnPull(comment: Comment): comment is PRComment {
   return 'pr_number' in comment;
@@ -38,17 +43,26 @@ export async function findThreadOfComment(reader: Reader, comment: Comment): Pro
   return thread?.deleted_at ? undefined : thread;
 }
 
-export async function getComment(
+/** Does not find a comment whose thread has been deleted. */
+export async function findComment(
   reader: Reader,
   { scope }: Scoped,
   list: CommentList,
   id: number,
-): Promise<{ comment: Comment; thread: Thread }> {
+): Promise<CommentInThread | undefined> {
   const pointer = await reader.get(CommentId, { scope, list, id });
   const comment = pointer && (await findCommentByPointer(reader, pointer));
   const thread = comment && (await findThreadOfComment(reader, comment));
-  if (!thread) throw notFound();
-  return { comment, thread };
+  return thread && { comment, thread };
+}
+
+export async function getComment(
+  reader: Reader,
+  repo: Scoped,
+  list: CommentList,
+  id: number,
+): Promise<CommentInThread> {
+  return orNotFound(await findComment(reader, repo, list, id));
 }
 
 export function addComment(unit: UnitOfWork, comment: Comment): void {

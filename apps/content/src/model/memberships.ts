@@ -7,7 +7,10 @@ export interface OrganizationMembership {
   readonly membership: Membership;
 }
 
-/** The installation's admins count as owners, so that every organization has someone who can manage it. Nobody manages a placeholder. */
+/**
+ * The installation's admins count as owners, so that every organization has someone who can manage it. Nobody manages
+ * a placeholder.
+ */
 export async function canManage(
   reader: Reader,
   { org_name, is_placeholder }: Organization,

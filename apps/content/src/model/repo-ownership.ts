@@ -35,7 +35,7 @@ export async function addRepo(
   return edit.repo;
 }
 
-/** Checks no permission. */
+/** Creates a repository. Unlike `addRepo`, it does not check that the actor may do so. */
 export async function insertRepo(
   unit: UnitOfWork,
   owner: Account,

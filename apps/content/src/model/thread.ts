@@ -27,6 +27,11 @@ export function getState({ status }: Thread): 'open' | 'closed' {
   return status === 'open' ? 'open' : 'closed';
 }
 
+/** Includes the comments on a pull request's lines. */
+export function getCommentCount(thread: Thread): number {
+  return thread.comments + (isPull(thread) ? thread.review_comments : 0);
+}
+
 /** Returns the repository's counter that includes this thread. */
 export function getCounterName(thread: Thread | undefined): RepoCount | undefined {
   return thread && !thread.deleted_at ? `${getState(thread)}_${isPull(thread) ? 'pulls' : 'issues'}` : undefined;

@@ -79,19 +79,20 @@ export async function saveThread<T extends Thread>(edit: RepoEdit, before: T | u
   const labels = (await getThreadLabels(edit.unit, changed)).map(({ name }) => name);
   const mentions = await findNewMentions(edit, before?.body, changed.body);
   const discussion = getDiscussionEventData(before, changed, edit);
-  const awaiting = discussion?.request && { open_request: edit.repo.events + 1 };
+  const openRequest = discussion?.request && { open_request: edit.repo.events + 1 };
   const after: T = {
     ...changed,
-    ...awaiting,
+    ...openRequest,
     ...edit.location,
     labels: labels.length > 0 ? labels : undefined,
     // A mirror keeps GitHub's time.
     updated_at: edit.repo.mirror ? changed.updated_at : edit.now,
   };
   putThread(edit.unit, after);
-  const [left, joined] = [getCounterName(before), getCounterName(after)];
-  if (left) edit.count(left, -1);
-  if (joined) edit.count(joined, 1);
+  const oldCounter = getCounterName(before);
+  const newCounter = getCounterName(after);
+  if (oldCounter) edit.count(oldCounter, -1);
+  if (newCounter) edit.count(newCounter, 1);
   await updateMilestoneCounts(edit, before, after);
   edit.emit(getChangeType(before, after), {
     discussion,

@@ -24,7 +24,7 @@ export interface ListPage<Item> {
 }
 
 /** Consecutive items, in the order in which they were read. */
-export interface Run<Item> {
+interface ItemBatch<Item> {
   readonly items: Item[];
   readonly positions: string[];
   readonly hasMore: boolean;
@@ -42,7 +42,7 @@ export async function readPage<Item>(
     return request.total ?? listing.total?.() ?? countItems(table, listing.sources);
   };
   const readBackwards = async (part: PageRequest, total: number): Promise<ListPage<Item>> => {
-    const { items, positions, hasMore } = await readRun(
+    const { items, positions, hasMore } = await readItems(
       table,
       { ...listing, isDescending: !listing.isDescending },
       part,
@@ -59,7 +59,7 @@ export async function readPage<Item>(
     if (skip > MAX_SHALLOW_SKIP && itemsAfterPage < skip)
       return readBackwards({ size: Math.min(size, total - skip), skip: itemsAfterPage }, total);
   }
-  const { items, positions, hasMore } = await readRun(table, listing, request);
+  const { items, positions, hasMore } = await readItems(table, listing, request);
   const isFirstPage = skip === 0 && after === undefined;
   return {
     items,
@@ -90,19 +90,20 @@ async function* readRows<Item>(table: ContentTable, sources: readonly Source<Ite
     yield taken;
 }
 
-export async function readRun<Item>(
+export async function readItems<Item>(
   table: ContentTable,
   { sources, isDescending }: Listing<Item>,
   { size, skip, after }: PageRequest,
-): Promise<Run<Item>> {
+): Promise<ItemBatch<Item>> {
   const rows = mergeSources(sources, { isDescending, after, wanted: size + 1 }, table);
-  const run: Run<Item> = { items: [], positions: [], hasMore: false };
-  let [toSkip, budget]: [number, number] = [skip, CONTENT_LIMITS.itemsReadPerList];
+  const batch: ItemBatch<Item> = { items: [], positions: [], hasMore: false };
+  let toSkip = skip;
+  let budget: number = CONTENT_LIMITS.itemsReadPerList;
 
   // Looks for one item more than the page holds, so that the last page has no `next`.
   for (let count = size + 1; budget > 0; count = ROWS_PER_LOAD) {
     const taken = await take(rows, Math.min(count, budget));
-    if (taken.length === 0) return run;
+    if (taken.length === 0) return batch;
     while (toSkip > 0 && taken[0]?.isCertain && taken.shift()) toSkip--;
     budget -= taken.length;
 
@@ -110,13 +111,13 @@ export async function readRun<Item>(
     for (const [index, { position }] of taken.entries()) {
       const item = loaded[index];
       if (item === undefined || toSkip-- > 0) continue;
-      if (run.items.length === size) return { ...run, hasMore: true };
-      run.items.push(item);
-      run.positions.push(position);
+      if (batch.items.length === size) return { ...batch, hasMore: true };
+      batch.items.push(item);
+      batch.positions.push(position);
     }
   }
-  if ((await rows.next()).done) return run;
-  if (run.items.length === size) return { ...run, hasMore: true };
+  if ((await rows.next()).done) return batch;
+  if (batch.items.length === size) return { ...batch, hasMore: true };
   throw readLimitError();
 }
 

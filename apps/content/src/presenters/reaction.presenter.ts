@@ -1,5 +1,6 @@
 import { REACTION_CONTENTS, REACTION_EMOJI, toReactionContent } from '@crowsnest/contracts';
 import type { Reaction } from '@crowsnest/entities';
+import { sum } from 'es-toolkit';
 import type { Target } from '../model/reactions.store';
 import { presentLogin } from './account.presenter';
 import { formatTime, toNodeId, type Json, type View } from './view';
@@ -21,7 +22,7 @@ export async function presentReaction(
 export function presentReactionCounts(targetUrl: string, { reactions = {} }: Target): Json {
   const rollup: Json = {
     url: `${targetUrl}/reactions`,
-    total_count: Object.values(reactions).reduce((sum, count) => sum + count, 0),
+    total_count: sum(Object.values(reactions)),
   };
   for (const word of REACTION_CONTENTS) rollup[word] = reactions[REACTION_EMOJI[word]] ?? 0;
   return rollup;

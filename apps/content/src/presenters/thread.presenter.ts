@@ -41,8 +41,8 @@ export async function presentIssue(view: View, repo: Repository, thread: Thread)
     issue.pull_request = {
       url: `${repository_url}/pulls/${thread.pr_number}`,
       html_url,
-      ...diffLinks(html_url),
-      merged_at: mergedAt(thread),
+      ...presentDiffLinks(html_url),
+      merged_at: formatMergeTime(thread),
     };
   }
   return issue;
@@ -54,10 +54,10 @@ async function presentPull(view: View, repo: Repository, pull: PullRequest): Pro
   const url = `${repoUrl}/pulls/${pull.pr_number}`;
   const [common, head, base] = await Promise.all([
     presentCommonFields(view, repo, pull),
-    getHeadRepo(view, repo, pull).then((of) =>
-      branch(view, of, pull.source_owner ?? repo.owner, pull.source_branch, pull.source_sha),
+    getHeadRepo(view, repo, pull).then((headRepo) =>
+      presentBranch(view, headRepo, pull.source_owner ?? repo.owner, pull.source_branch, pull.source_sha),
     ),
-    branch(view, repo, repo.owner, pull.target_branch),
+    presentBranch(view, repo, repo.owner, pull.target_branch),
   ]);
   const links = {
     self: url,
@@ -81,13 +81,13 @@ async function presentPull(view: View, repo: Repository, pull: PullRequest): Pro
     head,
     base,
     draft: pull.is_draft,
-    merged_at: mergedAt(pull),
+    merged_at: formatMergeTime(pull),
     merge_commit_sha: pull.merge_commit_sha ?? null,
     auto_merge: null,
     requested_reviewers: [],
     requested_teams: [],
     _links: presentLinks(links),
-    ...diffLinks(common.html_url),
+    ...presentDiffLinks(common.html_url),
     ...common,
   };
 }
@@ -170,15 +170,15 @@ async function getHeadRepo(
   return fork && (await isVisible(reader, fork, viewer)) ? fork : repo;
 }
 
-async function branch(view: View, of: Repository, owner: string, ref: string, sha = ''): Promise<Json> {
-  const [user, repo] = await Promise.all([presentLogin(view, owner), presentRepo(view, of)]);
+async function presentBranch(view: View, branchRepo: Repository, owner: string, ref: string, sha = ''): Promise<Json> {
+  const [user, repo] = await Promise.all([presentLogin(view, owner), presentRepo(view, branchRepo)]);
   return { label: `${getShownLogin(owner)}:${ref}`, ref, sha, user, repo };
 }
 
-function diffLinks(htmlUrl: string): Json {
+function presentDiffLinks(htmlUrl: string): Json {
   return { diff_url: `${htmlUrl}.diff`, patch_url: `${htmlUrl}.patch` };
 }
 
-function mergedAt({ status, closed_at }: PullRequest): string | null {
+function formatMergeTime({ status, closed_at }: PullRequest): string | null {
   return status === 'merged' ? formatTime(closed_at) : null;
 }

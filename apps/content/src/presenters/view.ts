@@ -6,7 +6,7 @@ export type Json = Record<string, unknown>;
 
 /** What a presenter needs to turn items into GitHub's JSON. */
 export interface View {
-  /** True for a viewer, whatever the repository grants them. */
+  /** True if the caller has the role `viewer`, which may not write whatever a repository grants. */
   readonly isReadOnly: boolean;
   readonly viewer: User;
   readonly reader: Reader;

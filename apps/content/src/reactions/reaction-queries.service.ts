@@ -1,6 +1,7 @@
 import { REACTION_EMOJI, type ReactionQuery } from '@crowsnest/contracts';
 import { reactionRanges, type Reaction } from '@crowsnest/entities';
 import { Injectable } from '@nestjs/common';
+import { sumBy } from 'es-toolkit';
 import type { RepoContext } from '../model/context';
 import { getTargetKey, isImported } from '../model/reactions.store';
 import { readPage, type ListPage } from '../paging/read-page';
@@ -18,10 +19,7 @@ export class ReactionQueriesService {
     const source = fromRange(reactionRanges.byId(getTargetKey(target)), (reaction: Reaction) =>
       isWanted(reaction.reaction_type) ? reaction : undefined,
     );
-    const total = Object.entries(target.reactions ?? {}).reduce(
-      (sum, [emoji, count]) => sum + (isWanted(emoji) ? count : 0),
-      0,
-    );
+    const total = sumBy(Object.entries(target.reactions ?? {}), ([emoji, count]) => (isWanted(emoji) ? count : 0));
     return readPage(
       this.table,
       { sources: [source], isDescending: false, total: isImported(target) ? undefined : total },

@@ -2,7 +2,7 @@ import { newReactionSchema, reactionQuerySchema, ROUTES } from '@crowsnest/contr
 import { Serves } from '@crowsnest/platform';
 import { Controller } from '@nestjs/common';
 import { InRepo, type RepoCall } from '../http/call.decorators';
-import { getCommentList } from '../http/comment-list';
+import { getRequestedCommentList } from '../http/comment-list';
 import { presentReaction } from '../presenters/reaction.presenter';
 import type { Json } from '../presenters/view';
 import { ReactionCommandsService } from './reaction-commands.service';
@@ -54,5 +54,5 @@ export class ReactionsController {
 
 function getTargetRef(call: RepoCall): TargetRef {
   if (call.param('issue_number')) return { threadNumber: call.number('issue_number') };
-  return { list: getCommentList(call), commentId: call.number('comment_id') };
+  return { list: getRequestedCommentList(call), commentId: call.number('comment_id') };
 }

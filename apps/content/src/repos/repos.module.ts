@@ -9,6 +9,6 @@ import { ReposController } from './repos.controller';
   imports: [ContentCoreModule, PurgeModule],
   controllers: [ReposController],
   providers: [RepoCommandsService, RepoQueriesService],
-  exports: [RepoCommandsService, RepoQueriesService],
+  exports: [RepoQueriesService],
 })
 export class ReposModule {}

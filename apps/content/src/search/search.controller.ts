@@ -1,10 +1,11 @@
-import { getCommentList } from '@crowsnest/entities';
 import { INTERNAL_SEARCH_ROUTES, type RepoIds, type ResolvedSearchNames } from '@crowsnest/contracts';
 import { Serves } from '@crowsnest/platform';
 import { Controller } from '@nestjs/common';
 import { ApiCall } from '../http/api-call';
 import { Call } from '../http/call.decorators';
 import { getFullName } from '../model/repo-names';
+import { getCommentPageUrl } from '../presenters/comment.presenter';
+import { getRepoUrls } from '../presenters/repo.presenter';
 import { presentIssue } from '../presenters/thread.presenter';
 import type { Json, View } from '../presenters/view';
 import { SearchQueriesService, type FoundThread } from './search-queries.service';
@@ -36,11 +37,9 @@ export class SearchController {
 }
 
 async function presentFoundThread(view: View, { repo, thread, comment }: FoundThread): Promise<Json> {
-  const issue = await presentIssue(view, repo, thread);
-  const anchor = comment && getCommentList(comment) === 'LINE' ? 'discussion_r' : 'issuecomment-';
   return {
     repo: getFullName(repo),
-    issue,
-    comment: comment && { body: comment.content, url: `${issue.html_url as string}#${anchor}${comment.id}` },
+    issue: await presentIssue(view, repo, thread),
+    comment: comment && { body: comment.content, url: getCommentPageUrl(getRepoUrls(view, repo).html, comment) },
   };
 }

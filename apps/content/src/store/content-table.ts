@@ -15,13 +15,14 @@ import {
   repoPartition,
   storedPosition,
   toIndexKeys,
+  toKeyText,
   type ItemKey,
   type KeyRange,
 } from '@crowsnest/entities';
 import { Injectable } from '@nestjs/common';
 import DataLoader from 'dataloader';
 import { randomUUID } from 'node:crypto';
-import { Reader, toKeyText, type FoundItem } from './reader';
+import { Reader, type FoundItem } from './reader';
 import type { Read, StagedWrite } from './unit-of-work';
 
 export const IDS_PER_BLOCK = 100_000;
@@ -70,11 +71,12 @@ export class ContentTable {
   constructor(private readonly entities: ContentEntities) {}
 
   reader(): Reader {
-    const asked = new Map<string, Promise<FoundItem | undefined>>();
+    const reads = new Map<string, Promise<FoundItem | undefined>>();
     return new Reader((key) => {
-      const finding = asked.get(toKeyText(key)) ?? this.loader.load(key);
-      asked.set(toKeyText(key), finding);
-      return finding;
+      const keyText = toKeyText(key);
+      const read = reads.get(keyText) ?? this.loader.load(key);
+      reads.set(keyText, read);
+      return read;
     });
   }
 
@@ -110,6 +112,14 @@ export class ContentTable {
       ExclusiveStartKey = page.LastEvaluatedKey;
       if (!ExclusiveStartKey) return;
     }
+  }
+
+  /** Reads a range to its end, in ascending order. */
+  async allEntries(range: KeyRange, slice: Pick<Slice, 'lowest' | 'isKeysOnly'> = {}): Promise<Entry[]> {
+    const all: Entry[] = [];
+    for await (const entries of this.entries(range, { ...slice, isDescending: false, wanted: MAX_ENTRIES_PER_QUERY }))
+      all.push(...entries);
+    return all;
   }
 
   /** Returns the first items of a range as `reader` sees them, without those that it shows as removed. */

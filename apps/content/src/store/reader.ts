@@ -8,10 +8,6 @@ export interface FoundItem {
   readonly revision?: string;
 }
 
-export function toKeyText({ PK, SK }: ItemKey): string {
-  return `${PK}\n${SK}`;
-}
-
 /** Reads items by key, with strong consistency. Concurrent reads share one call, and each key is read once. */
 export class Reader {
   constructor(readonly find: (key: ItemKey) => Promise<FoundItem | undefined>) {}

@@ -1,7 +1,7 @@
 import { numberedEvent, type ContentChange, type ContentEvent, type ContentEventData } from '@crowsnest/contracts';
 import type { Write } from '@crowsnest/dynamo';
-import type { EntityDefinition, ItemKey } from '@crowsnest/entities';
-import { Reader, toKeyText, type FoundItem } from './reader';
+import { toKeyText, type EntityDefinition, type ItemKey } from '@crowsnest/entities';
+import { Reader, type FoundItem } from './reader';
 
 export interface StagedWrite {
   readonly kind: EntityDefinition<unknown, unknown>;

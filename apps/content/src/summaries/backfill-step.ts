@@ -11,7 +11,7 @@ import {
 import { range } from 'es-toolkit/math';
 import pMap from 'p-map';
 import type { Comment } from '../model/comments.store';
-import { getNumber, getThreadType, isPull, type Thread } from '../model/thread';
+import { getCommentCount, getNumber, getThreadType, type Thread } from '../model/thread';
 import { findThread } from '../model/threads.store';
 import { getIdBlock, type ContentTable } from '../store/content-table';
 import type { UnitOfWork } from '../store/unit-of-work';
@@ -62,7 +62,7 @@ async function buildBlock(table: ContentTable, repo: Repository, block: number):
 
 async function summarizeWithComments(table: ContentTable, thread: Thread): Promise<ThreadSummary> {
   let summary = await summarize(thread);
-  if (thread.comments + (isPull(thread) ? thread.review_comments : 0) === 0) return summary;
+  if (getCommentCount(thread) === 0) return summary;
   const comments = commentRanges.ofThread(thread.scope, getThreadType(thread), getNumber(thread));
   for await (const entries of table.entries(comments, { isDescending: false, wanted: 100 })) {
     for (const { item } of entries) summary = await countComment(summary, item as Comment, 1);

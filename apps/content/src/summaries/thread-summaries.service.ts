@@ -1,4 +1,5 @@
 import { parseSummaries, Repository, SummaryBlock, summaryRanges, type ThreadSummary } from '@crowsnest/entities';
+import { MINUTE_MS } from '@crowsnest/utils';
 import { Injectable } from '@nestjs/common';
 import { LRUCache } from 'lru-cache';
 import { ContentTable } from '../store/content-table';
@@ -6,7 +7,7 @@ import { SummaryBackfillJob } from './summary-backfill.job';
 import { countThreads, getBackfillStart } from './thread-summary';
 
 const MAX_CACHED_THREADS = 250_000;
-const CACHE_MS = 10 * 60_000;
+const CACHE_MS = 10 * MINUTE_MS;
 
 interface CachedRepo {
   /** The blocks have every change up to this version of the repository. */

@@ -8,7 +8,7 @@ import { getNumber, isPull, type Thread } from '../model/thread';
 
 type CountsByLogin = ThreadSummary['commenters'];
 
-/** Follows a mentioned login that is not a local one. */
+/** The suffix of a stored mention that means an account on GitHub, and not a local one. */
 const ON_GITHUB = '@github';
 
 export function getBlockNumber(threadNumber: number): number {

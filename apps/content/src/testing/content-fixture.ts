@@ -51,8 +51,8 @@ export class ContentFixture {
   }
 
   /**
-   * Every stored item except unpublished events, the records of the format and the backfill, the admin, and the tickets' repository with its
-   * owner.
+   * Every stored item except unpublished events, the records of the format and the backfill, the admin, and the
+   * tickets' repository with its owner.
    */
   async items(): Promise<StoredItem[]> {
     const items: StoredItem[] = [];

@@ -11,6 +11,7 @@ import {
   type ThreadSummary,
   type ThreadType,
 } from '@crowsnest/entities';
+import { sum } from 'es-toolkit';
 import { getState, type Thread } from '../model/thread';
 import type { Listing } from '../paging/read-page';
 import { fromRange, fromReferences, toSortable } from '../paging/sources';
@@ -36,9 +37,9 @@ export function buildIndexedListing(
 ): Listing<Thread> {
   const states: ThreadState[] = state === 'all' ? ['OPEN', 'CLOSED'] : [state === 'open' ? 'OPEN' : 'CLOSED'];
   const getRanges = (type: ThreadType): KeyRange[] => {
-    if (sort === 'updated') return states.map((of) => threadRanges.byUpdate(repo.scope, type, of));
+    if (sort === 'updated') return states.map((indexedState) => threadRanges.byUpdate(repo.scope, type, indexedState));
     if (state === 'all') return [threadRanges.all(repo.scope, type)];
-    return states.map((of) => threadRanges.byNumber(repo.scope, type, of));
+    return states.map((indexedState) => threadRanges.byNumber(repo.scope, type, indexedState));
   };
   // The state is checked again, since an index may lag.
   const resolve = (thread: Thread): Thread | undefined =>
@@ -50,7 +51,7 @@ export function buildIndexedListing(
   return {
     sources: types.flatMap(getRanges).map((range) => fromRange(range, resolve)),
     isDescending,
-    total: types.flatMap((type) => states.map((of) => counts[type][of])).reduce((sum, count) => sum + count, 0),
+    total: sum(types.flatMap((type) => states.map((indexedState) => counts[type][indexedState]))),
   };
 }
 

@@ -1,12 +1,12 @@
-import type { RepoQuery } from '@crowsnest/contracts';
 import type { Organization, Repository, User } from '@crowsnest/entities';
 import { isNil } from 'es-toolkit';
 import { getAccountIdentity, type AccountIdentity } from '../../model/account-identity';
 import { getLogin, type Account } from '../../model/accounts';
+import { filterListing } from '../../paging/listings';
 import type { Listing } from '../../paging/read-page';
 import { formatTime, toNodeId } from '../../presenters/view';
-import { buildRepoListing } from '../../repos/repo-queries.service';
-import { connectListing, filterListing, type PagingArgs } from '../connection';
+import { buildRepoListing, type RepoSelection } from '../../repos/repo-listing';
+import { connectListing, type PagingArgs } from '../connection';
 import type { GraphqlContext } from '../graphql-context';
 import { getRepoByName } from './find-repo';
 import { toLowerCase, type Maybe, type Order, type Resolver, type Resolvers } from './nodes';
@@ -65,15 +65,14 @@ async function listRepos(
   account: Account,
   { privacy, isFork, isArchived, ownerAffiliations, orderBy }: RepositoriesArgs,
 ): Promise<Listing<Repository>> {
-  const query: RepoQuery = {
-    ...{ page: 1, per_page: 1 },
+  const selection: RepoSelection = {
     visibility: privacy ? toLowerCase(privacy) : 'all',
     type: isNil(isFork) ? undefined : isFork ? 'forks' : 'sources',
     affiliation: ownerAffiliations?.flatMap((affiliation) => (affiliation ? toLowerCase(affiliation) : [])),
     sort: REPO_SORTS[orderBy?.field ?? 'CREATED_AT'],
     direction: toLowerCase(orderBy?.direction ?? 'ASC'),
   };
-  const listing = await buildRepoListing(services.table, account, viewer, query, true);
+  const listing = await buildRepoListing(services.table, account, viewer, selection, true);
   return isNil(isArchived)
     ? listing
     : filterListing(listing, (repo) => (repo.is_archived === isArchived ? repo : undefined));

@@ -1,8 +1,8 @@
 /** Finds things by their node ids, as far as the viewer may see them. */
-import { ApiError, truncate } from '@crowsnest/contracts';
-import { RepoId, type CommentList, type Repository } from '@crowsnest/entities';
+import { truncate } from '@crowsnest/contracts';
+import { RepoId, type Repository } from '@crowsnest/entities';
 import { findAccount, type Account } from '../../model/accounts';
-import { getComment } from '../../model/comments.store';
+import { findComment } from '../../model/comments.store';
 import { getRepoLabels } from '../../model/labels';
 import { getRepoMilestones } from '../../model/milestones.store';
 import { findVisibleRepo } from '../../model/permissions';
@@ -77,40 +77,27 @@ async function findInRepo(
     case 'Issue':
     case 'PullRequest': {
       // On REST's issue routes, a pull request has the node id of an issue.
-      const summary = (await context.getSummaries(repo)).find((of) =>
-        type === 'Issue' ? (of.pull?.issueId ?? of.id) === id : of.pull && of.id === id,
+      const summary = (await context.getSummaries(repo)).find(({ pull, id: threadId }) =>
+        type === 'Issue' ? (pull?.issueId ?? threadId) === id : pull && threadId === id,
       );
       const thread = summary && (await loadThread(reader, repo, summary));
       return thread && { repo, thread };
     }
     case 'IssueComment':
-      return findComment(context, repo, 'CONVERSATION', id);
-    case 'PullRequestReviewComment':
-      return findComment(context, repo, 'LINE', id);
+    case 'PullRequestReviewComment': {
+      const found = await findComment(reader, repo, type === 'IssueComment' ? 'CONVERSATION' : 'LINE', id);
+      return found && { repo, comment: found.comment };
+    }
     case 'Label': {
-      const label = (await getRepoLabels(reader, repo)).find((of) => of.id === id);
+      const label = (await getRepoLabels(reader, repo)).find((candidate) => candidate.id === id);
       return label && { repo, label };
     }
     case 'Milestone': {
-      const milestone = (await getRepoMilestones(reader, repo)).find((of) => of.id === id);
+      const milestone = (await getRepoMilestones(reader, repo)).find((candidate) => candidate.id === id);
       return milestone && { milestone };
     }
     default:
       return undefined;
-  }
-}
-
-async function findComment(
-  { reader }: GraphqlContext,
-  repo: Repository,
-  list: CommentList,
-  id: number,
-): Promise<CommentNode | undefined> {
-  try {
-    return { repo, comment: (await getComment(reader, repo, list, id)).comment };
-  } catch (error) {
-    if (error instanceof ApiError) return undefined;
-    throw error;
   }
 }
 

@@ -9,17 +9,11 @@ import { getFullName } from '../../model/repo-names';
 import { findStar } from '../../model/stars.store';
 import { isPull } from '../../model/thread';
 import { findThread } from '../../model/threads.store';
+import { filterListing, toListing } from '../../paging/listings';
 import { getRepoUrls } from '../../presenters/repo.presenter';
 import { formatTime, toNodeId } from '../../presenters/view';
 import { couldNotResolve } from '../api-errors';
-import {
-  connectItems,
-  connectListing,
-  filterListing,
-  toListing,
-  type Connection,
-  type PagingArgs,
-} from '../connection';
+import { connectItems, connectListing, type Connection, type PagingArgs } from '../connection';
 import type { GraphqlContext } from '../graphql-context';
 import { getAssignedPlaceholders } from './assigned-placeholders';
 import { connectLabels, type LabelsArgs } from './label.resolvers';

@@ -2,6 +2,7 @@ import { isSameName, issueQuerySchema, parseGithubInput } from '@crowsnest/contr
 import type { Repository, ThreadType } from '@crowsnest/entities';
 import { intersection } from 'es-toolkit';
 import { findLabel, getRepoLabels } from '../../model/labels';
+import { mapListing } from '../../paging/listings';
 import { getIssueFilters, localUserFilter, type FilterFactory, type IssueFilters } from '../../threads/thread-filters';
 import {
   buildIndexedListing,
@@ -9,7 +10,7 @@ import {
   hasIndex,
   type ThreadSelection,
 } from '../../threads/thread-listings';
-import { connectListing, mapListing, type Connection, type PagingArgs } from '../connection';
+import { connectListing, type Connection, type PagingArgs } from '../connection';
 import type { GraphqlContext } from '../graphql-context';
 import { toLowerCase, type Maybe, type Order, type ThreadNode } from './nodes';
 

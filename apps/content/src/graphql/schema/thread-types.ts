@@ -1,6 +1,6 @@
 import { defineConnections, PAGING } from './connection-types';
 
-/** Only what was mirrored has the last four. */
+/** The values from `CONTRIBUTOR` on occur only in what was copied from GitHub. */
 // prettier-ignore
 export const AUTHOR_ASSOCIATIONS: readonly string[] = [
   'OWNER', 'MEMBER', 'COLLABORATOR', 'NONE', 'CONTRIBUTOR', 'FIRST_TIMER', 'FIRST_TIME_CONTRIBUTOR', 'MANNEQUIN',

@@ -49,7 +49,6 @@ export function createSummaryFilter(expression: SearchExpression, searched: Sear
     case 'is':
       return (summary) => hasFlag(summary, expression.flag, searched.repo);
     case 'name':
-      return createNameFilter(expression, searched);
     case 'has':
       return createNameFilter(expression, searched);
     case 'time':

@@ -92,7 +92,7 @@ export async function copyComment(
   }
 }
 
-/** It may be called before the comment has been copied, which then never happens. */
+/** If the comment has not been copied yet, this keeps it from being copied later. */
 export async function removeCopiedComment(
   edit: CopyEdit,
   list: UpstreamCommentList,

@@ -17,7 +17,7 @@ export function getRepoName({ full_name }: Pick<UpstreamRepo, 'full_name'>): str
 }
 
 /** Returns why a repository cannot be copied under this owner, if it cannot. */
-export async function findObstacle(
+export async function findConflict(
   reader: Reader,
   owner: string,
   upstream: UpstreamRepo,
@@ -25,11 +25,11 @@ export async function findObstacle(
   const copy = await findMirrorByUpstreamId(reader, upstream.id);
   if (copy)
     return new ApiError('already-mirrored', `${upstream.full_name} is already mirrored, as ${getFullName(copy)}.`);
-  return findNameObstacle(reader, owner, getRepoName(upstream));
+  return findNameConflict(reader, owner, getRepoName(upstream));
 }
 
 /** Without a repository's name, it checks only the owner's. */
-export async function findNameObstacle(reader: Reader, owner: string, name?: string): Promise<ApiError | undefined> {
+export async function findNameConflict(reader: Reader, owner: string, name?: string): Promise<ApiError | undefined> {
   const account = await reader.at<Account>(accountKey(owner));
   if (account && !account.is_placeholder) return mirrorNameTakenError(owner, 'a local account');
   const isTaken = name !== undefined && !(await isNameFree(reader, owner, name));
@@ -43,8 +43,8 @@ export async function createCopy(
   upstream: UpstreamRepo,
   webUrl: string,
 ): Promise<Repository> {
-  const obstacle = await findObstacle(unit, owner, upstream);
-  if (obstacle) throw obstacle;
+  const conflict = await findConflict(unit, owner, upstream);
+  if (conflict) throw conflict;
   const settings: Patch<Repository> = {
     ...toSettings(upstream),
     created_at: upstream.created_at,

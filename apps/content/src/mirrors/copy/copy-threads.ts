@@ -2,7 +2,7 @@
 import { isSameName, type UpstreamIssue, type UpstreamPull } from '@crowsnest/contracts';
 import { Counter, Issue, PullCommit, PullRequest } from '@crowsnest/entities';
 import { compact } from 'es-toolkit';
-import { getNumber, isPull, type Thread } from '../../model/thread';
+import { getCommentCount, getNumber, isPull, type Thread } from '../../model/thread';
 import { deleteThread, findThread, saveThread } from '../../model/threads.store';
 import {
   countComments,
@@ -82,10 +82,6 @@ async function findOrRestoreThread(edit: CopyEdit, number: number, origin: Origi
   if (!thread?.deleted_at || origin === 'webhook' || (await wasDeleted(edit, 'issues', number))) return thread;
   countComments(edit, getCommentCount(thread));
   return saveThread<Thread>(edit, thread, { ...thread, deleted_at: undefined });
-}
-
-function getCommentCount(thread: Thread): number {
-  return thread.comments + (isPull(thread) ? thread.review_comments : 0);
 }
 
 async function toPull(edit: CopyEdit, upstream: UpstreamPull, before: PullRequest | undefined): Promise<PullRequest> {

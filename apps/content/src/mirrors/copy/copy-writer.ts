@@ -6,7 +6,7 @@ import { WriteQueues } from '../../store/write-queues';
 import { getBlockNumber } from '../../summaries/thread-summary';
 import { isCopy, type CopyEdit } from './copy-edit';
 
-/** One item adds at most 8 writes to these, and the outbox needs a few of the 100 too. */
+/** A transaction holds 100 writes. The item that reaches this limit adds up to 8, and the outbox needs a few. */
 const MAX_WRITES = 80;
 /** A character takes up to 6 bytes in an event and 3 in an item, and a transaction holds 3.5 MB. */
 const MAX_TEXT_CHARACTERS = 100_000;

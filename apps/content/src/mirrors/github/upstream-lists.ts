@@ -7,8 +7,7 @@ import { formatTime } from '../../presenters/view';
 export const PAGE_SIZE = 100;
 
 /** The lists that can be sorted by update, so that a poll reads only what has changed. */
-export const POLLED_LISTS = ['issues', 'pulls', 'comments', 'lineComments'] as const;
-export type PolledList = (typeof POLLED_LISTS)[number];
+export type PolledList = Exclude<UpstreamList, 'labels' | 'milestones'>;
 
 export const LIST_PATHS: Readonly<Record<UpstreamList, string>> = {
   labels: 'labels',

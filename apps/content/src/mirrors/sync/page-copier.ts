@@ -90,7 +90,7 @@ export class PageCopier {
     const reader = table.reader();
     const numbers = uniq(compact(comments.map(getParentNumber)));
     const threads = await Promise.all(numbers.map((number) => findThread(reader, { scope }, number)));
-    // A thread that was opened after its list was read.
+    // A comment's thread is missing if it was opened after the list of threads was read.
     for (const [index, number] of numbers.entries())
       if (!threads[index]) await this.copyOne(list === 'comments' ? 'issues' : 'pulls', number);
 

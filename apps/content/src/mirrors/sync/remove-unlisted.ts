@@ -1,12 +1,12 @@
 /** Finds what GitHub has deleted or transferred, by comparing the copy with a whole list. */
 import { commentRanges, Repository, threadRanges, type UpstreamList } from '@crowsnest/entities';
-import { findThreadOfComment } from '../../model/comments.store';
+import { findComment } from '../../model/comments.store';
 import { getRepoLabels } from '../../model/labels';
 import { getMilestoneNumbers } from '../../model/milestones.store';
 import { isPull, type Thread } from '../../model/thread';
 import { findThread } from '../../model/threads.store';
 import { Reader } from '../../store/reader';
-import { COMMENT_LIST_OF, findCopiedComment, removeCopiedComment } from '../copy/copy-comments';
+import { COMMENT_LIST_OF, removeCopiedComment } from '../copy/copy-comments';
 import { removeCopiedLabel } from '../copy/copy-labels';
 import { removeCopiedMilestone } from '../copy/copy-milestones';
 import { removeCopiedThread } from '../copy/copy-threads';
@@ -50,10 +50,7 @@ async function getCopiedKeys({ scope, table }: SyncContext, list: UpstreamList):
   const keyRange = isThreadList(list)
     ? threadRanges.all(scope, list === 'issues' ? 'ISSUE' : 'PR')
     : commentRanges.byId(scope, COMMENT_LIST_OF[list]);
-  const keys: number[] = [];
-  for await (const entries of table.entries(keyRange, { isDescending: false, isKeysOnly: true, wanted: 500 }))
-    keys.push(...entries.map(({ position }) => Number(position)));
-  return keys;
+  return (await table.allEntries(keyRange, { isKeysOnly: true })).map(({ position }) => Number(position));
 }
 
 /** GitHub hides every issue while a repository has them turned off, as it may have before a move to Crowsnest. */
@@ -74,6 +71,5 @@ async function findShownThread(
     const thread = await findThread(reader, { scope }, key);
     return thread?.deleted_at ? undefined : thread;
   }
-  const comment = await findCopiedComment(reader, { scope }, list, key);
-  return comment && findThreadOfComment(reader, comment);
+  return (await findComment(reader, { scope }, COMMENT_LIST_OF[list], key))?.thread;
 }

@@ -10,6 +10,7 @@ import {
 import { toJsonParameter, type Sql } from '../database/database';
 import { readPage } from '../database/paging';
 import { QUIET_DAYS } from '../domain/signals';
+import { addToOutbox } from './outbox.store';
 import { selectPrecedingRelease, takesReleaseLevel } from './release-conditions';
 
 export interface NewActivity extends Pick<Activity, 'type' | 'occurredAt'> {
@@ -78,10 +79,7 @@ export async function addActivity(sql: Sql, activity: readonly NewActivity[]): P
       data,
     });
   });
-  await sql.query('INSERT INTO outbox (subject, event) SELECT * FROM unnest($1::text[], $2::text[])', [
-    events.map(({ subject }) => subject),
-    events.map((event) => JSON.stringify(event)),
-  ]);
+  await addToOutbox(sql, events);
   await sql.query(
     'UPDATE repositories r SET events = n.events FROM unnest($1::uuid[], $2::integer[]) AS n(id, events) WHERE r.id = n.id',
     [[...numbers.keys()], [...numbers.values()]],

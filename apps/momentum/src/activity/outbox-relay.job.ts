@@ -4,6 +4,7 @@ import { BackgroundJob, BUS, LOGGER, Metrics } from '@crowsnest/platform';
 import { Inject, Injectable } from '@nestjs/common';
 import type { Logger } from 'pino';
 import { Database } from '../database/database';
+import { deleteSentEvents, listUnsentEvents } from './outbox.store';
 
 const POLL_INTERVAL_MS = 15_000;
 const EVENTS_PER_PUBLISH = 500;
@@ -25,20 +26,14 @@ export class OutboxRelayJob extends BackgroundJob {
 
   async run(signal: AbortSignal): Promise<void> {
     while (!signal.aborted) {
-      const unsent = await this.database.asService((sql) =>
-        sql.query<{ position: number; subject: string; event: string }[]>(
-          `SELECT * FROM outbox ORDER BY position LIMIT ${EVENTS_PER_PUBLISH}`,
-        ),
-      );
+      const unsent = await this.database.asService((sql) => listUnsentEvents(sql, EVENTS_PER_PUBLISH));
       this.waitingSince = unsent.length === 0 ? Infinity : Math.min(this.waitingSince, Date.now());
       if (unsent.length === 0) return;
       await this.bus.publish(
         TOPICS.momentumEvents,
         unsent.map(({ subject, event }) => serializedEventMessage(subject, event)),
       );
-      await this.database.asService((sql) =>
-        sql.query('DELETE FROM outbox WHERE position = ANY ($1)', [unsent.map(({ position }) => position)]),
-      );
+      await this.database.asService((sql) => deleteSentEvents(sql, unsent));
     }
   }
 }

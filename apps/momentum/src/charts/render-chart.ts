@@ -72,9 +72,9 @@ export function renderChart(
   let plot = xml`<text x="${WIDTH / 2}" y="${(PLOT.top + PLOT.bottom) / 2}" text-anchor="middle">${lines.length > 0 ? 'No star counts in this period' : 'No public repository to show'}</text>`;
   if (points.length > 0) {
     const x = (isByAge ? createAgeAxis : createDateAxis)(getExtent(points.map(({ day }) => day)));
-    const [least, most] = getExtent(points.map(({ stars }) => stars));
+    const [min, max] = getExtent(points.map(({ stars }) => stars));
     const y =
-      scale === 'log' ? createLogAxis(least, most) : createLinearAxis(days === undefined || isByAge ? 0 : least, most);
+      scale === 'log' ? createLogAxis(min, max) : createLinearAxis(days === undefined || isByAge ? 0 : min, max);
     const paths = lines.map((line, index) => {
       const pixels = line.points.map(({ day, stars }) => [x.toPixel(day).toFixed(1), y.toPixel(stars).toFixed(1)]);
       const [endX = '', endY = ''] = pixels.at(-1) ?? [];
@@ -150,14 +150,14 @@ function createAgeAxis([, oldest]: [number, number]): Axis {
   };
 }
 
-function createLinearAxis(least: number, most: number): Axis {
-  const scale = scaleLinear([least, Math.max(most, least + 1)], [PLOT.bottom, PLOT.top]).nice(TICK_COUNT);
+function createLinearAxis(min: number, max: number): Axis {
+  const scale = scaleLinear([min, Math.max(max, min + 1)], [PLOT.bottom, PLOT.top]).nice(TICK_COUNT);
   return { toPixel: scale, ticks: scale.ticks(TICK_COUNT).filter(Number.isInteger).map(toCountTick) };
 }
 
 /** A count of 0 is drawn as 1. */
-function createLogAxis(least: number, most: number): Axis {
-  const scale = scaleLog([Math.max(1, least), Math.max(1, least, most) + 1], [PLOT.bottom, PLOT.top])
+function createLogAxis(min: number, max: number): Axis {
+  const scale = scaleLog([Math.max(1, min), Math.max(1, min, max) + 1], [PLOT.bottom, PLOT.top])
     .nice()
     .clamp(true);
   return {

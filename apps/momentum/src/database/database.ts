@@ -16,7 +16,7 @@ const MISSING_RIGHT_CODES = new Set(['42501', '42P01', '22023']);
 const NOBODY = { id: '00000000-0000-0000-0000-000000000000', role: 'member' } as const;
 
 export class Database {
-  /** Until then, the role and its rights need not exist. */
+  /** Until the migrations have run, the role and its rights need not exist. */
   private isMigrated = false;
 
   private constructor(readonly connection: Connection) {}

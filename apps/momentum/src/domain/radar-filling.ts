@@ -15,7 +15,7 @@ export interface FillContext {
   readonly radarId: string;
   /** The entries of all of the user's radars. */
   readonly entries: readonly Entry[];
-  /** Without those that are hidden. */
+  /** The source's candidates, except those that the radar's owner has hidden. */
   readonly candidates: readonly Candidate[];
   readonly limits: RadarLimits;
   /** The source's own limit. */

@@ -85,7 +85,8 @@ function createGlitchFilter(thresholds: SignalThresholds): (reading: StarReading
   let glitches = 0;
   return (reading) => {
     if (last && isGlitch(reading, last, thresholds) && ++glitches < GLITCHES_TO_ACCEPT) return false;
-    [last, glitches] = [reading, 0];
+    last = reading;
+    glitches = 0;
     return true;
   };
 }

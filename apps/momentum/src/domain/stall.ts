@@ -10,7 +10,7 @@ export interface ActiveDays {
   readonly closings: readonly number[];
 }
 
-/** These days have ten gaps between them. */
+/** The usual gap is the mean of the last ten gaps between active days, which takes eleven days. */
 export const ACTIVE_DAYS_KEPT = 11;
 const MIN_DAYS_FOR_USUAL_GAP = 3;
 const USUAL_GAPS_TO_STOP = 3;
@@ -25,8 +25,8 @@ export function findStall(active: ActiveDays, today: number): Stall | null {
   return (stall.releases ?? stall.closings) ? stall : null;
 }
 
-/** Only a change that happens while a repository is tracked is news. */
-export function isStallNews(before: StallState | null, after: StallState): after is 'stalled' | 'archived' {
+/** Channels are notified only of a change that happens while the repository is tracked. */
+export function shouldNotifyOfStall(before: StallState | null, after: StallState): after is 'stalled' | 'archived' {
   return after === 'archived' ? before !== null && before !== 'archived' : after === 'stalled' && before === 'active';
 }
 

@@ -14,15 +14,15 @@ import { Database } from '../database/database';
 import { Radar } from '../database/entities';
 import { startOfDay, toDayNumber } from '../domain/days';
 import { getRadar } from '../radars/radars.store';
-import { findRadarByFeedKey, listNews, listRadarsInDigest, listWeeklyGains } from './radar-news.store';
+import { findRadarByFeedKey, listFeedItems, listRadarsInDigest, listWeeklyGains } from './feeds.store';
 import { renderFeed } from './render-feed';
 
 const MAX_RADARS_PER_DIGEST = 5;
 const DIGEST_ITEMS_PER_RADAR = 3;
-/** A digest counts no more than this for a radar. */
-const MAX_NEWS_COUNTED = 1_000;
+/** A digest counts at most this many signals and releases for a radar. */
+const MAX_COUNTED_ITEMS = 1_000;
 
-/** Serves a radar's news outside Crowsnest: in its Atom feed, and in channels' digests. */
+/** Serves a radar's activity outside Crowsnest: in its Atom feed, and in channels' digests. */
 @Injectable()
 export class FeedsService {
   constructor(
@@ -47,7 +47,7 @@ export class FeedsService {
       const radar = await findRadarByFeedKey(sql, hashKey(key));
       if (!radar) throw new ApiError('bad-signature', "The feed's key is wrong, or has been revoked.");
       const tomorrow = startOfDay(toDayNumber(this.clock.now()) + 1);
-      const items = await listNews(sql, radar.id, new Date(0), tomorrow, LIMITS.feedEntries);
+      const items = await listFeedItems(sql, radar.id, new Date(0), tomorrow, LIMITS.feedEntries);
       return renderFeed(radar, items, {
         self: toFeedUrl(publicUrl, key),
         crowsnest: publicUrl,
@@ -62,8 +62,8 @@ export class FeedsService {
     return this.database.asService(async (sql) => {
       const digests: RadarDigest[] = [];
       for (const { id, name } of (await listRadarsInDigest(sql, channelId)).slice(0, MAX_RADARS_PER_DIGEST)) {
-        const news = await listNews(sql, id, new Date(from), startOfDay(lastDay + 1), MAX_NEWS_COUNTED);
-        const activity = news.map((item) => item.activity).filter(isAllowed);
+        const items = await listFeedItems(sql, id, new Date(from), startOfDay(lastDay + 1), MAX_COUNTED_ITEMS);
+        const activity = items.map((item) => item.activity).filter(isAllowed);
         digests.push({
           name,
           topMovers: (await listWeeklyGains(sql, id, lastDay)).filter(isAllowed).slice(0, DIGEST_ITEMS_PER_RADAR),

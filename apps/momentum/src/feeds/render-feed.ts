@@ -1,7 +1,7 @@
 import { describeActivity } from '@crowsnest/contracts';
 import { xml } from '../common/xml';
 import type { Radar } from '../database/entities';
-import type { NewsItem } from './radar-news.store';
+import type { FeedItem } from './feeds.store';
 
 export interface FeedLinks {
   readonly self: string;
@@ -10,7 +10,7 @@ export interface FeedLinks {
 }
 
 /** Renders Atom (RFC 4287). Titles and contents have the type `text`, so readers show no markup from a repository. */
-export function renderFeed(radar: Radar, items: readonly NewsItem[], links: FeedLinks): string {
+export function renderFeed(radar: Radar, items: readonly FeedItem[], links: FeedLinks): string {
   const entries = items.map(({ activity, notes }) => {
     const { id, type, occurredAt, fullName, githubRepoId, release } = activity;
     const { headline, detail } = describeActivity(activity);

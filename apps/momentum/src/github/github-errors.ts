@@ -6,6 +6,7 @@ const DEFAULT_TIMEOUT_MS = 8_000;
 
 /** Limits the time of a call to GitHub that a user is waiting for. */
 export async function withGithubTimeout<T>(call: Promise<T>, milliseconds = DEFAULT_TIMEOUT_MS): Promise<T> {
+  // The call is settled first, so that an outage of PostgreSQL within it is not taken for the timeout.
   const settled = await withTimeout(Promise.allSettled([call]), milliseconds, 'GitHub').catch(
     (error: UnavailableError) => {
       throw new GithubUnavailableError(error.message);

@@ -7,15 +7,8 @@ import {
 } from '@crowsnest/github';
 import { hash } from 'node:crypto';
 import { z } from 'zod';
-import {
-  computeIssueStatistics,
-  countSchema,
-  getVelocityStart,
-  parseResponse,
-  repoSchema,
-  timestampSchema,
-  type SyncResult,
-} from './schemas';
+import { computeIssueStatistics, getVelocityStart } from '../domain/issue-statistics';
+import { countSchema, parseResponse, repoSchema, timestampSchema, type SyncResult } from './schemas';
 
 /** GitHub's limit for `nodes`. */
 export const REPOS_PER_QUERY = 100;

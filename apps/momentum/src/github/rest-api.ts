@@ -1,18 +1,15 @@
 import { undefinedIfRejected, type GithubClient, type GithubReader, type RestResponse } from '@crowsnest/github';
 import { z } from 'zod';
 import { toDayNumber } from '../domain/days';
+import { computeIssueStatistics, getVelocityStart, type IssueStatistics } from '../domain/issue-statistics';
 import { ACTIVE_DAYS_KEPT, keepLatestDays } from '../domain/stall';
 import {
-  computeIssueStatistics,
   countSchema,
-  extractVersion,
-  getVelocityStart,
   parseResponse,
   repoSchema,
   timestampSchema,
   type FetchedRepo,
   type GithubRepo,
-  type IssueStatistics,
   type SyncResult,
 } from './schemas';
 
@@ -152,4 +149,9 @@ async function countOpenPulls(github: GithubClient, { full_name }: GithubRepo): 
   const { body, links } = response;
   if (!links.next) return parseResponse(z.array(z.unknown()), body).length;
   return Number(links.last && new URL(links.last).searchParams.get('page')) || undefined;
+}
+
+/** Extracts the version from a tag such as `v1.2.3` or `core@1.2.3-rc.1`. Any other tag is returned as it is. */
+function extractVersion(tag: string): string {
+  return /(?<![\d.])\d+\.\d+(?:\.\d+)*(?:[-+][\w.+-]+)?$/.exec(tag)?.[0] ?? tag;
 }

@@ -1,12 +1,9 @@
 /** The data that is read from GitHub, in the same shape for REST and GraphQL. */
 import { GithubUnavailableError } from '@crowsnest/github';
-import { DAY_MS, HOUR_MS } from '@crowsnest/utils';
-import { mean } from 'es-toolkit';
 import { z } from 'zod';
-import type { IssueMetric, Release } from '../database/entities';
-import { toDayNumber } from '../domain/days';
+import type { Release } from '../database/entities';
+import type { IssueStatistics } from '../domain/issue-statistics';
 import type { StarReading } from '../domain/signals';
-import { keepLatestDays } from '../domain/stall';
 
 export const countSchema = z
   .int()
@@ -34,13 +31,6 @@ export interface FetchedRepo {
   readonly etag?: string;
 }
 
-export interface IssueStatistics extends Pick<
-  IssueMetric,
-  'open_count' | 'closed_count' | 'velocity' | 'avg_close_time'
-> {
-  /** The days in the last week on which issues were closed. */
-  readonly closingDays: readonly number[];
-}
 export type NewRelease = Omit<Release, 'id' | 'repository_id' | 'created_at' | 'level' | 'stable_since'>;
 
 /**
@@ -53,43 +43,6 @@ export interface SyncResult {
   /** Empty if there are no days to backfill, or the server cannot provide them. */
   history?: readonly StarReading[];
   failure?: unknown;
-}
-
-export interface ClosedIssue {
-  readonly createdAt: string;
-  readonly closedAt?: string | null;
-}
-
-export const VELOCITY_DAYS = 7;
-
-export function getVelocityStart(now: Date): string {
-  return new Date(now.getTime() - VELOCITY_DAYS * DAY_MS).toISOString();
-}
-
-/** GitHub selects `recent` by the time of update, so it also holds issues that were closed long ago. */
-export function computeIssueStatistics(
-  open_count: number,
-  closed_count: number,
-  recent: readonly ClosedIssue[],
-  now: Date,
-): IssueStatistics {
-  const since = Date.parse(getVelocityStart(now));
-  const closed = recent.flatMap(({ createdAt, closedAt }) =>
-    closedAt && Date.parse(closedAt) >= since ? { createdAt, closedAt } : [],
-  );
-  const hours = closed.map(({ createdAt, closedAt }) => (Date.parse(closedAt) - Date.parse(createdAt)) / HOUR_MS);
-  return {
-    open_count,
-    closed_count,
-    velocity: closed.length / VELOCITY_DAYS,
-    avg_close_time: closed.length > 0 ? mean(hours) : null,
-    closingDays: keepLatestDays(closed.map(({ closedAt }) => toDayNumber(new Date(closedAt)))),
-  };
-}
-
-/** Extracts the version from a tag such as `v1.2.3` or `core@1.2.3-rc.1`. Any other tag is returned as it is. */
-export function extractVersion(tag: string): string {
-  return /(?<![\d.])\d+\.\d+(?:\.\d+)*(?:[-+][\w.+-]+)?$/.exec(tag)?.[0] ?? tag;
 }
 
 export function parseResponse<T>(schema: z.ZodType<T>, body: unknown): T {

@@ -8,7 +8,7 @@ import { countSchema, parseResponse, type GithubRepo } from './schemas';
 const weekSchema = z.object({ week: z.int(), days: z.array(countSchema) });
 
 const WEEKS_PER_PAGE = 30;
-/** GitHub serves no more. */
+/** GitHub serves no pages of history beyond this one. */
 const LAST_PAGE = 100;
 const MAX_DAILY_HISTORY_PAGES = 40;
 

@@ -6,7 +6,8 @@ import { validationError, type ApiError, type ContentEvent, type ContentEventDat
 import type { SignalThresholds } from '@crowsnest/settings';
 import { groupBy } from '@crowsnest/utils';
 import { toJsonParameter, type Sql } from '../database/database';
-import { computeIssueStatistics, getVelocityStart, type FetchedRepo, type SyncResult } from '../github/schemas';
+import { computeIssueStatistics, getVelocityStart } from '../domain/issue-statistics';
+import type { FetchedRepo, SyncResult } from '../github/schemas';
 import { saveSyncResults } from '../storage/sync-results.store';
 
 type HostedFacts = NonNullable<ContentEventData['repository']>;

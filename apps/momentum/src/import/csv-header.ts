@@ -11,7 +11,7 @@ export interface Header {
   /** Rows begin after this line. It is 0 if the file has no header row. */
   readonly line: number;
   readonly width: number;
-  /** That of `repo` is -1 in a file of one repository. */
+  /** The index of each column. That of `repo` is -1 if the file has no such column. */
   readonly indexes: Record<Column, number>;
   /** The order of day and month that the program which writes these columns uses. */
   readonly usualDateFormat?: ImportQuery['dateFormat'];

@@ -48,13 +48,12 @@ export class ImportService {
       if (done - savedRows < ROWS_PER_TRANSACTION && batch.length < REPOS_PER_TRANSACTION && done < file.rows) continue;
       const saved = await this.database.asService((sql) => this.save(sql, batch));
       for (const signal of saved.fired) fired[signal]++;
-      for (const { github_id, full_name } of saved.repositories.slice(
-        0,
-        LIMITS.reposNamedByImport - firstRepositories.length,
-      ))
+      const room = LIMITS.reposNamedByImport - firstRepositories.length;
+      for (const { github_id, full_name } of saved.repositories.slice(0, room))
         firstRepositories.push({ githubRepoId: github_id, fullName: full_name });
       repositories += batch.length;
-      [batch, savedRows] = [[], done];
+      batch = [];
+      savedRows = done;
       yield { done, total: file.rows };
     }
 

@@ -27,9 +27,9 @@ const TOTAL_LABEL = /^((grand )?totals?|sum):?$/i;
 
 /** A validated file of star counts, held in memory at 8 bytes a row. */
 export class StarFile {
-  /** Without a closing row of totals. */
+  /** The number of rows, not counting a closing row of totals. */
   rows = 0;
-  /** The line of that row, if there is one. */
+  /** The line of the closing row of totals, if there is one. */
   totalLine?: number;
   /** Each row is packed into one number: the index of its date, and its star count. */
   private readonly byName = new Map<string, number[]>();

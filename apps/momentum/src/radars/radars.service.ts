@@ -2,6 +2,7 @@ import {
   OWN_LOGIN,
   validationError,
   type Caller,
+  type NamedChannel,
   type NewRadar,
   type Page,
   type PageQuery,
@@ -9,7 +10,6 @@ import {
   type RadarPatch,
   type RadarSource,
   type RadarUsage,
-  type NamedChannel,
 } from '@crowsnest/contracts';
 import { Clock } from '@crowsnest/platform';
 import { Inject, Injectable } from '@nestjs/common';
@@ -24,7 +24,7 @@ import { fillRadar } from '../sources/fill-radar';
 import { SourcesJob } from '../sources/sources.job';
 import { findSource, saveSource, updateSource } from '../sources/sources.store';
 import { lockUser } from '../users/users.store';
-import { countTrackedRepos, getRadar, hasNamesake, listRadars, noSourceError } from './radars.store';
+import { countTrackedRepos, getRadar, hasRadarWithSameName, listRadars, noSourceError } from './radars.store';
 
 /** Changes hold the user's row lock, so that the limits are checked for one request at a time. */
 @Injectable()
@@ -115,7 +115,7 @@ export class RadarsService {
         },
       );
       const found = getChannelWarnings(channels ?? [], digestChannels ?? []);
-      if (name !== undefined && (await hasNamesake(sql, { ...radar, name })))
+      if (name !== undefined && (await hasRadarWithSameName(sql, { ...radar, name })))
         found.push(`You have another radar named ${name}. Rename one to tell them apart.`);
       if (source === undefined) return { id: radar.id, warnings: found };
 

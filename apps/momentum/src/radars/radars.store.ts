@@ -29,7 +29,7 @@ export async function getRadar(sql: Sql, id: string): Promise<PresentedRadar> {
   return toRadar(row);
 }
 
-export async function hasNamesake(sql: Sql, { id, name }: PresentedRadar): Promise<boolean> {
+export async function hasRadarWithSameName(sql: Sql, { id, name }: PresentedRadar): Promise<boolean> {
   const others = await sql.query<Pick<Radar, 'name'>[]>('SELECT name FROM radars WHERE id <> $1', [id]);
   return others.some((other) => isSameName(other.name, name));
 }

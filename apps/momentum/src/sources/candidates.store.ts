@@ -138,7 +138,7 @@ export async function listUnread(sql: Sql, sourceId: string, limit: number, now:
   return rows.map(({ details }) => details);
 }
 
-/** Without those that the radar's owner has hidden. */
+/** Lists a source's candidates, except those that the radar's owner has hidden. */
 export function listCandidates(sql: Sql, { id, radar_id }: SourceRow): Promise<Candidate[]> {
   return sql.query(
     `SELECT github_id, (details ->> 'stargazers_count')::integer AS stars, momentum

@@ -66,7 +66,7 @@ export async function fillRadar(sql: Sql, radarId: string, now: Date, config: Mo
     sql,
     added.flatMap(({ github_id, momentum }) => {
       const [subject, repository] = [firstSeen.get(github_id), repositories.get(github_id)];
-      // A repository that merely fills free room is not news.
+      // A repository that only fills free room is not reported as a newcomer.
       if (!subject || !repository || !momentum || momentum.gain <= 0 || !isMomentumCurrent(momentum, now)) return [];
       const details = { radar: { id: radarId, name: radar.name }, reason: describeMomentum(momentum, now) };
       return {

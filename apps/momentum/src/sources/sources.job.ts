@@ -22,7 +22,7 @@ import { fillRadar } from './fill-radar';
 import { claimSource, lockSource, updateSource, type SourceRow } from './sources.store';
 
 const POLL_INTERVAL_MS = 30_000;
-/** After this many, the other sources get their turn. */
+/** After reading this many candidates' histories, a source lets the other sources go first. */
 const HISTORIES_PER_TURN = 200;
 const CONCURRENT_HISTORIES = 4;
 const FAILURES_TO_PAUSE = 10;

@@ -61,7 +61,7 @@ export async function saveReleases(
     return {
       row: { ...release, level, stable_since: wasStableSince ?? (is_prerelease ? null : occurredAt) },
       previousIds: previous.map((other) => other.github_id),
-      isNews: isPromoted || (previous.length === 0 && published_at >= oldestKnown),
+      isNew: isPromoted || (previous.length === 0 && published_at >= oldestKnown),
       occurredAt,
     };
   });
@@ -75,17 +75,17 @@ export async function saveReleases(
     [toJsonParameter(releases.map(({ row }) => row)), repository.id, now],
   );
 
-  const news = repository.releases_mark === null ? [] : releases.filter(({ isNews }) => isNews);
-  if (news.length === 0) return;
+  const newReleases = repository.releases_mark === null ? [] : releases.filter(({ isNew }) => isNew);
+  if (newReleases.length === 0) return;
   // A release takes the place of its prerelease in the activity.
   await sql.query(
     `DELETE FROM activity WHERE repository_id = $1 AND type = 'release'
      AND (subject = ANY ($2) OR details -> 'release' ->> 'tagName' = ANY ($3))`,
-    [repository.id, news.flatMap(({ previousIds }) => previousIds), news.map(({ row }) => row.tag_name)],
+    [repository.id, newReleases.flatMap(({ previousIds }) => previousIds), newReleases.map(({ row }) => row.tag_name)],
   );
   await addActivity(
     sql,
-    news.map(({ row, occurredAt }) => ({
+    newReleases.map(({ row, occurredAt }) => ({
       repositoryId: repository.id,
       type: 'release',
       subject: row.github_id,

@@ -4,7 +4,7 @@ import { addActivity } from '../activity/activity.store';
 import { toJsonParameter, type Sql } from '../database/database';
 import type { Repository } from '../database/entities';
 import { toDayNumber } from '../domain/days';
-import { ACTIVE_DAYS_KEPT, findStall, isStallNews, type StallState } from '../domain/stall';
+import { ACTIVE_DAYS_KEPT, findStall, shouldNotifyOfStall, type StallState } from '../domain/stall';
 
 type StallRow = Repository & { release_days: number[] };
 
@@ -31,7 +31,7 @@ export async function updateStalls(sql: Sql, ids: readonly string[], now: Date):
   await addActivity(
     sql,
     changes.flatMap(({ row, stall, stall_state: type }) =>
-      isStallNews(row.stall_state, type)
+      shouldNotifyOfStall(row.stall_state, type)
         ? {
             repositoryId: row.id,
             type,
@@ -47,7 +47,7 @@ export async function updateStalls(sql: Sql, ids: readonly string[], now: Date):
 
 function decide(row: StallRow, today: number): { stall: Stall | null; stall_state: StallState } {
   if (row.is_archived) return { stall: null, stall_state: 'archived' };
-  // What could not be read today has not been seen to stop.
+  // Without today's releases and closings, the state cannot be decided, so it stays as it was.
   if (row.sync_error !== null || row.closings_read_day !== today) {
     const isDecided = row.stall_state === 'active' || row.stall_state === 'stalled';
     return { stall: row.stall, stall_state: isDecided ? (row.stall ? 'stalled' : 'active') : 'unknown' };

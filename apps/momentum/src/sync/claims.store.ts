@@ -1,3 +1,4 @@
+import { MINUTE_MS } from '@crowsnest/utils';
 import { In } from 'typeorm';
 import type { Sql } from '../database/database';
 import { RepoCache, Repository } from '../database/entities';
@@ -6,7 +7,7 @@ import { IS_TRACKED, toFetchedRepo } from '../storage/repositories.store';
 import type { ClaimedRepo } from './fetch-sync-results';
 
 /** After this time, a claim's replica is assumed to have died. It is harmless if two replicas sync one repository. */
-const CLAIM_MS = 5 * 60_000;
+const CLAIM_MS = 5 * MINUTE_MS;
 
 const DUE = `github_id > 0 AND next_sync_at <= $1 AND ${IS_TRACKED}`;
 

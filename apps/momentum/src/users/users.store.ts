@@ -22,7 +22,7 @@ export async function applyAccountEvent(
   if ((await lockUser(sql, id, new Date(createdAt))).events_seen >= subjectsequence) return 'duplicate';
   if (type === 'crowsnest.user.purged.v1') return sql.delete(User, { id }).then(() => 'applied');
 
-  // Someone who is no longer an admin must not go on hearing of private repositories.
+  // Someone who is no longer an admin must no longer be notified about private repositories.
   if (type === 'crowsnest.user.updated.v1' && user.role !== 'admin')
     await sql.update(Radar, { user_id: id, tells_private: true }, { tells_private: false });
 

@@ -1,4 +1,4 @@
-/** What a radar tells people who have not signed in. Only public repositories are included. */
+/** The queries for feeds and digests, whose readers have not signed in. Only public repositories are included. */
 import { truncate, type Activity, type RadarDigest } from '@crowsnest/contracts';
 import { orderBy } from 'es-toolkit';
 import { v5 as nameBasedUuid } from 'uuid';
@@ -11,7 +11,7 @@ import { WEEK_DAYS } from '../domain/signals';
 import { toReleaseSummary } from '../storage/releases.store';
 import { IS_PUBLIC } from '../storage/repositories.store';
 
-export interface NewsItem {
+export interface FeedItem {
   readonly activity: Activity;
   /** A release's notes. */
   readonly notes?: string | null;
@@ -21,9 +21,9 @@ type ReleaseRow = Release & { repo_id: number; full_name: string; occurred_at: D
 
 const MAX_NOTES_CHARACTERS = 10_000;
 
-/** `$1` is the radar. A new entry brings only its last week along, because the rest of its past is not news. */
+/** `$1` is the radar. A repository's activity is listed from one week before it was added to the radar. */
 const ENTRIES = `(
-  SELECT r.id, github_id, full_name, added_at - ${WEEK_DAYS} * interval '24 hours' AS news_since
+  SELECT r.id, github_id, full_name, added_at - ${WEEK_DAYS} * interval '24 hours' AS listed_since
   FROM radar_repos JOIN repositories r ON github_id = github_repo_id WHERE radar_id = $1 AND ${IS_PUBLIC}
 ) entries`;
 
@@ -41,8 +41,14 @@ export function listRadarsInDigest(sql: Sql, channelId: string): Promise<Radar[]
  * Returns the newest signals and releases from `from` up to but not including `to`. An item keeps its id when it is
  * analyzed again, or when its release is made again.
  */
-export async function listNews(sql: Sql, radarId: string, from: Date, to: Date, limit: number): Promise<NewsItem[]> {
-  const isInPeriod = 'occurred_at >= greatest(news_since, $2) AND occurred_at < $3';
+export async function listFeedItems(
+  sql: Sql,
+  radarId: string,
+  from: Date,
+  to: Date,
+  limit: number,
+): Promise<FeedItem[]> {
+  const isInPeriod = 'occurred_at >= greatest(listed_since, $2) AND occurred_at < $3';
   const signals = await sql.query<(ActivityRow & { subject: number })[]>(
     `SELECT a.*, ${selectPrecedingRelease('a')} AS preceding_release, github_id, full_name
      FROM ${ENTRIES} JOIN activity a ON repository_id = entries.id
@@ -58,7 +64,7 @@ export async function listNews(sql: Sql, radarId: string, from: Date, to: Date, 
     [radarId, from, to],
   );
   const toId = (...parts: unknown[]): string => nameBasedUuid(JSON.stringify(parts), radarId);
-  const items: NewsItem[] = [
+  const items: FeedItem[] = [
     ...signals.map((row) => ({ activity: { ...toActivity(row), id: toId(row.github_id, row.type, row.subject) } })),
     ...releases.map((row) => ({
       activity: {

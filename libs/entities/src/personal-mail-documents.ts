@@ -11,7 +11,7 @@ export const recipientSchema = z.object({
 /** The notifier's copy of a user who has chosen to get mail. */
 export type Recipient = z.infer<typeof recipientSchema>;
 
-export const personalNoticeSchema = z.object({
+const personalNoticeSchema = z.object({
   event: z.enum(PERSONAL_EVENTS),
   headline: z.string(),
   lines: z.array(z.string()),

@@ -1,6 +1,6 @@
-import { hash } from 'node:crypto';
 import type { DynamoDBDocumentClient } from '@aws-sdk/lib-dynamodb';
 import { Table } from 'dynamodb-toolbox/table';
+import { hash } from 'node:crypto';
 
 /** What the table definitions need in order to connect to a DynamoDB. */
 export interface DynamoConnection {
@@ -15,7 +15,7 @@ export interface TableSpec {
   readonly expiryAttribute?: typeof EXPIRY_ATTRIBUTE;
 }
 
-export const EXPIRY_ATTRIBUTE = 'expiresAt';
+const EXPIRY_ATTRIBUTE = 'expiresAt';
 
 export type ItemKey = { PK: string; SK: string };
 

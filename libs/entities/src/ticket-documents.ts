@@ -334,7 +334,7 @@ export const historyPageSchema = z.array(
 export const tallyPageSchema = z.object({ version: z.number(), tallies: talliesSchema });
 export type TallyPage = z.infer<typeof tallyPageSchema>;
 
-export const journalEntrySchema = z.object({
+const journalEntrySchema = z.object({
   team: z.string().nullable(),
   tallies: talliesSchema,
   /** True for a repository's earlier counts, which the fleet has already and its first team is to get. */

@@ -2,7 +2,7 @@
 import { categorySchema, prioritySchema } from '@crowsnest/contracts';
 import { z } from 'zod';
 
-/** `grouped` is red only because of causes. The other three are what their names say. */
+/** A ticket's state in lists. A `grouped` ticket is red, but only because of causes. */
 export const LIST_STATES = ['red', 'grouped', 'passing', 'done'] as const;
 export type ListState = (typeof LIST_STATES)[number];
 

@@ -59,13 +59,14 @@ interface RequestFailure {
   };
 }
 
+const API_VERSION = '2022-11-28';
 /** The client waits out a rate limit only this long. The caller has to schedule a later retry. */
 const MAX_WAIT_SECONDS = 3;
 const DEFAULT_LIMIT_SECONDS = 60;
 
 /**
- * A GitHub client for one token, or for one installation of the App. It throws only `GithubUnavailableError` and `GithubRequestError`, and sends nothing
- * while it is rate limited.
+ * A GitHub client for one token, or for one installation of the App. It throws only `GithubUnavailableError` and
+ * `GithubRequestError`, and sends nothing while it is rate limited.
  */
 export class GithubClient {
   readonly hasToken: boolean;
@@ -113,7 +114,7 @@ export class GithubClient {
     target: string,
     { etag, accept = 'application/vnd.github+json' }: { etag?: string; accept?: string } = {},
   ): Promise<RestResponse> {
-    const headers = { accept, 'x-github-api-version': '2022-11-28', ...(etag && { 'if-none-match': etag }) };
+    const headers = { accept, 'x-github-api-version': API_VERSION, ...(etag && { 'if-none-match': etag }) };
     const response = await this.withRateLimit(
       target.replace(this.options.apiUrl, '').startsWith('/search/') ? 'search' : 'core',
       (auth) =>
@@ -138,7 +139,7 @@ export class GithubClient {
 
   /** Sends a request without a body. It is not retried after an error, because it may have had its effect. */
   async post(path: string): Promise<void> {
-    const headers = { 'x-github-api-version': '2022-11-28' };
+    const headers = { 'x-github-api-version': API_VERSION };
     const response = await this.withRateLimit('core', (auth) =>
       this.octokit.request({ method: 'POST', url: path, headers: { ...headers, ...auth }, request: { retries: 0 } }),
     );

@@ -11,7 +11,7 @@ const MS_PER_CALL = 200;
 const BURST_CALLS = 600;
 
 /** Wraps one GitHub client, and keeps work that can wait, such as an import, within its part of the rate limit. */
-export class LowPriorityClient implements GithubReader {
+class LowPriorityClient implements GithubReader {
   readonly hasToken: boolean;
   readonly installation: GithubClient['installation'];
   private window = { resetsAt: 0, paidCalls: 0 };

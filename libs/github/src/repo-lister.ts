@@ -9,6 +9,7 @@ interface ListPage<Repo> {
   readonly next?: string;
 }
 
+const PAGE_SIZE = 100;
 const MAX_PAGES = 100;
 
 /** Lists the repositories of one watch target, using ETags after the first time. */
@@ -35,10 +36,10 @@ export class RepoLister<Repo> {
     this.cost = 0;
     if (this.firstPage) return this.readFrom(this.firstPage);
     if (!this.isOwnerPattern) return this.readFrom(`/repos/${this.target}`);
-    if (this.isInstalled) return this.readFrom('/installation/repositories?per_page=100');
+    if (this.isInstalled) return this.readFrom(`/installation/repositories?per_page=${PAGE_SIZE}`);
     const owner = this.target.slice(0, -2);
     try {
-      return await this.readFrom(`/orgs/${owner}/repos?type=all&sort=full_name&per_page=100`);
+      return await this.readFrom(`/orgs/${owner}/repos?type=all&sort=full_name&per_page=${PAGE_SIZE}`);
     } catch (error) {
       if (!(error instanceof GithubRequestError && error.status === 404)) throw error;
     }
@@ -47,7 +48,7 @@ export class RepoLister<Repo> {
     const viewer = hasUserToken ? await undefinedIfRejected(this.github.get('/user')) : undefined;
     const isViewer = isSameName(z.object({ login: z.string() }).safeParse(viewer?.body).data?.login ?? '', owner);
     return this.readFrom(
-      `${isViewer ? '/user/repos?affiliation=owner' : `/users/${owner}/repos?type=owner`}&sort=full_name&per_page=100`,
+      `${isViewer ? '/user/repos?affiliation=owner' : `/users/${owner}/repos?type=owner`}&sort=full_name&per_page=${PAGE_SIZE}`,
     );
   }
 
@@ -57,7 +58,7 @@ export class RepoLister<Repo> {
       const known = this.pages.get(path);
       // A full last page keeps its ETag when a repository is added after it, so it is always read again.
       const response: RestResponse = await this.github.get(path, {
-        etag: known?.repos.length === 100 && !known.next ? undefined : known?.etag,
+        etag: known?.repos.length === PAGE_SIZE && !known.next ? undefined : known?.etag,
       });
       const page: ListPage<Repo> = response.body === undefined && known ? known : this.parsePage(response);
       pages.set(path, page);

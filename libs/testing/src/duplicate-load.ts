@@ -1,7 +1,7 @@
 import { chunk } from 'es-toolkit';
 import pMap from 'p-map';
 import type { Api } from './api';
-import { shuffled } from './runs';
+import { shuffled } from './random';
 
 /** Sends 5,000 failures of 50 repositories, each twice and shuffled, and returns each ticket's count. */
 export async function sendTwiceAndCount(gateways: readonly [Api, ...Api[]]): Promise<number[]> {

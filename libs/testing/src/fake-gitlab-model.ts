@@ -84,7 +84,7 @@ export function describeProject(project: FakeProject, url: string, isUserNamespa
   };
 }
 
-export function getPipelineStatus({ status, jobs }: FakePipeline): FakePipelineStatus {
+function getPipelineStatus({ status, jobs }: FakePipeline): FakePipelineStatus {
   return status ?? (jobs.some((job) => job.status === 'failed' && !job.allow_failure) ? 'failed' : 'success');
 }
 

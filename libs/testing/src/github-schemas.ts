@@ -1,5 +1,5 @@
-import { hash } from 'node:crypto';
 import type { ValidateFunction } from 'ajv';
+import { hash } from 'node:crypto';
 import { readThroughCache } from './disk-cache';
 import {
   getCacheKey,
@@ -21,7 +21,7 @@ const MINIMAL_VALUES: Record<string, unknown> = {
 };
 
 /** Checks responses against GitHub's own description of its REST API, which the test commands install. */
-export class GithubSchemas {
+class GithubSchemas {
   private readonly cacheKey: string;
   private readonly description: GithubDescription;
   private readonly validators = new Map<string, ValidateFunction>();

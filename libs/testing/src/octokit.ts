@@ -33,7 +33,7 @@ export function createOctokit({ url, token }: Api): Octokit {
   });
   octokit.hook.error('request', (error) => {
     const { status, data } = (error as { response?: { status: number; data: unknown } }).response ?? {};
-    if (status && status >= 400) assertValid(`The ${status}`, getGithubSchemas('').validateError(status, data));
+    if (status && status >= 400) assertValid(`The ${status}`, getGithubSchemas().validateError(status, data));
     throw error;
   });
   return octokit;

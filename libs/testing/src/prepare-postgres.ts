@@ -1,7 +1,7 @@
 import type { Settings } from '@crowsnest/settings';
 import pg from 'pg';
 
-/** On a server, momentum creates the database. So search needs it to be made only if it runs without momentum. */
+/** Creates the database on a PostgreSQL server for a test of search without momentum, which would create it. */
 export async function preparePostgres({ momentum }: Settings, services: readonly string[]): Promise<void> {
   if (!momentum.databaseUrl || services.includes('momentum') || !services.includes('search')) return;
   const url = new URL(momentum.databaseUrl);

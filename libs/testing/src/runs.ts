@@ -1,5 +1,5 @@
-import { randomUUID } from 'node:crypto';
 import type { Run } from '@crowsnest/contracts';
+import { randomUUID } from 'node:crypto';
 
 /** Builds a normalized run. By default it is a failure of `acme/api`. */
 export function buildRun(fields: Partial<Run> = {}): Run {
@@ -13,19 +13,4 @@ export function buildRun(fields: Partial<Run> = {}): Run {
     via: 'api',
     ...fields,
   };
-}
-
-/** Returns a generator of numbers from 0 to 1. The seed must be a positive integer. */
-export function seededRandom(seed: number): () => number {
-  let state = seed;
-  return () => (state = (state * 48_271) % 2_147_483_647) / 2_147_483_647;
-}
-
-/** The same order for the same seed. */
-export function shuffled<T>(items: readonly T[], seed: number): T[] {
-  const random = seededRandom(seed);
-  return items
-    .map((item) => ({ item, place: random() }))
-    .sort((a, b) => a.place - b.place)
-    .map(({ item }) => item);
 }

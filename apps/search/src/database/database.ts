@@ -15,7 +15,7 @@ type DatabaseSettings = Pick<Settings, 'momentum' | 'dataDir'>;
 /** The key of an advisory lock. Any number that nothing else in the database uses will do. */
 const WRITE_LOCK = 7_301_002;
 /** SQLSTATE codes: no privilege, and no such table. */
-const SET_UP_CODES = new Set(['42501', '42P01']);
+const SCHEMA_NOT_READY_CODES = new Set(['42501', '42P01']);
 
 /** The index's schema in PostgreSQL. It is prepared on first use, so that the start never waits for it or fails with it. */
 export class Database {
@@ -100,7 +100,7 @@ export class Database {
     } catch (error) {
       // Closing the connection ends its transaction, whatever state it is in.
       client.release(true);
-      if (SET_UP_CODES.has(errorCode(error) ?? '')) this.schema = undefined;
+      if (SCHEMA_NOT_READY_CODES.has(errorCode(error) ?? '')) this.schema = undefined;
       else if (!isTransientPostgresError(error)) throw error;
       return throwUnavailable(error);
     }

@@ -13,20 +13,20 @@ export function toTsvector(
   texts: readonly { field: SearchField; words: readonly string[] }[],
 ): string {
   const positions = new Map(filterTerms.map((term): [string, number[]] => [term, []]));
-  let [position, mostPositions] = [0, 0];
+  let [position, maxPositionsOfTerm] = [0, 0];
   for (const { field, words } of texts.filter((text) => text.words.length > 0)) {
     for (const [index, word] of withLetterPairs(words).entries()) {
       const term = terms.word(field, word);
       const found = positions.get(term) ?? [];
       // The pairs of letters follow the words, and need no position.
-      if (index < words.length) mostPositions = Math.max(mostPositions, found.push(++position));
+      if (index < words.length) maxPositionsOfTerm = Math.max(maxPositionsOfTerm, found.push(++position));
       positions.set(term, found);
     }
     // The gap keeps a phrase from running on into the next comment.
     position++;
   }
   const hasRoom = sumBy([...positions.keys()], (term) => Buffer.byteLength(term)) < MAX_BYTES / 2;
-  if (hasRoom && position <= MAX_POSITION && mostPositions <= MAX_POSITIONS_PER_TERM)
+  if (hasRoom && position <= MAX_POSITION && maxPositionsOfTerm <= MAX_POSITIONS_PER_TERM)
     return [...positions]
       .map(([term, found]) => quoteTerm(term) + (found.length > 0 ? `:${found.join()}` : ''))
       .join(' ');

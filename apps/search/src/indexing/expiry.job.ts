@@ -10,7 +10,7 @@ import { removeEntries } from './update-documents';
 
 const DOCUMENTS_PER_TRANSACTION = 100;
 
-/** A diagnosis expires without an event. */
+/** Removes expired diagnoses from the index, because no event says that one has expired. */
 @Injectable()
 export class ExpiryJob extends BackgroundJob {
   constructor(

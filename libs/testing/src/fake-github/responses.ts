@@ -7,7 +7,7 @@ export const NOT_FOR_APPS: FakeResponse = { status: 403, body: { message: 'Resou
 
 /** Builds the smallest object that GitHub's schema allows, with these fields set. */
 export function buildObject(schema: string, fields: object): object {
-  return { ...getGithubSchemas('').getSkeleton(schema), ...fields };
+  return { ...getGithubSchemas().getSkeleton(schema), ...fields };
 }
 
 export function paginate<Item>(

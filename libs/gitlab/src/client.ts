@@ -61,7 +61,9 @@ export class GitlabClient {
     });
     const { headers } = response;
     const readNumber = (name: string): number => Number(headers.get(`ratelimit-${name}`) ?? NaN);
-    const [limit, remaining, resetsAt] = [readNumber('limit'), readNumber('remaining'), 1000 * readNumber('reset')];
+    const limit = readNumber('limit');
+    const remaining = readNumber('remaining');
+    const resetsAt = 1000 * readNumber('reset');
     const periodLimit = readNumber('observed') + remaining || limit;
     if (limit > 0 && remaining >= 0 && resetsAt > 0) this.rateLimit = { limit, periodLimit, remaining, resetsAt };
     if (!response.ok) throw toError(await readAnswer(response));

@@ -15,7 +15,11 @@ export async function startMailbox(
   const [{ simpleParser }, { SMTPServer }] = await Promise.all([import('mailparser'), import('smtp-server')]);
   const mails: ParsedMail[] = [];
   const server = new SMTPServer({
-    ...{ logger: false, closeTimeout: 1, disableReverseLookup: true, authOptional: !password, allowInsecureAuth: true },
+    logger: false,
+    closeTimeout: 1,
+    disableReverseLookup: true,
+    authOptional: !password,
+    allowInsecureAuth: true,
     disabledCommands: password ? ['STARTTLS'] : [],
     onAuth: (login, _, done): void =>
       login.password === password ? done(null, { user: login.username }) : done(new Error('a private remark')),

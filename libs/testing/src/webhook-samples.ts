@@ -1,5 +1,5 @@
-import { createHmac } from 'node:crypto';
 import type { ProducerName } from '@crowsnest/contracts';
+import { createHmac } from 'node:crypto';
 
 export interface WebhookSample {
   /** The headers that name the kind of event. */
@@ -11,9 +11,21 @@ const AT = '2026-12-01T09:30:00Z';
 const PAGE = 'https://git.example/acme/api';
 const repository = { id: 7, full_name: 'acme/api', default_branch: 'main', html_url: PAGE };
 const workflowRun = {
-  ...{ id: 70, workflow_id: 3, run_number: 7, run_attempt: 1, name: 'CI', path: 'ci.yml@refs/heads/main' },
-  ...{ display_title: 'Fix it', event: 'push', status: 'completed', conclusion: 'failure', updated_at: AT },
-  ...{ html_url: `${PAGE}/actions/runs/70`, head_branch: 'main', head_sha: 'abc', head_repository: { id: 7 } },
+  id: 70,
+  workflow_id: 3,
+  run_number: 7,
+  run_attempt: 1,
+  name: 'CI',
+  path: 'ci.yml@refs/heads/main',
+  display_title: 'Fix it',
+  event: 'push',
+  status: 'completed',
+  conclusion: 'failure',
+  updated_at: AT,
+  html_url: `${PAGE}/actions/runs/70`,
+  head_branch: 'main',
+  head_sha: 'abc',
+  head_repository: { id: 7 },
 };
 
 /** A failure on the default branch of `acme/api`, with the fields that each reader looks at. */
@@ -30,15 +42,24 @@ export const WEBHOOK_SAMPLES: Readonly<Record<ProducerName, WebhookSample>> = {
       commit: { message: 'Fix it\n\nFor good.' },
       builds: [{ id: 2, name: 'test', status: 'failed', allow_failure: false }],
       object_attributes: {
-        ...{ id: 70, iid: 7, url: `${PAGE}/-/pipelines/70`, ref: 'main', tag: false, sha: 'abc' },
-        ...{ source: 'push', status: 'failed', finished_at: '2026-12-01 09:30:00 UTC' },
+        id: 70,
+        iid: 7,
+        url: `${PAGE}/-/pipelines/70`,
+        ref: 'main',
+        tag: false,
+        sha: 'abc',
+        source: 'push',
+        status: 'failed',
+        finished_at: '2026-12-01 09:30:00 UTC',
       },
     },
   },
   gitea: {
     headers: { 'x-gitea-event': 'workflow_run' },
     payload: {
-      ...{ action: 'completed', repository, workflow: { id: 'ci.yml', name: 'CI' } },
+      action: 'completed',
+      repository,
+      workflow: { id: 'ci.yml', name: 'CI' },
       workflow_run: { ...workflowRun, completed_at: AT },
     },
   },
@@ -46,9 +67,19 @@ export const WEBHOOK_SAMPLES: Readonly<Record<ProducerName, WebhookSample>> = {
     headers: { 'x-forgejo-event': 'action_run_failure' },
     payload: {
       run: {
-        ...{ id: 70, repository, workflow_id: 'ci.yml', index_in_repo: 7, title: 'Fix it', prettyref: 'main' },
-        ...{ html_url: `${PAGE}/actions/runs/7`, commit_sha: 'abc', event: 'push', trigger_event: 'push' },
-        ...{ is_fork_pull_request: false, status: 'failure', stopped: AT },
+        id: 70,
+        repository,
+        workflow_id: 'ci.yml',
+        index_in_repo: 7,
+        title: 'Fix it',
+        prettyref: 'main',
+        html_url: `${PAGE}/actions/runs/7`,
+        commit_sha: 'abc',
+        event: 'push',
+        trigger_event: 'push',
+        is_fork_pull_request: false,
+        status: 'failure',
+        stopped: AT,
       },
     },
   },
@@ -58,19 +89,30 @@ export const WEBHOOK_SAMPLES: Readonly<Record<ProducerName, WebhookSample>> = {
       event: 'build.finished',
       pipeline: { id: 'p-1', name: 'CI', repository: 'git@git.example:acme/api.git', default_branch: 'main' },
       build: {
-        ...{ id: 'b-70', number: 7, state: 'failed', blocked: false, web_url: 'https://ci.example/builds/7' },
-        ...{ message: 'Fix it', branch: 'main', tag: null, commit: 'abc', source: 'webhook' },
-        ...{ pull_request: null, finished_at: AT },
+        id: 'b-70',
+        number: 7,
+        state: 'failed',
+        blocked: false,
+        web_url: 'https://ci.example/builds/7',
+        message: 'Fix it',
+        branch: 'main',
+        tag: null,
+        commit: 'abc',
+        source: 'webhook',
+        pull_request: null,
+        finished_at: AT,
       },
     },
   },
   circleci: {
     headers: { 'circleci-event-type': 'workflow-completed' },
     payload: {
-      ...{ type: 'workflow-completed', happened_at: AT },
+      type: 'workflow-completed',
+      happened_at: AT,
       workflow: { id: 'w-70', name: 'CI', url: 'https://ci.example/w-70', status: 'failed', stopped_at: AT },
       pipeline: {
-        ...{ number: 7, trigger: { type: 'webhook' } },
+        number: 7,
+        trigger: { type: 'webhook' },
         vcs: { target_repository_url: PAGE, branch: 'main', revision: 'abc', commit: { subject: 'Fix it' } },
         trigger_parameters: { git: { checkout_url: `${PAGE}.git`, branch: 'main', checkout_sha: 'abc' } },
       },
@@ -79,10 +121,15 @@ export const WEBHOOK_SAMPLES: Readonly<Record<ProducerName, WebhookSample>> = {
   jenkins: {
     headers: {},
     payload: {
-      ...{ name: 'CI', url: 'job/acme/job/CI/' },
+      name: 'CI',
+      url: 'job/acme/job/CI/',
       build: {
-        ...{ number: 7, phase: 'COMPLETED', status: 'FAILURE', full_url: 'https://ci.example/job/CI/7/' },
-        ...{ timestamp: Date.parse(AT), scm: { url: `${PAGE}.git`, branch: 'origin/main', commit: 'abc' } },
+        number: 7,
+        phase: 'COMPLETED',
+        status: 'FAILURE',
+        full_url: 'https://ci.example/job/CI/7/',
+        timestamp: Date.parse(AT),
+        scm: { url: `${PAGE}.git`, branch: 'origin/main', commit: 'abc' },
       },
     },
   },

@@ -63,7 +63,8 @@ export class AccountDirectory {
   }
 
   private async setRole(user: KnownUser): Promise<void> {
-    const [{ username }, site_admin] = [await this.ensureUser(user), user.role === 'admin'];
+    const { username } = await this.ensureUser(user);
+    const site_admin = user.role === 'admin';
     await this.queues.run(getAccountQueueName(username), async (unit) => {
       const known = await findUser(unit, username);
       if (known && known.site_admin !== site_admin)

@@ -73,7 +73,9 @@ async function executeDocument(
   contextValue: GraphqlContext,
 ): Promise<GraphqlResponse> {
   const { data, errors } = await execute({
-    ...{ schema: SCHEMA, document, contextValue },
+    schema: SCHEMA,
+    document,
+    contextValue,
     variableValues: variables,
     operationName: operationName || undefined,
     fieldResolver: resolveField,

@@ -29,8 +29,15 @@ const UNSUPPORTED_FEATURES: Record<string, readonly string[]> = {
   'creating a repository through GraphQL. Use `gh api user/repos -f name=NAME`': ['createRepository'],
   releases: ['release', 'releases'],
   'branches and commits, because it has no git data': [
-    ...['ref', 'refs', 'object', 'baseRef', 'headRef', 'linkedBranches'],
-    ...['createLinkedBranch', 'updatePullRequestBranch', 'revertPullRequest'],
+    'ref',
+    'refs',
+    'object',
+    'baseRef',
+    'headRef',
+    'linkedBranches',
+    'createLinkedBranch',
+    'updatePullRequestBranch',
+    'revertPullRequest',
   ],
 };
 

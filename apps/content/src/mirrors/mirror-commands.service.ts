@@ -43,7 +43,8 @@ export class MirrorCommandsService {
 
   /** The gateway must have reserved the owner's name for this id. */
   async create(id: string, request: NewMirror, caller: Caller): Promise<StoredMirror> {
-    const [{ target }, owner] = [request, getMirrorOwner(request)];
+    const { target } = request;
+    const owner = getMirrorOwner(request);
     const mirrors = await this.store.list();
     if (mirrors.some((known) => isSameName(known.target, target))) throw alreadyMirrored(target);
     if (mirrors.length >= LIMITS.mirrors) {

@@ -1,7 +1,6 @@
 /** Sums up how far mirrors and their repositories have got. */
-import type { MirrorSyncState } from '@crowsnest/entities';
 import type { Mirror, MirroredRepo } from '@crowsnest/contracts';
-import type { StoredMirror } from '@crowsnest/entities';
+import type { MirrorSyncState, StoredMirror } from '@crowsnest/entities';
 import { earliest } from '@crowsnest/utils';
 import { sumBy } from 'es-toolkit';
 import { getFullName } from '../model/repo-names';
@@ -38,7 +37,11 @@ export function toMirror(mirror: StoredMirror, repos: readonly MirroredRepo[]): 
   const repoError = troubled && (repos.length > 1 ? `${troubled.upstream}: ${troubled.error}` : troubled.error);
   const isListingFailing = mirror.error !== undefined && !mirror.isPaused;
   return {
-    ...{ id, target, owner, createdAt, createdBy },
+    id,
+    target,
+    owner,
+    createdAt,
+    createdBy,
     status: failing || isListingFailing ? 'failing' : isImported ? 'ok' : 'importing',
     error: (isListingFailing ? mirror.error : (repoError ?? mirror.error)) ?? null,
     syncedAt: (isImported && earliest(repos.map(({ syncedAt }) => syncedAt))) || null,

@@ -38,8 +38,17 @@ export function toPlaceholderUser(stored: string): User | undefined {
   if (!placeholder) return undefined;
   const epoch = new Date(0).toISOString();
   return {
-    ...{ username: stored, id: placeholder.id, account_id: '', site_admin: false, is_placeholder: true },
-    ...{ public_repos: 0, private_repos: 0, version: 0, events: 0, created_at: epoch, updated_at: epoch },
+    username: stored,
+    id: placeholder.id,
+    account_id: '',
+    site_admin: false,
+    is_placeholder: true,
+    public_repos: 0,
+    private_repos: 0,
+    version: 0,
+    events: 0,
+    created_at: epoch,
+    updated_at: epoch,
   };
 }
 

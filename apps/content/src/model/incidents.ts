@@ -30,15 +30,19 @@ export function getDiscussionEventData(
 ): ContentEventData['discussion'] {
   const ticketId = getTicketId(after);
   if (!ticketId || !before) return ticketId ? { ticketId } : undefined;
-  const [had, has] = [before.assignees ?? [], after.assignees ?? []];
-  const [isMoved, isReassigned] = [after.status !== before.status, had.join() !== has.join()];
+  const oldAssignees = before.assignees ?? [];
+  const newAssignees = after.assignees ?? [];
+  const isMoved = after.status !== before.status;
+  const isReassigned = oldAssignees.join() !== newAssignees.join();
   if (isSystemAccount(actor ?? '') || !(isMoved || isReassigned)) return undefined;
   return {
     ticketId,
     request: {
       status: isMoved ? (after.status === 'open' ? 'open' : 'done') : undefined,
       // A ticket has one assignee, so the person who was just added takes over.
-      assignee: isReassigned ? (has.findLast((login) => !had.includes(login)) ?? has[0] ?? null) : undefined,
+      assignee: isReassigned
+        ? (newAssignees.findLast((login) => !oldAssignees.includes(login)) ?? newAssignees[0] ?? null)
+        : undefined,
       editableTeams: editableTeams?.slice(),
     },
   };

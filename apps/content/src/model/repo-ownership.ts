@@ -46,9 +46,20 @@ export async function insertRepo(
   const scope = await claimName(unit, getLogin(owner), repo_name);
   const id = await unit.takeIdBlock();
   const plain: Repository = {
-    ...{ scope, id, last_id: id, owner: getLogin(owner), repo_name, version: 0, events: 0 },
-    ...{ is_private: false, default_branch: 'main', has_issues: true, is_archived: false },
-    ...{ created_at: unit.now, updated_at: unit.now, changed_at: unit.now },
+    scope,
+    id,
+    last_id: id,
+    owner: getLogin(owner),
+    repo_name,
+    version: 0,
+    events: 0,
+    is_private: false,
+    default_branch: 'main',
+    has_issues: true,
+    is_archived: false,
+    created_at: unit.now,
+    updated_at: unit.now,
+    changed_at: unit.now,
     ...NO_COUNTS,
   };
   const edit = new RepoEdit(unit, applyPatch(plain, settings), actor);

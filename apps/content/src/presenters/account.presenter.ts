@@ -38,7 +38,12 @@ export function presentPublicUser(view: View, account: Account): Json {
   return {
     ...presentSimpleUser(view, account),
     user_view_type: 'public',
-    ...{ name, company, blog, location, email, twitter_username },
+    name,
+    company,
+    blog,
+    location,
+    email,
+    twitter_username,
     hireable: (!isOrganization(account) && account.hireable) || null,
     bio: (isOrganization(account) ? account.description : account.bio) ?? null,
     ...getPublicCounts(account),
@@ -58,7 +63,11 @@ export function presentSimpleOrganization(view: View, organization: Organization
   const { login, id, node_id, avatar_url } = presentSimpleUser(view, organization);
   const url = `${view.api}/orgs/${organization.org_name}`;
   return {
-    ...{ login, id, node_id, url, avatar_url },
+    login,
+    id,
+    node_id,
+    url,
+    avatar_url,
     repos_url: `${url}/repos`,
     events_url: `${url}/events`,
     hooks_url: `${url}/hooks`,
@@ -74,7 +83,12 @@ export function presentFullOrganization(view: View, organization: Organization, 
   const { name, company, blog, location, email, twitter_username = null, billing_email = null } = organization;
   return {
     ...presentSimpleOrganization(view, organization),
-    ...{ name, company, blog, location, email, twitter_username },
+    name,
+    company,
+    blog,
+    location,
+    email,
+    twitter_username,
     html_url: presentSimpleUser(view, organization).html_url,
     type: 'Organization',
     has_organization_projects: false,

@@ -106,7 +106,8 @@ export async function presentFullRepo(view: View, repo: Repository): Promise<Jso
     findVisibleRepo(view.reader, parent, view.viewer);
   const ancestors: Repository[] = [];
   for (let next = await findParent(repo); next; next = await findParent(next)) ancestors.push(next);
-  const [parent, source] = [ancestors[0], ancestors.at(-1)];
+  const parent = ancestors[0];
+  const source = ancestors.at(-1);
   return Object.assign(await presentRepo(view, repo), {
     network_count: (source ?? repo).forks,
     subscribers_count: 0,

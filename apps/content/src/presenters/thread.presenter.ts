@@ -111,7 +111,10 @@ export async function presentFullPull(view: View, repo: Repository, pull: PullRe
     maintainer_can_modify: false,
     comments,
     review_comments,
-    ...{ commits: 0, additions: 0, deletions: 0, changed_files: 0 },
+    commits: 0,
+    additions: 0,
+    deletions: 0,
+    changed_files: 0,
   });
 }
 

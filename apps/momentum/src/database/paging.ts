@@ -21,7 +21,8 @@ export async function readPage<Row, Item>(
 ): Promise<Page<Item>> {
   const cursors = new CursorCodec(list.name, positionSchema);
   const [rank = null, tie = null] = cursors.decode(cursor) ?? [];
-  const [$rank, $tie] = [`$${list.parameters.length + 1}::float8`, `$${list.parameters.length + 2}::text`];
+  const $rank = `$${list.parameters.length + 1}::float8`;
+  const $tie = `$${list.parameters.length + 2}::text`;
   const [comparison, order] = list.isDescending ? ['<', 'DESC'] : ['>', 'ASC'];
   const rows = await sql.query<(Row & { rank: string | number; tie: string })[]>(
     `SELECT * FROM (${list.select}) listed

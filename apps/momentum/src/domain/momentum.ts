@@ -28,7 +28,8 @@ export function computeMomentum(all: readonly StarReading[], thresholds: SignalT
   const start = last && readings.find(({ day }) => day >= last.day - WEEK_DAYS);
   if (!last || !start || start === last) return null;
 
-  let [weightedGains, weights] = [0, 0];
+  let weightedGains = 0;
+  let weights = 0;
   const baseline: number[] = [];
   for (const { day, gain } of getDailyGains(readings)) {
     const age = last.day - day;

@@ -19,7 +19,8 @@ const PAUSE_DAYS_WITHOUT_USUAL_GAP = 90;
 
 /** A repository has stalled if both releases and closings have stopped, and at least one of them used to be regular. */
 export function findStall(active: ActiveDays, today: number): Stall | null {
-  const [releases, closings] = [keepLatestDays(active.releases), keepLatestDays(active.closings)];
+  const releases = keepLatestDays(active.releases);
+  const closings = keepLatestDays(active.closings);
   if (!hasStopped(releases, today) || !hasStopped(closings, today)) return null;
   const stall = { releases: toPause(releases), closings: toPause(closings) };
   return (stall.releases ?? stall.closings) ? stall : null;

@@ -38,7 +38,8 @@ export async function fetchCandidates(
   now: Date,
 ): Promise<Listing> {
   const listed: GithubRepo[] = [];
-  let [hasMore, isIncomplete] = [false, false];
+  let hasMore = false;
+  let isIncomplete = false;
   for await (const page of listPages(clients, source, Math.ceil(limit / PER_PAGE), now)) {
     listed.push(...page.repos);
     hasMore = page.hasMore;

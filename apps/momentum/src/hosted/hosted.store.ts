@@ -137,10 +137,8 @@ async function saveClosures(sql: Sql, events: readonly ContentEvent[]): Promise<
     });
   }
   if (latest.size === 0) return;
-  const [recordset, rows] = [
-    'jsonb_populate_recordset(NULL::hosted_closures, $1) g',
-    toJsonParameter([...latest.values()]),
-  ];
+  const recordset = 'jsonb_populate_recordset(NULL::hosted_closures, $1) g';
+  const rows = toJsonParameter([...latest.values()]);
   await sql.query(
     `DELETE FROM hosted_closures c USING ${recordset} WHERE (c.repo_id, c.number) = (g.repo_id, g.number)`,
     [rows],

@@ -70,7 +70,8 @@ function readHeadings(cells: readonly string[], delimiter: string, line: number)
   const headings = cells.map(normalizeKey);
   const find = (names: readonly string[]): number =>
     names.map((name) => headings.indexOf(name)).find((index) => index >= 0) ?? -1;
-  const [date, repo] = [find(HEADINGS.date), find(HEADINGS.repo)];
+  const date = find(HEADINGS.date);
+  const repo = find(HEADINGS.repo);
   // Beside the total of one repository, a column `stars` holds those of a day.
   const stars = find(repo < 0 ? ['totalstars', ...HEADINGS.stars] : HEADINGS.stars);
   if (date < 0 || stars < 0) return undefined;

@@ -35,7 +35,10 @@ export class ImportService {
   private async *store(file: StarFile): AsyncGenerator<ImportLine> {
     const { retentionDays } = this.config;
     const fired = { spike: 0, breakout: 0, coldStart: 0, decline: 0 };
-    let [done, rows, tooOld, repositories] = [0, 0, 0, 0];
+    let done = 0;
+    let rows = 0;
+    let tooOld = 0;
+    let repositories = 0;
     let batch: RepoHistory[] = [];
     let savedRows = 0;
     const firstRepositories: ImportResult['firstRepositories'] = [];

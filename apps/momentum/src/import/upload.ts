@@ -1,9 +1,9 @@
-import { Readable } from 'node:stream';
-import { pipeline } from 'node:stream/promises';
-import { createGunzip } from 'node:zlib';
 import { ApiError, detectEncoding, LIMITS, MEGABYTE } from '@crowsnest/contracts';
 import { TempFile } from '@crowsnest/platform';
 import { errorCode, errorMessage } from '@crowsnest/utils';
+import { Readable } from 'node:stream';
+import { pipeline } from 'node:stream/promises';
+import { createGunzip } from 'node:zlib';
 
 /** Each call reads the file's text from its start. */
 export type TextSource = () => AsyncGenerator<string>;
@@ -76,7 +76,8 @@ async function* enforceSizeLimit(chunks: AsyncIterable<Buffer>): AsyncGenerator<
 /** The three columns that matter are ASCII, so a legacy encoding needs no more care than UTF-8. */
 async function* readText(file: TempFile, onRead?: ReadListener): AsyncGenerator<string> {
   let decoder: InstanceType<typeof TextDecoder> | undefined;
-  let [bytes, reportedBytes] = [0, 0];
+  let bytes = 0;
+  let reportedBytes = 0;
   for await (const chunk of file.read()) {
     yield (decoder ??= new TextDecoder(detectEncoding(chunk))).decode(chunk, { stream: true });
     bytes += chunk.length;

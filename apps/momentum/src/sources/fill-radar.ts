@@ -65,7 +65,8 @@ export async function fillRadar(sql: Sql, radarId: string, now: Date, config: Mo
   await addActivity(
     sql,
     added.flatMap(({ github_id, momentum }) => {
-      const [subject, repository] = [firstSeen.get(github_id), repositories.get(github_id)];
+      const subject = firstSeen.get(github_id);
+      const repository = repositories.get(github_id);
       // A repository that only fills free room is not reported as a newcomer.
       if (!subject || !repository || !momentum || momentum.gain <= 0 || !isMomentumCurrent(momentum, now)) return [];
       const details = { radar: { id: radarId, name: radar.name }, reason: describeMomentum(momentum, now) };

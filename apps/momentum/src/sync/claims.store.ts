@@ -19,7 +19,8 @@ export async function claimDue(sql: Sql, limit: number, now: Date): Promise<Clai
   );
   const getIdsEntering = (state: string): string[] =>
     due.filter(({ sync_state }) => STATE_WHEN_DUE[sync_state] === state).map(({ id }) => id);
-  const [retrying, syncing] = [getIdsEntering('retry'), getIdsEntering('syncing')];
+  const retrying = getIdsEntering('retry');
+  const syncing = getIdsEntering('syncing');
   if (retrying.length > 0) await sql.update(Repository, { id: In(retrying) }, { sync_state: 'retry' });
   if (syncing.length > 0) return claim(sql, syncing, now);
   return retrying.length > 0 ? claimDue(sql, limit, now) : [];

@@ -1,6 +1,6 @@
 import { SEARCH_FIELDS } from '@crowsnest/contracts';
 import { sum } from 'es-toolkit';
-import type { MainFacts, Entry } from './entry';
+import type { Entry, MainFacts } from './entry';
 import { getRepoId, keys } from './keys';
 import { terms } from './terms';
 import { toTsvector } from './tsvector';
@@ -43,7 +43,12 @@ export function buildDocument(
   );
   const filterTerms = [...main.facts.terms, ...nameTerms, ...comments.flatMap((comment) => comment.terms)];
   return {
-    ...{ key, kind, repo_id: repoId, created, closed, merged },
+    key,
+    kind,
+    repo_id: repoId,
+    created,
+    closed,
+    merged,
     updated: comments.reduce((latest, comment) => Math.max(latest, comment.created), main.facts.updated),
     comments: comments.filter(({ isOnLine }) => !isOnLine).length,
     reactions: sum(Object.values(reactionCounts)),

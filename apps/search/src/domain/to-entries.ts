@@ -11,7 +11,7 @@ import {
   type Ticket,
 } from '@crowsnest/contracts';
 import { uniq } from 'es-toolkit';
-import type { MainFacts, NameFacts, RepositoryFacts, Entry } from './entry';
+import type { Entry, MainFacts, NameFacts, RepositoryFacts } from './entry';
 import { keys } from './keys';
 import { joinWords, normalizeName, terms, toPersonTerms } from './terms';
 
@@ -162,7 +162,8 @@ function fromDiagnosis(
   { id, repo, headline, text, createdAt, updatedAt }: SearchableDiagnosis,
   version: number,
 ): Entry {
-  const [created, updated] = [Date.parse(createdAt), Date.parse(updatedAt)];
+  const created = Date.parse(createdAt);
+  const updated = Date.parse(updatedAt);
   return {
     key: keys.main(keys.diagnosis(id)),
     version,

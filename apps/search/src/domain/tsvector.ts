@@ -13,7 +13,8 @@ export function toTsvector(
   texts: readonly { field: SearchField; words: readonly string[] }[],
 ): string {
   const positions = new Map(filterTerms.map((term): [string, number[]] => [term, []]));
-  let [position, maxPositionsOfTerm] = [0, 0];
+  let position = 0;
+  let maxPositionsOfTerm = 0;
   for (const { field, words } of texts.filter((text) => text.words.length > 0)) {
     for (const [index, word] of withLetterPairs(words).entries()) {
       const term = terms.word(field, word);

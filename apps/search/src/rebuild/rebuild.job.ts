@@ -40,7 +40,8 @@ export class RebuildJob extends BackgroundJob {
 }
 
 function toRequestMessage({ name: source, rebuildId, cursor }: Source): BusMessage {
-  const [time, data] = [new Date().toISOString(), { source, rebuildId, cursor }];
+  const time = new Date().toISOString();
+  const data = { source, rebuildId, cursor };
   return eventMessage(cloudEvent('search', randomUUID(), { type: SNAPSHOT_REQUESTED, time, subject: source, data }));
 }
 

@@ -28,7 +28,9 @@ export class RebuildService {
   async getProgress(): Promise<SearchIndex> {
     const sources = (await this.database.read(listSources)).map(
       ({ name, status, itemsRead, startedAt, finishedAt }) => ({
-        ...{ name, status, itemsRead },
+        name,
+        status,
+        itemsRead,
         startedAt: startedAt.toISOString(),
         finishedAt: finishedAt?.toISOString() ?? null,
       }),

@@ -118,9 +118,18 @@ export function toRunPayload(repo: FakeRepo, run: FakeRun, attempt = run.attempt
   const { conclusion = null, finishedAt = run.createdAt } = run.attempts[attempt - 1] ?? {};
   const workflow = repo.workflows.find(({ id }) => id === run.workflowId);
   return buildObject('workflow-run', {
-    ...{ id: run.id, workflow_id: run.workflowId, run_number: run.number, run_attempt: attempt, event: run.event },
-    ...{ status: conclusion ? 'completed' : 'in_progress', conclusion, head_branch: run.branch, head_sha: run.commit },
-    ...{ created_at: run.createdAt, updated_at: finishedAt, display_title: run.title ?? `Change ${run.number}` },
+    id: run.id,
+    workflow_id: run.workflowId,
+    run_number: run.number,
+    run_attempt: attempt,
+    event: run.event,
+    status: conclusion ? 'completed' : 'in_progress',
+    conclusion,
+    head_branch: run.branch,
+    head_sha: run.commit,
+    created_at: run.createdAt,
+    updated_at: finishedAt,
+    display_title: run.title ?? `Change ${run.number}`,
     name: run.title ?? workflow?.name,
     path: workflow?.path ?? `.github/workflows/${run.workflowId}.yml`,
     html_url: `https://github.example/${repo.name}/actions/runs/${run.id}`,

@@ -87,8 +87,16 @@ export class FakeGithubApp {
     if (url.pathname === '/app') {
       const createdAt = now.toISOString();
       const body = {
-        ...{ id: this.id, node_id: 'A_1', name: 'Crowsnest', description: null, permissions: {}, events: [] },
-        ...{ external_url: url.origin, html_url: url.origin, created_at: createdAt, updated_at: createdAt },
+        id: this.id,
+        node_id: 'A_1',
+        name: 'Crowsnest',
+        description: null,
+        permissions: {},
+        events: [],
+        external_url: url.origin,
+        html_url: url.origin,
+        created_at: createdAt,
+        updated_at: createdAt,
         owner: buildObject('simple-user', { login: this.owner }),
       };
       return { operation: 'apps/get-authenticated', body };

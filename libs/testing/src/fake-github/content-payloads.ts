@@ -36,7 +36,9 @@ export function toPullPayload(repo: FakeRepo, thread: FakeThread, schema = 'pull
     url: `${API}/repos/${repo.name}/pulls/${thread.number}`,
     head: { ...branch, ref: head, sha, user: toUser(headOwner) },
     base: { ...branch, ref: 'main', user: toUser(owner) },
-    ...{ draft, merged_at, merge_commit_sha },
+    draft,
+    merged_at,
+    merge_commit_sha,
   });
 }
 
@@ -49,7 +51,9 @@ export function toCommentPayload(repo: FakeRepo, comment: FakeComment): object {
     : buildObject('pull-request-review-comment', {
         ...fields,
         pull_request_url: `${base}/pulls/${number}`,
-        ...{ path, line, commit_id: 'c'.repeat(40) },
+        path,
+        line,
+        commit_id: 'c'.repeat(40),
       });
 }
 
@@ -83,7 +87,11 @@ function toThreadFields(thread: FakeThread): object {
   const { number, title, state, closed_at = null, locked = false, labels, assignees, milestone } = thread;
   return {
     ...toPostFields(thread),
-    ...{ number, title, state, closed_at, locked },
+    number,
+    title,
+    state,
+    closed_at,
+    locked,
     labels: labels.map(toLabelPayload),
     assignees: assignees.map(toUser),
     milestone: milestone ? toMilestonePayload(milestone) : null,

@@ -82,7 +82,10 @@ function toRepositoryNode(repo: FakeRepo, countConnection: () => void): object {
   }));
   return {
     __typename: 'Repository',
-    ...{ id: toNodeId(repo), databaseId: repo.id, nameWithOwner: repo.name, description: repo.description },
+    id: toNodeId(repo),
+    databaseId: repo.id,
+    nameWithOwner: repo.name,
+    description: repo.description,
     isPrivate: repo.isPrivate,
     isArchived: repo.isArchived ?? false,
     stargazerCount: repo.stars,

@@ -108,7 +108,8 @@ function getViewerFilters({ viewer: { username } }: GraphqlContext, query: Issue
 function selectStates(type: ThreadType, states: Maybe<State[]>): Pick<ThreadSelection, 'state' | 'filters'> {
   if (!states) return { state: 'all', filters: [] };
   const statuses = states.map(toLowerCase);
-  const [hasOpen, hasClosed] = [statuses.includes('open'), statuses.includes('closed')];
+  const hasOpen = statuses.includes('open');
+  const hasClosed = statuses.includes('closed');
   const isIndexed = statuses.length > 0 && (type === 'ISSUE' || statuses.includes('merged') === hasClosed);
   if (isIndexed) return { state: hasOpen ? (hasClosed ? 'all' : 'open') : 'closed', filters: [] };
   return { state: 'all', filters: [() => (summary) => statuses.includes(summary.status)] };

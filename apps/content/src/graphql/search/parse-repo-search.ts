@@ -41,7 +41,8 @@ export function parseRepoSearch(text: string, viewer: string): RepoSearch {
       continue;
     }
     if (token.type !== 'qualifier') throw invalidSearch(`A search of repositories does not support "${token.type}".`);
-    const [name, value] = [token.name, token.value.toLowerCase()];
+    const name = token.name;
+    const value = token.value.toLowerCase();
     terms.push(`${name}:${value}`);
     if (['user', 'org', 'owner'].includes(name)) owners.add(value === '@me' ? viewer.toLowerCase() : value);
     else if (!SORTS.includes(`${name}:${value}`)) filters.push(parseFilter(name, value));

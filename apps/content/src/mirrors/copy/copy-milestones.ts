@@ -4,13 +4,16 @@ import { deleteMilestone, findMilestone, saveMilestone, type MilestoneFields } f
 import { isSameItem, markDeleted, toPlaceholder, wasDeleted, type CopyEdit } from './copy-edit';
 
 export async function copyMilestone(edit: CopyEdit, upstream: UpstreamMilestone): Promise<Milestone> {
-  const { number: milestone_number, creator, ...rest } = upstream;
+  const { number: milestone_number, creator, description, due_on, closed_at, ...rest } = upstream;
   const before = await findMilestone(edit.unit, edit.repo, milestone_number);
   const fields: MilestoneFields = {
     id: before?.id ?? (await edit.nextId()),
     milestone_number,
     creator: toPlaceholder(edit.repo, creator),
-    ...{ description: undefined, due_on: undefined, closed_at: undefined },
+    // These are set even if GitHub leaves them out, so that clearing one counts as a change.
+    description,
+    due_on,
+    closed_at,
     ...rest,
   };
   return before && isSameItem(before, { ...before, ...fields }) ? before : saveMilestone(edit, fields);

@@ -112,7 +112,11 @@ async function ensureOwner(unit: UnitOfWork, wanted: string, upstream: UpstreamR
 function toSettings(upstream: UpstreamRepo): Patch<Repository> {
   const { description = null, homepage = null, language = null, topics = [], default_branch, has_issues } = upstream;
   return {
-    ...{ description, homepage, language, default_branch, has_issues },
+    description,
+    homepage,
+    language,
+    default_branch,
+    has_issues,
     topics: topics.length > 0 ? topics : null,
     is_private: upstream.private,
     is_archived: upstream.archived,

@@ -1,5 +1,4 @@
-import type { MirrorSyncState } from '@crowsnest/entities';
-import { Repository, SyncStateItem } from '@crowsnest/entities';
+import { Repository, SyncStateItem, type MirrorSyncState } from '@crowsnest/entities';
 import { Clock, LOGGER, SETTINGS } from '@crowsnest/platform';
 import type { Settings } from '@crowsnest/settings';
 import { errorMessage } from '@crowsnest/utils';
@@ -14,7 +13,7 @@ import { toSyncStateItem, type RepoSyncRecord } from '../mirrors.store';
 import { RepoSync, type SyncRequests } from './repo-sync';
 import { afterError, getDueTime } from './schedule';
 
-/** Gives a repository its turn, and stores how far it got. */
+/** Syncs a repository for one turn, and stores how far it got. */
 @Injectable()
 export class RepoSyncService {
   private readonly intervalMs: number;

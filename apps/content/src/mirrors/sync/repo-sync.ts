@@ -76,7 +76,8 @@ export class RepoSync {
   }
 
   private async copyShortList(list: 'labels' | 'milestones'): Promise<void> {
-    let [pageCount, isChanged] = [0, false];
+    let pageCount = 0;
+    let isChanged = false;
     let url: string | undefined;
     do {
       const page = await copyPage(this.context, list, pageCount++, url);

@@ -1,5 +1,4 @@
-import type { MirrorSyncState } from '@crowsnest/entities';
-import type { UpstreamListState, UpstreamList } from '@crowsnest/entities';
+import type { MirrorSyncState, UpstreamList, UpstreamListState } from '@crowsnest/entities';
 import type { GithubReader } from '@crowsnest/github';
 import type { Logger } from 'pino';
 import { ContentTable } from '../../store/content-table';

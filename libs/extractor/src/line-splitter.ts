@@ -39,7 +39,10 @@ export class LineSplitter {
     if (this.pendingLength + bytes.length > MAX_LINE_BYTES) {
       // A progress bar redraws its line after each `\r`, so only its last state matters.
       const redraw = bytes.subarray(0, -2).lastIndexOf(CARRIAGE_RETURN);
-      if (redraw >= 0) [bytes, this.pendingLength] = [bytes.subarray(redraw), 0];
+      if (redraw >= 0) {
+        bytes = bytes.subarray(redraw);
+        this.pendingLength = 0;
+      }
     }
     this.pendingLength += bytes.copy(this.pending, this.pendingLength);
   }

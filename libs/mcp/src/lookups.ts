@@ -53,7 +53,8 @@ export function describeAccount({ login, placeholder }: Account): string {
 export async function findTicket(api: Api, input: string): Promise<Ticket | string> {
   if (parseIssueReference(input))
     throw new ToolError('That is an issue or a pull request, which get_issue reads. For a ticket, give `owner/repo`.');
-  const [id, repo] = [parseId(input), parseRepoName(input)];
+  const id = parseId(input);
+  const repo = parseRepoName(input);
   const byId = id === undefined ? undefined : await api.find(ROUTES.getTicket, { params: [id] });
   if (byId) return byId.mergedInto ? findTicket(api, byId.mergedInto) : byId;
   if (id || !repo)

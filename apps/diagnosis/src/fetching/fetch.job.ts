@@ -100,7 +100,8 @@ export class FetchJob extends BackgroundJob {
 
   private async fetch(task: FetchTask, signal: AbortSignal): Promise<Pick<HostError, 'isTransient' | 'waitMs'>[]> {
     const { run } = task;
-    const [settings, host] = [await this.policy.getSettings(run.repo), this.hosts.find(run.source)];
+    const settings = await this.policy.getSettings(run.repo);
+    const host = this.hosts.find(run.source);
     const logErrors = run.status === 'failure' ? await this.logs.fetch(task, host, settings, signal) : [];
     const reportErrors = host && settings.readLogs ? await this.reports.fetch(run, host, settings, signal) : [];
     return [...logErrors, ...reportErrors];

@@ -21,7 +21,8 @@ export class RunsService {
   /** Returns the number of runs that have something to fetch. */
   async queueTasks(runs: readonly Run[]): Promise<number> {
     if (runs.length === 0) return 0;
-    const [getSettings, now] = [await this.policy.load(), this.clock.now().toISOString()];
+    const getSettings = await this.policy.load();
+    const now = this.clock.now().toISOString();
     const tasks = runs.flatMap((run) => createTask(run, this.hosts.sources, getSettings(run.repo), now) ?? []);
     await this.tasks.add(tasks);
     if (tasks.length > 0) this.fetchJob.wake();

@@ -21,7 +21,8 @@ export class LogsService {
     status: Verdict,
     log: AsyncIterable<Uint8Array>,
   ): Promise<Explanation> {
-    const [failureId, job] = [getFailureId(run), toJobRef(run, jobName)];
+    const failureId = getFailureId(run);
+    const job = toJobRef(run, jobName);
     const [rules, known] = await Promise.all([this.rules.list(), this.baselines.get(job)]);
     const earlier = known.filter((other) => other.failureId !== failureId);
     const baseline = earlier.flatMap(({ fingerprints }) => fingerprints);

@@ -94,7 +94,8 @@ export class CausesStore {
             SK: `${SIGNATURE_STATUSES.indexOf(member.status)}#${toFingerprint(member.repo)} ${member.ticketId}`,
           }
         : undefined;
-    const [oldKey, key] = [getKey(before), getKey(after)];
+    const oldKey = getKey(before);
+    const key = getKey(after);
     return [
       ...(oldKey && oldKey.SK !== key?.SK ? [this.members.delete(oldKey)] : []),
       ...(key ? [this.members.put(key, after)] : []),

@@ -71,7 +71,8 @@ export class SuitesStore {
   }
 
   private updateFlakyListings(jobKey: string, before: StoredSuite | undefined, after: StoredSuite): Write[] {
-    const [old, current] = [getFlakyListings(jobKey, before), getFlakyListings(jobKey, after)];
+    const old = getFlakyListings(jobKey, before);
+    const current = getFlakyListings(jobKey, after);
     return [
       ...differenceBy(old, current, ({ key }) => key.SK).map(({ key }) => this.flakyListings.delete(key)),
       ...differenceBy(current, old, ({ key }) => key.SK).map(({ key, name, lastFlakeAt }) =>

@@ -67,7 +67,8 @@ export class UploadsService {
     body: AsyncIterable<Buffer>,
     caller: Caller,
   ): Promise<UploadReceipt> {
-    const [run, commit] = [getRun(named, caller), caller.job?.run.commit ?? namedCommit];
+    const run = getRun(named, caller);
+    const commit = caller.job?.run.commit ?? namedCommit;
     const failureId = getFailureId(run);
     const skipped = await this.findReasonToSkip(run, caller);
     if (skipped) return { failureId, headline: null, warnings: [skipped] };

@@ -23,7 +23,8 @@ export class AuditService {
   /** If few entries match, the page is short, and its cursor leads to the rest. */
   async list(query: AuditQuery): Promise<Page<AuditEntry>> {
     const items: AuditEntry[] = [];
-    let [readCount, last] = [0, ''];
+    let readCount = 0;
+    let last = '';
     for await (const { position, entry } of this.store.scan(query.since, cursors.decode(query.cursor) ?? query.until)) {
       const isMatch = matches(entry, query);
       if ((isMatch && items.length === query.limit) || readCount++ === LIMITS.auditEntriesReadPerPage)

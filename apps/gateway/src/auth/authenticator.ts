@@ -129,7 +129,8 @@ export class Authenticator implements OnApplicationBootstrap {
     const user = stored && (await this.findUser(stored.token.login));
     if (!user) return undefined;
     const { token, secretHash } = stored;
-    const [role, grant] = [getTokenRole(token, user), { tokenId: id }];
+    const role = getTokenRole(token, user);
+    const grant = { tokenId: id };
     if (!role) {
       const message = `This ${token.role} token has no rights while its user is a ${user.role}.`;
       return { secretHash, grant, refusal: new ApiError('forbidden', message) };

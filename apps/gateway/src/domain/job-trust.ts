@@ -32,7 +32,8 @@ export function toJobCaller(
   );
   const best = maxBy(matches.reverse(), ({ pattern }) => getSpecificity(pattern));
   if (!best) {
-    const [repo, error] = [readable[0]?.claims.run.repo, read[0]?.claims];
+    const repo = readable[0]?.claims.run.repo;
+    const error = read[0]?.claims;
     if (repo === undefined && error instanceof ApiError) throw error;
     throw new ApiError('forbidden', `The token's issuer is not trusted for the repository ${repo}.`);
   }

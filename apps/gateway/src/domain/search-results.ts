@@ -16,7 +16,11 @@ export function presentThreadResult(
   texts: readonly string[],
 ): SearchResult {
   return {
-    ...{ kind, id: `${repo}#${number}`, repo, number, title: issue.title },
+    kind,
+    id: `${repo}#${number}`,
+    repo,
+    number,
+    title: issue.title,
     state: issue.pull_request?.merged_at ? 'merged' : issue.state,
     updatedAt: new Date(issue.updated_at).toISOString(),
     url: comment?.url ?? issue.html_url,
@@ -29,7 +33,13 @@ export function presentThreadResult(
 export function presentTicketResult(ticket: Ticket, texts: readonly string[], publicUrl: string): SearchResult {
   const { id, repo, title, status, updatedAt, runUrl } = ticket;
   return {
-    ...{ kind: 'ticket', id, repo, number: null, title, updatedAt, runUrl },
+    kind: 'ticket',
+    id,
+    repo,
+    number: null,
+    title,
+    updatedAt,
+    runUrl,
     state: status === 'open' ? 'open' : 'closed',
     ...getTicketLinks(ticket, publicUrl),
     snippet: toBestSnippet([getTicketText(ticket), title], texts),
@@ -45,7 +55,13 @@ export function presentDiagnosisResult(
 ): SearchResult {
   const { id, repo, headline, runId, updatedAt, jobUrl } = diagnosis;
   return {
-    ...{ kind: 'diagnosis', id, repo, number: null, state: null, updatedAt, runUrl: jobUrl },
+    kind: 'diagnosis',
+    id,
+    repo,
+    number: null,
+    state: null,
+    updatedAt,
+    runUrl: jobUrl,
     title: headline ?? `Run ${runId}`,
     ...(ticket
       ? getTicketLinks(ticket, publicUrl)

@@ -27,7 +27,8 @@ export class MirrorsController {
     @Req() request: FastifyRequest,
     @Res() reply: FastifyReply,
   ): Promise<void> {
-    const [owner, mirrorId] = [getMirrorOwner(mirror), randomUUID()];
+    const owner = getMirrorOwner(mirror);
+    const mirrorId = randomUUID();
     if (isReserved(owner) || !(await this.owners.reserve(owner, mirrorId)))
       throw mirrorNameTakenError(owner, 'a local account');
     await this.proxy.forward('content', request, reply, {

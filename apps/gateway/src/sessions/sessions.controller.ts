@@ -18,7 +18,8 @@ export class SessionsController {
   @Header('cache-control', 'no-store')
   async getSession(@Res({ passthrough: true }) reply: FastifyReply): Promise<SessionInfo> {
     const { request } = reply;
-    const [publicUrl, signInError] = [this.publicUrl.forRequest(request), getCookie(request, SIGN_IN_ERROR_COOKIE)];
+    const publicUrl = this.publicUrl.forRequest(request);
+    const signInError = getCookie(request, SIGN_IN_ERROR_COOKIE);
     const credential = await this.callerResolver.findSessionCredential(request);
     if (signInError) setCookie(reply, publicUrl, SIGN_IN_ERROR_COOKIE);
     return { ...this.sessions.getInfo(credential?.caller, publicUrl), signInError };

@@ -135,7 +135,8 @@ export class SessionsService {
     entry: AuditFields,
   ): Promise<{ secret: string; end: Date }> {
     const id = randomUUID();
-    const [secret, end] = [generateSecret(id), new Date(this.clock.now().getTime() + lifetimeMs)];
+    const secret = generateSecret(id);
+    const end = new Date(this.clock.now().getTime() + lifetimeMs);
     await this.audit.record(actor, entry, (writes) =>
       this.store.add(kind, id, { grant, secretHash: hashSecret(secret) }, end, writes),
     );

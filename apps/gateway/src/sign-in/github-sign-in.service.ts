@@ -25,7 +25,8 @@ export class GithubSignInService implements SignInProvider {
     redirectUri: string,
     address: string,
   ): Promise<User> {
-    const [client, code] = [this.getClient(), query.get('code')];
+    const client = this.getClient();
+    const code = query.get('code');
     if (!secrets) throw new ApiError('bad-input', NOT_STARTED_HERE);
     if (code === null) throw new ApiError('unauthenticated', describeRefusal(query));
 

@@ -41,7 +41,8 @@ export class OidcSignInService implements SignInProvider {
     if (!(await this.sessions.markStateUsed(secrets.state)))
       throw new ApiError('unauthenticated', 'The state of this sign-in has been used already. Start again.');
 
-    const [name, refusal] = [getDisplayName(claims), findRefusal(claims, settings)];
+    const name = getDisplayName(claims);
+    const refusal = findRefusal(claims, settings);
     const identity = { issuer: claims.iss, subject: claims.sub };
     if (refusal) {
       await this.users.suspend(identity, address);

@@ -62,7 +62,8 @@ export class SignInController {
   }
 
   private async start(provider: SignInProvider, { next }: SignInStartQuery, reply: FastifyReply): Promise<void> {
-    const [publicUrl, nextPage] = [this.publicUrl.forRequest(reply.request), toPagePath(next)];
+    const publicUrl = this.publicUrl.forRequest(reply.request);
+    const nextPage = toPagePath(next);
     await this.redirect(reply, nextPage, async () => {
       const cookie = createSignInCookie();
       const url = await provider.getAuthorizeUrl(parseSignInCookie(cookie), publicUrl + provider.callbackPath);
@@ -74,10 +75,8 @@ export class SignInController {
 
   private async finish(provider: SignInProvider, reply: FastifyReply): Promise<void> {
     const { request } = reply;
-    const [publicUrl, nextPage] = [
-      this.publicUrl.forRequest(request),
-      toPagePath(getCookie(request, NEXT_PAGE_COOKIE)),
-    ];
+    const publicUrl = this.publicUrl.forRequest(request);
+    const nextPage = toPagePath(getCookie(request, NEXT_PAGE_COOKIE));
     const query = new URL(request.url, publicUrl).searchParams;
     const remembered = parseSignInCookie(getCookie(request, SIGN_IN_COOKIE));
     const secrets = remembered.verifier && remembered.state === query.get('state') ? remembered : undefined;

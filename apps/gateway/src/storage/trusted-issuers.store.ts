@@ -51,7 +51,8 @@ export class TrustedIssuersStore {
     const key = accountKeys.trustedIssuer(id);
     return retryOnConflict<After>(async () => {
       const stored = await this.documents.get(key);
-      const [before, after] = [stored?.value, decide(stored?.value)];
+      const before = stored?.value;
+      const after = decide(stored?.value);
       const target = (after ?? before)?.issuer;
       if (target === undefined || isEqual(before, after)) return after;
 

@@ -58,7 +58,8 @@ export class TeamsService {
 
   /** A team that so far only the policy names can be created too. */
   async create({ name, ...people }: NewTeam, caller: Caller): Promise<Team> {
-    const [teams, roles] = [await this.loadAll(caller), await this.findRoles(people)];
+    const teams = await this.loadAll(caller);
+    const roles = await this.findRoles(people);
     const known = teams.get(name.toLowerCase());
     if (!known && teams.size >= LIMITS.teams)
       throw new ApiError('limit-reached', `There can be at most ${LIMITS.teams} teams.`);
@@ -80,7 +81,8 @@ export class TeamsService {
   }
 
   async putMember(name: string, login: string, { role }: TeamMember, caller: Caller): Promise<Team> {
-    const [team, user] = [await this.get(name, caller), await this.users.find(login)];
+    const team = await this.get(name, caller);
+    const user = await this.users.find(login);
     if (!user) throw new ApiError('not-found', 'There is no such user.');
     await this.setRole(user.login, team.name, role, caller);
     return this.getAfterChange(team, caller);

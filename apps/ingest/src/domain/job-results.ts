@@ -17,7 +17,9 @@ export function cleanJobResults(given: JobResults): JobResults {
   const seen = new Set<string>();
   const clean = (names: readonly string[]): string[] =>
     names.map(toJobName).filter((name) => !seen.has(name) && seen.add(name));
-  const [allFailed, allSkipped, allPassed] = [clean(given.failed), clean(given.skipped), clean(given.passed)];
+  const allFailed = clean(given.failed);
+  const allSkipped = clean(given.skipped);
+  const allPassed = clean(given.passed);
 
   const maxFailed = LIMITS.jobsPerRun - Math.min(allSkipped.length, RESERVED_FOR_SKIPPED);
   const failed = allFailed.length > maxFailed ? [...allFailed.slice(0, maxFailed - 1), UNTRACKED_JOBS] : allFailed;

@@ -66,7 +66,8 @@ async function readCancellations(api: ActionsApi, repo: string, jobs: readonly G
     .sort((a, b) => toTime(a.completed_at) - toTime(b.completed_at) || 0);
   let timedOut: GithubJob[] = [];
   let isRunCancelled = false;
-  let [calls, explainedUntil] = [0, -Infinity];
+  let calls = 0;
+  let explainedUntil = -Infinity;
   for (const job of cancelled) {
     if (toTime(job.completed_at) <= explainedUntil || calls++ >= MAX_ANNOTATION_CALLS) continue;
     const messages = (await api.listAnnotations(repo, job))?.join('\n');
@@ -88,7 +89,8 @@ async function readCancellations(api: ActionsApi, repo: string, jobs: readonly G
 /** A newer run can also cancel just one job, with the same annotation. The other jobs then carry on. */
 function hasGoneOn(jobs: readonly GithubJob[], cancelledAt = NaN): boolean {
   return jobs.some(({ conclusion, started_at, completed_at }) => {
-    const [start, end] = [toTime(started_at), toTime(completed_at)];
+    const start = toTime(started_at);
+    const end = toTime(completed_at);
     const limitMs = start < cancelledAt ? CANCELLATION_MS : MAX_SUMMARY_JOB_MS;
     return conclusion !== 'skipped' && end - Math.max(start, cancelledAt) > limitMs;
   });

@@ -57,7 +57,9 @@ export class PipelineReader {
     private readonly task: ProjectTask,
   ) {
     const { handled, parents, verdicts } = task.state;
-    [this.handled, this.parents, this.verdicts] = [{ ...handled }, { ...parents }, { ...verdicts }];
+    this.handled = { ...handled };
+    this.parents = { ...parents };
+    this.verdicts = { ...verdicts };
   }
 
   isHandled({ id, updated_at }: ListedPipeline): boolean {

@@ -32,7 +32,8 @@ export interface PollResult {
 /** One poll of one repository. It reads GitHub, and changes nothing. */
 export async function pollRepo(github: GithubReader, given: PollTask): Promise<PollResult> {
   const { repository, state: before, isFirst, now } = given;
-  const [api, lookups] = [new ActionsApi(github), new Lookups(before.tries)];
+  const api = new ActionsApi(github);
+  const lookups = new Lookups(before.tries);
   const { runs, pages, pagesRead, pagesChanged } = await readRunPages(api, given);
 
   const isSearching = before.unsearched !== undefined && given.maySearch();

@@ -78,7 +78,8 @@ export function groupUnseenRuns(
 
 export function addSeenRuns(state: PollState, runs: readonly GithubRun[], now: string): PollState {
   const today = Math.floor(Date.parse(now) / DAY_MS);
-  const [seen, unfinished] = [{ ...state.seen }, { ...state.unfinished }];
+  const seen = { ...state.seen };
+  const unfinished = { ...state.unfinished };
   for (const run of runs) {
     const [attempt = -1] = seen[run.id] ?? [];
     // A stale page can show an earlier state of a run.

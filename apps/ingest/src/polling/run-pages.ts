@@ -26,8 +26,10 @@ export async function readRunPages(api: ActionsApi, task: PollTask): Promise<Run
     isDeep ? addMilliseconds(now, -RERUN_DAYS * DAY_MS) : undefined,
     ...Object.values(unfinished).filter((createdAt) => createdAt >= addMilliseconds(now, -AWAITED_FOR_MS)),
   ]);
-  const [runs, pages]: [GithubRun[], PageState[]] = [[], [...state.pages]];
-  for (let [pagesRead, pagesChanged] = [1, 0]; ; pagesRead++) {
+  const runs: GithubRun[] = [];
+  const pages: PageState[] = [...state.pages];
+  let pagesChanged = 0;
+  for (let pagesRead = 1; ; pagesRead++) {
     const page = await api.listRuns(repository.full_name, pagesRead, pages[pagesRead - 1]?.etag);
     if (page) {
       pagesChanged++;

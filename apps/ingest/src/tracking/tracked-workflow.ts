@@ -26,7 +26,8 @@ export function addFailure(workflow: TrackedWorkflow, run: GithubRun, jobs: JobR
   const firstAndLatest = [...groupBy(all, ({ name }) => name).values()].flatMap((failures) =>
     failures.toSpliced(1, failures.length - 2),
   );
-  const [dropped, kept] = [firstAndLatest.slice(0, -MAX_RED_JOBS), firstAndLatest.slice(-MAX_RED_JOBS)];
+  const dropped = firstAndLatest.slice(0, -MAX_RED_JOBS);
+  const kept = firstAndLatest.slice(-MAX_RED_JOBS);
   const untracked = dropped.sort(compareRanks).filter((_, index) => index === 0 || index === dropped.length - 1);
   return { ...workflow, redJobs: [...untracked.map((job) => ({ ...job, name: UNTRACKED_JOBS })), ...kept] };
 }

@@ -74,7 +74,8 @@ export class WatchesStore {
   /** Stores an admin's change. Returns false if the watch has changed since it was read. */
   edit(stored: StoredDocument<WatchState>, state: WatchState, actor: Actor): Promise<boolean> {
     const { id, target } = state;
-    const [before, after] = [toAuditFields(stored.value), toAuditFields(state)];
+    const before = toAuditFields(stored.value);
+    const after = toAuditFields(state);
     return this.audit.record(actor, { action: 'watch.updated', target, targetId: id, before, after }, (writes) =>
       this.watches.commit(this.watches.replace(stored.key, stored, state), ...writes),
     );

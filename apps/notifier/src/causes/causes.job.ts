@@ -51,8 +51,10 @@ export class CausesJob extends BackgroundJob {
       // A copy that is behind what has been decided is being rebuilt from replayed events.
       return nextAt && sequence === seen ? Date.parse(nextAt) : Infinity;
     }
-    const [now, known] = [this.clock.now().getTime(), this.changing.get(id)];
-    const [firstAt, lastAt] = [known?.firstAt ?? now, known?.sequence === sequence ? known.lastAt : now];
+    const now = this.clock.now().getTime();
+    const known = this.changing.get(id);
+    const firstAt = known?.firstAt ?? now;
+    const lastAt = known?.sequence === sequence ? known.lastAt : now;
     this.changing.set(id, { sequence, firstAt, lastAt });
     return Math.min(lastAt + QUIET_PERIOD_MS, firstAt + MAX_WAIT_MS);
   }

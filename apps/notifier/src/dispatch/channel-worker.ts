@@ -92,8 +92,11 @@ export class ChannelWorker {
     channel: StoredChannel,
     now: string,
   ): Promise<{ due: QueuedDelivery[]; dropped: QueuedDelivery[]; nextAt: number }> {
-    const [due, dropped, heldBack]: [QueuedDelivery[], QueuedDelivery[], Set<string>] = [[], [], new Set()];
-    let [nextAt, read] = [Infinity, 0];
+    const due: QueuedDelivery[] = [];
+    const dropped: QueuedDelivery[] = [];
+    const heldBack = new Set<string>();
+    let nextAt = Infinity;
+    let read = 0;
     const getOrderingKey = createOrderingKeyFinder();
     for await (const queued of this.dependencies.deliveries.scanQueue(channel.id)) {
       await this.dependencies.scheduler.waitForTurn();
@@ -177,7 +180,8 @@ export class ChannelWorker {
     const { error, retryAfterMs, isThrottled, isGone } = outcome;
     if (error && abortSending.aborted) return false;
 
-    const [now, random] = [clock.now(), Math.random()];
+    const now = clock.now();
+    const random = Math.random();
     await deliveries.save(
       channel.id,
       batch.map((delivery) => ({

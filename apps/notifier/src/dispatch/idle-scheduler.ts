@@ -43,6 +43,8 @@ export class IdleScheduler {
   }
 
   private startTurn(turnMs: number): void {
-    [this.turnStartedAt, this.turnMs, this.pause] = [performance.now(), turnMs, undefined];
+    this.turnStartedAt = performance.now();
+    this.turnMs = turnMs;
+    this.pause = undefined;
   }
 }

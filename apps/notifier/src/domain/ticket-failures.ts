@@ -14,7 +14,8 @@ const MAX_BREAKS = 20;
 /** Returns the failures that have broken a ticket since it was last green, or nothing if one of them has no id. */
 export function getBreaks(before: NotificationState, ticket: Ticket, change: HistoryEntry): string[] | undefined {
   if (change.turn !== 'broke') return before.breaks;
-  const [earlier, id] = [isRed(before.open?.ticket) ? before.breaks : [], getRunFailureId(ticket, change)];
+  const earlier = isRed(before.open?.ticket) ? before.breaks : [];
+  const id = getRunFailureId(ticket, change);
   return earlier && id && earlier.length < MAX_BREAKS ? [...earlier, id] : undefined;
 }
 

@@ -66,6 +66,7 @@ function listRepos(repos: readonly CauseRepo[], count: number): string {
 
 /** The date is left out if it is today's. */
 function formatTime(at: string, now: string): string {
-  const [date, time] = [at.slice(0, 10), at.slice(11, 16)];
+  const date = at.slice(0, 10);
+  const time = at.slice(11, 16);
   return `${date === now.slice(0, 10) ? '' : `${date} `}${time} UTC`;
 }

@@ -6,7 +6,8 @@ export function escapeAndTruncate(text: string, maxLength: number, escape: (text
   if (escape(text).length <= maxLength) return escape(text);
   const ends = [...graphemes.segment(text.slice(0, maxLength + 1))].map(({ index }) => index);
   // Escaping can depend on what comes before, so each candidate is escaped whole.
-  let [low, high] = [0, ends.length - 1];
+  let low = 0;
+  let high = ends.length - 1;
   while (low < high) {
     const middle = Math.ceil((low + high) / 2);
     if (escape(text.slice(0, ends[middle])).length + ELLIPSIS.length <= maxLength) low = middle;

@@ -59,7 +59,8 @@ export function getTrackerById(trackers: readonly StoredTracker[], id: string): 
 /** An entry says that the token has changed, but not to what. */
 function describeTrackerChanges(before: readonly StoredTracker[], after: readonly StoredTracker[]): AuditFields[] {
   return findItemChanges(before, after).flatMap(({ item, before: was, after: now }): AuditFields[] => {
-    const [oldFields, newFields] = [was && getTrackerSettings(was), now && getTrackerSettings(now)];
+    const oldFields = was && getTrackerSettings(was);
+    const newFields = now && getTrackerSettings(now);
     const hasNewToken = was && now && was.token !== now.token;
     if (!hasNewToken && isDeepStrictEqual(oldFields, newFields)) return [];
     const fields = hasNewToken ? { ...newFields, changedSecrets: ['token'] } : newFields;

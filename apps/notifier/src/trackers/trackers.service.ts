@@ -71,7 +71,8 @@ export class TrackersService {
   }
 
   async preview({ id, kind, ...settings }: TrackerPreviewRequest): Promise<TrackerPreview> {
-    const [trackers, now] = [await this.store.list(), this.clock.now().toISOString()];
+    const trackers = await this.store.list();
+    const now = this.clock.now().toISOString();
     const before = id === undefined ? createBlankTracker(kind, now) : getTrackerById(trackers, id);
     const after = applyTrackerPatch(before, settings, trackers, now);
     return { ...toAdminTracker(after, null), changedSecrets: after.token === before.token ? [] : ['token'] };

@@ -31,11 +31,9 @@ export async function sendMail(
   const address = channel.url.startsWith('mailto:') ? settings.smtpUrl : channel.url;
   if (!address) return { error: 'The server has no CROWSNEST_SMTP_URL' };
   const url = new URL(address);
-  const [host, isImplicitTls, tls] = [
-    normalizeHost(url.hostname),
-    url.protocol === 'smtps:',
-    url.searchParams.get('tls'),
-  ];
+  const host = normalizeHost(url.hostname);
+  const isImplicitTls = url.protocol === 'smtps:';
+  const tls = url.searchParams.get('tls');
   const auth = url.username ? { user: percentDecode(url.username), pass: percentDecode(url.password) } : undefined;
   const socket = new Socket().on('error', () => undefined);
   const destroySocket = (): void => void socket.destroy(new Error('stopped'));

@@ -92,7 +92,7 @@ function Details({ cause }: { cause: CauseDetails }): ReactNode {
       >
         <div className="stack">
           <p className="headline">{firstFailure.headline}</p>
-          {excerpt.length > 0 && <LogExcerpt {...{ excerpt, keyLine }} />}
+          {excerpt.length > 0 && <LogExcerpt excerpt={excerpt} keyLine={keyLine} />}
         </div>
       </Panel>
       <TrackerItems of="causes" id={id} isRed={cause.status === 'open'} />

@@ -52,7 +52,7 @@ export function WorkflowDiagnosis({ workflow: { diagnosis, repo, runUrl } }: { w
     diagnosis && (
       <details className="folded-diagnosis" onToggle={({ currentTarget }) => setIsOpen(currentTarget.open)}>
         <summary>{diagnosis.headline}</summary>
-        <div className="stack">{isOpen && <Jobs shown={diagnosis} {...{ repo, runUrl }} />}</div>
+        <div className="stack">{isOpen && <Jobs shown={diagnosis} repo={repo} runUrl={runUrl} />}</div>
       </details>
     )
   );
@@ -65,14 +65,14 @@ function Jobs({ shown, repo, runUrl }: { shown: ShownDiagnosis; repo: string; ru
   if (!main) return error ? <p className="muted">{error.message}</p> : <Loading />;
   return (
     <>
-      <JobDetails {...{ repo, runUrl }} job={main} />
+      <JobDetails repo={repo} runUrl={runUrl} job={main} />
       {others.map((job) => (
         <details key={job.job} className="folded-diagnosis other-job">
           <summary>
             <strong>{job.job ?? 'Another job'}</strong> <span className="muted">{job.headline ?? job.note}</span>
           </summary>
           <div className="stack">
-            <JobDetails {...{ repo, runUrl, job }} />
+            <JobDetails repo={repo} runUrl={runUrl} job={job} />
           </div>
         </details>
       ))}
@@ -91,7 +91,7 @@ function JobDetails({ repo, runUrl, job }: { repo: string; runUrl: string | null
           {step && <code className="clip">{step}</code>}
         </p>
       )}
-      {excerpt.length > 0 && <LogExcerpt {...{ excerpt, keyLine }} />}
+      {excerpt.length > 0 && <LogExcerpt excerpt={excerpt} keyLine={keyLine} />}
       {[note, ...warnings].map(
         (text) =>
           text && (
@@ -100,7 +100,7 @@ function JobDetails({ repo, runUrl, job }: { repo: string; runUrl: string | null
             </p>
           ),
       )}
-      {failedTests.length > 0 && <FailedTests {...{ repo, job }} />}
+      {failedTests.length > 0 && <FailedTests repo={repo} job={job} />}
     </>
   );
 }

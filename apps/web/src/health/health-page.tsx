@@ -35,7 +35,8 @@ export default function HealthPage(): ReactNode {
   const [get] = useUrlState();
   const repo = get('repo');
   const team = repo ? undefined : get('team');
-  const [from, to] = [get('from'), get('to')];
+  const from = get('from');
+  const to = get('to');
   const period = { from, to, days: from ? undefined : get('days') };
   const stats = useGet('/api/v1/stats', { query: { ...period, repo, team }, refetchIntervalMs: 30_000 });
   const filters = (

@@ -5,7 +5,8 @@ export const toDate = (instant: string): string => instant.slice(0, 10);
 /** Every day from the first reading to the last, so that a day with none is a gap. */
 export function listDays(instants: readonly string[]): string[] {
   const times = instants.map(Date.parse);
-  const [first, last] = [Math.min(...times), Math.max(...times)];
+  const first = Math.min(...times);
+  const last = Math.max(...times);
   return times.length === 0
     ? []
     : Array.from({ length: 1 + (last - first) / DAY_MS }, (_, day) =>

@@ -45,7 +45,8 @@ function EmbedForm({ repositories, look }: EmbedProps): ReactNode {
       </Form>
     );
   }
-  const [light, dark] = [toChartUrl(url, look), toChartUrl(url, { ...look, theme: 'dark' })];
+  const light = toChartUrl(url, look);
+  const dark = toChartUrl(url, { ...look, theme: 'dark' });
   const html = `<picture><source media="(prefers-color-scheme: dark)" srcset="${dark}"><img alt="Star history" src="${light}"></picture>`;
   return (
     <div className="stack">

@@ -24,7 +24,9 @@ export function toSourceFields(source: RadarSource | null): FieldValues {
 }
 
 export function readSource(values: Values): RadarSource | null {
-  const [kind, text, limit] = [values.text('sourceKind'), values.text('source'), values.text('limit')];
+  const kind = values.text('sourceKind');
+  const text = values.text('source');
+  const limit = values.text('limit');
   if (!kind) return null;
   return {
     [kind]: text ?? (kind === 'starredBy' ? OWN_LOGIN : ''),

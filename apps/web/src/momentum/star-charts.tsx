@@ -143,7 +143,8 @@ function NoCounts({ histories, view }: Omit<StarChartsProps, 'releases'>): React
 }
 
 function getDateFormat(rows: readonly ChartRow[], isByAge: boolean): (date: string) => string {
-  const [first = '', last = ''] = [rows[0]?.date, rows.at(-1)?.date];
+  const first = rows[0]?.date ?? '';
+  const last = rows.at(-1)?.date ?? '';
   if (!isByAge) return Date.parse(first) < Date.now() - 180 * DAY_MS ? fullDayLabel : dayLabel;
   return Number(last) - Number(first) < 3 * YEAR_DAYS
     ? (days) => pluralize(Number(days), 'day')

@@ -85,7 +85,8 @@ function toDailyPoints({ daily }: History): Point[] {
 
 function toWeeklyPoints({ weekly }: History): Point[] {
   return weekly.map(({ recordedAt, starCount }, index) => {
-    const [day, previous] = [toDay(recordedAt), weekly[index - 1]];
+    const day = toDay(recordedAt);
+    const previous = weekly[index - 1];
     // A gain is spread over a gap, but that of an unfinished week is not scaled up.
     const gain = previous
       ? (7 * (starCount - previous.starCount)) / Math.max(7, day - toDay(previous.recordedAt))

@@ -61,7 +61,8 @@ function ForkForm({ repo, owners }: { repo: Repo; owners: readonly string[] }): 
   const { me } = useSession();
   const [, navigate] = useLocation();
   const fork = async (values: Values): Promise<Repo> => {
-    const [name, owner] = [getRepoName(values), values.text('owner')];
+    const name = getRepoName(values);
+    const owner = values.text('owner');
     const created = await github<Repo>('POST', `/repos/${repo.full_name}/forks`, {
       name,
       organization: owner === me.login ? undefined : owner,

@@ -27,7 +27,9 @@ export function Post({
   isReadOnly?: boolean;
 }): ReactNode {
   const article = useRef<HTMLElement>(null);
-  const [path, anchor, login] = [toApiPath(post.url), new URL(post.html_url).hash, post.user?.login ?? 'ghost'];
+  const path = toApiPath(post.url);
+  const anchor = new URL(post.html_url).hash;
+  const login = post.user?.login ?? 'ghost';
   const profileUrl = isPlaceholder(post.user) ? post.user?.html_url : undefined;
   const draftKey = useDraftKey(path);
   const [isEditing, setEditing] = useState(() => mayEdit && readDraft(draftKey) !== undefined);

@@ -73,7 +73,8 @@ export function Assignees({ repo, issue, mayTriage }: SideProps): ReactNode {
 export function Labels({ repo, issue, mayTriage }: SideProps): ReactNode {
   const [isCreating, setCreating] = useState(false);
   const { data: all = [] } = useGithubAll<Label>(`/repos/${repo.full_name}/labels`);
-  const [labels, path] = [getLabels(issue), `${toApiPath(issue.url)}/labels`];
+  const labels = getLabels(issue);
+  const path = `${toApiPath(issue.url)}/labels`;
   const has = ({ id }: Label): boolean => labels.some((label) => label.id === id);
   const toggle = useAction((label: Label) =>
     has(label)

@@ -27,11 +27,11 @@ function Thread({ repo, issue }: { repo: Repo; issue: Issue }): ReactNode {
   const pullPath = issue.pull_request?.url ? toApiPath(issue.pull_request.url) : undefined;
   const { data: pull } = useGithub<Pull>(pullPath ?? '', { isEnabled: pullPath !== undefined });
   const change = useAction(([method, target, body]: [string, string, object]) => github(method, target, body));
-  const [isLive, isAuthor, isOpen] = [!isReadOnly(repo), isLocalUser(issue.user, me.login), issue.state === 'open'];
-  const [mayWrite, mayTriage] = [
-    isLive && Boolean(repo.permissions?.push),
-    isLive && Boolean(repo.permissions?.triage),
-  ];
+  const isLive = !isReadOnly(repo);
+  const isAuthor = isLocalUser(issue.user, me.login);
+  const isOpen = issue.state === 'open';
+  const mayWrite = isLive && Boolean(repo.permissions?.push);
+  const mayTriage = isLive && Boolean(repo.permissions?.triage);
   // A discussion takes its title and body from its ticket, so they cannot be edited.
   const mayEdit = (mayWrite || (isLive && isAuthor)) && !isLocalUser(issue.user, 'crowsnest');
   return (
@@ -89,9 +89,9 @@ function Thread({ repo, issue }: { repo: Repo; issue: Issue }): ReactNode {
           />
         </div>
         <div className="stack">
-          <Assignees {...{ repo, issue, mayTriage }} />
-          <Labels {...{ repo, issue, mayTriage }} />
-          <ThreadMilestone {...{ repo, issue, mayTriage }} />
+          <Assignees repo={repo} issue={issue} mayTriage={mayTriage} />
+          <Labels repo={repo} issue={issue} mayTriage={mayTriage} />
+          <ThreadMilestone repo={repo} issue={issue} mayTriage={mayTriage} />
         </div>
       </div>
     </>

@@ -20,7 +20,8 @@ const KINDS = [
 
 export default function SearchPage(): ReactNode {
   const [get] = useUrlState();
-  const [text, kind] = [get('q'), get('kind')];
+  const text = get('q');
+  const kind = get('kind');
   return (
     <Page title={text ? `Search for ${text}` : 'Search'} heading="Search">
       <div className="toolbar">

@@ -14,7 +14,8 @@ const KINDS = uniq(AUDIT_ACTIONS.map((action) => action.replace(/\..*/, '')));
 
 export function AuditLog(): ReactNode {
   const [get] = useUrlState();
-  const [firstDay, lastDay] = [get('firstDay'), get('lastDay')];
+  const firstDay = get('firstDay');
+  const lastDay = get('lastDay');
   const filters = {
     actor: get('actor'),
     action: get('action'),

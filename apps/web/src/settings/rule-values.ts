@@ -27,7 +27,8 @@ export function toFormValues(rule: RuleFields): Record<string, string> {
 export function toRuleFields(values: Values, before: RuleFields = {}): RuleFields {
   const isSet = (name: 'ignoreWorkflows' | 'expectRuns' | 'testArtifacts', items: readonly unknown[]): boolean =>
     items.length > 0 || before[name]?.length === 0;
-  const [ignoreWorkflows, testArtifacts] = [values.list('ignoreWorkflows'), values.list('testArtifacts')];
+  const ignoreWorkflows = values.list('ignoreWorkflows');
+  const testArtifacts = values.list('testArtifacts');
   const expectRuns = parseExpectations(values.text('expectRuns') ?? '');
   const fields: RuleFields = {
     team: values.text('team'),

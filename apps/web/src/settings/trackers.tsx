@@ -96,7 +96,8 @@ function AddForm({ close }: { close: () => void }): ReactNode {
 }
 
 function TrackerActions({ tracker }: { tracker: Tracker }): ReactNode {
-  const [{ name }, params] = [tracker, { id: tracker.id }];
+  const { name } = tracker;
+  const params = { id: tracker.id };
   const test = useAction(async () => {
     const { error } = await call('POST /api/v1/trackers/:id/test', { params });
     showToast({ text: error ?? `The token of ${name} works, and its project was found`, isError: error !== null });

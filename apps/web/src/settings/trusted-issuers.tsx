@@ -86,7 +86,8 @@ function AddDialog(): ReactNode {
 }
 
 function IssuerActions({ issuer }: { issuer: TrustedIssuer }): ReactNode {
-  const [name, params] = [`${KINDS[issuer.kind]} for ${issuer.repos.join(', ')}`, { id: issuer.id }];
+  const name = `${KINDS[issuer.kind]} for ${issuer.repos.join(', ')}`;
+  const params = { id: issuer.id };
   return (
     <>
       <Dialog title={`Edit ${name}`} description="It applies within 5 seconds." trigger={<EditButton what={name} />}>

@@ -20,7 +20,8 @@ const OUTCOMES: Readonly<Record<Delivery['outcome'], [Tone, string]>> = {
 
 export function Webhooks(): ReactNode {
   const [get] = useUrlState();
-  const [outcome, search = ''] = [get('outcome'), get('repo')?.toLowerCase()];
+  const outcome = get('outcome');
+  const search = get('repo')?.toLowerCase();
   // The API has no filter for a part of a name or for the policy's verdict, and lists only 500 deliveries.
   const deliveries = useList('/api/v1/deliveries', {
     isWanted: (delivery) =>

@@ -31,7 +31,8 @@ export function TeamFilter({ offersMine, offersNone }: { offersMine?: boolean; o
 }
 
 function useMyTeamsOption(): Options {
-  const [[get], { me }] = [useUrlState(), useSession()];
+  const [get] = useUrlState();
+  const { me } = useSession();
   return me.teams || get('team') === MY_TEAMS ? [[MY_TEAMS, 'My teams']] : [];
 }
 

@@ -91,7 +91,7 @@ export function TicketsPage(): ReactNode {
     >
       <TicketFilters />
       <TeamWarning />
-      {causes.length > 0 && <OpenCauses {...{ causes, query, edit }} />}
+      {causes.length > 0 && <OpenCauses causes={causes} query={query} edit={edit} />}
       <QueryView
         query={tickets}
         empty={

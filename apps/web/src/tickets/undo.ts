@@ -30,7 +30,8 @@ async function undoChange({ field, before, after }: TicketChange): Promise<strin
   const params = { id: after.id };
   const hasSnoozeEnded = field === 'snoozedUntil' && Date.parse(before.snoozedUntil ?? '') <= Date.now();
   const value = hasSnoozeEnded ? null : before[field];
-  for (let [current, attempt] = [after, 1]; current[field] !== value; attempt++) {
+  let current = after;
+  for (let attempt = 1; current[field] !== value; attempt++) {
     const conflict = findConflict(field, after, current);
     if (conflict) return `${current.repo} has changed in the meantime: ${conflict}`;
     try {

@@ -38,8 +38,8 @@ export function TrackerItems({ of, id, episode, isRed }: Subject & { episode?: n
     item.episode === null ? 'The cause' : item.episode === episode ? 'This episode' : `Episode ${item.episode}`;
   const actions = canAdd && (
     <ForMembers>
-      <AddDialog {...{ of, id, trackers }} isLink={false} />
-      <AddDialog {...{ of, id, trackers }} isLink />
+      <AddDialog of={of} id={id} trackers={trackers} isLink={false} />
+      <AddDialog of={of} id={id} trackers={trackers} isLink />
     </ForMembers>
   );
   return (

@@ -34,7 +34,8 @@ export function ActionButton({
   return (
     <button
       {...button}
-      {...{ type, className }}
+      type={type}
+      className={className}
       aria-busy={isBusy}
       aria-disabled={isBlocked || isBusy}
       onClick={press}

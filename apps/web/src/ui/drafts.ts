@@ -68,7 +68,8 @@ export function useRestoredDraft(
   const restoring = useRef<{ key: string; draft?: Draft; isAnnounced?: boolean }>(null);
   useLayoutEffect(() => {
     if (restoring.current?.key !== key) restoring.current = { key, draft: readDraft(key) };
-    const [form, { draft }] = [element.current, restoring.current];
+    const form = element.current;
+    const { draft } = restoring.current;
     if (!form || !draft) return;
     for (const field of getTextFields(form)) field.value = draft.texts[field.name] ?? field.value;
     for (const box of form.querySelectorAll<HTMLInputElement>('[type=checkbox], [type=radio]'))

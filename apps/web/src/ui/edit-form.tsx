@@ -65,7 +65,7 @@ export function EditForm<Item, Result>({
       )}
     </>
   );
-  return <Form {...form} {...{ name, original }} submit="Save" buttons={allButtons} onSubmit={save} />;
+  return <Form {...form} name={name} original={original} submit="Save" buttons={allButtons} onSubmit={save} />;
 }
 
 /** A text area changes line endings, and the server trims text. */

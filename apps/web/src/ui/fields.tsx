@@ -50,11 +50,19 @@ export function Control({
 }
 
 export function Field({ name, label, hint, ...input }: FieldProps & ComponentProps<'input'>): ReactNode {
-  return <Control {...{ name, label, hint }}>{(props) => <input autoComplete="off" {...props} {...input} />}</Control>;
+  return (
+    <Control name={name} label={label} hint={hint}>
+      {(props) => <input autoComplete="off" {...props} {...input} />}
+    </Control>
+  );
 }
 
 export function TextArea({ name, label, hint, ...area }: FieldProps & ComponentProps<'textarea'>): ReactNode {
-  return <Control {...{ name, label, hint }}>{(props) => <textarea rows={2} {...props} {...area} />}</Control>;
+  return (
+    <Control name={name} label={label} hint={hint}>
+      {(props) => <textarea rows={2} {...props} {...area} />}
+    </Control>
+  );
 }
 
 export type Options = readonly (readonly [value: string, text: string])[];
@@ -75,7 +83,7 @@ export function SelectField({
   ...select
 }: FieldProps & ComponentProps<'select'> & { options: Options }): ReactNode {
   return (
-    <Control {...{ name, label, hint }}>
+    <Control name={name} label={label} hint={hint}>
       {(props) => (
         <select {...props} {...select}>
           {renderOptions(options)}

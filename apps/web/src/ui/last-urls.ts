@@ -5,7 +5,8 @@ import { useLocation, useSearch } from 'wouter';
 const PREFIX = 'crowsnest-last-url ';
 
 export function useRememberedUrl(listPath: string): void {
-  const [[path], search] = [useLocation(), useSearch()];
+  const [path] = useLocation();
+  const search = useSearch();
   useEffect(
     () => sessionStorage.setItem(PREFIX + listPath, location.pathname + location.search),
     [listPath, path, search],

@@ -76,7 +76,9 @@ export function MarkdownField({
           <Tabs.Content value="write" forceMount tabIndex={-1} hidden={preview !== undefined}>
             <textarea
               {...props}
-              {...{ rows, defaultValue, autoFocus }}
+              rows={rows}
+              defaultValue={defaultValue}
+              autoFocus={autoFocus}
               ref={area}
               placeholder="Markdown works here"
               onKeyDown={({ key, ctrlKey, metaKey, currentTarget }) =>

@@ -81,7 +81,8 @@ export function Table<Row>({ label, rows, getKey, columns, sort, onSort }: Table
 function sorted<Row>(rows: readonly Row[], order: Column<Row>['order'], isAscending = true): readonly Row[] {
   if (!order) return rows;
   return rows.toSorted((first, second) => {
-    const [a, b] = [order(first), order(second)];
+    const a = order(first);
+    const b = order(second);
     if (a === null || b === null) return Number(a === null) - Number(b === null);
     return (Number(a > b) - Number(a < b)) * (isAscending ? 1 : -1);
   });

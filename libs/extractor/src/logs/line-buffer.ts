@@ -27,7 +27,9 @@ export class LineBuffer {
     this.newerCharacters += line.text.length;
     if (this.newer.length < TAIL_LINES && this.newerCharacters < TAIL_CHARACTERS) return;
     this.keepPassages();
-    [this.older, this.newer, this.newerCharacters] = [this.newer, [], 0];
+    this.older = this.newer;
+    this.newer = [];
+    this.newerCharacters = 0;
   }
 
   getLines(): PlainLine[] {

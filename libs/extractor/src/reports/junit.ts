@@ -56,7 +56,8 @@ function markPytestReruns(cases: readonly TestCase[]): TestCase[] {
 
 function addTotals(counts: TestCounts, { attributes }: XmlElement): void {
   const count = (name: string): number => (/^\d{1,9}$/.test(attributes[name] ?? '') ? Number(attributes[name]) : 0);
-  const [failed, skipped] = [count('failures') + count('errors'), count('skipped') + count('disabled')];
+  const failed = count('failures') + count('errors');
+  const skipped = count('skipped') + count('disabled');
   counts.failed += failed;
   counts.skipped += skipped;
   counts.passed += Math.max(0, count('tests') - failed - skipped);

@@ -13,7 +13,8 @@ export function packNames(names: readonly string[]): Uint8Array {
 export function hasName(packed: Uint8Array, name: string): boolean {
   const view = new DataView(packed.buffer, packed.byteOffset, packed.length);
   const wanted = crc32(name);
-  let [low, high] = [0, Math.floor(packed.length / HASH_BYTES)];
+  let low = 0;
+  let high = Math.floor(packed.length / HASH_BYTES);
   while (low < high) {
     const middle = (low + high) >>> 1;
     const hash = view.getUint32(HASH_BYTES * middle);

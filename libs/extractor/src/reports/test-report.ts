@@ -96,7 +96,8 @@ export function qualify(group: string | undefined, name: string): string {
 
 /** Runners repeat a message at the start of its stack trace, or give only one of the two. */
 export function joinMessage(message: string | undefined, details: string | undefined): string {
-  const [short, long] = [message?.trim() ?? '', details?.trim() ?? ''];
+  const short = message?.trim() ?? '';
+  const long = details?.trim() ?? '';
   const isRepeated = [long, long.replace(/^[\w.$ [\]]+: /, '')].some((text) => text.startsWith(short));
   return isRepeated ? long : `${short}\n${long}`.trim();
 }

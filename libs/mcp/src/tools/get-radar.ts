@@ -22,7 +22,8 @@ export const getRadar = defineTool({
     if (input === undefined)
       return { summary: [`The caller has ${count(radars.items.length, 'radar')}.`], data: choices };
 
-    const [wantedId, wantedName] = [parseId(input), unwrap(input).toLowerCase()];
+    const wantedId = parseId(input);
+    const wantedName = unwrap(input).toLowerCase();
     const radar = radars.items.find(({ id, name }) => id === wantedId || name.toLowerCase() === wantedName);
     if (!radar) throw new ToolError('The caller has no such radar. Give the name of one of theirs.', choices);
     const { items, isComplete } = await api.listUpTo(ROUTES.listRadarRepos, { params: [radar.id] }, MAX_PAGES);

@@ -15,8 +15,16 @@ export function toMember(ticket: Ticket, found: TicketSignature): CauseMember {
   const hasStayedRed = ticket.redSince !== null && (endedAt === undefined || ticket.redSince <= endedAt);
   const status = found.status === 'recovered' && hasStayedRed ? 'other' : found.status;
   return {
-    ...{ ticketId: ticket.id, repo: ticket.repo, team: ticket.team, priority: getPriority(ticket) },
-    ...{ isSnoozed: ticket.snoozedUntil !== null, status, firstFailedAt, lastFailedAt, failureIds, runs },
+    ticketId: ticket.id,
+    repo: ticket.repo,
+    team: ticket.team,
+    priority: getPriority(ticket),
+    isSnoozed: ticket.snoozedUntil !== null,
+    status,
+    firstFailedAt,
+    lastFailedAt,
+    failureIds,
+    runs,
     ...omitBy({ endedAt, diagnosisId, headline }, (value) => value === undefined),
   };
 }

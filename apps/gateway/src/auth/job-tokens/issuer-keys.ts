@@ -39,7 +39,8 @@ export class IssuerKeys {
     this.nextLoadAt = Infinity;
     return (this.latestLoad = fetchKeys(this.issuer).then(
       (keys) => {
-        [this.keys, this.loadedAt] = [keys, this.now()];
+        this.keys = keys;
+        this.loadedAt = this.now();
         this.nextLoadAt = this.now() + cooldownMs;
         return keys;
       },

@@ -46,7 +46,8 @@ function updateUnfixedWorkflows(
   { unfixedWorkflows: earlier = [] }: NotificationState,
   { time: at, data: { ticket, change } }: TicketEvent,
 ): NotificationState['unfixedWorkflows'] {
-  const [{ unfixed }, episode] = [change, ticket.episode?.number ?? 0];
+  const { unfixed } = change;
+  const episode = ticket.episode?.number ?? 0;
   const redNow = ticket.redWorkflows.map(getWorkflowLabel);
   const kept = earlier.filter((known) => known.episode !== episode || !redNow.includes(known.workflow));
   const added =

@@ -108,7 +108,7 @@ export class UsersService implements OnModuleInit {
   }
 }
 
-/** Returns the reason if the name is not available. */
+/** Adds an account under the login. Returns the reason if that is not available. */
 async function claim(login: string, add: () => Promise<boolean>): Promise<string | undefined> {
   if (isReserved(login)) return `${login} is reserved`;
   return (await add()) ? undefined : `${login} is taken`;

@@ -71,7 +71,7 @@ export class Authenticator implements OnApplicationBootstrap {
     return { tokenId: id, caller, grant: known.grant };
   }
 
-  /** Tells why `authenticate` refuses a token. Only the right secret learns more than that it is wrong. */
+  /** Tells why `authenticate` refuses a token. A caller without the right secret is told only that it is wrong. */
   async explainRefusal(secret: string): Promise<ApiError> {
     const id = parseSecretId(secret);
     const found = id === undefined ? undefined : await this.lookUp('token', id);
@@ -97,7 +97,7 @@ export class Authenticator implements OnApplicationBootstrap {
     if (login === ADMIN_LOGIN) await this.loadAdmin();
   }
 
-  /** It never waits for the store, so that the built-in admin's token works even while that is down. */
+  /** Never waits for the store, so that the built-in admin's token works even while that is down. */
   private getAdmin(): Credential | undefined {
     if (performance.now() - this.adminLoadedAt > CACHE_TTL_MS) this.loadAdmin().catch(() => undefined);
     return this.admin;

@@ -11,6 +11,7 @@ import {
 import { Clock } from '@crowsnest/platform';
 import { addDays, UnavailableError } from '@crowsnest/utils';
 import { Injectable } from '@nestjs/common';
+import { isServiceMissing } from '../common/optional-services';
 import { BackendReader } from '../proxy/backend-reader';
 import { DigestComposer } from './digest-composer';
 
@@ -49,7 +50,7 @@ export class ChannelDigestsService {
     try {
       return (await this.backends.get(INTERNAL_DIGEST_ROUTES.listDue, {}, SCHEDULER)).items;
     } catch (error) {
-      if (error instanceof ApiError && error.code === 'service-not-configured') return [];
+      if (isServiceMissing(error)) return [];
       throw error;
     }
   }

@@ -1,5 +1,4 @@
 import {
-  ApiError,
   INTERNAL_DIGEST_ROUTES,
   isPattern,
   MAX_DIGEST_ITEMS,
@@ -18,13 +17,14 @@ import { UnavailableError } from '@crowsnest/utils';
 import { Injectable } from '@nestjs/common';
 import { filterAsync } from 'es-toolkit/array';
 import { omit } from 'es-toolkit/object';
+import { isServiceMissing } from '../common/optional-services';
 import { findWatchProblem } from '../domain/gate';
 import { BackendReader } from '../proxy/backend-reader';
 import { DiagnosisReader } from './diagnosis-reader';
 import { createRepoMatcher, type RepoMatcher } from './repo-matcher';
 
 const BACKLOG_WAIT_SECONDS = 5;
-/** These keep a stored digest small. */
+/** Limits on the warnings, which keep a stored digest small. */
 const MAX_WARNINGS = 30;
 const MAX_WARNING_CHARACTERS = 300;
 
@@ -41,9 +41,9 @@ export class DigestComposer {
   async compose({ days, from, to, teams, repos }: DigestQuery, caller: Caller, channelId?: string): Promise<Digest> {
     const filters = { teams, repos };
     const matchesRepo = createRepoMatcher(this.backends, filters, caller);
-    // The warnings are found first, so that the figures are at least as new as the checks that vouch for them.
+    // The warnings are found first, so that the statistics include everything that had arrived by those checks.
     const watchWarnings = await this.checkWatches(filters, matchesRepo, caller).catch((error: unknown) => {
-      if (!(error instanceof UnavailableError) && !isNotConfigured(error)) throw error;
+      if (!(error instanceof UnavailableError) && !isServiceMissing(error)) throw error;
       return ['The ingest service does not answer, so new failures may be missing.'];
     });
     const warnings = [...(await this.checkBacklog(caller)), ...watchWarnings];
@@ -55,13 +55,13 @@ export class DigestComposer {
       this.diagnosis.findFlakiestTests(matchesRepo, caller),
     ]).catch((error: unknown) => {
       if (error instanceof UnavailableError) warnings.push('The causes and the flaky tests could not be read.');
-      else if (!isNotConfigured(error)) throw error;
+      else if (!isServiceMissing(error)) throw error;
       return [null, null];
     });
     const radars = await this.findRadars(channelId, { from: stats.from, to: stats.to, repos }, caller).catch(
       (error: unknown) => {
         if (error instanceof UnavailableError) warnings.push('The radars could not be read.');
-        else if (!isNotConfigured(error)) throw error;
+        else if (!isServiceMissing(error)) throw error;
         return [];
       },
     );
@@ -111,10 +111,6 @@ export class DigestComposer {
     }
     return warnings;
   }
-}
-
-function isNotConfigured(error: unknown): boolean {
-  return error instanceof ApiError && error.code === 'service-not-configured';
 }
 
 function limitWarnings(warnings: readonly string[]): string[] {

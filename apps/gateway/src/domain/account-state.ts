@@ -7,7 +7,7 @@ export function getAccountState({ deletedAt }: User, now: Date): 'active' | 'del
   return now.getTime() - Date.parse(deletedAt) < LIMITS.recoveryDays * DAY_MS ? 'deleted' : 'gone';
 }
 
-/** Only someone who deleted their own account may sign in again. An account from before `deletedBy` counts as an admin's deletion. */
+/** Only someone who deleted their own account may sign in again. A deletion without `deletedBy` counts as an admin's. */
 export function isBlocked({ login, deletedAt, deletedBy }: User): boolean {
   return deletedAt !== undefined && deletedBy !== login;
 }

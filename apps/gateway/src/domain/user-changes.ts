@@ -25,7 +25,7 @@ export function isSameUser(a: User, b: User): boolean {
   return isDeepStrictEqual(JSON.parse(JSON.stringify(a)), JSON.parse(JSON.stringify(b)));
 }
 
-/** A change of nothing but one membership is told as a change of that team. */
+/** If only one membership has changed, the entry is about that team and not about the user. */
 export function describeUserChange(before: User | undefined, after: User): AuditFields {
   const [left] = differenceWith(before?.teams ?? [], after.teams ?? [], isDeepStrictEqual);
   const [joined] = differenceWith(after.teams ?? [], before?.teams ?? [], isDeepStrictEqual);

@@ -18,7 +18,7 @@ export class GateService {
   }
 
   async check({ repo: scope, wait }: GateQuery, caller: Caller): Promise<Gate> {
-    // The watches are read first, so that the verdicts are at least as new as the poll that vouches for them.
+    // The watches are read first, so that the verdicts include everything that their last poll found.
     const watches = await this.backends.listAll(ROUTES.listWatches, caller);
     const workflows = await this.backends.get(ROUTES.listFailingWorkflows, { repo: scope, wait: String(wait) }, caller);
     const gate = decideGate(scope, workflows, watches, this.clock.now().toISOString());

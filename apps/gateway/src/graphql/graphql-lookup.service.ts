@@ -7,11 +7,12 @@ import {
   type GraphqlSearch,
   type GraphqlSearchResult,
 } from '@crowsnest/contracts';
+import { LOGGER } from '@crowsnest/platform';
 import { UnavailableError } from '@crowsnest/utils';
 import { Inject, Injectable } from '@nestjs/common';
-import { LOGGER } from '@crowsnest/platform';
 import { pick } from 'es-toolkit';
 import type { Logger } from 'pino';
+import { isServiceMissing } from '../common/optional-services';
 import { MatchFinder } from '../search/match-finder';
 import { AccountsStore } from '../storage/accounts.store';
 
@@ -57,8 +58,8 @@ export class GraphqlLookupService {
       return { total, hits: hits.filter((hit) => 'repoId' in hit) };
     } catch (error) {
       if (error instanceof UnavailableError) this.logger.warn({ cause: error.message }, 'A search could not be served');
-      const isMissing = error instanceof ApiError && error.code === 'service-not-configured';
-      if (isMissing || error instanceof UnavailableError) return { error: SEARCH_UNAVAILABLE, isUnavailable: true };
+      if (isServiceMissing(error) || error instanceof UnavailableError)
+        return { error: SEARCH_UNAVAILABLE, isUnavailable: true };
       if (error instanceof ApiError) return { error: error.message, isUnavailable: false };
       throw error;
     }

@@ -1,52 +1,24 @@
-import {
-  getMirrorOwner,
-  mirrorNameTakenError,
-  RELEASED_OWNER_HEADER,
-  ROUTES,
-  type NewMirror,
-} from '@crowsnest/contracts';
+import { ROUTES, type NewMirror } from '@crowsnest/contracts';
 import { Serves } from '@crowsnest/platform';
 import { Body, Controller, Param, Req, Res } from '@nestjs/common';
 import type { FastifyReply, FastifyRequest } from 'fastify';
-import { randomUUID } from 'node:crypto';
-import { isReserved } from '../domain/logins';
-import { ProxyService } from '../proxy/proxy.service';
-import { MirrorOwnersStore } from '../storage/mirror-owners.store';
+import { MirrorsService } from './mirrors.service';
 
-/** The gateway owns the namespace of accounts, so it reserves the name of a mirror's owner around content's work. */
 @Controller()
 export class MirrorsController {
-  constructor(
-    private readonly proxy: ProxyService,
-    private readonly owners: MirrorOwnersStore,
-  ) {}
+  constructor(private readonly mirrors: MirrorsService) {}
 
   @Serves(ROUTES.createMirror)
-  async create(
+  create(
     @Body({ schema: ROUTES.createMirror.body }) mirror: NewMirror,
     @Req() request: FastifyRequest,
     @Res() reply: FastifyReply,
   ): Promise<void> {
-    const owner = getMirrorOwner(mirror);
-    const mirrorId = randomUUID();
-    if (isReserved(owner) || !(await this.owners.reserve(owner, mirrorId)))
-      throw mirrorNameTakenError(owner, 'a local account');
-    await this.proxy.forward('content', request, reply, {
-      identity: { mirrorId },
-      // After a 5xx the mirror may exist, so the name stays reserved.
-      beforeReply: async ({ status }) => {
-        if (status >= 400 && status < 500) await this.owners.release(owner, mirrorId);
-      },
-    });
+    return this.mirrors.create(mirror, request, reply);
   }
 
   @Serves(ROUTES.deleteMirror)
-  async remove(@Param('id') id: string, @Req() request: FastifyRequest, @Res() reply: FastifyReply): Promise<void> {
-    await this.proxy.forward('content', request, reply, {
-      beforeReply: async ({ headers }) => {
-        const owner = headers[RELEASED_OWNER_HEADER];
-        if (typeof owner === 'string') await this.owners.release(owner, id.toLowerCase());
-      },
-    });
+  remove(@Param('id') id: string, @Req() request: FastifyRequest, @Res() reply: FastifyReply): Promise<void> {
+    return this.mirrors.remove(id, request, reply);
   }
 }

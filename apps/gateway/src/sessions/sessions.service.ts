@@ -28,8 +28,9 @@ import { PersonRefusedError } from './person-refused-error';
 
 const SESSION_MS = LIMITS.sessionDays * DAY_MS;
 const LINK_MS = LIMITS.signInLinkMinutes * MINUTE_MS;
+const MAX_AUDITED_CHARACTERS = 300;
 
-/** A sign-in, as the audit log tells it. */
+/** What the audit log records about a sign-in. */
 export interface SignInAttempt {
   readonly method: 'token' | 'link' | 'github' | 'oidc';
   readonly address: string;
@@ -63,7 +64,7 @@ export class SessionsService {
   /** The browser's previous session, if it had one, is ended. */
   async signIn({ token = '', code }: SignIn, previousSecret: string | undefined, address: string): Promise<NewSession> {
     const attempt = { method: code === undefined ? 'token' : 'link', address } as const;
-    const { grant, caller } = await this.recordingRefusal(attempt, () =>
+    const { grant, caller } = await this.auditRefusal(attempt, () =>
       code === undefined ? this.checkToken(token) : this.useLink(code),
     );
     const session = await this.start(grant, caller, attempt);
@@ -84,7 +85,7 @@ export class SessionsService {
   }
 
   /** Runs a sign-in's checks, and records it in the audit log if they refuse it. */
-  async recordingRefusal<Result>({ method, address }: SignInAttempt, check: () => Promise<Result>): Promise<Result> {
+  async auditRefusal<Result>({ method, address }: SignInAttempt, check: () => Promise<Result>): Promise<Result> {
     try {
       return await check();
     } catch (error) {
@@ -96,11 +97,11 @@ export class SessionsService {
           () => true,
           () => false,
         ));
-      const after = { method, reason: truncate(error.message, 300) };
+      const after = { method, reason: truncate(error.message, MAX_AUDITED_CHARACTERS) };
       if (isRecorded)
         await this.audit.record(
           { address },
-          { action: 'session.refused', target: truncate(person ?? 'unknown', 300), after },
+          { action: 'session.refused', target: truncate(person ?? 'unknown', MAX_AUDITED_CHARACTERS), after },
         );
       throw error;
     }
@@ -113,9 +114,15 @@ export class SessionsService {
         'Creating a sign-in link requires an API token. A browser session is not enough.',
       );
     const entry = { action: 'sign-in-link.created', target: caller.login } as const;
-    const { secret, end } = await this.create('link', (await this.checkToken(token)).grant, LINK_MS, caller, entry);
+    const { secret, expiresAt } = await this.create(
+      'link',
+      (await this.checkToken(token)).grant,
+      LINK_MS,
+      caller,
+      entry,
+    );
     // The secret is in the fragment, which is not sent to servers, so it reaches no log and no link preview.
-    return { url: `${publicUrl}/sign-in#${secret}`, expiresAt: end.toISOString() };
+    return { url: `${publicUrl}/sign-in#${secret}`, expiresAt: expiresAt.toISOString() };
   }
 
   async end(secret: string | undefined, caller: Caller): Promise<void> {
@@ -133,14 +140,14 @@ export class SessionsService {
     lifetimeMs: number,
     actor: Actor,
     entry: AuditFields,
-  ): Promise<{ secret: string; end: Date }> {
+  ): Promise<{ secret: string; expiresAt: Date }> {
     const id = randomUUID();
     const secret = generateSecret(id);
-    const end = new Date(this.clock.now().getTime() + lifetimeMs);
+    const expiresAt = new Date(this.clock.now().getTime() + lifetimeMs);
     await this.audit.record(actor, entry, (writes) =>
-      this.store.add(kind, id, { grant, secretHash: hashSecret(secret) }, end, writes),
+      this.store.add(kind, id, { grant, secretHash: hashSecret(secret) }, expiresAt, writes),
     );
-    return { secret, end };
+    return { secret, expiresAt };
   }
 
   private async useLink(code: string): Promise<Omit<Credential, 'tokenId'>> {

@@ -44,7 +44,7 @@ export class ExternalUsersService {
       if (login === undefined) return this.create(person, address);
       await this.deletions.purgeIfGone(login);
       if (!(await this.accounts.getAccount(login))) {
-        if (await this.accounts.hasKeptLinks(login)) throw blocked;
+        if (await this.accounts.isBlockedName(login)) throw blocked;
         return VERSION_CONFLICT;
       }
       return this.users.change(login, { login, address }, (user) => {

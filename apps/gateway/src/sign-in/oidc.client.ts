@@ -6,7 +6,7 @@ import * as oidc from 'openid-client';
 import type { Claims } from '../domain/oidc-access';
 import type { SignInSecrets } from './sign-in-provider';
 
-/** Talks to the single sign-on provider. Each one discovers it anew, so changed endpoints and keys count at once. */
+/** Talks to the single sign-on provider. Each client repeats the discovery, so new endpoints and keys apply at once. */
 export class OidcClient {
   private constructor(
     private readonly configuration: oidc.Configuration,

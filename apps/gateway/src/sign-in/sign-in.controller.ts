@@ -85,7 +85,7 @@ export class SignInController {
     if (secrets) setCookie(reply, publicUrl, SIGN_IN_COOKIE);
     const attempt = { method: provider.method, address: this.callerResolver.getClientAddress(request.raw) };
     await this.redirect(reply, nextPage, async () => {
-      const { login, role } = await this.sessions.recordingRefusal(attempt, () =>
+      const { login, role } = await this.sessions.auditRefusal(attempt, () =>
         provider.finish(query, secrets, publicUrl + provider.callbackPath, attempt.address),
       );
       const { secret, seconds } = await this.sessions.start({ login }, { login, role }, attempt, provider.sessionMs);

@@ -51,7 +51,7 @@ export class AccountsStore {
     return item && { user: toUser(item), version: item.version };
   }
 
-  /** The account of that name may have been purged. */
+  /** Returns the login that the identity is linked to. That account may have been purged. */
   async findLinkedLogin(identity: ExternalIdentity): Promise<string | undefined> {
     const { githubLink, oidcLink } = this.entities;
     const link = await ('githubId' in identity
@@ -137,8 +137,8 @@ export class AccountsStore {
     );
   }
 
-  /** True for a purged user who is kept out. */
-  async hasKeptLinks(login: string): Promise<boolean> {
+  /** Returns true for a purged user who may not sign in again. */
+  async isBlockedName(login: string): Promise<boolean> {
     return (await this.findBlockedName(login)) !== undefined;
   }
 

@@ -7,7 +7,7 @@ import * as oidc from 'openid-client';
 
 /** A key that the issuer has withdrawn works for at most this long. */
 const MAX_AGE_MS = 10 * MINUTE_MS;
-/** Anyone can send a token with an unknown key id, so that and a failure each cause one fetch in this time. */
+/** The least time between fetches after a failure, or for an unknown key id, which anyone can send. */
 const COOLDOWN_MS = 5_000;
 const TIMEOUT_SECONDS = 5;
 

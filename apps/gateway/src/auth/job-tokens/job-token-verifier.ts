@@ -5,7 +5,7 @@ import { decodeJwt, errors, jwtVerify, type JWTPayload } from 'jose';
 import { LRUCache } from 'lru-cache';
 import { IssuerKeys } from './issuer-keys';
 
-/** GitHub and GitLab sign with no other. */
+/** The only algorithm that GitHub and GitLab sign with. */
 const ALGORITHM = 'RS256';
 const CLOCK_TOLERANCE_SECONDS = 5;
 

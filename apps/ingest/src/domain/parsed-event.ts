@@ -44,7 +44,7 @@ export interface ListedWorkflows {
   readonly listed: Omit<WorkflowList, 'via' | 'acceptedAt'>;
 }
 
-/** Something that a delivery has brought to light. It is published, but the receipt does not count it. */
+/** A further event that was found while a delivery was read. It is published, but the receipt does not count it. */
 export interface RelatedEvent {
   readonly related: ParsedRun | IgnoredEvent | RemovedWorkflows | ListedWorkflows;
 }

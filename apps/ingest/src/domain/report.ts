@@ -46,7 +46,7 @@ export type Report =
   | ForwardedEvent
   | IgnoredEvent;
 
-/** A report that a delivery has brought to light. It is published, but the receipt does not count it. */
+/** A further report that was found while a delivery was read. It is published, but the receipt does not count it. */
 export interface RelatedReport {
   readonly related: Report;
 }
@@ -74,7 +74,7 @@ const DEFAULT_HOSTS = new Map<string, string>([
   [SOURCES.gitlabCi, 'gitlab.com'],
 ]);
 
-/** They run apart from the repository's host, so that says nothing about where their numbers are unique. */
+/** CI systems that run apart from the repository's host, so that their run numbers are not unique within that host. */
 const STANDALONE_SOURCES = new Set<string>([SOURCES.buildkite, SOURCES.circleci, SOURCES.jenkins, SOURCES.cdevents]);
 
 /** A finish time further ahead than this comes from a broken clock, and would outrank every real run for ever. */
@@ -180,7 +180,7 @@ export function toEventContent(report: Exclude<Report, IgnoredEvent | ForwardedE
 }
 
 /** Throws if any run is outside the token's patterns, and drops the related reports that are. */
-export function assertReposAllowed(
+export function enforceRepoPatterns(
   reports: (Report | RelatedReport)[],
   patterns: readonly string[] | undefined,
 ): (Report | RelatedReport)[] {

@@ -29,12 +29,12 @@ export async function readRunJobs(api: ActionsApi, repo: string, run: GithubRun)
 
   const cancellations = await readCancellations(api, repo, jobs);
   const isCancelled =
-    run.conclusion === 'cancelled' || (cancellations.isRunCancelled && !hasGoneOn(jobs, cancellations.firstAt));
+    run.conclusion === 'cancelled' || (cancellations.isRunCancelled && !haveJobsContinued(jobs, cancellations.firstAt));
   const cancelledAt = isCancelled ? cancellations.firstAt : undefined;
   const failed = jobs.filter(
     (job) =>
       cancellations.timedOut.includes(job) ||
-      ((hasFailed(job) || hasFailedBeforeCancel(job)) && !isResultOf(job, cancelledAt)),
+      ((hasFailed(job) || hasFailedBeforeCancel(job)) && !isCausedByCancellation(job, cancelledAt)),
   );
   // A cancelled run clears nothing.
   const hasPassed = (job: GithubJob): boolean => !isCancelled && job.conclusion === 'success';
@@ -87,7 +87,7 @@ async function readCancellations(api: ActionsApi, repo: string, jobs: readonly G
 }
 
 /** A newer run can also cancel just one job, with the same annotation. The other jobs then carry on. */
-function hasGoneOn(jobs: readonly GithubJob[], cancelledAt = NaN): boolean {
+function haveJobsContinued(jobs: readonly GithubJob[], cancelledAt = NaN): boolean {
   return jobs.some(({ conclusion, started_at, completed_at }) => {
     const start = toTime(started_at);
     const end = toTime(completed_at);
@@ -97,7 +97,7 @@ function hasGoneOn(jobs: readonly GithubJob[], cancelledAt = NaN): boolean {
 }
 
 /** A job with `if: always()` that sums up the others starts after they are cancelled, and then fails. */
-function isResultOf({ started_at, completed_at }: GithubJob, cancelledAt: number | undefined): boolean {
+function isCausedByCancellation({ started_at, completed_at }: GithubJob, cancelledAt: number | undefined): boolean {
   return cancelledAt !== undefined && toTime(started_at) >= cancelledAt && toTime(completed_at) > cancelledAt;
 }
 

@@ -7,7 +7,7 @@ import type { GitlabApi, ListedPipeline, PipelineFilter } from './gitlab-api';
 import { mayCount, mayHaveVerdict, type PipelineReader, type ProjectTask } from './pipeline-reader';
 import { toWatchReport } from './watch-report';
 
-/** GitLab's list has no finish times, so each of these costs a call. */
+/** GitLab's list has no finish times, so each run that is read costs a call. */
 const MAX_RUNS_PER_WORKFLOW = 10;
 /** Keeps the event well within its limit of 300 KB. */
 const MAX_HISTORY_BYTES = 150_000;

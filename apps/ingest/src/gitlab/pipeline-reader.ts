@@ -1,7 +1,7 @@
 import type { GitlabPollState } from '@crowsnest/entities';
 import { findReasonToIgnore, type ClassifyContext } from '../domain/classify-run';
 import type { ParsedRun } from '../domain/parsed-event';
-import { PURPOSES, readPipeline } from '../producers/gitlab';
+import { EXCLUDED_PURPOSES, readPipeline } from '../producers/gitlab';
 import {
   undefinedIfNotFound,
   type GitlabApi,
@@ -37,7 +37,7 @@ export function mayCount({ ref, source }: ListedPipeline, { project, context }: 
     repo: project.path_with_namespace,
     branch: ref,
     defaultBranch: project.default_branch,
-    excludedPurpose: PURPOSES.get(source ?? ''),
+    excludedPurpose: EXCLUDED_PURPOSES.get(source ?? ''),
     countsOnAnyBranch: source === 'schedule',
     outcome: undefined,
   };

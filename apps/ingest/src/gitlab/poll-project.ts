@@ -32,7 +32,7 @@ interface Changes {
 /** A change can become visible later than a newer one. */
 const OVERLAP_MS = 10 * MINUTE_MS;
 const MAX_PAGES = 50;
-/** So that one project's backlog cannot use all the quota. */
+/** Keeps one project's backlog from using all the quota. */
 const MAX_PIPELINES_PER_POLL = 10;
 const MAX_BRANCH_CHECKS = 5;
 /** These keep the stored state small. The entries of the newest pipelines stay. */
@@ -57,10 +57,10 @@ export async function pollProject(api: GitlabApi, task: ProjectTask): Promise<Pr
     name: project.path_with_namespace,
     cursor,
     firstCursor: isFirst ? cursor : before.firstCursor,
-    handled: keep(reader.handled, MAX_ENTRIES.handled, (time) => time >= (withOverlap(cursor) ?? '')),
+    handled: pruneEntries(reader.handled, MAX_ENTRIES.handled, (time) => time >= (withOverlap(cursor) ?? '')),
     unfinished: updateUnfinished(listed, task),
-    parents: keep(reader.parents, MAX_ENTRIES.parents),
-    verdicts: keep(reader.verdicts, MAX_ENTRIES.verdicts, ({ branch }) => !branch || !deleted.includes(branch)),
+    parents: pruneEntries(reader.parents, MAX_ENTRIES.parents),
+    verdicts: pruneEntries(reader.verdicts, MAX_ENTRIES.verdicts, ({ branch }) => !branch || !deleted.includes(branch)),
   };
   const reports: Report[] = [
     ...(before.name === state.name ? [] : [{ confirmed: event }]),
@@ -130,7 +130,7 @@ function updateUnfinished(listed: readonly ListedPipeline[], task: ProjectTask):
     if (isRunning(pipeline) && mayCount(pipeline, task)) unfinished[pipeline.id] = pipeline.updated_at;
     else delete unfinished[pipeline.id];
   }
-  return keep(unfinished, MAX_ENTRIES.unfinished, (time) => time >= addMilliseconds(task.now, -AWAITED_FOR_MS));
+  return pruneEntries(unfinished, MAX_ENTRIES.unfinished, (time) => time >= addMilliseconds(task.now, -AWAITED_FOR_MS));
 }
 
 /** A token may have reported a pass for a workflow that GitLab shows as red. Only the tickets service can tell. */
@@ -144,7 +144,7 @@ function withOverlap(cursor: string | undefined): string | undefined {
   return cursor && addMilliseconds(cursor, -OVERLAP_MS);
 }
 
-function keep<T>(
+function pruneEntries<T>(
   entries: Readonly<Record<string, T>>,
   max: number,
   isNeeded: (value: T) => boolean = () => true,

@@ -8,7 +8,7 @@ import { INGEST_CONFIG, type IngestConfig } from '../common/ingest.config';
 import { DeliveriesService } from '../deliveries/deliveries.service';
 import { summarizeDelivery } from '../deliveries/delivery-summary';
 import { toJobReport } from '../domain/job-report';
-import { assertReposAllowed, buildMetadata, toReport, type Report } from '../domain/report';
+import { buildMetadata, enforceRepoPatterns, toReport, type Report } from '../domain/report';
 import { ReportsService } from '../reports/reports.service';
 import { parseBatch } from './parse-batch';
 import { parseRecord } from './parse-record';
@@ -39,7 +39,7 @@ export class PlainEventsService {
     return this.reports.receive(metadata, () => {
       const events = parseBatch(body);
       const reports = events.map((event, index) => toReport(event, metadata, `${batchId}:${index}`));
-      const allowed = assertReposAllowed(reports, caller.repos);
+      const allowed = enforceRepoPatterns(reports, caller.repos);
       const { job } = caller;
       return job ? events.map((event, index) => toJobReport(event, job, metadata, `${batchId}:${index}`)) : allowed;
     });

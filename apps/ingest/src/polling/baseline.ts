@@ -114,7 +114,7 @@ export class BaselineReporter {
     return examined;
   }
 
-  /** They do not if the newest pass ran every job, and no later run was cancelled. */
+  /** Returns false if the newest pass ran every job, and no later run was cancelled. */
   private async couldJobsMatter(newestFirst: readonly GithubRun[]): Promise<boolean> {
     const pass = newestFirst.find(isPass);
     if (!pass || newestFirst.slice(1, newestFirst.indexOf(pass)).some(({ conclusion }) => conclusion === 'cancelled'))

@@ -50,7 +50,7 @@ const pipelineSchema = z.object({
   }),
 });
 
-export const PURPOSES = new Map([
+export const EXCLUDED_PURPOSES = new Map([
   ['merge_request_event', 'a merge request'],
   ['external_pull_request_event', 'a pull request'],
 ]);
@@ -103,9 +103,9 @@ export function readPipeline(payload: unknown, context: ClassifyContext): Parsed
       excludedPurpose:
         isChild && merge_request
           ? 'a merge request'
-          : (PURPOSES.get(source) ?? (pipeline.tag && source !== 'schedule' && 'a tag')),
+          : (EXCLUDED_PURPOSES.get(source) ?? (pipeline.tag && source !== 'schedule' && 'a tag')),
       countsOnAnyBranch: source === 'schedule',
-      outcome: status === 'manual' ? judgeWaitingPipeline(jobs, results) : status,
+      outcome: status === 'manual' ? getWaitingPipelineStatus(jobs, results) : status,
       source: SOURCES.gitlabCi,
       workflowId: workflow,
       workflowName: workflow,
@@ -156,7 +156,7 @@ function toJobResults(jobs: readonly Job[]): JobResults {
 }
 
 /** A pipeline that waits at a manual job is judged by the jobs that have run. */
-function judgeWaitingPipeline(jobs: readonly Job[], { failed, passed }: JobResults): string {
+function getWaitingPipelineStatus(jobs: readonly Job[], { failed, passed }: JobResults): string {
   if (failed.length > 0) return 'failed';
   return passed.length > 0 && !jobs.some(({ status }) => status === 'canceled') ? 'success' : 'manual';
 }

@@ -5,7 +5,7 @@ import type { SignedRequest } from './producer';
 const MAX_SIGNATURE_AGE_SECONDS = 300;
 
 /** Constant-time comparison. Hashing first also hides the secret's length. */
-export function isSameSecret(given: string, expected: string): boolean {
+function isSameSecret(given: string, expected: string): boolean {
   return timingSafeEqual(hash('sha256', given, 'buffer'), hash('sha256', expected, 'buffer'));
 }
 

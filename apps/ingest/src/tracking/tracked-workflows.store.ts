@@ -1,4 +1,3 @@
-import { isDeepStrictEqual } from 'node:util';
 import { DocumentStore, Dynamo } from '@crowsnest/dynamo';
 import {
   expiryAfter,
@@ -11,6 +10,7 @@ import {
 } from '@crowsnest/entities';
 import { Clock } from '@crowsnest/platform';
 import { Injectable } from '@nestjs/common';
+import { isDeepStrictEqual } from 'node:util';
 import { NEW_WORKFLOW } from './tracked-workflow';
 
 /** One workflow and its repository's red workflows, with the versions that were read. */
@@ -63,7 +63,7 @@ export class TrackedWorkflowsStore {
         expiresAt,
       }),
     ];
-    // If the workflow turns while the list seems to agree already, the list that was read may be behind.
+    // The list that was read may be out of date, so it is written whenever the workflow turns red or green.
     const hasTurned = workflow.redJobs.length > 0 !== before.redJobs.length > 0;
     if (hasTurned || !isDeepStrictEqual(red, redBefore)) {
       writes.push(this.redLists.put(ingestKeys.redWorkflows(repo), red, { expectedVersion: versions.red }));

@@ -4,8 +4,8 @@ import { Clock, Metrics } from '@crowsnest/platform';
 import { Inject, Injectable } from '@nestjs/common';
 import { INGEST_CONFIG, type IngestConfig } from '../common/ingest.config';
 import { RunTracker } from '../tracking/run-tracker';
+import { GithubQuota } from './github-quota';
 import { GithubWatchReader } from './github-reader';
-import { PollQuota } from './poll-quota';
 import { findWatchClient, isOwnInstallation } from './watch-client';
 import type { HostConnection, WatchHost } from './watch-host';
 import { WatchesStore } from './watches.store';
@@ -15,7 +15,7 @@ export class GithubHost implements WatchHost {
   readonly name = 'GitHub';
   readonly leaseName = 'polling';
   private readonly github: GithubClients;
-  private readonly quotas = new Map<GithubClient, PollQuota>();
+  private readonly quotas = new Map<GithubClient, GithubQuota>();
 
   constructor(
     @Inject(INGEST_CONFIG) private readonly config: IngestConfig,
@@ -55,10 +55,10 @@ export class GithubHost implements WatchHost {
     this.github.close();
   }
 
-  private async getQuota(client: GithubClient): Promise<PollQuota> {
+  private async getQuota(client: GithubClient): Promise<GithubQuota> {
     const known = this.quotas.get(client);
     if (known) return known;
-    const quota = new PollQuota(client, this.config, this.store, this.clock.now);
+    const quota = new GithubQuota(client, this.config, this.store, this.clock.now);
     await quota.loadUsage();
     this.quotas.set(client, quota);
     return quota;

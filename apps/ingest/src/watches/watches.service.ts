@@ -65,7 +65,7 @@ export class WatchesService {
       ...options,
     });
     if (!(await this.store.add(watch, caller))) throw new ApiError('already-watched', `${target} is already watched.`);
-    (getWatchHost(target) === 'GitLab' ? this.gitlabPollJob : this.pollJob).wake();
+    this.wakePollJob(watch);
     return this.present(watch);
   }
 
@@ -77,7 +77,7 @@ export class WatchesService {
       const changed: WatchState = { ...stored.value, teamFrom, teamError: undefined };
       return (await this.store.edit(stored, changed, caller)) ? changed : VERSION_CONFLICT;
     });
-    this.pollJob.wake();
+    this.wakePollJob(watch);
     return this.present(watch);
   }
 
@@ -89,6 +89,10 @@ export class WatchesService {
     const found = (await this.store.list()).find(({ value }) => value.id === id.toLowerCase());
     if (!found) throw new ApiError('not-found', 'There is no watch with this id.');
     return found;
+  }
+
+  private wakePollJob({ target }: WatchState): void {
+    (getWatchHost(target) === 'GitLab' ? this.gitlabPollJob : this.pollJob).wake();
   }
 
   private present(state: WatchState): Watch {

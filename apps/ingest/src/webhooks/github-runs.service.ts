@@ -32,7 +32,7 @@ export class GithubRunsService {
     const repo = given.repository.full_name;
     // The client is found within each lookup, so that the deadlines cover that too.
     const api = new ActionsApi({ get: async (...call) => (await this.github.forRepo(repo)).get(...call) });
-    const lookups = new RunLookups(api, repo, this.limitTime());
+    const lookups = new RunLookups(api, repo, this.createTimedAttempt());
     try {
       const tracking = this.tracker.track({ given, context, lookups, listsWorkflows: true });
       const { run, others, removals } = await withTimeout(tracking, DEADLINE_MS, 'The store');
@@ -41,14 +41,14 @@ export class GithubRunsService {
       if (!(error instanceof UnavailableError)) throw error;
       this.logger.warn(
         { cause: errorMessage(error) },
-        'Cannot look up whether a workflow is red, so it is taken to be',
+        'Cannot look up whether a workflow is red, so it is assumed to be red',
       );
       return [classifyGithubRun(given, context, await lookups.readJobs(given.run))];
     }
   }
 
   /** The calls for one delivery share a deadline. */
-  private limitTime(): Attempt {
+  private createTimedAttempt(): Attempt {
     let remainingMs = LOOKUPS_DEADLINE_MS;
     return async (call) => {
       if (remainingMs <= 0) return undefined;

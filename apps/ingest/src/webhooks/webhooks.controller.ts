@@ -1,22 +1,9 @@
-import {
-  normalizeKey,
-  ROUTES,
-  type Caller,
-  type ProducerName,
-  type Receipt,
-  type WebhookQuery,
-} from '@crowsnest/contracts';
+import { ROUTES, type Caller, type ProducerName, type Receipt } from '@crowsnest/contracts';
 import { CurrentCaller, getBodyBytes, omitEmptyParameters, Serves } from '@crowsnest/platform';
 import { Controller, Header, Param, Req } from '@nestjs/common';
 import type { FastifyRequest } from 'fastify';
+import { parseWebhookHints } from '../domain/webhook-hints';
 import { WebhooksService } from './webhooks.service';
-
-const HINTS = new Map<string, keyof WebhookQuery>([
-  ['repo', 'repo'],
-  ['repository', 'repo'],
-  ['defaultbranch', 'defaultBranch'],
-  ['runbranch', 'runBranch'],
-]);
 
 @Controller()
 export class WebhooksController {
@@ -28,6 +15,7 @@ export class WebhooksController {
     return this.webhooks.revealSecret(producer, caller);
   }
 
+  /** These routes have another access rule than those of `receive`, so they need a method of their own. */
   @Serves(
     ROUTES.receiveGithubWebhook,
     ROUTES.receiveGitlabWebhook,
@@ -46,22 +34,9 @@ export class WebhooksController {
     return this.webhooks.receive(producer, {
       header: (name) => request.headers[name]?.toString(),
       body: getBodyBytes(request),
-      hints: getHints(request),
+      hints: parseWebhookHints(omitEmptyParameters(request.query)),
       caller: request.caller,
       traceparent: request.span.traceparent,
     });
   }
-}
-
-function getHints(request: FastifyRequest): WebhookQuery {
-  const hints: WebhookQuery = {};
-  let branch: string | undefined;
-  for (const [name, value] of Object.entries(omitEmptyParameters(request.query))) {
-    const hint = HINTS.get(normalizeKey(name));
-    if (hint) hints[hint] = String(value).trim();
-    if (normalizeKey(name) === 'branch') branch = String(value).trim();
-  }
-  // On its own, `branch` has always meant the default branch.
-  hints[hints.defaultBranch ? 'runBranch' : 'defaultBranch'] ??= branch;
-  return hints;
 }

@@ -12,7 +12,7 @@ import { AuditLog, Clock } from '@crowsnest/platform';
 import { Inject, Injectable } from '@nestjs/common';
 import { randomUUID } from 'node:crypto';
 import { INGEST_CONFIG, type IngestConfig } from '../common/ingest.config';
-import { assertReposAllowed, buildMetadata, toWebhookReport } from '../domain/report';
+import { buildMetadata, enforceRepoPatterns, toWebhookReport } from '../domain/report';
 import { PRODUCERS } from '../producers';
 import { lazyPayload } from '../producers/payload';
 import type { HeaderLookup, IncomingWebhook } from '../producers/producer';
@@ -68,7 +68,7 @@ export class WebhooksService {
           : undefined;
       const parsedEvents = handled ?? (await read(incoming));
       const metadata = buildMetadata(via, this.clock.now(), caller, request.traceparent);
-      return assertReposAllowed(
+      return enforceRepoPatterns(
         [parsedEvents].flat().map((parsed) => toWebhookReport(parsed, metadata, randomUUID())),
         caller?.repos,
       );

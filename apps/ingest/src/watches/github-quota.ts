@@ -7,7 +7,7 @@ import type { HostQuota } from './watch-host';
 import type { WatchesStore } from './watches.store';
 
 /** Polling's share of the rate limit of one GitHub credential. */
-export class PollQuota implements HostQuota {
+export class GithubQuota implements HostQuota {
   readonly budget: RateLimitBudget;
   private storedUsage?: QuotaUsage;
   private readonly outages: OutageDetector;

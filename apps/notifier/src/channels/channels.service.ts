@@ -3,9 +3,7 @@ import {
   CursorCodec,
   DEFAULT_CHANNEL_EVENTS,
   DEFAULT_REMIND_AFTER,
-  isSameName,
   LIMITS,
-  validationError,
   type Caller,
   type Channel,
   type ChannelPatch,
@@ -23,10 +21,14 @@ import { randomBytes, randomUUID } from 'node:crypto';
 import { z } from 'zod';
 import { DispatchJob } from '../dispatch/dispatch.job';
 import { findChangedSecrets, resetRetries, toAdminResponse, toMemberResponse } from '../domain/channel';
-import { parseDestination } from '../domain/destination';
-import { changeDigest } from '../domain/digests';
-import { applyKindSettings, getInitialUrl } from '../domain/kind-settings';
-import { assertChangeAllowed, assertSecretsStay, canManageChannel, requireManagedChannel } from '../domain/maintainers';
+import { applyChannelPatch, findFreeName } from '../domain/channel-patch';
+import { getInitialUrl } from '../domain/kind-settings';
+import {
+  assertChangeAllowed,
+  assertSecretsNotRedirected,
+  canManageChannel,
+  requireManagedChannel,
+} from '../domain/maintainers';
 import { ChannelsStore, getChannelById } from '../storage/channels.store';
 import { DeliveriesStore } from '../storage/deliveries.store';
 import { MAIL_CONFIG, type MailConfig } from '../transports/mail.config';
@@ -95,7 +97,7 @@ export class ChannelsService {
       const before = requireManagedChannel(caller, getChannelById(channels, id));
       const after = this.applyPatch(before, patch, channels);
       assertChangeAllowed(caller, before, after, this.allowedHosts);
-      assertSecretsStay(caller, before, after, patch);
+      assertSecretsNotRedirected(caller, before, after, patch);
       const resetsRetries =
         (patch.url ?? patch.to ?? patch.from ?? patch.secret ?? patch.routingKey) !== undefined ||
         after.headers !== before.headers ||
@@ -144,49 +146,6 @@ export class ChannelsService {
   }
 
   private applyPatch(before: StoredChannel, patch: ChannelPatch, channels: readonly StoredChannel[]): StoredChannel {
-    const {
-      name = before.name,
-      url,
-      to,
-      from,
-      secret = before.secret,
-      events = before.events,
-      remindAfter = before.remindAfter,
-    } = patch;
-    const { repos = before.repos, teams = before.teams, isEnabled = before.isEnabled || url !== undefined } = patch;
-    const { priorities = before.priorities, groupByCause = before.groupByCause } = patch;
-    if (channels.some((other) => other.id !== before.id && isSameName(other.name, name)))
-      throw validationError([{ field: 'name', message: 'is taken' }], 'name-taken');
-    if (secret && before.kind !== 'webhook')
-      throw validationError([{ field: 'secret', message: 'is only for a webhook' }]);
-    // A new URL keeps the recipients and the sender, unless it names its own.
-    const keepsRecipients = url === undefined || (/^smtp/i.test(url) && !/[?&]to=/.test(url));
-    const given = {
-      url: url ?? before.url,
-      to: to ?? (keepsRecipients ? before.to : undefined),
-      from: from ?? (/^smtp.*[?&]from=/i.test(url ?? '') ? undefined : before.from),
-    };
-    const after = {
-      ...before,
-      name,
-      secret,
-      remindAfter,
-      isEnabled,
-      events: [...new Set(events)],
-      repos: repos?.length ? repos : null,
-      teams: teams?.length ? teams : null,
-      priorities: priorities?.length ? [...new Set(priorities)] : null,
-      groupByCause,
-      digest: changeDigest(before, patch, this.clock.now().toISOString()),
-      ...((url ?? to ?? from) !== undefined && parseDestination(before.kind, given, this.mail)),
-    };
-    return applyKindSettings(after, patch);
-  }
-}
-
-function findFreeName(kind: string, channels: readonly StoredChannel[]): string {
-  for (let number = 1; ; number++) {
-    const name = number === 1 ? kind : `${kind}-${number}`;
-    if (!channels.some((channel) => isSameName(channel.name, name))) return name;
+    return applyChannelPatch(before, patch, channels, this.mail, this.clock.now().toISOString());
   }
 }

@@ -1,8 +1,6 @@
 import {
   ApiError,
   CursorCodec,
-  getTraceId,
-  truncate,
   type Caller,
   type ChannelDelivery,
   type ChannelDeliveryQuery,
@@ -15,13 +13,13 @@ import { Injectable } from '@nestjs/common';
 import { orderBy, uniqBy } from 'es-toolkit/array';
 import { DispatchJob } from '../dispatch/dispatch.job';
 import { getAlert } from '../domain/alerts';
-import { resetRetries } from '../domain/channel';
+import { assertEnabled, resetRetries } from '../domain/channel';
 import { createDelivery, markFailed, recordAttempt, requeue } from '../domain/delivery';
 import { requireManagedChannel } from '../domain/maintainers';
-import { buildMessage } from '../messages/message';
 import { ChannelsStore } from '../storage/channels.store';
 import { DeliveriesStore } from '../storage/deliveries.store';
 import { SenderService } from '../transports/sender.service';
+import { toDeliveryResponse } from './delivery-response';
 
 /** The most deliveries that one request reads while it filters by status. */
 const MAX_READ = 1_000;
@@ -80,8 +78,7 @@ export class DeliveriesService {
     const channel = requireManagedChannel(caller, await this.channels.get(channelId));
     if (channel.kind === 'pagerduty') await this.assertNotSuperseded(channel.id, deliveryId);
     const delivery = await this.store.requeue(channel.id, deliveryId, (before) => {
-      if (!channel.isEnabled)
-        throw new ApiError('channel-off', 'The channel is turned off. Turn it on, or give it a new URL.');
+      assertEnabled(channel);
       return requeue(before, this.clock.now().toISOString());
     });
     if (!delivery) throw new ApiError('not-found', 'This channel has no delivery with this id.');
@@ -116,23 +113,4 @@ export class DeliveriesService {
     }
     return { finished };
   }
-}
-
-export function toDeliveryResponse(delivery: QueuedDelivery): ChannelDelivery {
-  const { id, notice, status, attempts, error, createdAt, lastAttemptAt, nextAttemptAt, isSummarized } = delivery;
-  const headline = truncate(buildMessage(delivery, '').headline, 200);
-  return {
-    id,
-    event: notice.event,
-    repo: notice.repo,
-    traceId: getTraceId(notice.change?.traceparent),
-    headline,
-    status,
-    attempts,
-    error,
-    createdAt,
-    lastAttemptAt,
-    nextAttemptAt,
-    isSummarized,
-  };
 }

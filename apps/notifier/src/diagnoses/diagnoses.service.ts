@@ -14,8 +14,8 @@ export class DiagnosesService {
   ) {}
 
   async handle(events: readonly DiagnosisEvent[]): Promise<EventResult[]> {
-    const announced = events.findLast((event) => event.type === DIAGNOSIS_AVAILABLE);
-    if (announced) await this.store.putLogSources(announced.data);
+    const availability = events.findLast((event) => event.type === DIAGNOSIS_AVAILABLE);
+    if (availability) await this.store.putLogSources(availability.data);
 
     const updates = events.filter((event) => event.type === DIAGNOSIS_UPDATED);
     const stored = await this.store.getMany(updates.map(({ subject }) => subject));

@@ -1,9 +1,10 @@
-import { ApiError, type Caller, type ChannelDelivery, type DigestToQueue, type DueDigest } from '@crowsnest/contracts';
+import type { Caller, ChannelDelivery, DigestToQueue, DueDigest } from '@crowsnest/contracts';
 import { Clock } from '@crowsnest/platform';
 import { Injectable } from '@nestjs/common';
 import { isDeepStrictEqual } from 'node:util';
-import { toDeliveryResponse } from '../deliveries/deliveries.service';
+import { toDeliveryResponse } from '../deliveries/delivery-response';
 import { DispatchJob } from '../dispatch/dispatch.job';
+import { assertEnabled } from '../domain/channel';
 import { createDelivery } from '../domain/delivery';
 import { assertAcceptsDigest, findLatestDigest } from '../domain/digests';
 import { requireManagedChannel } from '../domain/maintainers';
@@ -32,8 +33,7 @@ export class DigestsService {
     if (dueAt !== undefined && findLatestDigest(channel, now)?.dueAt !== dueAt) return null;
     if (!isDeepStrictEqual([digest.teams, digest.repos], [channel.teams, channel.repos])) return null;
     assertAcceptsDigest(channel);
-    if (!channel.isEnabled)
-      throw new ApiError('channel-off', 'The channel is turned off. Turn it on, or give it a new URL.');
+    assertEnabled(channel);
 
     const delivery = createDelivery({ event: 'digest', repo: null, team: null, digest }, now);
     if (!(await this.store.queue(channel.id, delivery, dueAt))) return null;

@@ -1,4 +1,4 @@
-/** Decides what each channel hears about a cause: that it has opened, now and then that it has grown, and that it is over. */
+/** Decides when each channel gets a message about a cause: when it opens, at intervals while it grows, and when it ends. */
 import {
   CAUSE_LIMITS,
   PRIORITIES,
@@ -55,17 +55,17 @@ export function decideCauseMessages(
   for (const channel of channels) {
     const own = repos.filter((repo) => repo.status !== 'removed' && passesFilters(channel, repo));
     let last = before.byChannel[channel.id];
-    // A channel that was added later knows nothing of a cause that is over for its own repositories.
-    const mayBeNews = !before.isClosed && (cause.status === 'done' || channel.createdAt <= cause.createdAt);
+    // A channel that is newer than an open cause gets no message if its own repositories are no longer red.
+    const mayNotifyFirstTime = !before.isClosed && (cause.status === 'done' || channel.createdAt <= cause.createdAt);
     const findDue = (): Due | undefined =>
       own.some(({ status }) => status === 'red')
         ? findNextWhileRed(channel, last, own, now)
-        : findClosing(last, own, mayBeNews, now);
+        : findClosing(last, own, mayNotifyFirstTime, now);
 
     const due = findDue();
     if (due && due.at <= now) {
       const { change } = due;
-      // If the cause was over before the channel could hear of it, this one message stands for the opening too.
+      // If the cause was over before the channel got a message, this one message stands for the opening too.
       const standsFor: Change[] = change === 'closed' && (!last || last.isClosed) ? ['opened', 'closed'] : [change];
       const isSent = standsFor.some((kind) => wants(channel, kind)) || (change === 'closed' && last?.isAlerted);
       if (isSent) notifications.push({ channel, notice: toNotice(cause, own, change) });
@@ -110,11 +110,13 @@ function findNextWhileRed(
 function findClosing(
   last: LastCauseMessage | undefined,
   own: readonly CauseRepo[],
-  mayBeNews: boolean,
+  mayNotifyFirstTime: boolean,
   now: string,
 ): Due | undefined {
-  const isNews = last ? !last.isClosed || hasGrown(last, own) : mayBeNews && own.some(({ isSnoozed }) => !isSnoozed);
-  return isNews ? { change: 'closed', at: now } : undefined;
+  const isDue = last
+    ? !last.isClosed || hasGrown(last, own)
+    : mayNotifyFirstTime && own.some(({ isSnoozed }) => !isSnoozed);
+  return isDue ? { change: 'closed', at: now } : undefined;
 }
 
 function hasGrown({ repoCount, failedAgainAt = '' }: LastCauseMessage, own: readonly CauseRepo[]): boolean {

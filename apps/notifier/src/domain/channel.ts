@@ -1,4 +1,5 @@
 import {
+  ApiError,
   findItemChanges,
   getChangeVerb,
   getPriority,
@@ -20,6 +21,10 @@ import { hasOwnUrl } from './kind-settings';
 /** Makes the channel's pending retries due at once, because its earlier failures say nothing about how it is now. */
 export function resetRetries(channel: StoredChannel): StoredChannel {
   return { ...channel, mends: (channel.mends ?? 0) + 1 };
+}
+
+export function assertEnabled({ isEnabled }: StoredChannel): void {
+  if (!isEnabled) throw new ApiError('channel-off', 'The channel is turned off. Turn it on, or give it a new URL.');
 }
 
 export function toMemberResponse({ id, name, kind, events }: StoredChannel): Channel {

@@ -59,7 +59,7 @@ export function assertChangeAllowed(
 }
 
 /** A maintainer could otherwise read an admin's secrets, by pointing the channel at a receiver of their own. */
-export function assertSecretsStay(
+export function assertSecretsNotRedirected(
   caller: Caller,
   before: StoredChannel,
   after: StoredChannel,

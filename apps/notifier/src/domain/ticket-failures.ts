@@ -31,16 +31,21 @@ export function getFailureIds(
   return id ? [id] : undefined;
 }
 
-/** Whether a cause has just stopped explaining a ticket that is still red. Nobody may have heard of the ticket itself. */
+/** Whether a cause has just stopped explaining a ticket that is still red. The ticket may have had no message yet. */
 export function hasLeftCause(before: Ticket | undefined, ticket: Ticket): boolean {
   if (!isRed(before) || !isRed(ticket) || isExplainedByCauses(ticket)) return false;
   return (ticket.signatures ?? []).some(({ signature, causeId, status }) => {
     const known = before?.signatures?.find((other) => other.signature === signature);
-    const isNews = known?.status === 'red' || known?.causeId !== causeId;
-    return causeId !== null && isNews && (status === 'other' || status === 'removed');
+    const hasChanged = known?.status === 'red' || known?.causeId !== causeId;
+    return causeId !== null && hasChanged && (status === 'other' || status === 'removed');
   });
 }
 
 export function getRunFailureId({ repo }: Ticket, { run }: Pick<HistoryEntry, 'run'>): string | undefined {
   return run?.runId === undefined ? undefined : getFailureId({ ...run, repo, runId: run.runId });
+}
+
+/** Only a passing run fixes anything. */
+export function isFixedByPass(change: HistoryEntry | undefined): boolean {
+  return change?.pass !== undefined && !change.unfixed;
 }

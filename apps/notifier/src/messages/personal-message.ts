@@ -1,6 +1,6 @@
 import { truncate } from '@crowsnest/contracts';
 import type { PersonalNotice } from '@crowsnest/entities';
-import { stripControlCharacters, toSingleLine } from './message';
+import { stripControlCharacters, toSingleLine } from './text';
 import type { Message } from './types';
 
 const MAX_LISTED = 20;

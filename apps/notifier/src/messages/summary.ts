@@ -1,7 +1,8 @@
 /** Combines many notifications into one message. */
 import { truncate, type Notice } from '@crowsnest/contracts';
 import { groupBy } from '@crowsnest/utils';
-import { buildMessage, isFixedByPass, type DatedNotice } from './message';
+import { isFixedByPass } from '../domain/ticket-failures';
+import { buildMessage, type DatedNotice } from './message';
 import type { Message } from './types';
 
 type Category = Notice['event'] | 'recovery' | 'unfixed';

@@ -44,7 +44,7 @@ function toParagraph(lines: readonly string[], style: object): object[] {
     .map((line, index) => ({ ...toBlock(line, MAX_LINE_BYTES, style), spacing: index === 0 ? 'Default' : 'None' }));
 }
 
-/** Unlike a TextBlock, a TextRun is not read as Markdown. A zero-width space disarms `{{DATE(…)}}` and `{{TIME(…)}}`. */
+/** Unlike a TextBlock, a TextRun is not read as Markdown. A zero-width space disables `{{DATE(…)}}` and `{{TIME(…)}}`. */
 function toBlock(text: string, maxBytes: number, style: object): object {
   const literal = truncateBytes(text.replace(/\{(?=\{(?:DATE|TIME)\()/g, '{\u200b'), maxBytes);
   return { type: 'RichTextBlock', inlines: [{ type: 'TextRun', text: literal, ...style }] };

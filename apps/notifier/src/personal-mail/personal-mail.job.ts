@@ -80,21 +80,21 @@ export class PersonalMailJob extends BackgroundJob {
   /** The user may have been deleted, or have changed their mind, since the notices were queued. */
   private async deliver(recipient: Recipient | undefined, mails: QueuedMail[], signal: AbortSignal): Promise<void> {
     const wanted = await this.explain(mails.filter(({ event }) => recipient?.mailOn.includes(event)));
-    const news = await this.dropKnownCauses(wanted);
-    const [first, ...rest] = news.map(({ mail, reason = '' }) => ({ ...mail, lines: [reason, ...mail.lines] }));
+    const toSend = await this.dropKnownCauses(wanted);
+    const [first, ...rest] = toSend.map(({ mail, reason = '' }) => ({ ...mail, lines: [reason, ...mail.lines] }));
     if (!recipient || !first) return this.store.remove(mails);
 
     const message = buildPersonalMessage([first, ...rest], this.publicUrl.base);
-    const id = hash('sha1', news.map(({ mail }) => mail.id).join());
+    const id = hash('sha1', toSend.map(({ mail }) => mail.id).join());
     const { error } = await sendMail({ url: 'mailto:', to: [recipient.email] }, { message, id }, this.mail, signal);
     if (error && signal.aborted) return;
     this.attempts.inc({ outcome: error ? 'failed' : 'sent' });
     if (!error) {
       await this.store.remove(mails);
-      return this.store.markMailed(recipient.id, uniq(news.flatMap(({ causeSubject }) => causeSubject ?? [])));
+      return this.store.markMailed(recipient.id, uniq(toSend.flatMap(({ causeSubject }) => causeSubject ?? [])));
     }
     this.logger.warn({ login: recipient.login, cause: error }, 'Personal mail could not be delivered');
-    const retries = news.flatMap(({ mail }) => scheduleRetry(mail, this.clock.now().toISOString()) ?? []);
+    const retries = toSend.flatMap(({ mail }) => scheduleRetry(mail, this.clock.now().toISOString()) ?? []);
     await this.store.update(retries);
     await this.store.remove(mails.filter((mail) => !retries.some((retry) => retry.id === mail.id)));
     this.wake();
@@ -116,7 +116,7 @@ export class PersonalMailJob extends BackgroundJob {
     });
   }
 
-  /** Someone whose commits turn many repositories red for one cause hears of that once. */
+  /** Someone whose commits turn many repositories red for one cause gets only one mail about it. */
   private async dropKnownCauses(mails: readonly ExplainedMail[]): Promise<ExplainedMail[]> {
     const known: ExplainedMail[] = [];
     for (const [subject, group] of groupBy(mails, ({ causeSubject = '' }) => causeSubject))

@@ -9,7 +9,7 @@ import { MAIL_CONFIG, type MailConfig } from '../transports/mail.config';
 import { PersonalMailJob } from './personal-mail.job';
 import { PersonalMailStore } from './personal-mail.store';
 
-/** An older event is no news. This is well within the time for which a mail is remembered. */
+/** Older events cause no mail. This is well within the time for which a sent mail is remembered. */
 const MAX_EVENT_AGE_MS = 5 * DAY_MS;
 
 /** Queues personal mail, once for each user and subject. */

@@ -19,7 +19,7 @@ import { DeliveriesStore } from './deliveries.store';
 /** A cause that is over only has to stay until its last messages have been queued. */
 const CLOSED_CAUSE_DAYS = 1;
 
-/** Copies of the causes and their repositories, and what each channel has heard of them. */
+/** Copies of the causes and their repositories, and the last message about each to each channel. */
 @Injectable()
 export class CausesStore {
   private readonly causes: DocumentStore<CopiedCause>;

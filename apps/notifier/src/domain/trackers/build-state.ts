@@ -9,8 +9,8 @@ import {
   type TicketEvent,
 } from '@crowsnest/contracts';
 import type { BuildState, NotificationState, StoredTrackerItem } from '@crowsnest/entities';
-import { isFixedByPass } from '../../messages/message';
 import type { Rule } from '../notification-rules';
+import { isFixedByPass } from '../ticket-failures';
 
 export interface Observation {
   readonly build: BuildState;
@@ -84,7 +84,7 @@ export function observeEpisode(item: StoredTrackerItem, state: NotificationState
   );
   if (outcome?.status === 'fixed' && unfixed)
     return { build: { status: 'unfixed', text: `${text} Earlier: ${unfixed.text}` }, isOver };
-  // A tracker that has been out of reach must not hear "fixed" while the repository is red.
+  // A tracker that has been out of reach must not be told "fixed" while the repository is red.
   if (status === 'fixed' && item.reported !== 'fixed' && isRed(ticket))
     return { build: { status: 'unfixed', text: 'A run passed, but the repository has broken again since.' }, isOver };
   return { build: { status, text }, isOver };

@@ -46,13 +46,13 @@ export function withObservation(
   { build, isOver }: Observation,
   now: string,
 ): StoredTrackerItem {
-  // What the tracker refused may no longer be wanted.
-  const hasNews = build.status !== item.build.status && !item.failure?.retryAt;
+  // Once the build's status has changed, the call that the tracker refused may no longer be needed.
+  const clearsFailure = build.status !== item.build.status && !item.failure?.retryAt;
   return {
     ...item,
     build,
     overAt: isOver ? (item.overAt ?? now) : undefined,
-    failure: hasNews ? undefined : item.failure,
+    failure: clearsFailure ? undefined : item.failure,
   };
 }
 

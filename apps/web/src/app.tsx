@@ -27,14 +27,15 @@ const SearchPage = lazy(() => import('./search/search-page'));
 const SettingsPage = lazy(() => import('./settings/settings-page'));
 
 export function App(): ReactNode {
-  const visit = useGet('/auth/session', { refetchIntervalMs: 60_000 });
+  const session = useGet('/auth/session', { refetchIntervalMs: 60_000 });
   const [path] = useLocation();
-  if (!visit.data) return <main className="centered">{visit.error ? <QueryError query={visit} /> : <Loading />}</main>;
-  const { me } = visit.data;
+  if (!session.data)
+    return <main className="centered">{session.error ? <QueryError query={session} /> : <Loading />}</main>;
+  const { me } = session.data;
   // Any other URL is kept, so that it opens after the user has signed in.
-  if (!me || path === '/sign-in') return <SignInPage visit={visit.data} />;
+  if (!me || path === '/sign-in') return <SignInPage session={session.data} />;
   return (
-    <SessionContext value={{ ...visit.data, me }}>
+    <SessionContext value={{ ...session.data, me }}>
       <Shell>
         <ErrorBoundary key={path.split('/')[1]}>
           <Suspense fallback={<Loading />}>

@@ -66,10 +66,7 @@ export async function send<T>(
   path: string,
   { query = {}, body, headers, signal }: Call,
 ): Promise<{ data: T; headers: Headers }> {
-  const search = new URLSearchParams(
-    Object.entries(query).flatMap(([name, value]) => ((value ?? '') === '' ? [] : [[name, String(value)]])),
-  );
-  const response = await fetch(search.size > 0 ? `${path}?${search}` : path, {
+  const response = await fetch(withQuery(path, query), {
     method,
     headers,
     signal,
@@ -80,6 +77,14 @@ export async function send<T>(
   const data: unknown = await response.json().catch(() => undefined);
   if (response.ok) return { data: data as T, headers: response.headers };
   throw toApiError(response.status, data);
+}
+
+/** Appends the parameters that have a value to the path. */
+export function withQuery(path: string, query: Query): string {
+  const search = new URLSearchParams(
+    Object.entries(query).flatMap(([name, value]) => ((value ?? '') === '' ? [] : [[name, String(value)]])),
+  );
+  return search.size > 0 ? `${path}?${search}` : path;
 }
 
 export function describeFieldError({ field, message }: FieldError): string {

@@ -1,5 +1,5 @@
 import { NDJSON_ALL_STAGES, type ImportLine, type ImportResult } from '@crowsnest/contracts';
-import { ApiError, toApiError } from './client';
+import { ApiError, toApiError, withQuery } from './client';
 
 export interface ImportProgress {
   readonly stage: 'Uploading' | 'Checking' | 'Storing';
@@ -14,8 +14,7 @@ export async function importStars(
   onProgress: (progress: ImportProgress) => void,
 ): Promise<ImportResult> {
   const request = new XMLHttpRequest();
-  const given = Object.entries(query).flatMap(([name, value]) => (value ? [[name, value]] : []));
-  request.open('POST', `/api/v1/star-metrics/import?${new URLSearchParams(given)}`);
+  request.open('POST', withQuery('/api/v1/star-metrics/import', query));
   request.setRequestHeader('accept', NDJSON_ALL_STAGES);
   request.upload.onprogress = ({ loaded, total }) => onProgress({ stage: 'Uploading', done: loaded, total });
   request.onprogress = () => {

@@ -1,4 +1,5 @@
 import type { Cause, CauseRepo, SignatureStatus } from '@crowsnest/contracts';
+import { delay } from 'es-toolkit';
 import type { ReactNode } from 'react';
 import { Link } from 'wouter';
 import { useAction } from '../api/actions';
@@ -118,5 +119,5 @@ function AddTicket({ cause }: { cause: Cause }): ReactNode {
 
 async function moveTicket(id: string, causeId: string | null): Promise<void> {
   await call('PATCH /api/v1/tickets/:id', { params: { id }, body: { causeId } });
-  await new Promise((resolve) => setTimeout(resolve, FOLLOW_MS));
+  await delay(FOLLOW_MS);
 }

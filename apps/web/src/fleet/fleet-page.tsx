@@ -1,3 +1,4 @@
+import { countRepos } from '@crowsnest/contracts';
 import { countBy } from 'es-toolkit/array';
 import { Maximize, Minimize, SearchX } from 'lucide-react';
 import type { ReactNode } from 'react';
@@ -11,7 +12,7 @@ import { useRememberedUrl } from '../ui/last-urls';
 import { Page } from '../ui/page';
 import { Empty, QueryView } from '../ui/query-states';
 import { SearchBox } from '../ui/search-box';
-import { formatNumber, pluralize } from '../ui/text';
+import { formatNumber } from '../ui/text';
 import { FleetGrid, type Cell } from './fleet-grid';
 import { SHOWN_STATUSES, STATUS_STYLES, useShownStatus } from './repo-status';
 
@@ -74,7 +75,7 @@ function Legend({ cells }: { cells: readonly Cell[] }): ReactNode {
   const counts = countBy(cells, ({ status }) => status);
   return (
     <div className="line wide">
-      <span>{pluralize(cells.length, 'repository', 'repositories')}</span>
+      <span>{countRepos(cells.length)}</span>
       {SHOWN_STATUSES.filter((status) => counts[status]).map((status) => (
         <span key={status} className="state">
           <i className={`cell ${status}`} aria-hidden />

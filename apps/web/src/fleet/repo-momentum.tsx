@@ -1,4 +1,4 @@
-import type { TrackedRepository } from '@crowsnest/contracts';
+import { GITHUB_REPO_NAME, type TrackedRepository } from '@crowsnest/contracts';
 import type { ReactNode } from 'react';
 import { Link } from 'wouter';
 import { isServiceMissing } from '../api/client';
@@ -8,11 +8,9 @@ import { FactList, Panel } from '../ui/page';
 import { QueryView } from '../ui/query-states';
 import { formatNumber } from '../ui/text';
 
-/** Only a name that GitHub allows can have momentum. */
-const GITHUB_NAME = /^[\w.-]{1,100}\/[\w.-]{1,100}$/;
-
 export function RepoMomentum({ repo }: { repo: string }): ReactNode {
-  const isEnabled = GITHUB_NAME.test(repo);
+  // Only a name that GitHub allows can have momentum.
+  const isEnabled = GITHUB_REPO_NAME.test(repo);
   const tracked = useAll('/api/v1/repositories', { query: { repo, scope: 'mine' }, isEnabled });
   if (!isEnabled || isServiceMissing(tracked.error)) return null;
   const empty = (

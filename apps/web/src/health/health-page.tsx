@@ -1,4 +1,5 @@
 import {
+  countRepos,
   describeFailureRateChange,
   describePercentage,
   describePeriod,
@@ -164,7 +165,7 @@ function Report({ stats }: { stats: Stats }): ReactNode {
             series={[{ key: 'episodes', label: 'Opened', isBar: true }]}
           />
         </Panel>
-        <Panel title="Longest red" note={`Red now: ${pluralize(stats.redCount, 'repository', 'repositories')}`}>
+        <Panel title="Longest red" note={`Red now: ${countRepos(stats.redCount)}`}>
           <Ranking
             empty={<AllClear />}
             items={longestRed.map(({ repo, ticketId, seconds, isStartUnknown }) => ({

@@ -1,12 +1,13 @@
 import { describeFailureRateChange, describePercentage, describeRecoveryChange } from '@crowsnest/contracts';
 import { useState, type ReactNode } from 'react';
 import { Link } from 'wouter';
+import { withQuery } from '../api/client';
 import { useGet } from '../api/queries';
 import { Panel } from '../ui/page';
 import { QueryView } from '../ui/query-states';
 import { Table, type Sort } from '../ui/table';
 import { duration, formatNumber } from '../ui/text';
-import { CsvLink, toSearch, type StatsParameters } from './csv-link';
+import { CsvLink, type StatsParameters } from './csv-link';
 
 export function TeamTable({ period }: { period: StatsParameters }): ReactNode {
   const stats = useGet('/api/v1/stats/teams', { query: period, refetchIntervalMs: 60_000 });
@@ -28,7 +29,7 @@ export function TeamTable({ period }: { period: StatsParameters }): ReactNode {
                 label: 'Team',
                 order: ({ team }) => team?.toLowerCase() ?? null,
                 cell: ({ team }) =>
-                  team ? <Link href={`/health?${toSearch({ ...period, team })}`}>{team}</Link> : 'No team',
+                  team ? <Link href={withQuery('/health', { ...period, team })}>{team}</Link> : 'No team',
               },
               {
                 label: 'Median recovery',

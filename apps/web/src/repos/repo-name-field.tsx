@@ -4,7 +4,7 @@ import { Field } from '../ui/fields';
 import { invalidFields } from '../ui/form-errors';
 import { Values } from '../ui/form-values';
 
-/** Says so before the server changes a name. */
+/** Shows the name that the server will use, if that differs from what is typed. */
 export function RepoNameField({ defaultValue = '' }: { defaultValue?: string }): ReactNode {
   const [typed, setTyped] = useState(defaultValue);
   const name = toHostedRepoName(typed.trim());

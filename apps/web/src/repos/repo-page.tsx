@@ -97,31 +97,34 @@ export default function RepoPage({ owner, name, section = 'issues', item }: Repo
                   ...(found.permissions?.admin || managesAccess ? [[`${base}/settings`, 'Settings'] as const] : []),
                 ]}
               />
-              {section === 'settings' ? (
-                found.mirror_url ? (
-                  managesAccess && <Collaborators repo={found} />
-                ) : (
-                  <RepoSettings repo={found} />
-                )
-              ) : section === 'milestones' ? (
-                <Milestones repo={found} />
-              ) : item === 'new' ? (
-                found.mirror_url ? (
-                  <Redirect to={base} replace />
-                ) : (
-                  <NewThread repo={found} isPull={isPulls} />
-                )
-              ) : item ? (
-                <ThreadView key={item} repo={found} number={item} />
-              ) : (
-                <ThreadList repo={found} isPulls={isPulls} />
-              )}
+              <RepoSection repo={found} section={section} item={item} isPulls={isPulls} managesAccess={managesAccess} />
             </>
           );
         }}
       </QueryView>
     </Page>
   );
+}
+
+interface RepoSectionProps {
+  readonly repo: Repo;
+  readonly section: string;
+  readonly item?: string;
+  readonly isPulls: boolean;
+  readonly managesAccess: boolean;
+}
+
+function RepoSection({ repo, section, item, isPulls, managesAccess }: RepoSectionProps): ReactNode {
+  if (section === 'settings')
+    return repo.mirror_url ? managesAccess && <Collaborators repo={repo} /> : <RepoSettings repo={repo} />;
+  if (section === 'milestones') return <Milestones repo={repo} />;
+  if (item === 'new')
+    return repo.mirror_url ? (
+      <Redirect to={`/repos/${repo.full_name}`} replace />
+    ) : (
+      <NewThread repo={repo} isPull={isPulls} />
+    );
+  return item ? <ThreadView key={item} repo={repo} number={item} /> : <ThreadList repo={repo} isPulls={isPulls} />;
 }
 
 function StarButton({ repo }: { repo: Repo }): ReactNode {

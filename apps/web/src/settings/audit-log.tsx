@@ -2,6 +2,7 @@ import { AUDIT_ACTIONS, describeAuditChanges, LIMITS } from '@crowsnest/contract
 import { uniq } from 'es-toolkit/array';
 import { Download } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { withQuery } from '../api/client';
 import { useList } from '../api/queries';
 import { DayFilter, SelectFilter, useUrlState } from '../ui/filters';
 import { Panel } from '../ui/page';
@@ -24,14 +25,8 @@ export function AuditLog(): ReactNode {
     until: toTime(lastDay, '24:00'),
   };
   const entries = useList('/api/v1/audit', { query: filters, atLeast: 20, keepsLast: true, refetchIntervalMs: 5_000 });
-  const given = Object.entries(filters).filter((entry): entry is [string, string] => entry[1] !== undefined);
   const exports = ['csv', 'ndjson'].map((format) => (
-    <a
-      key={format}
-      className="button"
-      href={`/api/v1/audit?${new URLSearchParams([...given, ['format', format]])}`}
-      download
-    >
+    <a key={format} className="button" href={withQuery('/api/v1/audit', { ...filters, format })} download>
       <Download />
       {format.toUpperCase()}
     </a>

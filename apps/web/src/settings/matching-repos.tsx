@@ -1,6 +1,7 @@
+import { countRepos } from '@crowsnest/contracts';
 import type { ReactNode } from 'react';
 import { useList } from '../api/queries';
-import { capitalize, pluralize } from '../ui/text';
+import { capitalize } from '../ui/text';
 
 const MAX_COUNTED = 200;
 const MAX_NAMED = 5;
@@ -26,7 +27,7 @@ export function MatchingRepos({ scope }: { scope: string }): ReactNode {
   return (
     <p>
       It matches {hasMore && 'at least '}
-      {pluralize(data.length, 'repository', 'repositories')}: {names.join(', ')}
+      {countRepos(data.length)}: {names.join(', ')}
       {data.length > names.length && ' and others'}
     </p>
   );

@@ -1,4 +1,4 @@
-import { isSameName, type Mirror, type MirroredRepo } from '@crowsnest/contracts';
+import { countRepos, isSameName, type Mirror, type MirroredRepo } from '@crowsnest/contracts';
 import type { ReactNode } from 'react';
 import { Link } from 'wouter';
 import { useAction } from '../api/actions';
@@ -96,7 +96,7 @@ function MirrorName({ mirror }: { mirror: Mirror }): ReactNode {
       {name === '*' && (
         <p className="muted">
           {importedCount < repoCount && `${formatNumber(importedCount)} of `}
-          {pluralize(repoCount, 'repository', 'repositories')}
+          {countRepos(repoCount)}
         </p>
       )}
       {error && <p className="muted">{error}</p>}

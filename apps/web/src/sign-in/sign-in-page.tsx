@@ -21,9 +21,9 @@ async function signIn(body: SignIn): Promise<void> {
 }
 
 export function SignInPage({
-  visit: { me, hasGithubSignIn, singleSignOnName, isDemo, signInError },
+  session: { me, hasGithubSignIn, singleSignOnName, isDemo, signInError },
 }: {
-  visit: SessionInfo;
+  session: SessionInfo;
 }): ReactNode {
   useTitle('Sign in');
   const [path, navigate] = useLocation();
@@ -37,9 +37,9 @@ export function SignInPage({
   );
   const [code, setCode] = useState(codeInAddress);
   useEffect(() => {
-    const notice = (): void => setCode(codeInAddress());
-    addEventListener('hashchange', notice);
-    return () => removeEventListener('hashchange', notice);
+    const readCode = (): void => setCode(codeInAddress());
+    addEventListener('hashchange', readCode);
+    return () => removeEventListener('hashchange', readCode);
   }, []);
   // This is a query rather than an effect, because a link works only once and so must be sent only once.
   const link = useQuery({

@@ -1,3 +1,4 @@
+import { countRepos } from '@crowsnest/contracts';
 import type { ReactNode } from 'react';
 import { Link } from 'wouter';
 import { useAction } from '../api/actions';
@@ -10,7 +11,7 @@ import { ForMembers } from '../ui/for-members';
 import { Page, Panel } from '../ui/page';
 import { QueryView } from '../ui/query-states';
 import { State } from '../ui/state';
-import { Copyable, pluralize } from '../ui/text';
+import { Copyable } from '../ui/text';
 import { WatchForm } from './watch-form';
 import { WatchProgress } from './watch-progress';
 import { makeProducerToken, WebhookSetup } from './webhook-setup';
@@ -61,9 +62,7 @@ function FirstEventStatus(): ReactNode {
             {repositories === 0 ? (
               <State tone="waiting">Waiting for the first event…</State>
             ) : (
-              <State tone="good">
-                Events have arrived from {pluralize(repositories, 'repository', 'repositories')}.
-              </State>
+              <State tone="good">Events have arrived from {countRepos(repositories)}.</State>
             )}
           </span>
           {repositories > 0 && (

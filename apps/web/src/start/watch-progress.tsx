@@ -1,8 +1,8 @@
-import type { Watch } from '@crowsnest/contracts';
+import { countRepos, type Watch } from '@crowsnest/contracts';
 import type { ReactNode } from 'react';
 import { useWatches } from '../tickets/watch-warnings';
 import { State } from '../ui/state';
-import { formatNumber, pluralize } from '../ui/text';
+import { formatNumber } from '../ui/text';
 
 /** Shows how far each watch has come. */
 export function WatchProgress({ refetchIntervalMs }: { refetchIntervalMs: number }): ReactNode {
@@ -38,7 +38,7 @@ export function WatchStatus({ watch: { status, isStale } }: { watch: Watch }): R
 
 export function describeWatchedRepos({ status, repoCount, polledCount, skippedCount }: Watch): string {
   if (status === 'pending' && polledCount === undefined) return 'Looking for repositories';
-  const repos = pluralize(repoCount, 'repository', 'repositories');
+  const repos = countRepos(repoCount);
   const skipped = skippedCount > 0 ? `, and ${formatNumber(skippedCount)} skipped` : '';
   return (polledCount === undefined ? repos : `${formatNumber(polledCount)} of ${repos} read`) + skipped;
 }

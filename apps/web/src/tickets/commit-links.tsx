@@ -1,4 +1,4 @@
-import type { Workflow } from '@crowsnest/contracts';
+import { SOURCES, type Workflow } from '@crowsnest/contracts';
 import type { ReactNode } from 'react';
 import { ExternalLink } from '../ui/text';
 
@@ -16,7 +16,7 @@ function getHostPageUrl(
   if (!repoUrl) return undefined;
   const [first, last] = [commits[0] ?? '', commits.at(-1) ?? ''].map(encodeURIComponent);
   if (repoUrl.includes('//bitbucket.org/')) return `${repoUrl}/commits/${last}`;
-  const prefix = source === 'gitlab-ci' || repoUrl.includes('//gitlab.') ? `${repoUrl}/-` : repoUrl;
+  const prefix = source === SOURCES.gitlabCi || repoUrl.includes('//gitlab.') ? `${repoUrl}/-` : repoUrl;
   return `${prefix}/${kind}/${kind === 'commit' ? last : `${first}...${last}`}`;
 }
 

@@ -4,7 +4,7 @@ import { useGet } from '../api/queries';
 import { useUrlState } from '../ui/filters';
 import { Notice } from '../ui/state';
 
-/** Says so if the page's address names a team that does not exist. */
+/** Warns if the page's address names a team that does not exist. */
 export function TeamWarning(): ReactNode {
   const [get] = useUrlState();
   const team = get('team');

@@ -1,4 +1,4 @@
-import { MY_TEAMS, NOBODY } from '@crowsnest/contracts';
+import { ME, MY_TEAMS, NOBODY } from '@crowsnest/contracts';
 import type { ReactNode } from 'react';
 import { useGet } from '../api/queries';
 import { useSession } from '../api/session';
@@ -70,12 +70,12 @@ export function TicketFilters(): ReactNode {
         <SelectFilter
           name="team"
           label="Team"
-          options={[['', 'Any team'], ...mine, ['@none', 'No team'], ...getOptions('team')]}
+          options={[['', 'Any team'], ...mine, [NOBODY, 'No team'], ...getOptions('team')]}
         />
         <SelectFilter
           name="assignee"
           label="Assignee"
-          options={[['', 'Anyone'], ['@me', 'Me'], ['@none', 'Nobody'], ...getOptions('assignee')]}
+          options={[['', 'Anyone'], [ME, 'Me'], [NOBODY, 'Nobody'], ...getOptions('assignee')]}
         />
         <SelectFilter name="source" label="CI system" options={[['', 'Any CI'], ...getOptions('source')]} />
         <SelectFilter
@@ -89,7 +89,7 @@ export function TicketFilters(): ReactNode {
           unlisted="A cause that is over"
           options={[
             ['', 'Any cause'],
-            ['@none', 'No cause'],
+            [NOBODY, 'No cause'],
             ...(choices?.cause ?? []).map(({ value, title }) => [value, title] as const),
           ]}
         />

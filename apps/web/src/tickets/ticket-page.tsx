@@ -1,4 +1,4 @@
-import { getCauseIds, getRedFailure, type Ticket } from '@crowsnest/contracts';
+import { getCauseIds, getRedFailure, SOURCES, type Ticket } from '@crowsnest/contracts';
 import type { ReactNode } from 'react';
 import { Link } from 'wouter';
 import { getRepoPath } from '../api/fleet';
@@ -23,7 +23,7 @@ import { Timeline } from './timeline';
 import { Workflows } from './workflows';
 
 const BACK = { label: 'Tickets', to: '/' };
-const RERUN_SOURCES = ['github-actions', 'gitlab-ci'];
+const RERUN_SOURCES: readonly string[] = [SOURCES.githubActions, SOURCES.gitlabCi];
 
 export default function TicketPage({ id }: { id: string }): ReactNode {
   const query = useGet('/api/v1/tickets/:id', { params: { id } });

@@ -1,4 +1,4 @@
-import { isSameName, MY_TEAMS, NOBODY, type Cause, type Me } from '@crowsnest/contracts';
+import { countRepos, isSameName, MY_TEAMS, NOBODY, type Cause, type Me } from '@crowsnest/contracts';
 import { SearchX } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Link, Redirect, useSearch } from 'wouter';
@@ -11,7 +11,7 @@ import { useRememberedUrl } from '../ui/last-urls';
 import { Page } from '../ui/page';
 import { Empty, Loading, QueryView } from '../ui/query-states';
 import { useHeldRows, useIsAnyListHeld } from '../ui/steady-rows';
-import { formatNumber, pluralize } from '../ui/text';
+import { formatNumber } from '../ui/text';
 import { useTicketEdits } from './edits';
 import { TeamWarning } from './team-warning';
 import { TicketFilters } from './ticket-filters';
@@ -57,7 +57,7 @@ export function TicketsPage(): ReactNode {
   const causes = useHeldRows(currentCauses, ({ id }) => id, useIsAnyListHeld(), `${useSearch()} ${openCauses.version}`);
   useRememberedUrl('/');
   const tickets = useList('/api/v1/tickets', {
-    query: causes.length > 0 ? { ...query, cause: '@none' } : query,
+    query: causes.length > 0 ? { ...query, cause: NOBODY } : query,
     atLeast: 20,
     keepsLast: true,
     refetchIntervalMs: 60_000,
@@ -69,7 +69,7 @@ export function TicketsPage(): ReactNode {
 
   const isFiltered = Object.values(filters).some(Boolean) || status === 'done' || status === 'all';
   const subtitle = coverage
-    ? `${formatNumber(coverage.red)} of ${pluralize(coverage.repositories, 'repository', 'repositories')} ${coverage.red === 1 || coverage.repositories === 1 ? 'is' : 'are'} red`
+    ? `${formatNumber(coverage.red)} of ${countRepos(coverage.repositories)} ${coverage.red === 1 || coverage.repositories === 1 ? 'is' : 'are'} red`
     : '\u00a0';
   return (
     <Page

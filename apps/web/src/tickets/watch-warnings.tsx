@@ -1,4 +1,4 @@
-import { getWatchHost, getWatchPatterns, isRepoAllowed, type Watch } from '@crowsnest/contracts';
+import { countRepos, getWatchHost, getWatchPatterns, isRepoAllowed, type Watch } from '@crowsnest/contracts';
 import { CircleCheck, EyeOff } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Link } from 'wouter';
@@ -14,7 +14,7 @@ export function useWatches(refetchIntervalMs = 20_000): Listing<Watch> {
   return useAll('/api/v1/watches', { refetchIntervalMs });
 }
 
-export function isUnreliable({ status, isStale, refusedCount }: Watch): boolean {
+function isUnreliable({ status, isStale, refusedCount }: Watch): boolean {
   return status !== 'ok' || isStale || refusedCount > 0;
 }
 
@@ -98,8 +98,7 @@ function WatchProblem({
   if (status === 'pending') return <>The first poll of {name} is under way.</>;
   return (
     <>
-      {getWatchHost(target)} does not show the runs of {pluralize(refusedCount, 'repository', 'repositories')} under{' '}
-      {name}.
+      {getWatchHost(target)} does not show the runs of {countRepos(refusedCount)} under {name}.
     </>
   );
 }

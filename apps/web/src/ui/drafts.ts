@@ -65,7 +65,7 @@ export function useRestoredDraft(
   onRestore: (form: HTMLFormElement) => void,
 ): RefObject<HTMLFormElement | null> {
   const element = useRef<HTMLFormElement>(null);
-  const restoring = useRef<{ key: string; draft?: Draft; isAnnounced?: boolean }>(null);
+  const restoring = useRef<{ key: string; draft?: Draft; hasCalledBack?: boolean }>(null);
   useLayoutEffect(() => {
     if (restoring.current?.key !== key) restoring.current = { key, draft: readDraft(key) };
     const form = element.current;
@@ -81,8 +81,8 @@ export function useRestoredDraft(
       select.dispatchEvent(new Event('change', { bubbles: true }));
     }
     writeDraft(key, draft);
-    if (restoring.current.isAnnounced) return;
-    restoring.current.isAnnounced = true;
+    if (restoring.current.hasCalledBack) return;
+    restoring.current.hasCalledBack = true;
     onRestore(form);
     // The renders that this has caused are synchronous, and so are over before the user can type.
     queueMicrotask(() => (restoring.current = { key }));

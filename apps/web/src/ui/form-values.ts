@@ -36,7 +36,7 @@ export class Values {
 }
 
 /** Splits the text at line breaks and commas. As in CSV, double quotes keep an item whole. */
-export function parseList(text: string): string[] {
+function parseList(text: string): string[] {
   return [...text.matchAll(LIST_ITEM)]
     .map(([item, quoted]) => (quoted?.replaceAll('""', '"') ?? item).trim())
     .filter(Boolean);

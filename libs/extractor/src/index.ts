@@ -1,6 +1,5 @@
 export { explainStream, type StreamResult } from './explain-stream';
-export type { LogResult } from './logs/explain-lines';
-export { LogReader, type LogOptions } from './logs/log-reader';
+export { LogReader } from './logs/log-reader';
 export { checkRulePattern, type LogRule } from './logs/log-rules';
 export { findStepSignature } from './logs/step-signature';
 export { runReadTask, type ReadResults, type ReadTask } from './read-task';

@@ -3,7 +3,7 @@ import { count, cut } from './answer';
 import { ApiFailure, orFailure, type Api } from './api';
 
 /** How long an answer waits for the runs that were reported before it. */
-export const BACKLOG_WAIT_SECONDS = 5;
+const BACKLOG_WAIT_SECONDS = 5;
 
 const MAX_PROBLEMS_SHOWN = 5;
 

@@ -26,7 +26,7 @@ export function defineTool<Input>(tool: Tool<Input> & { readonly input: z.ZodTyp
 
 export const READS_ONLY: ToolAnnotations = { readOnlyHint: true, openWorldHint: false };
 
-export const MAX_LIST_ITEMS = 50;
+const MAX_LIST_ITEMS = 50;
 
 /** Agents often send null or an empty string for an argument that they do not use. */
 export function optional<T>(schema: z.ZodType<T>): z.ZodType<T | undefined> {

@@ -92,7 +92,7 @@ const serverFields = kafkaFields.extend({
   OTEL_EXPORTER_OTLP_ENDPOINT: webUrl.optional(),
   OTEL_EXPORTER_OTLP_TRACES_ENDPOINT: webUrl.optional(),
   CROWSNEST_MAX_BACKLOG: wholeNumber(1, 1_000_000_000).default(500_000),
-  // Each half must hold the largest webhook.
+  // Anonymous requests get half of this, which must hold the largest webhook.
   CROWSNEST_MAX_IN_FLIGHT_MB: wholeNumber(50, 1_000_000).default(110),
   CROWSNEST_MIN_FREE_MB: wholeNumber(0, 1_000_000_000).default(100),
   CROWSNEST_REQUEST_SECONDS: wholeNumber(1, 86_400).default(120),

@@ -65,7 +65,7 @@ function mergeJob(known: JobEvidence, added: JobEvidence): JobEvidence {
   return merged;
 }
 
-/** Drops the least telling jobs. */
+/** Keeps the jobs that best explain the failure, within the limits on their number and size. */
 function limitJobs(jobs: readonly JobEvidence[]): JobEvidence[] {
   const kept = rankJobs(jobs).slice(0, DIAGNOSIS_LIMITS.jobsPerDiagnosis);
   while (kept.length > 1 && Buffer.byteLength(JSON.stringify(kept)) > MAX_BYTES) kept.pop();

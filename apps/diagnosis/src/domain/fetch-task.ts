@@ -1,10 +1,10 @@
 /** Decides which runs' logs and reports are fetched, and when a fetch is tried again. */
-import { hash } from 'node:crypto';
 import { DIAGNOSIS_LIMITS, isFetchable, isPlainEvent, SOURCES, type Run } from '@crowsnest/contracts';
 import type { FetchTask } from '@crowsnest/entities';
 import { findStepSignature } from '@crowsnest/extractor';
 import { addMilliseconds, DAY_MS, HOUR_MS, MINUTE_MS } from '@crowsnest/utils';
 import { uniqBy } from 'es-toolkit';
+import { hash } from 'node:crypto';
 import type { LogSettings } from './log-settings';
 
 /** A new consumer starts at the topic's oldest record. Last week's logs are not worth this hour's rate limit. */
@@ -67,7 +67,7 @@ export function createTask(
   };
 }
 
-/** Returns nothing if it is time to give up. `waitMs` is how long a rate limit lasts, which is nobody's failure. */
+/** Returns nothing if it is time to give up. `waitMs` is how long a rate limit lasts, which uses up no retry. */
 export function scheduleRetry(task: FetchTask, now: string, waitMs?: number): FetchTask | undefined {
   const gapMs = waitMs ?? RETRY_GAPS_MS[task.failures];
   if (gapMs === undefined || addMilliseconds(task.run.acceptedAt, MAX_AGE_MS) < now) return undefined;

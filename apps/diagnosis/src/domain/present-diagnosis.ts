@@ -50,7 +50,7 @@ export function presentDiagnosis(id: string, stored: StoredDiagnosis): Diagnosis
   };
 }
 
-/** The most telling job comes first. Among equals, one that has a log to show does. */
+/** The job that best explains the failure comes first. Among equals, one with a log comes first. */
 export function rankJobs(jobs: readonly JobEvidence[]): JobEvidence[] {
   const getRank = (job: JobEvidence): number => {
     const { headline, category } = chooseExplanation(job);

@@ -129,7 +129,7 @@ export class LogFetcher {
     };
   }
 
-  /** They are a bonus, so a token that cannot read them is no error. */
+  /** Annotations are optional, so it is not an error if the token cannot read them. */
   private async readAnnotations(run: HostRun, host: CiHost, job: FailedHostJob): Promise<JobEvidence['host']> {
     try {
       const messages = await host.listAnnotations(run, job);

@@ -18,7 +18,7 @@ export async function callHost<T>(host: HostInfo, what: string, call: () => Prom
   }
 }
 
-/** The same for a download, which can also fail after it has begun. */
+/** Like `callHost`, for a download, which can also fail after it has begun. */
 export async function streamFromHost(
   host: HostInfo,
   what: string,

@@ -6,7 +6,7 @@ import type { PlainLine } from './log-line';
 export const TAIL_LINES = 8_000;
 const TAIL_CHARACTERS = 2_000_000;
 
-/** Before the end, only this many of the most telling lines are kept, each with the lines around it. */
+/** Before the end, only this many of the highest-weighted lines are kept, each with the lines around it. */
 const MAX_PASSAGES = 60;
 const LINES_AROUND = 18;
 const FAILED_STEP_FACTOR = 4;

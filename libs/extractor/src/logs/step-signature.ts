@@ -14,6 +14,6 @@ export function findStepSignature(step: string | null | undefined, hasLog = fals
   const name = action.slice(action.indexOf('/') + 1, action.indexOf('@'));
   const installsTool = /(?:^|[/-])(?:setup|install)(?:[/-]|$)/i.test(name);
   // An action that is called only `action` or `github-action` goes by its owner's name.
-  const telling = /^(?:github-)?actions?$/i.test(name) ? action : name;
-  return installsTool || !RUNS_OWN_CODE.test(telling) ? toSignature('action', action) : undefined;
+  const effectiveName = /^(?:github-)?actions?$/i.test(name) ? action : name;
+  return installsTool || !RUNS_OWN_CODE.test(effectiveName) ? toSignature('action', action) : undefined;
 }

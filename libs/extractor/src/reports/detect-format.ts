@@ -5,7 +5,7 @@ export type ReportFormat = 'zip' | 'xml' | 'json' | 'go-test' | 'tap';
 /** This much of a file is enough to tell its format. */
 export const BYTES_TO_DETECT_FORMAT = 16_384;
 
-const SIGNS: readonly (readonly [ReportFormat, RegExp])[] = [
+const FORMAT_PATTERNS: readonly (readonly [ReportFormat, RegExp])[] = [
   ['xml', /^<(?:[?!][^]*?<)??(?:\w+:)?(?:testsuites?|TestRun|test-run|test-results|assembl(?:y|ies))[\s>/]/],
   ['go-test', /^\{(?:"Time":"[^"]+",|"ImportPath":"[^"]+",)?"Action":"/],
   ['json', /^\{(?!.*\}\r?\n\{)[^]*"(?:reportFormat|tests|examples)"\s*:/],
@@ -16,5 +16,5 @@ const SIGNS: readonly (readonly [ReportFormat, RegExp])[] = [
 export function detectReportFormat(bytes: Buffer): ReportFormat | undefined {
   if (/^504b0(?:304|506)/.test(bytes.toString('hex', 0, 4))) return 'zip';
   const start = decodeText(bytes.subarray(0, BYTES_TO_DETECT_FORMAT)).replace(/^ï»¿/, '').trimStart();
-  return SIGNS.find(([, sign]) => sign.test(start))?.[0];
+  return FORMAT_PATTERNS.find(([, pattern]) => pattern.test(start))?.[0];
 }

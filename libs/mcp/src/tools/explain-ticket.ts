@@ -127,7 +127,7 @@ async function readDiagnosis(api: Api, ticket: Ticket): Promise<Answer> {
   };
 }
 
-/** Only the first job, which is the most telling, comes with its log. */
+/** Only the first job, which best explains the failure, comes with its log. */
 function presentJob(job: JobDiagnosis, index: number): object {
   const { step, headline, note, jobUrl } = job;
   return { job: job.job, step, headline, note, url: jobUrl, log: index === 0 ? presentExcerpt(job) : undefined };

@@ -39,7 +39,7 @@ export const listRedRepositories = defineTool({
     limit: limitArgument(20),
   }),
   async run({ repo: scope = '*', team, limit }, { api, publicUrl }) {
-    // The watches are read first, so that the tickets are at least as new as the poll that vouches for them.
+    // The watches are read first, so that the tickets include everything that their last poll found.
     const coverage = await checkCoverage(api, scope);
     const query = { repo: scope, team, sort: 'priority', limit: LIMITS.pageItems, wait: 0 };
     const [{ items, hasMore }, failing] = await Promise.all([

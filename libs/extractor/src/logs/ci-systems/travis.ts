@@ -7,7 +7,7 @@ const END_OF_QUOTE = /" (?:failed|exited)\b/;
 const TERMINATED =
   /^(?:No output has been received in the last|The job exceeded the maximum|The log length has exceeded)/;
 const CLEANUP_FOLD = /travis_fold:start:(?:after_(?:failure|script)|before_cache)/;
-const LAST_WORDS =
+const CLOSING_LINES =
   /^(?:Done\. Your build exited with|Your build has been stopped|The build has been terminated|The job has been terminated|Check the details on how to adjust)/;
 
 /** Each timed command is a step. The commands of `script` all run, so several can fail. */
@@ -27,7 +27,7 @@ class TravisStepReader implements StepReader {
         return { text, step: this.step, role: 'command' };
       }
     }
-    if (LAST_WORDS.test(text)) return { text: '', step: this.step };
+    if (CLOSING_LINES.test(text)) return { text: '', step: this.step };
     if (TERMINATED.test(text)) {
       this.step.hasFailed = true;
       return { text, step: this.step, role: 'error' };

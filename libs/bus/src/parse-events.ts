@@ -1,5 +1,5 @@
 import { cloudEventSchema, describeFieldError, validate } from '@crowsnest/contracts';
-import type { z } from 'zod';
+import type * as z from 'zod';
 import type { BusRecord } from './bus';
 import type { Rejection } from './dead-letters';
 

@@ -54,7 +54,8 @@ async function readPage(
   steps: AsyncIterable<SnapshotStep>,
 ): Promise<{ items: SnapshotItem[]; nextCursor: string | null }> {
   const items: SnapshotItem[] = [];
-  let [stepCount, bytes] = [0, 0];
+  let stepCount = 0;
+  let bytes = 0;
   for await (const step of steps) {
     items.push(...step.items);
     bytes += sizeOf(step.items);

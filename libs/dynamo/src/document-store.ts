@@ -1,7 +1,7 @@
 import { DocumentEntities, hasExpired, parseStored, type ItemKey, type SharedTable } from '@crowsnest/entities';
 import type { FormattedItem } from 'dynamodb-toolbox/entity';
 import { QueryCommand, type Query } from 'dynamodb-toolbox/table/actions/query';
-import type { z } from 'zod';
+import type * as z from 'zod';
 import type { Dynamo } from './dynamo';
 import { buildDelete, buildPut, fromStoredItem } from './items';
 import { getItems } from './reads';

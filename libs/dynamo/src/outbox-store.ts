@@ -22,10 +22,8 @@ export class OutboxStore {
   }
 
   queryBySubject(subject: string, upTo: number): AsyncGenerator<OutboxItem[]> {
-    const [from, to] = [
-      this.entities.keys.item({ subject, first: 0 }),
-      this.entities.keys.item({ subject, first: upTo }),
-    ];
+    const from = this.entities.keys.item({ subject, first: 0 });
+    const to = this.entities.keys.item({ subject, first: upTo });
     return this.pages({ partition: from.PK, range: { between: [from.SK, to.SK] } });
   }
 

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 
 /** Any text that DynamoDB accepts as a sort key. */
 export const sortKeySchema = z

@@ -8,7 +8,7 @@ import {
   type TableSpec,
 } from '@crowsnest/entities';
 import { retryOnConflict, VERSION_CONFLICT } from '@crowsnest/utils';
-import { z } from 'zod';
+import * as z from 'zod';
 import { DocumentStore, type StoredDocument } from './document-store';
 import type { Dynamo } from './dynamo';
 import { isTableUsable } from './ensure-tables';

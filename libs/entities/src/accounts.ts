@@ -2,7 +2,7 @@ import { ISSUER_KINDS, PERSONAL_EVENTS, ROLES, TEAM_ROLES } from '@crowsnest/con
 import { Entity } from 'dynamodb-toolbox/entity';
 import { boolean, item, list, map, number, string } from 'dynamodb-toolbox/schema';
 import { hash } from 'node:crypto';
-import { z } from 'zod';
+import * as z from 'zod';
 import { sharedTable, type DynamoConnection, type ItemKey } from './tables';
 
 export const accountKeys = {

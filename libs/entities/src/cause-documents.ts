@@ -1,6 +1,6 @@
 /** The JSON documents about signatures, causes and re-runs. */
 import { prioritySchema, RERUN_STATUSES, signatureStatusSchema, ticketStatusSchema } from '@crowsnest/contracts';
-import { z } from 'zod';
+import * as z from 'zod';
 
 const failedRunSchema = z.object({
   source: z.string(),

@@ -1,6 +1,6 @@
 /** The JSON documents that the diagnosis service stores. */
 import { categorySchema, testResultStatusSchema, verdictSchema } from '@crowsnest/contracts';
-import { z } from 'zod';
+import * as z from 'zod';
 import { TASK_QUEUES } from './diagnosis';
 
 const runRefSchema = z.object({

@@ -1,6 +1,6 @@
 import { Entity } from 'dynamodb-toolbox/entity';
 import { item, number, string } from 'dynamodb-toolbox/schema';
-import { z } from 'zod';
+import * as z from 'zod';
 import type { ItemKey, SharedTable } from './tables';
 
 export class DocumentEntities {

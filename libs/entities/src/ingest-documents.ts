@@ -1,6 +1,6 @@
 /** The JSON documents that the ingest service stores. Times are ISO 8601 strings unless a comment says otherwise. */
 import { verdictSchema } from '@crowsnest/contracts';
-import { z } from 'zod';
+import * as z from 'zod';
 
 export const storedDeadLetterSchema = z.object({
   id: z.string(),

@@ -12,7 +12,7 @@ import {
   prioritySchema,
   ticketSchema,
 } from '@crowsnest/contracts';
-import { z } from 'zod';
+import * as z from 'zod';
 import { episodeOutcomeSchema } from './tracker-documents';
 
 const storedChannelSchema = z.object({

@@ -1,5 +1,5 @@
 import { PERSONAL_EVENTS } from '@crowsnest/contracts';
-import { z } from 'zod';
+import * as z from 'zod';
 
 export const recipientSchema = z.object({
   id: z.string(),

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 
 /**
  * Parses JSON text that was stored by this or an earlier release. Give a field that older data lacks a default in its

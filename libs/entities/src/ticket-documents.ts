@@ -6,7 +6,7 @@ import {
   ticketStatusSchema,
   verdictSchema,
 } from '@crowsnest/contracts';
-import { z } from 'zod';
+import * as z from 'zod';
 import { storedSignatureSchema } from './cause-documents';
 
 const workflowRefSchema = z.object({

@@ -1,6 +1,6 @@
 /** The JSON documents from which lists of tickets get their totals. */
 import { categorySchema, prioritySchema } from '@crowsnest/contracts';
-import { z } from 'zod';
+import * as z from 'zod';
 
 /** A ticket's state in lists. A `grouped` ticket is red, but only because of causes. */
 export const LIST_STATES = ['red', 'grouped', 'passing', 'done'] as const;

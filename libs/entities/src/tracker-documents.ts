@@ -1,6 +1,6 @@
 /** The JSON documents that the notifier stores about trackers. */
 import { prioritySchema, TRACKER_KINDS } from '@crowsnest/contracts';
-import { z } from 'zod';
+import * as z from 'zod';
 
 const storedTrackerSchema = z.object({
   id: z.string(),

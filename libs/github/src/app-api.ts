@@ -2,7 +2,7 @@ import { fetchExternal } from '@crowsnest/http';
 import { errorMessage } from '@crowsnest/utils';
 import { createAppAuth } from '@octokit/auth-app';
 import { Octokit } from '@octokit/core';
-import { z } from 'zod';
+import * as z from 'zod';
 import {
   GithubCredentialError,
   GithubUnavailableError,

@@ -1,5 +1,5 @@
 import { isSameName, parseInput } from '@crowsnest/contracts';
-import { z } from 'zod';
+import * as z from 'zod';
 import type { GithubReader, RestResponse } from './client';
 import { GithubRequestError, undefinedIfRejected } from './errors';
 

@@ -1,7 +1,7 @@
 import { download, DownloadError, fetchExternal, toDownloadError } from '@crowsnest/http';
 import type { Readable } from 'node:stream';
 import { json } from 'node:stream/consumers';
-import { z } from 'zod';
+import * as z from 'zod';
 import { GitlabRequestError, GitlabUnavailableError } from './errors';
 
 export interface GitlabAnswer {

@@ -1,6 +1,6 @@
 import { LIMITS, type Page, type Route } from '@crowsnest/contracts';
 import { errorMessage } from '@crowsnest/utils';
-import { z } from 'zod';
+import * as z from 'zod';
 import { cut, ToolError } from './answer';
 
 export interface ApiRequest {

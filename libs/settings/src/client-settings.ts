@@ -1,7 +1,7 @@
 import { DecryptionError, Keyring } from '@crowsnest/encryption';
 import { isLoopbackHost } from '@crowsnest/contracts';
 import { SetupError } from '@crowsnest/utils';
-import { z } from 'zod';
+import * as z from 'zod';
 import { DataFolder } from './data-folder';
 import { readKeyring } from './encryption-settings';
 import type { Environment } from './env-file';

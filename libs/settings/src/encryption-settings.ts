@@ -1,5 +1,5 @@
 import { Keyring } from '@crowsnest/encryption';
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Environment } from './env-file';
 import { parseEnvironment } from './fields';
 

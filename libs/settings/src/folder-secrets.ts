@@ -1,7 +1,7 @@
 import { SIGNING_PRODUCERS, type SigningProducer } from '@crowsnest/contracts';
 import type { Keyring, SecretLocation } from '@crowsnest/encryption';
 import { errorMessage, SetupError } from '@crowsnest/utils';
-import { z } from 'zod';
+import * as z from 'zod';
 import { randomSecret, type DataFolder } from './data-folder';
 
 export type SecretName = 'admin-token' | `${SigningProducer}-webhook-secret`;

@@ -1,5 +1,5 @@
 import { createPrivateKey, type KeyObject } from 'node:crypto';
-import { z } from 'zod';
+import * as z from 'zod';
 import { fileContents, list, token, webUrl } from './fields';
 
 const MAX_PATH_CHARACTERS = 1_024;

@@ -1,5 +1,5 @@
 import { getSecretSettingName, SIGNING_PRODUCERS, type SigningProducer } from '@crowsnest/contracts';
-import { z } from 'zod';
+import * as z from 'zod';
 import { list, wholeNumber } from './fields';
 
 const secrets = list.default([]);

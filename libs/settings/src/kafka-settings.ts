@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Environment } from './env-file';
 import { fileContents, findMissingDependencies, flag, list, wholeNumber } from './fields';
 import { findSaslErrors, saslFields, saslSettings, type SaslSettings } from './kafka-sasl-settings';

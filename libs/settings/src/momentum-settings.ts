@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { decimal, wholeNumber } from './fields';
 
 const count = wholeNumber(0, 1_000_000_000);

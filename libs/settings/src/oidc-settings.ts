@@ -1,5 +1,5 @@
 import { parseIssuerUrl, teamSchema, type Role } from '@crowsnest/contracts';
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Environment } from './env-file';
 import { caseInsensitiveEnum, findMissingDependencies, list, token, wholeNumber } from './fields';
 

@@ -1,7 +1,7 @@
 import { MEGABYTE, OPTIONAL_SERVICES, SERVICE_NAMES, type ServiceName } from '@crowsnest/contracts';
 import type { Keyring } from '@crowsnest/encryption';
 import { HOUR_MS } from '@crowsnest/utils';
-import { z } from 'zod';
+import * as z from 'zod';
 import { encryptionFields } from './encryption-settings';
 import type { Environment } from './env-file';
 import {

@@ -2,7 +2,7 @@ import { errorMessage, SetupError } from '@crowsnest/utils';
 import { createPrivateKey, X509Certificate } from 'node:crypto';
 import { isIP } from 'node:net';
 import { createSecureContext } from 'node:tls';
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Environment } from './env-file';
 import { fileContents, findMissingDependencies, parseEnvironment } from './fields';
 

@@ -45,7 +45,8 @@ export function findBreakingChanges(before: ApiDocument, after: ApiDocument): st
   const compareGroup = (group: 'paths' | 'webhooks'): string[] =>
     Object.entries(before[group] ?? {}).flatMap(([path, methods]) =>
       Object.entries(methods).flatMap(([method, old]) => {
-        const [where, current] = [`${method.toUpperCase()} ${path}`, after[group]?.[path]?.[method]];
+        const where = `${method.toUpperCase()} ${path}`;
+        const current = after[group]?.[path]?.[method];
         return current
           ? compareOperations(where, old, current, schemas, group === 'paths' ? 'sent' : 'read')
           : `${where} is gone`;
@@ -114,7 +115,8 @@ class SchemaPair {
    * before.
    */
   compare(where: string, old: Schema, current: Schema, use: Use): string[] {
-    const [oldVariants, currentVariants] = [listVariants(old, this.before), listVariants(current, this.after)];
+    const oldVariants = listVariants(old, this.before);
+    const currentVariants = listVariants(current, this.after);
     const fewest = (options: string[][]): string[] =>
       options.reduce((best, next) => (next.length < best.length ? next : best));
     if (use === 'sent')

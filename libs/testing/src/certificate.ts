@@ -66,7 +66,8 @@ export function createCertificate(
   const key = privateKey.export({ type: 'pkcs8', format: 'pem' }).toString();
 
   const folder = createTempFolder(cleanup);
-  const [certFile, keyFile] = [join(folder, 'cert.pem'), join(folder, 'key.pem')];
+  const certFile = join(folder, 'cert.pem');
+  const keyFile = join(folder, 'key.pem');
   writeFileSync(certFile, cert);
   writeFileSync(keyFile, key);
   const settings = { CROWSNEST_TLS_CERT_FILE: certFile, CROWSNEST_TLS_KEY_FILE: keyFile };

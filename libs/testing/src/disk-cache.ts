@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { z } from 'zod';
+import * as z from 'zod';
 
 /** Holds what is slow to compute and is the same for every test file. `npm ci` empties it. */
 const CACHE_FOLDER = join(process.cwd(), 'node_modules/.cache/crowsnest');

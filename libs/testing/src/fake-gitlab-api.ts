@@ -1,5 +1,5 @@
 /** The routes of the fake GitLab, with the parameters, paging and errors that GitLab documents. */
-import { z } from 'zod';
+import * as z from 'zod';
 import {
   describeJob,
   describeListedPipeline,

@@ -2,7 +2,7 @@ import type { Cleanup } from '@crowsnest/platform';
 import { attempt } from 'es-toolkit/util';
 import { randomUUID } from 'node:crypto';
 import { text } from 'node:stream/consumers';
-import { z } from 'zod';
+import * as z from 'zod';
 import { serveOnLoopback } from './loopback';
 
 const MAX_BYTES = 512 * 1024;

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Received, Reply } from './received';
 
 const MAX_BYTES = 28_000;

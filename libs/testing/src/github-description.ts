@@ -1,7 +1,7 @@
 import { hash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { z } from 'zod';
+import * as z from 'zod';
 import { readPackageVersion, readThroughCache } from './disk-cache';
 
 export type GithubProduct = 'api.github.com' | 'ghes-3.19';

@@ -1,6 +1,6 @@
 import type { Cleanup } from '@crowsnest/platform';
 import { text } from 'node:stream/consumers';
-import { z } from 'zod';
+import * as z from 'zod';
 import { FakeTeamsWorkflow } from './fake-teams';
 import { serveOnLoopback } from './loopback';
 import type { Received, Reply } from './received';

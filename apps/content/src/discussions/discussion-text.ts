@@ -32,7 +32,8 @@ export function buildDiagnosisComment(headline: string): string {
 }
 
 function inlineCode(text: string): string {
-  const [line, fence] = [text.replace(/[\p{Cc}\s]+/gu, ' '), getFence(text, 1)];
+  const line = text.replace(/[\p{Cc}\s]+/gu, ' ');
+  const fence = getFence(text, 1);
   return fence.length > 1 ? `${fence} ${line} ${fence}` : fence + line + fence;
 }
 

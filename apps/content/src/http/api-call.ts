@@ -9,7 +9,7 @@ import {
 import type { User } from '@crowsnest/entities';
 import { omitEmptyParameters, parseGithubBody } from '@crowsnest/platform';
 import type { FastifyReply, FastifyRequest } from 'fastify';
-import type { z } from 'zod';
+import type * as z from 'zod';
 import type { AccountDirectory } from '../core/account-directory';
 import type { Account } from '../model/accounts';
 import type { RequestContext } from '../model/context';

@@ -12,7 +12,7 @@ import { Clock, Metrics } from '@crowsnest/platform';
 import { earliest, secondsBetween } from '@crowsnest/utils';
 import { Injectable } from '@nestjs/common';
 import { countBy, sortBy } from 'es-toolkit';
-import { z } from 'zod';
+import * as z from 'zod';
 import { ContentTable } from '../store/content-table';
 import { isCopy } from './copy/copy-edit';
 import { toMirror, toMirroredRepo } from './mirror-progress';

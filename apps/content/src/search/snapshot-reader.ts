@@ -11,7 +11,7 @@ import {
 } from '@crowsnest/entities';
 import { Injectable } from '@nestjs/common';
 import { chunk } from 'es-toolkit';
-import { z } from 'zod';
+import * as z from 'zod';
 import { findCommentByPointer, findThreadOfComment, type Comment } from '../model/comments.store';
 import { toCommentEventData, toThreadEventData } from '../model/event-data';
 import { getRepoLabels } from '../model/labels';

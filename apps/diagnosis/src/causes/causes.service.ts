@@ -22,7 +22,7 @@ import { dropWhile } from 'es-toolkit/array';
 import { sum } from 'es-toolkit/math';
 import { omitBy } from 'es-toolkit/object';
 import { isDeepStrictEqual } from 'node:util';
-import { z } from 'zod';
+import * as z from 'zod';
 import { presentCause, presentMember } from '../domain/causes/present-cause';
 import { presentDiagnosis } from '../domain/present-diagnosis';
 import { CausesStore, getCausePosition } from '../storage/causes.store';

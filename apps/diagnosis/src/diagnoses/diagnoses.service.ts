@@ -7,7 +7,7 @@ import {
   type Page,
 } from '@crowsnest/contracts';
 import { Injectable } from '@nestjs/common';
-import { z } from 'zod';
+import * as z from 'zod';
 import { presentDiagnosis } from '../domain/present-diagnosis';
 import { DiagnosesStore } from '../storage/diagnoses.store';
 

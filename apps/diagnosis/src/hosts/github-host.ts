@@ -2,7 +2,7 @@ import { DIAGNOSIS_LIMITS, GITHUB_REPO_NAME, isRepoAllowed, LIMITS, parseWebUrl,
 import { GithubUnavailableError, type GithubClient, type GithubClients } from '@crowsnest/github';
 import { errorMessage } from '@crowsnest/utils';
 import { uniqBy } from 'es-toolkit';
-import { z } from 'zod';
+import * as z from 'zod';
 import type { FailedHostJob } from '../domain/fetch-task';
 import { HostError, type CiHost, type HostRun, type ReportFile, type RerunOutcome } from './ci-host';
 import { GithubBudget } from './github-budget';

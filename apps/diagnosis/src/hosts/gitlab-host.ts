@@ -1,7 +1,7 @@
 import { LIMITS, parseWebUrl, toFailureReason, truncate } from '@crowsnest/contracts';
 import type { GitlabClient } from '@crowsnest/gitlab';
 import { errorMessage, MINUTE_MS } from '@crowsnest/utils';
-import { z } from 'zod';
+import * as z from 'zod';
 import type { FailedHostJob } from '../domain/fetch-task';
 import type { CiHost, HostRun, ReportFile, RerunOutcome } from './ci-host';
 import { callHost, streamFromHost } from './host-errors';

@@ -14,7 +14,7 @@ import { checkRulePattern } from '@crowsnest/extractor';
 import { Clock } from '@crowsnest/platform';
 import { Injectable } from '@nestjs/common';
 import { v7 as timeOrderedUuid } from 'uuid';
-import { z } from 'zod';
+import * as z from 'zod';
 import { LogRulesStore } from '../storage/log-rules.store';
 
 const cursors = new CursorCodec('log-rules', z.string());

@@ -10,7 +10,7 @@ import {
   type StoredCause,
 } from '@crowsnest/entities';
 import { Injectable } from '@nestjs/common';
-import { z } from 'zod';
+import * as z from 'zod';
 import type { MemberChange } from '../domain/causes/membership';
 import { toCauseEvent } from '../domain/causes/present-cause';
 

@@ -20,7 +20,7 @@ import { Clock } from '@crowsnest/platform';
 import { inBatches, retryOnConflict, VERSION_CONFLICT } from '@crowsnest/utils';
 import { Injectable } from '@nestjs/common';
 import { isDeepStrictEqual } from 'node:util';
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Findings } from '../domain/evidence';
 import {
   presentDiagnosis,

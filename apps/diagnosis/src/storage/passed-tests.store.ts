@@ -5,7 +5,7 @@ import { Clock } from '@crowsnest/platform';
 import { addMilliseconds, DAY_MS } from '@crowsnest/utils';
 import { Injectable } from '@nestjs/common';
 import { range } from 'es-toolkit';
-import { z } from 'zod';
+import * as z from 'zod';
 
 type PassedSet = TestRun['passedSets'][number];
 

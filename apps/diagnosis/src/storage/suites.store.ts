@@ -15,7 +15,7 @@ import { Clock } from '@crowsnest/platform';
 import { latest } from '@crowsnest/utils';
 import { Injectable } from '@nestjs/common';
 import { differenceBy } from 'es-toolkit';
-import type { z } from 'zod';
+import type * as z from 'zod';
 
 type SuiteListing = z.infer<typeof suiteListingSchema>;
 type FlakyListing = z.infer<typeof flakyListingSchema>;

@@ -2,7 +2,7 @@ import { CursorCodec, type Page, type TestQuery, type TrackedTest } from '@crows
 import { Clock } from '@crowsnest/platform';
 import { Injectable } from '@nestjs/common';
 import { memoize } from 'es-toolkit';
-import { z } from 'zod';
+import * as z from 'zod';
 import { presentTest } from '../domain/present-test';
 import { SuitesStore } from '../storage/suites.store';
 

@@ -15,7 +15,8 @@ async function compareBuilds<Key extends string>(
   { dataSet, baseline, rounds }: BenchContext,
   measure: (dataSet: DataSet) => Promise<Record<Key, number>>,
 ): Promise<{ own: Spreads<Key>; before?: Spreads<Key> }> {
-  const [own, before]: [Record<Key, number>[], Record<Key, number>[]] = [[], []];
+  const own: Record<Key, number>[] = [];
+  const before: Record<Key, number>[] = [];
   for (let round = 0; round < rounds; round++) {
     own.push(await measure(dataSet));
     if (baseline) before.push(await measure(baseline));

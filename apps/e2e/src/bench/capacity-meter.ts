@@ -60,7 +60,8 @@ export class CapacityMeter {
   }
 
   private async count(command: SdkCommand): Promise<object> {
-    const [operation, input] = [getOperation(command), command.input as Input];
+    const operation = getOperation(command);
+    const input = command.input as Input;
     const actions = getWrites(operation, input);
     const before = await Promise.all(actions.map((action) => this.getStoredItem(action)));
     try {

@@ -38,7 +38,8 @@ const STEPS = [
 /** Counts everything that a run causes in all services, with `autoResolve` on and one channel. */
 export function measureCosts(): Promise<Cost[]> {
   return Cleanup.around(async (cleanup) => {
-    const [{ api, host }, receiver] = [await AllServicesFixture.open(cleanup), await FakeReceiver.start(cleanup)];
+    const { api, host } = await AllServicesFixture.open(cleanup);
+    const receiver = await FakeReceiver.start(cleanup);
     expectEqual('A rule', (await api.send('PATCH', '/api/v1/policy', { autoResolve: true })).status, 200);
     expectEqual('A channel', (await api.post('/api/v1/channels', { kind: 'webhook', url: receiver.url })).status, 201);
     for (let run = 0; run < EARLIER_RUNS; run++) await report(api, REPOS, 'success', WORKFLOWS[run % WORKFLOWS.length]);
@@ -55,7 +56,8 @@ export function measureCosts(): Promise<Cost[]> {
     await waitUntilIdle(api);
     takeBusBytes();
 
-    const [meter, costs] = [new CapacityMeter(host.dynamo), [] as Cost[]];
+    const meter = new CapacityMeter(host.dynamo);
+    const costs = [] as Cost[];
     for (const { name, status, share, messages } of STEPS) {
       for (const repos of chunk(REPOS, PER_BATCH))
         await Promise.all([report(api, repos, status), sleep(BETWEEN_BATCHES_MS)]);

@@ -47,12 +47,17 @@ export function githubDeliveries(secret: string): (repo: string) => Call {
     .find(({ name }) => name === 'workflow_run')
     ?.examples.findLast(({ action }) => action === 'completed');
   if (!example) throw new Error('There is no example of a completed run');
-  const [identity, run] = [{ id: '<repo id>', full_name: '<repo>' }, example.workflow_run];
+  const identity = { id: '<repo id>', full_name: '<repo>' };
+  const run = example.workflow_run;
   const template = JSON.stringify({
     ...example,
     repository: { ...example.repository, ...identity },
     workflow_run: {
-      ...{ ...run, id: '<run>', run_number: '<run>', conclusion: 'failure', updated_at: '<now>' },
+      ...run,
+      id: '<run>',
+      run_number: '<run>',
+      conclusion: 'failure',
+      updated_at: '<now>',
       head_repository: { ...run.head_repository, ...identity },
     },
   });

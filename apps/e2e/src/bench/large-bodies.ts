@@ -60,7 +60,9 @@ export function measureFlood(buildUploads: (installation: Installation) => Uploa
     await waitUntilIdle(api);
 
     const before = await getMegabytes();
-    let [isOver, slowestWebhookMs, peak] = [false, 0, before];
+    let isOver = false;
+    let slowestWebhookMs = 0;
+    let peak = before;
     const answers = Promise.all(uploads.map((upload) => sendUpload(api, upload))).finally(() => (isOver = true));
     while (!isOver) {
       slowestWebhookMs = Math.max(slowestWebhookMs, await timeWebhook());

@@ -49,7 +49,8 @@ export function measureLists(
   measurePage?: (api: Api, path: string) => Promise<number>,
 ): Promise<Comparison[]> {
   return Cleanup.around(async (cleanup) => {
-    const [small, large] = [await fillFleet(cleanup, FLEET_SIZES[0]), await fillFleet(cleanup, FLEET_SIZES[1])];
+    const small = await fillFleet(cleanup, FLEET_SIZES[0]);
+    const large = await fillFleet(cleanup, FLEET_SIZES[1]);
     const compare = async (name: string, ...trials: (() => Promise<number>)[]): Promise<Comparison> => {
       for (const warmUp of trials) await warmUp();
       const [ofSmall, ofLarge] = (await alternate(new Map(trials.entries()), rounds)).values();
@@ -96,10 +97,8 @@ async function fillFleet(cleanup: Cleanup, size: number): Promise<Fleet> {
   await report('core', size / 50, ['failure']);
   const ids = (await api.tickets('team=core')).slice(-ASSIGNED).map(({ id }) => id);
   await api.send('PATCH', '/api/v1/tickets', { ids, assignee: '@me' });
-  const [cause, smallCause] = [
-    await causeOutage(api, 'outage', size / 10),
-    await causeOutage(api, 'few', SMALL_CAUSE_SIZE),
-  ];
+  const cause = await causeOutage(api, 'outage', size / 10);
+  const smallCause = await causeOutage(api, 'few', SMALL_CAUSE_SIZE);
   expectEqual("The cause's repositories", cause.repoCount, size / 10);
   await report('acme', size - size / 50 - size / 10 - SMALL_CAUSE_SIZE, ['failure', 'success']);
   return { api, size, causeId: cause.id, smallCauseId: smallCause.id };

@@ -35,7 +35,9 @@ export function send({ url, token }: Api, load: Load): Promise<LoadResult> {
   const { connections, seconds = Infinity, amount = Infinity, perSecond, next } = load;
   const shared = { 'content-type': 'application/json', ...(token && { authorization: `token ${token}` }) };
   const startedAt = performance.now();
-  let [started, completed, endedAt] = [0, 0, startedAt];
+  let started = 0;
+  let completed = 0;
+  let endedAt = startedAt;
   let failure: Error | undefined;
   const isOver = (): boolean =>
     failure !== undefined || started >= amount || performance.now() - startedAt > seconds * 1000;

@@ -30,7 +30,8 @@ export async function measureImport(path: string | undefined): Promise<ImportMea
 
 async function timeImport(api: Api, body: Buffer | string): Promise<Omit<ImportMeasurement, 'webhookMs'>> {
   const startedAt = performance.now();
-  let [isDone, slowestOtherMs] = [false, 0];
+  let isDone = false;
+  let slowestOtherMs = 0;
   const importing = api.post<ImportResult>('/api/v1/star-metrics/import', body).finally(() => (isDone = true));
   while (!isDone) {
     const askedAt = performance.now();
@@ -45,7 +46,8 @@ async function timeImport(api: Api, body: Buffer | string): Promise<Omit<ImportM
 
 function generateCsv(): string {
   const rows = Array.from({ length: 250_000 }, (_, index) => {
-    const [day, repo] = [Math.floor(index / 3_500), index % 3_500];
+    const day = Math.floor(index / 3_500);
+    const repo = index % 3_500;
     return `${new Date(Date.UTC(2025, 0, 1 + day)).toISOString().slice(0, 10)},acme/repo-${repo},${1_000 + day * (repo % 40)}`;
   });
   return ['date,repo,stars', ...rows].join('\n');

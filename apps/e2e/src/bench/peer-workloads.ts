@@ -55,7 +55,8 @@ function cycleRepos(count: number): () => string {
 
 /** As in Crowsnest's data set, each alert exists before the measurement starts. */
 function onAlerta<T>(peers: Peers, alerts: number, work: (api: Api, next: () => Call) => Promise<T>): Promise<T> {
-  const [database, nextRepo] = [`alerts_${alerts}`, cycleRepos(alerts)];
+  const database = `alerts_${alerts}`;
+  const nextRepo = cycleRepos(alerts);
   const alert = {
     event: 'WorkflowFailed',
     environment: 'Production',

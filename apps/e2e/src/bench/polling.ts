@@ -39,12 +39,14 @@ export async function measureQuietHour(repos: number): Promise<PollingMeasuremen
     const hour = { firstPoll, charged: github.charged, free: github.calls.length - github.charged };
 
     const callsPerRun = async (conclusion: string): Promise<number> => {
-      const [before, busy] = [github.charged, all.slice(0, RUNS_MEASURED)];
+      const before = github.charged;
+      const busy = all.slice(0, RUNS_MEASURED);
       for (const repo of busy) github.addRun(repo, conclusion);
       for (let minute = 0; minute < 3; minute++) await fixture.poll();
       return (github.charged - before) / busy.length;
     };
-    const [perPass, perFailure] = [await callsPerRun('success'), await callsPerRun('failure')];
+    const perPass = await callsPerRun('success');
+    const perFailure = await callsPerRun('failure');
     return { ...hour, limit: github.hourlyLimit, perPass, perFailure };
   });
 }

@@ -5,7 +5,8 @@ import { send, type Call } from './load';
 
 const REPO_COUNT = 20;
 const VOCABULARY_SIZE = 50_000;
-const [TITLE_WORDS, BODY_WORDS] = [6, 60];
+const TITLE_WORDS = 6;
+const BODY_WORDS = 60;
 const LABELED_SHARE = 0.2;
 
 /** The share of issues that have each of these texts. */
@@ -30,7 +31,8 @@ export function buildIssue(index: number): MadeUpIssue {
       { length },
       (_, position) => `w${Math.floor(VOCABULARY_SIZE ** random(purpose + position)).toString(36)}x`,
     );
-  const [title, body] = [buildWords('title', TITLE_WORDS), buildWords('body', BODY_WORDS)];
+  const title = buildWords('title', TITLE_WORDS);
+  const body = buildWords('body', BODY_WORDS);
   for (const [text, share] of Object.entries(PLANTED_TEXTS))
     if (random(text) < share) (random(`${text} in title`) < 0.2 ? title : body).push(text);
   return {

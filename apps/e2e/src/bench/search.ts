@@ -61,7 +61,8 @@ async function startFilled(cleanup: Cleanup, folder: string, size: number): Prom
   await waitUntilReady(api);
   const marker = `${folder}.filled`;
   if (existsSync(marker)) return api;
-  const [tracker, startedAt] = [crowsnestTracker(api), performance.now()];
+  const tracker = crowsnestTracker(api);
+  const startedAt = performance.now();
   await createIssues(tracker, await createRepos(tracker, 'name'), 0, size, 200);
   await waitUntilIdle(api);
   console.log(
@@ -129,7 +130,8 @@ function getGiteaPath({ text = '', repo, isBug }: Omit<Search, 'name'>): string 
 async function waitUntilGiteaHasIndexed(api: Api): Promise<void> {
   const count = async (): Promise<number> =>
     Number((await api.get(getGiteaPath({ text: 'error' }))).headers.get('x-total-count'));
-  let [before, now] = [-1, await count()];
+  let before = -1;
+  let now = await count();
   while (now > before) {
     await sleep(10_000);
     [before, now] = [now, await count()];

@@ -50,7 +50,8 @@ export async function runWorkloadGroup(
       const targetNotes = times ? [describeTarget(`${times} times`, ratio >= times)] : [];
       printResult(`  ${peer.name}`, theirs, '/s', `Crowsnest does ${rounded(ratio)} times that`, ...targetNotes);
     }
-    const [before, ceiling] = [results.get(`baseline ${workload.name}`), results.get(workload.ceiling)];
+    const before = results.get(`baseline ${workload.name}`);
+    const ceiling = results.get(workload.ceiling);
     if (before)
       printResult(
         `  ${baseline?.build.name}`,
@@ -59,7 +60,8 @@ export async function runWorkloadGroup(
         `Crowsnest does ${rounded(own.median / before.median)} times that`,
       );
     if (ceiling && workload.ceiling) {
-      const [share, target] = [own.median / ceiling.median, workload.ceiling.share];
+      const share = own.median / ceiling.median;
+      const target = workload.ceiling.share;
       printResult(
         '  the ceiling',
         ceiling,

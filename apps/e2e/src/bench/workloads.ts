@@ -29,7 +29,8 @@ function failures({
 }: Failures): Workload['trial'] {
   return async (server, measure, dataSet) => {
     const { api } = server;
-    const [counts, buildCall] = [await ExpectedCounts.read(api, dataSet.sampleRepos(repos)), createCallBuilder(server)];
+    const counts = await ExpectedCounts.read(api, dataSet.sampleRepos(repos));
+    const buildCall = createCallBuilder(server);
     const next = (): Call => buildCall(Array.from({ length: perRequest }, () => counts.failNext().repo));
     const result = await measure(async (seconds) => {
       const startedAt = performance.now();

@@ -180,7 +180,8 @@ export async function checkOutcomes(admin: Api, scraped: readonly Api[], kafka?:
   await sleep(3_000);
   const countRecords = async (): Promise<number> =>
     sumBy((await kafka?.getBacklog('tickets', TOPICS.workflowRuns)) ?? [], ({ end }) => end);
-  const [before, recordsBefore] = [await read(), await countRecords()];
+  const before = await read();
+  const recordsBefore = await countRecords();
   const runs = Array.from({ length: 30 }, (_, runId) => ({
     repo: `sums/repo-${runId % 6}`,
     status: 'success',

@@ -64,7 +64,8 @@ export class DynamoProxy {
   /** Throwing closes the connection without a response. */
   private async handle(request: IncomingMessage): Promise<Reply> {
     const json = await text(request);
-    const [call, operation] = [JSON.parse(json) as Call, String(request.headers['x-amz-target']).replace(/.*\./, '')];
+    const call = JSON.parse(json) as Call;
+    const operation = String(request.headers['x-amz-target']).replace(/.*\./, '');
     const send: Forward = (sent, name = operation) => this.send(request, name, sent);
     const forward = (changed = call): Promise<Reply> =>
       WRITES.test(operation) ? this.transactions.write(changed, send) : send(changed);

@@ -59,7 +59,8 @@ export async function embeddedChaos(
 }
 
 function fill(folder: string): string {
-  const [path, block] = [join(folder, 'filler'), Buffer.alloc(MEGABYTE, 1)];
+  const path = join(folder, 'filler');
+  const block = Buffer.alloc(MEGABYTE, 1);
   try {
     for (let megabytes = 0; megabytes < 1_024; megabytes++) appendFileSync(path, block);
   } catch (error) {

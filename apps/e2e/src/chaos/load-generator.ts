@@ -55,7 +55,8 @@ export class LoadGenerator {
     { seed, bus, maxPauseMs = 250 }: LoadOptions,
     cleanup: Cleanup,
   ): Promise<LoadGenerator> {
-    const [writer, receiver] = [await admin.createUser('writer'), await FakeReceiver.start(cleanup)];
+    const writer = await admin.createUser('writer');
+    const receiver = await FakeReceiver.start(cleanup);
     await admin.post('/api/v1/channels', { kind: 'webhook', url: receiver.url, events: ['failure'] });
     for (const name of [NOTES, ...RACE_REPOS]) await writer.post('/api/v3/user/repos', { name });
     const radar = (await writer.post<Radar>('/api/v1/radars', { name: 'Mine' })).body;
@@ -102,7 +103,8 @@ export class LoadGenerator {
 
   private async sendEvent(): Promise<void> {
     const { admin, writer, requestLog, bus } = this;
-    const [message, roll] = [requestLog.newName('event'), this.random()];
+    const message = requestLog.newName('event');
+    const roll = this.random();
     const event = { repo: this.oneOf(REPOS), status: 'failure', message };
     const twice = async (send: () => Promise<ApiResponse>): Promise<(number | undefined)[]> => [
       await getStatus(send()),

@@ -37,10 +37,8 @@ export function probeProduct(bus: Bus, admin: Api): ProgressProbe {
     return async () => {
       const stuck = await findStuck();
       if (stuck.length > 0) return stuck;
-      const [ready, report] = [
-        await admin.get('/readyz'),
-        await admin.report({ repo: 'probe/green', status: 'success' }),
-      ];
+      const ready = await admin.get('/readyz');
+      const report = await admin.report({ repo: 'probe/green', status: 'success' });
       return ready.status === 200 && report.status === 202
         ? []
         : [`/readyz answers ${ready.status}, and a report ${report.status}`];

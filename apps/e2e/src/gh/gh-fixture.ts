@@ -29,11 +29,21 @@ export class Gh {
     const proxy = await serveOnLoopback(cleanup, (_, response) => void response.writeHead(403).end());
     const home = createTempFolder(cleanup);
     const gh = new Gh(url, home, {
-      ...{ GH_HOST: new URL(url).host, GH_ENTERPRISE_TOKEN: installation.adminToken, GH_CONFIG_DIR: home },
-      ...{ GH_NO_UPDATE_NOTIFIER: '1', GH_NO_EXTENSION_UPDATE_NOTIFIER: '1', GH_TELEMETRY: '0' },
-      ...{ GH_PAGER: '', GH_SPINNER_DISABLED: '1', NO_COLOR: '1', GIT_CONFIG_NOSYSTEM: '1' },
-      ...{ SSL_CERT_FILE: certificate.certFile, GIT_SSL_CAINFO: certificate.certFile },
-      ...{ HTTPS_PROXY: proxy, HTTP_PROXY: proxy, NO_PROXY: 'localhost,127.0.0.1' },
+      GH_HOST: new URL(url).host,
+      GH_ENTERPRISE_TOKEN: installation.adminToken,
+      GH_CONFIG_DIR: home,
+      GH_NO_UPDATE_NOTIFIER: '1',
+      GH_NO_EXTENSION_UPDATE_NOTIFIER: '1',
+      GH_TELEMETRY: '0',
+      GH_PAGER: '',
+      GH_SPINNER_DISABLED: '1',
+      NO_COLOR: '1',
+      GIT_CONFIG_NOSYSTEM: '1',
+      SSL_CERT_FILE: certificate.certFile,
+      GIT_SSL_CAINFO: certificate.certFile,
+      HTTPS_PROXY: proxy,
+      HTTP_PROXY: proxy,
+      NO_PROXY: 'localhost,127.0.0.1',
     });
     await eventually(() => gh.ok(`api ${url}/readyz`));
     return gh;

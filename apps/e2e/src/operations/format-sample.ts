@@ -20,7 +20,8 @@ export function getFixedClockEnvironment(instant: string): Environment {
 
 /** Uses the built product to create a data folder and an archive, and saves its API responses. */
 export async function writeFormatSample(name: string, cleanup: Cleanup): Promise<void> {
-  const [folder, github] = [join(FORMATS_FOLDER, name), await FakeGithub.start(cleanup)];
+  const folder = join(FORMATS_FOLDER, name);
+  const github = await FakeGithub.start(cleanup);
   mkdirSync(folder);
   const installation = new Installation(cleanup, {
     ...SAMPLE_SETTINGS,

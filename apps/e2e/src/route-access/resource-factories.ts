@@ -159,7 +159,8 @@ export const RESOURCE_FACTORIES: Readonly<Record<string, ResourceFactory>> = {
     );
   },
   teamTicket: async (scenario) => {
-    const [{ admin }, repo] = [scenario.environment, await scenario.fill('{rule}')];
+    const { admin } = scenario.environment;
+    const repo = await scenario.fill('{rule}');
     await admin.report({ repo, status: 'failure' });
     return (await admin.waitForDiscussedTicket(repo)).id;
   },

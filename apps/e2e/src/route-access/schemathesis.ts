@@ -47,7 +47,8 @@ export async function runSchemathesis({ program, tools, port, seed, args }: Sche
     const document = (await api.get<{ paths: Record<string, object> }>('/openapi.json')).body;
     const operations = await buildValidCalls(environment, listOperations(document));
     const folder = createTempFolder(cleanup);
-    const [planFile, answersFile] = [join(folder, 'plan.json'), join(folder, 'answers.txt')];
+    const planFile = join(folder, 'plan.json');
+    const answersFile = join(folder, 'answers.txt');
     const plan = { seed, operations, answersFile, smtpUrl, receiverUrl: fakes.receiver.url };
     writeFileSync(planFile, JSON.stringify({ ...plan, webhookSecret: WEBHOOK_SECRET }));
     writeFileSync(answersFile, '');

@@ -11,7 +11,7 @@ import {
   type IssuerKind,
   type VerifiedRun,
 } from '@crowsnest/contracts';
-import { z } from 'zod';
+import * as z from 'zod';
 
 export interface JobClaims {
   readonly run: VerifiedRun;

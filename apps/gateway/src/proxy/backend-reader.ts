@@ -11,7 +11,7 @@ import {
 import type { BackendName } from '@crowsnest/settings';
 import { UnavailableError } from '@crowsnest/utils';
 import { Injectable } from '@nestjs/common';
-import type { z } from 'zod';
+import type * as z from 'zod';
 import { BackendClient, getTimeoutMs } from './backend.client';
 
 type BackendRoute<Body> = Route & { readonly service: BackendName; readonly response: z.ZodType<Body> };

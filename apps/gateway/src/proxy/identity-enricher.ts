@@ -12,7 +12,7 @@ import {
 import { getBodyBytes, parseGithubBody, PublicUrl, type Identity } from '@crowsnest/platform';
 import { Injectable } from '@nestjs/common';
 import type { FastifyRequest } from 'fastify';
-import { z } from 'zod';
+import * as z from 'zod';
 import { UsersService } from '../accounts/users.service';
 import { BackendReader } from './backend-reader';
 

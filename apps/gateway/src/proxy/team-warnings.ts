@@ -4,7 +4,7 @@ import { errorMessage, withTimeout } from '@crowsnest/utils';
 import { Inject, Injectable } from '@nestjs/common';
 import type { FastifyRequest } from 'fastify';
 import type { Logger } from 'pino';
-import { z } from 'zod';
+import * as z from 'zod';
 import { describeUnknownTeam, findUnknownTeams } from '../domain/team-warnings';
 import { collectTeams } from '../domain/teams';
 import { AccountsStore } from '../storage/accounts.store';

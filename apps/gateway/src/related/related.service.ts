@@ -12,7 +12,7 @@ import { LOGGER } from '@crowsnest/platform';
 import { errorMessage, withTimeout } from '@crowsnest/utils';
 import { Inject, Injectable } from '@nestjs/common';
 import type { Logger } from 'pino';
-import { z } from 'zod';
+import * as z from 'zod';
 import { listGithubFailures, type HostFailures } from '../domain/github-failures';
 import { buildCandidateQuery, extractKeywords, selectMatches } from '../domain/headline-match';
 import { BackendReader } from '../proxy/backend-reader';

@@ -14,7 +14,7 @@ import {
   type SimilarFailures,
 } from '@crowsnest/contracts';
 import { Injectable } from '@nestjs/common';
-import { z } from 'zod';
+import * as z from 'zod';
 import { toErrorQuery } from '../domain/error-query';
 import { BackendReader } from '../proxy/backend-reader';
 import { MatchFinder } from './match-finder';

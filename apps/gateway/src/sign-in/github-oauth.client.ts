@@ -6,7 +6,7 @@ import { errorMessage } from '@crowsnest/utils';
 import { Octokit } from '@octokit/core';
 import { exchangeWebFlowCode } from '@octokit/oauth-methods';
 import { hash } from 'node:crypto';
-import { z } from 'zod';
+import * as z from 'zod';
 import { PersonRefusedError } from '../sessions/person-refused-error';
 
 export interface OauthFlow {

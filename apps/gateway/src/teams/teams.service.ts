@@ -16,7 +16,7 @@ import {
 import { Clock } from '@crowsnest/platform';
 import { Injectable } from '@nestjs/common';
 import { sortBy } from 'es-toolkit';
-import { z } from 'zod';
+import * as z from 'zod';
 import { UsersService } from '../accounts/users.service';
 import { getAccountState } from '../domain/account-state';
 import { collectTeams, findMembership, withMembership } from '../domain/teams';

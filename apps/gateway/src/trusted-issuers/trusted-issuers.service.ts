@@ -14,7 +14,7 @@ import type { StoredIssuer } from '@crowsnest/entities';
 import { Clock, PublicUrl } from '@crowsnest/platform';
 import { Injectable } from '@nestjs/common';
 import { validate as isUuid, v7 as timeOrderedUuid } from 'uuid';
-import { z } from 'zod';
+import * as z from 'zod';
 import { TrustedIssuersStore } from '../storage/trusted-issuers.store';
 
 const cursors = new CursorCodec('trusted-issuers', z.string());

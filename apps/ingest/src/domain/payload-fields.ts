@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 
 export const id = z.union([z.number(), z.string()], { error: 'must be an id' }).transform(String);
 export const text = z.string().nullish();

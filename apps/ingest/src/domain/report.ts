@@ -29,7 +29,7 @@ import {
   type WorkflowList,
 } from '@crowsnest/contracts';
 import { DAY_MS } from '@crowsnest/utils';
-import type { z } from 'zod';
+import type * as z from 'zod';
 import { toJobName } from './job-results';
 import type { ForwardedEvent, IgnoredEvent, ParsedEvent, ParsedRun, RelatedEvent } from './parsed-event';
 import { toPeople } from './run-people';

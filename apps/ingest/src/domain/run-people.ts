@@ -1,6 +1,6 @@
 /** Who is behind a run. Names are shown to everyone, so an address is moved out of them. */
 import { truncate, type Run } from '@crowsnest/contracts';
-import { z } from 'zod';
+import * as z from 'zod';
 
 type People = Pick<Run, 'commitAuthor' | 'commitAuthorEmail' | 'actor'>;
 

@@ -1,7 +1,7 @@
 import { GITHUB_REPO_NAME, LIMITS, parseInput } from '@crowsnest/contracts';
 import type { KnownWorkflows } from '@crowsnest/entities';
 import { GithubRequestError, undefinedIfRejected, type GithubReader } from '@crowsnest/github';
-import { z } from 'zod';
+import * as z from 'zod';
 import { count, id, text } from '../domain/payload-fields';
 import { githubRunSchema, type GithubRun } from './github-run';
 

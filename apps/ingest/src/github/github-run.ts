@@ -1,6 +1,6 @@
 /** GitHub's workflow run, which has the same form in webhooks and in the REST API. */
 import { PLACEHOLDER_WORKFLOW, SOURCES, type JobResults, type Verdict } from '@crowsnest/contracts';
-import { z } from 'zod';
+import * as z from 'zod';
 import {
   classifyRun,
   FAILED,

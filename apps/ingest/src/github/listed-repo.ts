@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { id, text } from '../domain/payload-fields';
 import { githubRepoSchema } from './github-run';
 

@@ -1,6 +1,6 @@
 import { parseInput, parseTimestamp, type RepoUpdate } from '@crowsnest/contracts';
 import { GitlabRequestError, type GitlabClient } from '@crowsnest/gitlab';
-import { z } from 'zod';
+import * as z from 'zod';
 import { count, getHostname, text } from '../domain/payload-fields';
 
 const id = z.int().transform(String);

@@ -1,6 +1,6 @@
 import { ApiError, normalizeKey, parseInput, SOURCES, validationError } from '@crowsnest/contracts';
 import { parseJsonObject } from '@crowsnest/platform';
-import { z } from 'zod';
+import * as z from 'zod';
 import { classifyRun, FAILED, PASSED } from '../domain/classify-run';
 import { assertBatchSize } from '../domain/parse-plain-event';
 import type { IgnoredEvent, ParsedRun } from '../domain/parsed-event';

@@ -1,5 +1,5 @@
 import { parseInput, SOURCES } from '@crowsnest/contracts';
-import { z } from 'zod';
+import * as z from 'zod';
 import { classifyRun, FAILED, PASSED } from '../domain/classify-run';
 import { count, id, text } from '../domain/payload-fields';
 import { personSchema } from '../domain/run-people';

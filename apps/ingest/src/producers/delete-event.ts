@@ -1,5 +1,5 @@
 import { parseInput, repoNameSchema } from '@crowsnest/contracts';
-import { z } from 'zod';
+import * as z from 'zod';
 import type { IgnoredEvent, RemovedWorkflows } from '../domain/parsed-event';
 import { getRepoIdentity, githubRepoSchema } from '../github/github-run';
 

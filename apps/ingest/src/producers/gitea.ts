@@ -1,5 +1,5 @@
 import { parseInput, SOURCES } from '@crowsnest/contracts';
-import { z } from 'zod';
+import * as z from 'zod';
 import { classifyRun, FAILED, PASSED } from '../domain/classify-run';
 import { id, omitZeroTime, text } from '../domain/payload-fields';
 import { actionSchema, githubRepoSchema, githubRunSchema, NOT_COMPLETED, toRawRun } from '../github/github-run';

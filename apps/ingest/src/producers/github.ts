@@ -1,5 +1,5 @@
 import { MIRROR_WEBHOOK_EVENTS, parseInput, repoNameSchema } from '@crowsnest/contracts';
-import { z } from 'zod';
+import * as z from 'zod';
 import type { ParsedEvent } from '../domain/parsed-event';
 import { text } from '../domain/payload-fields';
 import {

@@ -1,6 +1,6 @@
 import { parseInput, parseRepo, parseTimestamp, SOURCES, toFailureReason, type JobResults } from '@crowsnest/contracts';
 import { latest } from '@crowsnest/utils';
-import { z } from 'zod';
+import * as z from 'zod';
 import {
   classifyRun,
   FAILED,

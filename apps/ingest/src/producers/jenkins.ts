@@ -1,7 +1,7 @@
 import { unescape } from 'node:querystring';
 import { getOriginFromRunUrl, LIMITS, parseInput, SOURCES } from '@crowsnest/contracts';
 import { addMilliseconds, HOUR_MS, MINUTE_MS } from '@crowsnest/utils';
-import { z } from 'zod';
+import * as z from 'zod';
 import {
   buildWorkflowId,
   classifyRun,

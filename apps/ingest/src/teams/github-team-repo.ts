@@ -1,7 +1,7 @@
 /** Reads the sources of teams that GitHub has. */
 import { parseInput } from '@crowsnest/contracts';
 import { GithubRequestError, type GithubReader } from '@crowsnest/github';
-import { z } from 'zod';
+import * as z from 'zod';
 import { getHostname } from '../domain/payload-fields';
 import type { ListedRepo } from '../github/listed-repo';
 import type { TeamLookup, TeamRepo } from './derive-team';

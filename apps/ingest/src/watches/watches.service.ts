@@ -16,7 +16,7 @@ import { retryOnConflict, VERSION_CONFLICT } from '@crowsnest/utils';
 import { Inject, Injectable } from '@nestjs/common';
 import { randomUUID } from 'node:crypto';
 import { isDeepStrictEqual } from 'node:util';
-import { z } from 'zod';
+import * as z from 'zod';
 import { INGEST_CONFIG, type IngestConfig } from '../common/ingest.config';
 import { GitlabPollJob } from './gitlab-poll.job';
 import { PollJob } from './poll.job';

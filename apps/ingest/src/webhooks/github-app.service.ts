@@ -2,7 +2,7 @@ import { ApiError, parseInput } from '@crowsnest/contracts';
 import { GithubClients, type Installations } from '@crowsnest/github';
 import { errorMessage, withTimeout } from '@crowsnest/utils';
 import { Injectable } from '@nestjs/common';
-import { z } from 'zod';
+import * as z from 'zod';
 import type { IgnoredEvent } from '../domain/parsed-event';
 import { InstallationsService } from '../installations/installations.service';
 import { GITHUB_REPO_EVENTS } from '../producers/github';

@@ -1,5 +1,5 @@
 import { CursorCodec, type Page, type PageQuery } from '@crowsnest/contracts';
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Sql } from './database';
 
 export interface ListQuery {

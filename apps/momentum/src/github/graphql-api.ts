@@ -6,7 +6,7 @@ import {
   type GraphqlResponse,
 } from '@crowsnest/github';
 import { hash } from 'node:crypto';
-import { z } from 'zod';
+import * as z from 'zod';
 import { computeIssueStatistics, getVelocityStart } from '../domain/issue-statistics';
 import { countSchema, parseResponse, repoSchema, timestampSchema, type SyncResult } from './schemas';
 

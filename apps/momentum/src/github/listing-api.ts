@@ -2,7 +2,7 @@
 import type { RadarSource } from '@crowsnest/contracts';
 import { GithubClients, GithubRequestError, type GithubReader } from '@crowsnest/github';
 import { uniqBy } from 'es-toolkit';
-import { z } from 'zod';
+import * as z from 'zod';
 import { replaceAgeQualifiers } from '../domain/search-age';
 import type { Coverage } from '../domain/source-status';
 import { paginate } from './rest-api';

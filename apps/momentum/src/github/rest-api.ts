@@ -1,5 +1,5 @@
 import { undefinedIfRejected, type GithubClient, type GithubReader, type RestResponse } from '@crowsnest/github';
-import { z } from 'zod';
+import * as z from 'zod';
 import { toDayNumber } from '../domain/days';
 import { computeIssueStatistics, getVelocityStart, type IssueStatistics } from '../domain/issue-statistics';
 import { ACTIVE_DAYS_KEPT, keepLatestDays } from '../domain/stall';

@@ -1,6 +1,6 @@
 /** The data that is read from GitHub, in the same shape for REST and GraphQL. */
 import { GithubUnavailableError } from '@crowsnest/github';
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Release } from '../database/entities';
 import type { IssueStatistics } from '../domain/issue-statistics';
 import type { StarReading } from '../domain/signals';

@@ -1,5 +1,5 @@
 import { undefinedIfRejected, type GithubReader } from '@crowsnest/github';
-import { z } from 'zod';
+import * as z from 'zod';
 import { toDayNumber } from '../domain/days';
 import type { StarReading } from '../domain/signals';
 import type { GainsOfWeek } from '../domain/weekly-history';

@@ -4,7 +4,7 @@ import { ApiError, GITHUB_REPO_NAME } from '@crowsnest/contracts';
 import { mutatedBytes, mutatedCells, propertyTestOptions } from '@crowsnest/testing';
 import { describe, expect, it } from '@jest/globals';
 import fc from 'fast-check';
-import { z } from 'zod';
+import * as z from 'zod';
 import { toDayNumber } from '../domain/days';
 import { StarFile } from './star-file';
 import { withUpload } from './upload';

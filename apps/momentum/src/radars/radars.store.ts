@@ -1,6 +1,6 @@
 /** These queries do not filter by user, because row-level security does. */
 import { ApiError, isSameName, type Page, type PageQuery, type Radar as PresentedRadar } from '@crowsnest/contracts';
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Sql } from '../database/database';
 import type { Radar } from '../database/entities';
 import { readPage } from '../database/paging';

@@ -18,7 +18,7 @@ import type { StoredChannel } from '@crowsnest/entities';
 import { Clock } from '@crowsnest/platform';
 import { Inject, Injectable } from '@nestjs/common';
 import { randomBytes, randomUUID } from 'node:crypto';
-import { z } from 'zod';
+import * as z from 'zod';
 import { DispatchJob } from '../dispatch/dispatch.job';
 import { findChangedSecrets, resetRetries, toAdminResponse, toMemberResponse } from '../domain/channel';
 import { applyChannelPatch, findFreeName } from '../domain/channel-patch';

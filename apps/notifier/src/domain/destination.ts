@@ -3,7 +3,7 @@ import { LIMITS, validationError, type ChannelKind } from '@crowsnest/contracts'
 import type { StoredChannel } from '@crowsnest/entities';
 import { isLinkLocal } from '@crowsnest/http';
 import type { Settings } from '@crowsnest/settings';
-import { z } from 'zod';
+import * as z from 'zod';
 
 export type Destination = Pick<StoredChannel, 'url' | 'to' | 'from'>;
 

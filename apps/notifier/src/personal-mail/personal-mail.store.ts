@@ -12,7 +12,7 @@ import {
 import { Clock } from '@crowsnest/platform';
 import { Injectable } from '@nestjs/common';
 import { hash } from 'node:crypto';
-import { z } from 'zod';
+import * as z from 'zod';
 
 /** How long it is remembered that a user was told of something. */
 const REMEMBERED_DAYS = 35;

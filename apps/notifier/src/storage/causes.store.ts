@@ -11,7 +11,7 @@ import {
 } from '@crowsnest/entities';
 import { Clock } from '@crowsnest/platform';
 import { Injectable } from '@nestjs/common';
-import { z } from 'zod';
+import * as z from 'zod';
 import type { CauseDecision } from '../domain/cause-rules';
 import { createDelivery } from '../domain/delivery';
 import { DeliveriesStore } from './deliveries.store';

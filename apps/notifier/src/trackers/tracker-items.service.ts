@@ -19,7 +19,7 @@ import { Clock } from '@crowsnest/platform';
 import { Injectable } from '@nestjs/common';
 import { sortBy } from 'es-toolkit/array';
 import { randomUUID } from 'node:crypto';
-import { z } from 'zod';
+import * as z from 'zod';
 import { createItem, presentItem } from '../domain/trackers/item';
 import { parseIssueKey } from '../domain/trackers/tracker';
 import { TrackerError } from '../domain/trackers/tracker-error';

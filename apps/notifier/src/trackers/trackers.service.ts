@@ -20,7 +20,7 @@ import { timeoutSignal } from '@crowsnest/utils';
 import { Injectable } from '@nestjs/common';
 import { sortBy } from 'es-toolkit/array';
 import { randomUUID } from 'node:crypto';
-import { z } from 'zod';
+import * as z from 'zod';
 import { applyTrackerPatch, GITHUB_URL, toAdminTracker, toMemberTracker } from '../domain/trackers/tracker';
 import { TrackerError } from '../domain/trackers/tracker-error';
 import { TrackerItemsStore } from '../storage/tracker-items.store';

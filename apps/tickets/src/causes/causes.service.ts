@@ -3,7 +3,7 @@ import type { KnownCause } from '@crowsnest/entities';
 import { groupBy } from '@crowsnest/utils';
 import { Injectable } from '@nestjs/common';
 import { maxBy, sortBy } from 'es-toolkit/array';
-import { z } from 'zod';
+import * as z from 'zod';
 import { ReposService, type CommandFactory } from '../repos/repos.service';
 import { CausesStore } from '../storage/causes.store';
 

@@ -66,7 +66,8 @@ export class FleetService {
       !teams || teams.includes(NOBODY) ? [ALL_REPOS] : teams.flatMap((team) => rules.getTeamScopes(team));
 
     const listed: RepoListing[] = [];
-    let [readCount, lastKey] = [0, ''];
+    let readCount = 0;
+    let lastKey = '';
     for await (const listing of this.repos.scanListings(planKeyPrefixes(scope, teamScopes, after), after)) {
       const isListed = isMatch(listing);
       if (readCount++ === LIMITS.namesReadPerFleetPage || (isListed && listed.length === maxListed))

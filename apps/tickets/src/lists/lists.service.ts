@@ -3,7 +3,7 @@ import { sortKeySchema } from '@crowsnest/dynamo';
 import { Clock } from '@crowsnest/platform';
 import { Injectable } from '@nestjs/common';
 import { mapValues, sumBy, uniq, uniqBy } from 'es-toolkit';
-import { z } from 'zod';
+import * as z from 'zod';
 import { CausesService } from '../causes/causes.service';
 import { matchTickets, type Filters, type ResolvedQuery } from '../domain/lists/filters';
 import { getNeededScopes, planList } from '../domain/lists/plan';
@@ -80,12 +80,14 @@ export class ListsService {
     maxReads: number = LIMITS.ticketsReadPerList,
   ): Promise<Page<Ticket>> {
     const { sort = 'latestFailure', limit, cursor } = query;
-    const [cursors, now] = [CURSORS[sort], this.clock.now().toISOString()];
+    const cursors = CURSORS[sort];
+    const now = this.clock.now().toISOString();
     const [firstSection = 0, after] = cursors.decode(cursor) ?? [];
 
     // Keyed by id, because a lagging index can show a ticket under two states.
     const found = new Map<string, Ticket>();
-    let [readCount, last]: [number, Position | undefined] = [0, undefined];
+    let readCount: number = 0;
+    let last: Position | undefined;
     for (const [index, section] of SECTIONS[sort].entries()) {
       const filters = index >= firstSection ? narrowToSection(query, section) : undefined;
       if (!filters) continue;

@@ -18,7 +18,7 @@ import { AuditLog, Clock, type CommitWith } from '@crowsnest/platform';
 import { retryOnConflict, VERSION_CONFLICT } from '@crowsnest/utils';
 import { Injectable } from '@nestjs/common';
 import { omit } from 'es-toolkit';
-import { z } from 'zod';
+import * as z from 'zod';
 import { assertMaintains, keepAdminFields } from '../domain/policy/maintainers';
 import { buildRule, RuleSet, toLogRules } from '../domain/policy/rule-set';
 import { RulesStore } from '../storage/rules.store';

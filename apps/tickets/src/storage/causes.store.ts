@@ -22,7 +22,8 @@ export class CausesStore {
 
   /** Does nothing if the stored copy is as new already. */
   save(cause: KnownCause): Promise<void> {
-    const [key, listed] = [ticketKeys.cause(cause.id), { PK: ticketKeys.openCauses, SK: cause.id }];
+    const key = ticketKeys.cause(cause.id);
+    const listed = { PK: ticketKeys.openCauses, SK: cause.id };
     return retryOnConflict(async () => {
       const { value: known, version = 0 } = (await this.documents.get(key)) ?? {};
       if (known && known.sequence >= cause.sequence) return undefined;

@@ -20,7 +20,8 @@ export class EpisodesStore {
   }
 
   async listBefore(id: string, beforeNumber: number, limit: number): Promise<Episode[]> {
-    const [from, to] = [ticketKeys.episode(id, 0), ticketKeys.episode(id, beforeNumber - 1)];
+    const from = ticketKeys.episode(id, 0);
+    const to = ticketKeys.episode(id, beforeNumber - 1);
     return (await this.episodes.list(from.PK, { from: from.SK, to: to.SK, isDescending: true }, limit)).map(
       ({ value }) => value,
     );

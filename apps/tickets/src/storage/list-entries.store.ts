@@ -16,7 +16,8 @@ export class ListEntriesStore {
 
   update(before: Ticket | undefined, ticket: Ticket): Write[] {
     const { listEntry } = this.entities;
-    const [old, current] = [before ? toEntries(before) : [], toEntries(ticket)];
+    const old = before ? toEntries(before) : [];
+    const current = toEntries(ticket);
     const removed = old.filter(({ name }) => !current.some((entry) => entry.name === name));
     const changed = current.filter(
       ({ GSI1PK, GSI1SK }) => !old.some((entry) => entry.GSI1PK === GSI1PK && entry.GSI1SK === GSI1SK),

@@ -25,7 +25,8 @@ async function migrateFormat1(dynamo: Dynamo): Promise<void> {
 /** Format 1 did not record whether a repository had ever had a team. One that has none now is taken to have had none. */
 async function markReposWithoutTeam(dynamo: Dynamo): Promise<void> {
   const entities = new TicketEntities(dynamo);
-  const [repos, rules] = [new ReposStore(entities), await new RulesStore(dynamo, entities).getCurrent()];
+  const repos = new ReposStore(entities);
+  const rules = await new RulesStore(dynamo, entities).getCurrent();
   const mark = async (repo: Repo): Promise<void> => {
     if (repo.statistics.hasNeverHadTeam || rules.getPolicy(repo.identity.name).team !== null) return;
     // If the version has changed, another replica has just marked it.
@@ -38,7 +39,8 @@ async function markReposWithoutTeam(dynamo: Dynamo): Promise<void> {
 /** Format 1 had no lists by filter and no counters, and did not keep red and passing tickets apart in its index. */
 async function indexTickets(dynamo: Dynamo): Promise<void> {
   const entities = new TicketEntities(dynamo);
-  const [tickets, listEntries] = [new TicketsStore(entities), new ListEntriesStore(entities)];
+  const tickets = new TicketsStore(entities);
+  const listEntries = new ListEntriesStore(entities);
   const counters = new CountersStore(dynamo, entities);
   for await (const page of tickets.scanUnindexed()) {
     const groups = page.map((ticket) => ({
@@ -59,7 +61,8 @@ async function indexTickets(dynamo: Dynamo): Promise<void> {
 /** Format 1 had no list of the failing repositories. */
 async function listFailingRepos(dynamo: Dynamo): Promise<void> {
   const entities = new TicketEntities(dynamo);
-  const [repos, failingRepos] = [new ReposStore(entities), new FailingReposStore(dynamo, entities)];
+  const repos = new ReposStore(entities);
+  const failingRepos = new FailingReposStore(dynamo, entities);
   const snapshots = new SnapshotLoader(repos, new TicketsStore(entities));
   for (const ids of chunk(await repos.listIdsMatching('*'), REPOS_PER_BATCH))
     await failingRepos.addMissing(await snapshots.loadByIds(ids));

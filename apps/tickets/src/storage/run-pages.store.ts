@@ -71,7 +71,8 @@ export class RunPagesStore {
     firstPage: number,
     now: Date,
   ): Promise<Set<number>> {
-    const [from, to] = [ticketKeys.runPage({ id, page: firstPage }), ticketKeys.runPage({ id, page: pages })];
+    const from = ticketKeys.runPage({ id, page: firstPage });
+    const to = ticketKeys.runPage({ id, page: pages });
     const command = this.entities.log
       .build(QueryCommand)
       .entities(this.entities.runPage)

@@ -96,7 +96,8 @@ export class TalliesStore {
   }
 
   private async readPages(id: string, version: number, fromDate = '0000'): Promise<Tallies[]> {
-    const [from, to] = [ticketKeys.tallyPage(id, fromDate, 0), ticketKeys.tallyPage(id, '9999', 0)];
+    const from = ticketKeys.tallyPage(id, fromDate, 0);
+    const to = ticketKeys.tallyPage(id, '9999', 0);
     const pages = await this.pages.list(from.PK, { from: from.SK, to: to.SK });
     // A page that is newer than the state that was read would repeat counts that this state still holds.
     return pages.filter(({ value }) => value.version <= version).map(({ value }) => value.tallies);

@@ -73,7 +73,8 @@ export class TicketEditsService {
    * that only its team may change.
    */
   async updateInCause(causeId: string, patch: CauseTicketsPatch, identity: Identity): Promise<PatchedCauseTickets> {
-    const [{ id }, edit] = [await this.causes.get(causeId), await this.toEdit(patch, identity)];
+    const { id } = await this.causes.get(causeId);
+    const edit = await this.toEdit(patch, identity);
     const filters = { cause: id, status: 'open' } as const;
     const listed = await this.finder.readAll(filters, toListName('cause', id));
     const [skipped, chosen] = partition(

@@ -8,7 +8,7 @@ import {
   type Ticket,
 } from '@crowsnest/contracts';
 import { Injectable } from '@nestjs/common';
-import { z } from 'zod';
+import * as z from 'zod';
 import { EpisodesStore } from '../storage/episodes.store';
 import { HistoryStore } from '../storage/history.store';
 import { TicketsStore } from '../storage/tickets.store';

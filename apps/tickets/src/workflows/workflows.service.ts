@@ -10,7 +10,7 @@ import {
 import { sortKeySchema } from '@crowsnest/dynamo';
 import { ticketKeys, type WorkflowState } from '@crowsnest/entities';
 import { Injectable } from '@nestjs/common';
-import { z } from 'zod';
+import * as z from 'zod';
 import { toState, type Repo } from '../domain/repo/repo';
 import { presentWorkflow } from '../domain/ticket/red-workflows';
 import { getWorkflowKey } from '../domain/workflows/matching';

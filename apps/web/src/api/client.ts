@@ -1,5 +1,5 @@
 import { ROUTES, type FieldError } from '@crowsnest/contracts';
-import { z } from 'zod';
+import * as z from 'zod';
 import { showToast } from './toast-store';
 
 type Routes = typeof ROUTES;

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { emailSchema, parsedString } from '../common/fields';
 import { pageQuerySchema } from '../common/paging';
 import { roleSchema } from '../common/roles';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { repoScopeSchema, teamSchema } from '../common/fields';
 import { timestampSchema } from '../common/timestamp';
 import { warningsSchema } from '../common/warnings';

@@ -1,5 +1,5 @@
 /** The file that `crowsnest export` prints and `crowsnest apply` reads. An entry is what its route takes. */
-import { z } from 'zod';
+import * as z from 'zod';
 import { repoScopeSchema } from '../common/fields';
 import { LIMITS } from '../limits';
 import { newChannelSchema } from './channels';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { timestampSchema } from '../common/timestamp';
 
 export const deadLetterSchema = z

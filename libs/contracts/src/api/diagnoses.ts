@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { lineSchema } from '../common/fields';
 import { pageQuerySchema } from '../common/paging';
 import { timestampSchema } from '../common/timestamp';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { timestampSchema } from '../common/timestamp';
 import { activitySchema } from './momentum';
 import { periodQuerySchema, periodSchema } from './periods';

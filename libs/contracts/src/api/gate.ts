@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { repoScopeSchema } from '../common/fields';
 import { LIMITS } from '../limits';
 import { ticketQuerySchema, ticketSchema } from './tickets';

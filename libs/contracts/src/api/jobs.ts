@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { LIMITS } from '../limits';
 import { matchesPattern } from '../text/patterns';
 
@@ -40,7 +40,8 @@ const CUT_END = /(?:\.\.\.|…[\da-f]*)$/;
  */
 export function createSkipTest(skipped: readonly string[]): (job: string) => boolean {
   const all = skipped.map((name) => name.replace(CUT_END, '*').replace(EXPRESSION, '*'));
-  const [names, patterns] = [new Set(all), all.filter((name) => name.includes('*'))];
+  const names = new Set(all);
+  const patterns = all.filter((name) => name.includes('*'));
   return (job) => {
     const unexpanded = [job, ...[...job.matchAll(EXPANSION)].map(({ index }) => job.slice(0, index))];
     if (unexpanded.some((name) => names.has(name))) return true;

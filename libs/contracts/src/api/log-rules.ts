@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { lineSchema } from '../common/fields';
 import { timestampSchema } from '../common/timestamp';
 import { categorySchema, DIAGNOSIS_LIMITS } from './diagnoses';

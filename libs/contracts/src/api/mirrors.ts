@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { ApiError } from '../common/api-error';
 import { parsedString } from '../common/fields';
 import { timestampSchema } from '../common/timestamp';

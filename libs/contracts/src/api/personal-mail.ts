@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { keywordSchema } from '../common/fields';
 
 export const PERSONAL_EVENTS = ['assigned', 'mentioned', 'firstRedCommit'] as const;

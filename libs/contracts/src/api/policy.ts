@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { durationSchema, keywordSchema, lineSchema, repoScopeSchema, teamSchema } from '../common/fields';
 import { pageQuerySchema } from '../common/paging';
 import { timestampSchema } from '../common/timestamp';

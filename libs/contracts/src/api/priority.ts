@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 
 /** The most urgent comes first. */
 export const PRIORITIES = ['critical', 'high', 'normal', 'low'] as const;

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { LIMITS } from '../limits';
 import { normalizeKey } from '../text/normalize-key';
 import { parseRepo, REPO_NAME_RULE } from '../text/repo-name';

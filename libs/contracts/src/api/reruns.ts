@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { timestampSchema } from '../common/timestamp';
 import { LIMITS } from '../limits';
 import { failedRunSchema, type FailedRun } from './signatures';

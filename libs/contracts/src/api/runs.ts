@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { timestampSchema } from '../common/timestamp';
 import { LIMITS } from '../limits';
 import { normalizeKey } from '../text/normalize-key';

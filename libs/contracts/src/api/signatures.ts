@@ -2,7 +2,7 @@
  * A signature is a kind of error and its subject, such as `host:registry.example.com`. Failures of different
  * repositories that share one probably have one cause.
  */
-import { z } from 'zod';
+import * as z from 'zod';
 import { timestampSchema } from '../common/timestamp';
 
 export type SignatureKind = 'action' | 'workflow' | 'image' | 'package' | 'runner' | 'host' | 'rule';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { parsedString } from '../common/fields';
 import type { FieldError } from '../common/problem';
 import { LIMITS } from '../limits';

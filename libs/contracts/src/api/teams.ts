@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { keywordSchema, teamSchema } from '../common/fields';
 import { isSameName, loginSchema, TEAM_ROLES, type Me } from './accounts';
 

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { validationError } from '../common/api-error';
 import { keywordSchema, lineSchema, parsedString, repoScopeSchema } from '../common/fields';
 import { timestampSchema } from '../common/timestamp';

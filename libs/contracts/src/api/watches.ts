@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { parsedString } from '../common/fields';
 import { timestampSchema } from '../common/timestamp';
 import { LIMITS } from '../limits';

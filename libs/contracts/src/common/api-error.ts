@@ -1,4 +1,4 @@
-import type { z } from 'zod';
+import type * as z from 'zod';
 import { describeFieldError, type FieldError } from './problem';
 import { validate } from './validate';
 

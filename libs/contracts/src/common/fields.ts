@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { LIMITS } from '../limits';
 import { NO_CONTROL_CHARACTERS } from '../text/control-characters';
 import { parseDuration } from '../text/durations';

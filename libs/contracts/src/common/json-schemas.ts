@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 
 export type Json = Record<string, unknown>;
 export type SchemaWriter = (schema: z.ZodType, io: 'input' | 'output') => z.core.JSONSchema.BaseSchema;

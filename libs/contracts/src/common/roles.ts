@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 
 export const ROLES = ['producer', 'viewer', 'member', 'admin'] as const;
 export const roleSchema = z.enum(ROLES);

@@ -1,4 +1,4 @@
-import type { z } from 'zod';
+import type * as z from 'zod';
 import { LIMITS } from '../limits';
 import { hasRole, ROLES, type Role } from './roles';
 import type { ServiceName } from './services';

@@ -1,5 +1,5 @@
 /** W3C Trace Context. */
-import { z } from 'zod';
+import * as z from 'zod';
 
 const TRACEPARENT = /^00-(?!0{32})[\da-f]{32}-(?!0{16})[\da-f]{16}-[\da-f]{2}$/;
 

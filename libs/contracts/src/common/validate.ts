@@ -1,4 +1,4 @@
-import type { z } from 'zod';
+import type * as z from 'zod';
 import type { FieldError } from './problem';
 
 /** Phrases zod's issues so that they follow the field's name in a sentence. A schema's own message takes precedence. */

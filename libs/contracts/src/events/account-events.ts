@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { organizationSchema, tokenSchema, userSchema } from '../api/accounts';
 import { numberedEventSchema } from './cloud-event';
 

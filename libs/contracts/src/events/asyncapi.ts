@@ -6,7 +6,9 @@ An event with a \`subjectsequence\` is numbered from 1 for its \`subject\`, in o
 Later releases may add types, fields and values: skip the types that you do not know, and ignore the fields.`;
 
 export function asyncApiDocument(version: string, topicPrefix = 'crowsnest.'): Json {
-  const [schemas, channels, operations]: [Json, Json, Json] = [{}, {}, {}];
+  const schemas: Json = {};
+  const channels: Json = {};
+  const operations: Json = {};
   const write = schemaWriter(schemas, 'draft-7');
   for (const [topic, { summary, key, writers, readers, messages }] of Object.entries(TOPIC_CATALOG)) {
     const isOwn = writers.length > 0;

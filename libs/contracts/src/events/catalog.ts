@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { plainEventSchema } from '../api/reports';
 import type { ServiceName } from '../common/services';
 import { LIMITS } from '../limits';

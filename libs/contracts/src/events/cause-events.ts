@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { causeRepoSchema, causeSchema } from '../api/causes';
 import { timestampSchema } from '../common/timestamp';
 import { numberedEventSchema } from './cloud-event';

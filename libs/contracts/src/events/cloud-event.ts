@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { ServiceName } from '../common/services';
 import { timestampSchema } from '../common/timestamp';
 

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { ticketStatusSchema } from '../api/tickets';
 import { timestampSchema } from '../common/timestamp';
 import { traceparentSchema } from '../common/trace';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { deadLetterSchema } from '../api/dead-letters';
 import { cloudEventSchema } from './cloud-event';
 

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { diagnosisSchema, diagnosisSummarySchema } from '../api/diagnoses';
 import type { RunDetails } from '../api/runs';
 import { timestampSchema } from '../common/timestamp';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { upstreamCommentSchema, upstreamIssueSchema, upstreamPullSchema, upstreamRepoSchema } from '../github/upstream';
 import { cloudEventSchema } from './cloud-event';
 

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { activitySchema } from '../api/momentum';
 import { eventTypeSchema, numberedEventSchema } from './cloud-event';
 

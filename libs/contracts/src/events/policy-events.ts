@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { cloudEventSchema } from './cloud-event';
 
 export const POLICY_UPDATED = 'crowsnest.policy.updated.v1';

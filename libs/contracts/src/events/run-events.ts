@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { jobResultsSchema } from '../api/jobs';
 import { runDetailsSchema, runLinkSchema, runTextSchema, verdictSchema } from '../api/runs';
 import { timestampSchema } from '../common/timestamp';

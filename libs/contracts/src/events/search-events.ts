@@ -1,5 +1,5 @@
 /** To rebuild its index, the search service asks each source for one page of its data at a time. */
-import { z } from 'zod';
+import * as z from 'zod';
 import { searchSourceSchema } from '../api/search';
 import { ticketSchema } from '../api/tickets';
 import { cloudEventSchema } from './cloud-event';

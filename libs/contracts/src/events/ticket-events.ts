@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { historyEntrySchema, ticketChangeTypeSchema, ticketSchema } from '../api/tickets';
 import { eventTypeSchema, numberedEventSchema } from './cloud-event';
 

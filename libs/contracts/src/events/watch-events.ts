@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { watchSchema } from '../api/watches';
 import { numberedEventSchema } from './cloud-event';
 

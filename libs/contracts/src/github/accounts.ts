@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { loginSchema } from '../api/accounts';
 import { CONTENT_LIMITS } from '../limits';
 import { accountName, clearable, flag, freeText, line, listQuerySchema, oneOf, webAddress } from './fields';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { ApiError, MAX_FIELD_ERRORS } from '../common/api-error';
 import { describeFieldError, fieldErrorSchema, type FieldError } from '../common/problem';
 import { validate } from '../common/validate';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { CONTENT_LIMITS } from '../limits';
 import { CONTROL_CHARACTERS } from '../text/control-characters';
 import { parseTimestamp, TIMESTAMP_RULE } from '../text/timestamps';

@@ -3,7 +3,7 @@
  * So content can answer a request with `GraphqlNeeds`, before it has changed anything. The gateway then sends the
  * request again, with `lookups` that hold what was asked for.
  */
-import { z } from 'zod';
+import * as z from 'zod';
 import { roleSchema } from '../common/roles';
 import { graphqlRequestSchema } from './graphql';
 

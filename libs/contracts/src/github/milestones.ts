@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { CONTENT_LIMITS } from '../limits';
 import { clearable, freeText, line, listQuerySchema, oneOf, required, timestamp } from './fields';
 

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { CONTENT_LIMITS } from '../limits';
 import { toHostedRepoName } from '../text/hosted-repo-name';
 import {

@@ -1,5 +1,5 @@
 /** Issues and pull requests. */
-import { z } from 'zod';
+import * as z from 'zod';
 import { CONTENT_LIMITS } from '../limits';
 import {
   accountName,

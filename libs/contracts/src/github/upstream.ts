@@ -3,7 +3,7 @@
  * identifies an object is required, because GitHub's older servers leave out fields and its newer ones add values.
  * Parsing a parsed object again changes nothing.
  */
-import { z } from 'zod';
+import * as z from 'zod';
 import { CONTENT_LIMITS } from '../limits';
 import { GITHUB_REPO_NAME } from '../text/repo-name';
 import { PLACEHOLDER_TYPES } from './placeholders';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { channelDeliverySchema } from '../api/channels';
 import {
   digestQuerySchema,

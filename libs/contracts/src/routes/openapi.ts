@@ -1,4 +1,4 @@
-import type { z } from 'zod';
+import type * as z from 'zod';
 import { webhookMessageSchema } from '../api/channels';
 import { schemaWriter, type Json, type SchemaWriter } from '../common/json-schemas';
 import { PROBLEM_CONTENT_TYPE, problemSchema } from '../common/problem';

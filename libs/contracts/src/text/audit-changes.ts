@@ -5,7 +5,8 @@ export function describeAuditChanges({ before, after }: AuditEntry): string[] {
   const format = (value: unknown): string =>
     typeof value === 'string' ? value : value === null || value === undefined ? 'none' : JSON.stringify(value);
   return Object.keys({ ...before, ...after }).flatMap((field) => {
-    const [was, now] = [format(before?.[field]), format(after?.[field])];
+    const was = format(before?.[field]);
+    const now = format(after?.[field]);
     if (was === now) return field === 'login' ? `login: ${now}` : [];
     return `${field}: ${before && after ? `${was} → ${now}` : after ? now : was}`;
   });

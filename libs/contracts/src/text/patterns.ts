@@ -50,7 +50,8 @@ export function isIgnored(
 
 /** Tests whether some name fits both patterns. Letter case does not matter. */
 export function patternsOverlap(first: string, second: string): boolean {
-  const [a, b] = [first.toLowerCase(), second.toLowerCase()];
+  const a = first.toLowerCase();
+  const b = second.toLowerCase();
   if (!isPattern(a)) return matchesPattern(b, a);
   if (!isPattern(b)) return matchesPattern(a, b);
   // The stars of each can take up the middle of the other, so only the ends can disagree.

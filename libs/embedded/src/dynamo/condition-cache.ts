@@ -58,7 +58,8 @@ export function cacheConditions(parser: ConditionParser): void {
  */
 function dependsOnValues(text: string, values: Item = {}): boolean {
   const rest = text.replace(/between (:\w+) and (:\w+)/gi, (between, low: string, high: string) => {
-    const [from, to] = [values[low]?.S, values[high]?.S];
+    const from = values[low]?.S;
+    const to = values[high]?.S;
     return from !== undefined && to !== undefined && from <= to ? '' : between;
   });
   return /between|attribute_type/i.test(rest);

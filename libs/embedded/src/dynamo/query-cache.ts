@@ -35,7 +35,8 @@ export class QueryCache {
   }
 
   set(range: Range, { values, isTruncated }: CachedQuery): void {
-    const [partition, rangeText] = [getPartitionOf(range), JSON.stringify(range)];
+    const partition = getPartitionOf(range);
+    const rangeText = JSON.stringify(range);
     const { byRange = new Map<string, CachedQuery>(), length = 0 } = this.partitions.get(partition) ?? {};
     const added = ENTRY_OVERHEAD + rangeText.length + sumBy(values, (value) => value.length);
     this.partitions.set(partition, {

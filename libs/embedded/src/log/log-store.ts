@@ -125,7 +125,8 @@ export class LogStore {
     const keepFrom = Math.min(this.getEndOffset(topic) - retained, ...positions.map(Number));
     const trimmedTo = this.trimmedTo.get(topic) ?? 0;
     if (keepFrom <= trimmedTo) return;
-    const [gte, lt] = [recordKey(topic, trimmedTo), recordKey(topic, keepFrom)];
+    const gte = recordKey(topic, trimmedTo);
+    const lt = recordKey(topic, keepFrom);
     await this.level.enqueueWrite(() => this.level.clear({ gte, lt }));
     this.trimmedTo.set(topic, keepFrom);
     // No later write falls in this key range, so LevelDB would never compact it by itself.

@@ -1,5 +1,5 @@
 import { boolean, item, number, string } from 'dynamodb-toolbox/schema';
-import { z } from 'zod';
+import * as z from 'zod';
 import { defineEntity, keyInRange, singleItemKey, type KeyRange } from './entity-definition';
 import type { Scoped } from './repositories';
 

@@ -1,6 +1,6 @@
 import { PERMISSIONS } from '@crowsnest/contracts';
 import { boolean, item, list, map, number, record, string } from 'dynamodb-toolbox/schema';
-import { z } from 'zod';
+import * as z from 'zod';
 import type { ItemKey } from '../tables';
 import { accountPartition, subjectAttributes } from './accounts';
 import {

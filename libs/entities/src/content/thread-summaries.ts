@@ -1,6 +1,6 @@
 /** Summaries hold what lists filter and sort by, so that a list can be counted without reading its threads. */
 import { item, number, string } from 'dynamodb-toolbox/schema';
-import { z } from 'zod';
+import * as z from 'zod';
 import { parseStored } from '../stored-json';
 import { defineEntity, keyInRange, singleItemKey, type ItemOf, type KeyRange } from './entity-definition';
 import { repoPartition, type Scoped } from './repositories';

@@ -1,5 +1,5 @@
 /** The events of `go test -json`, one on each line. */
-import { z } from 'zod';
+import * as z from 'zod';
 import { mergeRetries } from './retries';
 import type { ParsedReport, TestCase, TestStatus } from './test-report';
 

@@ -1,5 +1,5 @@
 /** Reports in JSON: CTRF, RSpec's, and the one of GitLab's API. */
-import { z } from 'zod';
+import * as z from 'zod';
 import { joinMessage, qualify, type TestCase, type TestStatus } from './test-report';
 
 const text = z.string().optional().catch(undefined);

@@ -1,6 +1,6 @@
 import { stripVTControlCharacters } from 'node:util';
 import { Parser, type Result } from 'tap-parser';
-import { z } from 'zod';
+import * as z from 'zod';
 import { joinMessage, type ParsedReport, type TestCase } from './test-report';
 
 const text = z.string().optional().catch(undefined);

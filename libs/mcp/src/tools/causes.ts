@@ -1,5 +1,5 @@
 import { describeProgress, keywordSchema, LIMITS, ROUTES, TICKET_STATUSES, type Cause } from '@crowsnest/contracts';
-import { z } from 'zod';
+import * as z from 'zod';
 import { count, cut, ToolError } from '../answer';
 import type { Api } from '../api';
 import { parseId, unwrap } from '../references';

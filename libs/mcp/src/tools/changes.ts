@@ -1,5 +1,5 @@
 import { isSameName, ME, NOBODY, ROUTES } from '@crowsnest/contracts';
-import { z } from 'zod';
+import * as z from 'zod';
 import { count, ToolError, type Answer } from '../answer';
 import {
   describeAccount,

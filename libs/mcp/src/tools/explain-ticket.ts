@@ -10,7 +10,7 @@ import {
   type RedWorkflow,
   type Ticket,
 } from '@crowsnest/contracts';
-import { z } from 'zod';
+import * as z from 'zod';
 import { count, cut, type Answer } from '../answer';
 import { ApiFailure, orFailure, type Api } from '../api';
 import { checkCoverage } from '../coverage';

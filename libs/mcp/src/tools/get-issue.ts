@@ -1,5 +1,5 @@
 import { ROUTES } from '@crowsnest/contracts';
-import { z } from 'zod';
+import * as z from 'zod';
 import { count, cut } from '../answer';
 import { describeAccount, getIssueOrDiscussion, type Comment, type Issue } from '../lookups';
 import { defineTool, optional, READS_ONLY, textArgument } from '../tool';

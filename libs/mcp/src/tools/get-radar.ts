@@ -1,5 +1,5 @@
 import { describeStall, ROUTES, type RadarRepository } from '@crowsnest/contracts';
-import { z } from 'zod';
+import * as z from 'zod';
 import { count, cut, ToolError } from '../answer';
 import { parseId, unwrap } from '../references';
 import { defineTool, limitArgument, optional, READS_ONLY, textArgument } from '../tool';

@@ -1,5 +1,5 @@
 import { FLAKY_TEST_DAYS, parsedString, ROUTES, type TrackedTest } from '@crowsnest/contracts';
-import { z } from 'zod';
+import * as z from 'zod';
 import { count, cut } from '../answer';
 import { parseRepoName } from '../references';
 import { defineTool, limitArgument, optional, READS_ONLY, textArgument } from '../tool';

@@ -8,7 +8,7 @@ import {
   teamSchema,
   type Ticket,
 } from '@crowsnest/contracts';
-import { z } from 'zod';
+import * as z from 'zod';
 import { count, cut, ToolError } from '../answer';
 import type { Api } from '../api';
 import { checkCoverage } from '../coverage';

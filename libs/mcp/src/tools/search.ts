@@ -1,5 +1,5 @@
 import { ROUTES, type SearchResult } from '@crowsnest/contracts';
-import { z } from 'zod';
+import * as z from 'zod';
 import { count } from '../answer';
 import { defineTool, limitArgument, READS_ONLY, textArgument } from '../tool';
 

@@ -47,7 +47,8 @@ export class IdentitySigner {
 
   verify(header: unknown, request: RequestLine, now = Date.now()): Identity | undefined {
     const [claims = '', signature = ''] = typeof header === 'string' ? header.split('.') : [];
-    const [given, expected] = [Buffer.from(signature), Buffer.from(this.signature(claims, request))];
+    const given = Buffer.from(signature);
+    const expected = Buffer.from(this.signature(claims, request));
     if (given.length !== expected.length || !timingSafeEqual(given, expected)) return undefined;
 
     const { identity, expiresAt } = JSON.parse(Buffer.from(claims, 'base64url').toString()) as {

@@ -97,7 +97,8 @@ export class LargeBodyReader {
 
   /** It takes two slow checks in a row, because one can be slow only because this thread was busy. */
   private watchPace(meter: Transform, getProgress: () => number, budget: ByteBudget): void {
-    let [lastProgress, slowChecks] = [0, 0];
+    let lastProgress = 0;
+    let slowChecks = 0;
     const timer = setInterval(() => {
       if (meter.destroyed) return clearInterval(timer);
       slowChecks = getProgress() - lastProgress < PACE_CHECK_MS / MAX_UPLOAD_MS ? slowChecks + 1 : 0;

@@ -1,6 +1,6 @@
 import { ApiError, decodeText, JsonError, jsonValues, parseGithubInput } from '@crowsnest/contracts';
 import type { FastifyRequest } from 'fastify';
-import type { z } from 'zod';
+import type * as z from 'zod';
 import { getBodyBytes } from './request-body';
 
 export function parseJson(text: string): unknown {

@@ -1,6 +1,6 @@
 import { decodeText, parseInput } from '@crowsnest/contracts';
 import { Injectable, type ArgumentMetadata, type PipeTransform } from '@nestjs/common';
-import type { z } from 'zod';
+import type * as z from 'zod';
 import { omitEmptyParameters, parseJsonObject } from './parse-request';
 
 /** Validates `@Body({ schema })` and `@Query({ schema })`, and throws an `ApiError` that names each bad field. */

@@ -48,7 +48,10 @@ export class Metrics {
     if (readers.push({ labels, read }) > 1) return;
     this.readers.set(name, readers);
     const gauge: Gauge = new Gauge({
-      ...{ name, help, labelNames: Object.keys(labels), registers: [this.registry] },
+      name,
+      help,
+      labelNames: Object.keys(labels),
+      registers: [this.registry],
       collect: async (): Promise<void> => {
         const values = await Promise.all(readers.map((reader) => readGauge(reader.read)));
         for (const [index, reader] of readers.entries()) {
@@ -63,7 +66,10 @@ export class Metrics {
   /** Adds a gauge whose label values are also read at each scrape. It has no samples if reading fails. */
   gaugeByLabel(name: string, help: string, label: string, read: () => Promise<[string, number][]>): void {
     const gauge: Gauge = new Gauge({
-      ...{ name, help, labelNames: [label], registers: [this.registry] },
+      name,
+      help,
+      labelNames: [label],
+      registers: [this.registry],
       collect: async (): Promise<void> => {
         const samples = await withTimeout(read(), READ_TIMEOUT_MS, 'A gauge').catch(() => []);
         gauge.reset();
@@ -88,7 +94,10 @@ export class Metrics {
   addGithubQuotaGauges(clients: { readonly all: readonly GithubQuota[] }): void {
     const add = (name: string, help: string, read: (quota: Required<GithubQuota>['rateLimit']) => number): void => {
       const gauge: Gauge = new Gauge({
-        ...{ name, help, labelNames: ['installation'], registers: [this.registry] },
+        name,
+        help,
+        labelNames: ['installation'],
+        registers: [this.registry],
         collect: (): void => {
           gauge.reset();
           for (const { installation, rateLimit } of clients.all)
@@ -106,7 +115,9 @@ export class Metrics {
   addGitlabQuotaGauges(client: { readonly rateLimit?: GitlabRateLimit }): void {
     const add = (name: string, help: string, read: (quota: GitlabRateLimit) => number): void => {
       const gauge: Gauge = new Gauge({
-        ...{ name, help, registers: [this.registry] },
+        name,
+        help,
+        registers: [this.registry],
         collect: (): void => (client.rateLimit ? gauge.set(read(client.rateLimit)) : gauge.remove()),
       });
     };
@@ -123,7 +134,9 @@ export class Metrics {
       Math.round(performance.timeOrigin / 1000),
     );
     const cpu: Counter = new Counter({
-      ...{ name: 'process_cpu_seconds_total', help: 'Processor time', registers: [this.registry] },
+      name: 'process_cpu_seconds_total',
+      help: 'Processor time',
+      registers: [this.registry],
       collect: (): void => (cpu.reset(), cpu.inc(cpuSeconds())),
     });
   }

@@ -22,7 +22,8 @@ export function handleActions(github: FakeGithubState, repo: FakeRepo, path: str
     return { status: repo.brokenActions.status, body: { message: 'Server Error' } };
   const [, workflowId] = /^workflows\/(\d+)\/runs$/.exec(path) ?? [];
   if (path === 'runs' || workflowId) {
-    const [branch, status] = [url.searchParams.get('branch'), url.searchParams.get('status')];
+    const branch = url.searchParams.get('branch');
+    const status = url.searchParams.get('status');
     const runs = (repo.listedRuns ?? repo.runs.toReversed())
       .filter((run) => run.workflowId === Number(workflowId ?? run.workflowId) && run.branch === (branch ?? run.branch))
       .filter((run) => !status || run.attempts.at(-1)?.conclusion);

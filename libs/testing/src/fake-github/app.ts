@@ -119,7 +119,9 @@ export class FakeGithubApp {
       string,
       number | string
     >;
-    const [issuedAt, expiresAt, seconds] = [Number(claims.iat), Number(claims.exp), now.getTime() / 1000];
+    const issuedAt = Number(claims.iat);
+    const expiresAt = Number(claims.exp);
+    const seconds = now.getTime() / 1000;
     if (claims.iss !== this.id && claims.iss !== this.clientId) return 'A JSON web token could not be decoded';
     if (!(issuedAt <= seconds))
       return "'Issued at' claim ('iat') must be an Integer representing the time that the assertion was issued";
@@ -134,7 +136,8 @@ export class FakeGithubApp {
     const installation = this.installations.find((known) => known.id === id);
     if (!installation) return NOT_FOUND;
     if (installation.isSuspended) return SUSPENDED;
-    const [token, expiresAt] = [`ghs_${randomUUID()}`, this.github.now().getTime() + HOUR_MS];
+    const token = `ghs_${randomUUID()}`;
+    const expiresAt = this.github.now().getTime() + HOUR_MS;
     this.tokens.set(token, { installation, expiresAt });
     installation.tokenCount++;
     return { status: 201, body: { token, expires_at: new Date(expiresAt).toISOString() } };

@@ -17,7 +17,8 @@ export function paginate<Item>(
   present: (item: Item, index: number) => object,
 ): FakeResponse {
   const size = Math.min(100, Number(url.searchParams.get('per_page') ?? 30));
-  const [page, last] = [Number(url.searchParams.get('page') ?? 1), Math.ceil(items.length / size)];
+  const page = Number(url.searchParams.get('page') ?? 1);
+  const last = Math.ceil(items.length / size);
   const link = (number: number, relation: string): string => {
     const target = new URL(url);
     target.searchParams.set('page', String(number));

@@ -113,7 +113,8 @@ export class FakeGithubIssues extends FakeTracker {
 
   /** Newest first. `since` is about the last update. */
   private list(url: URL): TrackerResponse {
-    const [state, since] = [url.searchParams.get('state') ?? 'open', url.searchParams.get('since')];
+    const state = url.searchParams.get('state') ?? 'open';
+    const since = url.searchParams.get('since');
     const found = this.issues
       .filter(
         (issue) => [issue.state, 'all'].includes(state) && (!since || Date.parse(issue.updatedAt) >= Date.parse(since)),

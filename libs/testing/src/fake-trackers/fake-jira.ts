@@ -1,5 +1,5 @@
 import type { Cleanup } from '@crowsnest/platform';
-import { z } from 'zod';
+import * as z from 'zod';
 import { FakeTracker, type TrackerRequest, type TrackerResponse } from './fake-tracker';
 
 interface Status {

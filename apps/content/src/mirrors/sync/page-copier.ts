@@ -12,7 +12,7 @@ import {
 import type { UpstreamList } from '@crowsnest/entities';
 import { GithubUnavailableError } from '@crowsnest/github';
 import { compact, sortBy, uniq } from 'es-toolkit';
-import { z } from 'zod';
+import * as z from 'zod';
 import { findMilestone } from '../../model/milestones.store';
 import { findThread } from '../../model/threads.store';
 import { copyComment, getParentNumber, readCommentState, type UpstreamCommentList } from '../copy/copy-comments';

@@ -1,7 +1,7 @@
 /** Reads what has changed in one of GitHub's lists. */
 import { upstreamIssueSchema } from '@crowsnest/contracts';
 import { compact } from 'es-toolkit';
-import { z } from 'zod';
+import * as z from 'zod';
 import {
   chooseSince,
   getPollUrl,

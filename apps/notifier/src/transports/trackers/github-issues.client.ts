@@ -1,6 +1,6 @@
 import type { StoredTracker } from '@crowsnest/entities';
 import { addMilliseconds, HOUR_MS } from '@crowsnest/utils';
-import { z } from 'zod';
+import * as z from 'zod';
 import { TrackerError } from '../../domain/trackers/tracker-error';
 import { toGithubTitle, toMarkdown } from '../../messages/trackers/issue-formats';
 import type { IssueText, NewIssue } from '../../messages/trackers/issue-text';

@@ -1,6 +1,6 @@
 import { isSameName } from '@crowsnest/contracts';
 import type { StoredTracker } from '@crowsnest/entities';
-import { z } from 'zod';
+import * as z from 'zod';
 import { TrackerError } from '../../domain/trackers/tracker-error';
 import { toAtlassianDocument, toWikiMarkup } from '../../messages/trackers/issue-formats';
 import type { IssueText, NewIssue } from '../../messages/trackers/issue-text';

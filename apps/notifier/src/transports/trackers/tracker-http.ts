@@ -3,7 +3,7 @@ import { guardedLookup, LINK_LOCAL } from '@crowsnest/http';
 import { errorCode, HOUR_MS, timeoutSignal } from '@crowsnest/utils';
 import { attempt } from 'es-toolkit/util';
 import { EnvHttpProxyAgent, request, type Dispatcher } from 'undici';
-import { z } from 'zod';
+import * as z from 'zod';
 import { TrackerError } from '../../domain/trackers/tracker-error';
 import { TIMEOUT_MS, toFailedResult } from '../send-errors';
 

@@ -50,7 +50,8 @@ export function getDedupKeys(given: Run, origin?: string): DedupKeys {
   if (run.parentRunId !== undefined) {
     // A child counts like a report from inside its parent, so a parent that mirrors it does not count again.
     const parent = { ...run, runId: run.parentRunId, isAttemptUnknown: undefined };
-    const [family, own] = [getRunKeys(parent), getRunKeys(run)];
+    const family = getRunKeys(parent);
+    const own = getRunKeys(run);
     return {
       ...family,
       stored: [...family.stored, ...own.stored.slice(1)],
@@ -79,7 +80,8 @@ function getRunKeys(run: Run): DedupKeys {
   }
   // GitLab's API gives a finish time in milliseconds, and its webhook may give the same time in whole seconds.
   const sharedId = run.source === SOURCES.gitlabCi ? attemptId.replace(/\.\d{3}Z$/, '.000Z') : attemptId;
-  const [own, any] = [getAttemptKeys(run, sharedId), getAttemptKeys(run, 'any')];
+  const own = getAttemptKeys(run, sharedId);
+  const any = getAttemptKeys(run, 'any');
   const formerKeys = sharedId === attemptId ? [] : getAttemptKeys(run, attemptId).lookups;
   return {
     stored: [...own.stored, ...any.stored],
@@ -110,7 +112,8 @@ function getWorkflowKeys(
   if (workflowName === undefined) return singleKey(toKey('id', workflowId));
 
   // A report with only a name matches one with that name and an id, but two ids that share a name do not match.
-  const [nameAlone, nameWithId] = [toKey('name', workflowName), toKey('name with id', workflowName)];
+  const nameAlone = toKey('name', workflowName);
+  const nameWithId = toKey('name with id', workflowName);
   if (workflowId === undefined) return { stored: [nameAlone], lookups: [nameAlone, nameWithId] };
   const byId = toKey('id', workflowId);
   return { stored: [byId, nameWithId], lookups: [byId, nameAlone] };

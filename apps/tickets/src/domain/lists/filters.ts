@@ -73,11 +73,9 @@ export function matchFacets(filters: Filters): (facets: Partial<Facets>) => bool
 
 export function matchTickets(filters: Filters, now: string): (ticket: Ticket) => boolean {
   const { repo, owner, search, team, anyTeam, assignee, source, priority, category, flaky, snoozed } = filters;
-  const [matchesFacets, cause, words] = [
-    matchFacets(filters),
-    toName(filters.cause),
-    search?.toLowerCase().split(/\s+/) ?? [],
-  ];
+  const matchesFacets = matchFacets(filters);
+  const cause = toName(filters.cause);
+  const words = search?.toLowerCase().split(/\s+/) ?? [];
   const needsFacets = [cause, team, assignee, source, priority, category, flaky, snoozed].some(
     (value) => value !== undefined,
   );

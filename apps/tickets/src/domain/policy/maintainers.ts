@@ -10,7 +10,8 @@ const ADMIN_FIELDS = ['allowReruns', 'readLogs', 'testArtifacts'] as const;
  * force, is no attempt to change them.
  */
 export function keepAdminFields(rules: RuleSet, scope: string, fields: PolicyFields): PolicyFields {
-  const [rule, policy] = [rules.findRule(scope), rules.getPolicy(scope)];
+  const rule = rules.findRule(scope);
+  const policy = rules.getPolicy(scope);
   const changed = ADMIN_FIELDS.filter((field) =>
     fields[field] === null
       ? rule?.[field] !== undefined
@@ -28,7 +29,8 @@ export function keepAdminFields(rules: RuleSet, scope: string, fields: PolicyFie
 export function assertMaintains(caller: Caller, scope: string, before: RuleSet, after: RuleSet): void {
   const findOther = (rules: RuleSet): string | null | undefined =>
     rules.getTeams(scope).find((team) => !canManageTeam(caller, team));
-  const [owner, newOwner] = [findOther(before), findOther(after)];
+  const owner = findOther(before);
+  const newOwner = findOther(after);
   if (owner !== undefined) {
     const whose = owner === null ? 'no team' : `the team ${owner}`;
     throw new ApiError(

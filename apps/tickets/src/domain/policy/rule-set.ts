@@ -116,7 +116,8 @@ export class RuleSet {
     const { expectRuns = [], expectedSince = {} } = findRuleWith('expectRuns') ?? {};
     const sinceByWorkflow = new Map(Object.entries(expectedSince));
     const ignoreRule = findRuleWith('ignoreWorkflows');
-    const [teamRule, derivedTeam] = [findRuleWith('team'), this.derivedTeams.find(key)];
+    const teamRule = findRuleWith('team');
+    const derivedTeam = this.derivedTeams.find(key);
     return {
       autoResolve: findRuleWith('autoResolve')?.autoResolve ?? false,
       trackJobs: findRuleWith('trackJobs')?.trackJobs ?? true,

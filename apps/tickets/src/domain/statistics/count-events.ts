@@ -62,7 +62,8 @@ export function countEvents(
 
 /** A time in the future counts as today. A time before the statistics begin is not counted. */
 function getCountingDate(at: string, now: string): string | undefined {
-  const [date, today] = [at.slice(0, 10), now.slice(0, 10)];
+  const date = at.slice(0, 10);
+  const today = now.slice(0, 10);
   if (date >= today) return today;
   return Date.parse(now) - Date.parse(at) > LIMITS.historyDays * DAY_MS ? undefined : date;
 }

@@ -17,7 +17,8 @@ export function comparePeriods(
 }
 
 export function summarizeDays(period: Period, tallies: Tallies): Pick<Stats, 'episodesPerDay' | 'daily' | 'flakiest'> {
-  const [dates, total] = [listDates(period), sumPeriod(period, tallies)];
+  const dates = listDates(period);
+  const total = sumPeriod(period, tallies);
   return {
     episodesPerDay: total.episodes / dates.length,
     daily: dates.map((date) => ({ date, ...summarizeTally(tallies[date] ?? EMPTY_TALLY) })),
@@ -48,7 +49,8 @@ function summarizeTally({ runs, failures, episodes, recoveries = {} }: Tally): R
   // Interpolates linearly between the two nearest values, as spreadsheets do.
   const quantile = (fraction: number): number | null => {
     const index = fraction * (count - 1);
-    const [low, high] = [valueAt(Math.floor(index)), valueAt(Math.ceil(index))];
+    const low = valueAt(Math.floor(index));
+    const high = valueAt(Math.ceil(index));
     return count > 0 ? Math.round(low + (high - low) * (index % 1)) : null;
   };
   return {

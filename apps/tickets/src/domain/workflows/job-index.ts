@@ -33,7 +33,8 @@ class JobIndex {
   isOtherPipeline(other: JobIndex): boolean {
     let isOther = this.comparisons.get(other);
     if (isOther === undefined) {
-      const [a, b] = [this.getAllHashes(), other.getAllHashes()];
+      const a = this.getAllHashes();
+      const b = other.getAllHashes();
       const hasOwnJob = [...a].some((job) => !b.has(job));
       const lacksJob = [...b].some((job) => !a.has(job));
       isOther = a.size === 0 || b.size === 0 ? a.size !== b.size : hasOwnJob && lacksJob;

@@ -73,7 +73,8 @@ export function isSameSystem(a: Subject, b: Subject): boolean {
   const areKnown = a.origin !== undefined && b.origin !== undefined;
   if (a.source.toLowerCase() === b.source.toLowerCase()) {
     if (areKnown || a.origin === b.origin) return a.origin === b.origin;
-    const [linkA, linkB] = [getLinkedOrigin(a), getLinkedOrigin(b)];
+    const linkA = getLinkedOrigin(a);
+    const linkB = getLinkedOrigin(b);
     return linkA === undefined || linkB === undefined || linkA === linkB;
   }
   const areLookalikes = [a, b].every(({ source }) => source === SOURCES.githubActions || GITHUB_LOOKALIKES.has(source));

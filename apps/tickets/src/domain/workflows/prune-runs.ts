@@ -85,7 +85,8 @@ function getClearingRuns(runs: Runs): RunSummary[] {
   let skipped: readonly string[] | undefined;
   const clearing = runs.filter((run) => {
     if (!run.jobs || run.at < since || skipped?.length === 0 || isOnSideBranch(run)) return false;
-    const [passedBefore, skippedBefore] = [passed.size, skipped?.length];
+    const passedBefore = passed.size;
+    const skippedBefore = skipped?.length;
     for (const jobHash of getPassedHashes(run)) passed.add(jobHash);
     if (run.jobs.isComplete)
       skipped = skipped?.filter((job) => getJobIndex(run).getResult(job) === 'skipped') ?? run.jobs.skipped;
@@ -117,7 +118,8 @@ function gatherFailures(open: readonly JobFailure[], dropped: readonly RunSummar
   const groups = [...groupBy(dropped, (run) => `${Boolean(run.forgotten)} ${getProtectedBranch(run)}`).values()];
   return new Map(
     groups.map((group) => {
-      const [[run], members] = [group, new Set(group)];
+      const [run] = group;
+      const members = new Set(group);
       const jobs = uniq(open.filter((failure) => members.has(failure.run)).map(({ job }) => job));
       let bytes = 0;
       const fitting = jobs.filter(

@@ -9,7 +9,8 @@ const MAX_LINKS = 5;
 
 /** Adds a run that has not been counted before. The reports from the jobs of one run make one result. */
 export function addResult(workflow: WorkflowState | undefined, run: RunSummary, isFromJob: boolean): RunResultTuple[] {
-  const [results, added] = [workflow ? getResults(workflow) : [], toResult(run)];
+  const results = workflow ? getResults(workflow) : [];
+  const added = toResult(run);
   const isSameRun = ([, , label, attempt]: RunResultTuple): boolean =>
     !run.isAttemptUnknown && label !== null && label === added[2] && attempt === run.runAttempt;
   if (run.status === 'failure') return keepLatest([added, ...results.filter((result) => !isSameRun(result))]);
@@ -36,7 +37,8 @@ function getResults({ results, runs }: WorkflowState): RunResultTuple[] {
 }
 
 function toResult({ at, status, runNumber, runId, runAttempt, runUrl }: RunSummary): RunResultTuple {
-  const [seconds, label] = [Math.floor(Date.parse(at) / 1000), runNumber?.toString() ?? runId ?? null];
+  const seconds = Math.floor(Date.parse(at) / 1000);
+  const label = runNumber?.toString() ?? runId ?? null;
   if (status === 'success') return [seconds, 0, label, runAttempt];
   return runUrl ? [seconds, 1, label, runAttempt, runUrl] : [seconds, 1, label, runAttempt];
 }

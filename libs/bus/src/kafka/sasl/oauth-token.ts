@@ -21,7 +21,8 @@ export async function fetchOAuthToken({
 }: OAuthSettings): Promise<AccessToken> {
   const { origin, pathname } = new URL(tokenUrl);
   const endpoint = `the token endpoint ${origin}${pathname}`;
-  const [server, client] = [{ issuer: origin, token_endpoint: tokenUrl }, { client_id: clientId }];
+  const server = { issuer: origin, token_endpoint: tokenUrl };
+  const client = { client_id: clientId };
   const requestedAt = Date.now();
 
   let response: Response;

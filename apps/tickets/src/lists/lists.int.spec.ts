@@ -4,6 +4,7 @@ import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
 import { orderBy } from 'es-toolkit/array';
 import { range } from 'es-toolkit/math';
 import fc from 'fast-check';
+import { ReposService } from '../repos/repos.service';
 import { TicketsFixture } from '../testing/tickets-fixture';
 
 const cleanup = new Cleanup();
@@ -127,6 +128,19 @@ describe('a list of tickets', () => {
     const { nextCursor } = (await api.get('/api/v1/tickets?sort=Time-Red&limit=1')).body;
     expect((await api.get(`/api/v1/tickets?sort=timeRed&cursor=${nextCursor}`)).status).toBe(200);
     expect((await api.get(`/api/v1/tickets?sort=failures&cursor=${nextCursor}`)).status).toBe(400);
+  });
+
+  it('shows a discussion that was linked after the ticket was last listed, although its version is the same', async () => {
+    const getFirst = async () => (await api.get('/api/v1/tickets?limit=1')).body.items[0];
+    const before = await getFirst();
+    const discussion = { repo: 'crowsnest/incidents', number: 7 };
+    await fixture.service.get(ReposService).execute(before.id, (at) => ({
+      type: 'syncDiscussion',
+      discussion,
+      cause: { at, actor: null, via: 'discussion' },
+    }));
+    expect(await getFirst()).toEqual({ ...before, discussion });
+    all = await api.tickets();
   });
 
   it('has the few matches of an indexed filter on its first page, behind any number of newer tickets', async () => {

@@ -24,7 +24,10 @@ const MAX_CACHED_DETAILS_LENGTH = MEGABYTE / 2;
 @Injectable()
 export class TicketsStore {
   /** The first pages of the main list are asked for again and again. */
-  private readonly listed = new LRUCache<string, Ticket>({ maxSize: MAX_CACHED_DETAILS_LENGTH });
+  private readonly listed = new LRUCache<string, { ticket: Ticket; details: string }>({
+    maxSize: MAX_CACHED_DETAILS_LENGTH,
+    sizeCalculation: ({ details }) => details.length,
+  });
 
   constructor(private readonly entities: TicketEntities) {}
 
@@ -130,9 +133,10 @@ export class TicketsStore {
 
   private fromListedItem(item: TicketItem): Ticket {
     const cached = this.listed.get(item.id);
-    if (cached?.version === item.version && cached.updatedAt === item.updatedAt) return cached;
+    // Linking a discussion changes the details, but not the version.
+    if (cached?.ticket.version === item.version && cached.details === item.details) return cached.ticket;
     const ticket = fromItem(item);
-    this.listed.set(item.id, ticket, { size: item.details.length });
+    this.listed.set(item.id, { ticket, details: item.details });
     return ticket;
   }
 

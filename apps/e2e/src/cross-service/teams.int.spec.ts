@@ -48,13 +48,17 @@ describe('teams', () => {
     expect([(await admin.get(path)).status, (await dev.get('/api/v1/me')).body.teams]).toEqual([404, ['Payments']]);
   });
 
-  it('filter tickets and the fleet as @mine', async () => {
+  it('filter tickets, their check and the fleet as @mine', async () => {
     await setPolicy(admin, 'mine/b', { team: 'second' });
     for (const repo of ['acme/pay-mine', 'acme/mine', 'mine/b', 'mine/none']) await fail(repo);
     const getMine = async (api) => {
-      const lists = await Promise.all(
-        ['tickets', 'fleet'].map((list) => api.all(`/api/v1/${list}?team=@mine&search=mine`, 1)),
-      );
+      const lists = await Promise.all([
+        api.all('/api/v1/tickets?team=@mine&search=mine', 1),
+        api.all('/api/v1/fleet?team=@mine&search=mine', 1),
+        ...['@mine', '@Mine'].map(
+          async (team) => (await api.get(`/api/v1/tickets/check?team=${team}&search=mine`)).body.items,
+        ),
+      ]);
       return lists.map((items) =>
         items
           .map(({ repo }) => repo)
@@ -62,11 +66,11 @@ describe('teams', () => {
           .join(' '),
       );
     };
-    expect(await getMine(admin)).toEqual(['', '']);
+    expect(await getMine(admin)).toEqual(Array(4).fill(''));
     await admin.send('PUT', '/api/v1/teams/payments/members/admin', {});
-    expect(await getMine(admin)).toEqual(['acme/pay-mine', 'acme/pay-mine']);
+    expect(await getMine(admin)).toEqual(Array(4).fill('acme/pay-mine'));
     await admin.send('PUT', '/api/v1/teams/second/members/admin', {});
-    await eventually(async () => expect(await getMine(admin)).toEqual(Array(2).fill('acme/pay-mine mine/b')));
+    await eventually(async () => expect(await getMine(admin)).toEqual(Array(4).fill('acme/pay-mine mine/b')));
   });
 });
 

@@ -1,6 +1,7 @@
-import { MY_TEAMS, ROUTES, type Caller, type FleetQuery, type FleetRepo, type Page } from '@crowsnest/contracts';
+import { ROUTES, type Caller, type FleetQuery, type FleetRepo, type Page } from '@crowsnest/contracts';
 import { CurrentCaller, Serves } from '@crowsnest/platform';
 import { Controller, Query } from '@nestjs/common';
+import { resolveForCaller } from '../domain/lists/filters';
 import { FleetService } from './fleet.service';
 
 @Controller()
@@ -12,9 +13,6 @@ export class FleetController {
     @Query({ schema: ROUTES.listFleet.query }) query: FleetQuery,
     @CurrentCaller() caller: Caller,
   ): Promise<Page<FleetRepo>> {
-    return this.fleet.list(
-      query,
-      query.team === MY_TEAMS ? (caller.teams ?? []) : query.team ? [query.team] : undefined,
-    );
+    return this.fleet.list(resolveForCaller(query, caller));
   }
 }

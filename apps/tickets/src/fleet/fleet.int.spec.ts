@@ -41,6 +41,7 @@ describe('the fleet', () => {
     ['repo=tools/*', ['tools/日本語']],
     ['search=DOCS acme', ['acme/api-docs']],
     ['team=@none', ['tools/日本語']],
+    ['team=@None', ['tools/日本語']],
     ['team=core&status=green', ['Acme/API']],
     ['team=docs', ['acme/api-docs', 'acme/red']],
     ['team=docs&repo=acme/r*', ['acme/red']],

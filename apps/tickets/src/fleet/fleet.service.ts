@@ -13,6 +13,7 @@ import {
 import { sortKeySchema } from '@crowsnest/dynamo';
 import { Injectable } from '@nestjs/common';
 import { chunk, keyBy } from 'es-toolkit';
+import type { ResolvedQuery } from '../domain/lists/filters';
 import { planKeyPrefixes } from '../domain/lists/name-prefixes';
 import { RuleSet } from '../domain/policy/rule-set';
 import { presentFleetRepo } from '../domain/repo/fleet-repo';
@@ -29,9 +30,9 @@ export class FleetService {
     private readonly rules: RulesStore,
   ) {}
 
-  /** `teams` is what the query's `team` stands for. */
-  async list(query: FleetQuery, teams: readonly string[] | undefined): Promise<Page<FleetRepo>> {
-    const { status, limit } = query;
+  async list(query: FleetQuery & Pick<ResolvedQuery, 'anyTeam'>): Promise<Page<FleetRepo>> {
+    const { status, limit, team, anyTeam } = query;
+    const teams = team ? [team] : anyTeam;
     const rules = await this.rules.getCurrent();
     const { listed, stoppedAt } = await this.findCandidates(query, teams, rules);
 
@@ -63,7 +64,9 @@ export class FleetService {
     const maxListed = status ? LIMITS.fleetPageItems : limit;
     const after = cursors.decode(cursor);
     const teamScopes =
-      !teams || teams.includes(NOBODY) ? [ALL_REPOS] : teams.flatMap((team) => rules.getTeamScopes(team));
+      !teams || teams.some((team) => isSameName(team, NOBODY))
+        ? [ALL_REPOS]
+        : teams.flatMap((team) => rules.getTeamScopes(team));
 
     const listed: RepoListing[] = [];
     let readCount = 0;

@@ -1,5 +1,4 @@
 import {
-  ME,
   ROUTES,
   type Caller,
   type FailingWorkflows,
@@ -9,6 +8,7 @@ import {
 } from '@crowsnest/contracts';
 import { CurrentCaller, Serves } from '@crowsnest/platform';
 import { Controller, Query } from '@nestjs/common';
+import { resolveForCaller } from '../domain/lists/filters';
 import { FailingWorkflowsService } from './failing-workflows.service';
 import { TicketCheckService } from './ticket-check.service';
 
@@ -29,6 +29,6 @@ export class GatesController {
     @Query({ schema: ROUTES.checkTickets.query }) query: TicketCheckQuery,
     @CurrentCaller() caller: Caller,
   ): Promise<TicketCheck> {
-    return this.ticketCheck.check(query.assignee === ME ? { ...query, assignee: caller.login } : query);
+    return this.ticketCheck.check(resolveForCaller(query, caller));
   }
 }

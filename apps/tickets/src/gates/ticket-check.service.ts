@@ -10,7 +10,7 @@ import { Clock } from '@crowsnest/platform';
 import { inBatches } from '@crowsnest/utils';
 import { Injectable } from '@nestjs/common';
 import { CausesService } from '../causes/causes.service';
-import { matchTickets } from '../domain/lists/filters';
+import { matchTickets, type ResolvedQuery } from '../domain/lists/filters';
 import { sortAll } from '../domain/lists/sorts';
 import { toState } from '../domain/repo/repo';
 import { decide } from '../domain/ticket/decide';
@@ -41,7 +41,7 @@ export class TicketCheckService {
     limit,
     sort = 'latestFailure',
     ...filters
-  }: TicketCheckQuery): Promise<TicketCheck> {
+  }: TicketCheckQuery & Pick<ResolvedQuery, 'anyTeam'>): Promise<TicketCheck> {
     if (filters.cause && filters.cause !== NOBODY) await this.causes.get(filters.cause);
     const backlog = await this.backlog.wait(wait);
     const matches = matchTickets({ ...filters, red: true }, this.clock.now().toISOString());

@@ -1,14 +1,7 @@
-import {
-  ME,
-  MY_TEAMS,
-  ROUTES,
-  type Caller,
-  type Coverage,
-  type TicketFilterChoices,
-  type TicketQuery,
-} from '@crowsnest/contracts';
+import { ROUTES, type Caller, type Coverage, type TicketFilterChoices, type TicketQuery } from '@crowsnest/contracts';
 import { CurrentCaller, Serves } from '@crowsnest/platform';
 import { Controller, Header, Query } from '@nestjs/common';
+import { resolveForCaller } from '../domain/lists/filters';
 import { CountsService } from './counts.service';
 import { ListsService } from './lists.service';
 import { serializePage } from './page-serializer';
@@ -26,14 +19,7 @@ export class ListsController {
     @Query({ schema: ROUTES.listTickets.query }) query: TicketQuery,
     @CurrentCaller() caller: Caller,
   ): Promise<Buffer> {
-    const { teams = [], login } = caller;
-    const ofMyTeams = teams.length === 1 ? { team: teams[0] } : { team: undefined, anyTeam: teams };
-    const page = await this.lists.list({
-      ...query,
-      ...(query.assignee === ME && { assignee: login }),
-      ...(query.team === MY_TEAMS && ofMyTeams),
-    });
-    return serializePage(page);
+    return serializePage(await this.lists.list(resolveForCaller(query, caller)));
   }
 
   @Serves(ROUTES.getTicketFilters)

@@ -86,7 +86,7 @@ export class ListsService {
 
     // Keyed by id, because a lagging index can show a ticket under two states.
     const found = new Map<string, Ticket>();
-    let readCount: number = 0;
+    let readCount = 0;
     let last: Position | undefined;
     for (const [index, section] of SECTIONS[sort].entries()) {
       const filters = index >= firstSection ? narrowToSection(query, section) : undefined;

@@ -1,9 +1,12 @@
 import {
   isSameName,
   isSnoozed,
+  ME,
+  MY_TEAMS,
   NOBODY,
   normalizeKey,
   toFingerprint,
+  type Caller,
   type PageQuery,
   type Ticket,
   type TicketQuery,
@@ -14,6 +17,19 @@ import { getFacets, getListNames, getListState, SCOPES, toListName } from './fac
 /** `anyTeam` takes the place of the team `@mine`. */
 export type ResolvedQuery = TicketQuery & { readonly anyTeam?: readonly string[] };
 export type Filters = Omit<ResolvedQuery, keyof PageQuery | 'sort'>;
+
+/** Replaces the assignee `@me` and the team `@mine` with what they mean for this caller. */
+export function resolveForCaller<Query extends Pick<TicketQuery, 'assignee' | 'team'>>(
+  query: Query,
+  { login, teams = [] }: Caller,
+): Query & Pick<ResolvedQuery, 'anyTeam'> {
+  const ofMyTeams = teams.length === 1 ? { team: teams[0] } : { team: undefined, anyTeam: teams };
+  return {
+    ...query,
+    ...(query.assignee === ME && { assignee: login }),
+    ...(isSameName(query.team ?? '', MY_TEAMS) && ofMyTeams),
+  };
+}
 
 export function getStates({ status, red, cause }: Filters): ListState[] {
   return LIST_STATES.filter(

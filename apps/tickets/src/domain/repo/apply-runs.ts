@@ -14,7 +14,6 @@ import { hasStartedAfter, isSameAttempt } from '../workflows/ranking';
 import { applyDecision } from './apply-decision';
 import { identifyRepo } from './identify';
 import { expandHistory, isCountable } from './past-runs';
-import { showMergedFailures } from './rename';
 import { toState, type Repo } from './repo';
 import { UnitOfWork, type Snapshot } from './unit-of-work';
 
@@ -47,12 +46,9 @@ export function applyRuns(runs: readonly [Run, ...Run[]], context: RunsContext):
   };
 
   const unit = new UnitOfWork(snapshot);
-  const id = identifyRepo(unit, { runs, hasCounted: (repo, run) => getDeduplicator(repo).has(run), newId, now });
+  const id = identifyRepo(unit, { runs, hasCounted: (repo, run) => getDeduplicator(repo).has(run), rules, newId, now });
   // Another repository has shared its seen runs with this one. Its pages can be read only after they are saved.
-  if ([...unit.repos.keys()].some((changedId) => changedId !== id)) {
-    showMergedFailures(unit, id, runs[0], rules, now);
-    return { unit, results: [] };
-  }
+  if ([...unit.repos.keys()].some((changedId) => changedId !== id)) return { unit, results: [] };
 
   const deduplicator = getDeduplicator(unit.getRepo(id));
   let state = toState(unit.getRepo(id), rules, unit.findTicket(id));

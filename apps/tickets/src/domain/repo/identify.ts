@@ -4,7 +4,7 @@ import { RuleSet } from '../policy/rule-set';
 import { findWorkflow } from '../workflows/matching';
 import { getRank, getRunTime, isOlder } from '../workflows/ranking';
 import { hasName, haveIdsFromSameHost, toIdAlias, toNameAlias } from './aliases';
-import { adoptName, confirmName, hasLostName, moveName, showMergedFailures } from './rename';
+import { adoptName, confirmName, hasLostName, moveName } from './rename';
 import { createRepo, type Repo } from './repo';
 import type { UnitOfWork } from './unit-of-work';
 
@@ -12,6 +12,7 @@ export interface IdentifyRequest {
   /** They all have the same name, id and token patterns. */
   readonly runs: readonly [Run, ...Run[]];
   readonly hasCounted: (repo: Repo, run: Run) => boolean;
+  readonly rules: RuleSet;
   /** The id to use if the repository turns out to be new. */
   readonly newId: string;
   readonly now: number;
@@ -50,7 +51,7 @@ export function findRepo(unit: UnitOfWork, event: RepoUpdate): Repo | undefined 
 export function followRename(unit: UnitOfWork, event: RepoUpdate, rules: RuleSet, now: number): void {
   const repo = unit.findRepoByAlias(toIdAlias(event));
   if (!repo || getRunTime(event) < repo.identity.namedAt) return;
-  showMergedFailures(unit, adoptName(unit, repo, event, now), event, rules, now);
+  adoptName(unit, repo, event, rules, now);
 }
 
 /** Creates a repository that has never reported, unless its name is known. */
@@ -84,12 +85,12 @@ function identifyByUnknownId(
 /** Only a run that is new, and newer than what is known, can rename a repository. */
 function identifyByKnownId(
   unit: UnitOfWork,
-  { runs, hasCounted, now }: IdentifyRequest,
+  { runs, hasCounted, rules, now }: IdentifyRequest,
   repo: Repo,
   byName: Repo | undefined,
 ): string {
   const [first, ...rest] = runs.filter((run) => isNewerThanState(run, repo) && !hasCounted(repo, run));
-  if (first) return adoptName(unit, repo, getNewest([first, ...rest]), now);
+  if (first) return adoptName(unit, repo, getNewest([first, ...rest]), rules, now);
 
   // This may be a former name, under which reports without an id can still arrive.
   if (!byName) unit.assignAlias(toNameAlias(runs[0].repo), repo.id);

@@ -17,35 +17,18 @@ import type { UnitOfWork } from './unit-of-work';
 type NamingEvent = RepoUpdate & Pick<Run, 'finishedAt' | 'reportedBy' | 'isBaseline'>;
 
 /** Gives the repository the event's name. Returns its id, or the id of the repository that it was merged into. */
-export function adoptName(unit: UnitOfWork, repo: Repo, event: NamingEvent, now: number): string {
+export function adoptName(unit: UnitOfWork, repo: Repo, event: NamingEvent, rules: RuleSet, now: number): string {
   const name = event.repo;
   const byName = unit.findRepoByAlias(toNameAlias(name));
   const other = byName?.id === repo.id ? undefined : byName;
   if (other && hasName(other, name) && !haveIdsFromSameHost(other.identity.aliases, repo.identity.aliases)) {
-    return mergeRepos(unit, repo, other, event, now);
+    return mergeRepos(unit, repo, other, event, rules, now);
   }
 
   renameRepo(unit, repo.id, event);
   if (!other || hasLostName(other, event)) moveName(unit, name, other, repo.id, now);
   else if (!hasName(repo, name)) unit.addNamesake(toNameAlias(name), repo.id);
   return repo.id;
-}
-
-/**
- * A merge resolves one ticket, so the other must turn red in the same transaction, or a gate would find neither red. It
- * is not turned green here, because the run that caused the merge is applied afterwards, and may be a failure.
- */
-export function showMergedFailures(
-  unit: UnitOfWork,
-  id: string,
-  event: NamingEvent,
-  rules: RuleSet,
-  now: number,
-): void {
-  const state = toState(unit.getRepo(id), rules, unit.findTicket(id));
-  if (isRed(state.ticket) || getRedWorkflows(state).length === 0) return;
-  const isoNow = new Date(now).toISOString();
-  applyDecision(unit, decide(state, { type: 'applyPolicy', cause: getCause(event), now: isoNow }), isoNow);
 }
 
 /** Tests whether an event about another repository shows that `holder` no longer has the event's name. */
@@ -80,7 +63,14 @@ function renameRepo(unit: UnitOfWork, id: string, event: NamingEvent): void {
  * A renamed repository is already known under its new name, from reports that had no id. The ticket under the new name
  * continues, unless only the other repository has a ticket.
  */
-function mergeRepos(unit: UnitOfWork, renamed: Repo, byNewName: Repo, event: NamingEvent, now: number): string {
+function mergeRepos(
+  unit: UnitOfWork,
+  renamed: Repo,
+  byNewName: Repo,
+  event: NamingEvent,
+  rules: RuleSet,
+  now: number,
+): string {
   const keepsRenamed = unit.findTicket(renamed.id) && !unit.findTicket(byNewName.id);
   const [target, source] = keepsRenamed ? [renamed, byNewName] : [byNewName, renamed];
   const sourceTicket = unit.findTicket(source.id);
@@ -109,7 +99,19 @@ function mergeRepos(unit: UnitOfWork, renamed: Repo, byNewName: Repo, event: Nam
   renameRepo(unit, target.id, event);
   for (const alias of getAliases(event)) unit.assignAlias(alias, target.id);
   unit.updateIdentity(target.id, { aliases: appendAliases(unit.getRepo(target.id), source.identity.aliases) });
+  showMergedFailures(unit, target.id, event, rules, now);
   return target.id;
+}
+
+/**
+ * A merge resolves one ticket, so the other must turn red in the same transaction, or a gate would find neither red. It
+ * is not turned green here, because the run that caused the merge is applied afterwards, and may be a failure.
+ */
+function showMergedFailures(unit: UnitOfWork, id: string, event: NamingEvent, rules: RuleSet, now: number): void {
+  const state = toState(unit.getRepo(id), rules, unit.findTicket(id));
+  if (isRed(state.ticket) || getRedWorkflows(state).length === 0) return;
+  const isoNow = new Date(now).toISOString();
+  applyDecision(unit, decide(state, { type: 'applyPolicy', cause: getCause(event), now: isoNow }), isoNow);
 }
 
 /** A run that the source has counted may be delivered again, and would then reach the target. */

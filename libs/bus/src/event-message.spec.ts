@@ -1,5 +1,11 @@
 import { describe, expect, it } from '@jest/globals';
-import { eventMessage, hasDiscussion, isRepeatFailure, serializedEventMessage } from './event-message';
+import {
+  collapseRepeatFailures,
+  eventMessage,
+  hasDiscussion,
+  isRepeatFailure,
+  serializedEventMessage,
+} from './event-message';
 
 const ticketEvent = (type, { ticket, change } = {}) => ({
   type: `crowsnest.ticket.${type}.v1`,
@@ -26,6 +32,14 @@ describe('isRepeatFailure', () => {
   it('is false for a record without headers, which must be parsed', () => {
     expect(isRepeatFailure({ ...eventMessage(ticketEvent('failed')), headers: {} })).toBe(false);
   });
+});
+
+it("collapseRepeatFailures keeps a repeat failure only if it is its ticket's last record", () => {
+  const records = ['a opened', 'a failed', 'b failed', 'a failed', 'b resolved'].map((text) => {
+    const [subject, type] = text.split(' ');
+    return eventMessage({ ...ticketEvent(type), subject });
+  });
+  expect(collapseRepeatFailures(records).map((record) => records.indexOf(record))).toEqual([0, 3, 4]);
 });
 
 describe('hasDiscussion', () => {

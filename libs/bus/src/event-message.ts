@@ -50,6 +50,12 @@ export function isRepeatFailure({ headers }: BusRecord): boolean {
   return headers[REPEAT_FAILURE_HEADER] === 'true';
 }
 
+/** Leaves out each repeat failure that a later record of the same ticket follows. */
+export function collapseRepeatFailures(records: readonly BusRecord[]): BusRecord[] {
+  const lastByTicket = new Map(records.map((record) => [record.key, record]));
+  return records.filter((record) => !isRepeatFailure(record) || lastByTicket.get(record.key) === record);
+}
+
 /**
  * Whether a ticket event's ticket has a discussion, or a content event is about one.
  * Returns undefined if the record does not say.

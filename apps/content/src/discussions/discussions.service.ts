@@ -10,7 +10,8 @@ import { INCIDENTS_SCOPE, SYSTEM_ACCOUNT } from '../model/incidents';
 import { RepoEdit } from '../model/repo-edit';
 import { addRepo } from '../model/repo-ownership';
 import { WriteQueues } from '../store/write-queues';
-import { findIssue, mayChangeIssue, syncIssue } from './sync-issue';
+import { selectEventsToSync } from './relevant-events';
+import { findIssue, syncIssue } from './sync-issue';
 
 /**
  * This many new issues, each with its link and its comment, fit in one transaction. A person's write never waits behind
@@ -42,10 +43,7 @@ export class DiscussionsService implements OnModuleInit {
   async apply(events: readonly TicketEvent[]): Promise<EventResult[]> {
     const results: EventResult[] = [];
     const copyAll = async (ticketEvents: readonly TicketEvent[]): Promise<void> => {
-      for (const [index, { data }] of ticketEvents.entries()) {
-        const isRepeat = data.change.type === 'failed' && index > 0;
-        if (!isRepeat) results.push(mayChangeIssue(data) ? await this.copy(data) : 'ignored');
-      }
+      for (const { data } of selectEventsToSync(ticketEvents)) results.push(await this.copy(data));
     };
     await pMap(groupBy(events, ({ subject }) => subject).values(), copyAll, { concurrency: CONCURRENT_TICKETS });
     return results;
@@ -60,7 +58,8 @@ export class DiscussionsService implements OnModuleInit {
       const repo = await unit.get(Repository, { scope: INCIDENTS_SCOPE });
       if (!repo) throw new Error("The tickets' repository is missing");
       const edit = new RepoEdit(unit, repo, SYSTEM_ACCOUNT.login, data.change.traceparent);
-      // The first command reads for the whole transaction. Made one by one, the reads take so long that another replica always commits first.
+      // The first queued event reads the issues of all of them at once. Reading them one by one takes so long that
+      // another replica would always commit first.
       const [first] = this.queued;
       if (data === first) await Promise.all([...this.queued].map(({ ticket }) => findIssue(edit, ticket.id)));
       return syncIssue(edit, data);

@@ -17,11 +17,6 @@ export async function findIssue({ unit, repo }: RepoEdit, ticketId: string): Pro
   return link && unit.get(Issue, { scope: repo.scope, issue_number: link.issue_number });
 }
 
-/** An `updated` event changes only derived fields, such as the team. Of those, an issue shows only the headline. */
-export function mayChangeIssue({ ticket, change }: TicketEvent['data']): boolean {
-  return change.type !== 'updated' || change.answers !== undefined || !ticket.discussion || Boolean(ticket.diagnosis);
-}
-
 /** Updates a ticket's issue from one of the ticket's events. Applying an event again changes nothing. */
 export async function syncIssue(edit: RepoEdit, { ticket, change }: TicketEvent['data']): Promise<EventResult> {
   const { unit } = edit;

@@ -1,4 +1,5 @@
 import {
+  collapseRepeatFailures,
   isRepeatFailure,
   mergeBatchResults,
   parseEvents,
@@ -121,6 +122,5 @@ function dropUnwantedFailures(records: readonly BusRecord[], channels: readonly 
     channels.some(({ events, isEnabled }) => isEnabled && events.includes(event));
   if (isWanted('failure')) return records;
   // A reminder shows the ticket's current state, which is in its last event.
-  const lastByTicket = new Map(isWanted('reminder') ? records.map((record) => [record.key, record]) : []);
-  return records.filter((record) => !isRepeatFailure(record) || lastByTicket.get(record.key) === record);
+  return isWanted('reminder') ? collapseRepeatFailures(records) : records.filter((record) => !isRepeatFailure(record));
 }

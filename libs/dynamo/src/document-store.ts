@@ -31,9 +31,19 @@ export interface PutOptions {
   readonly expiresAt?: number;
 }
 
+export interface DocumentStoreOptions {
+  /** The clock by which documents expire. */
+  readonly now?: () => Date;
+  /**
+   * If true, reads also return the documents that have expired but are not deleted yet. Documents that expire and are
+   * written with `expectedVersion` need this, or a write could never succeed while an expired one exists.
+   */
+  readonly includeExpired?: boolean;
+}
+
 type Item = FormattedItem<DocumentEntities['document']>;
 
-/** Stores JSON documents of one type in a shared table. Reads are strongly consistent, and omit expired documents. */
+/** Stores JSON documents of one type in a shared table. Reads are strongly consistent, and by default omit expired ones. */
 export class DocumentStore<T> {
   private readonly entity: DocumentEntities['document'];
 
@@ -41,7 +51,7 @@ export class DocumentStore<T> {
     private readonly dynamo: Dynamo,
     private readonly table: SharedTable,
     private readonly schema: z.ZodType<T>,
-    private readonly now: () => Date = () => new Date(),
+    private readonly options: DocumentStoreOptions = {},
   ) {
     this.entity = new DocumentEntities(table).document;
   }
@@ -52,7 +62,7 @@ export class DocumentStore<T> {
 
   /** Returns the documents that exist, in no particular order. */
   async getMany(keys: readonly ItemKey[]): Promise<StoredDocument<T>[]> {
-    return this.toLiveDocuments(await getItems(this.entity, keys));
+    return this.toDocuments(await getItems(this.entity, keys));
   }
 
   async *query(
@@ -67,7 +77,7 @@ export class DocumentStore<T> {
       .query({ partition, range: toKeyRange(low, high) })
       .options({ consistent: true, reverse: isDescending, limit: pageSize });
     for await (const { Items = [] } of command.paginate()) {
-      yield* this.toLiveDocuments(Items.map((item) => fromStoredItem(this.entity, item))).filter(
+      yield* this.toDocuments(Items.map((item) => fromStoredItem(this.entity, item))).filter(
         ({ key }) => key.SK !== after,
       );
     }
@@ -136,10 +146,11 @@ export class DocumentStore<T> {
     );
   }
 
-  private toLiveDocuments(items: readonly Item[]): StoredDocument<T>[] {
-    const now = this.now();
+  private toDocuments(items: readonly Item[]): StoredDocument<T>[] {
+    const { includeExpired } = this.options;
+    const now = this.options.now?.() ?? new Date();
     return items
-      .filter(({ expiresAt }) => expiresAt === undefined || !hasExpired({ expiresAt }, now))
+      .filter(({ expiresAt }) => includeExpired || expiresAt === undefined || !hasExpired({ expiresAt }, now))
       .map(({ PK, SK, json, version }) => ({ key: { PK, SK }, value: parseStored(this.schema, json), json, version }));
   }
 }

@@ -17,7 +17,7 @@ export class BaselinesStore {
     { table }: DiagnosisEntities,
     private readonly clock: Clock,
   ) {
-    this.documents = new DocumentStore(dynamo, table, baselineSchema, clock.now);
+    this.documents = new DocumentStore(dynamo, table, baselineSchema, { now: clock.now });
   }
 
   async get(job: JobRef): Promise<Baseline> {

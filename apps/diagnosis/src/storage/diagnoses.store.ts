@@ -47,9 +47,8 @@ export class DiagnosesStore {
     private readonly clock: Clock,
     private readonly outbox: Outbox,
   ) {
-    // A diagnosis that has expired but still exists must be read too, or a versioned write to it could never succeed.
-    this.documents = new DocumentStore(dynamo, table, storedDiagnosisSchema, () => new Date(0));
-    this.listings = new DocumentStore(dynamo, table, z.string(), clock.now);
+    this.documents = new DocumentStore(dynamo, table, storedDiagnosisSchema, { includeExpired: true });
+    this.listings = new DocumentStore(dynamo, table, z.string(), { now: clock.now });
   }
 
   async find(id: string): Promise<StoredDiagnosis | undefined> {

@@ -26,7 +26,7 @@ export class ExplainedFailuresStore {
     { table }: DiagnosisEntities,
     private readonly clock: Clock,
   ) {
-    this.documents = new DocumentStore(dynamo, table, explainedJobsSchema, clock.now);
+    this.documents = new DocumentStore(dynamo, table, explainedJobsSchema, { now: clock.now });
   }
 
   /** Returns a test of whether one of these failures is explained, as far as one job goes. */

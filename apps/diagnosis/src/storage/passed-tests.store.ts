@@ -1,10 +1,10 @@
-import { hash } from 'node:crypto';
 import { DocumentStore, Dynamo } from '@crowsnest/dynamo';
 import { DiagnosisEntities, diagnosisKeys, expiryAfter, type TestRun } from '@crowsnest/entities';
 import { Clock } from '@crowsnest/platform';
 import { addMilliseconds, DAY_MS } from '@crowsnest/utils';
 import { Injectable } from '@nestjs/common';
 import { range } from 'es-toolkit';
+import { hash } from 'node:crypto';
 import * as z from 'zod';
 
 type PassedSet = TestRun['passedSets'][number];
@@ -25,7 +25,7 @@ export class PassedTestsStore {
     { table }: DiagnosisEntities,
     private readonly clock: Clock,
   ) {
-    this.documents = new DocumentStore(dynamo, table, z.string(), clock.now);
+    this.documents = new DocumentStore(dynamo, table, z.string(), { now: clock.now });
   }
 
   /** Writes nothing if the set is among the `known` ones. */

@@ -33,8 +33,7 @@ export class RerunsStore {
     private readonly entities: DiagnosisEntities,
     private readonly audit: AuditLog,
   ) {
-    // A re-run that has expired but still exists must be read too, or a versioned write to it could never succeed.
-    this.reruns = new DocumentStore(dynamo, entities.table, storedRerunSchema, () => new Date(0));
+    this.reruns = new DocumentStore(dynamo, entities.table, storedRerunSchema, { includeExpired: true });
     this.queue = new DocumentStore(dynamo, entities.table, queuedRerunSchema);
   }
 

@@ -36,9 +36,8 @@ export class SignaturesStore {
     private readonly clock: Clock,
     private readonly causes: CausesStore,
   ) {
-    // An item that has expired but still exists must be read too, or a versioned write to it could never succeed.
-    this.states = new DocumentStore(dynamo, table, signatureStateSchema, () => new Date(0));
-    this.records = new DocumentStore(dynamo, table, memberRecordSchema, () => new Date(0));
+    this.states = new DocumentStore(dynamo, table, signatureStateSchema, { includeExpired: true });
+    this.records = new DocumentStore(dynamo, table, memberRecordSchema, { includeExpired: true });
   }
 
   /** Also reads the signature's causes, and the records of the waiting tickets. */

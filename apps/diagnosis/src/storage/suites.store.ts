@@ -1,4 +1,3 @@
-import { hash } from 'node:crypto';
 import { DIAGNOSIS_LIMITS, FLAKY_TEST_DAYS, toFingerprint } from '@crowsnest/contracts';
 import { DocumentStore, Dynamo, type StoredDocument, type Write } from '@crowsnest/dynamo';
 import {
@@ -15,6 +14,7 @@ import { Clock } from '@crowsnest/platform';
 import { latest } from '@crowsnest/utils';
 import { Injectable } from '@nestjs/common';
 import { differenceBy } from 'es-toolkit';
+import { hash } from 'node:crypto';
 import type * as z from 'zod';
 
 type SuiteListing = z.infer<typeof suiteListingSchema>;
@@ -34,10 +34,9 @@ export class SuitesStore {
     { table }: DiagnosisEntities,
     private readonly clock: Clock,
   ) {
-    // A suite that has expired but still exists must be read too, or a versioned write to it could never succeed.
-    this.suites = new DocumentStore(dynamo, table, storedSuiteSchema, () => new Date(0));
-    this.suiteListings = new DocumentStore(dynamo, table, suiteListingSchema, clock.now);
-    this.flakyListings = new DocumentStore(dynamo, table, flakyListingSchema, clock.now);
+    this.suites = new DocumentStore(dynamo, table, storedSuiteSchema, { includeExpired: true });
+    this.suiteListings = new DocumentStore(dynamo, table, suiteListingSchema, { now: clock.now });
+    this.flakyListings = new DocumentStore(dynamo, table, flakyListingSchema, { now: clock.now });
   }
 
   find(jobKey: string): Promise<StoredDocument<StoredSuite> | undefined> {

@@ -17,7 +17,7 @@ export class AuditStore {
     { table }: AccountEntities,
     private readonly clock: Clock,
   ) {
-    this.entries = new DocumentStore(dynamo, table, auditEntrySchema, clock.now);
+    this.entries = new DocumentStore(dynamo, table, auditEntrySchema, { now: clock.now });
   }
 
   /** An entry that is stored already is never overwritten. */

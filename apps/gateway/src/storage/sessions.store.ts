@@ -17,7 +17,7 @@ export class SessionsStore {
     private readonly clock: Clock,
     { table }: AccountEntities,
   ) {
-    this.documents = new DocumentStore(dynamo, table, sessionSchema, clock.now);
+    this.documents = new DocumentStore(dynamo, table, sessionSchema, { now: clock.now });
     this.usedStates = new DocumentStore(dynamo, table, timestampSchema);
   }
 

@@ -1,10 +1,10 @@
-import { randomBytes } from 'node:crypto';
 import { CursorCodec, isSameName, LIMITS, type Delivery, type DeliveryQuery, type Page } from '@crowsnest/contracts';
 import { DocumentStore, Dynamo, sortKeySchema } from '@crowsnest/dynamo';
 import { deliveryPageSchema, expiryAfter, IngestEntities, ingestKeys } from '@crowsnest/entities';
 import { BackgroundJob, Clock, LOGGER, Metrics } from '@crowsnest/platform';
 import { chunkByLimits, GroupCommit } from '@crowsnest/utils';
 import { Inject, Injectable, type OnApplicationShutdown } from '@nestjs/common';
+import { randomBytes } from 'node:crypto';
 import type { Logger } from 'pino';
 import type { DeliverySummary } from './delivery-summary';
 
@@ -37,7 +37,7 @@ export class DeliveriesService extends BackgroundJob implements OnApplicationShu
     entities: IngestEntities,
   ) {
     super(logger, FLUSH_INTERVAL_MS, 'Cannot store recent deliveries yet');
-    this.pages = new DocumentStore(dynamo, entities.table, deliveryPageSchema, clock.now);
+    this.pages = new DocumentStore(dynamo, entities.table, deliveryPageSchema, { now: clock.now });
     this.outcomes = metrics.counter('crowsnest_deliveries_total', 'Webhooks and reports, by outcome', [
       'via',
       'outcome',

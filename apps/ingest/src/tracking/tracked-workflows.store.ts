@@ -35,8 +35,7 @@ export class TrackedWorkflowsStore {
     dynamo: Dynamo,
     { table }: IngestEntities,
   ) {
-    // A document that has expired but still exists must be read too, or a versioned write to it could never succeed.
-    this.workflows = new DocumentStore(dynamo, table, trackedWorkflowSchema, () => new Date(0));
+    this.workflows = new DocumentStore(dynamo, table, trackedWorkflowSchema, { includeExpired: true });
     this.redLists = new DocumentStore(dynamo, table, redWorkflowsSchema);
   }
 

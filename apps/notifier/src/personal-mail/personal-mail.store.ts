@@ -31,7 +31,7 @@ export class PersonalMailStore {
   ) {
     this.recipients = new DocumentStore(dynamo, table, recipientSchema.nullable());
     this.queue = new DocumentStore(dynamo, table, queuedMailSchema);
-    this.mailed = new DocumentStore(dynamo, table, z.boolean(), clock.now);
+    this.mailed = new DocumentStore(dynamo, table, z.boolean(), { now: clock.now });
   }
 
   /** A null copy stays, so that an older event that is delivered again cannot bring the user back. */

@@ -33,11 +33,10 @@ export class CausesStore {
     { table }: NotifierEntities,
     private readonly deliveries: DeliveriesStore,
   ) {
-    this.causes = new DocumentStore(dynamo, table, copiedCauseSchema, clock.now);
-    this.repos = new DocumentStore(dynamo, table, causeRepoSchema, clock.now);
-    this.failures = new DocumentStore(dynamo, table, z.string(), clock.now);
-    // An item that has expired but still exists must be read too, or a versioned write to it could never succeed.
-    this.messages = new DocumentStore(dynamo, table, causeMessagesSchema, () => new Date(0));
+    this.causes = new DocumentStore(dynamo, table, copiedCauseSchema, { now: clock.now });
+    this.repos = new DocumentStore(dynamo, table, causeRepoSchema, { now: clock.now });
+    this.failures = new DocumentStore(dynamo, table, z.string(), { now: clock.now });
+    this.messages = new DocumentStore(dynamo, table, causeMessagesSchema, { includeExpired: true });
   }
 
   async find(id: string): Promise<CopiedCause | undefined> {

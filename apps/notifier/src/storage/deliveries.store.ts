@@ -26,7 +26,7 @@ export class DeliveriesStore {
     clock: Clock,
     private readonly entities: NotifierEntities,
   ) {
-    this.documents = new DocumentStore(dynamo, entities.table, queuedDeliverySchema, clock.now);
+    this.documents = new DocumentStore(dynamo, entities.table, queuedDeliverySchema, { now: clock.now });
   }
 
   /** The writes succeed only if the delivery's place in the queue is still as it was read. */

@@ -25,7 +25,7 @@ export class DiagnosesStore {
     private readonly clock: Clock,
     { table }: NotifierEntities,
   ) {
-    this.diagnoses = new DocumentStore(dynamo, table, copiedDiagnosisSchema, clock.now);
+    this.diagnoses = new DocumentStore(dynamo, table, copiedDiagnosisSchema, { now: clock.now });
     this.sources = new DocumentStore(dynamo, table, logSourcesSchema);
   }
 

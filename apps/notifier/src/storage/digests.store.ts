@@ -24,7 +24,7 @@ export class DigestsStore {
     { table }: NotifierEntities,
     private readonly deliveries: DeliveriesStore,
   ) {
-    this.documents = new DocumentStore(dynamo, table, queuedDigestSchema, clock.now);
+    this.documents = new DocumentStore(dynamo, table, queuedDigestSchema, { now: clock.now });
   }
 
   async findUnqueued(digests: readonly DueDigest[]): Promise<DueDigest[]> {

@@ -32,8 +32,7 @@ export class NotificationStatesStore {
     { table }: NotifierEntities,
     private readonly deliveries: DeliveriesStore,
   ) {
-    // A state that has expired but still exists must be read too, or a versioned write to it could never succeed.
-    this.documents = new DocumentStore(dynamo, table, notificationStateSchema, () => new Date(0));
+    this.documents = new DocumentStore(dynamo, table, notificationStateSchema, { includeExpired: true });
   }
 
   async getMany(kind: SubjectKind, ids: readonly string[]): Promise<Map<string, StoredDocument<NotificationState>>> {

@@ -27,8 +27,7 @@ export class TrackerItemsStore {
     private readonly clock: Clock,
     { table }: NotifierEntities,
   ) {
-    // An item that has expired but still exists must be read too, or a versioned write to it could never succeed.
-    this.documents = new DocumentStore(dynamo, table, storedTrackerItemSchema, () => new Date(0));
+    this.documents = new DocumentStore(dynamo, table, storedTrackerItemSchema, { includeExpired: true });
   }
 
   get(address: ItemAddress): Promise<Stored | undefined> {

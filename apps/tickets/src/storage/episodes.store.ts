@@ -10,7 +10,7 @@ export class EpisodesStore {
   private readonly episodes: DocumentStore<Episode>;
 
   constructor(dynamo: Dynamo, clock: Clock, { log }: TicketEntities) {
-    this.episodes = new DocumentStore(dynamo, log, storedEpisodeSchema, () => clock.now());
+    this.episodes = new DocumentStore(dynamo, log, storedEpisodeSchema, { now: clock.now });
   }
 
   put(id: string, episode: Episode, now: string): Write {

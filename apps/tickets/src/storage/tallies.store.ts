@@ -45,8 +45,7 @@ export class TalliesStore {
   constructor(dynamo: Dynamo, { log }: TicketEntities) {
     this.pages = new DocumentStore(dynamo, log, tallyPageSchema);
     this.journals = new DocumentStore(dynamo, log, journalSchema);
-    // A roll-up that has expired but still exists must be read too, or a versioned write to it could never succeed.
-    this.rollUps = new DocumentStore(dynamo, log, tallySchema, () => new Date(0));
+    this.rollUps = new DocumentStore(dynamo, log, tallySchema, { includeExpired: true });
     this.teams = new DocumentStore(dynamo, log, rollUpTeamSchema);
   }
 

@@ -3,14 +3,14 @@ import { UnavailableError } from '@crowsnest/utils';
 import { Injectable } from '@nestjs/common';
 import { uniq } from 'es-toolkit';
 import pMap from 'p-map';
-import { BackendReader } from '../proxy/backend-reader';
+import { BackendApi } from '../proxy/backend-api';
 
 const CONCURRENT_READS = 8;
 
 /** The ingest service lists the deliveries, but only the tickets service knows whether their workflows count. */
 @Injectable()
 export class DeliveriesService {
-  constructor(private readonly backends: BackendReader) {}
+  constructor(private readonly backends: BackendApi) {}
 
   async list(query: Record<string, string>, caller: Caller): Promise<Page<Delivery>> {
     const page = await this.backends.get(ROUTES.listDeliveries, query, caller);

@@ -12,17 +12,18 @@ import { Clock } from '@crowsnest/platform';
 import { addDays, UnavailableError } from '@crowsnest/utils';
 import { Injectable } from '@nestjs/common';
 import { isServiceMissing } from '../common/optional-services';
-import { BackendReader } from '../proxy/backend-reader';
+import { BackendApi } from '../proxy/backend-api';
+import { GATEWAY_CALLER } from '../proxy/gateway-caller';
 import { DigestComposer } from './digest-composer';
 
 /** The caller of scheduled digests. Everything in a digest is visible to every member. */
-const SCHEDULER: Caller = { id: '00000000-0000-0000-0000-000000000000', login: 'crowsnest', role: 'admin' };
+const SCHEDULER: Caller = { ...GATEWAY_CALLER, role: 'admin' };
 
 @Injectable()
 export class ChannelDigestsService {
   constructor(
     private readonly clock: Clock,
-    private readonly backends: BackendReader,
+    private readonly backends: BackendApi,
     private readonly composer: DigestComposer,
   ) {}
 
@@ -40,7 +41,7 @@ export class ChannelDigestsService {
 
   async sendNow(channelId: string, caller: Caller): Promise<ChannelDelivery> {
     const digest = await this.preview(channelId, caller);
-    const answer = await this.backends.post(INTERNAL_DIGEST_ROUTES.queue, channelId, { digest }, caller);
+    const answer = await this.backends.postById(INTERNAL_DIGEST_ROUTES.queue, channelId, { digest }, caller);
     if (!answer?.delivery) throw new UnavailableError('The channel changed while its digest was composed');
     return answer.delivery;
   }
@@ -59,7 +60,7 @@ export class ChannelDigestsService {
   async sendDue({ channelId, dueAt, from, to, teams, repos }: DueDigest): Promise<boolean> {
     const query = { from, to, teams: teams ?? undefined, repos: repos ?? undefined };
     const digest = await this.composer.compose(query, SCHEDULER, channelId);
-    const answer = await this.backends.post(INTERNAL_DIGEST_ROUTES.queue, channelId, { digest, dueAt }, SCHEDULER);
+    const answer = await this.backends.postById(INTERNAL_DIGEST_ROUTES.queue, channelId, { digest, dueAt }, SCHEDULER);
     return Boolean(answer?.delivery);
   }
 }

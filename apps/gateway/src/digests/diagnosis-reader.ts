@@ -11,7 +11,7 @@ import {
 } from '@crowsnest/contracts';
 import { Injectable } from '@nestjs/common';
 import { orderBy } from 'es-toolkit/array';
-import { BackendReader } from '../proxy/backend-reader';
+import { BackendApi, withId } from '../proxy/backend-api';
 import type { RepoMatcher } from './repo-matcher';
 
 type TopCause = NonNullable<Digest['causes']>[number];
@@ -22,7 +22,7 @@ const MAX_NAME_CHARACTERS = 300;
 /** Finds the top causes and the flakiest tests of a part of the fleet. */
 @Injectable()
 export class DiagnosisReader {
-  constructor(private readonly backends: BackendReader) {}
+  constructor(private readonly backends: BackendApi) {}
 
   async findTopCauses(period: Period, filters: RepoFilters, caller: Caller): Promise<TopCause[]> {
     let top: TopCause[] = [];
@@ -66,7 +66,7 @@ export class DiagnosisReader {
     caller: Caller,
   ): Promise<Pick<Cause, 'repoCount' | 'redCount'>> {
     if (!filters.teams && !filters.repos) return { repoCount, redCount };
-    const route = { ...ROUTES.listCauseRepos, path: ROUTES.listCauseRepos.path.replace(':id', id) };
+    const route = withId(ROUTES.listCauseRepos, id);
     const repos = (await this.backends.listAll(route, caller)).filter((repo) => passesRepoFilters(filters, repo));
     return { repoCount: repos.length, redCount: repos.filter(({ status }) => status === 'red').length };
   }

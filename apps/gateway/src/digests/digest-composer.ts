@@ -19,7 +19,7 @@ import { filterAsync } from 'es-toolkit/array';
 import { omit } from 'es-toolkit/object';
 import { isServiceMissing } from '../common/optional-services';
 import { findWatchProblem } from '../domain/gate';
-import { BackendReader } from '../proxy/backend-reader';
+import { BackendApi, withId } from '../proxy/backend-api';
 import { DiagnosisReader } from './diagnosis-reader';
 import { createRepoMatcher, type RepoMatcher } from './repo-matcher';
 
@@ -33,7 +33,7 @@ const MAX_WARNING_CHARACTERS = 300;
 export class DigestComposer {
   constructor(
     private readonly clock: Clock,
-    private readonly backends: BackendReader,
+    private readonly backends: BackendApi,
     private readonly diagnosis: DiagnosisReader,
   ) {}
 
@@ -84,8 +84,7 @@ export class DigestComposer {
     caller: Caller,
   ): Promise<RadarDigest[]> {
     if (!channelId) return [];
-    const route = INTERNAL_DIGEST_ROUTES.listRadars;
-    return (await this.backends.get({ ...route, path: route.path.replace(':id', channelId) }, query, caller)).items;
+    return (await this.backends.get(withId(INTERNAL_DIGEST_ROUTES.listRadars, channelId), query, caller)).items;
   }
 
   private async checkBacklog(caller: Caller): Promise<string[]> {

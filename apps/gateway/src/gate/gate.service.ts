@@ -2,7 +2,7 @@ import { ROUTES, type Caller, type Gate, type GateQuery } from '@crowsnest/contr
 import { Clock, Metrics } from '@crowsnest/platform';
 import { Injectable } from '@nestjs/common';
 import { decideGate } from '../domain/gate';
-import { BackendReader } from '../proxy/backend-reader';
+import { BackendApi } from '../proxy/backend-api';
 
 /** The gate is here because it needs both the tickets service's verdicts and the ingest service's watches. */
 @Injectable()
@@ -11,7 +11,7 @@ export class GateService {
 
   constructor(
     private readonly clock: Clock,
-    private readonly backends: BackendReader,
+    private readonly backends: BackendApi,
     metrics: Metrics,
   ) {
     this.checks = metrics.counter('crowsnest_gate_checks_total', 'Answers of the deploy gate', ['result']);

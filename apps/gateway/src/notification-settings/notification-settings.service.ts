@@ -10,14 +10,14 @@ import {
 import { UnavailableError } from '@crowsnest/utils';
 import { Injectable } from '@nestjs/common';
 import { UsersService } from '../accounts/users.service';
-import { BackendReader } from '../proxy/backend-reader';
+import { BackendApi } from '../proxy/backend-api';
 
 /** The choice is stored on the user, so its event also gives the notifier the user's address. */
 @Injectable()
 export class NotificationSettingsService {
   constructor(
     private readonly users: UsersService,
-    private readonly backends: BackendReader,
+    private readonly backends: BackendApi,
   ) {}
 
   async get(caller: Caller): Promise<NotificationSettings> {

@@ -19,9 +19,14 @@ type BackendRoute<Body> = Route & { readonly service: BackendName; readonly resp
 /** A list becomes a repeated parameter. */
 type Query = Readonly<Record<string, string | readonly string[] | undefined>>;
 
+/** Returns the route with the parameter `:id` of its path filled in. */
+export function withId<R extends Route>(route: R, id: string): R {
+  return { ...route, path: route.path.replace(':id', () => encodeURIComponent(id)) };
+}
+
 /** Calls another service's routes on behalf of a caller. */
 @Injectable()
-export class BackendReader {
+export class BackendApi {
   constructor(private readonly backends: BackendClient) {}
 
   async get<Body>(route: BackendRoute<Body>, query: Query, caller: Caller | null): Promise<Body> {
@@ -35,11 +40,7 @@ export class BackendReader {
 
   /** Returns nothing if there is no such resource. */
   findById<Body>(route: BackendRoute<Body>, id: string, caller: Caller | null): Promise<Body | undefined> {
-    return this.call(
-      route,
-      route.path.replace(':id', () => encodeURIComponent(id)),
-      caller,
-    );
+    return this.call(route, withId(route, id).path, caller);
   }
 
   async listAll<Item>(
@@ -67,13 +68,12 @@ export class BackendReader {
   }
 
   /** Returns nothing if there is no such resource. */
-  post<Body>(route: BackendRoute<Body>, id: string, content: object, caller: Caller): Promise<Body | undefined> {
-    const url = route.path.replace(':id', () => encodeURIComponent(id));
-    return this.call(route, url, caller, Buffer.from(JSON.stringify(content)));
+  postById<Body>(route: BackendRoute<Body>, id: string, content: object, caller: Caller): Promise<Body | undefined> {
+    return this.call(route, withId(route, id).path, caller, Buffer.from(JSON.stringify(content)));
   }
 
   /** For a route without parameters. `publicUrl` is the base of the links in the answer. */
-  async send<Body>(route: BackendRoute<Body>, content: object, caller: Caller, publicUrl?: string): Promise<Body> {
+  async post<Body>(route: BackendRoute<Body>, content: object, caller: Caller, publicUrl?: string): Promise<Body> {
     const body = await this.call(route, route.path, caller, Buffer.from(JSON.stringify(content)), publicUrl);
     if (body === undefined) throw new UnavailableError(`The ${route.service} service answers 404`);
     return body;

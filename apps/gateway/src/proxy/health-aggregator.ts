@@ -4,10 +4,10 @@ import { HealthService, Metrics, type MetricsJson } from '@crowsnest/platform';
 import type { BackendName } from '@crowsnest/settings';
 import { Injectable, Optional, type OnModuleInit } from '@nestjs/common';
 import { BackendClient } from './backend.client';
+import { GATEWAY_CALLER } from './gateway-caller';
 
 /** A little longer than a service's own health checks may take. */
 const TIMEOUT_MS = 4_000;
-const GATEWAY = { id: '00000000-0000-0000-0000-000000000000', login: 'crowsnest', role: 'member' } as const;
 
 /** Adds every other service's readiness and metrics to the gateway's own. */
 @Injectable()
@@ -49,7 +49,7 @@ export class HealthAggregator implements OnModuleInit {
   private async getJson(name: BackendName, path: string): Promise<unknown> {
     const { body } = await this.backends.send(
       name,
-      { method: 'GET', path, headers: {}, identity: { caller: GATEWAY } },
+      { method: 'GET', path, headers: {}, identity: { caller: GATEWAY_CALLER } },
       TIMEOUT_MS,
     );
     return JSON.parse(body.toString());

@@ -14,7 +14,7 @@ import { Injectable } from '@nestjs/common';
 import type { FastifyRequest } from 'fastify';
 import * as z from 'zod';
 import { UsersService } from '../accounts/users.service';
-import { BackendReader } from './backend-reader';
+import { BackendApi } from './backend-api';
 
 const MAX_NAME_CHARACTERS = 60;
 const MAX_LINK_CHARACTERS = 250;
@@ -36,7 +36,7 @@ export class IdentityEnricher {
   constructor(
     private readonly publicUrl: PublicUrl,
     private readonly users: UsersService,
-    private readonly backends: BackendReader,
+    private readonly backends: BackendApi,
   ) {}
 
   async getIdentity(request: FastifyRequest): Promise<Identity> {

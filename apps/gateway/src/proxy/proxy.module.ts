@@ -3,7 +3,7 @@ import { Module } from '@nestjs/common';
 import { AccountsModule } from '../accounts/accounts.module';
 import { GATEWAY_OPTIONS, type GatewayOptions } from '../common/gateway.options';
 import { StorageModule } from '../storage/storage.module';
-import { BackendReader } from './backend-reader';
+import { BackendApi } from './backend-api';
 import { BackendClient } from './backend.client';
 import { HealthAggregator } from './health-aggregator';
 import { IdentityEnricher } from './identity-enricher';
@@ -20,12 +20,12 @@ import { TeamWarnings } from './team-warnings';
       inject: [GATEWAY_OPTIONS, IdentitySigner],
       useFactory: ({ addresses }: GatewayOptions, signer: IdentitySigner) => new BackendClient(addresses, signer),
     },
-    BackendReader,
+    BackendApi,
     HealthAggregator,
     IdentityEnricher,
     ProxyService,
     TeamWarnings,
   ],
-  exports: [BackendClient, BackendReader, ProxyService],
+  exports: [BackendClient, BackendApi, ProxyService],
 })
 export class ProxyModule {}

@@ -9,7 +9,7 @@ import { describeUnknownTeam, findUnknownTeams } from '../domain/team-warnings';
 import { collectTeams } from '../domain/teams';
 import { AccountsStore } from '../storage/accounts.store';
 import { TeamsStore } from '../storage/teams.store';
-import { BackendReader } from './backend-reader';
+import { BackendApi } from './backend-api';
 import type { BackendResponse } from './in-process-request';
 
 /** A warning is not worth a long wait for the tickets service. */
@@ -32,7 +32,7 @@ export class TeamWarnings {
     @Inject(LOGGER) private readonly logger: Logger,
     private readonly teams: TeamsStore,
     private readonly accounts: AccountsStore,
-    private readonly backends: BackendReader,
+    private readonly backends: BackendApi,
   ) {}
 
   /** Returns the response's body, with `warnings` if there are any. It never fails, since the request has succeeded. */

@@ -15,7 +15,7 @@ import type { Logger } from 'pino';
 import * as z from 'zod';
 import { listGithubFailures, type HostFailures } from '../domain/github-failures';
 import { buildCandidateQuery, extractKeywords, selectMatches } from '../domain/headline-match';
-import { BackendReader } from '../proxy/backend-reader';
+import { BackendApi } from '../proxy/backend-api';
 import { MatchFinder } from '../search/match-finder';
 import { ResultLoader, type Searcher } from '../search/result-loader';
 
@@ -28,7 +28,7 @@ const NOTHING: TicketRelated = { mirror: null, pullRequests: [], issues: [], una
 @Injectable()
 export class RelatedService {
   constructor(
-    private readonly backends: BackendReader,
+    private readonly backends: BackendApi,
     private readonly finder: MatchFinder,
     private readonly loader: ResultLoader,
     @Inject(LOGGER) private readonly logger: Logger,

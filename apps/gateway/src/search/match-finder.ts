@@ -14,7 +14,7 @@ import {
 import { UnavailableError } from '@crowsnest/utils';
 import { Injectable } from '@nestjs/common';
 import { difference } from 'es-toolkit';
-import { BackendReader } from '../proxy/backend-reader';
+import { BackendApi } from '../proxy/backend-api';
 
 export type SearchRequest = Omit<MatchRequest, 'names' | 'hiddenRepoIds'>;
 
@@ -35,7 +35,7 @@ const MAX_ROUNDS = 20;
  */
 @Injectable()
 export class MatchFinder {
-  constructor(private readonly backends: BackendReader) {}
+  constructor(private readonly backends: BackendApi) {}
 
   async find(caller: Caller, request: SearchRequest): Promise<PermittedMatches> {
     const { expression } = parseSearchQuery(request.query, { viewer: caller.login, isAdvanced: request.isAdvanced });
@@ -50,7 +50,7 @@ export class MatchFinder {
 
     const hiddenRepoIds: number[] = [];
     for (let round = 0; round < MAX_ROUNDS; round++) {
-      const { repoIds, ...matches } = await this.backends.send(
+      const { repoIds, ...matches } = await this.backends.post(
         match,
         { ...request, limit, names, hiddenRepoIds },
         caller,
@@ -67,13 +67,13 @@ export class MatchFinder {
   }
 
   private async findHidden(caller: Caller, repoIds: readonly number[]): Promise<number[]> {
-    return repoIds.length > 0 ? (await this.backends.send(findHiddenRepos, { repoIds }, caller)).repoIds : [];
+    return repoIds.length > 0 ? (await this.backends.post(findHiddenRepos, { repoIds }, caller)).repoIds : [];
   }
 
   private async resolveNames(caller: Caller, expression: SearchExpression): Promise<ResolvedSearchNames> {
     const names = listSearchNames(expression);
     if (Object.values(names).flat().length === 0) return { repos: [], owners: [], purgedLogins: [] };
-    return this.backends.send(resolveNames, names, caller);
+    return this.backends.post(resolveNames, names, caller);
   }
 }
 

@@ -9,7 +9,7 @@ import {
 import { Injectable } from '@nestjs/common';
 import { memoize } from 'es-toolkit';
 import { presentDiagnosisResult, presentThreadResult, presentTicketResult } from '../domain/search-results';
-import { BackendReader } from '../proxy/backend-reader';
+import { BackendApi } from '../proxy/backend-api';
 import type { PermittedMatches } from './match-finder';
 
 /** Who searches, and the base of the links that they get. */
@@ -21,7 +21,7 @@ export interface Searcher {
 /** Loads matches from the services that own them. One that has been deleted or hidden since is left out. */
 @Injectable()
 export class ResultLoader {
-  constructor(private readonly backends: BackendReader) {}
+  constructor(private readonly backends: BackendApi) {}
 
   /** Has an entry for each hit that is an issue or a pull request, unless it is gone. */
   async loadThreads(
@@ -30,7 +30,7 @@ export class ResultLoader {
   ): Promise<Map<SearchHit, LoadedThread>> {
     const hits = allHits.filter((hit) => 'repoId' in hit);
     if (hits.length === 0) return new Map();
-    const { threads } = await this.backends.send(INTERNAL_SEARCH_ROUTES.loadThreads, { hits }, caller, publicUrl);
+    const { threads } = await this.backends.post(INTERNAL_SEARCH_ROUTES.loadThreads, { hits }, caller, publicUrl);
     return new Map(hits.flatMap((hit, index) => (threads[index] ? [[hit, threads[index]]] : [])));
   }
 

@@ -16,7 +16,7 @@ import {
 import { Injectable } from '@nestjs/common';
 import * as z from 'zod';
 import { toErrorQuery } from '../domain/error-query';
-import { BackendReader } from '../proxy/backend-reader';
+import { BackendApi } from '../proxy/backend-api';
 import { MatchFinder } from './match-finder';
 import { ResultLoader, type Searcher } from './result-loader';
 
@@ -26,7 +26,7 @@ const MAX_SIMILAR = 10;
 @Injectable()
 export class SearchService {
   constructor(
-    private readonly backends: BackendReader,
+    private readonly backends: BackendApi,
     private readonly finder: MatchFinder,
     private readonly loader: ResultLoader,
   ) {}
@@ -82,7 +82,7 @@ export class SearchService {
   }
 
   async rebuildIndex(caller: Caller): Promise<SearchIndex> {
-    return this.withDeployedSources(await this.backends.send(ROUTES.rebuildSearchIndex, {}, caller));
+    return this.withDeployedSources(await this.backends.post(ROUTES.rebuildSearchIndex, {}, caller));
   }
 
   /** The search service keeps asking a service that is not deployed, in case it is deployed later. */

@@ -20,7 +20,7 @@ import * as z from 'zod';
 import { UsersService } from '../accounts/users.service';
 import { getAccountState } from '../domain/account-state';
 import { collectTeams, findMembership, withMembership } from '../domain/teams';
-import { BackendReader } from '../proxy/backend-reader';
+import { BackendApi } from '../proxy/backend-api';
 import { AccountsStore } from '../storage/accounts.store';
 import { TeamsStore } from '../storage/teams.store';
 
@@ -34,7 +34,7 @@ export class TeamsService {
     private readonly store: TeamsStore,
     private readonly accounts: AccountsStore,
     private readonly users: UsersService,
-    private readonly backends: BackendReader,
+    private readonly backends: BackendApi,
   ) {}
 
   async list({ limit, cursor }: PageQuery, caller: Caller): Promise<Page<Team>> {

@@ -1,6 +1,7 @@
 // For programs that do not come from npm.
 import { spawnSync } from 'node:child_process';
-import { existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { hash } from 'node:crypto';
+import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 
@@ -38,4 +39,10 @@ export function installOnce(name, install) {
 export function installPythonPackages(home, run, pipArguments) {
   run('python3', ['-m', 'venv', home]);
   run(join(home, 'bin/pip'), ['install', '--quiet', '--disable-pip-version-check', ...pipArguments]);
+}
+
+/** Returns a Python environment in the cache that has the requirements. It is installed again when that file changes. */
+export function installRequirementsOnce(program, requirementsFile) {
+  const name = `${program.toLowerCase()}-${hash('sha256', readFileSync(requirementsFile)).slice(0, 12)}`;
+  return installOnce(name, (home) => installPythonPackages(home, createRunner(program), ['-r', requirementsFile]));
 }

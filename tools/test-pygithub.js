@@ -1,17 +1,13 @@
 // `npm run test:pygithub`: PyGithub's everyday triage calls against a built `crowsnest up`. Arguments go to unittest.
 import { spawn } from 'node:child_process';
-import { hash } from 'node:crypto';
 import { once } from 'node:events';
-import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { createRunner, installOnce, installPythonPackages } from './external-programs.js';
+import { installRequirementsOnce } from './external-programs.js';
 import { ensureBuilt } from './workspace.js';
 
 const FOLDER = join(import.meta.dirname, 'pygithub');
-const REQUIREMENTS = join(FOLDER, 'requirements.txt');
 
-const name = `pygithub-${hash('sha256', readFileSync(REQUIREMENTS)).slice(0, 12)}`;
-const home = installOnce(name, (home) => installPythonPackages(home, createRunner('PyGithub'), ['-r', REQUIREMENTS]));
+const home = installRequirementsOnce('PyGithub', join(FOLDER, 'requirements.txt'));
 ensureBuilt();
 const { Cleanup, Installation } = await import('../dist/apps/e2e/harness.mjs');
 

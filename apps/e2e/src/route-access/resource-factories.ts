@@ -2,8 +2,8 @@
 import type { Workflow } from '@crowsnest/contracts';
 import { causeOutage, eventually, uniqueName, type FakeRepo } from '@crowsnest/testing';
 import { strictEqual } from 'node:assert';
-import { PUBLIC_URL } from '../cross-service/all-services-fixture';
 import type { ScenarioContext } from './scenario-context';
+import { PUBLIC_URL } from './test-environment';
 
 /** Every private resource contains this text, so that a leak shows in a response. */
 export const PRIVATE_TEXT = 'hush-hush';
@@ -246,7 +246,7 @@ export const RESOURCE_FACTORIES: Readonly<Record<string, ResourceFactory>> = {
     body: PRIVATE_TEXT,
     commit_id: 'abcd',
     path: 'a.ts',
-    routeCase: 1,
+    line: 1,
   }),
   issueReaction: posted(`${REPO}/issues/{issue}/reactions`, HEART),
   commentReaction: posted(`${REPO}/issues/comments/{comment}/reactions`, HEART),

@@ -350,7 +350,7 @@ export const ROUTE_TABLE: readonly RouteCase[] = [
   ['401 403 403 403 404 404 404 404 404', 'PATCH /api/v3/repos/{member}/{memberRepo}/issues/comments/{comment}', COMMENT],
   ['401 403 403 403 404 404 404 404 204', 'DELETE R/issues/comments/{comment}'],
   ['401 403 403 404 404 404 404 404 200*', 'GET R/pulls/{pull}/comments', given('{lineComment}')],
-  ['401 403 403 403 404 404 404 404 201', 'POST R/pulls/{pull}/comments', body({ body: 'Why?', commit_id: 'abcd', path: 'a.ts', routeCase: 2 })],
+  ['401 403 403 403 404 404 404 404 201', 'POST R/pulls/{pull}/comments', body({ body: 'Why?', commit_id: 'abcd', path: 'a.ts', line: 2 })],
   ['401 403 403 403 404 404 404 404 201', 'POST R/pulls/{pull}/comments/{lineComment}/replies', COMMENT],
   ['401 403 403 404 404 404 404 404 200*', 'GET R/pulls/comments', given('{lineComment}')],
   ['401 403 403 404 404 404 404 404 200*', 'GET R/pulls/comments/{lineComment}'],

@@ -4,8 +4,6 @@ export * from './database/dump';
 
 // For tests and benchmarks that run the background jobs themselves, or read the database.
 export { BackfillJob } from './backfill/backfill.job';
-export { migrate } from './database/migrate';
 export { computeMomentum } from './domain/momentum';
-export { RetentionJob } from './retention/retention.job';
 export { SourcesJob } from './sources/sources.job';
 export { SyncJob } from './sync/sync.job';

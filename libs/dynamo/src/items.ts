@@ -8,7 +8,7 @@ import type { Write } from './transactions';
 export type StoredItem = Record<string, unknown>;
 
 /** Validates the values, applies the schema's defaults and transforms, and adds the primary key. */
-export function toStoredItem<E extends Entity>(entity: E, values: FormattedItem<E>): StoredItem {
+function toStoredItem<E extends Entity>(entity: E, values: FormattedItem<E>): StoredItem {
   if (!HOT_PATH_ENTITIES.has(entity.entityName))
     return new EntityParser<Entity>(entity).parse(values as StoredItem).item;
 

@@ -5,7 +5,7 @@ import { EventPattern } from '@nestjs/microservices';
 import { GroupingService } from './grouping.service';
 
 /** Only a ticket that has a signature has this in its JSON. Parsing every other event would slow reporting down. */
-const SIGN = '"signatures":[{';
+const SIGNATURES_JSON = '"signatures":[{';
 
 @Controller()
 export class TicketsConsumer {
@@ -14,7 +14,7 @@ export class TicketsConsumer {
   @EventPattern(TOPICS.ticketEvents)
   async consume(records: BusRecord[]): Promise<BatchResult> {
     const { events, rejections } = parseEvents(
-      records.filter(({ value }) => value?.includes(SIGN)),
+      records.filter(({ value }) => value?.includes(SIGNATURES_JSON)),
       ticketEventSchema,
     );
     await this.grouping.handle(events.map(({ data }) => data.ticket));

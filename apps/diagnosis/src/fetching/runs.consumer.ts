@@ -5,21 +5,24 @@ import { EventPattern } from '@nestjs/microservices';
 import { CiHosts } from '../hosts/ci-hosts';
 import { RunsService } from './runs.service';
 
+/** What a run's JSON holds if a failed job explains itself: GitLab's failure reason, or a step named after an action. */
+const JOB_FAILURE_SUBSTRINGS = ['"reason"', 'Run ', '"Build '];
+
 @Controller()
 export class RunsConsumer {
   /** A run that needs any work has one of these in its JSON. Parsing every other run would slow reporting down. */
-  private readonly signs: readonly string[];
+  private readonly wantedSubstrings: readonly string[];
 
   constructor(
     private readonly runs: RunsService,
     hosts: CiHosts,
   ) {
-    this.signs = [...[...hosts.sources, 'reason'].map((word) => `"${word}"`), 'Run ', '"Build '];
+    this.wantedSubstrings = [...hosts.sources.map((source) => `"${source}"`), ...JOB_FAILURE_SUBSTRINGS];
   }
 
   @EventPattern(TOPICS.workflowRuns)
   async consume(records: BusRecord[]): Promise<BatchResult> {
-    const candidates = records.filter(({ value }) => this.signs.some((sign) => value?.includes(sign)));
+    const candidates = records.filter(({ value }) => this.wantedSubstrings.some((text) => value?.includes(text)));
     // The tickets service reads the same records, and makes the dead letters for those that are broken.
     const { events } = parseEvents(candidates, runEventSchema);
     const queued = await this.runs.queueTasks(

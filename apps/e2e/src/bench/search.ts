@@ -1,9 +1,9 @@
 /** Compares a search of many issues with one of a tenth as many, and with Gitea's. */
+import { SEARCH_LIMITS } from '@crowsnest/contracts';
+import { Cleanup, createTempFolder, Installation, waitUntilReady, type Api } from '@crowsnest/testing';
 import { existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { SEARCH_LIMITS } from '@crowsnest/contracts';
-import { Cleanup, createTempFolder, Installation, waitUntilReady, type Api } from '@crowsnest/testing';
 import { waitUntilIdle } from './failures';
 import { crowsnestTracker, giteaTracker } from './issue-workloads';
 import { expectEqual } from './load';
@@ -49,11 +49,21 @@ export async function measureSearch(largeSize: number, rounds: number, stock?: s
   }
 }
 
-function printPair(name: string, [small, large]: readonly Spread[] = [], judge?: (ratio: number) => string): void {
+function printPair(
+  name: string,
+  [small, large]: readonly Spread[] = [],
+  describeRatio?: (ratio: number) => string,
+): void {
   if (!small || !large) return;
   const ratio = large.median / small.median;
   printResult(name, small, ' ms');
-  printResult('    the larger', large, ' ms', `${rounded(ratio)} times as long`, ...(judge ? [judge(ratio)] : []));
+  printResult(
+    '    the larger',
+    large,
+    ' ms',
+    `${rounded(ratio)} times as long`,
+    ...(describeRatio ? [describeRatio(ratio)] : []),
+  );
 }
 
 async function startFilled(cleanup: Cleanup, folder: string, size: number): Promise<Api> {

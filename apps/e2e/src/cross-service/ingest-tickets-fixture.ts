@@ -8,7 +8,7 @@ import { ticketsService, TimersJob } from '@crowsnest/tickets';
 import { MINUTE_MS } from '@crowsnest/utils';
 
 export const WEBHOOK_SECRET = 'webhook secret';
-export const SIGNING_TOKEN = `whsec_${Buffer.from('a signing token of thirty bytes').toString('base64')}`;
+const SIGNING_TOKEN = `whsec_${Buffer.from('a signing token of thirty bytes').toString('base64')}`;
 
 const ADMIN_TOKEN = 'admin-token';
 const NEVER_ABORTED = new AbortController().signal;

@@ -56,7 +56,7 @@ export class PolicySweepJob extends BackgroundJob {
     }
   }
 
-  /** Saves waiting for the next interval. */
+  /** Runs the job as soon as a rule that has just changed can be applied, without waiting for the next interval. */
   wakeWhenSweepIsDue(): void {
     setTimeout(() => this.wake(), SWEEP_DELAY_MS).unref();
   }

@@ -1,6 +1,6 @@
 import { buildPut, confirmAbsent, Dynamo, type Write } from '@crowsnest/dynamo';
 import { hasExpired, TicketEntities, ticketKeys } from '@crowsnest/entities';
-import { retryOnConflict, VERSION_CONFLICT } from '@crowsnest/utils';
+import { HOUR_MS, retryOnConflict, VERSION_CONFLICT } from '@crowsnest/utils';
 import { Injectable } from '@nestjs/common';
 import { QueryCommand } from 'dynamodb-toolbox/table/actions/query';
 import { range } from 'es-toolkit/math';
@@ -16,7 +16,7 @@ interface PagesRead {
 
 const MAX_CACHED_KEYS = 1_000_000;
 /** Reading the pages again now and then drops the keys that have expired. */
-const CACHE_LIFE_MS = 60 * 60_000;
+const CACHE_TTL_MS = HOUR_MS;
 const CONCURRENT_READS = 16;
 
 @Injectable()
@@ -26,7 +26,7 @@ export class RunPagesStore {
     maxSize: MAX_CACHED_KEYS,
     // Capped, so that even the busiest repository stays cached.
     sizeCalculation: ({ keys }) => Math.min(keys.size + 1, MAX_CACHED_KEYS / 2),
-    ttl: CACHE_LIFE_MS,
+    ttl: CACHE_TTL_MS,
     noUpdateTTL: true,
   });
 

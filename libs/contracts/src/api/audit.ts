@@ -80,7 +80,7 @@ export const auditEntrySchema = z
   .meta({ id: 'AuditEntry' });
 export type AuditEntry = z.infer<typeof auditEntrySchema>;
 
-export const AUDIT_FORMATS = ['json', 'csv', 'ndjson'] as const;
+const AUDIT_FORMATS = ['json', 'csv', 'ndjson'] as const;
 
 const timeSchema = parsedString(parseTimestamp, 'must be a time such as 2027-03-01T12:00:00Z, or a date');
 

@@ -64,7 +64,7 @@ export const explanationSchema = z.object({
 });
 export type Explanation = z.infer<typeof explanationSchema>;
 
-export const testFailureSchema = z.object({ name: z.string(), message: z.string() });
+const testFailureSchema = z.object({ name: z.string(), message: z.string() });
 
 export const jobDiagnosisSchema = explanationSchema.extend({
   job: z.string().nullable(),

@@ -112,7 +112,7 @@ export const radarLimitsSchema = z.object({
 });
 export type RadarUsage = z.infer<typeof radarLimitsSchema>;
 
-export const starredRepoSchema = repositorySchema
+const starredRepoSchema = repositorySchema
   .pick({ githubRepoId: true, fullName: true, description: true, language: true, currentStars: true })
   .extend({
     starredAt: timestampSchema,

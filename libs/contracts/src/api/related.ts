@@ -13,7 +13,7 @@ export const relatedIssueSchema = z.object({
 });
 export type RelatedIssue = z.infer<typeof relatedIssueSchema>;
 
-export const relatedPullRequestSchema = relatedIssueSchema.extend({
+const relatedPullRequestSchema = relatedIssueSchema.extend({
   state: z.enum(['open', 'closed', 'merged']),
   author: z.string().describe('A login on GitHub'),
   commit: z.string().describe('The commit by which it was found'),

@@ -21,6 +21,12 @@ export function required(text: z.ZodString): z.ZodString {
   return text.refine((input) => input.trim() !== '', BLANK);
 }
 
+/** A title such as 2 or 2.5 arrives as a number from `gh api -F`. */
+export const title = z.preprocess(
+  (input) => (typeof input === 'number' ? String(input) : input),
+  required(line(CONTENT_LIMITS.titleCharacters)),
+);
+
 export const markdown = wellFormed.refine(
   (input) => Buffer.byteLength(input) <= CONTENT_LIMITS.bodyBytes,
   `is too long (maximum is ${CONTENT_LIMITS.bodyBytes} bytes)`,

@@ -1,12 +1,6 @@
 import * as z from 'zod';
 import { CONTENT_LIMITS } from '../limits';
-import { clearable, freeText, line, listQuerySchema, oneOf, required, timestamp } from './fields';
-
-/** A title such as 2 or 2.5 arrives as a number from `gh api -F`. */
-const title = z.preprocess(
-  (input) => (typeof input === 'number' ? String(input) : input),
-  required(line(CONTENT_LIMITS.titleCharacters)),
-);
+import { clearable, freeText, listQuerySchema, oneOf, timestamp, title } from './fields';
 
 export const newMilestoneSchema = z.object({
   title,

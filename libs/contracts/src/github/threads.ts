@@ -14,8 +14,8 @@ import {
   markdown,
   oneOf,
   positiveNumber,
-  required,
   since,
+  title,
 } from './fields';
 import { labelNames } from './labels';
 
@@ -24,10 +24,6 @@ export const STATE_REASONS = ['completed', 'not_planned', 'duplicate', 'reopened
 export const LOCK_REASONS = ['off-topic', 'too heated', 'resolved', 'spam'] as const;
 export type LockReason = (typeof LOCK_REASONS)[number];
 
-const title = z.preprocess(
-  (input) => (typeof input === 'number' ? String(input) : input),
-  required(line(CONTENT_LIMITS.titleCharacters)),
-);
 const state = oneOf('open', 'closed').optional();
 const assignees = z.array(accountName).max(CONTENT_LIMITS.assigneesPerIssue);
 const NOT_SUPPORTED = 'is not supported';

@@ -3,7 +3,7 @@ import { stringify } from 'csv-stringify/sync';
 
 type Row = Record<string, string | number | null | undefined>;
 
-const FIGURES: Readonly<Record<string, (statistics: RunStatistics) => number | null>> = {
+const STATISTIC_COLUMNS: Readonly<Record<string, (statistics: RunStatistics) => number | null>> = {
   runs: ({ runs }) => runs,
   failures: ({ failures }) => failures,
   failure_rate: ({ failureRate }) => failureRate,
@@ -15,15 +15,15 @@ const FIGURES: Readonly<Record<string, (statistics: RunStatistics) => number | n
 
 export function toDailyCsv({ daily }: Stats): string {
   return toCsv(
-    ['date', ...Object.keys(FIGURES)],
+    ['date', ...Object.keys(STATISTIC_COLUMNS)],
     daily.map((day) => ({ date: day.date, ...toCells(day) })),
   );
 }
 
 export function toTeamCsv({ from, to, items }: TeamStats): string {
-  const figures = Object.keys(FIGURES);
+  const columns = Object.keys(STATISTIC_COLUMNS);
   return toCsv(
-    ['team', 'from', 'to', ...figures, 'red_now', ...figures.map((name) => `previous_${name}`)],
+    ['team', 'from', 'to', ...columns, 'red_now', ...columns.map((name) => `previous_${name}`)],
     items.map((item) => ({
       team: item.team,
       from,
@@ -36,7 +36,7 @@ export function toTeamCsv({ from, to, items }: TeamStats): string {
 }
 
 function toCells(statistics: RunStatistics, prefix = ''): Row {
-  return Object.fromEntries(Object.entries(FIGURES).map(([name, read]) => [prefix + name, read(statistics)]));
+  return Object.fromEntries(Object.entries(STATISTIC_COLUMNS).map(([name, read]) => [prefix + name, read(statistics)]));
 }
 
 /** Excel needs the byte order mark to read the file as UTF-8. */

@@ -34,7 +34,7 @@ export function getSignatures(state: State, red: readonly RedWorkflow[]): Ticket
   return orderBy(
     [
       ...[...groups.values()].map((sameSignature) => summarize(state, sameSignature)),
-      ...forgotten.map((known) => end(state.ci, known, red.length > 0)),
+      ...forgotten.map((known) => endSignature(state.ci, known, red.length > 0)),
     ].filter(
       (found) => found.status === 'red' || endsNow(found) || addMilliseconds(found.lastFailedAt, KEPT_FOR_MS) > newest,
     ),
@@ -98,7 +98,7 @@ function summarize({ repoName }: State, all: readonly [FailureGroup, ...FailureG
 }
 
 /** Its failures or their diagnoses are no longer kept. It stays on the ticket, so that its cause learns of its end. */
-function end(ci: CiState, known: TicketSignature, isTicketRed: boolean): TicketSignature {
+function endSignature(ci: CiState, known: TicketSignature, isTicketRed: boolean): TicketSignature {
   return {
     ...known,
     causeId: findCauseId(ci, known) ?? known.causeId,

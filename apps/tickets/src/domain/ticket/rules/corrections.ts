@@ -1,4 +1,4 @@
-/** What further news about runs that have been counted does. It can change the verdict, but never the count. */
+/** What further reports about runs that have been counted do. They can change the verdict, but never the count. */
 import { isPlainEvent, isSameName, LIMITS, type PolledWorkflows, type Run } from '@crowsnest/contracts';
 import type { RunSummary, WorkflowState } from '@crowsnest/entities';
 import { findWorkflow, isOnOtherHost } from '../../workflows/matching';
@@ -28,9 +28,9 @@ export function recordDuplicateRun(state: State, run: Run): Decision {
   // A pass that is no longer kept is needed again if it has jobs, or if only plain events have come since.
   const isNeededPass =
     run.status === 'success' && (hasJobs || workflow.runs.every((kept) => kept.isPlain || isOlder(kept, getRank(run))));
-  const isNews = replaces ? hasJobs && !replaces.jobs : reports.some(({ isPlain }) => isPlain) || isNeededPass;
-  const added = isNews ? addReport(state, run, { replaces, isRepeat: true }) : withoutEvents(state);
-  return chain(added, (current) => updateFailedJobs(current, run, isNews));
+  const isNewReport = replaces ? hasJobs && !replaces.jobs : reports.some(({ isPlain }) => isPlain) || isNeededPass;
+  const added = isNewReport ? addReport(state, run, { replaces, isRepeat: true }) : withoutEvents(state);
+  return chain(added, (current) => updateFailedJobs(current, run, isNewReport));
 }
 
 /** Drops the runs that a token reported after the host's latest failure, unless they have yet to finish. */
@@ -43,10 +43,10 @@ export function restoreHostVerdicts(state: State, poll: PolledWorkflows): Decisi
     const failureIndex = isRedAtHost
       ? workflow.runs.findIndex(({ status, isPlain }) => status === 'failure' && !isPlain)
       : -1;
-    const isFalse = ({ isPlain, runId = '' }: RunSummary, index: number): boolean =>
+    const isContradicted = ({ isPlain, runId = '' }: RunSummary, index: number): boolean =>
       index < failureIndex && isPlain === true && !poll.unfinishedRunIds.includes(runId);
-    if (!workflow.runs.some(isFalse)) return workflow;
-    return { ...workflow, runs: workflow.runs.filter((run, index) => !isFalse(run, index)) as RecentRuns };
+    if (!workflow.runs.some(isContradicted)) return workflow;
+    return { ...workflow, runs: workflow.runs.filter((run, index) => !isContradicted(run, index)) as RecentRuns };
   });
   if (workflows.every((workflow, index) => workflow === state.ci.workflows[index])) return withoutEvents(state);
   return reconcileTicket(updateCi(state, { workflows }), getCause(poll), { isCorrection: true });
@@ -57,7 +57,7 @@ function addReport(state: State, run: Run, options: AddOptions): Decision {
   const ignored = isRunIgnored(state, run, workflow);
   const { isFlake, flakeAt, isFlakeRetracted } = options.replaces ?? {};
   const summary = { ...summarizeUnderPolicy(state, run, ignored), isFlake, flakeAt, isFlakeRetracted };
-  // The host's account of a failure is no news to a person who has resolved a job's account of it.
+  // If a person has resolved a job's report of this failure, the host's report of it stays dismissed too.
   const earlier = workflow && !summary.isPlain ? findSameReports(workflow, run)[0] : undefined;
   if (earlier) summary.forgotten = earlier.forgotten;
 
@@ -77,9 +77,9 @@ function findSameReports({ runs }: WorkflowState, run: Run): RunSummary[] {
 }
 
 /** If the ticket shows this run, a job adds itself to the failed jobs, and the host's list replaces them. */
-function updateFailedJobs(state: State, run: Run, isNews: boolean): Decision {
+function updateFailedJobs(state: State, run: Run, isNewReport: boolean): Decision {
   const { ticket, ci } = state;
-  if (!run.failedJobs || !ticket || !(isNews || ticket.failedJobs.length === 0)) return withoutEvents(state);
+  if (!run.failedJobs || !ticket || !(isNewReport || ticket.failedJobs.length === 0)) return withoutEvents(state);
   const shown = findWorkflow(ci.workflows, run)?.runs.find(({ status }) => status === 'failure');
   const isShown = ticket.runId === run.runId && ticket.source === run.source && shown?.runAttempt === run.runAttempt;
   if (!isShown) return withoutEvents(state);

@@ -10,10 +10,10 @@ import { applyPolicy } from './policy';
 
 export function retireWorkflows(state: State, event: RetiredWorkflows, now: string): Decision {
   const { branch, workflow: ref, repoId } = event;
-  const isMeant = (workflow: WorkflowState): boolean =>
+  const shouldRetire = (workflow: WorkflowState): boolean =>
     (ref !== undefined && workflow.workflowId !== undefined && isSameWorkflow(workflow, ref)) ||
     (branch !== undefined && belongsToBranch(workflow, branch) && !isOnOtherHost(workflow, repoId?.host));
-  return retireMatching(state, isMeant, getCause(event), now);
+  return retireMatching(state, shouldRetire, getCause(event), now);
 }
 
 /** An admin says that the workflow is gone, which its CI system has no way to report. */
@@ -26,12 +26,12 @@ export function removeWorkflow(state: State, key: string, cause: ChangeCause): D
 /** A workflow that has run since the event is left alone, because the event may have waited in the bus. */
 export function retireMatching(
   state: State,
-  isMeant: (workflow: WorkflowState) => boolean,
+  shouldRetire: (workflow: WorkflowState) => boolean,
   cause: ChangeCause,
   now: string,
 ): Decision {
   const retired = state.ci.workflows.filter(
-    (workflow) => !workflow.retiredAt && isMeant(workflow) && !hasRunSince(workflow, cause.at),
+    (workflow) => !workflow.retiredAt && shouldRetire(workflow) && !hasRunSince(workflow, cause.at),
   );
   return retired.length > 0 ? applyPolicy(markRetired(state, retired, cause.at), cause, now) : withoutEvents(state);
 }

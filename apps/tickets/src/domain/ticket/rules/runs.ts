@@ -55,7 +55,7 @@ export function recordPastRun(state: State, run: Run, isStartUnknown?: boolean):
   const { workflows, resolvedAt } = state.ci;
   const ignored = isRunIgnored(state, run, findWorkflow(workflows, run));
   const summary = { ...summarizeUnderPolicy(state, run, ignored), isStartUnknown };
-  // A past failure is never news, so a resolution covers it even without `autoResolve`.
+  // A past failure never opens a ticket, so a resolution covers it even without `autoResolve`.
   if (run.status === 'failure' && hasFinishedBefore(run, resolvedAt)) summary.forgotten ??= resolvedAt;
   const added = addRun(workflows, run, summary);
   const events = [toRunEvent(run, added, ignored)];

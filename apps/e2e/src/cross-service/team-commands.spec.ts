@@ -50,10 +50,17 @@ describe("a team's name", () => {
       await api.send('PATCH', `/api/v1/trackers/${tracker.body.id}`, { rule }),
       await api.send('PATCH', `/api/v1/channels/${channel.body.id}`, { teams: ['payments', 'paymnets'] }),
       await api.post('/api/v1/badges', { team: 'paymnets' }),
-      ...(await Promise.all(['tickets', 'fleet', 'stats'].map((path) => api.get(`/api/v1/${path}?team=paymnets`)))),
+      ...(await Promise.all(
+        ['tickets', 'tickets/check', 'fleet', 'stats'].map((path) => api.get(`/api/v1/${path}?team=paymnets`)),
+      )),
     ];
     expect(responses.map(({ body }) => body.warnings)).toEqual(responses.map(() => [WARNING]));
     expect((await api.get('/api/v1/tickets?team=zoo')).body.warnings).toEqual(['No team is named "zoo".']);
+  });
+
+  it('such as @mine gets one where it has no meaning', async () => {
+    const { body } = await api.post('/api/v1/badges', { team: '@mine' });
+    expect(body.warnings).toEqual(['No team is named "@mine".']);
   });
 
   it.each(['PAYMENTS', 'created', '@mine', '@none'])('such as %s gets none', async (team) => {

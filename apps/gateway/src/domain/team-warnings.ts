@@ -1,12 +1,9 @@
-import { isSameName, MY_TEAMS, NOBODY } from '@crowsnest/contracts';
+import { isSameName } from '@crowsnest/contracts';
 import { findNearestName } from '@crowsnest/utils';
 import { uniqBy } from 'es-toolkit';
 
 export function findUnknownTeams(names: readonly string[], known: readonly string[]): string[] {
-  const accepted = [MY_TEAMS, NOBODY, ...known];
-  return uniqBy(names, (name) => name.toLowerCase()).filter(
-    (name) => !accepted.some((other) => isSameName(name, other)),
-  );
+  return uniqBy(names, (name) => name.toLowerCase()).filter((name) => !known.some((other) => isSameName(name, other)));
 }
 
 export function describeUnknownTeam(name: string, known: readonly string[]): string {

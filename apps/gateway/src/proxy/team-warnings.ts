@@ -1,4 +1,13 @@
-import { decodeText, ROUTES, teamSchema, type Caller } from '@crowsnest/contracts';
+import {
+  decodeText,
+  isSameName,
+  MY_TEAMS,
+  NOBODY,
+  ROUTES,
+  teamSchema,
+  type Caller,
+  type Route,
+} from '@crowsnest/contracts';
 import { getBodyBytes, LOGGER } from '@crowsnest/platform';
 import { errorMessage, withTimeout } from '@crowsnest/utils';
 import { Inject, Injectable } from '@nestjs/common';
@@ -14,6 +23,9 @@ import type { BackendResponse } from './in-process-request';
 
 /** A warning is not worth a long wait for the tickets service. */
 const DEADLINE_MS = 3_000;
+
+/** These understand `@mine` and `@none`. To the others, they are names that match nothing. */
+const ROUTES_WITH_KEYWORDS = new Set<Route | undefined>([ROUTES.listTickets, ROUTES.checkTickets, ROUTES.listFleet]);
 
 const teamFieldsSchema = z.object({
   team: teamSchema.optional().catch(undefined),
@@ -70,5 +82,7 @@ function getTeamNames(request: FastifyRequest): string[] {
   const input: unknown =
     request.method === 'GET' ? request.query : JSON.parse(decodeText(getBodyBytes(request)) || '{}');
   const { team = [], teams = [], rule } = referencesSchema.parse(input);
-  return [team, teams, rule?.teams ?? []].flat();
+  const names = [team, teams, rule?.teams ?? []].flat();
+  const keywords = ROUTES_WITH_KEYWORDS.has(request.routeOptions.config.route) ? [MY_TEAMS, NOBODY] : [];
+  return names.filter((name) => !keywords.some((keyword) => isSameName(name, keyword)));
 }

@@ -1,6 +1,7 @@
 import { ApiError, isPattern, isRed, isRepoAllowed, isSameName, type Badge } from '@crowsnest/contracts';
 import { Injectable } from '@nestjs/common';
 import { LRUCache } from 'lru-cache';
+import { planKeyPrefixes } from '../domain/lists/name-prefixes';
 import { RedTicketsStore } from '../storage/red-tickets.store';
 import { ReposStore } from '../storage/repos.store';
 import { RulesStore } from '../storage/rules.store';
@@ -15,12 +16,12 @@ const PASSING: BadgeStatus = { message: 'passing', color: 'brightgreen' };
 const FAILING: BadgeStatus = { message: 'failing', color: 'red' };
 const NO_RUNS: BadgeStatus = { message: 'no runs', color: 'lightgrey' };
 
-/** Counts are cached because counting reads an item for every red ticket, and anyone with the link can ask. */
-const COUNT_TTL_MS = 5_000;
+/** A pattern's status is cached because counting reads an item for every red ticket, and anyone with the link can ask. */
+const STATUS_TTL_MS = 5_000;
 
 @Injectable()
 export class BadgeRenderer {
-  private readonly redCounts = new LRUCache<string, Promise<number>>({ max: 1_000, ttl: COUNT_TTL_MS });
+  private readonly patternStatuses = new LRUCache<string, Promise<BadgeStatus>>({ max: 1_000, ttl: STATUS_TTL_MS });
 
   constructor(
     private readonly repos: ReposStore,
@@ -45,14 +46,27 @@ export class BadgeRenderer {
     return repos.some(({ ci }) => ci.workflows.length > 0) ? PASSING : NO_RUNS;
   }
 
-  private async getPatternStatus(badge: Badge): Promise<BadgeStatus> {
-    let pendingCount = this.redCounts.get(badge.id);
-    if (!pendingCount) this.redCounts.set(badge.id, (pendingCount = this.countRed(badge)));
-    const count = await pendingCount.catch((error: unknown) => {
-      this.redCounts.delete(badge.id);
+  private getPatternStatus(badge: Badge): Promise<BadgeStatus> {
+    let status = this.patternStatuses.get(badge.id);
+    if (!status) this.patternStatuses.set(badge.id, (status = this.loadPatternStatus(badge)));
+    return status.catch((error: unknown) => {
+      this.patternStatuses.delete(badge.id);
       throw error;
     });
-    return count === 0 ? PASSING : { ...FAILING, message: `${count} failing` };
+  }
+
+  private async loadPatternStatus(badge: Badge): Promise<BadgeStatus> {
+    const count = await this.countRed(badge);
+    if (count > 0) return { ...FAILING, message: `${count} failing` };
+    return (await this.coversAnyRepo(badge)) ? PASSING : NO_RUNS;
+  }
+
+  private async coversAnyRepo(badge: Badge): Promise<boolean> {
+    const rules = await this.rules.getCurrent();
+    const scopes = badge.team === null ? [badge.repo] : rules.getTeamScopes(badge.team);
+    for await (const { fingerprint } of this.repos.scanListings(planKeyPrefixes(badge.repo, scopes)))
+      if (covers(badge, fingerprint, rules.getPolicy(fingerprint).team)) return true;
+    return false;
   }
 
   private async countRed(badge: Badge): Promise<number> {

@@ -1,4 +1,4 @@
-import { Cleanup, uniqueName } from '@crowsnest/testing';
+import { Cleanup, eventually, uniqueName } from '@crowsnest/testing';
 import { afterAll, beforeAll, beforeEach, describe, expect, it } from '@jest/globals';
 import { TicketsFixture } from '../testing/tickets-fixture';
 
@@ -46,5 +46,20 @@ describe('a badge', () => {
     expect((await (await api.createUser(uniqueName('user'))).send('DELETE', `/api/v1/badges/${id}`)).status).toBe(403);
     await api.send('DELETE', `/api/v1/badges/${id}`);
     expect(await fetchBadge(url)).toBe(401);
+  });
+
+  it('for a pattern or a team passes only if it covers a repository', async () => {
+    const show = async (badge) => fetchBadge((await api.post('/api/v1/badges', badge)).body.url);
+    await fixture.putPolicy(`${owner}/*`, { team: owner });
+    await fixture.recordRuns([{ repo: `${owner}/green`, status: 'success' }]);
+    for (const badge of [{ repo: `${owner}/*` }, { team: owner }])
+      await eventually(async () => expect(await show(badge)).toEqual(svg('passing')));
+    for (const badge of [
+      { repo: `${owner}/typo-*` },
+      { team: 'typo' },
+      { team: '@mine' },
+      { repo: 'other/*', team: owner },
+    ])
+      expect(await show(badge)).toEqual(svg('no runs'));
   });
 });

@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { repoScopeSchema } from '../common/fields';
+import { warningsSchema } from '../common/warnings';
 import { LIMITS } from '../limits';
 import { ticketQuerySchema, ticketSchema } from './tickets';
 import { redWorkflowSchema } from './workflows';
@@ -54,6 +55,7 @@ export const ticketCheckSchema = z
     backlog: backlogSchema,
     items: z.array(ticketSchema).describe('Red tickets'),
     hasMore: z.boolean().describe('If true, `items` holds only some of the red tickets, and not the first in order'),
+    warnings: warningsSchema,
   })
   .meta({ id: 'TicketCheck' });
 export type TicketCheck = z.infer<typeof ticketCheckSchema>;

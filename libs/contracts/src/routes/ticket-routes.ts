@@ -65,6 +65,7 @@ export const TICKET_ROUTES = {
       'Unlike a list, it first waits for the reports that were accepted before it, and no concurrent change can make it miss a red ticket. Go on only on 200 with `isGreen` true.',
     query: ticketCheckQuerySchema,
     response: ticketCheckSchema,
+    referencesTeams: true,
     errors: { 404: 'There is no such cause' },
   },
   getTicketFilters: {

@@ -1,4 +1,5 @@
 /** The parts of DynamoDB's JSON protocol that the engine reads. */
+import { sumBy } from 'es-toolkit/math';
 
 export interface AttributeValue {
   S?: string;
@@ -61,20 +62,16 @@ export function getIndexes(table: TableDescription): IndexDescription[] {
  * large.
  */
 export function itemBytes(item: Item): number {
-  return sum(Object.entries(item), ([name, value]) => Buffer.byteLength(name) + valueBytes(value));
+  return sumBy(Object.entries(item), ([name, value]) => Buffer.byteLength(name) + valueBytes(value));
 }
 
 function valueBytes({ S, N, B, SS, NS, BS, L, M }: AttributeValue): number {
   if (S !== undefined) return Buffer.byteLength(S);
   if (N !== undefined) return 1 + Math.ceil(N.length / 2);
   if (B !== undefined) return Buffer.byteLength(B, 'base64');
-  if (SS) return sum(SS, (S) => valueBytes({ S }));
-  if (NS) return sum(NS, (N) => valueBytes({ N }));
-  if (BS) return sum(BS, (B) => valueBytes({ B }));
-  if (L) return 3 + sum(L, (element) => 1 + valueBytes(element));
+  if (SS) return sumBy(SS, (S) => valueBytes({ S }));
+  if (NS) return sumBy(NS, (N) => valueBytes({ N }));
+  if (BS) return sumBy(BS, (B) => valueBytes({ B }));
+  if (L) return 3 + sumBy(L, (element) => 1 + valueBytes(element));
   return M ? 3 + Object.keys(M).length + itemBytes(M) : 1;
-}
-
-function sum<T>(items: T[], getSize: (item: T) => number): number {
-  return items.reduce((total, item) => total + getSize(item), 0);
 }

@@ -1,10 +1,11 @@
 import { LIMITS, problemSchema, type Page, type Route } from '@crowsnest/contracts';
 import { readClientSettings, VERSION, type ClientSettings } from '@crowsnest/settings';
-import { backoffMs, errorMessage, sleep } from '@crowsnest/utils';
+import { backoffMs, errorCode, errorMessage, sleep } from '@crowsnest/utils';
 import type { Agent, IncomingMessage } from 'node:http';
 import { createInterface } from 'node:readline';
 import type { Readable } from 'node:stream';
 import { text as readText } from 'node:stream/consumers';
+import { pipeline } from 'node:stream/promises';
 import type { z } from 'zod';
 import { CliError, ExitCode } from '../output/cli-error';
 import { sanitize } from '../output/print';
@@ -86,6 +87,13 @@ export class ApiClient {
     } catch (error) {
       throw this.unreachable(error);
     }
+  }
+
+  /** Copies the response to standard output. A closed pipe, as with `| head`, is not an error. */
+  async printDownload(route: Route, call: RequestOptions): Promise<void> {
+    await pipeline(await this.download(route, call), process.stdout, { end: false }).catch((error: unknown) => {
+      if (errorCode(error) !== 'EPIPE') throw this.unreachable(error);
+    });
   }
 
   async download(route: Route, call: RequestOptions = {}): Promise<Readable> {

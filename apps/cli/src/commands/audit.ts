@@ -1,6 +1,5 @@
 import { describeAuditChanges, ROUTES, type AuditEntry, type AuditQuery } from '@crowsnest/contracts';
 import { Option, type Command } from 'commander';
-import { pipeline } from 'node:stream/promises';
 import { ApiClient } from '../client/api-client';
 import { excerpt, printList, type Columns, type JsonOption } from '../output/print';
 import { parsePositiveInteger } from './options';
@@ -34,8 +33,7 @@ export function addAuditCommand(program: Command): void {
     .option('--json', 'print a JSON array')
     .action(async ({ json, limit, ...query }: AuditOptions) => {
       const client = new ApiClient();
-      if (query.format)
-        await pipeline(await client.download(ROUTES.listAuditEntries, { query }), process.stdout, { end: false });
+      if (query.format) await client.printDownload(ROUTES.listAuditEntries, { query });
       else printList({ json }, await client.list(ROUTES.listAuditEntries, query, limit), COLUMNS, 'No entry matches.');
     });
 }

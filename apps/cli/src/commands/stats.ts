@@ -12,7 +12,6 @@ import {
   type TeamStats,
 } from '@crowsnest/contracts';
 import { Option, type Command } from 'commander';
-import { pipeline } from 'node:stream/promises';
 import { ApiClient } from '../client/api-client';
 import { printList, printResult, type Columns, type JsonOption } from '../output/print';
 import { collectCommaSeparated, parsePositiveInteger } from './options';
@@ -57,8 +56,7 @@ export function addStatsCommand(program: Command): void {
       if (query.format) {
         // A file has no place for the warning about an unknown team, whose rows are all zeros.
         if (query.team ?? query.teams) await client.call(ROUTES.getStats, { query: { ...query, format: undefined } });
-        const file = await client.download(byTeam ? ROUTES.getTeamStats : ROUTES.getStats, { query });
-        await pipeline(file, process.stdout, { end: false });
+        await client.printDownload(byTeam ? ROUTES.getTeamStats : ROUTES.getStats, { query });
       } else if (byTeam) {
         const stats = await client.call(ROUTES.getTeamStats, { query });
         printResult({ json }, stats, [describePeriod(stats)]);

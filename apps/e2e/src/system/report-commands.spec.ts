@@ -1,12 +1,21 @@
-import { Cleanup, eventually, FakeReceiver, Installation } from '@crowsnest/testing';
+import {
+  Cleanup,
+  CROWSNEST,
+  eventually,
+  FakeReceiver,
+  Installation,
+  serveOnLoopback,
+  TestProcess,
+} from '@crowsnest/testing';
 import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
 
 const cleanup = new Cleanup();
-let run;
+const installation = new Installation(cleanup);
+let settings;
+const run = (...args) => installation.run(args, settings);
 beforeAll(async () => {
-  const installation = new Installation(cleanup);
   const { api } = await installation.up();
-  run = (...args) => installation.run(args, { CROWSNEST_URL: api.url, CROWSNEST_TOKEN: installation.adminToken });
+  settings = { CROWSNEST_URL: api.url, CROWSNEST_TOKEN: installation.adminToken };
   await api.send('PUT', '/api/v1/policy?repo=acme/*', { team: 'web' });
   await api.report({ repo: 'acme/site', status: 'failure' });
   await api.waitForTicket('acme/site');
@@ -21,6 +30,22 @@ describe('crowsnest stats', () => {
 
   it('takes several teams', async () => {
     expect((await run('stats', '--teams', 'api,web')).stdout).toMatch(/^Red now +1$/m);
+  });
+});
+
+describe.each(['stats', 'audit'])('crowsnest %s --format csv', (command) => {
+  it('ends quietly if its reader has closed the pipe', async () => {
+    const script = `set -o pipefail; "$@" ${command} --format csv | true`;
+    const shell = new TestProcess(['bash', '-c', script, 'bash', ...CROWSNEST], installation.home, settings);
+    expect(await shell.finished).toEqual({ code: 0, stdout: '', stderr: '' });
+  });
+
+  it('exits with 3 if the connection is lost during the file', async () => {
+    const url = await serveOnLoopback(cleanup, (_, response) => response.write('a,b\r\n', () => response.destroy()));
+    expect(await installation.run([command, '--format', 'csv'], { ...settings, CROWSNEST_URL: url })).toMatchObject({
+      code: 3,
+      stderr: `Cannot reach Crowsnest at ${url}: aborted\n`,
+    });
   });
 });
 

@@ -8,7 +8,7 @@ import {
 } from '@crowsnest/contracts';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { CliError, ExitCode } from '../output/cli-error';
-import { formatNumber, sanitize } from '../output/print';
+import { formatCount, formatNumber, sanitize } from '../output/print';
 import { Progress } from '../output/progress';
 import { ApiClient, withId } from './api-client';
 
@@ -69,6 +69,5 @@ export async function waitUntilSynced(client: ApiClient, { id }: Mirror, since =
 }
 
 export function describeCounts({ issueCount, pullCount, commentCount }: Mirror): string {
-  const count = (number: number, noun: string): string => `${formatNumber(number)} ${noun}${number === 1 ? '' : 's'}`;
-  return `${count(issueCount, 'issue')}, ${count(pullCount, 'pull request')} and ${count(commentCount, 'comment')}`;
+  return `${formatCount(issueCount, 'issue')}, ${formatCount(pullCount, 'pull request')} and ${formatCount(commentCount, 'comment')}`;
 }

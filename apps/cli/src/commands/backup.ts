@@ -4,7 +4,7 @@ import type { Command } from 'commander';
 import { once } from 'es-toolkit';
 import type { ArchiveSummary } from '../backup/archive';
 import type { RestoreResult } from '../backup/restore';
-import { formatNumber, printResult, type JsonOption } from '../output/print';
+import { formatCount, printResult, type JsonOption } from '../output/print';
 import { Progress } from '../output/progress';
 
 interface RestoreFlags extends JsonOption {
@@ -35,7 +35,7 @@ export function addBackupCommands(program: Command): void {
     .description('fill a new data folder, or new engines, from an archive')
     .argument('<file>')
     .option('--check', 'only verify the archive')
-    .option('--discard-secrets', 'leave out the channels and secrets whose encryption key is lost')
+    .option('--discard-secrets', 'leave out the channels, trackers and secrets whose encryption key is lost')
     .option('--json', 'print JSON')
     .action((path: string, options: RestoreFlags) =>
       withCleanup((cleanup) => (options.check ? check(path, options) : restoreFile(path, options, cleanup))),
@@ -77,7 +77,7 @@ function noteThrottling(progress: Progress): () => void {
 }
 
 function describe({ counts: { items, rows, records } }: ArchiveSummary): string {
-  return `${formatNumber(items)} items, ${formatNumber(rows)} rows and ${formatNumber(records)} waiting events`;
+  return `${formatCount(items, 'item')}, ${formatCount(rows, 'row')} and ${formatCount(records, 'waiting event')}`;
 }
 
 function describeKey({ header: { encryptionKeyId } }: ArchiveSummary): string | undefined {
@@ -88,7 +88,7 @@ function describeKey({ header: { encryptionKeyId } }: ArchiveSummary): string | 
 
 function describeLeftOut({ tables, sequences, rows }: RestoreResult['leftOut']): string[] {
   const parts = [
-    ...(tables.length > 0 ? [`${formatNumber(rows)} rows of the tables ${tables.join(', ')}`] : []),
+    ...(tables.length > 0 ? [`${formatCount(rows, 'row')} of the tables ${tables.join(', ')}`] : []),
     ...(sequences.length > 0 ? [`the sequences ${sequences.join(', ')}`] : []),
   ];
   return parts.length > 0 ? [`Left out ${parts.join(', and ')}, which belong to another application.`] : [];

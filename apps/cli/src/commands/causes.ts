@@ -15,7 +15,7 @@ import { formatExcerpt } from '../output/format-explanation';
 import {
   excerpt,
   formatAge,
-  formatNumber,
+  formatCount,
   printList,
   printResult,
   type Columns,
@@ -164,7 +164,7 @@ async function editAll(input: string, body: CauseTicketsPatch, verb: string, opt
   const client = new ApiClient();
   const result = await client.call(ROUTES.updateCauseTickets, { id: await findCauseId(client, input), body });
   printResult(options, result, [
-    `${verb} ${formatNumber(result.changedCount)} ${result.changedCount === 1 ? 'ticket' : 'tickets'}.`,
+    `${verb} ${formatCount(result.changedCount, 'ticket')}.`,
     ...result.skipped.map(({ repo }) => `${repo} was left alone, because it is also red for another reason.`),
   ]);
 }

@@ -1,4 +1,4 @@
-import { isPattern, ROUTES, type Gate } from '@crowsnest/contracts';
+import { countRepos, isPattern, ROUTES, type Gate } from '@crowsnest/contracts';
 import type { Command } from 'commander';
 import { ApiClient } from '../client/api-client';
 import { ExitCode } from '../output/cli-error';
@@ -35,9 +35,7 @@ function hasBacklog({ reasons }: Gate): boolean {
 }
 
 function describeOpen({ repo, repoCount }: Gate): string {
-  return isPattern(repo)
-    ? `${repo} is green (${repoCount} ${repoCount === 1 ? 'repository' : 'repositories'}).`
-    : `${repo} is green.`;
+  return isPattern(repo) ? `${repo} is green (${countRepos(repoCount)}).` : `${repo} is green.`;
 }
 
 /** Two patterns can have a reason in common. */

@@ -14,6 +14,7 @@ import { formatSparkline, formatWeeklyChange } from '../output/format-momentum';
 import {
   excerpt,
   formatAge,
+  formatCount,
   formatNumber,
   printList,
   printResult,
@@ -206,7 +207,7 @@ async function add(input: string, repos: string[], options: JsonOption): Promise
     const entry = await client.call(ROUTES.addRadarRepo, { id, body: { repo } });
     added.push(entry);
     if (!options.json)
-      console.log(sanitize(`Added ${entry.fullName}, with ${formatNumber(entry.currentStars)} stars.`));
+      console.log(sanitize(`Added ${entry.fullName}, with ${formatCount(entry.currentStars, 'star')}.`));
   }
   if (options.json) printResult(options, repos.length === 1 ? added[0] : added, []);
 }
@@ -238,7 +239,7 @@ function describeSource({ source, sourceStatus, repoCount, pinnedCount }: Radar)
     : 'not listed yet';
   return [
     `It fills itself from ${describeRadarSource(source)}: ${progress}.`,
-    ...(unreadCount > 0 ? [`The past of ${formatNumber(unreadCount)} candidates is still to be read.`] : []),
+    ...(unreadCount > 0 ? [`The past of ${formatCount(unreadCount, 'candidate')} is still to be read.`] : []),
     ...(message ? [message] : []),
   ];
 }

@@ -1,11 +1,11 @@
-import { createInterface } from 'node:readline/promises';
 import { isPattern, ROUTES, type Rerun, type RerunReceipt } from '@crowsnest/contracts';
 import { sleep } from '@crowsnest/utils';
 import type { Command } from 'commander';
+import { createInterface } from 'node:readline/promises';
 import { ApiClient, withId } from '../client/api-client';
 import { findTickets } from '../client/tickets';
 import { CliError, ExitCode } from '../output/cli-error';
-import { formatNumber, printResult, sanitize, type JsonOption } from '../output/print';
+import { formatCount, formatNumber, printResult, sanitize, type JsonOption } from '../output/print';
 
 export interface RerunOptions extends JsonOption {
   readonly yes?: boolean;
@@ -100,7 +100,7 @@ function describeReceipt(
   outcome: string,
 ): string[] {
   return [
-    `${formatNumber(queuedCount)} ${queuedCount === 1 ? 'run' : 'runs'} ${outcome}.`,
+    `${formatCount(queuedCount, 'run')} ${outcome}.`,
     ...(repeatedCount > 0 ? [`Requested already: ${formatNumber(repeatedCount)}.`] : []),
     ...refused.map(describeRefusal),
     ...(refusedCount > refused.length ? [`Refused too: ${formatNumber(refusedCount - refused.length)} more.`] : []),

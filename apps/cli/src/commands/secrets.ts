@@ -17,7 +17,9 @@ export function addSecretCommands(program: Command): void {
     });
   secrets
     .command('discard')
-    .description('list the channels and secrets that CROWSNEST_ENCRYPTION_KEY cannot decrypt; stop every service first')
+    .description(
+      'list the channels, trackers and secrets that CROWSNEST_ENCRYPTION_KEY cannot decrypt; stop every service first',
+    )
     .option('--yes', 'delete them, so that Crowsnest starts without the lost key')
     .option('--json', 'print JSON')
     .action(discard);

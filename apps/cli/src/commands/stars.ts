@@ -1,4 +1,5 @@
 import {
+  countRepos,
   MEGABYTE,
   NDJSON_ALL_STAGES,
   ROUTES,
@@ -14,7 +15,7 @@ import { blob } from 'node:stream/consumers';
 import { ApiClient, toExitCode } from '../client/api-client';
 import { CliError, ExitCode } from '../output/cli-error';
 import { formatWeeklyChange } from '../output/format-momentum';
-import { formatNumber, printList, printResult, type Columns, type JsonOption } from '../output/print';
+import { formatCount, formatNumber, printList, printResult, type Columns, type JsonOption } from '../output/print';
 import { Progress } from '../output/progress';
 import { parsePositiveInteger } from './options';
 
@@ -133,7 +134,7 @@ function formatImportResult(
   url: string,
 ): string[] {
   return [
-    `Imported ${formatNumber(rows)} rows of ${formatNumber(repositories)} repositories.`,
+    `Imported ${formatCount(rows, 'row')} of ${countRepos(repositories)}.`,
     `Spikes: ${spikes}. Breakouts: ${breakouts}. Cold starts: ${coldStarts}. Declines: ${declines}.`,
     ...(message ? [message] : []),
     ...firstRepositories

@@ -1,7 +1,7 @@
 import { ROUTES } from '@crowsnest/contracts';
 import { ApiClient } from '../client/api-client';
 import { CliError, ExitCode } from '../output/cli-error';
-import { formatNumber } from '../output/print';
+import { formatCount } from '../output/print';
 import { ConfigFile } from './config-file';
 import { planChanges } from './plan';
 import type { Change } from './section';
@@ -61,5 +61,5 @@ export function describeChange({ action, section, name, before, after = {}, secr
 
 export function summarizeChanges({ length }: readonly Change[], isDryRun = false): string {
   if (length === 0) return 'Nothing to change.';
-  return `${isDryRun ? 'Would make' : 'Made'} ${formatNumber(length)} ${length === 1 ? 'change' : 'changes'}.`;
+  return `${isDryRun ? 'Would make' : 'Made'} ${formatCount(length, 'change')}.`;
 }

@@ -92,6 +92,15 @@ channels:
   });
 
   it.each([
+    ['a header', 'url: https://hooks.example\n    headers:\n      Authorization: ${KEY}', 6],
+    ['a value on the line below its key', 'url:\n      ${KEY}', 5],
+  ])('gets only one error for an unset variable in %s', (_, fields, line) => {
+    expect(getErrors(`channels:\n  - name: a\n    kind: webhook\n    ${fields}`)).toEqual([
+      `f.yaml:${line}: the variable KEY is not set`,
+    ]);
+  });
+
+  it.each([
     ['policy:\n  - repo: *\n    team: a', /^f.yaml:2: .*needs quotes/],
     ['policy:\n  - repo: */api\n    team: a', /^f.yaml:2: .*needs quotes/],
     ['watches: []\nwatches: []', /^f.yaml:2: .*unique/],

@@ -13,6 +13,7 @@ import { isPlainObject, mapValues, sortBy } from 'es-toolkit';
 import { readFile } from 'node:fs/promises';
 import { isMap, isNode, isPair, isScalar, isSeq, LineCounter, parseDocument, visit, type Document } from 'yaml';
 import { CliError, ExitCode } from '../output/cli-error';
+import { formatCount } from '../output/print';
 import { listKnownKeys, takesText } from './json-schema';
 import { expandReferences, hasMisspelledReference, maskReferences } from './variables';
 import { normalizeWhiteSpace } from './yaml-text';
@@ -23,6 +24,11 @@ const MAX_ERRORS_SHOWN = 50;
 interface LineError {
   readonly line: number;
   readonly message: string;
+}
+
+interface BadReference extends LineError {
+  /** The path of the value, such as `channels.0.url`. */
+  readonly field: string;
 }
 
 /** A configuration file that has passed every check which needs no server. No error repeats a value, which may be a secret. */
@@ -50,7 +56,10 @@ export class ConfigFile {
 
     const badReferences = this.resolveValues(environment);
     const checked = validate(configSchema, toInput(document));
-    const invalid = (checked.errors ?? []).map((error) => this.locate(withSuggestion(error)));
+    // A value with a bad reference is incomplete, so an error about it, or about what holds it, would mislead.
+    const invalid = (checked.errors ?? [])
+      .filter(({ field }) => !badReferences.some((reference) => `${reference.field}.`.startsWith(`${field}.`)))
+      .map((error) => this.locate(withSuggestion(error)));
     this.throwIfAny([
       ...badReferences,
       ...invalid.filter(({ line }) => !badReferences.some((error) => error.line === line)),
@@ -86,7 +95,8 @@ export class ConfigFile {
     const shown = sortBy(errors, ['line'])
       .slice(0, MAX_ERRORS_SHOWN)
       .map((error) => this.format(error));
-    const more = errors.length > shown.length ? [`There are ${errors.length - shown.length} more errors.`] : [];
+    const more =
+      errors.length > shown.length ? [`And ${formatCount(errors.length - shown.length, 'more error')}.`] : [];
     throw new CliError(ExitCode.usage, [...shown, ...more, 'Nothing has been changed.'].join('\n'));
   }
 
@@ -116,17 +126,18 @@ export class ConfigFile {
   }
 
   /** Replaces the variables, and keeps text such as `007` as it was written in the fields that take text. */
-  private resolveValues(environment: Environment): LineError[] {
-    const errors: LineError[] = [];
+  private resolveValues(environment: Environment): BadReference[] {
+    const errors: BadReference[] = [];
     visit(this.document, {
       Scalar: (position, scalar, ancestors) => {
-        const addError = (message: string): void =>
-          void errors.push({ line: this.getLine(scalar.range?.[0]), message });
         const path = position === 'key' ? [] : getPath([...ancestors, scalar]);
+        const field = path.join('.');
+        const addError = (message: string): void =>
+          void errors.push({ line: this.getLine(scalar.range?.[0]), field, message });
         if (typeof scalar.value === 'number' && takesText(path)) scalar.value = scalar.source;
         if (typeof scalar.value !== 'string') return;
-        if (SECRET_FIELD.test(path.join('.')) && hasMisspelledReference(scalar.value))
-          addError(`${formatField(path.join('.'))} must write a variable as \${NAME}, with nothing else in the braces`);
+        if (SECRET_FIELD.test(field) && hasMisspelledReference(scalar.value))
+          addError(`${formatField(field)} must write a variable as \${NAME}, with nothing else in the braces`);
         scalar.value = expandReferences(scalar.value, (name) => {
           const value = environment[name]?.trim();
           if (!value) addError(`the variable ${name} is not set`);

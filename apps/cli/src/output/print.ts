@@ -1,6 +1,6 @@
-import { stripVTControlCharacters } from 'node:util';
 import { truncate } from '@crowsnest/contracts';
 import Table from 'cli-table3';
+import { stripVTControlCharacters } from 'node:util';
 
 export interface JsonOption {
   readonly json?: boolean;
@@ -56,6 +56,10 @@ function formatTable<Row>(rows: readonly Row[], columns: Columns<Row>): string {
 
 export function formatNumber(count: number): string {
   return count.toLocaleString('en');
+}
+
+export function formatCount(count: number, noun: string): string {
+  return `${formatNumber(count)} ${noun}${count === 1 ? '' : 's'}`;
 }
 
 export function formatSwitch(isOn: boolean | undefined): string | null {

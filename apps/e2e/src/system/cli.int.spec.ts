@@ -145,7 +145,7 @@ describe('the stars commands', () => {
     expect(imported).toEqual({
       code: 0,
       stderr: '100% of 2 rows\n',
-      stdout: expect.stringContaining('Imported 2 rows of 1 repositories.'),
+      stdout: expect.stringContaining('Imported 2 rows of 1 repository.'),
     });
     const { stdout: csv } = await crowsnest('stars export -- -cli/repo');
     expect(csv.split('\n')[2]).toBe("2025-02-02,'-cli/repo,900,-100,,-10,false,false,false,true,false");

@@ -56,7 +56,8 @@ export class ArchiveSecrets {
   private convertItem(table: string, item: Item): Item | undefined {
     const spec = findSecretFields(table, item);
     if (!spec || !item.json?.S) return item;
-    const [codec, key] = [new SecretCodec(this.keyring, spec), { PK: spec.partition, SK: item.SK?.S ?? '' }];
+    const codec = new SecretCodec(this.keyring, spec);
+    const key = { PK: spec.partition, SK: item.SK?.S ?? '' };
     const document = JSON.parse(item.json.S) as unknown;
     const { kept, dropped } = this.discardsUnreadable
       ? codec.dropUnreadable(key, document)

@@ -5,7 +5,7 @@ import { createHash } from 'node:crypto';
 import { createReadStream } from 'node:fs';
 import { pipeline, Readable } from 'node:stream';
 import { createGunzip, createGzip } from 'node:zlib';
-import { z } from 'zod';
+import * as z from 'zod';
 
 const ARCHIVE_FORMAT = 1;
 const SIGNATURE = '{"kind":"crowsnest-backup"';
@@ -137,7 +137,9 @@ export async function hasArchiveSignature(path: string): Promise<boolean> {
  * unescaped.
  */
 async function* readLines(path: string): AsyncGenerator<Buffer, void> {
-  let [pending, pendingBytes, isFirst]: [Buffer[], number, boolean] = [[], 0, true];
+  let pending: Buffer[] = [];
+  let pendingBytes: number = 0;
+  let isFirst: boolean = true;
   const unpacked = pipeline(createReadStream(path), createGunzip({ chunkSize: 256 * 1024 }), () => undefined);
   for await (let chunk of unpacked as AsyncIterable<Buffer>) {
     if (isFirst && !chunk.subarray(0, SIGNATURE.length).equals(Buffer.from(SIGNATURE))) throw new Error('no signature');

@@ -73,7 +73,8 @@ export async function restore(
   };
   await writeFormatRecords(checksum);
 
-  let [done, leavesSecrets] = [0, false];
+  let done = 0;
+  let leavesSecrets = false;
   const total = counts.items + counts.rows + counts.records;
   async function* rows(): AsyncGenerator<SqlPart> {
     for await (const part of readArchive(path)) {

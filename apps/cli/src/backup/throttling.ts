@@ -37,7 +37,9 @@ export function retryWhileThrottled(
 ): void {
   const { transport } = dynamo;
   dynamo.transport = async (first): Promise<object> => {
-    let [command, stalledSince, attempt] = [first, Date.now(), 0];
+    let command = first;
+    let stalledSince = Date.now();
+    let attempt = 0;
     for (;;) {
       try {
         const response: BatchWrite = await transport(command);

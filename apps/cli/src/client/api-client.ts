@@ -6,7 +6,7 @@ import { createInterface } from 'node:readline';
 import type { Readable } from 'node:stream';
 import { text as readText } from 'node:stream/consumers';
 import { pipeline } from 'node:stream/promises';
-import type { z } from 'zod';
+import type * as z from 'zod';
 import { CliError, ExitCode } from '../output/cli-error';
 import { sanitize } from '../output/print';
 import { sendRequest, type RequestBody } from './send-request';

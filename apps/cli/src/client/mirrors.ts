@@ -52,7 +52,8 @@ export async function addMirror(client: ApiClient, request: NewMirror): Promise<
 /** Shows progress until the mirror has been imported, and has every change from before `since`. */
 export async function waitUntilSynced(client: ApiClient, { id }: Mirror, since = ''): Promise<Mirror> {
   const progress = new Progress('copied');
-  let [healthyAt, shownError]: [number, string | null] = [Date.now(), null];
+  let healthyAt: number = Date.now();
+  let shownError: string | null = null;
   for (; ; await sleep(POLL_INTERVAL_MS)) {
     const mirror = await client.call(ROUTES.getMirror, { id });
     const { status, error, syncedAt, repoCount, importedCount } = mirror;

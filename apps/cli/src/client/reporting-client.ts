@@ -1,6 +1,6 @@
 import { readClientSettings, readJobTokenSettings, type JobTokenSettings } from '@crowsnest/settings';
 import { backoffMs, errorMessage, SetupError, sleep } from '@crowsnest/utils';
-import { z } from 'zod';
+import * as z from 'zod';
 import { CliError, ExitCode } from '../output/cli-error';
 import { ApiClient, toExitCode } from './api-client';
 

@@ -139,10 +139,8 @@ export function addCauseCommands(program: Command): void {
 async function show(input: string, options: JsonOption): Promise<void> {
   const client = new ApiClient();
   const id = await findCauseId(client, input);
-  const [cause, repos] = [
-    await client.call(ROUTES.getCause, { id }),
-    await client.list(withId(ROUTES.listCauseRepos, id)),
-  ];
+  const cause = await client.call(ROUTES.getCause, { id });
+  const repos = await client.list(withId(ROUTES.listCauseRepos, id));
   const { repo, headline } = cause.firstFailure;
   const example = [`The first failure, in ${repo}: ${headline ?? 'no diagnosis'}`, ...formatExcerpt(cause)];
   printResult(options, { ...cause, repos }, [...describe(cause), '', ...example, '']);

@@ -29,7 +29,8 @@ export function addDigestCommand(channel: Command, findChannel: (input: string) 
     .option('--off', 'remove the schedule')
     .option('--json', 'print JSON')
     .action(async (input: string, { send, schedule, off, json }: DigestOptions) => {
-      const [client, { id }] = [new ApiClient(), await findChannel(input)];
+      const client = new ApiClient();
+      const { id } = await findChannel(input);
       if (send) {
         const delivery = await client.call(ROUTES.sendChannelDigest, { id });
         printResult({ json }, delivery, [`Queued: ${delivery.headline}`]);

@@ -72,7 +72,9 @@ async function importFile(
 ): Promise<void> {
   const client = new ApiClient();
   const body = await openUpload(path);
-  const [uploading, checking, storing] = [new Progress('uploaded'), new Progress('checked'), new Progress('rows')];
+  const uploading = new Progress('uploaded');
+  const checking = new Progress('checked');
+  const storing = new Progress('rows');
   const showBytes = (stage: Progress, bytes: number, total: number): void => {
     if (total >= MIN_BYTES_FOR_PROGRESS) stage.showBytes(bytes, total);
   };

@@ -70,7 +70,8 @@ export async function editTickets(
 ): Promise<void> {
   const client = new ApiClient();
   const before = new Map((await findTickets(client, names, patch)).map((ticket) => [ticket.id, ticket]));
-  const [edited, errors]: [Ticket[], string[]] = [[], []];
+  const edited: Ticket[] = [];
+  const errors: string[] = [];
   for (const ids of chunk([...before.keys()], LIMITS.pageItems)) {
     const { items, refused } = await client.call(ROUTES.updateTickets, { body: { ids, ...patch } });
     edited.push(...items);

@@ -150,7 +150,8 @@ export class ConfigFile {
 
   /** A field that is missing has the line of what should hold it. */
   private locate({ field = '', message }: FieldError): LineError {
-    let [node, offset]: [unknown, number | undefined] = [this.document.contents, 0];
+    let node: unknown = this.document.contents;
+    let offset: number | undefined = 0;
     for (const part of field.split('.')) {
       const pair = isMap(node) ? node.items.find(({ key }) => isScalar(key) && String(key.value) === part) : undefined;
       node = isMap(node) ? pair?.value : isSeq(node) ? node.items[Number(part)] : undefined;

@@ -35,10 +35,12 @@ export async function planChanges(client: ApiClient, file: ConfigFile, prunes: b
     change: { action: 'create', section: 'users', name: login },
     run: () => client.call(ROUTES.createUser, { body: { login } }).then(() => undefined),
   }));
-  const [removals, errors]: [PlannedChange[], FieldError[]] = [[], []];
+  const removals: PlannedChange[] = [];
+  const errors: FieldError[] = [];
 
   for (const name of CONFIG_SECTIONS) {
-    const [section, entries] = [getSection(name), config[name]];
+    const section = getSection(name);
+    const entries = config[name];
     if (!entries) continue;
     const unmatched = groupBy(await listItems(client, name, entries.length > 0), (item) => section.getKey(item));
     const seen = new Set<string>();
@@ -93,7 +95,8 @@ async function withoutTeamsInUse(
   { policy }: Config,
 ): Promise<PlannedChange[]> {
   if (!removals.some(({ change }) => change.section === 'teams')) return [...removals];
-  const [rules, teams] = [await client.list(ROUTES.listPolicyRules), await client.list(ROUTES.listTeams)];
+  const rules = await client.list(ROUTES.listPolicyRules);
+  const teams = await client.list(ROUTES.listTeams);
   const inUse = [
     ...(policy ?? rules).flatMap(({ team }) => team ?? []),
     ...teams.filter(({ derivedCount }) => derivedCount).map(({ name }) => name),

@@ -127,7 +127,8 @@ function toRestRepository({ id, name, description, language, stars, createdAt }:
 
 /** Returns weekly star counts, newest first. Weeks start on Sunday. */
 function toWeeklyStarHistory({ dailyGains }: Project): object[] {
-  const [today, weekday] = [Math.floor(Date.now() / DAY_MS), new Date().getUTCDay()];
+  const today = Math.floor(Date.now() / DAY_MS);
+  const weekday = new Date().getUTCDay();
   return Array.from({ length: Math.ceil((dailyGains.length + 6 - weekday) / 7) }, (_, weeksAgo) => ({
     week: ((today - weekday - 7 * weeksAgo) * DAY_MS) / 1000,
     days: Array.from({ length: 7 }, (_, day) => dailyGains[weekday + 7 * weeksAgo - day] ?? 0),

@@ -39,7 +39,8 @@ export async function encryptInstallation(
     if (record) assertStoreFormatsSupported('The store', { [store.service]: record.format });
   }
 
-  const [files, items] = [secrets.reencrypt(), await reencryptStores(dynamo, keyring)];
+  const files = secrets.reencrypt();
+  const items = await reencryptStores(dynamo, keyring);
   if (files + items > 0) logger.info({ files, items, keyId }, 'Encrypted the stored secrets');
   // The key's id is recorded last, so that the next start repeats a compaction that was interrupted.
   if (secrets.readKeyId() !== keyId) {

@@ -9,7 +9,8 @@ export function formatSparkline(values: readonly (number | null)[]): string | nu
   const least = Math.min(...known.map(({ value }) => value));
   const range = Math.max(...known.map(({ value }) => value)) - least;
   const bars = values.map((_, day) => {
-    const [before, after] = [known.findLast((point) => point.day <= day), known.find((point) => point.day >= day)];
+    const before = known.findLast((point) => point.day <= day);
+    const after = known.find((point) => point.day >= day);
     if (!before || !after) return ' ';
     const value = before.value + ((after.value - before.value) * (day - before.day)) / (after.day - before.day || 1);
     return BARS.charAt(Math.round(((BARS.length - 1) * (value - least)) / (range || 1)));

@@ -79,7 +79,9 @@ async function why(repo: string, options: JsonOption): Promise<void> {
   const related = await readRelated(client, ticket.id);
   const relatedLines = related ? formatRelated(related) : [];
   if (!shown) {
-    const reason = diagnosisNote ?? 'No log was fetched or uploaded for it, or the policy turns log reading off.';
+    const reason =
+      diagnosisNote ??
+      'No log was fetched or uploaded for it, the policy turns log reading off, or the diagnosis service is not running.';
     const failed = workflowName ? `${workflowName} in ${ticket.repo}` : ticket.repo;
     const problem = `The latest failure of ${failed} has no diagnosis. ${reason}`;
     throw new CliError(ExitCode.failed, [problem, ...relatedLines.map(sanitize)].join('\n'));

@@ -25,7 +25,7 @@ export function applyChannelPatch(
   const { repos = before.repos, teams = before.teams, isEnabled = before.isEnabled || url !== undefined } = patch;
   const { priorities = before.priorities, groupByCause = before.groupByCause } = patch;
   if (channels.some((other) => other.id !== before.id && isSameName(other.name, name)))
-    throw validationError([{ field: 'name', message: 'is taken' }], 'name-taken');
+    throw validationError([{ field: 'name', message: 'is taken by another channel' }], 'name-taken');
   if (secret && before.kind !== 'webhook')
     throw validationError([{ field: 'secret', message: 'is only for a webhook' }]);
   // A new URL keeps the recipients and the sender, unless it names its own.

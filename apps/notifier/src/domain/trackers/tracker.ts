@@ -27,7 +27,7 @@ export function applyTrackerPatch(
 ): StoredTracker {
   const merged = { ...before, ...patch };
   if (all.some(({ id, name }) => id !== before.id && isSameName(name, merged.name)))
-    throw validationError([{ field: 'name', message: 'is taken' }], 'name-taken');
+    throw validationError([{ field: 'name', message: 'is taken by another tracker' }], 'name-taken');
   const project = parseProject(merged);
   const errors = findErrors(merged, project);
   if (errors.length > 0 || !project) throw validationError(errors);

@@ -8,7 +8,8 @@ import { startService } from '@crowsnest/platform';
 import { Cleanup, eventually, Installation, onCluster, openTestHost } from '@crowsnest/testing';
 import { afterEach, describe, expect, it } from '@jest/globals';
 import { extract } from 'tar';
-import { FORMATS_FOLDER, getFixedClockEnvironment } from './format-sample';
+import { FORMATS_FOLDER, getReplayEnvironment } from './format-sample';
+import { readResponses } from './full-sample/responses';
 import { continueUsingSample, EXPECTED_AFTER_CONTINUING, readSampleResponses, SAMPLE_SETTINGS } from './sample-data';
 
 const cleanup = new Cleanup();
@@ -18,12 +19,19 @@ const samples = readdirSync(FORMATS_FOLDER).filter((name) => /^\d+$/.test(name))
 const embedded = onCluster ? it.skip : it;
 
 describe.each(samples)('the data of format %s', (name) => {
-  const { madeAt, token, answers } = JSON.parse(readFileSync(join(FORMATS_FOLDER, name, 'answers.json'), 'utf8'));
+  const {
+    madeAt,
+    settings,
+    token,
+    answers,
+    responses = [],
+  } = JSON.parse(readFileSync(join(FORMATS_FOLDER, name, 'answers.json'), 'utf8'));
   const sample = { token, paths: Object.keys(answers) };
 
   async function expectComplete(installation) {
-    const { api } = await installation.up(getFixedClockEnvironment(madeAt));
+    const { api } = await installation.up(getReplayEnvironment(madeAt));
     expect(await readSampleResponses(api, sample)).toMatchObject(answers);
+    expect(await readResponses(api, responses)).toMatchObject(responses);
     // These lists need summaries, which format 1 did not store.
     const getTitles = async (path) => (await api.as(token).get(`/api/v3${path}`)).body.map(({ title }) => title);
     expect(await getTitles('/repos/mona/notes/issues?labels=docs')).toEqual(['A typo']);
@@ -38,7 +46,7 @@ describe.each(samples)('the data of format %s', (name) => {
     }
     const red = tickets.filter(({ redSince }) => redSince);
     expect((await api.get('/api/v1/coverage')).body).toEqual({
-      repositories: tickets.length,
+      repositories: answers['/api/v1/coverage']?.repositories ?? tickets.length,
       red: red.length,
     });
     expect((await api.get('/api/v1/tickets/check?repo=*')).body).toMatchObject({ isGreen: false, items: red });
@@ -56,7 +64,7 @@ describe.each(samples)('the data of format %s', (name) => {
   }
 
   embedded('opens as a data folder', async () => {
-    const installation = new Installation(cleanup, SAMPLE_SETTINGS);
+    const installation = new Installation(cleanup, { ...SAMPLE_SETTINGS, ...settings });
     const cwd = join(installation.home, '.crowsnest');
     mkdirSync(cwd);
     await extract({ file: join(FORMATS_FOLDER, name, 'data.tar.br'), cwd });
@@ -64,7 +72,7 @@ describe.each(samples)('the data of format %s', (name) => {
   });
 
   embedded('restores from its archive', async () => {
-    const installation = new Installation(cleanup, SAMPLE_SETTINGS);
+    const installation = new Installation(cleanup, { ...SAMPLE_SETTINGS, ...settings });
     expect(await installation.run(['restore', join(FORMATS_FOLDER, name, 'archive.ndjson.gz')])).toMatchObject({
       code: 0,
     });

@@ -1,4 +1,4 @@
-/** A sample of every kind of stored data, written and read back through the public API. */
+/** A small sample of each service's data, written and read back through the public API. `full-sample` adds the rest. */
 import type { IssuedToken, Radar, TrackedRepository } from '@crowsnest/contracts';
 import {
   buildJunitReport,

@@ -5,9 +5,9 @@ import {
   eventually,
   FakeGithub,
   FakeIssuer,
-  OidcProvider,
   FakeReceiver,
   Installation,
+  OidcProvider,
   openTestHost,
   type Api,
 } from '@crowsnest/testing';
@@ -81,7 +81,7 @@ export async function createTestEnvironment(admin: Api, fakes: FakeServers): Pro
  * No request can create a dead letter, and only one process can open the embedded log, so bad records are published
  * before the start.
  */
-async function publishBadRecords({ environment, home }: Installation): Promise<void> {
+export async function publishBadRecords({ environment, home }: Installation): Promise<void> {
   return Cleanup.around(async (cleanup) => {
     const { bus } = await openTestHost(cleanup, { ...environment, CROWSNEST_DATA_DIR: join(home, '.crowsnest') });
     const records = Array.from({ length: DEAD_LETTERS }, () => ({ key: null, value: Buffer.from('no event') }));

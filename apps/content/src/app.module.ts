@@ -1,3 +1,4 @@
+import { raiseFormatOnly } from '@crowsnest/dynamo';
 import { ContentEntities } from '@crowsnest/entities';
 import { AuditLogModule, type ServiceDefinition } from '@crowsnest/platform';
 import { Module } from '@nestjs/common';
@@ -10,8 +11,8 @@ import { GraphqlModule } from './graphql/graphql.module';
 import { EtagHook } from './http/etag.hook';
 import { LabelsModule } from './labels/labels.module';
 import { MilestonesModule } from './milestones/milestones.module';
-import { MirrorsModule } from './mirrors/mirrors.module';
 import { MirrorLookupModule } from './mirror-lookup/mirror-lookup.module';
+import { MirrorsModule } from './mirrors/mirrors.module';
 import { ReactionsModule } from './reactions/reactions.module';
 import { ReposModule } from './repos/repos.module';
 import { SearchModule } from './search/search.module';
@@ -43,4 +44,9 @@ import { UserIssuesModule } from './user-issues/user-issues.module';
 })
 class AppModule {}
 
-export const contentService: ServiceDefinition = { name: 'content', module: AppModule };
+export const contentService: ServiceDefinition = {
+  name: 'content',
+  module: AppModule,
+  // A release of format 1 would change issues without updating their summaries.
+  migrations: [raiseFormatOnly],
+};

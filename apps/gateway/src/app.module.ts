@@ -1,3 +1,4 @@
+import { raiseFormatOnly } from '@crowsnest/dynamo';
 import { AccountEntities } from '@crowsnest/entities';
 import { AuditLogModule, type ServiceDefinition } from '@crowsnest/platform';
 import { Module } from '@nestjs/common';
@@ -12,12 +13,12 @@ import { DigestsModule } from './digests/digests.module';
 import { DocsModule } from './docs/docs.module';
 import { GateModule } from './gate/gate.module';
 import { GraphqlModule } from './graphql/graphql.module';
-import { MirrorsModule } from './mirrors/mirrors.module';
 import { McpModule } from './mcp/mcp.module';
+import { MirrorsModule } from './mirrors/mirrors.module';
 import { NotificationSettingsModule } from './notification-settings/notification-settings.module';
 import { ProxyModule } from './proxy/proxy.module';
-import { SearchModule } from './search/search.module';
 import { RelatedModule } from './related/related.module';
+import { SearchModule } from './search/search.module';
 import { SessionsModule } from './sessions/sessions.module';
 import { SignInModule } from './sign-in/sign-in.module';
 import { TeamsModule } from './teams/teams.module';
@@ -61,6 +62,8 @@ export function gatewayService(
 ): ServiceDefinition {
   return {
     name: 'gateway',
+    // A release of format 1 does not know viewers, and would accept expired tokens.
+    migrations: [raiseFormatOnly],
     module: { module: AppModule, imports: [CommonModule.register({ addresses, createArchive })] },
   };
 }

@@ -1,3 +1,4 @@
+import { raiseFormatOnly } from '@crowsnest/dynamo';
 import { IngestEntities } from '@crowsnest/entities';
 import { AuditLogModule, type ServiceDefinition } from '@crowsnest/platform';
 import { Module } from '@nestjs/common';
@@ -19,4 +20,9 @@ import { WebhooksModule } from './webhooks/webhooks.module';
 })
 class AppModule {}
 
-export const ingestService: ServiceDefinition = { name: 'ingest', module: AppModule };
+export const ingestService: ServiceDefinition = {
+  name: 'ingest',
+  module: AppModule,
+  // A release of format 1 cannot read GitLab's watches.
+  migrations: [raiseFormatOnly],
+};

@@ -1,3 +1,4 @@
+import { raiseFormatOnly } from '@crowsnest/dynamo';
 import { NotifierEntities } from '@crowsnest/entities';
 import { AuditLogModule, type ServiceDefinition } from '@crowsnest/platform';
 import { Module } from '@nestjs/common';
@@ -25,4 +26,9 @@ import { TrackersModule } from './trackers/trackers.module';
 })
 class AppModule {}
 
-export const notifierService: ServiceDefinition = { name: 'notifier', module: AppModule };
+export const notifierService: ServiceDefinition = {
+  name: 'notifier',
+  module: AppModule,
+  // A release of format 1 does not know the newer kinds of channels and events.
+  migrations: [raiseFormatOnly],
+};

@@ -14,6 +14,9 @@ import type { Dynamo } from './dynamo';
  */
 export type StoreMigration = (dynamo: Dynamo) => Promise<void>;
 
+/** Rewrites nothing. It only raises the format, so that an older release refuses data that it would misread. */
+export const raiseFormatOnly: StoreMigration = () => Promise.resolve();
+
 /** The format version of one service's tables, which is stored in the last of these tables. */
 export class StoreFormat {
   private readonly table: SharedTable;

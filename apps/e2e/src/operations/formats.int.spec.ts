@@ -1,7 +1,10 @@
 import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { contentService } from '@crowsnest/content';
 import { StoreFormat } from '@crowsnest/dynamo';
 import { tablesByService } from '@crowsnest/entities';
+import { gatewayService } from '@crowsnest/gateway';
+import { ingestService } from '@crowsnest/ingest';
 import { Database } from '@crowsnest/momentum';
 import { notifierService } from '@crowsnest/notifier';
 import { startService } from '@crowsnest/platform';
@@ -94,6 +97,14 @@ describe('a start', () => {
 
     await expect(start()).rejects.toThrow(/notifications has format 3, and this release of Crowsnest knows up to 1/);
     expect(await new StoreFormat(host.dynamo, tablesByService(host.dynamo).notifier).read()).toEqual({ format: 3 });
+  });
+
+  it('leaves stores that the first release refuses, even if only one of its services is started', async () => {
+    const host = await openTestHost(cleanup);
+    for (const service of [gatewayService({}), ingestService, contentService, notifierService]) {
+      await startService(service, host);
+      await expect(startService({ ...service, migrations: [] }, host)).rejects.toThrow(/knows up to 1/);
+    }
   });
 
   it('refuses a newer database', async () => {

@@ -5,8 +5,8 @@ import { ensureBuilt, runTarget } from './workspace.js';
 
 const args = process.argv.slice(2);
 if (args.length === 0) {
-  // Tests spend part of their time waiting, so three projects at a time keep two cores busy.
-  runTarget('test', ['--parallel=3']);
+  // Tests spend part of their time waiting, so four projects at a time keep two cores busy.
+  runTarget('test', ['--parallel=4']);
 } else {
   ensureBuilt();
   process.exitCode = await runJest(args);

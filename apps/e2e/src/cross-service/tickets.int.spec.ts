@@ -107,7 +107,7 @@ describe('a report with no run id', () => {
 describe("a badge's key", () => {
   it('shows the badge through the gateway, and is not accepted as a token', async () => {
     const { pathname } = new URL((await api.post('/api/v1/badges', { repo: 'badge/*' })).body.url);
-    expect((await api.as(undefined).get(pathname)).body).toContain('<title>ci: passing</title>');
+    expect((await api.as(undefined).get(pathname)).body).toContain('<title>ci: no runs</title>');
     const key = /(\w+)\.svg/.exec(pathname)[1];
     expect((await api.as(key).get('/api/v1/tickets')).status).toBe(401);
   });

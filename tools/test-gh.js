@@ -1,6 +1,6 @@
-// `npm run test:gh`: drives GitHub's own CLI against the built product. Arguments go to Jest.
+// `npm run test:gh`: drives GitHub's own CLI against the built product. Arguments go to Vitest.
 import { spawnSync } from 'node:child_process';
-import { runJest } from './jest.js';
+import { runVitest } from './vitest.js';
 import { ensureBuilt } from './workspace.js';
 
 const gh = process.env.GH_PATH || 'gh';
@@ -12,4 +12,4 @@ if (
 }
 
 ensureBuilt();
-process.exitCode = await runJest(process.argv.slice(2), { TEST_GH: 'true' });
+process.exitCode = await runVitest(process.argv.slice(2), { TEST_GH: 'true' });

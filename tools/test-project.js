@@ -1,6 +1,6 @@
-// Usage: node tools/test-project.js PROJECT_ROOT [Jest's flags]
+// Usage: node tools/test-project.js PROJECT_ROOT [Vitest's flags]
 // The command behind Nx's `test` target. Nx has already built what the project's tests need.
-import { runJest } from './jest.js';
+import { runVitest } from './vitest.js';
 
 const [projectRoot, ...flags] = process.argv.slice(2);
-process.exitCode = await runJest([`${projectRoot}/src/`, '--passWithNoTests', ...flags]);
+process.exitCode = await runVitest([`${projectRoot}/src/`, '--passWithNoTests', ...flags]);

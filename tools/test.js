@@ -1,6 +1,6 @@
 // `npm test` runs every project's tests through Nx, on the embedded engines.
-// With arguments, such as `npm test -- apps/tickets -t rename`, it passes them to one uncached run of Jest.
-import { runJest } from './jest.js';
+// With arguments, such as `npm test -- apps/tickets -t rename`, it passes them to one uncached run of Vitest.
+import { runVitest } from './vitest.js';
 import { ensureBuilt, runTarget } from './workspace.js';
 
 const args = process.argv.slice(2);
@@ -9,5 +9,5 @@ if (args.length === 0) {
   runTarget('test', ['--parallel=4']);
 } else {
   ensureBuilt();
-  process.exitCode = await runJest(args);
+  process.exitCode = await runVitest(args);
 }

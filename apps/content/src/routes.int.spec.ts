@@ -9,7 +9,7 @@ import {
   getStatus,
   operationsCalled,
 } from '@crowsnest/testing';
-import { afterAll, beforeAll, beforeEach, describe, expect, it } from '@jest/globals';
+import { afterAll, beforeAll, beforeEach, describe, expect, it } from 'vitest';
 import { ContentFixture } from './testing/content-fixture';
 
 const cleanup = new Cleanup();

@@ -1,6 +1,6 @@
 import { ApiError, deliverySchema, REPO_RETIRED, RUN_FINISHED, runEventSchema, TOPICS } from '@crowsnest/contracts';
 import { mutatedBytes, mutatedJson, propertyTestOptions, WEBHOOK_SAMPLES } from '@crowsnest/testing';
-import { describe, expect, it } from '@jest/globals';
+import { describe, expect, it } from 'vitest';
 import fc from 'fast-check';
 import { summarizeDelivery } from './deliveries/delivery-summary';
 import { buildMetadata, toReport } from './domain/report';

@@ -1,4 +1,4 @@
-import { describe, expect, it } from '@jest/globals';
+import { describe, expect, it } from 'vitest';
 import { combineHandlers } from './records-handler';
 
 const records = [{ offset: '0' }, { offset: '1' }, { offset: '2' }];

@@ -1,5 +1,5 @@
 import { ContentEntities, DocumentEntities, OutboxEntities, TicketEntities } from '@crowsnest/entities';
-import { describe, expect, it } from '@jest/globals';
+import { describe, expect, it } from 'vitest';
 import { Entity } from 'dynamodb-toolbox/entity';
 import { item, list, map, string } from 'dynamodb-toolbox/schema';
 import { HOT_PATH_ENTITIES } from './hot-paths';

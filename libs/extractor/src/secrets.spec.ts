@@ -1,4 +1,4 @@
-import { expect, it } from '@jest/globals';
+import { expect, it } from 'vitest';
 import { maskSecrets } from './secrets';
 
 const SECRET = 'x7Kq'.repeat(10);

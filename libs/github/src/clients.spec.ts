@@ -1,6 +1,6 @@
 import { generateKeyPairSync } from 'node:crypto';
 import { Cleanup, FakeGithub, TestClock } from '@crowsnest/testing';
-import { afterEach, beforeEach, describe, expect, it } from '@jest/globals';
+import { afterEach, beforeEach, describe, expect, it } from 'vitest';
 import { GithubClients } from './clients';
 
 const cleanup = new Cleanup();

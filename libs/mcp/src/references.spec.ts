@@ -1,4 +1,4 @@
-import { describe, expect, it } from '@jest/globals';
+import { describe, expect, it } from 'vitest';
 import { parseId, parseIssueReference, parseRepoName, parseScope } from './references';
 
 const ID = '0198c0de-0000-7000-8000-00000000abcd';

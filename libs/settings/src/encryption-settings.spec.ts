@@ -1,6 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { Keyring } from '@crowsnest/encryption';
-import { describe, expect, it } from '@jest/globals';
+import { describe, expect, it } from 'vitest';
 import { readSettings } from '.';
 
 const [first, second] = [randomBytes(32).toString('hex'), randomBytes(32).toString('hex')];
@@ -20,7 +20,7 @@ describe('CROWSNEST_ENCRYPTION_KEY', () => {
     expect([currentKeyId, ...oldKeyIds]).toEqual([first, second].map((key) => new Keyring([key]).currentKeyId));
   });
 
-  it.each([undefined, '', '""'])('is unset if it is %p', (value) => {
+  it.each([undefined, '', '""'])('is unset if it is %o', (value) => {
     expect(read(value).currentKeyId).toBeUndefined();
   });
 

@@ -1,4 +1,4 @@
-import { describe, expect, it } from '@jest/globals';
+import { describe, expect, it } from 'vitest';
 import { readSettings } from './server-settings';
 
 const read = (environment) => readSettings({ KAFKA_BROKERS: 'kafka:9092', ...environment }).kafka;

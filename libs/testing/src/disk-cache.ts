@@ -12,7 +12,7 @@ export function readThroughCache(name: string, create: () => string): string {
   if (existsSync(file)) return readFileSync(file, 'utf8');
 
   const text = create();
-  // The rename is atomic, so another Jest worker never reads a half-written file.
+  // The rename is atomic, so another test process never reads a half-written file.
   const partialFile = `${file}.${randomUUID()}`;
   mkdirSync(dirname(file), { recursive: true });
   writeFileSync(partialFile, text);

@@ -1,4 +1,5 @@
 import { Cleanup } from '@crowsnest/platform';
+import { describe, expect, it } from 'vitest';
 import { Api } from './api';
 import { FakeGithub } from './fake-github/fake-github';
 import { getGithubSchemas } from './github-schemas';

@@ -3,10 +3,10 @@ import { once } from 'node:events';
 import { join } from 'node:path';
 import type { Environment } from '@crowsnest/settings';
 
-/** The built command, with this process's Node flags. Tests and benchmarks run from the workspace's root. */
+/** The built command, with the tests' Node flags. Tests and benchmarks run from the workspace's root. */
 export const CROWSNEST: readonly [string, ...string[]] = [
   process.execPath,
-  ...process.execArgv,
+  ...(process.env.TEST_NODE_FLAGS?.split(' ') ?? []),
   join(process.cwd(), 'bin/crowsnest.js'),
 ];
 

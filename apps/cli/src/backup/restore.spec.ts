@@ -6,7 +6,7 @@ import { Database } from '@crowsnest/momentum';
 import { createLogger, openEngines } from '@crowsnest/platform';
 import { readSettings } from '@crowsnest/settings';
 import { Cleanup, createTempFolder } from '@crowsnest/testing';
-import { afterEach, beforeEach, describe, expect, it } from '@jest/globals';
+import { afterEach, beforeEach, describe, expect, it } from 'vitest';
 import { ExitCode } from '../output/cli-error';
 import { toJsonLine, verifyArchive } from './archive';
 import { restore } from './restore';

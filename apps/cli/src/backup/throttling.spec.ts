@@ -1,6 +1,6 @@
 import { ensureTables } from '@crowsnest/dynamo';
 import { cancelTransaction, Cleanup, injectFault, openTestHost } from '@crowsnest/testing';
-import { afterEach, beforeEach, describe, expect, it } from '@jest/globals';
+import { afterEach, beforeEach, describe, expect, it } from 'vitest';
 import { dumpTables, listStores, loadItems } from './tables';
 import { retryWhileThrottled } from './throttling';
 

@@ -1,5 +1,5 @@
 import { decodeText } from '@crowsnest/contracts';
-import { describe, expect, it } from '@jest/globals';
+import { describe, expect, it } from 'vitest';
 import { ConfigFile } from './config-file';
 
 const CLEAN = `# Ours

@@ -2,7 +2,7 @@ import { mkdirSync, readdirSync, symlinkSync, utimesSync, writeFileSync } from '
 import { join } from 'node:path';
 import { lockFolder } from '@crowsnest/embedded';
 import { Cleanup, createTempFolder } from '@crowsnest/testing';
-import { afterEach, expect, it } from '@jest/globals';
+import { afterEach, expect, it } from 'vitest';
 import { removeLeftovers } from './remove-leftovers';
 
 const cleanup = new Cleanup();

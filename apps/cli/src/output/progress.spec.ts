@@ -1,4 +1,4 @@
-import { describe, expect, it } from '@jest/globals';
+import { describe, expect, it } from 'vitest';
 import { Progress } from './progress';
 
 /** Shows each `[milliseconds, done]` of a million rows, and returns what was written. */

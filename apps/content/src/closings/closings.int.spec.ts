@@ -1,6 +1,6 @@
 import { Cleanup, createRepo, createTestUser, eventually, getStatus, injectFault } from '@crowsnest/testing';
 import { UnavailableError } from '@crowsnest/utils';
-import { afterAll, beforeAll, beforeEach, describe, expect, it } from '@jest/globals';
+import { afterAll, beforeAll, beforeEach, describe, expect, it } from 'vitest';
 import { ContentFixture } from '../testing/content-fixture';
 
 const cleanup = new Cleanup();

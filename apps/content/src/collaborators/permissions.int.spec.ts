@@ -1,6 +1,6 @@
 import { getRoutePaths, GITHUB_ROUTES } from '@crowsnest/contracts';
 import { Cleanup, createOctokit, createOrganization, createRepo, createTestUser, getStatus } from '@crowsnest/testing';
-import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
+import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { ContentFixture } from '../testing/content-fixture';
 
 const cleanup = new Cleanup();

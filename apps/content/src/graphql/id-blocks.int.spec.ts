@@ -1,6 +1,6 @@
 import { Cleanup, createRepo, createTestUser } from '@crowsnest/testing';
 import { DeleteCommand } from '@aws-sdk/lib-dynamodb';
-import { afterAll, expect, it } from '@jest/globals';
+import { afterAll, expect, it } from 'vitest';
 import { ContentFixture } from '../testing/content-fixture';
 
 const cleanup = new Cleanup();

@@ -1,6 +1,6 @@
 import { MEGABYTE } from '@crowsnest/contracts';
 import { Cleanup, createRepo, createTestUser } from '@crowsnest/testing';
-import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
+import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { ContentFixture } from '../testing/content-fixture';
 
 const cleanup = new Cleanup();

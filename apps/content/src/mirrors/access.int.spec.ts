@@ -1,5 +1,5 @@
 import { Cleanup } from '@crowsnest/platform';
-import { afterAll, afterEach, beforeAll, describe, expect, it } from '@jest/globals';
+import { afterAll, afterEach, beforeAll, describe, expect, it } from 'vitest';
 import { GITHUB_ROUTES } from '@crowsnest/contracts';
 import { PurgeJob } from '../purge/purge.job';
 import { paginateScan } from '@aws-sdk/lib-dynamodb';

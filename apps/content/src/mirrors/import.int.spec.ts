@@ -1,5 +1,5 @@
 import { Cleanup } from '@crowsnest/platform';
-import { afterAll, afterEach, beforeAll, describe, expect, it } from '@jest/globals';
+import { afterAll, afterEach, beforeAll, describe, expect, it } from 'vitest';
 import { TOPICS } from '@crowsnest/contracts';
 import { eventually } from '@crowsnest/testing';
 import { range } from 'es-toolkit';

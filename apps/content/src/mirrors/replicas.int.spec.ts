@@ -1,5 +1,5 @@
 import { Cleanup, startService } from '@crowsnest/platform';
-import { afterAll, expect, it } from '@jest/globals';
+import { afterAll, expect, it } from 'vitest';
 import { contentService } from '../app.module';
 import { MirrorFixture } from '../testing/mirror-fixture';
 import { MirrorSyncJob } from './sync/mirror-sync.job';

@@ -1,5 +1,5 @@
 import { Cleanup } from '@crowsnest/platform';
-import { afterAll, afterEach, beforeAll, describe, expect, it } from '@jest/globals';
+import { afterAll, afterEach, beforeAll, describe, expect, it } from 'vitest';
 import { createRequire } from 'node:module';
 import { toContentWebhook } from '@crowsnest/testing';
 import { MirrorFixture } from '../testing/mirror-fixture';

@@ -8,7 +8,7 @@ import {
   getStatus,
   injectFault,
 } from '@crowsnest/testing';
-import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, it } from '@jest/globals';
+import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, it } from 'vitest';
 import { EntityFormatter } from 'dynamodb-toolbox/entity/actions/format';
 import { ContentFixture } from '../testing/content-fixture';
 

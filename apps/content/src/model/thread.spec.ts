@@ -1,4 +1,4 @@
-import { describe, expect, it } from '@jest/globals';
+import { describe, expect, it } from 'vitest';
 import { mergePull, withState } from './thread';
 
 const cause = { actor: 'mona', now: '2026-12-01T09:30:00.000Z' };

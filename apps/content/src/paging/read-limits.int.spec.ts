@@ -1,7 +1,7 @@
 import { BatchWriteCommand } from '@aws-sdk/lib-dynamodb';
 import { Issue, toIndexKeys } from '@crowsnest/entities';
 import { Cleanup, eventually, createRepo, createTestUser, injectFault } from '@crowsnest/testing';
-import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
+import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { chunk } from 'es-toolkit/array';
 import { omit } from 'es-toolkit/object';
 import { ContentFixture } from '../testing/content-fixture';

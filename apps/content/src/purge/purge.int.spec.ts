@@ -1,5 +1,5 @@
 import { Cleanup, createRepo, createTestUser, eventually, getStatus, injectFault } from '@crowsnest/testing';
-import { afterEach, describe, expect, it } from '@jest/globals';
+import { afterEach, describe, expect, it } from 'vitest';
 import { ContentFixture } from '../testing/content-fixture';
 
 const cleanup = new Cleanup();

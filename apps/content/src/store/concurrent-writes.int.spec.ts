@@ -13,7 +13,7 @@ import {
   recordTopic,
 } from '@crowsnest/testing';
 import { groupBy, sleep } from '@crowsnest/utils';
-import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
+import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import fc from 'fast-check';
 import { ContentFixture } from '../testing/content-fixture';
 

@@ -1,5 +1,5 @@
 import { Cleanup, createOctokit, createRepo, createTestUser, getStatus, withHalfTransaction } from '@crowsnest/testing';
-import { afterAll, beforeAll, beforeEach, describe, expect, it } from '@jest/globals';
+import { afterAll, beforeAll, beforeEach, describe, expect, it } from 'vitest';
 import { omit } from 'es-toolkit/object';
 import { ContentFixture } from '../testing/content-fixture';
 

@@ -1,5 +1,5 @@
 import { Cleanup, createRepo, createTestUser, getStatus } from '@crowsnest/testing';
-import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
+import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { ContentFixture } from '../testing/content-fixture';
 
 const cleanup = new Cleanup();

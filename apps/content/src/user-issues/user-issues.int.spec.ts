@@ -1,7 +1,7 @@
 import { DeleteCommand } from '@aws-sdk/lib-dynamodb';
 import { SummaryBackfill } from '@crowsnest/entities';
 import { Cleanup, createOctokit, createOrganization, createRepo, createTestUser } from '@crowsnest/testing';
-import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
+import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { omit } from 'es-toolkit/object';
 import { ContentFixture } from '../testing/content-fixture';
 

@@ -1,6 +1,6 @@
 import { DIAGNOSIS_LIMITS } from '@crowsnest/contracts';
 import { packNames } from '@crowsnest/extractor';
-import { describe, expect, it } from '@jest/globals';
+import { describe, expect, it } from 'vitest';
 import fc from 'fast-check';
 import { presentTest } from './present-test';
 import { applyReport, getRevision, isSameRevision } from './test-suite';

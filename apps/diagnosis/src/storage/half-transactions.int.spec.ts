@@ -1,5 +1,5 @@
 import { Cleanup, ServiceFixture, uniqueName, withHalfTransaction } from '@crowsnest/testing';
-import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
+import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { diagnosisService } from '../app.module';
 import { GroupingService } from '../causes/grouping.service';
 

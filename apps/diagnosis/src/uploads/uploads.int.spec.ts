@@ -1,7 +1,7 @@
 import { gzipSync } from 'node:zlib';
 import { cloudEvent, POLICY_UPDATED, TOPICS } from '@crowsnest/contracts';
 import { buildJunitReport, buildZip, Cleanup, eventually, ServiceFixture, uniqueName } from '@crowsnest/testing';
-import { afterAll, beforeAll, beforeEach, describe, expect, it } from '@jest/globals';
+import { afterAll, beforeAll, beforeEach, describe, expect, it } from 'vitest';
 import { diagnosisService } from '../app.module';
 import { InputReader } from '../reading/input-reader';
 

@@ -2,7 +2,7 @@ import { BatchGetCommand, DeleteCommand, PutCommand, QueryCommand, TransactWrite
 import { ensureTables } from '@crowsnest/dynamo';
 import { TicketEntities } from '@crowsnest/entities';
 import { Cleanup, openTestHost } from '@crowsnest/testing';
-import { afterAll, expect, it } from '@jest/globals';
+import { afterAll, expect, it } from 'vitest';
 import { CapacityMeter } from './capacity-meter';
 
 const cleanup = new Cleanup();

@@ -1,4 +1,4 @@
-import { describe, expect, it } from '@jest/globals';
+import { describe, expect, it } from 'vitest';
 import { ChaosRun } from './chaos-run';
 import { ClusterFaults } from './cluster-faults';
 import { planFaults } from './fault-plan';

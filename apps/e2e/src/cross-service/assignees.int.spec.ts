@@ -1,5 +1,5 @@
 import { causeOutage, Cleanup, createOctokit, eventually } from '@crowsnest/testing';
-import { afterAll, describe, expect, it } from '@jest/globals';
+import { afterAll, describe, expect, it } from 'vitest';
 import { AllServicesFixture } from './all-services-fixture';
 
 const cleanup = new Cleanup();

@@ -1,5 +1,5 @@
 import { Cleanup, eventually } from '@crowsnest/testing';
-import { afterAll, beforeAll, describe, expect, it, jest } from '@jest/globals';
+import { afterAll, beforeAll, describe, expect, it, vi } from 'vitest';
 import { parse } from 'csv-parse/sync';
 import { AllServicesFixture, PUBLIC_URL } from './all-services-fixture';
 
@@ -52,7 +52,7 @@ describe('the audit log', () => {
 
   it('keeps an entry that could not be published, across a restart', async () => {
     const publish = fixture.host.bus.publish.bind(fixture.host.bus);
-    const outage = jest
+    const outage = vi
       .spyOn(fixture.host.bus, 'publish')
       .mockImplementation((topic, messages) =>
         topic === 'audit-events' ? Promise.reject(new Error('down')) : publish(topic, messages),

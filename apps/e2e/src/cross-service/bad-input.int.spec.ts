@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { MEGABYTE, problemSchema } from '@crowsnest/contracts';
 import { Cleanup, sendGithubWebhook } from '@crowsnest/testing';
-import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
+import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { AllServicesFixture } from './all-services-fixture';
 
 const cleanup = new Cleanup();

@@ -12,7 +12,7 @@ import {
   sendGithubWebhook,
   uniqueName,
 } from '@crowsnest/testing';
-import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, it } from '@jest/globals';
+import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, it } from 'vitest';
 import { range } from 'es-toolkit/math';
 import fc from 'fast-check';
 import { AllServicesFixture } from './all-services-fixture';

@@ -1,5 +1,5 @@
 import { Cleanup, eventually, FakeReceiver, Installation, startMailbox } from '@crowsnest/testing';
-import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
+import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 
 const cleanup = new Cleanup();
 let server, channel, notifications;

@@ -1,5 +1,5 @@
 import { Api, Cleanup, eventually, FakePagerDuty, FakeReceiver, uniqueName } from '@crowsnest/testing';
-import { afterAll, beforeAll, beforeEach, describe, expect, it } from '@jest/globals';
+import { afterAll, beforeAll, beforeEach, describe, expect, it } from 'vitest';
 import { Webhook } from 'standardwebhooks';
 import { AllServicesFixture } from './all-services-fixture';
 

@@ -1,5 +1,5 @@
 import { Cleanup, createOctokit, createOrganization, createRepo, createTestUser, getStatus } from '@crowsnest/testing';
-import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
+import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { AllServicesFixture } from './all-services-fixture';
 
 const cleanup = new Cleanup();

@@ -9,7 +9,7 @@ import {
   uniqueName,
 } from '@crowsnest/testing';
 import { PolicySweepJob } from '@crowsnest/tickets';
-import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, it } from '@jest/globals';
+import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, it } from 'vitest';
 import { range } from 'es-toolkit/math';
 import { AllServicesFixture } from './all-services-fixture';
 

@@ -15,7 +15,7 @@ import {
   startMailbox,
   uniqueName,
 } from '@crowsnest/testing';
-import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, it } from '@jest/globals';
+import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, it } from 'vitest';
 import { AllServicesFixture } from './all-services-fixture';
 import { getProducerSettings, WEBHOOK_SECRET } from './producer-settings';
 

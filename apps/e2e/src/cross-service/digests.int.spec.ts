@@ -13,7 +13,7 @@ import {
   sumMetric,
   TestClock,
 } from '@crowsnest/testing';
-import { afterAll, afterEach, beforeAll, describe, expect, it } from '@jest/globals';
+import { afterAll, afterEach, beforeAll, describe, expect, it } from 'vitest';
 import { AllServicesFixture, PUBLIC_URL } from './all-services-fixture';
 
 const cleanup = new Cleanup();

@@ -10,7 +10,7 @@ import {
   recordTopic,
   uniqueName,
 } from '@crowsnest/testing';
-import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
+import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import fc from 'fast-check';
 import { AllServicesFixture } from './all-services-fixture';
 
@@ -179,9 +179,10 @@ describe("a ticket's discussion", () => {
       admin.request('DELETE /repos/{owner}/{repo}/issues/{issue_number}', issue),
     ];
     expect(await Promise.all(attempts.map(getStatus))).toEqual(attempts.map(() => 403));
+    const ownRepo = await createRepo(mona);
     const misuses = [
       mona.issues.update({ ...issue, assignees: ['crowsnest'] }),
-      mona.repos.transfer({ ...(await createRepo(mona)), new_owner: 'crowsnest' }),
+      mona.repos.transfer({ ...ownRepo, new_owner: 'crowsnest' }),
     ];
     expect(await Promise.all(misuses.map(getStatus))).toEqual([422, 422]);
     expect((await mona.issues.addLabels({ ...issue, labels: ['flaky'] })).status).toBe(200);

@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { asyncApiDocument, openApiDocument, TOPICS } from '@crowsnest/contracts';
 import { findBreakingChanges } from '@crowsnest/testing';
-import { describe, expect, it } from '@jest/globals';
+import { describe, expect, it } from 'vitest';
 import { Ajv } from 'ajv';
 
 const plain = (document) => JSON.parse(JSON.stringify(document));

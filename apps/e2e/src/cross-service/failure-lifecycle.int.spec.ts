@@ -11,7 +11,7 @@ import {
   recordTopic,
   uniqueName,
 } from '@crowsnest/testing';
-import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
+import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { Webhook } from 'standardwebhooks';
 import { AllServicesFixture } from './all-services-fixture';
 

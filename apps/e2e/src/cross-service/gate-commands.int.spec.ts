@@ -1,6 +1,6 @@
 import { TOPICS } from '@crowsnest/contracts';
 import { Cleanup, Installation } from '@crowsnest/testing';
-import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
+import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { range } from 'es-toolkit/math';
 import { AllServicesFixture } from './all-services-fixture';
 

@@ -1,5 +1,5 @@
 import { Cleanup, eventually, sendGithubWebhook, uniqueName } from '@crowsnest/testing';
-import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
+import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { AllServicesFixture } from './all-services-fixture';
 import { WEBHOOK_SECRET } from './producer-settings';
 

@@ -1,6 +1,6 @@
 import { InstallationsJob, PollJob } from '@crowsnest/ingest';
 import { Cleanup, scrape, sendGithubWebhook, sumMetric, uniqueName } from '@crowsnest/testing';
-import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, it } from '@jest/globals';
+import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, it } from 'vitest';
 import { range } from 'es-toolkit/math';
 import { IngestTicketsFixture, WEBHOOK_SECRET } from './ingest-tickets-fixture';
 

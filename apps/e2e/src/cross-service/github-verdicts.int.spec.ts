@@ -1,5 +1,5 @@
 import { Cleanup, eventually, sendGithubWebhook, shuffled, uniqueName } from '@crowsnest/testing';
-import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, it } from '@jest/globals';
+import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, it } from 'vitest';
 import { IngestTicketsFixture, WEBHOOK_SECRET } from './ingest-tickets-fixture';
 
 const cleanup = new Cleanup();

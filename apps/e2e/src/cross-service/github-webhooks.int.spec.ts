@@ -1,6 +1,6 @@
 import { createRequire } from 'node:module';
 import { Cleanup, sendGithubWebhook } from '@crowsnest/testing';
-import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
+import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { AllServicesFixture } from './all-services-fixture';
 
 const definitions = createRequire(import.meta.url)('@octokit/webhooks-examples');

@@ -1,6 +1,6 @@
 import { GitlabPollJob } from '@crowsnest/ingest';
 import { Cleanup, eventually, FakeGitlab, FakeIssuer, Installation, uniqueName } from '@crowsnest/testing';
-import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, it } from '@jest/globals';
+import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, it } from 'vitest';
 import { IngestTicketsFixture, WEBHOOK_SECRET } from './ingest-tickets-fixture';
 
 const DAY = 24 * 60;

@@ -12,7 +12,7 @@ import {
   TestProcess,
   uniqueName,
 } from '@crowsnest/testing';
-import { afterAll, beforeAll, beforeEach, describe, expect, it } from '@jest/globals';
+import { afterAll, beforeAll, beforeEach, describe, expect, it } from 'vitest';
 import { parse } from 'yaml';
 import { AllServicesFixture, PUBLIC_URL } from './all-services-fixture';
 import { WEBHOOK_SECRET } from './producer-settings';

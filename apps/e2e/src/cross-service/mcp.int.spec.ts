@@ -8,7 +8,7 @@ import {
   Installation,
   uniqueName,
 } from '@crowsnest/testing';
-import { afterAll, beforeAll, beforeEach, describe, expect, it } from '@jest/globals';
+import { afterAll, beforeAll, beforeEach, describe, expect, it } from 'vitest';
 import { AllServicesFixture, PUBLIC_URL } from './all-services-fixture';
 import { McpClient } from './mcp-client';
 

@@ -2,7 +2,7 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Cleanup } from '@crowsnest/platform';
 import { eventually, FakeGithub, Installation } from '@crowsnest/testing';
-import { afterAll, expect, it } from '@jest/globals';
+import { afterAll, expect, it } from 'vitest';
 
 const cleanup = new Cleanup();
 afterAll(() => cleanup.run());

@@ -10,7 +10,7 @@ import {
   sumMetric,
   toContentWebhook,
 } from '@crowsnest/testing';
-import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
+import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { AllServicesFixture, PUBLIC_URL } from './all-services-fixture';
 
 const SECRET = 'the-webhook-secret';

@@ -2,7 +2,7 @@ import { TOPICS } from '@crowsnest/contracts';
 import { PollJob } from '@crowsnest/ingest';
 import { RemindersJob } from '@crowsnest/notifier';
 import { Cleanup, eventually, FakeReceiver, recordTopic, uniqueName } from '@crowsnest/testing';
-import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, it } from '@jest/globals';
+import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, it } from 'vitest';
 import { Webhook } from 'standardwebhooks';
 import { AllServicesFixture, PUBLIC_URL } from './all-services-fixture';
 

@@ -2,7 +2,7 @@ import { getLag } from '@crowsnest/bus';
 import { PERSONAL_EVENTS, TOPICS } from '@crowsnest/contracts';
 import { PersonalMailJob } from '@crowsnest/notifier';
 import { Cleanup, eventually, startMailbox, uniqueName } from '@crowsnest/testing';
-import { afterAll, beforeAll, beforeEach, expect, it } from '@jest/globals';
+import { afterAll, beforeAll, beforeEach, expect, it } from 'vitest';
 import { AllServicesFixture, PUBLIC_URL } from './all-services-fixture';
 
 const cleanup = new Cleanup();

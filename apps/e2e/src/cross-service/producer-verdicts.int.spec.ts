@@ -1,5 +1,5 @@
 import { buildWebhookHeaders, buildWebhookPayload, Cleanup, uniqueName } from '@crowsnest/testing';
-import { afterAll, beforeAll, beforeEach, describe, expect, it } from '@jest/globals';
+import { afterAll, beforeAll, beforeEach, describe, expect, it } from 'vitest';
 import { IngestTicketsFixture, WEBHOOK_SECRET } from './ingest-tickets-fixture';
 
 const cleanup = new Cleanup();

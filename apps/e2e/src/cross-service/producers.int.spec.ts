@@ -11,7 +11,7 @@ import {
   OTHER_PRODUCERS,
   sendGithubWebhook,
 } from '@crowsnest/testing';
-import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
+import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import fc from 'fast-check';
 import { IngestTicketsFixture, WEBHOOK_SECRET } from './ingest-tickets-fixture';
 
@@ -163,7 +163,9 @@ describe('Jenkins', () => {
       ['done 1 #7', [timed(7, 200, true, 200), timed(8, 10, false)]],
     ])('ends as %s in any order', async (state, builds) => {
       const orders = fc.shuffledSubarray([...builds, ...builds], { minLength: 2 * builds.length });
-      const property = fc.asyncProperty(orders, async (order) => expect(await stateAfter(order)).toBe(state));
+      const property = fc.asyncProperty(orders, async (order) => {
+        expect(await stateAfter(order)).toBe(state);
+      });
       await fc.assert(property, { seed: 20_261_225, numRuns: 8 });
     });
 

@@ -1,7 +1,7 @@
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { Cleanup, createTempFolder, eventually, FakeGithub, Installation } from '@crowsnest/testing';
-import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
+import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 
 const cleanup = new Cleanup();
 let api, github, run;

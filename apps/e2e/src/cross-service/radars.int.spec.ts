@@ -10,7 +10,7 @@ import {
   recordTopic,
   TEST_TIMEOUT_MS,
 } from '@crowsnest/testing';
-import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
+import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { AllServicesFixture } from './all-services-fixture';
 
 const cleanup = new Cleanup();

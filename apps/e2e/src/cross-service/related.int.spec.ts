@@ -1,6 +1,6 @@
 import { MirrorSyncJob } from '@crowsnest/content';
 import { Cleanup, eventually, Installation, uniqueName } from '@crowsnest/testing';
-import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
+import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { AllServicesFixture } from './all-services-fixture';
 import { McpClient } from './mcp-client';
 

@@ -2,7 +2,7 @@ import { TOPICS } from '@crowsnest/contracts';
 import { discardSearchIndex, Indexer } from '@crowsnest/search';
 import { Cleanup, createOctokit, eventually, recordTopic } from '@crowsnest/testing';
 import { UnavailableError } from '@crowsnest/utils';
-import { afterAll, beforeAll, describe, expect, it, jest } from '@jest/globals';
+import { afterAll, beforeAll, describe, expect, it, vi } from 'vitest';
 import { query as queryGraphql } from '../graphql/graphql-client';
 import { AllServicesFixture, PUBLIC_URL } from './all-services-fixture';
 
@@ -201,7 +201,7 @@ describe("GitHub's search", () => {
     await write('ada', 'POST', '/repos/ada/app/issues', { title: 'F zebra' });
     for (const title of ['G zebra', 'H zebra']) await write('ada', 'POST', '/repos/ada/plans/issues', { title });
     await waitForTitles('zebra', ['F', 'G', 'H'], 'bob');
-    const stalled = jest
+    const stalled = vi
       .spyOn(fixture.get('search', Indexer), 'index')
       .mockRejectedValue(new UnavailableError('Stalled'));
     const countFor = async (login) => (await search('zebra', login, { per_page: 1, page: 5 })).data.total_count;

@@ -1,6 +1,6 @@
 import { PollJob } from '@crowsnest/ingest';
 import { Cleanup, eventually, FakeReceiver, WEBHOOK_SAMPLES } from '@crowsnest/testing';
-import { afterAll, beforeAll, expect, it } from '@jest/globals';
+import { afterAll, beforeAll, expect, it } from 'vitest';
 import { AllServicesFixture } from './all-services-fixture';
 import { WEBHOOK_SECRET } from './producer-settings';
 

@@ -1,5 +1,5 @@
 import { Cleanup, eventually, FakeGithub, FakeReceiver, Installation } from '@crowsnest/testing';
-import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
+import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 
 const WARNING = 'No team is named "paymnets". Did you mean "payments"?';
 const cleanup = new Cleanup();

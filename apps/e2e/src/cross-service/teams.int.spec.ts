@@ -1,5 +1,5 @@
 import { causeOutage, Cleanup, eventually, FakeReceiver } from '@crowsnest/testing';
-import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
+import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { mutate } from '../graphql/graphql-client';
 import { AllServicesFixture } from './all-services-fixture';
 

@@ -14,7 +14,7 @@ import {
   recordTopic,
   uniqueName,
 } from '@crowsnest/testing';
-import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, it } from '@jest/globals';
+import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, it } from 'vitest';
 import { AllServicesFixture, PUBLIC_URL } from './all-services-fixture';
 
 const cleanup = new Cleanup();
@@ -459,7 +459,7 @@ describe('a rule', () => {
     const { fake } = await addTracker('jira', { rule: { repos: [`${owner}/*`], redFor: '5m' } });
     const names = Array.from({ length: 22 }, (_, index) => `${owner}/repo-${index}`);
     await api.report(names.map((name) => ({ repo: name, status: 'failure' })));
-    for (const name of names) await waitForTicket({}, name);
+    for (const name of names) await waitForTicket({ repo: name }, name);
     await sync(6);
     await sync(30);
     expect(fake.issues).toHaveLength(20);
@@ -523,7 +523,7 @@ describe("a tracker's settings", () => {
     [{ labels: ['red build'] }, 'labels'],
     [{ fields: { labels: [] } }, 'fields'],
     [{ rule: { redFor: 'soon' } }, 'rule.redFor'],
-  ])('refuse %p', async (fields, field) => {
+  ])('refuse %o', async (fields, field) => {
     expect(await api.post('/api/v1/trackers', { ...JIRA, ...fields })).toMatchObject({
       status: 400,
       body: { errors: [{ field }] },

@@ -3,7 +3,7 @@ import { deadLetterEventSchema, TOPICS } from '@crowsnest/contracts';
 import { startService } from '@crowsnest/platform';
 import { Cleanup, eventually, openTestHost, parseRecords, recordTopic } from '@crowsnest/testing';
 import { UnavailableError } from '@crowsnest/utils';
-import { afterEach, beforeEach, describe, expect, it } from '@jest/globals';
+import { afterEach, beforeEach, describe, expect, it } from 'vitest';
 import { Controller, Module } from '@nestjs/common';
 import { EventPattern } from '@nestjs/microservices';
 

@@ -1,6 +1,6 @@
 import { TOPICS } from '@crowsnest/contracts';
 import { Cleanup, eventually, openTestHost, recordTopic } from '@crowsnest/testing';
-import { afterEach, beforeEach, describe, expect, it } from '@jest/globals';
+import { afterEach, beforeEach, describe, expect, it } from 'vitest';
 
 const topic = TOPICS.workflowEvents;
 const cleanup = new Cleanup();
@@ -83,7 +83,7 @@ describe('the bus', () => {
     expect(sorted(after)).toEqual(sorted(numbered(20, 20)));
   });
 
-  it.each([Error, TypeError])('redelivers a batch whose handler threw a %p', async (Failure) => {
+  it.each([Error, TypeError])('redelivers a batch whose handler threw a %o', async (Failure) => {
     const handled = [];
     let failures = 2;
     const subscription = bus.subscribe('readers', topic, async (records) => {

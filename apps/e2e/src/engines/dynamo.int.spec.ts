@@ -14,7 +14,7 @@ import { buildPut, commitWriteGroups, ensureTables, fromStoredItem, getItems } f
 import { AccountEntities, sharedTable, TicketEntities } from '@crowsnest/entities';
 import { cancelTransaction, Cleanup, injectFault, onCluster, openTestHost } from '@crowsnest/testing';
 import { UnavailableError } from '@crowsnest/utils';
-import { afterAll, beforeAll, beforeEach, describe, expect, it } from '@jest/globals';
+import { afterAll, beforeAll, beforeEach, describe, expect, it } from 'vitest';
 import { PutTransaction } from 'dynamodb-toolbox/entity/actions/transactPut';
 import { chunk } from 'es-toolkit';
 
@@ -181,8 +181,17 @@ describe('a table', () => {
     const read = (SKs) =>
       send(new BatchGetCommand({ RequestItems: { [TableName]: { Keys: SKs.map((SK) => ({ PK, SK })) } } }));
     const write = (SKs) =>
-      send(new BatchWriteCommand({ RequestItems: { [TableName]: SKs.map((SK) => ({ PutRequest: { Item: { PK, SK } } })) } }));
-    for (const request of [() => read(range(101)), () => read(['a', 'a']), () => write(range(26)), () => write(['a', 'a'])])
+      send(
+        new BatchWriteCommand({
+          RequestItems: { [TableName]: SKs.map((SK) => ({ PutRequest: { Item: { PK, SK } } })) },
+        }),
+      );
+    for (const request of [
+      () => read(range(101)),
+      () => read(['a', 'a']),
+      () => write(range(26)),
+      () => write(['a', 'a']),
+    ])
       await expect(request()).rejects.toMatchObject({ name: 'ValidationException' });
     expect(await query()).toEqual([]);
   });
@@ -259,12 +268,12 @@ describe('an error', () => {
     return get('a');
   };
 
-  it.each([NaN, Infinity, 2 ** 60, new Set()])('is no outage if %p cannot be stored', async (value) => {
+  it.each([NaN, Infinity, 2 ** 60, new Set()])('is no outage if %o cannot be stored', async (value) => {
     const error = await transact([put('a', { value })]).catch((error) => error);
     expect(error).toMatchObject({ name: 'Error' });
   });
 
-  it.each([TypeError, RangeError, ReferenceError])('is no outage if it is a %p', async (ErrorClass) => {
+  it.each([TypeError, RangeError, ReferenceError])('is no outage if it is a %o', async (ErrorClass) => {
     await expect(failWith(new ErrorClass('a bug'))).rejects.toThrow(ErrorClass);
   });
 

@@ -8,7 +8,7 @@ import { EmbeddedDynamo, EmbeddedLog } from '@crowsnest/embedded';
 import { sharedTable } from '@crowsnest/entities';
 import { createLogger } from '@crowsnest/platform';
 import { Cleanup, createTempFolder, eventually, recordTopic } from '@crowsnest/testing';
-import { afterEach, describe, expect, it } from '@jest/globals';
+import { afterEach, describe, expect, it } from 'vitest';
 
 const logger = createLogger('silent');
 const cleanup = new Cleanup();

@@ -4,7 +4,7 @@ import { TOPICS } from '@crowsnest/contracts';
 import { readSettings } from '@crowsnest/settings';
 import { Cleanup, engineEnvironment, eventually, recordTopic, serveOnLoopback, testCluster } from '@crowsnest/testing';
 import { SetupError, sleep } from '@crowsnest/utils';
-import { afterEach, describe, expect, it } from '@jest/globals';
+import { afterEach, describe, expect, it } from 'vitest';
 import { pino } from 'pino';
 
 const topic = TOPICS.workflowEvents;

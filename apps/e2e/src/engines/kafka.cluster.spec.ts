@@ -1,7 +1,7 @@
 import { TOPICS } from '@crowsnest/contracts';
 import { Cleanup, engineEnvironment, eventually, openTestHost, recordTopic, testCluster } from '@crowsnest/testing';
 import { SetupError } from '@crowsnest/utils';
-import { afterEach, describe, expect, it, jest } from '@jest/globals';
+import { afterEach, describe, expect, it, vi } from 'vitest';
 import kafkajs from 'kafkajs';
 import Broker from 'kafkajs/src/broker/index.js';
 import RequestQueue from 'kafkajs/src/network/requestQueue/index.js';
@@ -124,7 +124,7 @@ describe('on Kafka', () => {
   it('commits again after a failed commit, even if no more records come', async () => {
     const { bus } = await open({ KAFKA_PARTITIONS: '1' });
     // A broker answers this for a moment after it has become a group's coordinator.
-    const commit = jest
+    const commit = vi
       .spyOn(Broker.prototype, 'offsetCommit')
       .mockRejectedValueOnce(protocolErrors.createErrorFromCode(COORDINATOR_LOAD_IN_PROGRESS));
     cleanup.add(() => commit.mockRestore());
@@ -141,7 +141,7 @@ describe('on Kafka', () => {
     // After a change of coordinator, a consumer can heartbeat to the new one and still commit to the old one.
     const { offsetCommit } = Broker.prototype;
     let firstMemberId;
-    const commit = jest.spyOn(Broker.prototype, 'offsetCommit').mockImplementation(function (request) {
+    const commit = vi.spyOn(Broker.prototype, 'offsetCommit').mockImplementation(function (request) {
       firstMemberId ??= request.memberId;
       if (request.memberId !== firstMemberId) return offsetCommit.call(this, request);
       return Promise.reject(new Error('Broker 2 not found in the cached metadata'));

@@ -4,7 +4,7 @@ import { ensureTables, Outbox } from '@crowsnest/dynamo';
 import { sharedTable } from '@crowsnest/entities';
 import { Cleanup, eventually, openTestHost, parseRecords, recordTopic } from '@crowsnest/testing';
 import { UnavailableError } from '@crowsnest/utils';
-import { afterEach, beforeEach, describe, expect, it } from '@jest/globals';
+import { afterEach, beforeEach, describe, expect, it } from 'vitest';
 
 const topic = TOPICS.ticketEvents;
 const cleanup = new Cleanup();

@@ -1,6 +1,6 @@
 import { execFileSync } from 'node:child_process';
 import { Cleanup, eventually, FakeGithub } from '@crowsnest/testing';
-import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
+import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { range } from 'es-toolkit';
 import { Gh } from './gh-fixture';
 

@@ -1,7 +1,7 @@
 import { MirrorSyncJob } from '@crowsnest/content';
 import { GRAPHQL_LIMITS } from '@crowsnest/contracts';
 import { Cleanup, createOctokit, scrape, sumMetric } from '@crowsnest/testing';
-import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
+import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { range } from 'es-toolkit';
 import { buildClientSchema, getIntrospectionQuery } from 'graphql';
 import { AllServicesFixture } from '../cross-service/all-services-fixture';

@@ -14,7 +14,7 @@ import {
   onCluster,
   openTestHost,
 } from '@crowsnest/testing';
-import { afterEach, beforeEach, describe, expect, it } from '@jest/globals';
+import { afterEach, beforeEach, describe, expect, it } from 'vitest';
 import { AllServicesFixture } from '../cross-service/all-services-fixture';
 import { FORMATS_FOLDER } from './format-sample';
 import {

@@ -18,7 +18,7 @@ import {
   openTestHost,
   waitUntilReady,
 } from '@crowsnest/testing';
-import { afterEach, beforeEach, describe, expect, it } from '@jest/globals';
+import { afterEach, beforeEach, describe, expect, it } from 'vitest';
 import { Webhook } from 'standardwebhooks';
 import { FORMATS_FOLDER } from './format-sample';
 

@@ -9,7 +9,7 @@ import { Database } from '@crowsnest/momentum';
 import { notifierService } from '@crowsnest/notifier';
 import { startService } from '@crowsnest/platform';
 import { Cleanup, eventually, Installation, onCluster, openTestHost } from '@crowsnest/testing';
-import { afterEach, describe, expect, it } from '@jest/globals';
+import { afterEach, describe, expect, it } from 'vitest';
 import { extract } from 'tar';
 import { FORMATS_FOLDER, getReplayEnvironment } from './format-sample';
 import { readResponses } from './full-sample/responses';

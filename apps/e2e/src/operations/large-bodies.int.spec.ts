@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { request } from 'node:http';
 import { MEGABYTE } from '@crowsnest/contracts';
 import { Cleanup, eventually, scrape, sumMetric } from '@crowsnest/testing';
-import { afterAll, afterEach, beforeAll, describe, expect, it } from '@jest/globals';
+import { afterAll, afterEach, beforeAll, describe, expect, it } from 'vitest';
 import { range } from 'es-toolkit/math';
 import { AllServicesFixture } from '../cross-service/all-services-fixture';
 

@@ -3,7 +3,7 @@ import { readdirSync, readFileSync, statSync, utimesSync, watch, writeFileSync }
 import { createServer, request } from 'node:http';
 import { join } from 'node:path';
 import { Cleanup, createTempFolder, eventually, Installation } from '@crowsnest/testing';
-import { afterEach, describe, expect, it } from '@jest/globals';
+import { afterEach, describe, expect, it } from 'vitest';
 import { FORMATS_FOLDER } from './format-sample';
 
 const cleanup = new Cleanup();

@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { connect } from 'node:net';
 import { TOPICS } from '@crowsnest/contracts';
 import { Cleanup, eventually, Installation, onCluster } from '@crowsnest/testing';
-import { afterEach, describe, expect, it } from '@jest/globals';
+import { afterEach, describe, expect, it } from 'vitest';
 import { AllServicesFixture } from '../cross-service/all-services-fixture';
 
 const cleanup = new Cleanup();

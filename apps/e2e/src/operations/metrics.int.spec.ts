@@ -4,7 +4,7 @@ import { json } from 'node:stream/consumers';
 import { TOPICS } from '@crowsnest/contracts';
 import { Cleanup, eventually, FakeReceiver, Installation, scrape, sumMetric, waitUntilReady } from '@crowsnest/testing';
 import { UnavailableError } from '@crowsnest/utils';
-import { afterEach, describe, expect, it } from '@jest/globals';
+import { afterEach, describe, expect, it } from 'vitest';
 import { AllServicesFixture } from '../cross-service/all-services-fixture';
 
 const cleanup = new Cleanup();

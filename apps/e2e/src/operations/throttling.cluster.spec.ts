@@ -3,7 +3,7 @@ import { createServer, request } from 'node:http';
 import { join } from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import { Cleanup, Installation, testCluster } from '@crowsnest/testing';
-import { afterEach, expect, it } from '@jest/globals';
+import { afterEach, expect, it } from 'vitest';
 import { FORMATS_FOLDER } from './format-sample';
 
 const cleanup = new Cleanup();

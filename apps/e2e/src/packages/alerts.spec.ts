@@ -10,7 +10,7 @@ import {
   Installation,
   scrape,
 } from '@crowsnest/testing';
-import { afterEach, describe, expect, it } from '@jest/globals';
+import { afterEach, describe, expect, it } from 'vitest';
 import { parse } from 'yaml';
 
 const cleanup = new Cleanup();

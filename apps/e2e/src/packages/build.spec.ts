@@ -1,7 +1,7 @@
 import { readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { Cleanup } from '@crowsnest/testing';
-import { afterEach, expect, it } from '@jest/globals';
+import { afterEach, expect, it } from 'vitest';
 import { InstallSandbox } from './install-sandbox';
 
 const cleanup = new Cleanup();

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { SERVICE_NAMES } from '@crowsnest/contracts';
 import { readSettings } from '@crowsnest/settings';
 import { Cleanup, createTempFolder } from '@crowsnest/testing';
-import { afterEach, describe, expect, it } from '@jest/globals';
+import { afterEach, describe, expect, it } from 'vitest';
 
 const cleanup = new Cleanup();
 afterEach(() => cleanup.run());

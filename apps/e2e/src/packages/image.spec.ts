@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync, readdirSync, writeFileSync } from 'node:fs';
 import { delimiter, dirname, join } from 'node:path';
 import { Cleanup, getImageInstructions, imageEnvironment } from '@crowsnest/testing';
-import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
+import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { followDockerfile } from './image-steps';
 import { getUserPath, INSTALL_MS, InstallSandbox } from './install-sandbox';
 import { runSmokeTest } from './smoke-test';
@@ -43,7 +43,7 @@ describe("the Dockerfile's steps", () => {
       'package.json',
     ]);
     const installed = (name) => existsSync(join(stages.image, 'app/node_modules', name));
-    expect(['fastify', 'nx', 'typescript', 'react', 'jest'].filter(installed)).toEqual(['fastify']);
+    expect(['fastify', 'nx', 'typescript', 'react', 'vitest'].filter(installed)).toEqual(['fastify']);
   });
 
   it('name a user who is not root', () => {

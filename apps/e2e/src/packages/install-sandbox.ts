@@ -7,8 +7,8 @@ import { Api, createTempFolder, TestProcess, waitUntilReady, type Cleanup, type 
 /** An install and a build on a slow machine. A guard against hangs, not a measure of speed. */
 export const INSTALL_MS = 900_000;
 
-/** What `npm run` and Jest have added, which a user's shell lacks. */
-const NPM_AND_JEST_VARIABLES = /^(npm_(?!config_(registry|cache|userconfig)$)|NODE_ENV$|INIT_CWD$|JEST_|NX_)/;
+/** What `npm run` and Vitest have added, which a user's shell lacks. */
+const TOOL_VARIABLES = /^(npm_(?!config_(registry|cache|userconfig)$)|NODE_ENV$|INIT_CWD$|VITEST|NX_)/;
 
 /** A clean folder in which to install Crowsnest as a user would. Nothing but npm may reach the network from it. */
 export class InstallSandbox {
@@ -41,7 +41,7 @@ export class InstallSandbox {
   /** Returns the standard output, and throws unless the script succeeds. */
   async shell(script: string, folder: string, settings: Environment = {}): Promise<string> {
     const environment = {
-      ...Object.fromEntries(Object.entries(process.env).filter(([name]) => !NPM_AND_JEST_VARIABLES.test(name))),
+      ...Object.fromEntries(Object.entries(process.env).filter(([name]) => !TOOL_VARIABLES.test(name))),
       PATH: getUserPath(),
       npm_config_audit: 'false',
       npm_config_update_notifier: 'false',

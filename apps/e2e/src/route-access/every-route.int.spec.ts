@@ -1,6 +1,6 @@
 import { setTimeout } from 'node:timers/promises';
 import { Cleanup, eventually } from '@crowsnest/testing';
-import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
+import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { mustBeAudited } from './audited-routes';
 import { getOperation, getRouteKey, listOperations, prepare, send } from './requests';
 import { PRIVATE_TEXT } from './resource-factories';

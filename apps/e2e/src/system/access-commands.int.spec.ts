@@ -1,5 +1,5 @@
 import { Cleanup, eventually, Installation } from '@crowsnest/testing';
-import { afterAll, expect, it } from '@jest/globals';
+import { afterAll, expect, it } from 'vitest';
 
 const cleanup = new Cleanup();
 afterAll(() => cleanup.run());

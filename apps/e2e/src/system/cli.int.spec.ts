@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { Cleanup, Installation } from '@crowsnest/testing';
-import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
+import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 
 const cleanup = new Cleanup();
 const installation = new Installation(cleanup, { CROWSNEST_METRIC_RETENTION_DAYS: '0' });

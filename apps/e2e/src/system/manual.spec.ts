@@ -1,6 +1,6 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { describe, expect, it } from '@jest/globals';
+import { describe, expect, it } from 'vitest';
 
 const read = (path) => readFileSync(path, 'utf8');
 const findAll = (text, pattern) => [...text.matchAll(pattern)].map((match) => match[1]);

@@ -10,7 +10,7 @@ import {
   Installation,
   TestClock,
 } from '@crowsnest/testing';
-import { afterAll, expect, it } from '@jest/globals';
+import { afterAll, expect, it } from 'vitest';
 import { AllServicesFixture } from '../cross-service/all-services-fixture';
 
 const TEAMS = ['payments', 'web', 'mobile', 'data', 'platform', 'search', 'growth', 'security'];

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { Cleanup, Installation, waitUntilReady } from '@crowsnest/testing';
-import { afterEach, describe, expect, it } from '@jest/globals';
+import { afterEach, describe, expect, it } from 'vitest';
 
 const cleanup = new Cleanup();
 afterEach(() => cleanup.run());

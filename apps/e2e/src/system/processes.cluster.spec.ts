@@ -8,7 +8,7 @@ import {
   TestProcess,
   waitUntilReady,
 } from '@crowsnest/testing';
-import { afterEach, describe, expect, it } from '@jest/globals';
+import { afterEach, describe, expect, it } from 'vitest';
 
 const { consoleProducer, proxied } = testCluster();
 const cleanup = new Cleanup();

@@ -15,7 +15,7 @@ import {
 } from '@crowsnest/testing';
 import { ticketsService } from '@crowsnest/tickets';
 import { sleep, UnavailableError } from '@crowsnest/utils';
-import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
+import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 
 // Replicas in one process, which is the only way to have two on the embedded engines, and to reach their bus.
 const cleanup = new Cleanup();

@@ -7,7 +7,7 @@ import {
   serveOnLoopback,
   TestProcess,
 } from '@crowsnest/testing';
-import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
+import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 
 const cleanup = new Cleanup();
 const installation = new Installation(cleanup);

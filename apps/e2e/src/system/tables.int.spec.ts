@@ -2,7 +2,7 @@ import { DescribeTableCommand, DescribeTimeToLiveCommand } from '@aws-sdk/client
 import { ensureTables } from '@crowsnest/dynamo';
 import { tablesByService } from '@crowsnest/entities';
 import { Cleanup, Installation, openTestHost } from '@crowsnest/testing';
-import { afterAll, describe, expect, it } from '@jest/globals';
+import { afterAll, describe, expect, it } from 'vitest';
 
 const cleanup = new Cleanup();
 const installation = new Installation(cleanup);

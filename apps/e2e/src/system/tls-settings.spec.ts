@@ -3,7 +3,7 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { readClientSettings, readSettings, readTlsSettings } from '@crowsnest/settings';
 import { Cleanup, createCertificate, createTempFolder } from '@crowsnest/testing';
-import { afterAll, describe, expect, it } from '@jest/globals';
+import { afterAll, describe, expect, it } from 'vitest';
 
 const cleanup = new Cleanup();
 afterAll(() => cleanup.run());

@@ -1,6 +1,6 @@
 import { startService } from '@crowsnest/platform';
 import { Api, Cleanup, eventually } from '@crowsnest/testing';
-import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
+import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { gatewayService } from '../app.module';
 import { startGateway } from '../testing/gateway-fixture';
 

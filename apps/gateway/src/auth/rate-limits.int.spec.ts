@@ -1,5 +1,5 @@
 import { Cleanup } from '@crowsnest/testing';
-import { afterEach, describe, expect, it } from '@jest/globals';
+import { afterEach, describe, expect, it } from 'vitest';
 import { startGateway } from '../testing/gateway-fixture';
 
 const cleanup = new Cleanup();

@@ -1,5 +1,5 @@
 import { parseSearchQuery } from '@crowsnest/contracts';
-import { expect, it } from '@jest/globals';
+import { expect, it } from 'vitest';
 import fc from 'fast-check';
 import { toErrorQuery } from './error-query';
 

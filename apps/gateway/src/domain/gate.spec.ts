@@ -1,4 +1,4 @@
-import { describe, expect, it } from '@jest/globals';
+import { describe, expect, it } from 'vitest';
 import { decideGate } from './gate';
 
 const NOW = '2026-12-11T09:30:00.000Z';

@@ -1,5 +1,5 @@
 import { parseSearchQuery } from '@crowsnest/contracts';
-import { describe, expect, it } from '@jest/globals';
+import { describe, expect, it } from 'vitest';
 import fc from 'fast-check';
 import { buildCandidateQuery, extractKeywords, selectMatches } from './headline-match';
 

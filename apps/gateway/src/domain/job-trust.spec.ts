@@ -1,5 +1,5 @@
 import { assertOwnersAreNamed } from '@crowsnest/contracts';
-import { describe, expect, it } from '@jest/globals';
+import { describe, expect, it } from 'vitest';
 import { toJobCaller } from './job-trust';
 
 const GITHUB = { issuer: 'https://token.actions.githubusercontent.com', kind: 'github-actions' };

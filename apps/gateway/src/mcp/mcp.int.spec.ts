@@ -1,5 +1,5 @@
 import { Cleanup, scrape, sumMetric } from '@crowsnest/testing';
-import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
+import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { request } from 'undici';
 import { startGateway } from '../testing/gateway-fixture';
 

@@ -1,5 +1,5 @@
 import { Cleanup, eventually } from '@crowsnest/testing';
-import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
+import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { startGateway } from '../testing/gateway-fixture';
 
 const cleanup = new Cleanup();

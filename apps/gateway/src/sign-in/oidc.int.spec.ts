@@ -1,5 +1,5 @@
 import { Cleanup, eventually, OidcProvider } from '@crowsnest/testing';
-import { afterAll, afterEach, beforeAll, describe, expect, it } from '@jest/globals';
+import { afterAll, afterEach, beforeAll, describe, expect, it } from 'vitest';
 import { decodeJwt, generateKeyPair, SignJWT, UnsecuredJWT } from 'jose';
 import { startGateway } from '../testing/gateway-fixture';
 

@@ -1,6 +1,6 @@
 import { startService } from '@crowsnest/platform';
 import { Api, Cleanup, eventually, FakeIssuer } from '@crowsnest/testing';
-import { afterAll, beforeAll, beforeEach, describe, expect, it } from '@jest/globals';
+import { afterAll, beforeAll, beforeEach, describe, expect, it } from 'vitest';
 import { decodeJwt, SignJWT, UnsecuredJWT } from 'jose';
 import { gatewayService } from '../app.module';
 import { startGateway } from '../testing/gateway-fixture';

@@ -1,6 +1,6 @@
 import { TOPICS } from '@crowsnest/contracts';
 import { Cleanup, eventually } from '@crowsnest/testing';
-import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
+import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { IngestFixture } from '../testing/ingest-fixture';
 
 const cleanup = new Cleanup();

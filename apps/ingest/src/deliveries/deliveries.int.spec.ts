@@ -1,5 +1,5 @@
 import { Cleanup, sendGithubWebhook } from '@crowsnest/testing';
-import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
+import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { IngestFixture } from '../testing/ingest-fixture';
 
 const cleanup = new Cleanup();

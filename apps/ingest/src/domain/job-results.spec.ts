@@ -1,5 +1,5 @@
 import { createClearTest, UNTRACKED_JOBS } from '@crowsnest/contracts';
-import { describe, expect, it } from '@jest/globals';
+import { describe, expect, it } from 'vitest';
 import { range } from 'es-toolkit/math';
 import { addFailure, clearJobs, hasRedJobBefore, NEW_WORKFLOW } from '../tracking/tracked-workflow';
 import { cleanJobResults } from './job-results';

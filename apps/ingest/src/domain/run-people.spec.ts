@@ -1,4 +1,4 @@
-import { expect, it } from '@jest/globals';
+import { expect, it } from 'vitest';
 import { personSchema, toPeople } from './run-people';
 
 it.each([

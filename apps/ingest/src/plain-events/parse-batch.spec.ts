@@ -1,4 +1,4 @@
-import { describe, expect, it } from '@jest/globals';
+import { describe, expect, it } from 'vitest';
 import { toReport } from '../domain/report';
 import { parseBatch } from './parse-batch';
 

@@ -1,4 +1,4 @@
-import { describe, expect, it } from '@jest/globals';
+import { describe, expect, it } from 'vitest';
 import { findCodeownersTeam, findGroupTeam, findPropertyTeam, findTopicTeam } from './team-sources';
 
 describe('the team in CODEOWNERS', () => {

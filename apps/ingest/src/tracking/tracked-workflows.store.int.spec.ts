@@ -1,6 +1,6 @@
 import { Cleanup, withHalfTransaction } from '@crowsnest/testing';
 import { retryOnConflict, VERSION_CONFLICT } from '@crowsnest/utils';
-import { afterAll, describe, expect, it } from '@jest/globals';
+import { afterAll, describe, expect, it } from 'vitest';
 import { IngestFixture } from '../testing/ingest-fixture';
 import { NEW_WORKFLOW } from './tracked-workflow';
 import { TrackedWorkflowsStore } from './tracked-workflows.store';

@@ -8,7 +8,7 @@ import {
   parseRecords,
   SECRET_VARIABLE,
 } from '@crowsnest/testing';
-import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
+import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { Webhook } from 'standardwebhooks';
 import { IngestFixture, SIGNING_TOKEN, WEBHOOK_SECRET } from '../testing/ingest-fixture';
 

@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { EmbeddedPostgres } from '@crowsnest/embedded';
 import { Cleanup, createTempFolder, eventually } from '@crowsnest/testing';
 import { sleep, UnavailableError } from '@crowsnest/utils';
-import { afterAll, afterEach, beforeAll, describe, expect, it } from '@jest/globals';
+import { afterAll, afterEach, beforeAll, describe, expect, it } from 'vitest';
 import { Database } from './database';
 
 const cleanup = new Cleanup();

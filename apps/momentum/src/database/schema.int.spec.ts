@@ -1,5 +1,5 @@
 import { Cleanup, onCluster, openTestHost } from '@crowsnest/testing';
-import { afterEach, beforeEach, describe, expect, it } from '@jest/globals';
+import { afterEach, beforeEach, describe, expect, it } from 'vitest';
 import { Database } from './database';
 import { dumpDatabase } from './dump';
 import { migrate } from './migrate';

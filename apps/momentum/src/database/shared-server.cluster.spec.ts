@@ -1,7 +1,7 @@
 /** Momentum under a login with few rights, in a database that it shares. */
 import { randomBytes } from 'node:crypto';
 import { Cleanup, testCluster } from '@crowsnest/testing';
-import { afterEach, beforeEach, describe, expect, it } from '@jest/globals';
+import { afterEach, beforeEach, describe, expect, it } from 'vitest';
 import pg from 'pg';
 import { MomentumFixture } from '../testing/momentum-fixture';
 import { Database } from './database';

@@ -1,4 +1,4 @@
-import { describe, expect, it } from '@jest/globals';
+import { describe, expect, it } from 'vitest';
 import { getReleaseLevel } from './release-level';
 
 describe("a release's level", () => {

@@ -1,5 +1,5 @@
 import { readSettings } from '@crowsnest/settings';
-import { describe, expect, it } from '@jest/globals';
+import { describe, expect, it } from 'vitest';
 import { analyzeReadings } from './signals';
 
 const { thresholds } = readSettings({}).momentum;

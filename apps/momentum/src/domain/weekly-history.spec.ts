@@ -1,4 +1,4 @@
-import { expect, it } from '@jest/globals';
+import { expect, it } from 'vitest';
 import { toDayNumber, toWeekNumber } from './days';
 import { readWeeks } from './weekly-history';
 

@@ -2,7 +2,7 @@ import { Readable } from 'node:stream';
 import { gzipSync } from 'node:zlib';
 import { ApiError, GITHUB_REPO_NAME } from '@crowsnest/contracts';
 import { mutatedBytes, mutatedCells, propertyTestOptions } from '@crowsnest/testing';
-import { describe, expect, it } from '@jest/globals';
+import { describe, expect, it } from 'vitest';
 import fc from 'fast-check';
 import * as z from 'zod';
 import { toDayNumber } from '../domain/days';

@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { gzipSync } from 'node:zlib';
 import { MEGABYTE, NDJSON, NDJSON_ALL_STAGES } from '@crowsnest/contracts';
 import { Cleanup, getTestDataPath, shuffled } from '@crowsnest/testing';
-import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
+import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { MomentumFixture } from '../testing/momentum-fixture';
 
 const REAL_DATA = getTestDataPath('data', 'stars-2025q1.csv.gz');

@@ -1,5 +1,5 @@
 import { Readable } from 'node:stream';
-import { describe, expect, it } from '@jest/globals';
+import { describe, expect, it } from 'vitest';
 import { toDayNumber } from '../domain/days';
 import { parseCount, parseDate } from './cells';
 import { StarFile } from './star-file';

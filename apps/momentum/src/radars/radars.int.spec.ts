@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { radarRepoSchema } from '@crowsnest/contracts';
 import { Cleanup } from '@crowsnest/testing';
-import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
+import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { MomentumFixture } from '../testing/momentum-fixture';
 
 const cleanup = new Cleanup();

@@ -1,5 +1,5 @@
 import { Cleanup } from '@crowsnest/testing';
-import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, it } from '@jest/globals';
+import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, it } from 'vitest';
 import { RetentionJob } from '../retention/retention.job';
 import { MomentumFixture } from '../testing/momentum-fixture';
 

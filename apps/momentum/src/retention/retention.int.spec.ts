@@ -1,5 +1,5 @@
 import { Cleanup } from '@crowsnest/testing';
-import { afterEach, describe, expect, it } from '@jest/globals';
+import { afterEach, describe, expect, it } from 'vitest';
 import { MomentumFixture } from '../testing/momentum-fixture';
 import { RetentionJob } from './retention.job';
 

@@ -1,5 +1,5 @@
 import { Cleanup, uniqueName } from '@crowsnest/testing';
-import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, it } from '@jest/globals';
+import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, it } from 'vitest';
 import { MomentumFixture } from '../testing/momentum-fixture';
 
 const cleanup = new Cleanup();

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { Cleanup, eventually, uniqueName } from '@crowsnest/testing';
-import { afterAll, beforeAll, expect, it } from '@jest/globals';
+import { afterAll, beforeAll, expect, it } from 'vitest';
 import { MomentumFixture } from '../testing/momentum-fixture';
 
 const cleanup = new Cleanup();

@@ -1,5 +1,5 @@
 import { Cleanup, eventually } from '@crowsnest/testing';
-import { afterAll, afterEach, beforeAll, describe, expect, it } from '@jest/globals';
+import { afterAll, afterEach, beforeAll, describe, expect, it } from 'vitest';
 import { Webhook } from 'standardwebhooks';
 import { NotifierFixture } from '../testing/notifier-fixture';
 

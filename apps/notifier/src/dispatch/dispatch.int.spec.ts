@@ -1,6 +1,6 @@
 import { startService } from '@crowsnest/platform';
 import { Cleanup, eventually, FakeReceiver, uniqueName } from '@crowsnest/testing';
-import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, it } from '@jest/globals';
+import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, it } from 'vitest';
 import { notifierService } from '../app.module';
 import { NotifierFixture } from '../testing/notifier-fixture';
 import { DispatchJob } from './dispatch.job';

@@ -1,16 +1,16 @@
-import { afterEach, beforeEach, describe, expect, it, jest } from '@jest/globals';
+import { afterEach, beforeEach, describe, expect, it, vi } from 'vitest';
 import { IdleScheduler } from './idle-scheduler';
 
 let now;
-beforeEach(() => void jest.spyOn(performance, 'now').mockImplementation(() => now));
-afterEach(() => void jest.restoreAllMocks());
+beforeEach(() => void vi.spyOn(performance, 'now').mockImplementation(() => now));
+afterEach(() => void vi.restoreAllMocks());
 
 /** Does pieces of work on a simulated clock, and returns the share of the time that they got. */
 async function getShare({ utilization, pieces, gapMs = 0 }) {
   const PIECE_MS = 15;
   now = 0;
   // It is called before and after each check of 20 ms.
-  jest.spyOn(performance, 'eventLoopUtilization').mockImplementation(() => ((now += 10), { utilization }));
+  vi.spyOn(performance, 'eventLoopUtilization').mockImplementation(() => ((now += 10), { utilization }));
   const scheduler = new IdleScheduler();
   for (let piece = 0; piece < pieces; piece++) {
     await scheduler.waitForTurn();

@@ -1,5 +1,5 @@
 import { MINUTE_MS } from '@crowsnest/utils';
-import { describe, expect, it } from '@jest/globals';
+import { describe, expect, it } from 'vitest';
 import { range } from 'es-toolkit/math';
 import { buildMessage } from '../messages/message';
 import { decideCauseMessages, NO_MESSAGES } from './cause-rules';

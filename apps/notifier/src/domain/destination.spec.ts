@@ -1,4 +1,4 @@
-import { describe, expect, it } from '@jest/globals';
+import { describe, expect, it } from 'vitest';
 import { parseDestination } from './destination';
 
 // These tests only parse text. They open no connection.

@@ -1,5 +1,5 @@
 import { getFailureId } from '@crowsnest/contracts';
-import { describe, expect, it } from '@jest/globals';
+import { describe, expect, it } from 'vitest';
 import { attachDiagnoses } from './diagnoses';
 
 const createdAt = '2026-12-01T09:30:00.000Z';

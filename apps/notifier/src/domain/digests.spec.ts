@@ -1,5 +1,5 @@
 import { addDays, DAY_MS } from '@crowsnest/utils';
-import { describe, expect, it } from '@jest/globals';
+import { describe, expect, it } from 'vitest';
 import { range } from 'es-toolkit/math';
 import { changeDigest, findLatestDigest } from './digests';
 import { selectBatch } from './pacing';

@@ -1,4 +1,4 @@
-import { describe, expect, it } from '@jest/globals';
+import { describe, expect, it } from 'vitest';
 import { Pacing } from './pacing';
 
 /** Returns when each message leaves, with how many notices. Times are in seconds. */

@@ -1,4 +1,4 @@
-import { describe, expect, it } from '@jest/globals';
+import { describe, expect, it } from 'vitest';
 import { buildSummary } from './summary';
 
 const createdAt = '2026-12-01T09:30:00.000Z';

@@ -1,6 +1,6 @@
 import { TOPICS } from '@crowsnest/contracts';
 import { Cleanup, uniqueName } from '@crowsnest/testing';
-import { afterAll, afterEach, beforeAll, beforeEach, describe, it } from '@jest/globals';
+import { afterAll, afterEach, beforeAll, beforeEach, describe, it } from 'vitest';
 import { NotifierFixture } from '../testing/notifier-fixture';
 import { TicketEventBuilder } from '../testing/ticket-events';
 

@@ -5,7 +5,7 @@ import { channelListSchema, NotifierEntities, notifierKeys } from '@crowsnest/en
 import { AuditLog, Clock } from '@crowsnest/platform';
 import { randomSecret } from '@crowsnest/settings';
 import { Cleanup, injectFault, loseResponse, openTestHost } from '@crowsnest/testing';
-import { afterEach, beforeEach, describe, expect, it } from '@jest/globals';
+import { afterEach, beforeEach, describe, expect, it } from 'vitest';
 import { ChannelsStore } from './channels.store';
 
 const cleanup = new Cleanup();

@@ -1,5 +1,5 @@
 import { Cleanup } from '@crowsnest/testing';
-import { afterAll, describe, expect, it } from '@jest/globals';
+import { afterAll, describe, expect, it } from 'vitest';
 import { NotifierFixture } from '../testing/notifier-fixture';
 import { DiagnosesStore } from './diagnoses.store';
 

@@ -1,5 +1,5 @@
 import { Cleanup, eventually, startMailbox, uniqueName } from '@crowsnest/testing';
-import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, it } from '@jest/globals';
+import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, it } from 'vitest';
 import { NotifierFixture, PUBLIC_URL } from '../testing/notifier-fixture';
 
 const cleanup = new Cleanup();

@@ -1,6 +1,6 @@
 import { cloudEvent, numberedEvent, SEARCH_KINDS, SEARCH_LIMITS, SNAPSHOT_SENT, TOPICS } from '@crowsnest/contracts';
 import { Cleanup, eventually, ServiceFixture } from '@crowsnest/testing';
-import { afterAll, beforeAll, expect, it } from '@jest/globals';
+import { afterAll, beforeAll, expect, it } from 'vitest';
 import fc from 'fast-check';
 import { searchService } from '../app.module';
 import { Database, discardSearchIndex } from '../database/database';

@@ -1,7 +1,7 @@
 import { cloudEvent, RUN_FINISHED, TOPICS } from '@crowsnest/contracts';
 import { ticketKeys } from '@crowsnest/entities';
 import { buildRun, Cleanup, injectFault, uniqueName } from '@crowsnest/testing';
-import { afterAll, beforeAll, beforeEach, describe, expect, it } from '@jest/globals';
+import { afterAll, beforeAll, beforeEach, describe, expect, it } from 'vitest';
 import { uniq } from 'es-toolkit/array';
 import { range } from 'es-toolkit/math';
 import { ReposService } from '../repos/repos.service';

@@ -1,6 +1,6 @@
 import { PRIORITIES, TICKET_SORTS } from '@crowsnest/contracts';
 import { Cleanup, eventually } from '@crowsnest/testing';
-import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
+import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { orderBy } from 'es-toolkit/array';
 import { range } from 'es-toolkit/math';
 import fc from 'fast-check';

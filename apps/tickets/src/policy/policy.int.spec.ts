@@ -1,6 +1,6 @@
 import { TOPICS } from '@crowsnest/contracts';
 import { Cleanup, eventually, parseRecords, uniqueName } from '@crowsnest/testing';
-import { afterAll, beforeAll, beforeEach, describe, expect, it } from '@jest/globals';
+import { afterAll, beforeAll, beforeEach, describe, expect, it } from 'vitest';
 import fc from 'fast-check';
 import { TicketsFixture } from '../testing/tickets-fixture';
 import { PolicySweepJob } from './policy-sweep.job';

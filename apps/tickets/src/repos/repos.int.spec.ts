@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { Cleanup } from '@crowsnest/testing';
-import { afterAll, describe, expect, it } from '@jest/globals';
+import { afterAll, describe, expect, it } from 'vitest';
 import { range } from 'es-toolkit';
 import { TicketsFixture } from '../testing/tickets-fixture';
 import { ReposService } from './repos.service';

@@ -12,7 +12,7 @@ import {
   recordTopic,
 } from '@crowsnest/testing';
 import { DAY_MS } from '@crowsnest/utils';
-import { afterAll, beforeAll, beforeEach, describe, expect, it } from '@jest/globals';
+import { afterAll, beforeAll, beforeEach, describe, expect, it } from 'vitest';
 import fc from 'fast-check';
 import { ticketsService } from '../app.module';
 import { ListsService } from '../lists/lists.service';

@@ -1,5 +1,5 @@
 import { Cleanup, eventually, uniqueName } from '@crowsnest/testing';
-import { afterAll, beforeAll, beforeEach, describe, expect, it } from '@jest/globals';
+import { afterAll, beforeAll, beforeEach, describe, expect, it } from 'vitest';
 import { TicketsFixture } from '../testing/tickets-fixture';
 
 const cleanup = new Cleanup();

@@ -1,6 +1,6 @@
 import { Metrics } from '@crowsnest/platform';
 import { Cleanup, eventually } from '@crowsnest/testing';
-import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
+import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { parse } from 'csv-parse/sync';
 import { range } from 'es-toolkit/math';
 import { TicketsFixture } from '../testing/tickets-fixture';

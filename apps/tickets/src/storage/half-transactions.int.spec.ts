@@ -2,7 +2,7 @@ import { TOPICS } from '@crowsnest/contracts';
 import { commitWriteGroups } from '@crowsnest/dynamo';
 import { TicketEntities } from '@crowsnest/entities';
 import { Cleanup, eventually, parseRecords, withHalfTransaction } from '@crowsnest/testing';
-import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
+import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { range } from 'es-toolkit/math';
 import { randomUUID } from 'node:crypto';
 import { DerivedTeamsService } from '../runs/derived-teams.service';

@@ -1,4 +1,4 @@
-import { expect, it } from '@jest/globals';
+import { expect, it } from 'vitest';
 import { toStarRows } from './star-rows';
 
 it('spreads a gain over the weeks of a gap, and does not scale up that of an unfinished week', () => {

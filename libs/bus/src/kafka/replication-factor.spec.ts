@@ -1,4 +1,4 @@
-import { describe, expect, it } from '@jest/globals';
+import { describe, expect, it } from 'vitest';
 import { chooseReplicationFactor } from './replication-factor';
 
 describe('the replication factor of new topics', () => {

@@ -1,4 +1,4 @@
-import { describe, expect, it } from '@jest/globals';
+import { describe, expect, it } from 'vitest';
 import { parseInput } from '../common/api-error';
 import { newDigestScheduleSchema } from './digest-schedule';
 

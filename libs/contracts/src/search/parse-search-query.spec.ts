@@ -1,4 +1,4 @@
-import { expect, it } from '@jest/globals';
+import { expect, it } from 'vitest';
 import fc from 'fast-check';
 import { ApiError } from '../common/api-error';
 import { parseSearchQuery } from './parse-search-query';

@@ -1,4 +1,4 @@
-import { describe, expect, it } from '@jest/globals';
+import { describe, expect, it } from 'vitest';
 import { describeDuration, parseDuration } from './durations';
 
 describe('a duration', () => {

@@ -1,4 +1,4 @@
-import { describe, expect, it } from '@jest/globals';
+import { describe, expect, it } from 'vitest';
 import { toPagePath } from './page-path';
 
 describe('the page to open after a sign-in', () => {

@@ -1,4 +1,4 @@
-import { describe, expect, it } from '@jest/globals';
+import { describe, expect, it } from 'vitest';
 import { isRepoAllowed, matchesPattern } from './patterns';
 import { parseRepo } from './repo-name';
 

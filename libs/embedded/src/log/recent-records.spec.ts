@@ -1,4 +1,4 @@
-import { expect, it } from '@jest/globals';
+import { expect, it } from 'vitest';
 import { RecentRecords } from './recent-records';
 
 it('holds about as much memory as it counts, though each value comes as a slice of a large buffer', () => {

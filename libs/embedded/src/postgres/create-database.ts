@@ -16,7 +16,7 @@ export async function ensureDatabase(path: string): Promise<void> {
 async function create(path: string): Promise<void> {
   const draft = `${path}.draft`;
   await mkdir(draft, { mode: 0o700 });
-  // `tools/build.js` puts this file beside the bundle. Under Jest, `tools/jest-resolver.cjs` finds it.
+  // `tools/build.js` puts this file beside the bundle. In tests, `tools/vitest-plugin.js` provides it.
   const file = createRequire(import.meta.url).resolve('./empty-database.tgz');
   const { extract } = await import('tar');
   extract({ file, cwd: draft, strict: true, sync: true });

@@ -34,7 +34,7 @@ export class PostgresThread {
     private readonly onCrash?: (error: Error) => void,
   ) {
     setFlagsFromString(`--wasm-tiering-budget=${WASM_TIERING_BUDGET}`);
-    // `tools/build.js` puts this file beside the bundle. Under Jest, `tools/jest-resolver.cjs` compiles it.
+    // `tools/build.js` puts this file beside the bundle. In tests, `tools/vitest-plugin.js` provides it.
     const file = createRequire(import.meta.url).resolve('./postgres-worker.mjs');
     this.worker = new Worker(file, { workerData: path })
       .on('message', (reply: WorkerReply) => this.receive(reply))

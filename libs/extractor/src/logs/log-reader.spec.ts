@@ -1,4 +1,4 @@
-import { describe, expect, it } from '@jest/globals';
+import { describe, expect, it } from 'vitest';
 import fc from 'fast-check';
 import { TAIL_LINES } from './line-buffer';
 import { LogReader } from './log-reader';

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { DIAGNOSIS_LIMITS } from '@crowsnest/contracts';
 import { buildJunitReport, buildZip, getTestDataPath } from '@crowsnest/testing';
-import { describe, expect, it } from '@jest/globals';
+import { describe, expect, it } from 'vitest';
 import { hasName } from './name-set';
 import { readReport } from './read-report';
 

@@ -1,4 +1,4 @@
-import { describe, expect, it } from '@jest/globals';
+import { describe, expect, it } from 'vitest';
 import { ByteBudget } from './byte-budget';
 
 function reserveAll(budget, sizes) {

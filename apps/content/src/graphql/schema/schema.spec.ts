@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs';
-import { describe, expect, it } from '@jest/globals';
+import { describe, expect, it } from 'vitest';
 import { isObjectType, isSpecifiedScalarType, parse, print, printType, validateSchema } from 'graphql';
 import { RESOLVERS } from '../resolvers/resolvers';
 import { SCHEMA } from './schema';

@@ -1,5 +1,5 @@
 import { HOUR_MS, MINUTE_MS } from '@crowsnest/utils';
-import { describe, expect, it } from '@jest/globals';
+import { describe, expect, it } from 'vitest';
 import { chunk, uniqBy } from 'es-toolkit/array';
 import { range } from 'es-toolkit/math';
 import fc from 'fast-check';

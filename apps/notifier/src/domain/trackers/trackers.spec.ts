@@ -1,4 +1,4 @@
-import { describe, expect, it } from '@jest/globals';
+import { describe, expect, it } from 'vitest';
 import { TicketEventBuilder } from '../../testing/ticket-events';
 import { decideTicketEvent } from '../notification-rules';
 import { observeCause, observeEpisode, recordingOutcomes } from './build-state';

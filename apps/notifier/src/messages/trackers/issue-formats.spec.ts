@@ -1,4 +1,4 @@
-import { describe, expect, it } from '@jest/globals';
+import { describe, expect, it } from 'vitest';
 import { TicketEventBuilder } from '../../testing/ticket-events';
 import { toAtlassianDocument, toGithubTitle, toMarkdown, toWikiMarkup } from './issue-formats';
 import { describeTicket } from './issue-text';

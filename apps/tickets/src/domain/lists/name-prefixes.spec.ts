@@ -1,4 +1,4 @@
-import { describe, expect, it } from '@jest/globals';
+import { describe, expect, it } from 'vitest';
 import { planKeyPrefixes } from './name-prefixes';
 
 describe('the prefixes to read in the index of names', () => {

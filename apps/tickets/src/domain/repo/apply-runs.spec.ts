@@ -1,4 +1,4 @@
-import { describe, expect, it } from '@jest/globals';
+import { describe, expect, it } from 'vitest';
 import { at, ruleSet, runAt } from '../../testing/scenario';
 import { splitDedupKeys } from '../deduplication/dedup-keys';
 import { applyRuns } from './apply-runs';

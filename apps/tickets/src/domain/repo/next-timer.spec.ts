@@ -1,5 +1,5 @@
 import { addMilliseconds } from '@crowsnest/utils';
-import { describe, expect, it } from '@jest/globals';
+import { describe, expect, it } from 'vitest';
 import { at, edit, failure, given, pass, timer, withPolicy } from '../../testing/scenario';
 import { getNextTimer } from './next-timer';
 

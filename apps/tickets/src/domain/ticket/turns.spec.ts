@@ -1,4 +1,4 @@
-import { describe, expect, it } from '@jest/globals';
+import { describe, expect, it } from 'vitest';
 import { at, edit, failure, given, pass, withPolicy } from '../../testing/scenario';
 
 const deploy = { workflowName: 'Deploy' };

@@ -1,5 +1,5 @@
 import { UNTRACKED_JOBS } from '@crowsnest/contracts';
-import { describe, expect, it } from '@jest/globals';
+import { describe, expect, it } from 'vitest';
 import { range } from 'es-toolkit/math';
 import { at, edit, fromJob, given, REPO, ruleSet, runAt, Scenario, withJobs, withPolicy } from '../../testing/scenario';
 import { applyDecision } from '../repo/apply-decision';

@@ -1,4 +1,4 @@
-import { describe, expect, it } from '@jest/globals';
+import { describe, expect, it } from 'vitest';
 import { failure, pass, withPolicy } from '../../testing/scenario';
 
 const getTicket = (...commands) => withPolicy({ autoResolve: true }).given(...commands).state.ticket;

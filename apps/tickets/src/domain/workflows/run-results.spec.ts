@@ -1,4 +1,4 @@
-import { describe, expect, it } from '@jest/globals';
+import { describe, expect, it } from 'vitest';
 import { range } from 'es-toolkit';
 import { failure, fromJob, given, pass, Scenario } from '../../testing/scenario';
 import { limitWorkflows } from '../ticket/workflow-limits';

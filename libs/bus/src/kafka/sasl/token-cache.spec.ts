@@ -1,5 +1,5 @@
 import { setImmediate as settle } from 'node:timers/promises';
-import { describe, expect, it } from '@jest/globals';
+import { describe, expect, it } from 'vitest';
 import { TokenCache } from './token-cache';
 
 /** An issuer of numbered tokens that last 1,000 seconds. */

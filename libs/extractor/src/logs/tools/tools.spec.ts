@@ -1,4 +1,4 @@
-import { describe, expect, it } from '@jest/globals';
+import { describe, expect, it } from 'vitest';
 import { LogReader } from '../log-reader';
 
 const CHATTER = Array.from({ length: 60 }, (_, index) => `step ${index} of the set-up is done`).join('\n');

@@ -1,5 +1,5 @@
 import { getCauseIds, getFailureId, isExplainedByCauses } from '@crowsnest/contracts';
-import { describe, expect, it } from '@jest/globals';
+import { describe, expect, it } from 'vitest';
 import fc from 'fast-check';
 import { at, edit, failure, fromJob, given, pass, REPO, runAt, Scenario, withJobs } from '../../../testing/scenario';
 import { countEvents } from '../../statistics/count-events';
@@ -171,9 +171,9 @@ describe('a failure that passes on a re-run', () => {
       1,
     ],
   ])('%s, in any order', (_, findings, count) => {
-    inAnyOrder([failure(1), rerun(1), ...findings], (commands) =>
-      expect(countFlakes(commands)).toEqual([count, count]),
-    );
+    inAnyOrder([failure(1), rerun(1), ...findings], (commands) => {
+      expect(countFlakes(commands)).toEqual([count, count]);
+    });
   });
 
   it('leaves an earlier flake as it was when it is taken back', () => {

@@ -1,4 +1,4 @@
-import { describe, expect, it } from '@jest/globals';
+import { describe, expect, it } from 'vitest';
 import { at, edit, failure, fromJob, pass, REPO, withJobs, withPolicy } from '../../../testing/scenario';
 
 const autoResolving = withPolicy({ autoResolve: true });

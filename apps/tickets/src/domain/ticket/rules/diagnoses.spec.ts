@@ -1,5 +1,5 @@
 import { getRedFailure, getFailureId } from '@crowsnest/contracts';
-import { describe, expect, it } from '@jest/globals';
+import { describe, expect, it } from 'vitest';
 import { at, failure, given, pass, runAt, withJobs } from '../../../testing/scenario';
 import { MAX_WAITING_DIAGNOSES } from './diagnoses';
 

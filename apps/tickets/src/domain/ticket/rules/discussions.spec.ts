@@ -1,4 +1,4 @@
-import { describe, expect, it } from '@jest/globals';
+import { describe, expect, it } from 'vitest';
 import { at, failure, given, pass, timer, withPolicy } from '../../../testing/scenario';
 
 const discussion = { repo: 'crowsnest/incidents', number: 7 };

@@ -1,4 +1,4 @@
-import { describe, expect, it } from '@jest/globals';
+import { describe, expect, it } from 'vitest';
 import { at, failure, pass, REPO, withPolicy } from '../../../testing/scenario';
 import { getWorkflowKey } from '../../workflows/matching';
 import { getFailingWorkflows } from '../failing-workflows';

@@ -1,4 +1,4 @@
-import { describe, expect, it } from '@jest/globals';
+import { describe, expect, it } from 'vitest';
 import { at, edit, failure, given, pass, REPO, timer, withPolicy } from '../../../testing/scenario';
 
 const event = (minute) => ({ repo: REPO, acceptedAt: at(minute), via: 'watch' });

@@ -361,7 +361,7 @@ it('an installation without the diagnosis service says so, and works as before',
     status: 503,
     body: { code: 'service-not-configured' },
   });
-  expect((await plain.api.get('/readyz')).status).toBe(200);
+  await eventually(async () => expect((await plain.api.get('/readyz')).status).toBe(200));
   await plain.api.report({ repo: 'acme/api', status: 'failure', source: 'github-actions', runId: 1 });
   await eventually(() => expect(receiver.messages).toHaveLength(1));
   const [channel] = await plain.api.all('/api/v1/channels');

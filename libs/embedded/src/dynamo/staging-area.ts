@@ -2,7 +2,14 @@ import type { Catalog } from './catalog';
 import type { Changes, Layer, StoredItem } from './committed-store';
 import { itemKey, MAX_ITEM_BYTES, type ActionStore, type Callback, type ItemAccess } from './dynalite';
 import { expiryPrefix, getTableName, indexPrefix, itemPrefix } from './layout';
-import { getIndexes, itemBytes, validationError, type AttributeValue, type Item, type TableDescription } from './protocol';
+import {
+  getIndexes,
+  itemBytes,
+  validationError,
+  type AttributeValue,
+  type Item,
+  type TableDescription,
+} from './protocol';
 
 /** A TTL attribute that is not a number is ignored. */
 const NEVER = Number.MAX_SAFE_INTEGER;

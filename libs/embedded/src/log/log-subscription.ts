@@ -83,7 +83,8 @@ export class LogSubscription implements Subscription {
   private async yieldToRequests(position: number, batchMs: number, signal: AbortSignal): Promise<void> {
     const { store, topic } = this.options;
     const until = performance.now() + Math.min(MAX_YIELD_MS, 2 * batchMs) - YIELD_SLICE_MS;
-    const isWorthWaiting = (waiting: number): boolean => waiting >= MIN_BACKLOG_TO_YIELD && waiting < getMaxBatchRecords(topic);
+    const isWorthWaiting = (waiting: number): boolean =>
+      waiting >= MIN_BACKLOG_TO_YIELD && waiting < getMaxBatchRecords(topic);
     while (performance.now() < until && isWorthWaiting(store.getEndOffset(topic) - position) && !signal.aborted) {
       const before = performance.eventLoopUtilization();
       await sleep(YIELD_SLICE_MS, signal);

@@ -6,6 +6,7 @@ import { sleep } from '@crowsnest/utils';
 import { randomUUID } from 'node:crypto';
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { request } from 'undici';
 import { getUsage } from './idle-usage';
 import { measureWebhooksDuring, type WebhookLatency } from './webhook-latency';
 
@@ -62,19 +63,24 @@ export function measureLogUpload(log: Buffer): Promise<LogMeasurement> {
   });
 }
 
+/** `fetch` would first copy the log, and this process could meanwhile not time the webhooks. */
+async function uploadLog({ url, token }: Api, log: Buffer): Promise<UploadReceipt> {
+  const headers = { authorization: `Bearer ${token}` };
+  const { body } = await request(`${url}/api/v1/logs?repo=acme/api&runId=1`, { method: 'POST', headers, body: log });
+  return (await body.json()) as UploadReceipt;
+}
+
 async function timeUpload(api: Api, log: Buffer): Promise<Omit<LogMeasurement, 'webhookMs'>> {
   const before = await getUsage(api);
   const startedAt = performance.now();
   let seconds: number | undefined;
-  const upload = api
-    .post<UploadReceipt>('/api/v1/logs?repo=acme/api&runId=1', log)
-    .finally(() => (seconds = (performance.now() - startedAt) / 1000));
+  const upload = uploadLog(api, log).finally(() => (seconds = (performance.now() - startedAt) / 1000));
   let peakMegabytes = before.megabytes;
   while (seconds === undefined) {
     peakMegabytes = Math.max(peakMegabytes, (await getUsage(api)).megabytes);
     await sleep(SAMPLE_INTERVAL_MS);
   }
-  if (!(await upload).body.headline) throw new Error('The log was not explained');
+  if (!(await upload).headline) throw new Error('The log was not explained');
   const cpuSeconds = (await getUsage(api)).cpuSeconds - before.cpuSeconds;
   const megabytes = log.length / MEGABYTE;
   return {

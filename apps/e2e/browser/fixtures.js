@@ -44,6 +44,8 @@ export const test = base.extend({
 });
 
 export async function signIn(page, { url, token }) {
+  // Signing in ends the earlier session, so a request of a page that is still open could get a 401.
+  await page.goto('about:blank');
   expect((await page.request.post(`${url}/auth/session`, { data: { token } })).ok()).toBe(true);
 }
 

@@ -1,6 +1,6 @@
 import { GitlabPollJob } from '@crowsnest/ingest';
 import { Cleanup, eventually, FakeGitlab, FakeIssuer, Installation, uniqueName } from '@crowsnest/testing';
-import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, it } from 'vitest';
+import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, it, vi } from 'vitest';
 import { IngestTicketsFixture, WEBHOOK_SECRET } from './ingest-tickets-fixture';
 
 const DAY = 24 * 60;
@@ -50,6 +50,14 @@ async function sendWebhook(pipeline, finishedAt) {
   const { body } = await api.as(undefined).post('/webhooks/gitlab', payload, { 'x-gitlab-token': WEBHOOK_SECRET });
   expect(body.accepted).toBe(1);
 }
+
+it("wakes GitLab's job, and not GitHub's, when a watch is added or edited", async () => {
+  const wakes = [fixture.gitlabPollJob, fixture.pollJob].map((job) => vi.spyOn(job, 'wake'));
+  const { body } = await api.post('/api/v1/watches', { target: `gitlab:${group}` });
+  await api.send('PATCH', `/api/v1/watches/${body.id}`, { teamFrom: ['group'] });
+  expect(wakes.map(({ mock }) => mock.calls.length)).toEqual([2, 0]);
+  for (const wake of wakes) wake.mockRestore();
+});
 
 describe('the first poll', () => {
   it('finds what is red in a group and its subgroups, and skips what is not to be watched', async () => {

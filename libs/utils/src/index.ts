@@ -1,3 +1,4 @@
+export * from './cached-read';
 export * from './chunks';
 export * from './errors';
 export * from './group-commit';

@@ -148,10 +148,10 @@ describe("a watch's teamFrom", () => {
 });
 
 describe("a new repository's first failure", () => {
-  let receiver;
+  let path, receiver;
   beforeEach(async () => {
     addRepo('old');
-    await watch(['codeowners']);
+    path = await watch(['codeowners']);
     receiver = await FakeReceiver.start(cleanup);
     await send('POST', '/api/v1/channels', { kind: 'webhook', url: receiver.url, teams: [owner] });
   });
@@ -171,6 +171,16 @@ describe("a new repository's first failure", () => {
     repo.contentsErrorStatus = 403;
     await poll();
     expect(await getTeam(repo)).toBe(owner);
+  });
+
+  it('does so when a webhook brings it right after the watch has changed', async () => {
+    const deliver = (repo) => sendGithubWebhook(fixture.api, SECRET, github.webhookPayload(repo, repo.runs[0]));
+    await send('PATCH', path, { teamFrom: [] });
+    await deliver(addFailure(addNewRepo('earlier', ownedBy(owner))));
+    await send('PATCH', path, { teamFrom: ['codeowners'] });
+    const repo = addFailure(addNewRepo('new', ownedBy(owner)));
+    await deliver(repo);
+    await expectTold(repo);
   });
 
   it('waits for a source that is briefly unavailable', async () => {

@@ -2,18 +2,17 @@ import { getChangeVerb, type AuditFields } from '@crowsnest/contracts';
 import { DocumentStore, Dynamo } from '@crowsnest/dynamo';
 import { AccountEntities, accountKeys, storedIssuerSchema, type StoredIssuer } from '@crowsnest/entities';
 import { AuditLog, type Actor } from '@crowsnest/platform';
-import { retryOnConflict, VERSION_CONFLICT } from '@crowsnest/utils';
+import { CachedRead, retryOnConflict, VERSION_CONFLICT } from '@crowsnest/utils';
 import { Injectable } from '@nestjs/common';
 import { isEqual } from 'es-toolkit';
-import { LRUCache } from 'lru-cache';
 
-/** Counted from the start of the read, so it bounds how long a change takes to reach another replica. */
+/** Bounds how long a change takes to reach another replica. */
 const CACHE_TTL_MS = 3_000;
 
 @Injectable()
 export class TrustedIssuersStore {
   private readonly documents: DocumentStore<StoredIssuer>;
-  private readonly cache = new LRUCache<'all', Promise<StoredIssuer[]>>({ max: 1, ttl: CACHE_TTL_MS });
+  private readonly cache = new CachedRead(() => this.list(), CACHE_TTL_MS);
 
   constructor(
     dynamo: Dynamo,
@@ -30,12 +29,7 @@ export class TrustedIssuersStore {
 
   /** Like `list`, but it may miss what another replica has just changed. */
   listCached(): Promise<StoredIssuer[]> {
-    let issuers = this.cache.get('all');
-    if (!issuers) {
-      this.cache.set('all', (issuers = this.list()));
-      issuers.catch(() => this.cache.clear());
-    }
-    return issuers;
+    return this.cache.get();
   }
 
   async get(id: string): Promise<StoredIssuer | undefined> {

@@ -1,5 +1,5 @@
-import { numberedEvent, type Watch, type WatchEvent } from '@crowsnest/contracts';
-import { DocumentStore, Dynamo, Outbox, type StoredDocument } from '@crowsnest/dynamo';
+import { numberedEvent, type AuditFields, type Watch, type WatchEvent } from '@crowsnest/contracts';
+import { DocumentStore, Dynamo, Outbox, type StoredDocument, type Write } from '@crowsnest/dynamo';
 import {
   IngestEntities,
   ingestKeys,
@@ -11,13 +11,18 @@ import {
   type WatchState,
 } from '@crowsnest/entities';
 import { AuditLog, type Actor } from '@crowsnest/platform';
+import { CachedRead } from '@crowsnest/utils';
 import { Injectable } from '@nestjs/common';
+
+/** Bounds how long a change takes to reach another replica. */
+const CACHE_TTL_MS = 1_000;
 
 @Injectable()
 export class WatchesStore {
   private readonly watches: DocumentStore<WatchState>;
   private readonly repos: DocumentStore<WatchedRepo>;
   private readonly usages: DocumentStore<QuotaUsage>;
+  private readonly cache = new CachedRead(() => this.list(), CACHE_TTL_MS);
 
   constructor(
     dynamo: Dynamo,
@@ -35,14 +40,19 @@ export class WatchesStore {
     return this.watches.list(ingestKeys.watches);
   }
 
+  /** Like `list`, but it may miss what another replica or a poll has just changed. */
+  listCached(): Promise<StoredDocument<WatchState>[]> {
+    return this.cache.get();
+  }
+
   add(watch: WatchState, actor: Actor): Promise<boolean> {
     const { id, target } = watch;
-    return this.audit.record(
-      actor,
-      { action: 'watch.created', target, targetId: id, after: toAuditFields(watch) },
-      (writes) =>
-        this.watches.commit(this.watches.put(ingestKeys.watch(target), watch, { expectedVersion: 0 }), ...writes),
-    );
+    return this.commitChange(this.watches.put(ingestKeys.watch(target), watch, { expectedVersion: 0 }), actor, {
+      action: 'watch.created',
+      target,
+      targetId: id,
+      after: toAuditFields(watch),
+    });
   }
 
   /** Does nothing if the watch has gone meanwhile. */
@@ -76,18 +86,14 @@ export class WatchesStore {
     const { id, target } = state;
     const before = toAuditFields(stored.value);
     const after = toAuditFields(state);
-    return this.audit.record(actor, { action: 'watch.updated', target, targetId: id, before, after }, (writes) =>
-      this.watches.commit(this.watches.replace(stored.key, stored, state), ...writes),
-    );
+    const write = this.watches.replace(stored.key, stored, state);
+    return this.commitChange(write, actor, { action: 'watch.updated', target, targetId: id, before, after });
   }
 
   async remove({ key, value }: StoredDocument<WatchState>, actor: Actor): Promise<void> {
     const { id, target } = value;
-    await this.audit.record(
-      actor,
-      { action: 'watch.deleted', target, targetId: id, before: toAuditFields(value) },
-      (writes) => this.watches.commit(this.watches.delete(key), ...writes),
-    );
+    const before = toAuditFields(value);
+    await this.commitChange(this.watches.delete(key), actor, { action: 'watch.deleted', target, targetId: id, before });
     await this.deleteRepos(id);
   }
 
@@ -110,6 +116,12 @@ export class WatchesStore {
 
   async putQuotaUsage(installationId: number | undefined, usage: QuotaUsage): Promise<void> {
     await this.usages.commit(this.usages.put(ingestKeys.quotaUsage(installationId), usage));
+  }
+
+  private commitChange(write: Write, actor: Actor, entry: AuditFields): Promise<boolean> {
+    return this.audit
+      .record(actor, entry, (auditWrites) => this.watches.commit(write, ...auditWrites))
+      .finally(() => this.cache.clear());
   }
 }
 

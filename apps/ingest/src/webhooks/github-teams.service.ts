@@ -42,7 +42,7 @@ export class GithubTeamsService {
   }
 
   private async publishForWatches(repo: string, repoId: string): Promise<void> {
-    for (const { value: watch } of await this.watches.list()) {
+    for (const { value: watch } of await this.watches.listCached()) {
       const isCovered = watch.teamFrom?.length && isRepoAllowed([watch.target], repo);
       if (isCovered && !(await this.store.get(watch.id, repoId))) await this.publishForWatch(watch, repo);
     }

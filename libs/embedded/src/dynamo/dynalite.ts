@@ -1,6 +1,7 @@
 /** The only module that imports dynalite. It uses dynalite's internals, so the version is pinned. */
 import { createRequire } from 'node:module';
 import { cacheConditions, type ConditionParser } from './condition-cache';
+import { itemPrefix } from './layout';
 import {
   dynamoError,
   pick,
@@ -27,7 +28,6 @@ export interface ItemAccess {
   lock(key: string, locked: (release: <T>(done: T) => T) => void): void;
   get(key: string, done: Callback<Item>): void;
   put(key: string, item: Item, done: Callback): void;
-  del(key: string, done: Callback): void;
 }
 
 export interface RangeRead {
@@ -50,7 +50,7 @@ export interface ActionStore {
   getTable(name: string, done: Callback<TableDescription>): void;
   getItemDb?(table: string): ItemAccess;
   readRange?(table: TableDescription, index: string | undefined, range: Range): Promise<RangeRead>;
-  reindex?(table: TableDescription, before: Item | undefined, after: Item | null): void;
+  reindex?(table: TableDescription, key: string, before: Item | undefined, after: Item | null): void;
 }
 
 interface Internals {
@@ -119,7 +119,7 @@ internals.hashPrefix = (): string => '';
 internals.createKey = itemKey;
 internals.createIndexKey = indexKey;
 internals.updateIndexes = (store, table, before, after, done): void => {
-  store.reindex?.(table, before, after);
+  store.reindex?.(table, itemPrefix(table.TableName) + itemKey(after ?? before ?? {}, table), before, after);
   done(null);
 };
 // dynalite's implementation is slow: it passes each item through three streams, and measures it attribute by attribute.
@@ -162,15 +162,10 @@ function loadOperation(operation: string): { rules: Rules; action: Action } {
   return module;
 }
 
-/**
- * These requests are already checked by the compiler, and validating each attribute again is a large part of their
- * cost.
- */
-const TYPED_OPERATIONS = new Set(['PutItem', 'DeleteItem', 'Query']);
-
 export function validateRequest(operation: string, request: Request): Request {
   const { types, custom } = loadOperation(operation).rules;
-  const typed = TYPED_OPERATIONS.has(operation) ? request : validations.checkTypes(request, types);
+  // The compiler has checked a query's types, and checking them again is a large part of its cost.
+  const typed = operation === 'Query' ? request : validations.checkTypes(request, types);
   validations.checkValidations(typed, types, custom, { options });
   return typed;
 }

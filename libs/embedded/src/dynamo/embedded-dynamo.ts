@@ -5,7 +5,7 @@ import { openLevel, prefixUpperBound, type Level } from '../level';
 import { Catalog, type NeverIndexedKeys } from './catalog';
 import { CommittedStore, type ReadView } from './committed-store';
 import { runAction, toSdkError } from './dynalite';
-import { batchGet, batchWrite } from './item-operations';
+import { batchGet, batchWrite, putOrDelete } from './item-operations';
 import { EXPIRY_PREFIX, expiryPrefix } from './layout';
 import { dynamoError, type Request } from './protocol';
 import { RangeReader } from './range-reader';
@@ -91,8 +91,9 @@ export class EmbeddedDynamo {
       case 'Scan':
         return runAction(new RangeReader(this.committed, this.catalog, operation, view), operation, request);
       case 'PutItem':
-      case 'UpdateItem':
       case 'DeleteItem':
+        return this.write((staging) => putOrDelete(staging, request));
+      case 'UpdateItem':
         return this.write((staging) => runAction(staging, operation, request));
       case 'BatchWriteItem':
         return this.write((staging) => batchWrite(staging, request));

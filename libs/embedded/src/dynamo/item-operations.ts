@@ -6,7 +6,14 @@ import type { Catalog } from './catalog';
 import type { Layer } from './committed-store';
 import { assertValidItem, assertValidKey, itemKey, matchesCondition } from './dynalite';
 import { itemPrefix } from './layout';
-import { validationError, type Item, type Request, type TableDescription, type WriteRequest } from './protocol';
+import {
+  dynamoError,
+  validationError,
+  type Item,
+  type Request,
+  type TableDescription,
+  type WriteRequest,
+} from './protocol';
 import type { StagingArea } from './staging-area';
 
 const MAX_BATCH_READS = 100;
@@ -27,8 +34,16 @@ export function writeItem(staging: StagingArea, table: TableDescription, key: st
 
   if (request.Item) staging.putItem(key, request.Item, { isCacheable: !skipsRead });
   else if (before || skipsRead) staging.deleteItem(key);
-  staging.reindex(table, before, request.Item ?? null, key);
+  staging.reindex(table, key, before, request.Item ?? null);
   return true;
+}
+
+export function putOrDelete(staging: StagingArea, request: WriteRequest): object {
+  if (request.ReturnValues) throw validationError('The embedded engine returns no item from a put or a delete');
+  const table = staging.catalog.get(request.TableName);
+  if (!writeItem(staging, table, getStoredKey(table, request), request))
+    throw dynamoError('ConditionalCheckFailedException', 'The conditional request failed');
+  return {};
 }
 
 export function batchWrite(staging: StagingArea, request: Request): object {

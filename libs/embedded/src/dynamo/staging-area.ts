@@ -69,17 +69,12 @@ export class StagingArea implements ActionStore, Layer, Changes {
         this.putItem(prefix + key, item);
         done(null);
       },
-      del: (key, done): void => {
-        this.deleteItem(prefix + key);
-        done(null);
-      },
     };
   }
 
   /** Updates the item's index entries and its expiry entry. */
-  reindex(table: TableDescription, before: Item | undefined, after: Item | null, knownKey?: string): void {
+  reindex(table: TableDescription, key: string, before: Item | undefined, after: Item | null): void {
     const prefix = itemPrefix(table.TableName);
-    const key = knownKey ?? prefix + itemKey(after ?? before ?? {}, table);
     const move = (names: readonly string[], getPointerKey: (item: Item) => string): void => {
       const [oldItem, newItem] = [before, after].map((item) =>
         item && names.every((name) => name in item) ? item : undefined,
@@ -107,7 +102,7 @@ export class StagingArea implements ActionStore, Layer, Changes {
     const table = this.catalog.get(getTableName(key));
     const item = this.readItem(key)?.item;
     if (!item || getExpiryKey(item[table.TimeToLiveAttribute ?? ''], key) !== expiryKey) return;
-    this.reindex(table, item, null, key);
+    this.reindex(table, key, item, null);
     this.deleteItem(key);
   }
 }

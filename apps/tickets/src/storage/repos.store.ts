@@ -88,7 +88,7 @@ export class ReposStore {
   async *scanMatching(scope: string, maxRead = Infinity): AsyncGenerator<Repo> {
     if (!isPattern(scope)) return yield* await this.findByName(scope);
     const pattern = toFingerprint(scope);
-    const prefix = pattern.slice(0, pattern.indexOf('*'));
+    const prefix = getKeyPrefix(pattern);
     let readCount = 0;
     for await (const repo of this.scanByName(prefix)) {
       const name = toFingerprint(repo.identity.name);

@@ -8,17 +8,13 @@ import { UnitOfWork } from '../domain/repo/unit-of-work';
 import { RepoUpdater, type Update } from '../repos/repo-updater';
 import { RulesStore } from '../storage/rules.store';
 import { RunPagesStore } from '../storage/run-pages.store';
-import { groupIntoQueues, withoutOverlap, type RunQueue } from './run-queues';
+import { groupIntoQueues, MAX_RUNS_PER_TRANSACTION, selectRound, withoutOverlap, type RunQueue } from './run-queues';
 import { SnapshotCache } from './snapshot.cache';
 
 interface LoadedQueue {
   readonly queue: RunQueue;
   readonly context: RunsContext;
 }
-
-const MAX_RUNS_PER_TRANSACTION = 250;
-/** Limits how much one round holds in memory, and how long it keeps requests waiting. */
-const MAX_QUEUES_PER_ROUND = 100;
 
 @Injectable()
 export class RunsService {
@@ -34,7 +30,7 @@ export class RunsService {
     const allResults: RunResult[] = [];
     let queues = groupIntoQueues(runs);
     while (queues.length > 0) {
-      const round = withoutOverlap(queues, ({ aliases }) => aliases).slice(0, MAX_QUEUES_PER_ROUND);
+      const round = selectRound(queues);
       const saved = await this.updater.update(
         () => this.load(round, now),
         (loaded) => this.decide(loaded, MAX_RUNS_PER_TRANSACTION),

@@ -14,6 +14,9 @@ const DUPLICATE_SIGNAL_MS = 1_000;
 export async function runUntilSignalled(start: (cleanup: Cleanup) => Promise<void>): Promise<never> {
   Buffer.poolSize = BUFFER_POOL_BYTES;
   setFlagsFromString(`--heap-growing-percent=${HEAP_GROWTH_PERCENT}`);
+  // Otherwise, once a backlog has kept some objects alive, V8 allocates all later ones of their kind in the old
+  // generation, where they cost more to collect.
+  setFlagsFromString('--no-allocation-site-pretenuring');
   const cleanup = new Cleanup();
   const signalled = nextSignal();
   try {
